@@ -1,0 +1,1 @@
+"""Review, approve and take back what a coding agent wants to write."""

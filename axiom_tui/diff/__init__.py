@@ -1,0 +1,1 @@
+"""Two byte strings to rows, and text made safe to show. No I/O."""

@@ -1,0 +1,1 @@
+"""The write gate: compile, check, apply, roll back, recover."""

@@ -1,0 +1,1 @@
+"""Wire types, digests, paths and errors. No I/O."""

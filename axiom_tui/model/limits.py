@@ -1,0 +1,14 @@
+"""AXIOM's size limits."""
+
+MIB = 1024 * 1024
+
+MAX_ARTIFACTS = 2000
+MAX_PLAN_BYTES = 64 * MIB
+MAX_FILE_BYTES = 32 * MIB
+MAX_INLINE_BYTES = 256 * 1024
+MAX_BASE64_BYTES = 192 * 1024
+MAX_BUNDLE_BLOB_BYTES = 4 * MIB
+MAX_JSON_DEPTH = 256
+MAX_SAFE_INTEGER = 2**53 - 1
+# Escaping can make the JSON of a plan at the size limit several times larger than its content.
+MAX_DOCUMENT_BYTES = 256 * MIB
