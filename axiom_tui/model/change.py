@@ -18,6 +18,9 @@ class Version(NamedTuple):
         return bool(self.mode & EXECUTABLE_BITS)
 
 
+Versions = dict[str, Version | None]
+
+
 class Change(NamedTuple):
     path: str
     before: Version | None

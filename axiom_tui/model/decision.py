@@ -7,6 +7,7 @@ from axiom_tui.model.change import Change, Version
 
 Action = Literal["approve", "reject", "dismiss", "reopen", "rollback", "recover"]
 Via = Literal["tui", "cli", "script", "auto"]
+Outcome = Literal["done", "undone"]
 
 
 class Actor(NamedTuple):
@@ -52,6 +53,8 @@ class Decision:
     commit: str | None
     reason: str
     hash: str
+    outcome: Outcome | None
+    """For a decision to write: whether the write stood, once that is known."""
 
     def to_wire(self) -> dict[str, Any]:
         return {

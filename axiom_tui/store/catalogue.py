@@ -1,0 +1,49 @@
+"""What we remember about a digest: its name and paths, and the Plan behind it."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.store.database import Database
+
+
+class Summary(NamedTuple):
+    name: str
+    paths: list[str]
+
+
+class Catalogue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, bundles: Iterable[Bundle]) -> None:
+        rows = [
+            (bundle.manifest_digest, bundle.manifest.name, "\n".join(bundle.manifest.paths))
+            for bundle in bundles
+        ]
+        if not rows:
+            return
+        with self._database.transaction():
+            for row in rows:
+                self._database.query("INSERT OR IGNORE INTO manifests VALUES (?, ?, ?)", *row)
+
+    def names(self) -> dict[str, str]:
+        return dict(self._database.query("SELECT digest, name FROM manifests"))
+
+    def summary(self, digest: str) -> Summary | None:
+        rows = self._database.query("SELECT name, paths FROM manifests WHERE digest = ?", digest)
+        return Summary(rows[0][0], rows[0][1].split("\n")) if rows else None
+
+    def add_plan(self, digest: str, sealed_plan: dict[str, Any]) -> None:
+        with self._database.transaction():
+            sql = "INSERT OR REPLACE INTO plans VALUES (?, ?)"
+            self._database.query(sql, digest, json.dumps(sealed_plan))
+
+    def plan(self, digest: str) -> Any:
+        """The stored Plan, which the caller must still check against the manifest."""
+        rows = self._database.query("SELECT plan FROM plans WHERE digest = ?", digest)
+        try:
+            return json.loads(rows[0][0]) if rows else None
+        except ValueError:
+            return None

@@ -1,0 +1,109 @@
+"""The log of decisions. Each is hashed together with the one before it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from axiom_tui.model.decision import Action, Actor, Decision, Outcome, Write
+from axiom_tui.model.digests import fingerprint
+from axiom_tui.model.errors import Code
+from axiom_tui.model.report import CheckReport
+from axiom_tui.store.database import Database
+from axiom_tui.store.git import Checkout
+
+_HASHED = "seq, review, digest, action, actor, via, at, branch, git_commit, reason"
+_SELECT = f"SELECT {_HASHED}, hash, outcome FROM decisions LEFT JOIN outcomes ON decision = seq"
+
+
+@dataclass(frozen=True)
+class Details:
+    """What was known at a decision, and what it was about to write."""
+
+    report: CheckReport | None = None
+    write: Write | None = None
+
+    def to_json(self) -> str:
+        report = self.report.to_wire() if self.report else None
+        return json.dumps({"report": report, "write": self.write.to_wire() if self.write else None})
+
+    @classmethod
+    def from_json(cls, text: str) -> "Details":
+        wire = json.loads(text)
+        what = "A decision's report"
+        report = wire["report"] and CheckReport.from_wire(
+            wire["report"], Code.JOURNAL_CORRUPT, what
+        )
+        return cls(report, wire["write"] and Write.from_wire(wire["write"]))
+
+
+class Decisions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(
+        self,
+        action: Action,
+        digest: str,
+        review: int | None,
+        actor: Actor,
+        checkout: Checkout,
+        at: str,
+        reason: str,
+        details: Details,
+    ) -> Decision:
+        """Append a decision. It is on disk when this returns."""
+        query = self._database.query
+        self._database.require_on_disk()
+        with self._database.transaction(durable=True):
+            last = query("SELECT seq, hash FROM decisions ORDER BY seq DESC LIMIT 1")
+            seq, previous = last[0] if last else (0, "")
+            # Text from a command line can hold bytes that are not UTF-8.
+            reason = reason.encode("utf-8", "backslashreplace").decode()
+            fields = (seq + 1, review, digest, action, *actor, at, *checkout, reason)
+            text = details.to_json()
+            row = (*fields, _hash(previous, fields, text))
+            query(f"INSERT INTO decisions VALUES ({', '.join('?' * 12)})", *row, text)
+            if details.write:
+                query("INSERT INTO outcomes (decision) VALUES (?)", seq + 1)
+        return _decision((*row, None))
+
+    def settle(self, decision: Decision, outcome: Outcome) -> None:
+        with self._database.transaction():
+            sql = "UPDATE outcomes SET outcome = ? WHERE decision = ?"
+            self._database.query(sql, outcome, decision.seq)
+
+    def all(self) -> list[Decision]:
+        return self._select("ORDER BY seq")
+
+    def about(self, digest: str) -> list[Decision]:
+        return self._select("WHERE digest = ? ORDER BY seq", digest)
+
+    def unsettled(self) -> list[Decision]:
+        """Decisions to write whose outcome is not recorded: in progress, or cut off."""
+        return self._select("WHERE seq IN (SELECT decision FROM outcomes WHERE outcome IS NULL)")
+
+    def details(self, decision: Decision) -> Details:
+        rows = self._database.query("SELECT details FROM decisions WHERE seq = ?", decision.seq)
+        return Details.from_json(rows[0][0]) if rows else Details()
+
+    def first_bad(self) -> int | None:
+        """The number of the first decision that was edited or removed."""
+        previous = ""
+        rows = self._database.query(f"SELECT {_HASHED}, details, hash FROM decisions ORDER BY seq")
+        for seq, (*fields, details, stored) in enumerate(rows, start=1):
+            if fields[0] != seq or stored != _hash(previous, tuple(fields), details):
+                return seq
+            previous = stored
+        return None
+
+    def _select(self, clause: str, *values: object) -> list[Decision]:
+        return [_decision(row) for row in self._database.query(f"{_SELECT} {clause}", *values)]
+
+
+def _hash(previous: str, fields: tuple[Any, ...], details: str) -> str:
+    return fingerprint(previous, json.dumps(fields), details)
+
+
+def _decision(row: tuple[Any, ...]) -> Decision:
+    seq, review, digest, action, name, via, *rest = row
+    return Decision(seq, review, digest, action, Actor(name, via), *rest)

@@ -1,0 +1,104 @@
+"""Writes that survive a power cut, gathered so that they share the wait for the disk."""
+
+import os
+import secrets
+from contextlib import suppress
+from types import TracebackType
+from typing import Self
+
+from axiom_tui.store.tree import Tree, folder_of, write_all
+from axiom_tui.store.walk import BY_DESCRIPTOR
+
+_MOST_OPEN_FILES = 64
+
+
+class Batch:
+    """Everything in a batch is on disk when its `with` block ends, in no particular order."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._unsynced: list[int] = []
+        self._renames: list[tuple[str, str]] = []
+        self._folders: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        try:
+            if error is None:
+                self._commit()
+        finally:
+            self._discard()
+
+    def stage(self, path: str, content: bytes, mode: int | None) -> None:
+        """Write a new file whose bytes must be safe before it is moved somewhere else."""
+        self._tree.make_folder(folder_of(path))
+        self._write(path, content, mode)
+
+    def put(self, path: str, content: bytes, mode: int | None = None) -> None:
+        """Replace a file, so that a reader finds the old bytes or the new, never a mix."""
+        self.make_folder(folder_of(path))
+        temporary = temporary_beside(path)
+        self._renames.append((temporary, path))
+        self._write(temporary, content, mode)
+        self.changed(path)
+
+    def make_folder(self, folder: str) -> None:
+        for made in self._tree.make_folder(folder):
+            self.changed(made)
+
+    def changed(self, path: str) -> None:
+        """Note that a name appeared or went, so that its folder is synced."""
+        self._folders.add(folder_of(path))
+
+    def _write(self, path: str, content: bytes, mode: int | None) -> None:
+        if len(self._unsynced) >= _MOST_OPEN_FILES:
+            self._sync()
+        self._unsynced.append(self._tree.open_new(path, mode))
+        write_all(self._unsynced[-1], content)
+
+    def _sync(self) -> None:
+        while self._unsynced:
+            os.fsync(self._unsynced[-1])
+            os.close(self._unsynced.pop())
+
+    def _commit(self) -> None:
+        self._sync()
+        while self._renames:
+            self._tree.rename(*self._renames[0])
+            del self._renames[0]
+        if not BY_DESCRIPTOR:
+            return
+        for folder in sorted(self._folders):
+            self._unsynced.append(self._tree.open_folder(folder))
+            self._sync()
+
+    def _discard(self) -> None:
+        for descriptor in self._unsynced:
+            os.close(descriptor)
+        for temporary, _ in self._renames:
+            with suppress(OSError):
+                self._tree.remove(temporary)
+
+
+def temporary_beside(path: str) -> str:
+    """A name that no reader of `.axiom/` takes for a document."""
+    return f"{folder_of(path)}/.axiom-tmp-{secrets.token_hex(8)}"
+
+
+def publish(tree: Tree, path: str, content: bytes) -> None:
+    """Replace a file in one step, without waiting for the disk."""
+    tree.make_folder(folder_of(path))
+    temporary = temporary_beside(path)
+    try:
+        tree.create(temporary, content)
+        tree.rename(temporary, path)
+    except OSError:
+        tree.remove(temporary)
+        raise

@@ -1,0 +1,49 @@
+"""Where things are under `.axiom/`, as paths relative to the root."""
+
+import re
+
+from axiom_tui.model.digests import PREFIX, hex_of
+
+AXIOM = ".axiom"
+MANIFESTS = ".axiom/manifests"
+REPORTS = ".axiom/reports"
+APPLIED = ".axiom/applied"
+JOURNALS = ".axiom/journal"
+PENDING = ".axiom/journal/pending"
+CHAIN = ".axiom/journal/chain.jsonl"
+STAGING = ".axiom/staging"
+BACKUPS = ".axiom/backup"
+LOCK = ".axiom/lock"
+QUEUE = ".axiom/queue"
+INTENTS = ".axiom/intents"
+CONFIG = ".axiom/axiom.json"
+PROFILES = ".axiom/profiles"
+REVIEW = ".axiom/review"
+DATABASE = ".axiom/review/review.db"
+COPIES = ".axiom/review/copies"
+RESCUED = ".axiom/review/rescued"
+
+_DOCUMENT_NAME = re.compile(r"[0-9a-f]{64}\.json")
+_HEX_NAME = re.compile(r"[0-9a-f]{64}")
+
+
+def document(folder: str, digest: str) -> str:
+    return f"{folder}/{hex_of(digest)}.json"
+
+
+def named(folder: str, digest: str) -> str:
+    return f"{folder}/{hex_of(digest)}"
+
+
+def cas(sha256: str) -> str:
+    return f"{AXIOM}/cas/sha256/{sha256[:2]}/{sha256}"
+
+
+def document_digests(entries: dict[str, int]) -> dict[str, int]:
+    """The entries that are documents, by digest. Temporary files drop out."""
+    is_document = _DOCUMENT_NAME.fullmatch
+    return {PREFIX + name[:64]: inode for name, inode in entries.items() if is_document(name)}
+
+
+def named_digests(entries: dict[str, int]) -> set[str]:
+    return {PREFIX + name for name in entries if _HEX_NAME.fullmatch(name)}

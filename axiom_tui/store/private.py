@@ -1,0 +1,26 @@
+"""`.axiom/review/`, the folder that holds our own data."""
+
+import stat
+from contextlib import suppress
+
+from axiom_tui.store import layout
+from axiom_tui.store.durable import Batch
+from axiom_tui.store.tree import Tree
+
+_IGNORE_FILE = f"{layout.REVIEW}/.gitignore"
+
+
+def make_review_folder(tree: Tree) -> int:
+    """Make sure that the folder exists, and return the mode for files in it.
+
+    It starts private. Once its owner opens it to a group, what is put in it follows.
+    """
+    status = tree.stat(layout.REVIEW)
+    if status is None or not tree.exists(_IGNORE_FILE):
+        with Batch(tree) as batch:
+            for made in tree.make_folder(layout.REVIEW, 0o700):
+                batch.changed(made)
+            with suppress(FileExistsError):
+                tree.create(_IGNORE_FILE, b"*\n")
+    shared = status is not None and status.st_mode & stat.S_IWGRP
+    return 0o660 if shared else 0o600

@@ -1,0 +1,55 @@
+"""The review database's migrations. Add new ones at the end; never edit one that is released."""
+
+MIGRATIONS: list[list[str]] = [
+    [
+        # An index of the manifests, so that history needs no bundle to be opened.
+        """CREATE TABLE manifests (
+            digest TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            paths TEXT NOT NULL
+        )""",
+        # The Plan behind a bundle, in the form that planDigest hashes.
+        """CREATE TABLE plans (
+            digest TEXT PRIMARY KEY,
+            plan TEXT NOT NULL
+        )""",
+        # One row each time a digest comes up for review.
+        """CREATE TABLE reviews (
+            id INTEGER PRIMARY KEY,
+            digest TEXT NOT NULL,
+            opened_at TEXT NOT NULL,
+            agent TEXT,
+            run TEXT,
+            journal_before TEXT,
+            base TEXT,
+            shown TEXT,
+            closed_as TEXT,
+            seal_stamp TEXT,
+            superseded_by TEXT
+        )""",
+        "CREATE INDEX reviews_by_digest ON reviews (digest, id)",
+        "CREATE UNIQUE INDEX one_open_review ON reviews (digest) WHERE closed_as IS NULL",
+        """CREATE TABLE decisions (
+            seq INTEGER PRIMARY KEY,
+            review INTEGER,
+            digest TEXT NOT NULL,
+            action TEXT NOT NULL,
+            actor TEXT NOT NULL,
+            via TEXT NOT NULL,
+            at TEXT NOT NULL,
+            branch TEXT,
+            git_commit TEXT,
+            reason TEXT NOT NULL,
+            hash TEXT NOT NULL,
+            details TEXT NOT NULL
+        )""",
+        "CREATE INDEX decisions_by_digest ON decisions (digest, seq)",
+        # A decision to write is recorded first. What came of it is known only afterwards.
+        """CREATE TABLE outcomes (
+            decision INTEGER PRIMARY KEY,
+            outcome TEXT
+        )""",
+        "CREATE INDEX unsettled ON outcomes (decision) WHERE outcome IS NULL",
+        "CREATE TABLE viewed (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",
+    ],
+]
