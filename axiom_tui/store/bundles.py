@@ -36,6 +36,11 @@ class Bundles:
         except (AxiomError, OSError):
             return None
 
+    def holds(self, bundle: Bundle) -> bool:
+        path = layout.document(layout.MANIFESTS, bundle.manifest_digest)
+        data = self._tree.read(path, MAX_DOCUMENT_BYTES)
+        return data == bundle.to_json() or self.find(bundle.manifest_digest) == bundle
+
     def save(self, bundle: Bundle, batch: Batch) -> None:
         batch.put(layout.document(layout.MANIFESTS, bundle.manifest_digest), bundle.to_json())
 

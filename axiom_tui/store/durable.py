@@ -20,6 +20,7 @@ class Batch:
         self._unsynced: list[int] = []
         self._renames: list[tuple[str, str]] = []
         self._folders: set[str] = set()
+        self._placed: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -42,7 +43,10 @@ class Batch:
         self._write(path, content, mode)
 
     def put(self, path: str, content: bytes, mode: int | None = None) -> None:
-        """Replace a file, so that a reader finds the old bytes or the new, never a mix."""
+        """Replace a file, once a batch. A reader finds the old bytes or the new, never a mix."""
+        if path in self._placed:
+            return
+        self._placed.add(path)
         self.make_folder(folder_of(path))
         temporary = temporary_beside(path)
         self._renames.append((temporary, path))
@@ -71,8 +75,8 @@ class Batch:
     def _commit(self) -> None:
         self._sync()
         while self._renames:
-            self._tree.rename(*self._renames[0])
-            del self._renames[0]
+            self._tree.rename(*self._renames[-1])
+            self._renames.pop()
         if not BY_DESCRIPTOR:
             return
         for folder in sorted(self._folders):

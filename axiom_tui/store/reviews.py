@@ -18,7 +18,7 @@ class Review(NamedTuple):
     agent: str | None
     run: str | None
     journal_before: str | None
-    """`startedAt` of the journal that an earlier occurrence left. Any other journal is this one's."""
+    """`startedAt` of the journal of an earlier occurrence. Any other journal is this one's."""
     closed_as: Closure | None
     seal_stamp: str | None
     """The bundle file as it was at closing, to tell when AXIOM seals the digest again."""

@@ -1,0 +1,64 @@
+"""The bookkeeping after a journal has reached its end. It can be repeated after a crash."""
+
+from contextlib import suppress
+
+from axiom_tui.engine import results
+from axiom_tui.engine.backups import prune_backups, retire_backup
+from axiom_tui.model import clock
+from axiom_tui.model.decision import Decision
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.journal import ChainState, Journal
+from axiom_tui.store.store import Store
+
+
+def finish(store: Store, digest: str, journal: Journal | None) -> None:
+    """Make the chain, the marker and our database agree with the journal, then tidy up."""
+    attempts = [each for each in store.decisions.unsettled() if each.digest == digest]
+    if journal is None:
+        store.journals.remove_backup(digest)
+    elif journal.phase == "committed":
+        _chain_once(store, journal, "committed", journal.started_at)
+        if any(_stands(each, journal) for each in attempts) or not store.journals.has_marker(
+            digest
+        ):
+            store.journals.save_marker(results.committed(store, journal))
+    else:
+        _chain_once(store, journal, "rolled-back", _undone_at(attempts, journal))
+        store.journals.remove_marker(digest)
+        retire_backup(store, digest)
+    with store.database.transaction():
+        for attempt in attempts:
+            stands = _stands(attempt, journal)
+            store.decisions.settle(attempt, "done" if stands else "undone")
+            if stands and attempt.action == "approve" and attempt.review:
+                store.reviews.close(attempt.review, "written")
+    store.journals.tidy(digest)
+
+
+def finish_or_leave(store: Store, digest: str, journal: Journal | None) -> None:
+    """The outcome stands even if this fails: the flag stays, and the next recovery finishes."""
+    with suppress(OSError, AxiomError):
+        finish(store, digest, journal)
+        prune_backups(store)
+
+
+def _chain_once(store: Store, journal: Journal, state: ChainState, at: str) -> None:
+    if store.chain.read().fault:
+        store.chain.drop_torn_line(journal.manifest_digest)
+    if not store.chain.read().records(journal, state):
+        store.chain.append(journal, state, at)
+
+
+def _undone_at(attempts: list[Decision], journal: Journal) -> str:
+    """A chain line carries the time of its decision: that is how history joins the two."""
+    undoing = [each.at for each in attempts if each.action != "approve"]
+    failed = [each.at for each in attempts if each.at == journal.started_at]
+    return (undoing or failed or [clock.now()])[0]
+
+
+def _stands(attempt: Decision, journal: Journal | None) -> bool:
+    if journal is None:
+        return False
+    if attempt.action == "approve":
+        return journal.phase == "committed" and journal.started_at == attempt.at
+    return journal.phase == "rolled-back"

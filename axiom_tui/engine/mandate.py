@@ -1,0 +1,41 @@
+"""On whose word the engine writes, and how it reports progress."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from axiom_tui.model import clock
+from axiom_tui.model.decision import Action, Actor, Decision, Write
+from axiom_tui.model.report import CheckReport
+from axiom_tui.store.decisions import Details
+from axiom_tui.store.git import checkout_of
+from axiom_tui.store.store import Store
+
+Progress = Callable[[str, int, int], None]
+"""Called with what is being done, and how many of how many files."""
+
+
+def unwatched(activity: str, done: int, total: int) -> None:
+    """The progress of a caller that shows none."""
+
+
+@dataclass(frozen=True)
+class Mandate:
+    actor: Actor
+    reason: str = ""
+    review: int | None = None
+    report: CheckReport | None = None
+    progress: Progress = unwatched
+
+    def record(
+        self, store: Store, action: Action, digest: str, write: Write | None = None
+    ) -> Decision:
+        return store.decisions.record(
+            action,
+            digest,
+            self.review,
+            self.actor,
+            checkout_of(store.root),
+            clock.now(),
+            self.reason,
+            Details(self.report, write),
+        )

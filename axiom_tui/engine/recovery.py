@@ -1,0 +1,119 @@
+"""Finishing what a crash cut off. An unfinished apply is always undone, never completed."""
+
+from dataclasses import dataclass
+
+from axiom_tui.engine import restore
+from axiom_tui.engine.finish import finish
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.past import bundle_behind, write_of
+from axiom_tui.engine.swap import load_expected
+from axiom_tui.model import clock
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Change, image_of
+from axiom_tui.model.decision import Actor, Write
+from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.journal import Journal
+from axiom_tui.store.durable import Batch
+from axiom_tui.store.store import Store
+
+_BEFORE_A_WRITE = Mandate(Actor("auto", "auto"), "Interrupted; undone before the next write.")
+
+
+@dataclass(frozen=True)
+class Interruption:
+    """An unfinished journal, and what recovery would do about it."""
+
+    bundle: Bundle
+    journal: Journal
+    attempted: Write
+    changes: list[Change]
+
+    @property
+    def edited(self) -> list[Change]:
+        """The changes that replace something written after the crash."""
+        ours = {c.path: (image_of(c.before), image_of(c.after)) for c in self.attempted.changes}
+        return [c for c in self.changes if c.before and c.before.sha256 not in ours[c.path]]
+
+
+@dataclass(frozen=True)
+class Recovered:
+    digest: str
+    restored: list[str]
+    rescued: dict[str, str]
+    """For each file edited since the crash, where that edit is now."""
+
+
+def examine(store: Store, journal: Journal) -> Interruption:
+    bundle = bundle_behind(store, journal)
+    attempted = write_of(store, bundle, journal)
+    changes = [] if journal.phase == "staged" else restore.way_back(store, journal, attempted)
+    return Interruption(bundle, journal, attempted, changes)
+
+
+def recover(store: Store, interruption: Interruption, mandate: Mandate) -> Recovered:
+    """Return the plan's files to their old versions. The caller holds the lock."""
+    journal, changes = interruption.journal, interruption.changes
+    digest = journal.manifest_digest
+    if journal.phase == "staged":
+        store.journals.remove(digest)
+        finish(store, digest, None)
+        return Recovered(digest, [], {})
+    rescued = _rescue(store, interruption)
+    shelf = restore.backups(store, digest)
+    restore.stock(store, interruption.bundle, changes, shelf)
+    mandate.record(store, "recover", digest, Write(changes))
+    restore.restore(changes, shelf, mandate.progress)
+    restore.remove_new_folders(store, interruption.attempted)
+    store.journals.save(journal.in_phase("rolled-back"))
+    finish(store, digest, journal.in_phase("rolled-back"))
+    return Recovered(digest, [change.path for change in changes], rescued)
+
+
+def _rescue(store: Store, interruption: Interruption) -> dict[str, str]:
+    at, rescued = clock.now(), {}
+    with Batch(store.tree) as batch:
+        store.journals.flag(interruption.journal.manifest_digest, batch)
+        for path, now, _ in interruption.edited:
+            if now:
+                content = load_expected(store.tree, path, now)
+                rescued[path] = store.copies.rescue(path, content, at, batch)
+    return rescued
+
+
+def settle(store: Store) -> list[Interruption]:
+    """Finish loose ends and undo our own interrupted writes. Returns anyone else's.
+
+    A journal that no decision of ours stands behind could have been planted, so a person must
+    ask for its recovery. One that is corrupt is skipped. The caller holds the lock.
+    """
+    ours = {decision.digest for decision in store.decisions.unsettled()}
+    foreign = []
+    for digest in sorted(store.journals.in_flight() | ours):
+        try:
+            journal = store.journals.load(digest)
+            interruption = examine(store, journal) if journal and journal.unfinished else None
+        except AxiomError as error:
+            if error.code != Code.JOURNAL_CORRUPT:
+                raise
+            continue
+        if interruption is None:
+            finish(store, digest, journal)
+        elif digest in ours or interruption.journal.phase == "staged":
+            recover(store, interruption, _BEFORE_A_WRITE)
+        else:
+            foreign.append(interruption)
+    return foreign
+
+
+def require_settled(store: Store) -> None:
+    if foreign := settle(store):
+        raise needs_recovery([each.journal.manifest_digest for each in foreign])
+
+
+def needs_recovery(digests: list[str]) -> AxiomError:
+    message = (
+        f"The apply of {short(digests[0])} was interrupted, so the tree is part old, part new. "
+        "Recover first: press R in the app, or run `axiom-tui recover`."
+    )
+    return AxiomError(Code.ROLLBACK, message, interrupted=digests)

@@ -1,0 +1,80 @@
+"""Putting old versions back: the part that rollback, recovery and a failed apply share."""
+
+from axiom_tui.engine.mandate import Progress, unwatched
+from axiom_tui.engine.past import find_content
+from axiom_tui.engine.swap import Shelf, load_expected, swap
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Change, Version, image_of
+from axiom_tui.model.decision import Write
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.journal import Journal, Step
+from axiom_tui.store import layout
+from axiom_tui.store.durable import Batch
+from axiom_tui.store.store import Store
+
+
+def backups(store: Store, digest: str) -> Shelf:
+    return Shelf(store.tree, layout.named(layout.BACKUPS, digest))
+
+
+def staging(store: Store, digest: str) -> Shelf:
+    return Shelf(store.tree, layout.named(layout.STAGING, digest))
+
+
+def way_back(store: Store, journal: Journal, write: Write) -> list[Change]:
+    """The changes that undo what an unfinished journal got to. Other files are left alone."""
+    staged = staging(store, journal.manifest_digest)
+    changes = []
+    for step, change in zip(journal.steps, write.changes, strict=True):
+        try:
+            now = store.tree.version(step.path)
+        except AxiomError:  # a link or a folder is in the way
+            if step.done:
+                raise
+            continue
+        if now != change.before and _landed(step, change, now, staged):
+            changes.append(Change(step.path, now, change.before))
+    return changes
+
+
+def _landed(step: Step, change: Change, now: Version | None, staged: Shelf) -> bool:
+    if step.done or image_of(now) == image_of(change.after) != image_of(change.before):
+        return True
+    return change.after is not None and not staged.tree.exists(staged.place(step.path))
+
+
+def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> None:
+    """See that the shelf holds every version to come, and that we have a copy of all that go."""
+    with Batch(store.tree) as batch:
+        for path, now, wanted in changes:
+            if now and store.copies.read(now.sha256) is None:
+                store.copies.keep({now.sha256: load_expected(store.tree, path, now)}, batch)
+            if wanted and not shelf.holds(path, wanted):
+                shelf.put(path, old_content(store, bundle, path, wanted), wanted.mode, batch)
+
+
+def old_content(store: Store, bundle: Bundle, path: str, version: Version) -> bytes:
+    content = find_content(store, bundle, path, version.sha256)
+    if content is None:
+        raise content_gone(path)
+    return content
+
+
+def content_gone(path: str) -> AxiomError:
+    message = (
+        f"The earlier content of {path} is gone: its backup was pruned and no copy was kept. "
+        "Restore that file from git or a backup of your own."
+    )
+    return AxiomError(Code.ROLLBACK, message, path)
+
+
+def restore(changes: list[Change], shelf: Shelf, progress: Progress = unwatched) -> None:
+    with Batch(shelf.tree) as batch:
+        for done, change in enumerate(reversed(changes)):
+            progress("Restoring", done, len(changes))
+            swap(change, shelf, batch)
+
+
+def remove_new_folders(store: Store, write: Write) -> None:
+    for folder in sorted(write.new_folders, reverse=True):
+        store.tree.remove_if_empty(folder)

@@ -1,0 +1,84 @@
+"""ApplyResults."""
+
+from axiom_tui.model.bundle import Manifest
+from axiom_tui.model.change import Versions
+from axiom_tui.model.digests import ABSENT
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.journal import (
+    ApplyMode,
+    ApplyResult,
+    ApplyStatus,
+    ErrorInfo,
+    FileResult,
+    FileStatus,
+    Journal,
+    Step,
+)
+from axiom_tui.model.wire import API_VERSION, Op, Sha256
+from axiom_tui.store import layout
+from axiom_tui.store.store import Store
+
+
+def committed(store: Store, journal: Journal) -> ApplyResult:
+    digest = journal.manifest_digest
+    result = _result(store, digest, "fs", "applied", [_step_result(s) for s in journal.steps])
+    path = store.root / layout.document(layout.JOURNALS, digest)
+    return result.model_copy(update={"journal": str(path)})
+
+
+def rehearsed(store: Store, digest: str, manifest: Manifest, tree: Versions) -> ApplyResult:
+    files = [
+        _file(each.path, each.op, _status(each.op, tree[each.path] is not None), each.sha256)
+        for each in manifest.artifacts
+    ]
+    return _result(store, digest, "dry-run", "applied", files)
+
+
+def noop(store: Store, digest: str, manifest: Manifest, mode: ApplyMode) -> ApplyResult:
+    files = [_file(each.path, each.op, "unchanged", each.sha256) for each in manifest.artifacts]
+    return _result(store, digest, mode, "noop", files)
+
+
+def failure(
+    store: Store,
+    digest: str,
+    error: AxiomError,
+    mode: ApplyMode = "fs",
+    status: ApplyStatus = "failed",
+) -> ApplyResult:
+    return _result(store, digest, mode, status, [], ErrorInfo.of(error))
+
+
+def _result(
+    store: Store,
+    digest: str,
+    mode: ApplyMode,
+    status: ApplyStatus,
+    files: list[FileResult],
+    error: ErrorInfo | None = None,
+) -> ApplyResult:
+    return ApplyResult(
+        api_version=API_VERSION,
+        kind="ApplyResult",
+        manifest_digest=digest,
+        mode=mode,
+        status=status,
+        root=str(store.root),
+        files=files,
+        error=error,
+    )
+
+
+def _step_result(step: Step) -> FileResult:
+    return _file(step.path, step.op, _status(step.op, step.pre_image != ABSENT), step.post_image)
+
+
+def _status(op: Op, existed: bool) -> FileStatus:
+    if op != "delete":
+        return "written"
+    return "deleted" if existed else "skipped"
+
+
+def _file(path: str, op: Op, status: FileStatus, sha256: str | None) -> FileResult:
+    digest = Sha256(sha256=sha256) if sha256 else None
+    return FileResult(path=path, op=op, status=status, digest=digest)
