@@ -1,0 +1,193 @@
+"""Which lines changed. git's algorithm holds the GIL, so it only ever gets a window of them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from axiom_tui.diff.anchors import Anchor, find_anchors
+
+WINDOW_LINES = 2000
+# Past this many, nobody reads edit by edit: what remains is shown as replaced.
+MOST_EDITS = 100_000
+
+# Single lines tell ordinary files apart; a repetitive file needs runs of them.
+_ANCHOR_WIDTHS = (1, 16)
+_TRUSTED_LINES = WINDOW_LINES * 3 // 4
+_LEAST_PROGRESS = WINDOW_LINES // 4
+_LONGEST_SLIDE = 20
+
+
+class Edit(NamedTuple):
+    """`old[old_start:old_end]` became `new[new_start:new_end]`."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+    @property
+    def old_count(self) -> int:
+        return self.old_end - self.old_start
+
+    @property
+    def new_count(self) -> int:
+        return self.new_end - self.new_start
+
+
+def line_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[Edit]:
+    """The edits between two `Side.lines`, in order, with unchanged lines between any two."""
+    comparison = _Comparison(old, new)
+    comparison.compare(Edit(0, len(old), 0, len(new)), _ANCHOR_WIDTHS)
+    edits: list[Edit] = []
+    for edit in comparison.edits:
+        if edit.old_start == edit.old_end or edit.new_start == edit.new_end:
+            room = edit.old_start - (edits[-1].old_end + 1 if edits else 0)
+            edit = _slid(edit, old if edit.old_count else new, room)
+        edits.append(edit)
+    return edits
+
+
+class _Comparison:
+    """Works from top to bottom. A region is an Edit that may still hold unchanged lines."""
+
+    def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
+        self._old = old
+        self._new = new
+        self.edits: list[Edit] = []
+
+    def compare(self, region: Edit, widths: Sequence[int]) -> None:
+        region = self._trimmed(region)
+        old, new = self._lines(region)
+        if len(self.edits) >= MOST_EDITS or _share_no_line(old, new):
+            self._add([region])
+        elif _fits(region):
+            self._add(_git_edits(old, new, region))
+        elif widths:
+            for part in _parts(region, find_anchors(old, new, widths[0])):
+                self.compare(part, widths[1:])
+        else:
+            self._compare_by_windows(region)
+
+    def _compare_by_windows(self, rest: Edit) -> None:
+        while not _fits(rest) and rest.old_count and rest.new_count:
+            if len(self.edits) >= MOST_EDITS:
+                break
+            window = rest._replace(
+                old_end=min(rest.old_end, rest.old_start + WINDOW_LINES),
+                new_end=min(rest.new_end, rest.new_start + WINDOW_LINES),
+            )
+            edits = _git_edits(*self._lines(window), window)
+            settled, (old_start, new_start) = _settled(edits, window, rest)
+            self._add(settled)
+            rest = rest._replace(old_start=old_start, new_start=new_start)
+        self.compare(rest, ())
+
+    def _lines(self, region: Edit) -> tuple[Sequence[bytes], Sequence[bytes]]:
+        old_start, old_end, new_start, new_end = region
+        return self._old[old_start:old_end], self._new[new_start:new_end]
+
+    def _trimmed(self, region: Edit) -> Edit:
+        old, new = self._old, self._new
+        old_start, old_end, new_start, new_end = region
+        while old_start < old_end and new_start < new_end and old[old_start] == new[new_start]:
+            old_start += 1
+            new_start += 1
+        while old_start < old_end and new_start < new_end and old[old_end - 1] == new[new_end - 1]:
+            old_end -= 1
+            new_end -= 1
+        return Edit(old_start, old_end, new_start, new_end)
+
+    def _add(self, edits: list[Edit]) -> None:
+        """Take the edits of one region, of which the first may touch the last one so far."""
+        if not edits or not (edits[0].old_count or edits[0].new_count):
+            return
+        first = edits[0]
+        if self.edits and self.edits[-1].old_end == first.old_start:
+            last = self.edits.pop()
+            first = first._replace(old_start=last.old_start, new_start=last.new_start)
+        self.edits += [first, *edits[1:]]
+
+
+def _fits(region: Edit) -> bool:
+    return max(region.old_count, region.new_count) <= WINDOW_LINES
+
+
+def _share_no_line(old: Sequence[bytes], new: Sequence[bytes]) -> bool:
+    return not old or not new or set(old).isdisjoint(new)
+
+
+def _parts(region: Edit, anchors: list[Anchor]) -> Iterator[Edit]:
+    """Cut the region at as few anchors as will make its parts fit a window."""
+    cuts = [(region.old_start + old, region.new_start + new) for old, new in anchors]
+    cuts.append((region.old_end, region.new_end))
+    part = region._replace(old_end=region.old_start, new_end=region.new_start)
+    for old_end, new_end in cuts:
+        if not _fits(Edit(part.old_start, old_end, part.new_start, new_end)):
+            yield part
+            part = Edit(part.old_end, old_end, part.new_end, new_end)
+        else:
+            part = Edit(part.old_start, old_end, part.new_start, new_end)
+    yield part
+
+
+def _settled(edits: list[Edit], window: Edit, rest: Edit) -> tuple[list[Edit], Anchor]:
+    """The edits to keep from a window, and where the next window starts.
+
+    git lines up the window's two ends, which need not belong together, so its last edits go.
+    """
+    for kept, edit in enumerate(edits):
+        if max(edit.old_end - window.old_start, edit.new_end - window.new_start) <= _TRUSTED_LINES:
+            continue
+        if edit.old_start - window.old_start + edit.new_start - window.new_start >= _LEAST_PROGRESS:
+            return edits[:kept], (edit.old_start, edit.new_start)
+        # One edit fills the window. The side with lines to spare is likely to hold a new block.
+        surplus = (rest.new_end - edit.new_start) - (rest.old_end - edit.old_start)
+        if surplus >= _LEAST_PROGRESS and edit.new_count >= _LEAST_PROGRESS:
+            edit = edit._replace(old_end=edit.old_start)
+        elif -surplus >= _LEAST_PROGRESS and edit.old_count >= _LEAST_PROGRESS:
+            edit = edit._replace(new_end=edit.new_start)
+        return [*edits[:kept], edit], (edit.old_end, edit.new_end)
+    return edits, (window.old_end, window.new_end)
+
+
+def _git_edits(old: Sequence[bytes], new: Sequence[bytes], region: Edit) -> list[Edit]:
+    import pygit2
+
+    # The patch points into both buffers and does not keep them alive.
+    old_buffer, new_buffer = _buffer(old), _buffer(new)
+    patch = pygit2.Patch.create_from(
+        old_buffer,
+        new_buffer,
+        flag=pygit2.enums.DiffOption.FORCE_TEXT,
+        context_lines=0,
+        interhunk_lines=0,
+    )
+    edits = []
+    for hunk in patch.hunks:
+        old_count, new_count = hunk.old_lines, hunk.new_lines
+        # git counts from 1, but names an empty range by the line before it.
+        old_start = region.old_start + hunk.old_start - bool(old_count)
+        new_start = region.new_start + hunk.new_start - bool(new_count)
+        edits.append(Edit(old_start, old_start + old_count, new_start, new_start + new_count))
+    return edits
+
+
+def _buffer(lines: Sequence[bytes]) -> bytes:
+    """One line for each entry. A last sign tells a piece from the same bytes with an LF."""
+    return b"".join([line[:-1] + b".\n" if line[-1] == 0x0A else line + b"+\n" for line in lines])
+
+
+def _slid(edit: Edit, lines: Sequence[bytes], room: int) -> Edit:
+    """Move a block that was only added or only removed up to where it reads as a whole."""
+    start, end = edit[:2] if edit.old_count else edit[2:]
+    reach = 0
+    while reach < min(room, _LONGEST_SLIDE) and lines[start - reach - 1] == lines[end - reach - 1]:
+        reach += 1
+    if not reach:
+        return edit
+
+    def awkwardness(distance: int) -> tuple[bool, int]:
+        first, last = lines[start - distance], lines[end - distance - 1]
+        return not last.isspace(), len(first) - len(first.lstrip())
+
+    best = min(range(reach + 1), key=awkwardness)
+    return Edit(*(index - best for index in edit))

@@ -1,0 +1,68 @@
+"""Everything there is to show about one file's content changing."""
+
+from collections.abc import Iterable
+
+from axiom_tui.diff.edits import line_edits
+from axiom_tui.diff.side import UTF_8, Side
+from axiom_tui.model.digests import digest_of
+from axiom_tui.model.wording import count
+
+
+class FileDiff:
+    """None is an absent file. With `as_text`, no side counts as binary."""
+
+    def __init__(self, old: bytes | None, new: bytes | None, as_text: bool = False) -> None:
+        self.old = Side(old, as_text)
+        self.new = Side(new, as_text)
+        if self.old.present and self.new.present and self.old.encoding != self.new.encoding:
+            self.old = Side(old, as_text, keep_bom=True)
+            self.new = Side(new, as_text, keep_bom=True)
+        self.binary = self.old.binary or self.new.binary
+        self.edits = line_edits(self.old.lines, self.new.lines)
+        self.removed = _lines_touched(self.old, (edit[:2] for edit in self.edits))
+        self.added = _lines_touched(self.new, (edit[2:] for edit in self.edits))
+
+        texts = [side for side in (self.old, self.new) if side.present and not side.binary]
+        newlines = [side.newline for side in texts if side.newline]
+        self._usual_newline = "CRLF" if set(newlines) == {"CRLF"} else "LF"
+        self.notes = _unless_usual([side.encoding for side in texts], UTF_8)
+        self.notes += _unless_usual(newlines, "LF")
+        if not all(side.valid_text for side in texts):
+            self.notes.append("not UTF-8")
+        if (old if new is None else new) == b"":
+            self.notes.append("empty")
+
+        self.summaries: list[str] = []
+        if old and self.old.binary:
+            self.summaries.append(_summary("before", old))
+        if new and self.new.binary:
+            self.summaries.append(_summary("after", new))
+
+    def ending(self, side: Side, index: int) -> str:
+        """What to draw after the line's text: nothing for the ending usual in this file."""
+        line = side.lines[index]
+        if not line.endswith(b"\n"):
+            return "" if side.continues(index) else "‹no newline›"
+        newline = "CRLF" if line.endswith(b"\r\n") else "LF"
+        return "" if newline == self._usual_newline else f"‹{newline}›"
+
+
+def _lines_touched(side: Side, ranges: Iterable[tuple[int, int]]) -> int:
+    """Counts a long line once, however many of its pieces changed."""
+    total = counted_to = 0
+    for start, end in ranges:
+        if start < end:
+            last = side.line_of(end - 1)
+            total += last - max(side.line_of(start) - 1, counted_to)
+            counted_to = last
+    return total
+
+
+def _unless_usual(values: list[str], usual: str) -> list[str]:
+    """A note on something that each side has: its one value, or how it changed."""
+    note = " → ".join(dict.fromkeys(values))
+    return [] if note in ("", usual) else [note]
+
+
+def _summary(label: str, data: bytes) -> str:
+    return f"{label}: binary, {count(len(data), 'byte')}, {digest_of(data)}"

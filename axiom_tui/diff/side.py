@@ -1,0 +1,125 @@
+"""One version of a file, as the lines that a diff compares and shows."""
+
+import codecs
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+
+PIECE_BYTES = 4096
+UTF_8 = "UTF-8"
+
+_BINARY_SHARE = 0.05
+_CONTROL_BYTES = bytes(byte for byte in [*range(0x20), 0x7F] if byte not in b"\t\n\f\r")
+_UTF_16_BOMS = {codecs.BOM_UTF16_LE: "UTF-16LE", codecs.BOM_UTF16_BE: "UTF-16BE"}
+
+
+class Side:
+    """`lines` keep their endings. A very long line takes several entries, its pieces."""
+
+    def __init__(self, data: bytes | None, as_text: bool = False, keep_bom: bool = False) -> None:
+        self.present = data is not None
+        self.size = len(data or b"")
+        self.encoding, content = _as_utf_8(data or b"")
+        self.binary = not as_text and _is_binary(content)
+        if self.binary:
+            self.encoding, content = UTF_8, b""
+        if not keep_bom:
+            content = content.removeprefix(codecs.BOM_UTF8)
+        self.valid_text = _is_utf_8(content)
+        self.newline = _usual_newline(content)
+        # Unlike splitlines, this does not break at a lone CR.
+        self.lines: list[bytes] = BytesIO(content).readlines()
+        # For each piece that continues a line: its index, and that line's number.
+        self._later_pieces: list[int] = []
+        self._later_piece_numbers: list[int] = []
+        if max(map(len, self.lines), default=0) > PIECE_BYTES:
+            self._cut_long_lines()
+
+    def text(self, index: int) -> str:
+        line = self.lines[index]
+        if line.endswith(b"\n"):
+            line = line[:-1].removesuffix(b"\r")
+        return line.decode("utf-8", "surrogateescape")
+
+    def number(self, index: int) -> int | None:
+        """The line number to print: None for a piece that continues a line."""
+        if index > 0 and self.continues(index - 1):
+            return None
+        return self.line_of(index)
+
+    def line_of(self, index: int) -> int:
+        """The number of the line that the entry is, or is a piece of."""
+        return index + 1 - bisect_right(self._later_pieces, index)
+
+    def index_of(self, line_number: int) -> int:
+        """Where the line begins. A number outside the file gives the nearest entry."""
+        index = line_number - 1 + bisect_left(self._later_piece_numbers, line_number)
+        return max(0, min(index, len(self.lines) - 1))
+
+    def continues(self, index: int) -> bool:
+        return index + 1 < len(self.lines) and not self.lines[index].endswith(b"\n")
+
+    def _cut_long_lines(self) -> None:
+        entries = []
+        for number, line in enumerate(self.lines, 1):
+            if len(line) <= PIECE_BYTES:
+                entries.append(line)
+                continue
+            first, *later = _pieces(line)
+            entries.append(first)
+            for piece in later:
+                self._later_pieces.append(len(entries))
+                self._later_piece_numbers.append(number)
+                entries.append(piece)
+        self.lines = entries
+
+
+def _as_utf_8(data: bytes) -> tuple[str, bytes]:
+    """The encoding's name, and the content in UTF-8 with its BOM, if it has one."""
+    if encoding := _UTF_16_BOMS.get(data[:2]):
+        with suppress(UnicodeDecodeError):
+            return encoding, data.decode(encoding).encode()
+    return ("UTF-8 with BOM" if data.startswith(codecs.BOM_UTF8) else UTF_8), data
+
+
+def _is_binary(content: bytes) -> bool:
+    if b"\0" not in content:
+        return False
+    controls = len(content) - len(content.translate(None, _CONTROL_BYTES))
+    # The first NUL does not count, or it alone would hide a very short script.
+    return controls - 1 > len(content) * _BINARY_SHARE
+
+
+def _is_utf_8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _usual_newline(content: bytes) -> str | None:
+    endings = content.count(b"\n")
+    if not endings:
+        return None
+    return "CRLF" if content.count(b"\r\n") * 2 > endings else "LF"
+
+
+def _pieces(line: bytes) -> Iterator[bytes]:
+    start = 0
+    while len(line) - start > PIECE_BYTES:
+        end = _cut_near(line, start + PIECE_BYTES)
+        yield line[start:end]
+        start = end
+    yield line[start:]
+
+
+def _cut_near(line: bytes, limit: int) -> int:
+    if line[limit - 1 : limit + 1] == b"\r\n":
+        return limit - 1
+    for cut in range(limit, limit - 4, -1):
+        inside_character = 0x80 <= line[cut] < 0xC0
+        if not inside_character:
+            return cut
+    return limit
