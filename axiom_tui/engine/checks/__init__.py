@@ -1,0 +1,1 @@
+"""Profiles, predicates and the run that turns a bundle into a CheckReport."""

@@ -1,0 +1,1 @@
+"""What a check can ask, one module for each family of predicates."""

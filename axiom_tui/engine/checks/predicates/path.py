@@ -1,0 +1,33 @@
+"""Predicates on the names of the files that a plan touches."""
+
+from collections.abc import Iterator
+
+from axiom_tui.engine.checks.findings import violation
+from axiom_tui.engine.checks.globs import GlobSet
+from axiom_tui.engine.checks.predicates.base import Blocklist, Predicate
+from axiom_tui.engine.checks.subject import Subject
+from axiom_tui.model.paths import FAULT_TEXT, path_faults
+from axiom_tui.model.report import Finding
+
+
+class ReservedNames(Predicate):
+    name = "path.reservedNames"
+
+    def run(self, subject: Subject) -> Iterator[Finding]:
+        for artifact in subject.artifacts():
+            if faults := path_faults(artifact.path):
+                message = f"The path {artifact.path} {FAULT_TEXT[faults[0]]}. Rename it."
+                # Not the finding's own path: that field holds only valid ones.
+                facts = {"path": artifact.path, "codes": [fault.value for fault in faults]}
+                yield violation(self.name, message).model_copy(update={"facts": facts})
+
+
+class Deny(Blocklist):
+    name = "path.deny"
+
+    def run(self, subject: Subject) -> Iterator[Finding]:
+        denied = GlobSet(self.globs, ignore_case=True)
+        for artifact in subject.artifacts():
+            if glob := denied.first_match(artifact.path):
+                message = f"{artifact.path} is off limits ({glob}). Leave it out of the plan."
+                yield violation(self.name, message, artifact.path, glob=glob)

@@ -1,0 +1,111 @@
+"""Finding a profile by name and resolving what it extends."""
+
+import re
+from typing import TypeVar
+
+from axiom_tui.engine.checks.builtin_profiles import BUILTIN_PROFILES
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.report import PROFILE_NAME, Profile
+from axiom_tui.model.wire import Check, Wire
+from axiom_tui.store import layout
+from axiom_tui.store.tree import Tree
+
+_Settings = TypeVar("_Settings", bound=Wire)
+
+
+def load_profile(name: str, tree: Tree) -> Profile:
+    """The repository's profile of this name, else the built-in one, with its parents merged in."""
+    return with_parents(_require_profile(name, tree), tree)
+
+
+def profile_exists(name: str, tree: Tree) -> bool:
+    return _find_profile(name, tree) is not None
+
+
+def with_parents(profile: Profile, tree: Tree) -> Profile:
+    ancestors: list[str] = []
+    while (name := profile.extends) is not None:
+        if name in ancestors:
+            message = (
+                f"The profile {name} extends itself, directly or through another. "
+                f"Change `extends` in {_file_of(name)}."
+            )
+            raise AxiomError(Code.INVALID_PROFILE, message)
+        ancestors.append(name)
+        profile = _inherit(profile, _require_profile(name, tree))
+    return profile
+
+
+def merge_checks(earlier: list[Check], later: list[Check]) -> list[Check]:
+    """A reused id replaces the earlier check in its place; new ids follow."""
+    earlier_ids = {check.id for check in earlier}
+    later_by_id = {check.id: check for check in later}
+    replaced = [later_by_id.get(check.id, check) for check in earlier]
+    return replaced + [check for check in later if check.id not in earlier_ids]
+
+
+def merge_by_key(earlier: _Settings, later: _Settings) -> _Settings:
+    """The earlier settings, overridden by those that the later ones spell out."""
+    return earlier.model_copy(update={key: getattr(later, key) for key in later.model_fields_set})
+
+
+def read_policy_file(path: str, tree: Tree) -> bytes | None:
+    """None only if the file is absent: skipping one that cannot be read would drop its checks."""
+    try:
+        return tree.read(path)
+    except (AxiomError, OSError) as error:
+        message = f"{path} cannot be read, so its checks are unknown: {coded(error)}"
+        raise AxiomError(Code.INVALID_PROFILE, message, path) from error
+
+
+def needs_correcting(error: AxiomError, path: str) -> AxiomError:
+    """A parser's complaint about a policy file, with the next step."""
+    return AxiomError(error.code, f"{error} Correct the file.", path, **error.details)
+
+
+def _inherit(child: Profile, parent: Profile) -> Profile:
+    facts = child.facts
+    # The other two switches have defaults, so the child always decides them.
+    if facts.allow_plan_guards is None:
+        facts = facts.model_copy(update={"allow_plan_guards": parent.facts.allow_plan_guards})
+    inherited = {
+        "extends": parent.extends,
+        "checks": merge_checks(parent.checks, child.checks),
+        "limits": merge_by_key(parent.limits, child.limits),
+        "facts": facts,
+    }
+    return child.model_copy(update=inherited)
+
+
+def _require_profile(name: str, tree: Tree) -> Profile:
+    profile = _find_profile(name, tree)
+    if profile is None:
+        message = (
+            f"There is no profile named {name[:80]}. "
+            f"Use one of {', '.join(BUILTIN_PROFILES)}, or add it to {layout.PROFILES}."
+        )
+        raise AxiomError(Code.INVALID_PROFILE, message)
+    return profile
+
+
+def _find_profile(name: str, tree: Tree) -> Profile | None:
+    # A plan chooses this name, and it becomes part of a path.
+    if not re.fullmatch(PROFILE_NAME, name):
+        return None
+    path = _file_of(name)
+    data = read_policy_file(path, tree)
+    if data is None:
+        builtin = BUILTIN_PROFILES.get(name)
+        return Profile.from_wire(builtin, Code.INVALID_PROFILE, name) if builtin else None
+    try:
+        profile = Profile.from_json(data, Code.INVALID_PROFILE, path)
+    except AxiomError as error:
+        raise needs_correcting(error, path) from error
+    if profile.name != name:
+        message = f"{path} calls itself {profile.name}. Make its name and the file's agree."
+        raise AxiomError(Code.INVALID_PROFILE, message, path)
+    return profile
+
+
+def _file_of(name: str) -> str:
+    return f"{layout.PROFILES}/{name}.json"
