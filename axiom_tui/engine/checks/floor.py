@@ -6,7 +6,7 @@ from axiom_tui.engine.checks.builtin_profiles import DEFAULT
 from axiom_tui.engine.checks.config import configured_profile
 from axiom_tui.engine.checks.findings import SEVERITY_RANK, provider_error
 from axiom_tui.engine.checks.profiles import load_profile, profile_exists
-from axiom_tui.engine.checks.registry import predicate_of
+from axiom_tui.engine.checks.registry import PREDICATES, predicate_of
 from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code
@@ -73,7 +73,9 @@ def checks_dropped_by(manifest: Manifest, store: Store, profile: str | None = No
 
 
 def is_enabled(check: Check, profile: Profile) -> bool:
-    return profile.facts.allow_repo or not check.predicate.startswith("repo.")
+    """`allowRepo: false` turns off `repo.*`, but does not hide a predicate that we cannot run."""
+    reads_repo = check.predicate.startswith("repo.") and check.predicate in PREDICATES
+    return profile.facts.allow_repo or not reads_repo
 
 
 def _named_profile(manifest: Manifest, floor: Profile, tree: Tree) -> Profile:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from axiom_tui.model.errors import AxiomError, Code
+
 _IN_SEGMENT = "[^/]*"
 _ANYTHING = "(?s:.*)"  # a bare dot would stop at a line break, and a deny rule with it
 
@@ -35,6 +37,7 @@ _BRACE_RANGE = re.compile(r"(\w)\.\.(\w)")
 _REPEATED_GLOBSTAR = re.compile(r"(?<![^/])\*\*(?:/\*\*)+(?![^/])")
 _EXTENSION_ANYWHERE = re.compile(r"\*\*((?:\.\w+)+)", re.ASCII)
 _EXTENSION = re.compile(r"\.[^\\/.]+")
+_ONE_OR_MORE = re.compile(r"(?<!\\)\+")
 
 
 @dataclass
@@ -104,6 +107,8 @@ def _character_class(brackets: str) -> str:
 
 def _close(group: _Group, inside: str, rest: str) -> str:
     either = "(?:" + "|".join(group.branches) + ")"
+    if group.opener == "+(" or rest.startswith("+"):
+        _refuse_inner_repeat(either, inside)
     if group.opener == "!(":
         return _anything_but(either, inside, rest)
     if group.opener in _EXTGLOB_REPEATS:
@@ -114,6 +119,13 @@ def _close(group: _Group, inside: str, rest: str) -> str:
         first, last = sorted(ends.groups())
         return f"[{first}-{last}]"
     return group.as_text() + re.escape(group.closer)
+
+
+def _refuse_inner_repeat(translated: str, inside: str) -> None:
+    # `regex` compiles x+ as xx*, so each level of nesting would double time and memory.
+    if _ONE_OR_MORE.search(translated):
+        message = f"A glob repeats {inside} with +, but that is a repeat already. Keep one +."
+        raise AxiomError(Code.PREDICATE_PARAMS, message)
 
 
 def _anything_but(excluded: str, inside: str, rest: str) -> str:

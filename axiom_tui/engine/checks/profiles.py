@@ -15,7 +15,10 @@ _Settings = TypeVar("_Settings", bound=Wire)
 
 def load_profile(name: str, tree: Tree) -> Profile:
     """The repository's profile of this name, else the built-in one, with its parents merged in."""
-    return with_parents(_require_profile(name, tree), tree)
+    profile = _find_profile(name, tree)
+    if profile is None:
+        raise _unknown(f"There is no profile named {name[:80]}.")
+    return with_parents(profile, tree)
 
 
 def profile_exists(name: str, tree: Tree) -> bool:
@@ -26,13 +29,15 @@ def with_parents(profile: Profile, tree: Tree) -> Profile:
     ancestors: list[str] = []
     while (name := profile.extends) is not None:
         if name in ancestors:
-            message = (
-                f"The profile {name} extends itself, directly or through another. "
-                f"Change `extends` in {_file_of(name)}."
-            )
+            circle = " extends ".join([*ancestors[ancestors.index(name) :], name])
+            message = f"Profiles form a circle: {circle}. Change an `extends` in {layout.PROFILES}."
             raise AxiomError(Code.INVALID_PROFILE, message)
+        parent = _find_profile(name, tree)
+        if parent is None:
+            child = ancestors[-1] if ancestors else profile.name
+            raise _unknown(f"The profile {child} extends {name[:80]}, which does not exist.")
         ancestors.append(name)
-        profile = _inherit(profile, _require_profile(name, tree))
+        profile = _inherit(profile, parent)
     return profile
 
 
@@ -77,22 +82,16 @@ def _inherit(child: Profile, parent: Profile) -> Profile:
     return child.model_copy(update=inherited)
 
 
-def _require_profile(name: str, tree: Tree) -> Profile:
-    profile = _find_profile(name, tree)
-    if profile is None:
-        message = (
-            f"There is no profile named {name[:80]}. "
-            f"Use one of {', '.join(BUILTIN_PROFILES)}, or add it to {layout.PROFILES}."
-        )
-        raise AxiomError(Code.INVALID_PROFILE, message)
-    return profile
+def _unknown(cause: str) -> AxiomError:
+    remedy = f"Use one of {', '.join(BUILTIN_PROFILES)}, or add it to {layout.PROFILES}."
+    return AxiomError(Code.INVALID_PROFILE, f"{cause} {remedy}")
 
 
 def _find_profile(name: str, tree: Tree) -> Profile | None:
     # A plan chooses this name, and it becomes part of a path.
     if not re.fullmatch(PROFILE_NAME, name):
         return None
-    path = _file_of(name)
+    path = f"{layout.PROFILES}/{name}.json"
     data = read_policy_file(path, tree)
     if data is None:
         builtin = BUILTIN_PROFILES.get(name)
@@ -105,7 +104,3 @@ def _find_profile(name: str, tree: Tree) -> Profile | None:
         message = f"{path} calls itself {profile.name}. Make its name and the file's agree."
         raise AxiomError(Code.INVALID_PROFILE, message, path)
     return profile
-
-
-def _file_of(name: str) -> str:
-    return f"{layout.PROFILES}/{name}.json"

@@ -17,16 +17,14 @@ _ALL: tuple[type[Predicate], ...] = (
 )
 PREDICATES = {predicate.name: predicate for predicate in _ALL}
 
-_LEFT_TO_AXIOM = {"manifest.requireSigned", "guard.external", "expr.cel", "expr.cedar"}
-
 
 def predicate_of(check: Check) -> Predicate:
     """The check's predicate with its params validated."""
-    if check.predicate in _LEFT_TO_AXIOM:
-        message = f"axiom-tui does not run {check.predicate}. Remove the check, or use AXIOM."
-        raise AxiomError(Code.PREDICATE_UNKNOWN, message)
     if check.predicate not in PREDICATES:
-        message = f"axiom-tui knows no predicate {check.predicate}. Correct or remove the check."
+        message = (
+            f"axiom-tui does not run {check.predicate}. "
+            f"Remove the check, or use one of {', '.join(PREDICATES)}."
+        )
         raise AxiomError(Code.PREDICATE_UNKNOWN, message)
     params = {} if check.params is None else check.params
     return PREDICATES[check.predicate].from_wire(params, Code.PREDICATE_PARAMS, "Its `params`")
