@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from axiom_tui.model import clock
 from axiom_tui.model.decision import Action, Actor, Decision, Write
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
 from axiom_tui.store.decisions import Details
 from axiom_tui.store.git import checkout_of
@@ -29,13 +30,12 @@ class Mandate:
     def record(
         self, store: Store, action: Action, digest: str, write: Write | None = None
     ) -> Decision:
-        return store.decisions.record(
-            action,
-            digest,
-            self.review,
-            self.actor,
-            checkout_of(store.root),
-            clock.now(),
-            self.reason,
-            Details(self.report, write),
-        )
+        """Put the decision on disk, unless its review was decided meanwhile."""
+        checkout, details = checkout_of(store.root), Details(self.report, write)
+        with store.database.transaction(durable=True):
+            if self.review is not None and not store.reviews.is_open(self.review):
+                message = "This plan was decided by someone else a moment ago. See the journal."
+                raise AxiomError(Code.CONFLICT, message)
+            return store.decisions.record(
+                action, digest, self.review, self.actor, checkout, clock.now(), self.reason, details
+            )

@@ -1,5 +1,6 @@
 """Finishing what a crash cut off. An unfinished apply is always undone, never completed."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from axiom_tui.engine import restore
@@ -15,6 +16,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal
 from axiom_tui.store.durable import Batch
+from axiom_tui.store.lock import live_holder
 from axiom_tui.store.store import Store
 
 _BEFORE_A_WRITE = Mandate(Actor("auto", "auto"), "Interrupted; undone before the next write.")
@@ -104,6 +106,18 @@ def settle(store: Store) -> list[Interruption]:
         else:
             foreign.append(interruption)
     return foreign
+
+
+def others_interruptions(store: Store) -> list[str]:
+    """The digests that `require_settled` would refuse over, found without the lock."""
+    ours = {decision.digest for decision in store.decisions.unsettled()}
+    found = []
+    for digest in sorted(store.journals.in_flight() - ours):
+        journal = store.journals.find(digest)
+        if journal and journal.unfinished and journal.phase != "staged":
+            with suppress(AxiomError):
+                found.append(bundle_behind(store, journal).manifest_digest)
+    return [] if found and live_holder(store.tree) else found
 
 
 def require_settled(store: Store) -> None:

@@ -56,6 +56,10 @@ class Decision:
     outcome: Outcome | None
     """For a decision to write: whether the write stood, once that is known."""
 
+    @property
+    def writes(self) -> bool:
+        return self.action in ("approve", "rollback", "recover")
+
     def to_wire(self) -> dict[str, Any]:
         return {
             "seq": self.seq,

@@ -39,7 +39,10 @@ class Database:
 
     def require_on_disk(self) -> None:
         self._tree.make_folder(layout.AXIOM)
-        if not self.on_disk:
+        self.require_writable()
+
+    def require_writable(self) -> None:
+        if self._tree.signature(layout.AXIOM) and not self.on_disk:
             message = f"{layout.REVIEW} cannot be written, so nothing can be decided here."
             raise AxiomError(Code.ROOT_NOT_ALLOWED, f"{message} Check its owner and permissions.")
 

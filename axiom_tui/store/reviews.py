@@ -34,6 +34,10 @@ class Reviews:
         rows = self._database.query(sql, digest)
         return Review(*rows[0]) if rows else None
 
+    def is_open(self, review: int) -> bool:
+        sql = "SELECT 1 FROM reviews WHERE id = ? AND closed_as IS NULL"
+        return bool(self._database.query(sql, review))
+
     def undecided(self) -> list[Review]:
         rows = self._database.query(f"SELECT {_COLUMNS} FROM reviews WHERE closed_as IS NULL")
         return [Review(*row) for row in rows]

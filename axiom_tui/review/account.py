@@ -1,0 +1,38 @@
+"""One entry of the history in full: what it changed, and the report that it was decided on."""
+
+from typing import NamedTuple
+
+from axiom_tui.engine.past import write_of
+from axiom_tui.model.report import CheckReport
+from axiom_tui.review.history import Entry
+from axiom_tui.review.preview import Preview, preview_changes, preview_unwritten
+from axiom_tui.review.standing import Standing, standing_of
+from axiom_tui.store.decisions import Details
+from axiom_tui.store.store import Store
+
+
+class Account(NamedTuple):
+    preview: Preview
+    report: CheckReport | None = None
+    standing: Standing | None = None
+    """Where the entry's plan stands today."""
+
+
+def account_of(store: Store, entry: Entry) -> Account:
+    if entry.digest is None:
+        return Account(Preview("", entry.name))
+    details = store.decisions.details(entry.decision) if entry.decision else Details()
+    standing = standing_of(store, entry.digest)
+    bundle = standing.bundle
+    if bundle is None:
+        return Account(Preview(entry.digest, entry.name), details.report, standing)
+    if details.write:
+        preview = preview_changes(store, bundle, details.write.changes)
+    elif entry.decision:
+        preview = preview_unwritten(store, bundle)
+    else:
+        changes = write_of(store, bundle, standing.journal).changes
+        if entry.event == "rolled-back":
+            changes = [change.reversed() for change in changes]
+        preview = preview_changes(store, bundle, changes)
+    return Account(preview, details.report, standing)

@@ -1,0 +1,122 @@
+"""The one path from an approval to the disk."""
+
+from dataclasses import replace
+
+from axiom_tui.engine import results
+from axiom_tui.engine.checks.run import run_checks
+from axiom_tui.engine.commit import commit
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.prepare import Prepared, prepare, tree_moved
+from axiom_tui.engine.recovery import needs_recovery, others_interruptions, require_settled
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions, image_of
+from axiom_tui.model.digests import ABSENT
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.journal import ApplyMode, ApplyResult
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.wording import some
+from axiom_tui.review.assessment import require_pass, require_waiting
+from axiom_tui.review.refs import require_confirmed
+from axiom_tui.review.sight import open_occurrence, review_for
+from axiom_tui.review.standing import Standing, standing_of, tree_of
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.writing import writing
+from axiom_tui.store.store import Store
+
+
+def approve(
+    workspace: Workspace,
+    bundle: Bundle,
+    confirmation: str | None,
+    mandate: Mandate,
+    shown: Versions | None = None,
+) -> ApplyResult:
+    """Apply a verified bundle, wholly or not at all. A refusal is a `failed` result.
+
+    `shown` is the tree whose diff the approver saw. Without it, that is the tree that a verb
+    last printed the diff for.
+    """
+    store, digest = workspace.store, bundle.manifest_digest
+    try:
+        require_confirmed(digest, confirmation)
+        with writing(store, digest, mandate, bundle.manifest.paths):
+            mandate.progress("Checking", 0, 1)
+            require_settled(store)
+            return _approve_locked(workspace, standing_of(store, digest, bundle), mandate, shown)
+    except (AxiomError, OSError) as error:
+        return results.failure(store, digest, coded(error))
+
+
+def rehearse(workspace: Workspace, standing: Standing) -> ApplyResult:
+    """What `approve` would answer. Takes no lock and writes nothing."""
+    store, bundle = workspace.store, standing.require_bundle()
+    try:
+        if interrupted := others_interruptions(store):
+            raise needs_recovery(interrupted)
+        if standing.state == "applied":
+            return _applied_before(store, bundle, "dry-run")
+        prepared, report = _vetted(workspace, standing, shown=None)
+        require_pass(report)
+    except (AxiomError, OSError) as error:
+        return results.failure(store, standing.digest, coded(error), "dry-run")
+    return results.rehearsed(store, standing.digest, bundle.manifest, prepared.tree)
+
+
+def _approve_locked(
+    workspace: Workspace, standing: Standing, mandate: Mandate, shown: Versions | None
+) -> ApplyResult:
+    store, digest = workspace.store, standing.digest
+    if standing.state == "applied":
+        return _applied_before(store, standing.require_bundle(), "fs")
+    if shown is None:
+        shown = _last_shown(store, standing)
+    prepared, report = _vetted(workspace, standing, shown)
+    store.bundles.save_report(report)
+    require_pass(report)
+    review = review_for(store, standing)
+    store.catalogue.add([prepared.bundle])
+    result = commit(store, prepared, replace(mandate, review=review.id, report=report))
+    if result.status == "rolled-back" and (journal := store.journals.find(digest)):
+        # Nobody decided against the plan, so it goes on waiting.
+        open_occurrence(store, digest, journal, review.agent, review.run)
+    return result
+
+
+def _vetted(
+    workspace: Workspace, standing: Standing, shown: Versions | None
+) -> tuple[Prepared, CheckReport]:
+    if standing.state != "rolled-back":
+        require_waiting(standing)
+    store, bundle = workspace.store, standing.require_bundle()
+    prepared = prepare(store, bundle, shown)
+    report = run_checks(
+        bundle, store, workspace.profile, contents=prepared.contents, tree=prepared.tree
+    )
+    return prepared, report
+
+
+def _last_shown(store: Store, standing: Standing) -> Versions | None:
+    review = standing.open_review
+    if review is None:
+        return None
+    shown = store.reviews.versions(review.id, "shown")
+    if shown is None and not standing.require_bundle().manifest.base:
+        return store.reviews.versions(review.id, "base")
+    return shown
+
+
+def _applied_before(store: Store, bundle: Bundle, mode: ApplyMode) -> ApplyResult:
+    """AXIOM would write an applied plan again over later edits. We never do."""
+    tree = tree_of(store, bundle)
+    edited = [
+        each.path
+        for each in bundle.manifest.artifacts
+        if image_of(tree[each.path]) != (each.sha256 or ABSENT)
+    ]
+    if edited:
+        message = (
+            f"{bundle.manifest.name} was applied before, and {some(edited)} changed since. "
+            "Ask the agent to seal a new plan."
+        )
+        raise tree_moved(message, "prepare", edited)
+    return results.noop(store, bundle.manifest_digest, bundle.manifest, mode)

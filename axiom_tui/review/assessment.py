@@ -1,0 +1,84 @@
+"""Whether a plan can be approved now and, if not, why."""
+
+from dataclasses import dataclass, field
+
+from axiom_tui.engine.checks.floor import checks_dropped_by
+from axiom_tui.engine.checks.run import run_checks
+from axiom_tui.engine.prepare import prepare
+from axiom_tui.engine.recovery import needs_recovery, others_interruptions
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.signal import Signal
+from axiom_tui.model.wording import some
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Assessment:
+    report: CheckReport | None = None
+    obstacle: AxiomError | None = None
+    signals: list[Signal] = field(default_factory=list)
+
+
+def assess(workspace: Workspace, standing: Standing) -> Assessment:
+    """Run the checks afresh and try all that an apply would. Writes nothing."""
+    store, bundle = workspace.store, standing.bundle
+    report, signals = None, []
+    try:
+        if bundle and standing.waiting and not standing.being_written:
+            report = run_checks(bundle, store, workspace.profile, tree=standing.tree)
+            signals = _weaker_profile(workspace, bundle)
+        require_waiting(standing)
+        if interrupted := others_interruptions(store):
+            raise needs_recovery(interrupted)
+        prepare(store, standing.require_bundle(), standing.tree)
+        if report:
+            require_pass(report)
+        store.database.require_writable()
+    except (AxiomError, OSError) as error:
+        return Assessment(report, coded(error), signals)
+    return Assessment(report, None, signals)
+
+
+def require_waiting(standing: Standing) -> None:
+    name, state = standing.name, standing.state
+    if state == "interrupted":
+        raise needs_recovery([standing.digest])
+    if standing.being_written:
+        raise AxiomError(Code.LOCKED, f"Another process is writing {name} right now. Wait for it.")
+    if state == "invalid":
+        raise standing.invalidity()
+    if state in ("applied", "rolled-back"):
+        message = f"{name} is already {state}. To review it anew, seal it again."
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
+    if not standing.waiting:
+        reopen = f"axiom-tui reopen {short(standing.digest)}"
+        message = f"{name} was {state}. To review it anew, run `{reopen}`."
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
+
+
+def require_pass(report: CheckReport) -> None:
+    if report.verdict == "pass":
+        return
+    if report.verdict == "error":
+        culprits = [each for each in report.findings if each.could_not_run]
+        cause, remedy = "A check could not run", "Fix what its finding names, or reject the plan."
+    else:
+        culprits = [each for each in report.findings if each.severity == "error"]
+        cause, remedy = "The checks fail", "Reject the plan and tell the agent why."
+    names = some(list(dict.fromkeys(each.id for each in culprits)))
+    raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
+
+
+def _weaker_profile(workspace: Workspace, bundle: Bundle) -> list[Signal]:
+    dropped = checks_dropped_by(bundle.manifest, workspace.store, workspace.profile)
+    if not dropped:
+        return []
+    message = (
+        f"The plan asks for the weaker profile {bundle.manifest.profile}, "
+        f"without {some(dropped)}. Those checks ran anyway."
+    )
+    return [Signal("weaker-profile", message)]

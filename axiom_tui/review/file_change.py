@@ -1,0 +1,81 @@
+"""One file of a preview. Its contents are read, and compared, only when asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.model.change import Version
+from axiom_tui.model.digests import fingerprint
+
+Reader = Callable[[str, str], bytes | None]
+"""From a path and a hash to the bytes with that hash, if they can be found."""
+
+Role = Literal["change", "drift"]
+"""Drift is what others did to a file. It is shown beside the change and never written."""
+
+
+@dataclass(eq=False)
+class FileChange:
+    path: str
+    before: Version | None
+    after: Version | None
+    read: Reader = field(repr=False)
+    role: Role = "change"
+    remark: str = ""
+    renamed_from: str | None = None
+    diff: FileDiff | None = field(default=None, repr=False)
+    """None until `load` has run."""
+    missing: str = ""
+    """Which content could not be found, once `load` has run."""
+
+    def load(self, as_text: bool = False) -> FileDiff:
+        if self.diff is None or (as_text and self.diff.binary):
+            old, new = self.contents()
+            if self.after and new is None:
+                self.missing = "The new content is not stored."
+                old = None
+            elif self.before and old is None:
+                self.missing = "The earlier content is gone" + (
+                    ", so this is the whole new file." if self.after else "."
+                )
+            self.diff = FileDiff(old, new, as_text)
+        return self.diff
+
+    def contents(self) -> tuple[bytes | None, bytes | None]:
+        old = self.before and self.read(self.renamed_from or self.path, self.before.sha256)
+        return old, self.after and self.read(self.path, self.after.sha256)
+
+    @property
+    def letter(self) -> str:
+        if self.role == "drift":
+            return "~"
+        if self.renamed_from:
+            return "R"
+        return "D" if self.after is None else "M" if self.before else "A"
+
+    @property
+    def title(self) -> str:
+        return f"{self.renamed_from} → {self.path}" if self.renamed_from else self.path
+
+    @property
+    def notes(self) -> list[str]:
+        """All that changes or matters about the file besides its lines."""
+        notes = [self.remark] if self.remark else []
+        return notes + self._version_notes() + (self.diff.notes if self.diff else [])
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same change to the same file, in whichever plan."""
+        return fingerprint(self.role, self.title, repr(self.before), repr(self.after))
+
+    def _version_notes(self) -> list[str]:
+        before, after = self.before, self.after
+        if after is None:
+            return ["deleted"] if before else ["already absent"]
+        if before is None:
+            return ["new", "executable"] if after.executable else ["new"]
+        notes = ["same content"] if before.sha256 == after.sha256 else []
+        if before.mode != after.mode:
+            notes.append(f"mode {before.mode:04o} → {after.mode:04o}")
+        return notes

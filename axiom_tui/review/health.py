@@ -1,0 +1,109 @@
+"""The state of the store itself: who holds it, and whether it is whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from axiom_tui.engine.past import bundle_behind
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.review.inbox import Inbox
+from axiom_tui.review.standing import Standing, State
+from axiom_tui.store import copies, layout
+from axiom_tui.store.chain import ChainView
+from axiom_tui.store.holders import Holder
+from axiom_tui.store.lock import live_holder, live_tickets
+from axiom_tui.store.store import Store
+
+
+@dataclass(frozen=True)
+class Status:
+    lock: Holder | None
+    queue: list[Holder]
+    inbox: list[Standing]
+    chain: ChainView
+
+    def plans(self, *states: State) -> list[Standing]:
+        return [each for each in self.inbox if each.state in states]
+
+
+def status_of(store: Store) -> Status:
+    inbox = Inbox(store, patience=0)
+    standings = inbox.scan()
+    if any(list(inbox.search_the_past())):
+        standings = inbox.scan()
+    return Status(live_holder(store.tree), live_tickets(store.tree), standings, store.chain.read())
+
+
+class Damage(NamedTuple):
+    path: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    chain: ChainView
+    counts: dict[str, int]
+    damage: list[Damage]
+
+    def to_wire(self) -> dict[str, Any]:
+        return {
+            "ok": not self.damage,
+            "chain": self.chain.to_wire(),
+            "checked": self.counts,
+            "problems": [each._asdict() for each in self.damage],
+        }
+
+
+def verify(store: Store) -> Verification:
+    """Read every bundle, journal, decision and copy, and follow both chains."""
+    chain = store.chain.read()
+    damage = [Damage(layout.CHAIN, f"The chain is broken: {chain.fault}.")] if chain.fault else []
+    damage += [*_bad_documents(store), *_bad_decisions(store, chain), *_bad_copies(store)]
+    counts = {
+        "bundles": len(store.bundles.listing()),
+        "journals": len(store.journals.listing()),
+        "decisions": len(store.decisions.all()),
+        "copies": len(store.copies.hashes()),
+    }
+    return Verification(chain, counts, damage)
+
+
+def _bad_documents(store: Store) -> Iterator[Damage]:
+    for digest in sorted(store.bundles.listing()):
+        try:
+            store.bundles.load(digest)
+        except (AxiomError, OSError) as error:
+            yield Damage(layout.document(layout.MANIFESTS, digest), coded(error).message)
+    for digest in sorted(store.journals.listing()):
+        try:
+            if journal := store.journals.load(digest):
+                bundle_behind(store, journal)
+        except (AxiomError, OSError) as error:
+            yield Damage(layout.document(layout.JOURNALS, digest), coded(error).message)
+
+
+def _bad_decisions(store: Store, chain: ChainView) -> Iterator[Damage]:
+    if seq := store.decisions.first_bad():
+        yield Damage(layout.DATABASE, f"Decision {seq} was edited or removed.")
+    # A chain cut short at its end still verifies by itself. Our decisions know better.
+    lines = {(line.manifest_digest, line.at) for line in chain.entries if line}
+    for decision in store.decisions.all():
+        unchained = decision.outcome == "done" and (decision.digest, decision.at) not in lines
+        if unchained and not chain.fault:
+            yield Damage(layout.CHAIN, f"The write of decision {decision.seq} has no line.")
+
+
+def _bad_copies(store: Store) -> Iterator[Damage]:
+    kept = store.copies.hashes()
+    for sha256 in kept:
+        if store.copies.read(sha256) is None:
+            yield Damage(copies.path_of(sha256), "The copy is corrupt.")
+    if store.decisions.first_bad():
+        return
+    absent: dict[str, str] = {}
+    for decision in store.decisions.all():
+        write = store.decisions.details(decision).write if decision.outcome == "done" else None
+        for path, *versions in write.changes if write else ():
+            absent |= {version.sha256: path for version in versions if version}
+    for sha256 in absent.keys() - kept:
+        yield Damage(copies.path_of(sha256), f"The copy of a version of {absent[sha256]} is gone.")

@@ -1,0 +1,191 @@
+"""Keeps a picture of a root up to date, on a thread of its own."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from axiom_tui.model.errors import coded
+from axiom_tui.review.history import Entry, catalogue_all, history
+from axiom_tui.review.inbox import Inbox
+from axiom_tui.review.sight import notice
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.watcher import FolderEvents
+from axiom_tui.store import layout
+from axiom_tui.store.chain import Fault
+from axiom_tui.store.store import Store
+from axiom_tui.store.tree import folder_of
+
+POLL_SECONDS = 0.5
+_LONGEST_POLL_SECONDS = 1.5
+# Polling takes at most this share of a processor, until the interval reaches its longest.
+_POLL_SHARE = 0.004
+# File times can be this coarse, so a second change may hide behind the first for as long.
+_SETTLING_SECONDS = 2.0
+_MOST_TARGET_FOLDERS = 64
+_STEPS_A_HISTORY = 40
+
+_FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.REVIEW, layout.PROFILES)
+_STORE_PATHS = (*_FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    plans: list[Standing] = field(default_factory=list)
+    history: list[Entry] | None = None
+    """None until it has been read."""
+    chain_fault: Fault | None = None
+    policy: object = None
+    """Differs when the files that configure the checks do."""
+    trouble: str | None = None
+    """Why the store cannot be read."""
+
+
+class Monitor:
+    def __init__(self, store: Store, on_change: Callable[[Snapshot], None]) -> None:
+        self._store = store
+        self._on_change = on_change
+        self._inbox = Inbox(store)
+        self._wake = threading.Event()
+        self._events = FolderEvents(self._on_event)
+        self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
+        self._stopping = False
+        self._requests = itertools.count(1)
+        self._asked = self._answered = 0
+        self._unreadable: set[str] = set()
+        self._history_source: object = None
+        self.snapshot = Snapshot()
+
+    @property
+    def idle(self) -> bool:
+        """Whether the snapshot is complete, and no older than the last `refresh`."""
+        return self._asked == self._answered
+
+    def first_look(self) -> Snapshot:
+        """The inbox alone, on the caller's thread: enough for a first screen."""
+        try:
+            self._scan()
+        except Exception as error:
+            self.snapshot = replace(self.snapshot, trouble=coded(error).message)
+        return self.snapshot
+
+    def start(self) -> None:
+        self.refresh()
+        self._thread.start()
+
+    def refresh(self) -> None:
+        self._asked = next(self._requests)
+        self._wake.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _on_event(self, folders: set[Path]) -> None:
+        root = self._store.root
+        if folders.isdisjoint({root / layout.MANIFESTS, root / layout.JOURNALS}):
+            self._wake.set()  # the signs tell whether it matters
+        else:
+            self.refresh()
+
+    def _run(self) -> None:
+        seen: object = None
+        changed_at, interval = 0.0, POLL_SECONDS
+        while not self._stopping:
+            self._wake.wait(interval)
+            self._wake.clear()
+            asked, started = self._asked, time.thread_time()
+            signs = self._signs()
+            interval = _poll_interval(time.thread_time() - started)
+            if signs != seen:
+                seen, changed_at = signs, time.monotonic()
+            elif self.idle and self._is_quiet(changed_at):
+                continue
+            if self._look():
+                self._answered = asked
+            else:
+                self.refresh()
+        self._events.close()
+
+    def _is_quiet(self, changed_at: float) -> bool:
+        # A writer that dies leaves its files as they were.
+        watching_a_writer = any(plan.being_written for plan in self.snapshot.plans)
+        return time.monotonic() - changed_at > _SETTLING_SECONDS and not watching_a_writer
+
+    def _look(self) -> bool:
+        """The inbox first, then the slower chores. False if a new event cut them short."""
+        published = self.snapshot
+        try:
+            self._scan()
+            for _ in self._chores():
+                published = self._publish(published)
+                if self._wake.is_set():
+                    return False
+        except Exception as error:
+            self.snapshot = replace(self.snapshot, trouble=coded(error).message)
+        self._publish(published)
+        return True
+
+    def _publish(self, published: Snapshot) -> Snapshot:
+        if self.snapshot is not published:
+            self._on_change(self.snapshot)
+        return self.snapshot
+
+    def _scan(self) -> None:
+        plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
+        same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
+        if not same_plans or policy != old.policy or old.trouble:
+            self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
+
+    def _chores(self) -> Iterator[None]:
+        yield
+        self._events.follow(self._folders())
+        for plan in self.snapshot.plans:
+            notice(self._store, plan)
+        for step, _ in enumerate(catalogue_all(self._store, self._unreadable)):
+            if step % _STEPS_A_HISTORY == 0:
+                self._read_history()
+            yield
+        self._read_history()
+        yield
+        for found in self._inbox.search_the_past():
+            if found:
+                self._scan()
+            yield
+
+    def _read_history(self) -> None:
+        store = self._store
+        files = [store.tree.signature(path) for path in (layout.CHAIN, layout.JOURNALS)]
+        source = files, store.database.revision()
+        if source == self._history_source:
+            return
+        entries, fault = history(store), store.chain.read().fault
+        self._history_source = source
+        if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
+            self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
+
+    def _signs(self) -> object:
+        """Cheap to gather, and different whenever something that we show may be."""
+        paths = [*_STORE_PATHS, layout.DATABASE + "-wal", *self._inbox.watched_files()]
+        return [self._store.tree.signature(path) for path in paths], self._policy()
+
+    def _policy(self) -> object:
+        tree = self._store.tree
+        profiles = sorted(path.name for path in (tree.root / layout.PROFILES).glob("*.json"))
+        paths = [layout.CONFIG, *(f"{layout.PROFILES}/{name}" for name in profiles)]
+        return [tree.signature(path) for path in paths]
+
+    def _folders(self) -> dict[Path, int]:
+        targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}
+        tree = self._store.tree
+        wanted = ["", *_FOLDERS, *sorted(targets)[:_MOST_TARGET_FOLDERS]]
+        signatures = {folder: tree.signature(folder) for folder in wanted}
+        return {tree.root / folder: found[0] for folder, found in signatures.items() if found}
+
+
+def _poll_interval(cost_seconds: float) -> float:
+    return min(max(POLL_SECONDS, cost_seconds / _POLL_SHARE), _LONGEST_POLL_SECONDS)

@@ -1,0 +1,65 @@
+"""The decisions that write nothing to the tree: reject, dismiss and reopen."""
+
+from dataclasses import replace
+
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.model.decision import Action, Actor, Decision
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.report import CheckReport
+from axiom_tui.review.assessment import require_waiting
+from axiom_tui.review.resealing import seal_stamp
+from axiom_tui.review.sight import notice, open_occurrence, review_for
+from axiom_tui.review.standing import Standing, standing_of
+from axiom_tui.store.lock import live_holder
+from axiom_tui.store.reviews import Closure
+from axiom_tui.store.store import Store
+
+
+def reject(
+    store: Store, seen: Standing, actor: Actor, reason: str, report: CheckReport | None = None
+) -> Decision:
+    if not reason.strip():
+        raise AxiomError(Code.USAGE, "A rejection needs a reason, which the agent will read.")
+    return _close(store, seen, "reject", "rejected", Mandate(actor, reason, report=report))
+
+
+def dismiss(store: Store, seen: Standing, actor: Actor) -> Decision:
+    return _close(store, seen, "dismiss", "dismissed", Mandate(actor))
+
+
+def reopen(store: Store, seen: Standing, actor: Actor) -> Decision:
+    store.database.require_on_disk()
+    with store.database.transaction(durable=True):
+        standing = standing_of(store, seen.digest, seen.bundle)
+        if standing.state not in ("rejected", "dismissed", "superseded"):
+            message = (
+                f"{standing.name} is {standing.state}. "
+                "Only a rejected, dismissed or superseded plan can be reopened."
+            )
+            raise AxiomError(Code.CONFLICT, message)
+        review = open_occurrence(store, seen.digest, standing.journal)
+        return Mandate(actor, review=review.id).record(store, "reopen", seen.digest)
+
+
+def _close(
+    store: Store, seen: Standing, action: Action, closure: Closure, mandate: Mandate
+) -> Decision:
+    """Needs no lock: an approval is recorded only while its review is open."""
+    store.database.require_on_disk()
+    notice(store, seen)
+    with store.database.transaction(durable=True):
+        standing = standing_of(store, seen.digest, seen.bundle)
+        if standing.state != "invalid":
+            require_waiting(standing)
+        _require_not_being_applied(store, standing)
+        review = review_for(store, standing)
+        decision = replace(mandate, review=review.id).record(store, action, seen.digest)
+        store.reviews.close(review.id, closure, seal_stamp(store, seen.digest))
+        return decision
+
+
+def _require_not_being_applied(store: Store, standing: Standing) -> None:
+    begun = any(each.digest == standing.digest for each in store.decisions.unsettled())
+    if begun and live_holder(store.tree):
+        message = f"{standing.name} is being applied right now. Roll it back afterwards."
+        raise AxiomError(Code.CONFLICT, message)

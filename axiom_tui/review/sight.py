@@ -1,0 +1,75 @@
+"""First sight of a plan: open its review and copy its base, of which a bundle holds only hashes."""
+
+from contextlib import suppress
+
+from axiom_tui.model import clock
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions, image_of
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.journal import Journal
+from axiom_tui.review.standing import Standing
+from axiom_tui.store.durable import Batch
+from axiom_tui.store.reviews import Review
+from axiom_tui.store.store import Store
+
+
+def review_for(store: Store, standing: Standing) -> Review:
+    """The review of this occurrence, opened if need be. Another process may have closed it."""
+    earlier = None if standing.being_written else standing.journal
+    with store.database.transaction():
+        latest = store.reviews.latest(standing.digest)
+        if latest and latest != standing.review:  # another process, or we, got there first
+            return latest
+        return open_occurrence(store, standing.digest, earlier)
+
+
+def open_occurrence(
+    store: Store,
+    digest: str,
+    earlier: Journal | None,
+    agent: str | None = None,
+    run: str | None = None,
+) -> Review:
+    """Open a review that comes after this journal, or return the one that is open."""
+    journal_before = earlier.started_at if earlier else None
+    with store.database.transaction():
+        latest = store.reviews.latest(digest)
+        overtaken = latest and journal_before and latest.journal_before != journal_before
+        if latest and overtaken and latest.closed_as is None:  # AXIOM applied it meanwhile
+            store.reviews.close(latest.id, "written")
+        return store.reviews.open(digest, clock.now(), journal_before, agent, run)
+
+
+def notice(store: Store, standing: Standing) -> None:
+    """Do what is due at first sight, once. Looking goes on if the store cannot be written."""
+    if not standing.waiting or standing.being_written:
+        return
+    with suppress(OSError, AxiomError):
+        review = review_for(store, standing)
+        if store.database.on_disk and store.reviews.versions(review.id, "base") is None:
+            capture_base(store, standing.require_bundle(), review)
+
+
+def capture_base(store: Store, bundle: Bundle, review: Review) -> None:
+    sealed_on = bundle.manifest.base
+    base: Versions = {}
+    with Batch(store.tree) as batch:
+        for path in bundle.manifest.paths:
+            found = None
+            with suppress(OSError, AxiomError):
+                found = store.tree.load(path)
+            version = found[0] if found else None
+            if sealed_on.get(path, image_of(version)) != image_of(version):
+                continue
+            base[path] = version
+            if found:
+                store.copies.keep({found[0].sha256: found[1]}, batch)
+    store.catalogue.add([bundle])
+    store.reviews.set_versions(review.id, "base", base)
+
+
+def remember_shown(store: Store, standing: Standing) -> None:
+    """Bind a later `apply` to the tree whose diff a verb has just printed."""
+    if standing.waiting and not standing.being_written:
+        notice(store, standing)
+        store.reviews.set_versions(review_for(store, standing).id, "shown", standing.tree)

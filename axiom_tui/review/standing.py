@@ -1,0 +1,162 @@
+"""Where one digest stands. Working that out writes nothing."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from axiom_tui.engine.prepare import drifted_paths
+from axiom_tui.model import clock
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions
+from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.journal import ErrorInfo, Journal
+from axiom_tui.review.resealing import sealed_after_decision, sealed_after_journal
+from axiom_tui.store import layout
+from axiom_tui.store.lock import live_holder
+from axiom_tui.store.reviews import Review
+from axiom_tui.store.store import Store
+
+State = Literal[
+    "pending",
+    "stale",
+    "applied",
+    "rolled-back",
+    "rejected",
+    "dismissed",
+    "superseded",
+    "interrupted",
+    "invalid",
+]
+
+WAITING: tuple[State, ...] = ("pending", "stale")
+IN_INBOX: tuple[State, ...] = (*WAITING, "interrupted", "invalid")
+
+
+@dataclass(frozen=True)
+class Standing:
+    digest: str
+    state: State
+    name: str
+    sealed_at: str
+    bundle: Bundle | None = field(default=None, repr=False)
+    journal: Journal | None = None
+    """The digest's latest journal. For a waiting plan, that of an earlier occurrence."""
+    review: Review | None = None
+    """The digest's latest review. It is closed if this occurrence has not been opened yet."""
+    tree: Versions = field(default_factory=dict)
+    """For a waiting plan: its targets as they are now."""
+    problem: ErrorInfo | None = None
+    """For an invalid plan: what is wrong."""
+
+    @property
+    def waiting(self) -> bool:
+        return self.state in WAITING
+
+    @property
+    def open_review(self) -> Review | None:
+        return self.review if self.review and self.review.closed_as is None else None
+
+    @property
+    def being_written(self) -> bool:
+        return bool(self.journal and self.journal.unfinished and self.state != "interrupted")
+
+    def same_as(self, other: "Standing") -> bool:
+        """Whether a reviewer would see no difference."""
+        return replace(self, review=None) == replace(other, review=None)
+
+    def require_bundle(self) -> Bundle:
+        if self.bundle is None:
+            raise self.invalidity()
+        return self.bundle
+
+    def invalidity(self) -> AxiomError:
+        problem = self.problem or ErrorInfo(code=Code.INVALID_MANIFEST, message="It is unreadable.")
+        folder = layout.JOURNALS if self.bundle else layout.MANIFESTS
+        remedy = f"Restore {layout.document(folder, self.digest)}, or dismiss the plan."
+        return AxiomError(problem.code, f"{problem.message} {remedy}")
+
+
+def standing_of(
+    store: Store, digest: str, bundle: Bundle | None = None, just_stored: bool = False
+) -> Standing:
+    """Raises ERR_NOT_FOUND for an unknown digest. `bundle`, if given, has been verified.
+
+    `just_stored` says that the caller saw the bundle's file being replaced.
+    """
+    review = store.reviews.latest(digest)
+    facts = Standing(digest, "invalid", short(digest), _stored_at(store, digest), review=review)
+    try:
+        bundle = bundle or store.bundles.load(digest)
+        facts = replace(facts, bundle=bundle, name=bundle.manifest.name)
+        facts = replace(facts, journal=store.journals.load(digest))
+    except (AxiomError, OSError) as error:
+        return _unreadable(store, facts, coded(error))
+    if decided := _decided_state(store, facts, just_stored):
+        return replace(facts, state=decided)
+    if facts.being_written:
+        return replace(facts, state="pending")
+    tree = tree_of(store, bundle)
+    state: State = "stale" if drifted_paths(bundle.manifest, tree) else "pending"
+    return replace(facts, state=state, tree=tree)
+
+
+def tree_of(store: Store, bundle: Bundle) -> Versions:
+    tree: Versions = {}
+    for path in bundle.manifest.paths:
+        try:
+            tree[path] = store.tree.version(path)
+        except (AxiomError, OSError):  # a link, a folder or no access: `prepare` says which
+            tree[path] = None
+    return tree
+
+
+def _decided_state(store: Store, facts: Standing, just_stored: bool) -> State | None:
+    journal, review = facts.journal, facts.review
+    if journal and journal.unfinished:
+        if not _is_being_written(store, journal):
+            return "interrupted"
+        return "applied" if journal.phase == "rolling-back" else None
+    if journal and (review is None or journal.started_at != review.journal_before):
+        if sealed_after_journal(store, facts.digest, just_stored) and _at_base(store, facts):
+            return None
+        return "applied" if journal.phase == "committed" else "rolled-back"
+    return _closed_state(store, review)
+
+
+def _closed_state(store: Store, review: Review | None) -> State | None:
+    if review is None or review.closed_as is None:
+        return None
+    if review.closed_as == "written":
+        return "applied"
+    return None if sealed_after_decision(store, review) else review.closed_as
+
+
+def _is_being_written(store: Store, journal: Journal) -> bool:
+    # A writer that finished after the journal was read has let go of the lock by now.
+    return bool(live_holder(store.tree)) or store.journals.find(journal.manifest_digest) != journal
+
+
+def _at_base(store: Store, facts: Standing) -> bool:
+    bundle = facts.require_bundle()
+    if not bundle.manifest.base:
+        return facts.journal is not None and facts.journal.phase == "rolled-back"
+    return not drifted_paths(bundle.manifest, tree_of(store, bundle))
+
+
+def _unreadable(store: Store, facts: Standing, error: AxiomError) -> Standing:
+    if error.code == Code.NOT_FOUND:
+        if not store.tree.signature(layout.document(layout.JOURNALS, facts.digest)):
+            raise error
+        error = AxiomError(Code.JOURNAL_CORRUPT, "A journal names this plan, whose bundle is gone.")
+    if facts.bundle is None and (known := store.catalogue.summary(facts.digest)):
+        facts = replace(facts, name=known.name)
+    closed = _closed_state(store, facts.review)
+    state = closed if closed and closed != "applied" else "invalid"
+    return replace(facts, state=state, problem=ErrorInfo.of(error))
+
+
+def _stored_at(store: Store, digest: str) -> str:
+    for folder in (layout.MANIFESTS, layout.JOURNALS):
+        if signature := store.tree.signature(layout.document(folder, digest)):
+            return clock.timestamp(signature[2] / 1e9)
+    return clock.now()

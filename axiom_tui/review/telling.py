@@ -1,0 +1,70 @@
+"""Sentences that the app and the verbs share. None of them has been made visible yet."""
+
+from datetime import datetime
+
+from axiom_tui.model.decision import Decision
+from axiom_tui.model.report import Finding
+from axiom_tui.model.signal import Signal
+from axiom_tui.review.history import Entry
+from axiom_tui.review.preview import Preview
+
+NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
+
+_DECIDED = {
+    "approve": "Approved",
+    "reject": "Rejected",
+    "dismiss": "Dismissed",
+    "reopen": "Reopened",
+    "rollback": "Rolled back",
+    "recover": "Recovered",
+}
+
+
+def intent_of(preview: Preview) -> str:
+    if preview.intent is None:
+        return NO_INTENT
+    return preview.intent or "The agent gave no intent."
+
+
+def local_time(stamp: str) -> str:
+    return datetime.fromisoformat(stamp).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+
+
+def place_of(advice: Finding | Signal) -> str:
+    if advice.path and advice.line:
+        return f"{advice.path}:{advice.line}"
+    return advice.path or ""
+
+
+def who_decided(decision: Decision) -> str:
+    checkout = " ".join(filter(None, [decision.branch, (decision.commit or "")[:7]]))
+    sentence = f"{_DECIDED[decision.action]} by {decision.actor} at {local_time(decision.at)}"
+    return sentence + (f", on {checkout}." if checkout else ".")
+
+
+def story_of(entry: Entry) -> list[str]:
+    """Who decided, why, and what came of it."""
+    if entry.decision:
+        reason = entry.decision.reason
+        lines = [who_decided(entry.decision), *([f"Reason: {reason}"] if reason else [])]
+    elif entry.digest:
+        lines = [f"Done outside this review at {local_time(entry.at)}. AXIOM records no approver."]
+    else:
+        lines = []
+    if entry.event == "undone":
+        lines.append("The apply met an error and was undone: nothing of it is in the tree.")
+    return lines
+
+
+def warning_of(entry: Entry) -> str | None:
+    if entry.overrides:
+        return (
+            f"Another program applied this plan after a rejection. {who_decided(entry.overrides)}"
+        )
+    if entry.fault:
+        return (
+            f"The chain is broken: {entry.fault}. Restore the file; until then it is not extended."
+        )
+    if entry.event == "failed":
+        return "The apply failed, and so did undoing it."
+    return None

@@ -1,0 +1,27 @@
+"""A root as one reviewer works on it."""
+
+from pathlib import Path
+from typing import Self
+
+from axiom_tui.model.decision import Actor, Via
+from axiom_tui.store.git import person_at
+from axiom_tui.store.store import Store
+
+
+class Workspace:
+    """`profile` names the floor of checks. Making a workspace touches nothing on disk."""
+
+    def __init__(self, root: Path, profile: str | None = None) -> None:
+        self.store = Store(root)
+        self.root = self.store.root
+        self.profile = profile
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def actor(self, via: Via) -> Actor:
+        """Only what a person did at a terminal is recorded under their name."""
+        return Actor(person_at(self.root) if via in ("tui", "cli") else via, via)
