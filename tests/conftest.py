@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.projects import copy_recorded
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -32,3 +34,15 @@ def root(tmp_path):
     folder = tmp_path / "project"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def busy(tmp_path):
+    """A root after five of AXIOM's applies and one rollback, with six plans waiting."""
+    return copy_recorded("busy", tmp_path / "busy")
+
+
+@pytest.fixture
+def crashed(tmp_path):
+    """A root that AXIOM left in the middle of a commit."""
+    return copy_recorded("crashed", tmp_path / "crashed")

@@ -1,0 +1,68 @@
+"""The command and its table of verbs. A verb's module is imported only when it runs."""
+
+from importlib import import_module
+
+import click
+
+from axiom_tui.cli.launch import open_app
+from axiom_tui.cli.options import profile_option, root_option
+from axiom_tui.model.errors import AxiomError, Code
+
+_VERBS = {
+    "demo": "demo",
+    "list": "reading",
+    "show": "reading",
+    "compile": "sealing",
+    "check": "sealing",
+    "apply": "deciding",
+    "reject": "deciding",
+    "dismiss": "deciding",
+    "reopen": "deciding",
+    "rollback": "undoing",
+    "recover": "undoing",
+    "log": "auditing",
+    "status": "auditing",
+    "verify": "auditing",
+}
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _VERBS:
+            return None
+        module = import_module(f"axiom_tui.cli.verbs.{_VERBS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_verb")
+        return command
+
+
+@click.group(
+    cls=_Verbs,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="REF is a digest, a unique prefix of its hex, or a bundle file. "
+    "Exit 0 is success, 1 a refusal or failed verdict, 2 a usage or input error.",
+)
+@root_option
+@profile_option
+@click.version_option(package_name="axiom-review", prog_name="axiom-tui")
+@click.pass_context
+def _command(context: click.Context, root: str | None, profile: str | None) -> int:
+    """Review, approve and take back what a coding agent wants to write.
+
+    Without a verb, opens the app.
+    """
+    return 0 if context.invoked_subcommand else open_app(root, profile)
+
+
+def dispatch(arguments: list[str]) -> int:
+    try:
+        code: int = _command.main(arguments, "axiom-tui", standalone_mode=False)
+    except click.Abort as error:
+        raise KeyboardInterrupt from error
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "axiom-tui"
+        raise AxiomError(Code.USAGE, f"{error.format_message()} See `{command} --help`.") from error
+    return code

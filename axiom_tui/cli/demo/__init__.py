@@ -1,0 +1,1 @@
+"""The demo: a small shop, and an agent that works on it from a script."""

@@ -1,0 +1,72 @@
+"""From a command line to an exit code. Users never see a traceback."""
+
+import io
+import json
+import os
+import sys
+
+from axiom_tui.model.errors import AxiomError, Code, coded
+
+REFUSED = 1
+BAD_INPUT = 2
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+# The request made sense, and the answer is no. Any other code is a fault in the input.
+_REFUSALS = {
+    Code.CHECKS_FAILED,
+    Code.CONFIRM_DIGEST_MISMATCH,
+    Code.CONFLICT,
+    Code.EBUSY,
+    Code.INTERNAL,
+    Code.JOURNAL_CHAIN,
+    Code.JOURNAL_CORRUPT,
+    Code.LOCKED,
+    Code.PREIMAGE_CHANGED,
+    Code.ROLLBACK,
+    Code.ROOT_NOT_ALLOWED,
+    Code.SYMLINK_IN_PATH,
+    Code.TARGET_TYPE,
+}
+
+
+def run(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception as error:
+        return _report(coded(error), as_json="--json" in arguments)
+    return code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    match arguments:
+        case [] | ["--root", _]:  # the app need not wait for click to load
+            from axiom_tui.cli.launch import open_app
+
+            return open_app(arguments[1] if arguments else None)
+    from axiom_tui.cli.commands import dispatch
+
+    return dispatch(arguments)
+
+
+def complain(error: AxiomError) -> None:
+    from axiom_tui.diff.visible import visible
+
+    print(f"axiom-tui: {visible(error.message)} ({error.code})", file=sys.stderr)
+
+
+def _report(error: AxiomError, as_json: bool) -> int:
+    if as_json:
+        print(json.dumps({"error": error.to_wire()}))
+    else:
+        complain(error)
+    return REFUSED if error.code in _REFUSALS else BAD_INPUT

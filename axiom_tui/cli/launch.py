@@ -1,0 +1,34 @@
+"""Opening the app."""
+
+import gc
+import sys
+from pathlib import Path
+
+from axiom_tui.model.errors import AxiomError, Code
+
+
+def open_app(root: str | None, profile: str | None = None) -> int:
+    require_terminal()
+    # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
+    gc.disable()
+    from axiom_tui.review.workspace import Workspace
+    from axiom_tui.ui.app import ReviewApp
+
+    with Workspace(root_from(root), profile) as workspace:
+        return ReviewApp(workspace).run_to_the_end()
+
+
+def root_from(option: str | None) -> Path:
+    from axiom_tui.store.store import enclosing_root
+
+    return enclosing_root(Path.cwd()) if option is None else Path(option)
+
+
+def require_terminal() -> None:
+    if not at_terminal():
+        message = "The app needs a terminal. In a script, use a verb: see `axiom-tui --help`."
+        raise AxiomError(Code.USAGE, message)
+
+
+def at_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))

@@ -1,0 +1,15 @@
+"""The options that several verbs take."""
+
+import click
+
+root_option = click.option(
+    "--root", metavar="DIR", help="The project. Default: the nearest folder with .axiom or .git."
+)
+profile_option = click.option(
+    "--profile",
+    metavar="NAME",
+    help="The floor of checks. Default: the checks in .axiom/axiom.json, else `default`.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+confirm_option = click.option("--confirm", metavar="DIGEST", help="The whole digest.")
+reason_option = click.option("-m", "--message", default="", help="Why, for the record.")

@@ -1,0 +1,96 @@
+"""What every verb has: a workspace, an actor, and two ways to answer."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from axiom_tui.cli.launch import root_from
+from axiom_tui.cli.options import json_option, root_option
+from axiom_tui.diff.visible import visible
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.model.decision import Actor
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.writing import WAITING_FOR_THE_LOCK
+from axiom_tui.store.store import Store
+
+_ENDING_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+@dataclass(frozen=True)
+class Call:
+    workspace: Workspace
+    as_json: bool
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
+    def actor(self) -> Actor:
+        return self.workspace.actor("cli" if sys.stdin and sys.stdin.isatty() else "script")
+
+    def answer(self, document: Any) -> None:
+        if self.as_json:
+            print(json.dumps(document))
+
+    def say(self, text: str = "", colour: str | None = None) -> None:
+        self.write(paint(visible(text), colour))
+
+    def write(self, line: str) -> None:
+        """Print a line whose parts have been made visible already."""
+        if not self.as_json:
+            print(line)
+
+
+def paint(text: str, colour: str | None) -> str:
+    if colour is None or not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        return text
+    return click.style(text, bold=True) if colour == "bold" else click.style(text, fg=colour)
+
+
+def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
+    """Make a command of a function that takes a Call and returns the exit code."""
+
+    def decorate(function: Callable[..., int]) -> click.Command:
+        @wraps(function)
+        def invoke(root: str | None, as_json: bool, **options: Any) -> int:
+            # `axiom-tui --root DIR list` means the same as `axiom-tui list --root DIR`.
+            outer = click.get_current_context().find_root().params
+            profile = options.pop("profile", None) or outer["profile"]
+            with Workspace(
+                root_from(outer["root"] if root is None else root), profile
+            ) as workspace:
+                return function(Call(workspace, as_json), **options)
+
+        return click.command(name)(root_option(json_option(invoke)))
+
+    return decorate
+
+
+@contextmanager
+def mandate_to_write(call: Call, reason: str) -> Iterator[Mandate]:
+    """Once the write has begun, Ctrl-C and a closed terminal no longer cut it short."""
+    handlers = {number: signal.getsignal(number) for number in _ENDING_SIGNALS}
+
+    def progress(activity: str, done: int, total: int) -> None:
+        if activity == WAITING_FOR_THE_LOCK:
+            print(f"{activity}…", file=sys.stderr)
+        elif done == 0:
+            for number in handlers:
+                signal.signal(number, signal.SIG_IGN)
+
+    try:
+        yield Mandate(call.actor, reason, progress=progress)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,109 @@
+"""`list` and `show`."""
+
+from typing import Any
+
+import click
+
+from axiom_tui.cli import printing
+from axiom_tui.cli.options import profile_option
+from axiom_tui.cli.verb import Call, verb
+from axiom_tui.model.clock import age
+from axiom_tui.model.digests import short
+from axiom_tui.model.wording import count
+from axiom_tui.review.assessment import Assessment, assess
+from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.inbox import every_plan
+from axiom_tui.review.preview import Preview, preview_of
+from axiom_tui.review.refs import resolve
+from axiom_tui.review.sight import notice, remember_shown
+from axiom_tui.review.standing import IN_INBOX, Standing
+from axiom_tui.review.telling import intent_of, who_decided
+
+
+@verb("list")
+def list_verb(call: Call) -> int:
+    """List the plans and their states."""
+    plans = every_plan(call.store)
+    for plan in plans:
+        notice(call.store, plan)
+    call.answer({"plans": [_summary(plan) for plan in plans]})
+    width = max((len(plan.name) for plan in plans), default=0)
+    for plan in plans:
+        size = count(len(plan.bundle.manifest.artifacts), "file") if plan.bundle else ""
+        detail = plan.problem.message if plan.problem else f"{size:<8} {age(plan.sealed_at)}"
+        call.say(f"{short(plan.digest)}  {plan.state:<11}  {plan.name:<{width}}  {detail}")
+    if not plans:
+        call.say("No plans yet. An agent seals one with `axiom-tui compile`.")
+    return 0
+
+
+@verb("show")
+@click.argument("ref")
+@profile_option
+def show_verb(call: Call, ref: str) -> int:
+    """Print a plan's intent, findings and diff."""
+    standing = resolve(call.store, ref)
+    bundle = standing.require_bundle()
+    remember_shown(call.store, standing)
+    preview = preview_of(call.store, standing)
+    assessment = Assessment()
+    if standing.state in IN_INBOX:
+        assessment = assess(call.workspace, standing)
+    decisions = call.store.decisions.about(standing.digest)
+    if call.as_json:
+        extras = {"decisions": [decision.to_wire() for decision in decisions]}
+        call.answer(_summary(standing) | _details(preview, assessment) | extras)
+        return 0
+    call.say(f"{bundle.manifest.name}  {standing.state}", "bold")
+    call.say(standing.digest)
+    for line in printing.quoted(intent_of(preview)):
+        call.write(line)
+    for decision in decisions:
+        call.say(f"{who_decided(decision)} {decision.reason}".rstrip())
+    _print_assessment(call, assessment)
+    for line in printing.diff_lines(preview.files):
+        call.write(line)
+    return 0
+
+
+def _print_assessment(call: Call, assessment: Assessment) -> None:
+    findings = printing.report_lines(assessment.report) if assessment.report else ()
+    for line in (*findings, *printing.signal_lines(assessment.signals)):
+        call.write(line)
+    if assessment.obstacle:
+        call.say(f"Cannot be approved: {assessment.obstacle}", "red")
+
+
+def _summary(plan: Standing) -> dict[str, Any]:
+    return {
+        "manifestDigest": plan.digest,
+        "name": plan.name,
+        "state": plan.state,
+        "sealedAt": plan.sealed_at,
+        "paths": plan.bundle.manifest.paths if plan.bundle else [],
+        "problem": plan.problem and plan.problem.to_wire(),
+    }
+
+
+def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
+    return {
+        "intent": preview.intent,
+        "report": assessment.report and assessment.report.to_wire(),
+        "signals": [signal._asdict() for signal in assessment.signals],
+        "obstacle": assessment.obstacle and assessment.obstacle.to_wire(),
+        "files": [_file(file) for file in preview.files],
+    }
+
+
+def _file(file: FileChange) -> dict[str, Any]:
+    diff = file.load()
+    return {
+        "path": file.path,
+        "role": file.role,
+        "renamedFrom": file.renamed_from,
+        "before": file.before and file.before.sha256,
+        "after": file.after and file.after.sha256,
+        "added": diff.added,
+        "removed": diff.removed,
+        "notes": [*file.notes, *filter(None, [file.missing]), *diff.summaries],
+    }

@@ -1,0 +1,55 @@
+"""`compile` and `check`."""
+
+from typing import BinaryIO
+
+import click
+
+from axiom_tui.cli import printing
+from axiom_tui.cli.entry import REFUSED
+from axiom_tui.cli.options import profile_option
+from axiom_tui.cli.verb import Call, verb
+from axiom_tui.engine.checks.run import run_checks
+from axiom_tui.engine.compile import Storage
+from axiom_tui.model.digests import short
+from axiom_tui.model.errors import Code
+from axiom_tui.model.plan import Plan
+from axiom_tui.model.wording import count
+from axiom_tui.review.refs import resolve
+from axiom_tui.review.sealing import seal
+
+
+@verb("compile")
+@click.argument("plan", type=click.File("rb"))
+@click.option(
+    "--store",
+    "storage",
+    type=click.Choice(["inline", "cas"]),
+    default="inline",
+    help="Where the contents go: into the bundle (up to 4 MiB) or into .axiom/cas.",
+)
+@click.option("--agent", metavar="NAME", help="Which agent is asking.")
+@click.option("--run", metavar="ID", help="Its run. Supersedes the run's plans for the same files.")
+def compile_verb(
+    call: Call, plan: BinaryIO, storage: Storage, agent: str | None, run: str | None
+) -> int:
+    """Seal a JSON plan into the inbox. `-` is standard input."""
+    parsed = Plan.from_json(plan.read(), Code.INVALID_PLAN, "The plan")
+    bundle = seal(call.workspace, parsed, storage, agent, run)
+    call.answer(bundle.to_wire())
+    call.say(f"Sealed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")
+    call.say(bundle.manifest_digest)
+    call.say(f"Read it in the app, or with `axiom-tui show {short(bundle.manifest_digest)}`.")
+    return 0
+
+
+@verb("check")
+@click.argument("ref")
+@profile_option
+def check_verb(call: Call, ref: str) -> int:
+    """Run a plan's checks afresh."""
+    bundle = resolve(call.store, ref).require_bundle()
+    report = run_checks(bundle, call.store, call.workspace.profile)
+    call.answer(report.to_wire())
+    for line in printing.report_lines(report):
+        call.write(line)
+    return 0 if report.verdict == "pass" else REFUSED
