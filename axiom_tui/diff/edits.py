@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from axiom_tui.diff.anchors import Anchor, find_anchors
+from axiom_tui.diff.windows import WINDOW_LINES, Windows
 
-WINDOW_LINES = 2000
-# Past this many, nobody reads edit by edit: what remains is shown as replaced.
+# Past either, nobody reads edit by edit: what remains is shown as replaced.
 MOST_EDITS = 100_000
+MOST_COMPARED_LINES = 2_500_000
 
 # Single lines tell ordinary files apart; a repetitive file needs runs of them.
 _ANCHOR_WIDTHS = (1, 16)
 _TRUSTED_LINES = WINDOW_LINES * 3 // 4
-_LEAST_PROGRESS = WINDOW_LINES // 4
+_TRIM_STEPS = (512, 1)
 _LONGEST_SLIDE = 20
 
 
@@ -31,6 +32,14 @@ class Edit(NamedTuple):
     @property
     def new_count(self) -> int:
         return self.new_end - self.new_start
+
+    @property
+    def start(self) -> Anchor:
+        return self.old_start, self.new_start
+
+    @property
+    def end(self) -> Anchor:
+        return self.old_end, self.new_end
 
 
 def line_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[Edit]:
@@ -52,34 +61,46 @@ class _Comparison:
     def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
         self._old = old
         self._new = new
+        self._compared_lines = 0
         self.edits: list[Edit] = []
 
     def compare(self, region: Edit, widths: Sequence[int]) -> None:
         region = self._trimmed(region)
-        old, new = self._lines(region)
-        if len(self.edits) >= MOST_EDITS or _share_no_line(old, new):
+        if not self._can_afford(region):
             self._add([region])
-        elif _fits(region):
-            self._add(_git_edits(old, new, region))
+            return
+        old, new = self._lines(region)
+        if _fits(region) or _share_no_line(old, new):
+            self._add(self._edits_in(region))
         elif widths:
             for part in _parts(region, find_anchors(old, new, widths[0])):
                 self.compare(part, widths[1:])
         else:
-            self._compare_by_windows(region)
+            self._compare_by_windows(region, Windows(old, new, region.start))
 
-    def _compare_by_windows(self, rest: Edit) -> None:
-        while not _fits(rest) and rest.old_count and rest.new_count:
-            if len(self.edits) >= MOST_EDITS:
-                break
-            window = rest._replace(
-                old_end=min(rest.old_end, rest.old_start + WINDOW_LINES),
-                new_end=min(rest.new_end, rest.new_start + WINDOW_LINES),
-            )
-            edits = _git_edits(*self._lines(window), window)
-            settled, (old_start, new_start) = _settled(edits, window, rest)
-            self._add(settled)
-            rest = rest._replace(old_start=old_start, new_start=new_start)
-        self.compare(rest, ())
+    def _compare_by_windows(self, rest: Edit, windows: Windows) -> None:
+        while rest.start != rest.end:
+            window = _between(rest.start, windows.end(rest.start, WINDOW_LINES))
+            if not self._can_afford(window):
+                self._add([rest])
+                return
+            edits = self._edits_in(window)
+            resume = window.end
+            if window != rest:
+                edits, resume = _settled(edits, window, windows.end(rest.start, _TRUSTED_LINES))
+            self._add(edits)
+            rest = _between(resume, rest.end)
+
+    def _can_afford(self, region: Edit) -> bool:
+        lines = self._compared_lines + region.old_count + region.new_count
+        return len(self.edits) < MOST_EDITS and lines <= MOST_COMPARED_LINES
+
+    def _edits_in(self, region: Edit) -> list[Edit]:
+        old, new = self._lines(region)
+        if _share_no_line(old, new):
+            return [region]
+        self._compared_lines += len(old) + len(new)
+        return _git_edits(old, new, region)
 
     def _lines(self, region: Edit) -> tuple[Sequence[bytes], Sequence[bytes]]:
         old_start, old_end, new_start, new_end = region
@@ -88,12 +109,20 @@ class _Comparison:
     def _trimmed(self, region: Edit) -> Edit:
         old, new = self._old, self._new
         old_start, old_end, new_start, new_end = region
-        while old_start < old_end and new_start < new_end and old[old_start] == new[new_start]:
-            old_start += 1
-            new_start += 1
-        while old_start < old_end and new_start < new_end and old[old_end - 1] == new[new_end - 1]:
-            old_end -= 1
-            new_end -= 1
+        for step in _TRIM_STEPS:
+            while (
+                step <= min(old_end - old_start, new_end - new_start)
+                and old[old_start : old_start + step] == new[new_start : new_start + step]
+            ):
+                old_start += step
+                new_start += step
+        for step in _TRIM_STEPS:
+            while (
+                step <= min(old_end - old_start, new_end - new_start)
+                and old[old_end - step : old_end] == new[new_end - step : new_end]
+            ):
+                old_end -= step
+                new_end -= step
         return Edit(old_start, old_end, new_start, new_end)
 
     def _add(self, edits: list[Edit]) -> None:
@@ -105,6 +134,10 @@ class _Comparison:
             last = self.edits.pop()
             first = first._replace(old_start=last.old_start, new_start=last.new_start)
         self.edits += [first, *edits[1:]]
+
+
+def _between(start: Anchor, end: Anchor) -> Edit:
+    return Edit(start[0], end[0], start[1], end[1])
 
 
 def _fits(region: Edit) -> bool:
@@ -129,24 +162,15 @@ def _parts(region: Edit, anchors: list[Anchor]) -> Iterator[Edit]:
     yield part
 
 
-def _settled(edits: list[Edit], window: Edit, rest: Edit) -> tuple[list[Edit], Anchor]:
+def _settled(edits: list[Edit], window: Edit, trusted: Anchor) -> tuple[list[Edit], Anchor]:
     """The edits to keep from a window, and where the next window starts.
 
-    git lines up the window's two ends, which need not belong together, so its last edits go.
+    git lines up the window's two ends, which only roughly belong together, so its last edits go.
     """
     for kept, edit in enumerate(edits):
-        if max(edit.old_end - window.old_start, edit.new_end - window.new_start) <= _TRUSTED_LINES:
-            continue
-        if edit.old_start - window.old_start + edit.new_start - window.new_start >= _LEAST_PROGRESS:
-            return edits[:kept], (edit.old_start, edit.new_start)
-        # One edit fills the window. The side with lines to spare is likely to hold a new block.
-        surplus = (rest.new_end - edit.new_start) - (rest.old_end - edit.old_start)
-        if surplus >= _LEAST_PROGRESS and edit.new_count >= _LEAST_PROGRESS:
-            edit = edit._replace(old_end=edit.old_start)
-        elif -surplus >= _LEAST_PROGRESS and edit.old_count >= _LEAST_PROGRESS:
-            edit = edit._replace(new_end=edit.new_start)
-        return [*edits[:kept], edit], (edit.old_end, edit.new_end)
-    return edits, (window.old_end, window.new_end)
+        if edit.old_start >= trusted[0] or edit.new_start >= trusted[1]:
+            return edits[:kept], edit.start
+    return edits, window.end
 
 
 def _git_edits(old: Sequence[bytes], new: Sequence[bytes], region: Edit) -> list[Edit]:

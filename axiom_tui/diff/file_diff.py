@@ -25,6 +25,7 @@ class FileDiff:
         texts = [side for side in (self.old, self.new) if side.present and not side.binary]
         newlines = [side.newline for side in texts if side.newline]
         self._usual_newline = "CRLF" if set(newlines) == {"CRLF"} else "LF"
+        self._continued_pieces = self.old.continued_pieces() | self.new.continued_pieces()
         self.notes = _unless_usual([side.encoding for side in texts], UTF_8)
         self.notes += _unless_usual(newlines, "LF")
         if not all(side.valid_text for side in texts):
@@ -44,7 +45,9 @@ class FileDiff:
         if not line.endswith(b"\n"):
             return "" if side.continues(index) else "‹no newline›"
         newline = "CRLF" if line.endswith(b"\r\n") else "LF"
-        return "" if newline == self._usual_newline else f"‹{newline}›"
+        # A line break put into a long line, just where a piece ends, changes nothing else.
+        passes_for_a_piece = line[:-1].removesuffix(b"\r") in self._continued_pieces
+        return f"‹{newline}›" if passes_for_a_piece or newline != self._usual_newline else ""
 
 
 def _lines_touched(side: Side, ranges: Iterable[tuple[int, int]]) -> int:

@@ -1,15 +1,18 @@
 """One version of a file, as the lines that a diff compares and shows."""
 
 import codecs
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from zlib import crc32
 
 PIECE_BYTES = 4096
 UTF_8 = "UTF-8"
 
 _BINARY_SHARE = 0.05
+_LANDMARK_BYTES = 16
 _CONTROL_BYTES = bytes(byte for byte in [*range(0x20), 0x7F] if byte not in b"\t\n\f\r")
 _UTF_16_BOMS = {codecs.BOM_UTF16_LE: "UTF-16LE", codecs.BOM_UTF16_BE: "UTF-16BE"}
 
@@ -60,6 +63,10 @@ class Side:
     def continues(self, index: int) -> bool:
         return index + 1 < len(self.lines) and not self.lines[index].endswith(b"\n")
 
+    def continued_pieces(self) -> set[bytes]:
+        """The entries after which their line goes on."""
+        return {self.lines[index - 1] for index in self._later_pieces}
+
     def _cut_long_lines(self) -> None:
         entries = []
         for number, line in enumerate(self.lines, 1):
@@ -77,7 +84,9 @@ class Side:
 
 def _as_utf_8(data: bytes) -> tuple[str, bytes]:
     """The encoding's name, and the content in UTF-8 with its BOM, if it has one."""
-    if encoding := _UTF_16_BOMS.get(data[:2]):
+    encoding = _UTF_16_BOMS.get(data[:2])
+    # A shell runs a script that merely starts with a BOM, and as UTF-16 it would be gibberish.
+    if encoding and not _is_plain_text(data[2:]):
         with suppress(UnicodeDecodeError):
             return encoding, data.decode(encoding).encode()
     return ("UTF-8 with BOM" if data.startswith(codecs.BOM_UTF8) else UTF_8), data
@@ -86,9 +95,16 @@ def _as_utf_8(data: bytes) -> tuple[str, bytes]:
 def _is_binary(content: bytes) -> bool:
     if b"\0" not in content:
         return False
-    controls = len(content) - len(content.translate(None, _CONTROL_BYTES))
     # The first NUL does not count, or it alone would hide a very short script.
-    return controls - 1 > len(content) * _BINARY_SHARE
+    return _count_controls(content) - 1 > len(content) * _BINARY_SHARE
+
+
+def _is_plain_text(content: bytes) -> bool:
+    return _count_controls(content) < len(content) * _BINARY_SHARE and _is_utf_8(content)
+
+
+def _count_controls(content: bytes) -> int:
+    return len(content) - len(content.translate(None, _CONTROL_BYTES))
 
 
 def _is_utf_8(content: bytes) -> bool:
@@ -109,10 +125,18 @@ def _usual_newline(content: bytes) -> str | None:
 def _pieces(line: bytes) -> Iterator[bytes]:
     start = 0
     while len(line) - start > PIECE_BYTES:
-        end = _cut_near(line, start + PIECE_BYTES)
+        end = _cut_near(line, _landmark(line, start + PIECE_BYTES // 2, start + PIECE_BYTES))
         yield line[start:end]
         start = end
     yield line[start:]
+
+
+def _landmark(line: bytes, start: int, limit: int) -> int:
+    """A place chosen by the bytes there, so that an insertion does not shift every later piece."""
+    stretch = line[start:limit]
+    highest = re.escape(bytes([max(stretch)]))
+    candidates = re.findall(b"%b.{0,%d}" % (highest, _LANDMARK_BYTES), stretch, re.DOTALL)
+    return start + stretch.rfind(max(candidates, key=crc32)) + 1
 
 
 def _cut_near(line: bytes, limit: int) -> int:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 from operator import attrgetter
-from os.path import commonprefix
 
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.side import Side
@@ -78,8 +77,10 @@ def _differences(old: str, new: str) -> tuple[list[Range], list[Range]]:
 
 
 def _between_common_ends(old: str, new: str) -> tuple[list[Range], list[Range]]:
-    start = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    from rapidfuzz.distance import Postfix, Prefix
+
+    start = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[start:], new[start:])
     old_ranges: list[Range] = []
     new_ranges: list[Range] = []
     _extend(old_ranges, old, start, len(old) - tail)

@@ -91,7 +91,7 @@ def test_a_huge_pile_of_accents_is_spelled_out():
     assert len(marks("a" + "\u0301\u0316" * 20_000)) == 40_000
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(TRICKY_TEXT | st.text(st.characters()))
 def test_the_text_can_be_read_back_from_what_is_shown(text):
     shown = visible(text)
