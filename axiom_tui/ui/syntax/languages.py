@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from functools import cache
-from posixpath import basename
+from posixpath import basename, splitext
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
@@ -14,6 +14,15 @@ from axiom_tui.ui.syntax.protocol import CLASSES
 
 _SAMPLED_CHARACTERS = 2000
 _VERSION = re.compile(r"[\d.]+$")
+# Extensions that pygments does not know, or gives to a rarer language.
+_EXTENSIONS = {
+    ".cts": "typescript",
+    ".h": "cpp",
+    ".jsonc": "json",
+    ".mts": "typescript",
+    ".pl": "perl",
+    ".sql": "sql",
+}
 _INTERPRETERS = {
     "ash": "sh",
     "bun": "typescript",
@@ -56,6 +65,8 @@ _CLASS_NAMES = {
 
 
 def lexer_for(path: str, text: str) -> Lexer | None:
+    if language := _EXTENSIONS.get(splitext(path)[1]):
+        return get_lexer_by_name(language)
     # The sample decides between languages that share an extension.
     sample = text[:_SAMPLED_CHARACTERS]
     with suppress(ClassNotFound):
