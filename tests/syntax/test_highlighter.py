@@ -16,10 +16,11 @@ from axiom_tui.ui.syntax.highlighter import Highlighter
 RETURN = ((0, 6, "keyword"),)
 BACKTRACKING_PLUGIN = """
 from pygments.lexer import RegexLexer
+from pygments.token import Text
 print("This must not be taken for a reply.", flush=True)
 class Stuck(RegexLexer):
     filenames = ["*.stuck"]
-    tokens = {"root": [("(a+)+b", None)]}
+    tokens = {"root": [("(a+)+b", Text)]}
 """
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and sessions")
 
