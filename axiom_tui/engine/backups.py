@@ -1,6 +1,6 @@
 """Pruning AXIOM's backups without losing a version that only they hold."""
 
-from axiom_tui.engine.past import backup_path
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.journals import KEEP_BACKUPS
@@ -19,16 +19,27 @@ def prune_backups(store: Store, keep: int = KEEP_BACKUPS) -> None:
 
 
 def retire_backup(store: Store, digest: str) -> None:
-    """Remove a set of backups, after copying those that we have no copy of."""
-    if not store.tree.exists(layout.named(layout.BACKUPS, digest)):
+    """Remove a set of backups once we hold a sound copy of each.
+
+    The files are read, not the journal: that may be gone, and a backup is a hard link through
+    which a program that had the file open may have written more.
+    """
+    folder = layout.named(layout.BACKUPS, digest)
+    if not store.tree.exists(folder) or _may_need_recovery(store, digest):
         return
-    journal = store.journals.find(digest)
-    if journal is None or journal.unfinished:
+    try:
+        with Batch(store.tree) as batch:
+            for path in store.tree.files_under(folder):
+                if found := store.tree.load(path):
+                    store.copies.keep({found[0].sha256: found[1]}, batch)
+    except AxiomError:  # too large to copy, so the set stays
         return
-    with Batch(store.tree) as batch:
-        for step in journal.steps:
-            if step.pre_image and store.copies.has(step.pre_image):
-                continue
-            if found := store.tree.load(backup_path(digest, step.path)):
-                store.copies.keep({found[0].sha256: found[1]}, batch)
     store.journals.remove_backup(digest)
+
+
+def _may_need_recovery(store: Store, digest: str) -> bool:
+    try:
+        journal = store.journals.load(digest)
+    except AxiomError:
+        return True
+    return journal is not None and journal.unfinished

@@ -14,6 +14,7 @@ from axiom_tui.model import clock
 from axiom_tui.model.change import image_of
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyResult, Journal, Step
+from axiom_tui.model.wording import some
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.store import Store
 
@@ -111,6 +112,7 @@ def _undo(store: Store, prepared: Prepared, journal: Journal, cause: AxiomError)
         if on_disk.phase == "committed":
             store.journals.save(journal.in_phase("rolling-back"))
         changes = restore.way_back(store, journal, prepared.write)
+        rescued = restore.rescue(store, restore.edits_among(changes, prepared.write))
         restore.stock(store, prepared.bundle, changes, restore.backups(store, digest))
         restore.restore(changes, restore.backups(store, digest))
     except Exception as error:
@@ -126,6 +128,9 @@ def _undo(store: Store, prepared: Prepared, journal: Journal, cause: AxiomError)
     with suppress(OSError, AxiomError):
         store.journals.save(journal.in_phase("rolled-back"))
         finish_or_leave(store, digest, journal.in_phase("rolled-back"))
+    if rescued:
+        message = f"{cause} What was edited meanwhile is kept in {some([*rescued.values()])}."
+        cause = AxiomError(cause.code, message, cause.path, **cause.details)
     return results.failure(store, digest, cause, status="rolled-back")
 
 

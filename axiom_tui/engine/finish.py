@@ -5,7 +5,7 @@ from contextlib import suppress
 from axiom_tui.engine import results
 from axiom_tui.engine.backups import prune_backups, retire_backup
 from axiom_tui.model import clock
-from axiom_tui.model.decision import Decision
+from axiom_tui.model.decision import Decision, Outcome
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ChainState, Journal
 from axiom_tui.store.store import Store
@@ -14,13 +14,12 @@ from axiom_tui.store.store import Store
 def finish(store: Store, digest: str, journal: Journal | None) -> None:
     """Make the chain, the marker and our database agree with the journal, then tidy up."""
     attempts = [each for each in store.decisions.unsettled() if each.digest == digest]
+    standing = [each for each in attempts if _stands(each, journal)]
     if journal is None:
-        store.journals.remove_backup(digest)
+        retire_backup(store, digest)
     elif journal.phase == "committed":
         _chain_once(store, journal, "committed", journal.started_at)
-        if any(_stands(each, journal) for each in attempts) or not store.journals.has_marker(
-            digest
-        ):
+        if standing or not store.journals.has_marker(digest):
             store.journals.save_marker(results.committed(store, journal))
     else:
         _chain_once(store, journal, "rolled-back", _undone_at(attempts, journal))
@@ -28,9 +27,9 @@ def finish(store: Store, digest: str, journal: Journal | None) -> None:
         retire_backup(store, digest)
     with store.database.transaction():
         for attempt in attempts:
-            stands = _stands(attempt, journal)
-            store.decisions.settle(attempt, "done" if stands else "undone")
-            if stands and attempt.action == "approve" and attempt.review:
+            outcome = _outcome(attempt, standing)
+            store.decisions.settle(attempt, outcome)
+            if outcome == "done" and attempt.action == "approve" and attempt.review:
                 store.reviews.close(attempt.review, "written")
     store.journals.tidy(digest)
 
@@ -54,6 +53,13 @@ def _undone_at(attempts: list[Decision], journal: Journal) -> str:
     undoing = [each.at for each in attempts if each.action != "approve"]
     failed = [each.at for each in attempts if each.at == journal.started_at]
     return (undoing or failed or [clock.now()])[0]
+
+
+def _outcome(attempt: Decision, standing: list[Decision]) -> Outcome:
+    """However often an undo was cut off and taken up again, it is one write with one line."""
+    if attempt not in standing:
+        return "undone"
+    return "done" if attempt == standing[0] else "continued"
 
 
 def _stands(attempt: Decision, journal: Journal | None) -> bool:

@@ -100,7 +100,9 @@ def bundle_behind(store: Store, journal: Journal) -> Bundle:
     if [step.path for step in journal.steps] != bundle.manifest.paths:
         raise _untrusted(digest, "names other files than its plan")
     # AXIOM re-applies an applied plan over whatever is there, so its pre-images may differ.
-    base = {} if store.journals.has_marker(digest) else bundle.manifest.base
+    # A rollback removes the marker that tells so, but then nothing is left to move.
+    maybe_reapplied = store.journals.has_marker(digest) or journal.phase == "rolled-back"
+    base = {} if maybe_reapplied else bundle.manifest.base
     for step, artifact in zip(journal.steps, artifacts, strict=True):
         if step.backup not in (None, backup_path(digest, step.path)):
             raise _untrusted(digest, f"points to a wrong backup of {step.path}")

@@ -7,10 +7,8 @@ from axiom_tui.engine import restore
 from axiom_tui.engine.finish import finish
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.past import bundle_behind, write_of
-from axiom_tui.engine.swap import load_expected
-from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, image_of
+from axiom_tui.model.change import Change
 from axiom_tui.model.decision import Actor, Write
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
@@ -34,8 +32,7 @@ class Interruption:
     @property
     def edited(self) -> list[Change]:
         """The changes that replace something written after the crash."""
-        ours = {c.path: (image_of(c.before), image_of(c.after)) for c in self.attempted.changes}
-        return [c for c in self.changes if c.before and c.before.sha256 not in ours[c.path]]
+        return restore.edits_among(self.changes, self.attempted)
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ def recover(store: Store, interruption: Interruption, mandate: Mandate) -> Recov
         store.journals.remove(digest)
         finish(store, digest, None)
         return Recovered(digest, [], {})
-    rescued = _rescue(store, interruption)
+    with Batch(store.tree) as batch:
+        store.journals.flag(digest, batch)
+    rescued = restore.rescue(store, interruption.edited)
     shelf = restore.backups(store, digest)
     restore.stock(store, interruption.bundle, changes, shelf)
     mandate.record(store, "recover", digest, Write(changes))
@@ -70,17 +69,6 @@ def recover(store: Store, interruption: Interruption, mandate: Mandate) -> Recov
     store.journals.save(journal.in_phase("rolled-back"))
     finish(store, digest, journal.in_phase("rolled-back"))
     return Recovered(digest, [change.path for change in changes], rescued)
-
-
-def _rescue(store: Store, interruption: Interruption) -> dict[str, str]:
-    at, rescued = clock.now(), {}
-    with Batch(store.tree) as batch:
-        store.journals.flag(interruption.journal.manifest_digest, batch)
-        for path, now, _ in interruption.edited:
-            if now:
-                content = load_expected(store.tree, path, now)
-                rescued[path] = store.copies.rescue(path, content, at, batch)
-    return rescued
 
 
 def settle(store: Store) -> list[Interruption]:
@@ -94,6 +82,8 @@ def settle(store: Store) -> list[Interruption]:
     for digest in sorted(store.journals.in_flight() | ours):
         try:
             journal = store.journals.load(digest)
+            if journal and digest not in ours:
+                bundle_behind(store, journal)  # or finishing would write a planted one into history
             interruption = examine(store, journal) if journal and journal.unfinished else None
         except AxiomError as error:
             if error.code != Code.JOURNAL_CORRUPT:

@@ -1,8 +1,11 @@
 """Putting old versions back: the part that rollback, recovery and a failed apply share."""
 
+import os
+
 from axiom_tui.engine.mandate import Progress, unwatched
 from axiom_tui.engine.past import find_content
 from axiom_tui.engine.swap import Shelf, load_expected, swap
+from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, Version, image_of
 from axiom_tui.model.decision import Write
@@ -32,25 +35,62 @@ def way_back(store: Store, journal: Journal, write: Write) -> list[Change]:
             if step.done:
                 raise
             continue
-        if now != change.before and _landed(step, change, now, staged):
-            changes.append(Change(step.path, now, change.before))
+        wanted = keeping_later_chmod(change, now)
+        if now != wanted and _landed(step, change, now, staged):
+            changes.append(Change(step.path, now, wanted))
     return changes
+
+
+def keeping_later_chmod(change: Change, now: Version | None) -> Version | None:
+    """The version to go back to. Bits that the plan left alone and a person changed stay theirs."""
+    _, before, after = change
+    if not (before and after and now) or before.mode != after.mode:
+        return before
+    if now.sha256 in (before.sha256, after.sha256):
+        return Version(before.sha256, now.mode)
+    return before
 
 
 def _landed(step: Step, change: Change, now: Version | None, staged: Shelf) -> bool:
     if step.done or image_of(now) == image_of(change.after) != image_of(change.before):
         return True
-    return change.after is not None and not staged.tree.exists(staged.place(step.path))
+    if change.after is None:
+        return False
+    waiting, target = staged.tree.stat(staged.place(step.path)), staged.tree.stat(step.path)
+    if waiting is None:
+        return True
+    # A new file is linked in before its staged name goes.
+    return target is not None and os.path.samestat(waiting, target)
+
+
+def edits_among(changes: list[Change], attempted: Write) -> list[Change]:
+    """The changes that replace something which is neither the old version nor the plan's."""
+    ours = {c.path: (image_of(c.before), image_of(c.after)) for c in attempted.changes}
+    return [c for c in changes if c.before and c.before.sha256 not in ours[c.path]]
+
+
+def rescue(store: Store, edits: list[Change]) -> dict[str, str]:
+    """Leave each edit as a plain file, and say where."""
+    at, rescued = clock.now(), {}
+    with Batch(store.tree) as batch:
+        for path, now, _ in edits:
+            if now:
+                content = load_expected(store.tree, path, now)
+                rescued[path] = store.copies.rescue(path, content, at, batch)
+    return rescued
 
 
 def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> None:
-    """See that the shelf holds every version to come, and that we have a copy of all that go."""
+    """See that the shelf holds every version to come, and that we have a copy of both sides."""
     with Batch(store.tree) as batch:
         for path, now, wanted in changes:
-            if now and store.copies.read(now.sha256) is None:
+            if now:
                 store.copies.keep({now.sha256: load_expected(store.tree, path, now)}, batch)
-            if wanted and not shelf.holds(path, wanted):
-                shelf.put(path, old_content(store, bundle, path, wanted), wanted.mode, batch)
+            if wanted:
+                content = old_content(store, bundle, path, wanted)
+                store.copies.keep({wanted.sha256: content}, batch)
+                if not shelf.holds(path, wanted):
+                    shelf.put(path, content, wanted.mode, batch)
 
 
 def old_content(store: Store, bundle: Bundle, path: str, version: Version) -> bytes:

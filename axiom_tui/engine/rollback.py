@@ -10,7 +10,7 @@ from axiom_tui.engine.past import bundle_behind, find_content, write_of
 from axiom_tui.engine.prepare import tree_moved
 from axiom_tui.engine.swap import load_expected
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, Version, image_of
+from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.decision import Write
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import Journal
@@ -50,17 +50,10 @@ def plan_undo(store: Store, journal: Journal) -> Undo:
         now = store.tree.version(change.path)
         if image_of(now) != image_of(change.after):
             edits.append(Change(change.path, change.after, now))
-        wanted = _keeping_later_chmod(change, now)
+        wanted = restore.keeping_later_chmod(change, now)
         if now != wanted:
             changes.append(Change(change.path, now, wanted))
     return Undo(bundle, journal, applied, changes, edits)
-
-
-def _keeping_later_chmod(change: Change, now: Version | None) -> Version | None:
-    _, before, after = change
-    if before and after and now and before.mode == after.mode:
-        return Version(before.sha256, now.mode)
-    return before
 
 
 def roll_back(store: Store, undo: Undo, mandate: Mandate) -> None:
@@ -90,12 +83,9 @@ def _lay_out(store: Store, undo: Undo) -> None:
     store.tree.remove_all(aside.folder)
     with Batch(store.tree) as batch:
         store.journals.flag(digest, batch)
-        for path, now, wanted in undo.changes:
+        for path, now, _ in undo.changes:
             if now:
                 aside.set_aside(path, load_expected(store.tree, path, now), now, batch)
-            if wanted:
-                content = restore.old_content(store, undo.bundle, path, wanted)
-                store.copies.keep({wanted.sha256: content}, batch)
     restore.stock(store, undo.bundle, undo.changes, restore.backups(store, digest))
 
 

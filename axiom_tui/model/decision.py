@@ -7,7 +7,8 @@ from axiom_tui.model.change import Change, Version
 
 Action = Literal["approve", "reject", "dismiss", "reopen", "rollback", "recover"]
 Via = Literal["tui", "cli", "script", "auto"]
-Outcome = Literal["done", "undone"]
+Outcome = Literal["done", "undone", "continued"]
+"""`continued`: a recovery that carried on an earlier decision's undo, and shares its chain line."""
 
 
 class Actor(NamedTuple):

@@ -87,7 +87,9 @@ class ErrorInfo(Wire):
         return cls(code=error.code, message=error.message, path=error.path, details=details)
 
     def as_exception(self) -> AxiomError:
-        return AxiomError(self.code, self.message, self.path, **self.details or {})
+        error = AxiomError(self.code, self.message, self.path)
+        error.details.update(self.details or {})  # as keywords, a `path` or `code` would collide
+        return error
 
 
 class ApplyResult(Wire):

@@ -95,8 +95,16 @@ class Database:
             return connection
         self.close()
         self._on_disk = self._can_write()
-        connection = self._open_file() if self._on_disk else self._open_in_memory()
-        _migrate(connection)
+        connection = self._open_file() if self._on_disk else _connect(":memory:")
+        try:
+            if self._on_disk:
+                _use_write_ahead_log(connection)
+            else:
+                self._copy_file_into(connection)
+            _migrate(connection)
+        except Exception:
+            connection.close()  # on Windows, an open file could not be moved aside
+            raise
         self._connection, self._opened_as = connection, self._identity()
         self._openings += 1
         return connection
@@ -120,31 +128,32 @@ class Database:
         with suppress(FileExistsError):
             self._tree.create(layout.DATABASE, b"", mode)
         self._tree.require_file(layout.DATABASE)
-        connection = _connect(str(self._tree.root / layout.DATABASE))
-        deadline = time.monotonic() + _BUSY_SECONDS
-        while True:
-            try:
-                connection.execute("PRAGMA journal_mode = WAL")
-                return connection
-            except sqlite3.OperationalError as error:
-                # This pragma does not wait for another process that is making the database.
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.005)
+        return _connect(str(self._tree.root / layout.DATABASE))
 
-    def _open_in_memory(self) -> sqlite3.Connection:
-        connection = _connect(":memory:")
+    def _copy_file_into(self, connection: sqlite3.Connection) -> None:
         file = self._tree.root / layout.DATABASE
         if os.access(file, os.R_OK):
             # With no log beside it, SQLite would want to create one even to read.
             access = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
             with closing(sqlite3.connect(f"{file.as_uri()}?{access}", uri=True)) as source:
                 source.backup(connection)
-        return connection
 
 
 def _connect(target: str) -> sqlite3.Connection:
     return sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            # This pragma does not wait for another process that is making the database.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)
 
 
 def _migrate(connection: sqlite3.Connection) -> None:

@@ -80,7 +80,8 @@ class Decisions:
 
     def unsettled(self) -> list[Decision]:
         """Decisions to write whose outcome is not recorded: in progress, or cut off."""
-        return self._select("WHERE seq IN (SELECT decision FROM outcomes WHERE outcome IS NULL)")
+        unsettled = "SELECT decision FROM outcomes WHERE outcome IS NULL"
+        return self._select(f"WHERE seq IN ({unsettled}) ORDER BY seq")
 
     def details(self, decision: Decision) -> Details:
         rows = self._database.query("SELECT details FROM decisions WHERE seq = ?", decision.seq)
@@ -94,7 +95,9 @@ class Decisions:
             if fields[0] != seq or stored != _hash(previous, tuple(fields), details):
                 return seq
             previous = stored
-        return None
+        # Hashes cannot show that the end was cut off, but an outcome left behind does.
+        cut_off = self._database.query("SELECT 1 FROM outcomes WHERE decision > ?", len(rows))
+        return len(rows) + 1 if cut_off else None
 
     def _select(self, clause: str, *values: object) -> list[Decision]:
         return [_decision(row) for row in self._database.query(f"{_SELECT} {clause}", *values)]

@@ -1,7 +1,6 @@
 """`.axiom/review/`, the folder that holds our own data."""
 
 import stat
-from contextlib import suppress
 
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
@@ -20,7 +19,6 @@ def make_review_folder(tree: Tree) -> int:
         with Batch(tree) as batch:
             for made in tree.make_folder(layout.REVIEW, 0o700):
                 batch.changed(made)
-            with suppress(FileExistsError):
-                tree.create(_IGNORE_FILE, b"*\n")
+            batch.put(_IGNORE_FILE, b"*\n")
     shared = status is not None and status.st_mode & stat.S_IWGRP
     return 0o660 if shared else 0o600

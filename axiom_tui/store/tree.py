@@ -57,6 +57,18 @@ class Tree:
             return {entry.name: entry.inode() for entry in listing}
         return {}
 
+    def files_under(self, folder: str) -> Iterator[str]:
+        """The regular files at any depth. Links are neither listed nor followed."""
+        for name in self.entries(folder):
+            path = f"{folder}/{name}"
+            status = self.stat(path)
+            if status is None or is_link(status):
+                continue
+            if stat.S_ISDIR(status.st_mode):
+                yield from self.files_under(path)
+            elif stat.S_ISREG(status.st_mode):
+                yield path
+
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         found = self._read_with_mode(path, limit)
         return found[0] if found else None

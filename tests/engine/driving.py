@@ -1,0 +1,97 @@
+"""One sample change, and the ways in which a reviewer sets the engine going."""
+
+import json
+from contextlib import closing
+
+from axiom_tui.engine.mandate import Mandate, unwatched
+from axiom_tui.model.decision import Actor
+from axiom_tui.review import undo
+from axiom_tui.review.approval import approve
+from axiom_tui.review.health import verify
+from axiom_tui.review.standing import standing_of
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.store import layout
+from axiom_tui.store.store import Store
+from tests.support.projects import sealed, write_files
+
+OLD = {
+    "a.txt": (b"old a\n", 0o600),
+    "b.txt": (b"old b\n", 0o644),
+    "bystander.txt": (b"not in the plan\n", 0o644),
+}
+NEW = {
+    "a.txt": (b"new a\n", 0o600),
+    "bystander.txt": (b"not in the plan\n", 0o644),
+    "c/run": (b"new c\n", 0o755),
+}
+
+
+def sample(root):
+    """Lay out OLD and seal the overwrite, delete and create that make it NEW."""
+    for path, (content, mode) in OLD.items():
+        write_files(root, {path: content})
+        (root / path).chmod(mode)
+    files = {"a.txt": "new a\n", "b.txt": None, "c/run": "new c\n"}
+    return sealed(root, "sample", files, executable=["c/run"])
+
+
+def opened(root):
+    return closing(Store(root))
+
+
+def mandate(progress=unwatched):
+    return Mandate(Actor("script", "script"), progress=progress)
+
+
+def apply(root, bundle, progress=unwatched, shown=None):
+    with Workspace(root) as workspace:
+        return approve(workspace, bundle, bundle.manifest_digest, mandate(progress), shown)
+
+
+def take_back(root, digest, progress=unwatched):
+    with opened(root) as store:
+        return undo.take_back(store, digest, digest, mandate(progress))
+
+
+def recover(root, progress=unwatched):
+    with opened(root) as store:
+        return undo.recover(store, mandate(progress))
+
+
+def before_step(activity, index, action):
+    """A progress callback that acts just before one step."""
+
+    def progress(doing, done, total):
+        if (doing, done) == (activity, index):
+            action()
+
+    return progress
+
+
+def damage(root):
+    with opened(root) as store:
+        return verify(store).damage
+
+
+def state(root, digest):
+    with opened(root) as store:
+        return standing_of(store, digest).state
+
+
+def copies(root):
+    with opened(root) as store:
+        return {store.copies.read(sha256) for sha256 in store.copies.hashes()}
+
+
+def loose_ends(root):
+    with opened(root) as store:
+        return [*store.journals.in_flight(), *store.decisions.unsettled()]
+
+
+def chain_states(root):
+    with opened(root) as store:
+        return [entry.state for entry in store.chain.read().entries]
+
+
+def document(root, folder, digest):
+    return json.loads((root / layout.document(folder, digest)).read_bytes())
