@@ -6,6 +6,7 @@ from axiom_tui.engine import results
 from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.commit import commit
 from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.past import write_of
 from axiom_tui.engine.prepare import Prepared, prepare, tree_moved
 from axiom_tui.engine.recovery import needs_recovery, others_interruptions, require_settled
 from axiom_tui.model.bundle import Bundle
@@ -17,7 +18,7 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import some
 from axiom_tui.review.assessment import require_pass, require_waiting
 from axiom_tui.review.refs import require_confirmed
-from axiom_tui.review.sight import open_occurrence, review_for
+from axiom_tui.review.sight import carry_on, review_for
 from axiom_tui.review.standing import Standing, standing_of, tree_of
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.review.writing import writing
@@ -78,7 +79,7 @@ def _approve_locked(
     result = commit(store, prepared, replace(mandate, review=review.id, report=report))
     if result.status == "rolled-back" and (journal := store.journals.find(digest)):
         # Nobody decided against the plan, so it goes on waiting.
-        open_occurrence(store, digest, journal, review.agent, review.run)
+        carry_on(store, review, journal)
     return result
 
 
@@ -89,15 +90,28 @@ def _vetted(
         require_waiting(standing)
     store, bundle = workspace.store, standing.require_bundle()
     prepared = prepare(store, bundle, shown)
+    if standing.state == "rolled-back" and shown is None:
+        _require_as_rolled_back(store, standing, prepared.tree)
     report = run_checks(
         bundle, store, workspace.profile, contents=prepared.contents, tree=prepared.tree
     )
     return prepared, report
 
 
+def _require_as_rolled_back(store: Store, standing: Standing, tree: Versions) -> None:
+    """A rolled-back plan is shown as it was applied, so it lands again only on those files."""
+    changes = write_of(store, standing.require_bundle(), standing.journal).changes
+    if edited := [path for path, before, _ in changes if image_of(before) != image_of(tree[path])]:
+        message = (
+            f"{standing.name} was rolled back, and {some(edited)} changed since. "
+            "Ask the agent to seal a new plan."
+        )
+        raise tree_moved(message, "prepare", edited)
+
+
 def _last_shown(store: Store, standing: Standing) -> Versions | None:
     review = standing.open_review
-    if review is None:
+    if review is None or not standing.waiting:
         return None
     shown = store.reviews.versions(review.id, "shown")
     if shown is None and not standing.require_bundle().manifest.base:

@@ -83,7 +83,7 @@ def history(store: Store) -> list[Entry]:
     """Newest first. A plan that `catalogue_all` has not reached is named by its digest."""
     chain, names = store.chain.read(), store.catalogue.names()
     decisions = store.decisions.all()
-    writes = {(each.digest, each.at): each for each in decisions}
+    writes = {(each.digest, each.at): each for each in decisions if each.writes}
     chained = list(_chained(chain, writes))
     on_a_line = {entry.decision.seq for entry in chained if entry.decision}
     others = [

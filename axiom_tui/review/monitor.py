@@ -4,10 +4,11 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from axiom_tui.model.errors import coded
+from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.review.history import Entry, catalogue_all, history
 from axiom_tui.review.inbox import Inbox
 from axiom_tui.review.sight import notice
@@ -24,6 +25,8 @@ _LONGEST_POLL_SECONDS = 1.5
 _POLL_SHARE = 0.004
 # File times can be this coarse, so a second change may hide behind the first for as long.
 _SETTLING_SECONDS = 2.0
+_DELETING_SECONDS = 1.5
+_DELETING_POLL_SECONDS = 0.02
 _MOST_TARGET_FOLDERS = 64
 _STEPS_A_HISTORY = 40
 
@@ -52,6 +55,7 @@ class Monitor:
         self._events = FolderEvents(self._on_event)
         self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
         self._stopping = False
+        self._had_database = False
         self._requests = itertools.count(1)
         self._asked = self._answered = 0
         self._unreadable: set[str] = set()
@@ -97,12 +101,14 @@ class Monitor:
         changed_at, interval = 0.0, POLL_SECONDS
         while not self._stopping:
             self._wake.wait(interval)
+            self._sit_out_a_deletion()
             self._wake.clear()
             asked, started = self._asked, time.thread_time()
             signs = self._signs()
             interval = _poll_interval(time.thread_time() - started)
             if signs != seen:
                 seen, changed_at = signs, time.monotonic()
+                self._unreadable.clear()  # a bundle may have been only half written
             elif self.idle and self._is_quiet(changed_at):
                 continue
             if self._look():
@@ -110,6 +116,14 @@ class Monitor:
             else:
                 self.refresh()
         self._events.close()
+
+    def _sit_out_a_deletion(self) -> None:
+        """A look makes a lost database anew, which would trip up `rm -r .axiom` half way."""
+        tree = self._store.tree
+        lost = self._had_database and not tree.signature(layout.DATABASE)
+        deadline = time.monotonic() + (_DELETING_SECONDS if lost else 0)
+        while time.monotonic() < deadline and tree.signature(layout.AXIOM) and not self._stopping:
+            time.sleep(_DELETING_POLL_SECONDS)
 
     def _is_quiet(self, changed_at: float) -> bool:
         # A writer that dies leaves its files as they were.
@@ -127,6 +141,7 @@ class Monitor:
                     return False
         except Exception as error:
             self.snapshot = replace(self.snapshot, trouble=coded(error).message)
+        self._had_database = bool(self._store.tree.signature(layout.DATABASE))
         self._publish(published)
         return True
 
@@ -175,7 +190,9 @@ class Monitor:
 
     def _policy(self) -> object:
         tree = self._store.tree
-        profiles = sorted(path.name for path in (tree.root / layout.PROFILES).glob("*.json"))
+        profiles: list[str] = []
+        with suppress(OSError, AxiomError):  # the checks report a folder that cannot be read
+            profiles = sorted(tree.entries(layout.PROFILES))
         paths = [layout.CONFIG, *(f"{layout.PROFILES}/{name}" for name in profiles)]
         return [tree.signature(path) for path in paths]
 

@@ -8,7 +8,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
 from axiom_tui.review.assessment import require_waiting
 from axiom_tui.review.resealing import seal_stamp
-from axiom_tui.review.sight import notice, open_occurrence, review_for
+from axiom_tui.review.sight import carry_on, notice, review_for
 from axiom_tui.review.standing import Standing, standing_of
 from axiom_tui.store.lock import live_holder
 from axiom_tui.store.reviews import Closure
@@ -31,13 +31,14 @@ def reopen(store: Store, seen: Standing, actor: Actor) -> Decision:
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
         standing = standing_of(store, seen.digest, seen.bundle)
-        if standing.state not in ("rejected", "dismissed", "superseded"):
+        ended = standing.review
+        if ended is None or standing.state not in ("rejected", "dismissed", "superseded"):
             message = (
                 f"{standing.name} is {standing.state}. "
                 "Only a rejected, dismissed or superseded plan can be reopened."
             )
             raise AxiomError(Code.CONFLICT, message)
-        review = open_occurrence(store, seen.digest, standing.journal)
+        review = carry_on(store, ended, standing.journal)
         return Mandate(actor, review=review.id).record(store, "reopen", seen.digest)
 
 

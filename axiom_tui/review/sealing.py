@@ -2,11 +2,13 @@
 
 from axiom_tui.engine.compile import Compiled, Storage, compile_plan
 from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.journal import Journal
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.resealing import seal_stamp
 from axiom_tui.review.sight import capture_base, open_occurrence
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.durable import Batch
+from axiom_tui.store.lock import live_holder
 from axiom_tui.store.reviews import Review
 from axiom_tui.store.store import Store
 
@@ -23,7 +25,7 @@ def seal(
     compiled = compile_plan(plan, store, storage)
     bundle, digest = compiled.bundle, compiled.bundle.manifest_digest
     store.database.require_on_disk()
-    journal = store.journals.find(digest)
+    journal = _earlier_journal(store, digest)
     # Whoever sees the bundle appear must find its intent and its content there already.
     with store.database.transaction():
         store.catalogue.add([bundle])
@@ -34,6 +36,14 @@ def seal(
         capture_base(store, bundle, review)
     _supersede(store, bundle, review)
     return bundle
+
+
+def _earlier_journal(store: Store, digest: str) -> Journal | None:
+    """A write under way belongs to the review that is open, so it starts no new one."""
+    journal = store.journals.find(digest)
+    if journal and journal.phase in ("staged", "committing") and live_holder(store.tree):
+        return None
+    return journal
 
 
 def _store_bundle(store: Store, compiled: Compiled) -> None:

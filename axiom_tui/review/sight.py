@@ -40,6 +40,16 @@ def open_occurrence(
         return store.reviews.open(digest, clock.now(), journal_before, agent, run)
 
 
+def carry_on(store: Store, ended: Review, earlier: Journal | None) -> Review:
+    """Put the same proposal up for review again, still bound to the tree that was seen."""
+    with store.database.transaction():
+        review = open_occurrence(store, ended.digest, earlier, ended.agent, ended.run)
+        for which in ("base", "shown"):
+            if (versions := store.reviews.versions(ended.id, which)) is not None:
+                store.reviews.set_versions(review.id, which, versions)
+        return review
+
+
 def notice(store: Store, standing: Standing) -> None:
     """Do what is due at first sight, once. Looking goes on if the store cannot be written."""
     if not standing.waiting or standing.being_written:

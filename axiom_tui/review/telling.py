@@ -27,7 +27,10 @@ def intent_of(preview: Preview) -> str:
 
 
 def local_time(stamp: str) -> str:
-    return datetime.fromisoformat(stamp).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+    try:
+        return datetime.fromisoformat(stamp).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+    except (ValueError, OverflowError, OSError):  # a stored time at the edge of the calendar
+        return stamp
 
 
 def place_of(advice: Finding | Signal) -> str:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from axiom_tui.engine import recovery
 from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.past import bundle_behind
 from axiom_tui.engine.prepare import tree_moved
 from axiom_tui.engine.recovery import Recovered
 from axiom_tui.engine.rollback import Undo, plan_undo, roll_back
@@ -71,7 +72,10 @@ def take_back(
 def recover(
     store: Store, mandate: Mandate, only: str | None = None, shown: list[Change] | None = None
 ) -> list[Recovered]:
-    """Undo every interrupted write, or only that of one digest, whose undo was `shown`."""
+    """Undo every interrupted write, or only that of one digest, whose undo was `shown`.
+
+    Without `only`, a journal that cannot be trusted is passed over: `unrecoverable` names those.
+    """
     if not store.tree.exists(layout.JOURNALS):
         return []
     recovered = []
@@ -79,12 +83,31 @@ def recover(
         mandate.progress("Checking", 0, 1)
         for digest in [only] if only else sorted(store.journals.listing()):
             journal = store.journals.find(digest)
-            if journal and journal.unfinished:
+            if journal and journal.unfinished and (only or not _fault_of(store, digest)):
                 interruption = recovery.examine(store, journal)
                 _require_as_shown(interruption.changes, shown)
                 recovered.append(recovery.recover(store, interruption, mandate))
         recovery.settle(store)
     return recovered
+
+
+def unrecoverable(store: Store) -> dict[str, AxiomError]:
+    """The writes that never ended and whose journals are corrupt, each with its fault."""
+    faults = {digest: _fault_of(store, digest) for digest in sorted(store.journals.listing())}
+    return {digest: fault for digest, fault in faults.items() if fault}
+
+
+def _fault_of(store: Store, digest: str) -> AxiomError | None:
+    try:
+        journal = store.journals.load(digest)
+    except AxiomError as error:
+        return error if digest in store.journals.in_flight() else None
+    try:
+        if journal and journal.unfinished:
+            bundle_behind(store, journal)
+    except AxiomError as error:
+        return error
+    return None
 
 
 def _require_as_shown(changes: list[Change], shown: list[Change] | None) -> None:

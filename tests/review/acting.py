@@ -1,0 +1,31 @@
+"""Short forms of what a reviewer does."""
+
+from axiom_tui.engine.mandate import Mandate, unwatched
+from axiom_tui.model.decision import Actor
+from axiom_tui.review import refusal
+from axiom_tui.review.approval import approve
+from axiom_tui.review.standing import standing_of
+from axiom_tui.review.undo import take_back
+
+ADA = Actor("Ada", "tui")
+
+
+def standing(store, bundle):
+    return standing_of(store, bundle.manifest_digest)
+
+
+def state(store, bundle):
+    return standing(store, bundle).state
+
+
+def approving(workspace, bundle, shown=None, progress=unwatched):
+    mandate = Mandate(ADA, progress=progress)
+    return approve(workspace, bundle, bundle.manifest_digest, mandate, shown)
+
+
+def rejecting(store, bundle):
+    return refusal.reject(store, standing(store, bundle), ADA, "Not like this.")
+
+
+def rolling_back(store, bundle):
+    return take_back(store, bundle.manifest_digest, bundle.manifest_digest, Mandate(ADA))

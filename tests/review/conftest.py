@@ -1,0 +1,14 @@
+import pytest
+
+from axiom_tui.review.workspace import Workspace
+
+
+@pytest.fixture
+def workspace(root):
+    with Workspace(root) as opened:
+        yield opened
+
+
+@pytest.fixture
+def store(workspace):
+    return workspace.store
