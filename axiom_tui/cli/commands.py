@@ -58,10 +58,12 @@ def _command(context: click.Context, root: str | None, profile: str | None) -> i
 
 
 def dispatch(arguments: list[str]) -> int:
+    # click's own `main` would turn a closed pipe into exit 1, which means a refusal.
     try:
-        code: int = _command.main(arguments, "axiom-tui", standalone_mode=False)
-    except click.Abort as error:
-        raise KeyboardInterrupt from error
+        with _command.make_context("axiom-tui", list(arguments)) as context:
+            code: int = _command.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "axiom-tui"
         raise AxiomError(Code.USAGE, f"{error.format_message()} See `{command} --help`.") from error

@@ -34,17 +34,27 @@ def run(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        code = _dispatch(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
+        code = _answer(arguments)
+        print(end="", flush=True)  # `sys.stdout` is None where the caller closed it
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except OSError as error:
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _PIPE_CLOSED
+        message = f"The answer could not be printed: {error.strerror}. See `axiom-tui log`."
+        return _report(AxiomError(Code.INTERNAL, message), as_json=False)
+    return code
+
+
+def _answer(arguments: list[str]) -> int:
+    try:
+        return _dispatch(arguments)
+    except BrokenPipeError:
+        raise
     except Exception as error:
         return _report(coded(error), as_json="--json" in arguments)
-    return code
 
 
 def _dispatch(arguments: list[str]) -> int:

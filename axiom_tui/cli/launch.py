@@ -21,6 +21,8 @@ def open_app(root: str | None, profile: str | None = None) -> int:
 def root_from(option: str | None) -> Path:
     from axiom_tui.store.store import enclosing_root
 
+    if option == "":  # an unset shell variable must not mean the current folder
+        raise AxiomError(Code.ROOT_REQUIRED, "--root is empty. Give the project's folder.")
     return enclosing_root(Path.cwd()) if option is None else Path(option)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+import click
+
 from axiom_tui.cli.verb import paint
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.rows import Row, Rows
@@ -45,6 +47,11 @@ def diff_lines(files: Iterable[FileChange]) -> Iterator[str]:
         yield paint(header, "bold")
         yield from (f"! {line}" for line in [file.missing, *diff.summaries] if line)
         yield from content_lines(diff)
+
+
+def diff_text(files: Iterable[FileChange]) -> str:
+    """The same diff for a JSON document."""
+    return "".join(f"{click.unstyle(line)}\n" for line in diff_lines(files)).removeprefix("\n")
 
 
 def content_lines(diff: FileDiff) -> Iterator[str]:

@@ -22,7 +22,9 @@ from axiom_tui.review.writing import WAITING_FOR_THE_LOCK
 from axiom_tui.store.store import Store
 
 _ENDING_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
+    if hasattr(signal, name)
 ]
 
 
@@ -53,7 +55,7 @@ class Call:
 
 
 def paint(text: str, colour: str | None) -> str:
-    if colour is None or not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+    if colour is None or not (sys.stdout and sys.stdout.isatty()) or os.environ.get("NO_COLOR"):
         return text
     return click.style(text, bold=True) if colour == "bold" else click.style(text, fg=colour)
 

@@ -55,8 +55,10 @@ def _dry_run(call: Call, standing: Standing) -> ApplyResult:
     if result.status != "applied":
         return result
     remember_shown(call.store, standing)
-    lines = list(printing.diff_lines(preview_of(call.store, standing).files))[1:]
-    for line in [*lines, ""]:
+    files = preview_of(call.store, standing).files
+    if call.as_json:
+        return result.model_copy(update={"diff": printing.diff_text(files)})
+    for line in [*printing.diff_lines(files), ""][1:]:
         call.write(line)
     return result
 

@@ -1,5 +1,6 @@
 """`list` and `show`."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -16,6 +17,7 @@ from axiom_tui.review.inbox import every_plan
 from axiom_tui.review.preview import Preview, preview_of
 from axiom_tui.review.refs import resolve
 from axiom_tui.review.sight import notice, remember_shown
+from axiom_tui.review.signals import signals_of
 from axiom_tui.review.standing import IN_INBOX, Standing
 from axiom_tui.review.telling import intent_of, who_decided
 
@@ -49,6 +51,7 @@ def show_verb(call: Call, ref: str) -> int:
     assessment = Assessment()
     if standing.state in IN_INBOX:
         assessment = assess(call.workspace, standing)
+        assessment = replace(assessment, signals=assessment.signals + signals_of(preview))
     decisions = call.store.decisions.about(standing.digest)
     if call.as_json:
         extras = {"decisions": [decision.to_wire() for decision in decisions]}
@@ -92,6 +95,7 @@ def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
         "signals": [signal._asdict() for signal in assessment.signals],
         "obstacle": assessment.obstacle and assessment.obstacle.to_wire(),
         "files": [_file(file) for file in preview.files],
+        "diff": printing.diff_text(preview.files),
     }
 
 

@@ -14,7 +14,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wording import count
-from axiom_tui.review.refs import resolve
+from axiom_tui.review.refs import read_document, resolve
 from axiom_tui.review.sealing import seal
 
 
@@ -33,7 +33,7 @@ def compile_verb(
     call: Call, plan: BinaryIO, storage: Storage, agent: str | None, run: str | None
 ) -> int:
     """Seal a JSON plan into the inbox. `-` is standard input."""
-    parsed = Plan.from_json(plan.read(), Code.INVALID_PLAN, "The plan")
+    parsed = Plan.from_json(read_document(plan, "The plan"), Code.INVALID_PLAN, "The plan")
     bundle = seal(call.workspace, parsed, storage, agent, run)
     call.answer(bundle.to_wire())
     call.say(f"Sealed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")

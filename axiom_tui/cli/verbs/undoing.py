@@ -3,13 +3,14 @@
 import click
 
 from axiom_tui.cli import printing
+from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.options import confirm_option, reason_option
 from axiom_tui.cli.verb import Call, mandate_to_write, verb
 from axiom_tui.model.digests import short
 from axiom_tui.model.wording import count
 from axiom_tui.review.preview import preview_undo
 from axiom_tui.review.refs import resolve
-from axiom_tui.review.undo import RollbackResult, recover, take_back, undo_of
+from axiom_tui.review.undo import RollbackResult, recover, take_back, undo_of, unrecoverable
 
 
 @verb("rollback")
@@ -55,11 +56,15 @@ def recover_verb(call: Call, message: str) -> int:
         {"manifestDigest": each.digest, "restored": each.restored, "rescued": each.rescued}
         for each in recovered
     ]
-    call.answer({"recovered": documents})
+    faults = unrecoverable(call.store)
+    left = [{"manifestDigest": each, "error": fault.to_wire()} for each, fault in faults.items()]
+    call.answer({"recovered": documents, "unrecoverable": left})
     for each in recovered:
         call.say(f"Recovered {short(each.digest)}: {count(len(each.restored), 'file')} restored.")
         for path, place in each.rescued.items():
             call.say(f"{path} was edited after the crash. That version is now at {place}")
-    if not recovered:
+    for digest, fault in faults.items():
+        call.say(f"{short(digest)} may be half written and cannot be recovered. {fault}", "red")
+    if not recovered and not faults:
         call.say("Nothing was interrupted.")
-    return 0
+    return REFUSED if faults else 0
