@@ -3,8 +3,11 @@
 import json
 from contextlib import closing
 
+from axiom_tui.engine.compile import compile_plan
 from axiom_tui.engine.mandate import Mandate, unwatched
 from axiom_tui.model.decision import Actor
+from axiom_tui.model.errors import Code
+from axiom_tui.model.plan import Plan
 from axiom_tui.review import undo
 from axiom_tui.review.approval import approve
 from axiom_tui.review.health import verify
@@ -12,7 +15,7 @@ from axiom_tui.review.standing import standing_of
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
-from tests.support.projects import sealed, write_files
+from tests.support.projects import plan_document, sealed, write_files
 
 OLD = {
     "a.txt": (b"old a\n", 0o600),
@@ -33,6 +36,12 @@ def sample(root):
         (root / path).chmod(mode)
     files = {"a.txt": "new a\n", "b.txt": None, "c/run": "new c\n"}
     return sealed(root, "sample", files, executable=["c/run"])
+
+
+def rootless(root, files):
+    """A bundle with no `preImage`, which is not stored."""
+    plan = Plan.from_wire(plan_document(root, "rootless", files), Code.INVALID_PLAN, "The plan")
+    return compile_plan(plan, None).bundle
 
 
 def opened(root):

@@ -4,11 +4,9 @@ import re
 
 import pytest
 
-from axiom_tui.engine.compile import compile_plan
 from axiom_tui.model.digests import digest_of, hex_of, sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
-from axiom_tui.model.plan import Plan
 from axiom_tui.review.approval import approve
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store import layout
@@ -23,11 +21,12 @@ from tests.engine.driving import (
     loose_ends,
     mandate,
     opened,
+    rootless,
     sample,
     state,
     take_back,
 )
-from tests.support.projects import applied, files_of, plan_document, sealed, write_files
+from tests.support.projects import applied, files_of, sealed, write_files
 
 
 def refusal(root, bundle, **options):
@@ -38,11 +37,6 @@ def refusal(root, bundle, **options):
     assert files_of(root) == before
     assert chain_states(root) == []
     return result.error.code
-
-
-def rootless(root, files):
-    plan = Plan.from_wire(plan_document(root, "rootless", files), Code.INVALID_PLAN, "The plan")
-    return compile_plan(plan, None).bundle
 
 
 def test_the_exact_bytes_land(root):

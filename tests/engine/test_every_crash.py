@@ -28,6 +28,8 @@ EVERY_VERSION = {b"old a\n", b"old b\n", b"new a\n", b"new c\n"}
 
 def recovered_after_each_kill(template, operation):
     """Yield a copy of the root for each point at which the operation can die, once recovered."""
+    # Run it here first, so that no child has to import modules and build schemas.
+    operation(shutil.copytree(template, template.with_name("warm-up")))
     for number in itertools.count():
         root = template.with_name(f"killed-at-{number}")
         shutil.copytree(template, root)

@@ -1,0 +1,85 @@
+import os
+
+import pytest
+
+from axiom_tui.model.digests import digest_of
+from axiom_tui.model.journal import Journal
+from axiom_tui.store import layout
+from axiom_tui.store.chain import Fault
+from axiom_tui.store.store import Store
+from tests.engine.faults import full_disk
+
+AT = "2026-01-31T09:00:00.000Z"
+DIGEST = "sha256:" + "a" * 64
+JOURNAL = Journal(manifest_digest=DIGEST, phase="committed", steps=[], started_at=AT, pid=1)
+
+
+@pytest.fixture
+def chain(busy):
+    return Store(busy).chain
+
+
+@pytest.fixture
+def file(busy):
+    return busy / layout.CHAIN
+
+
+def test_axioms_chain_verifies_and_is_extended(chain, file):
+    head = digest_of(file.read_bytes().splitlines()[-1])
+    assert chain.read().to_wire() == {"ok": True, "entries": 6, "head": head}
+    chain.append(JOURNAL, "committed", AT)
+    view = chain.read()
+    assert (view.fault, view.entries[-1].seq, view.entries[-1].prev) == (None, 7, head)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        (b'{"seq":3', b'{seq":3', Fault(3, "parse")),
+        (b'{"seq":3', b'\n{"seq":3', Fault(3, "parse")),
+        (b'{"seq":3', b'{"extra":1,"seq":3', Fault(3, "parse")),
+        (b'{"seq":3', b'{"code":"ERR_MADE_UP","seq":3', Fault(3, "parse")),
+        (b'{"seq":3', b'{"seq":4', Fault(3, "seq-gap")),
+        (b'{"seq":3', b'{ "seq":3', Fault(4, "prev-mismatch")),
+        (b"0" * 64, b"1" * 64, Fault(1, "prev-mismatch")),
+    ],
+)
+def test_each_fault_is_found_and_a_broken_chain_is_never_extended(chain, file, old, new, fault):
+    assert chain.read().fault is None
+    broken = file.read_bytes().replace(old, new)
+    file.write_bytes(broken)
+    assert chain.read().fault == fault
+    chain.append(JOURNAL, "committed", AT)
+    assert file.read_bytes() == broken
+
+
+def test_a_line_read_while_half_written_is_sound_once_whole(chain, file):
+    whole = file.read_bytes()
+    file.write_bytes(whole[:-1])
+    assert chain.read().fault == Fault(6, "parse")
+    file.write_bytes(whole)
+    assert chain.read().fault is None
+
+
+def test_only_a_torn_line_about_the_given_digest_is_dropped(chain, file):
+    sound = file.read_bytes()
+    chain.append(JOURNAL, "committed", AT)
+    torn = file.read_bytes()[:-20]
+    file.write_bytes(torn)
+    chain.drop_torn_line("sha256:" + "b" * 64)
+    assert file.read_bytes() == torn
+    chain.drop_torn_line(DIGEST)
+    assert file.read_bytes() == sound
+
+
+def test_a_failed_append_leaves_no_torn_line(chain, file, monkeypatch):
+    sound, write = file.read_bytes(), os.write
+
+    def run_out_of_space(descriptor, data):
+        write(descriptor, data[:10])
+        full_disk()
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "write", run_out_of_space)
+        chain.append(JOURNAL, "committed", AT)
+    assert file.read_bytes() == sound
