@@ -107,7 +107,7 @@ def test_reading_a_plan_stops_at_the_limit(cli, root, monkeypatch):
 def test_compile_can_use_the_cas_and_supersede(cli, root):
     for name in ("first", "second"):
         plan = json.dumps(plan_document(root, name, {"a": name})).encode()
-        options = ["--store", "cas", "--agent", "ax", "--run", "1", "--json"]
+        options = ["--store", "cas", "--agent", "ax\udcff", "--run", "1", "--json"]
         bundle = cli(root, "compile", "-", *options, stdin=plan).json
 
     assert bundle["blobs"] == {}

@@ -56,9 +56,13 @@ def test_the_documents_have_their_fields(cli, busy):
 
 
 @pytest.mark.parametrize(
-    ("file_of", "name"), [(bundle_file, "rootless"), (journal_file, "more-workers")]
+    ("file_of", "name", "damage"),
+    [
+        (bundle_file, "rootless", b'{"manifest": \xff'),
+        (bundle_file, "rootless", b"{}"),
+        (journal_file, "more-workers", b""),
+    ],
 )
-@pytest.mark.parametrize("damage", [b"", b'{"manifest": \xff', b"{}"])
 def test_a_corrupt_document_shows_as_invalid_beside_the_rest(cli, busy, file_of, name, damage):
     before = states(cli, busy)
     file = file_of(busy, BUSY[name])

@@ -1,6 +1,7 @@
 """What only a real process shows: terminals, signals, pipes and permissions."""
 
 import getpass
+import io
 import json
 import os
 import signal
@@ -10,6 +11,7 @@ import sys
 import pygit2
 import pytest
 
+from axiom_tui.cli.entry import run
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.lock import locked
 from tests.cli.running import COMMAND, in_a_process, states
@@ -57,19 +59,16 @@ print(json.dumps([answer(read_only, command) for command in commands]))
 """
 
 
-def name_the_person(root):
+def name_the_person(root, name="Ada", email="ada@example.invalid"):
     config = pygit2.init_repository(root).config
-    config["user.name"], config["user.email"] = "Ada", "ada@example.invalid"
+    config["user.name"], config["user.email"] = name, email
 
 
-def rejection_at_a_terminal(root):
+@pytest.fixture
+def terminal():
     ours, theirs = pty.openpty()
-    try:
-        command = ["reject", DISCOUNT, "-m", "No.", "--json", "--root", root]
-        return in_a_process(*command, stdin=theirs).json
-    finally:
-        os.close(ours)
-        os.close(theirs)
+    with open(ours), open(theirs) as opened:
+        yield opened
 
 
 def test_a_verb_without_a_terminal_is_recorded_as_a_script(cli, busy):
@@ -81,17 +80,22 @@ def test_a_verb_without_a_terminal_is_recorded_as_a_script(cli, busy):
     assert (decision["by"], decision["via"]) == ("script", "script")
 
 
-def test_a_verb_at_a_terminal_is_recorded_under_the_git_identity(busy):
+def test_a_verb_at_a_terminal_is_recorded_under_the_git_identity(busy, terminal):
     name_the_person(busy)
 
-    decision = rejection_at_a_terminal(busy)
+    command = ["reject", DISCOUNT, "-m", "No.", "--json", "--root", busy]
+    decision = in_a_process(*command, stdin=terminal).json
 
     assert (decision["by"], decision["via"]) == ("Ada <ada@example.invalid>", "cli")
 
 
-def test_without_a_git_identity_it_is_the_login_name(busy):
-    decision = rejection_at_a_terminal(busy)
+def test_without_a_git_identity_it_is_the_login_name(busy, terminal, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", terminal)
+    name_the_person(busy, name="", email="")
 
+    run(["reject", DISCOUNT, "-m", "No.", "--json", "--root", str(busy)])
+
+    decision = json.loads(capsys.readouterr().out)
     assert (decision["by"], decision["via"]) == (getpass.getuser(), "cli")
 
 
@@ -150,13 +154,13 @@ def test_output_that_cannot_be_written_is_one_line(busy):
     assert (answer.code, answer.err.count("\n")) == (1, 1)
 
 
-def test_an_ascii_terminal_gets_escapes_in_place_of_an_error(root):
+def test_an_ascii_terminal_gets_escapes_in_place_of_an_error(root, monkeypatch):
     digest = sealed(root, "add", {"a": "名\n"}).manifest_digest
+    printed = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed, "ascii"))
 
-    answer = in_a_process("show", digest, "--root", root, env={"PYTHONIOENCODING": "ascii"})
-
-    assert answer.code == 0
-    assert "+\\u540d" in answer.out
+    assert run(["show", digest, "--root", str(root)]) == 0
+    assert b"+\\u540d" in printed.getvalue()
 
 
 def test_looking_works_in_a_read_only_checkout(busy, read_only_busy):

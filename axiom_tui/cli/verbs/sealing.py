@@ -18,6 +18,11 @@ from axiom_tui.review.refs import read_document, resolve
 from axiom_tui.review.sealing import seal
 
 
+def _label(text: str) -> str:
+    """A command line can hold bytes that are not UTF-8, and the database cannot."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
 @verb("compile")
 @click.argument("plan", type=click.File("rb"))
 @click.option(
@@ -27,8 +32,13 @@ from axiom_tui.review.sealing import seal
     default="inline",
     help="Where the contents go: into the bundle (up to 4 MiB) or into .axiom/cas.",
 )
-@click.option("--agent", metavar="NAME", help="Which agent is asking.")
-@click.option("--run", metavar="ID", help="Its run. Supersedes the run's plans for the same files.")
+@click.option("--agent", metavar="NAME", type=_label, help="Which agent is asking.")
+@click.option(
+    "--run",
+    metavar="ID",
+    type=_label,
+    help="Its run. Supersedes the run's plans for the same files.",
+)
 def compile_verb(
     call: Call, plan: BinaryIO, storage: Storage, agent: str | None, run: str | None
 ) -> int:
