@@ -1,6 +1,7 @@
 """Real processes that die, and system calls that fail, at a chosen point."""
 
 import errno
+import gc
 import itertools
 import os
 import signal
@@ -48,6 +49,7 @@ def killed(action):
     """Run the action in a child process, and say whether that was killed before its end."""
     pid = os.fork()
     if pid == 0:
+        gc.disable()  # a collection would copy every page of the parent
         try:
             action()
         except BaseException:

@@ -243,7 +243,8 @@ def test_a_check_that_cannot_run_means_no(root):
 def test_a_file_too_large_to_copy_is_not_replaced(root):
     write_files(root, {"huge": ""})
     os.truncate(root / "huge", MAX_FILE_BYTES + 1)
-    assert refusal(root, rootless(root, {"huge": None})) == Code.BLOB_TOO_LARGE
+    assert apply(root, rootless(root, {"huge": None})).error.code == Code.BLOB_TOO_LARGE
+    assert (root / "huge").stat().st_size == MAX_FILE_BYTES + 1
 
 
 def test_applies_go_on_past_a_broken_chain_without_extending_it(root):

@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from axiom_tui.engine.compile import compile_plan
 from axiom_tui.engine.sealed_plan import verified_intent
 from axiom_tui.model.digests import digest_of, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.limits import MAX_BASE64_BYTES, MAX_FILE_BYTES, MAX_INLINE_BYTES
+from axiom_tui.model.limits import MAX_BASE64_BYTES, MAX_FILE_BYTES, MAX_INLINE_BYTES, MIB
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.preview import preview_of
 from axiom_tui.review.standing import standing_of
@@ -110,12 +111,12 @@ def test_inline_content_is_taken_up_to_each_limit(root):
     assert refusal(with_sources(root, *full, inline("!"))) == Code.BUNDLE_TOO_LARGE
 
 
-def test_the_limits_on_a_file_and_on_a_plan(root):
-    content = bytes(MAX_FILE_BYTES)
+def test_the_limits_on_a_plan_and_on_a_file(root):
+    content = bytes(MIB)
     source, blob = {"type": "cas", "digest": digest_of(content)}, layout.cas(sha256_hex(content))
     write_files(root, {blob: content})
-    assert refusal(with_sources(root, source, source, inline("!")), root) == Code.BUNDLE_TOO_LARGE
-    write_files(root, {blob: content + b"!"})
+    assert refusal(with_sources(root, *[source] * 64, inline("!")), root) == Code.BUNDLE_TOO_LARGE
+    os.truncate(root / blob, MAX_FILE_BYTES + 1)
     assert refusal(with_sources(root, source), root) == Code.BLOB_TOO_LARGE
 
 
