@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 import click
@@ -84,9 +84,13 @@ def mandate_to_write(call: Call, reason: str) -> Iterator[Mandate]:
     """Once the write has begun, Ctrl-C and a closed terminal no longer cut it short."""
     handlers = {number: signal.getsignal(number) for number in _ENDING_SIGNALS}
 
+    @cache
+    def say_once(activity: str) -> None:
+        print(f"{activity}…", file=sys.stderr)
+
     def progress(activity: str, done: int, total: int) -> None:
         if activity == WAITING_FOR_THE_LOCK:
-            print(f"{activity}…", file=sys.stderr)
+            say_once(activity)
         elif done == 0:
             for number in handlers:
                 signal.signal(number, signal.SIG_IGN)

@@ -57,7 +57,8 @@ class Monitor:
         self._stopping = False
         self._had_database = False
         self._requests = itertools.count(1)
-        self._asked = self._answered = 0
+        self._asked = self._answered = self._read_for = 0
+        self._progress = threading.Condition()
         self._unreadable: set[str] = set()
         self._history_source: object = None
         self.snapshot = Snapshot()
@@ -83,8 +84,18 @@ class Monitor:
         self._asked = next(self._requests)
         self._wake.set()
 
+    def look_now(self) -> Snapshot:
+        """Wait for an inbox and a history that are no older than this call."""
+        self.refresh()
+        asked = self._asked
+        with self._progress:
+            self._progress.wait_for(lambda: self._stopping or self._read_for >= asked)
+        return self.snapshot
+
     def stop(self) -> None:
-        self._stopping = True
+        with self._progress:
+            self._stopping = True
+            self._progress.notify_all()
         self._wake.set()
         if self._thread.is_alive():
             self._thread.join()
@@ -111,7 +122,7 @@ class Monitor:
                 self._unreadable.clear()  # a bundle may have been only half written
             elif self.idle and self._is_quiet(changed_at):
                 continue
-            if self._look():
+            if self._look(asked):
                 self._answered = asked
             else:
                 self.refresh()
@@ -130,12 +141,12 @@ class Monitor:
         watching_a_writer = any(plan.being_written for plan in self.snapshot.plans)
         return time.monotonic() - changed_at > _SETTLING_SECONDS and not watching_a_writer
 
-    def _look(self) -> bool:
+    def _look(self, asked: int) -> bool:
         """The inbox first, then the slower chores. False if a new event cut them short."""
         published = self.snapshot
         try:
             self._scan()
-            for _ in self._chores():
+            for _ in self._chores(asked):
                 published = self._publish(published)
                 if self._wake.is_set():
                     return False
@@ -143,7 +154,13 @@ class Monitor:
             self.snapshot = replace(self.snapshot, trouble=coded(error).message)
         self._had_database = bool(self._store.tree.signature(layout.DATABASE))
         self._publish(published)
+        self._has_read_for(asked)
         return True
+
+    def _has_read_for(self, asked: int) -> None:
+        with self._progress:
+            self._read_for = asked
+            self._progress.notify_all()
 
     def _publish(self, published: Snapshot) -> Snapshot:
         if self.snapshot is not published:
@@ -156,7 +173,7 @@ class Monitor:
         if not same_plans or policy != old.policy or old.trouble:
             self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
 
-    def _chores(self) -> Iterator[None]:
+    def _chores(self, asked: int) -> Iterator[None]:
         yield
         self._events.follow(self._folders())
         for plan in self.snapshot.plans:
@@ -164,8 +181,10 @@ class Monitor:
         for step, _ in enumerate(catalogue_all(self._store, self._unreadable)):
             if step % _STEPS_A_HISTORY == 0:
                 self._read_history()
+                self._has_read_for(asked)
             yield
         self._read_history()
+        self._has_read_for(asked)
         yield
         for found in self._inbox.search_the_past():
             if found:

@@ -38,7 +38,10 @@ def locked(
     timeout: float = TIMEOUT_SECONDS,
     on_wait: Callable[[], None] = lambda: None,
 ) -> Iterator[None]:
-    """Hold the lock for a digest or another purpose. An apply also claims its paths."""
+    """Hold the lock for a digest or another purpose. An apply also claims its paths.
+
+    `on_wait` is called again and again while another holds it, and may raise to give up.
+    """
     token = secrets.token_hex(16)
     identity = {"pid": os.getpid(), "hostname": socket.gethostname(), "manifestDigest": purpose}
 
@@ -51,10 +54,9 @@ def locked(
         if paths:
             touched.append(stack.enter_context(intents.claim(tree, purpose, paths)))
         if live_tickets(tree, sweep=True) or not try_lock():
-            on_wait()
             with _ticket(tree, identity) as ticket:
                 touched.append(ticket)
-                _wait_for_turn(tree, ticket, try_lock, timeout)
+                _wait_for_turn(tree, ticket, try_lock, timeout, on_wait)
         stack.callback(holders.give_up, tree, layout.LOCK, token)
         touched.append(layout.LOCK)
         yield
@@ -71,7 +73,13 @@ def _ticket(tree: Tree, identity: dict[str, Any]) -> Iterator[str]:
             tree.remove(path)
 
 
-def _wait_for_turn(tree: Tree, ticket: str, try_lock: Callable[[], bool], timeout: float) -> None:
+def _wait_for_turn(
+    tree: Tree,
+    ticket: str,
+    try_lock: Callable[[], bool],
+    timeout: float,
+    on_wait: Callable[[], None],
+) -> None:
     started = time.monotonic()
     while True:
         ahead = sum(other.path < ticket for other in live_tickets(tree, sweep=True))
@@ -80,6 +88,7 @@ def _wait_for_turn(tree: Tree, ticket: str, try_lock: Callable[[], bool], timeou
         waited = time.monotonic() - started
         if waited >= timeout:
             raise _timed_out(tree, waited, position=ahead + 1)
+        on_wait()
         time.sleep(_POLL_SECONDS)
 
 

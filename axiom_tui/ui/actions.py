@@ -1,0 +1,118 @@
+"""Every action, by name. Keys, the help, the footer and the palette all point at this table."""
+
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    name: str
+    keys: tuple[str, ...]
+    title: str
+    group: str
+
+
+def _group(group: str, *rows: tuple[str, str, str]) -> list[Action]:
+    return [Action(name, tuple(keys.split()), title, group) for name, keys, title in rows]
+
+
+_TABLE = [
+    *_group(
+        "Decide",
+        ("approve", "a", "Approve the plan"),
+        ("reject", "x", "Reject the plan, with a reason"),
+        ("dismiss", "d", "Dismiss the plan"),
+        ("dismiss_stale", "D", "Dismiss every stale plan"),
+        ("roll_back", "u", "Roll back the change selected in the journal"),
+        ("reopen", "r", "Reopen the rejection selected in the journal"),
+        ("recover", "R", "Recover from an interrupted apply"),
+    ),
+    *_group(
+        "Read the diff",
+        ("page_diff", "space", "Page down in the diff, from any pane"),
+        ("page_diff_back", "b", "Page up in the diff, from any pane"),
+        ("next_hunk", "]", "Next hunk"),
+        ("previous_hunk", "[", "Previous hunk"),
+        ("next_file", "}", "Next file"),
+        ("previous_file", "{", "Previous file"),
+        ("search", "/", "Search the diff, or filter the focused list"),
+        ("next_match", "n", "Next match"),
+        ("previous_match", "N", "Previous match"),
+        ("toggle_split", "s", "Split or unified view"),
+        ("toggle_wrap", "w", "Wrap long lines, or not"),
+        ("scroll_left", "h left", "Scroll left"),
+        ("scroll_right", "l right", "Scroll right"),
+        ("more_context", "o", "More context; show a binary file as text"),
+        ("whole_file", "O", "The whole file, or the usual context again"),
+        ("toggle_fold", "f", "Fold or unfold the file"),
+        ("toggle_viewed", "v", "Mark the file as viewed, or not"),
+        ("select_lines", "V", "Select lines"),
+        ("copy", "y", "Copy the lines, the path or the digest"),
+        ("copy_digest", "Y", "Copy the digest"),
+    ),
+    *_group(
+        "Move",
+        ("down", "j down", "Down"),
+        ("up", "k up", "Up"),
+        ("half_page_down", "ctrl+d", "Half a page down"),
+        ("half_page_up", "ctrl+u", "Half a page up"),
+        ("page_down", "pagedown", "A page down"),
+        ("page_up", "pageup", "A page up"),
+        ("top", "g home", "To the top"),
+        ("bottom", "G end", "To the bottom"),
+        ("open", "enter", "Go to the selection in the diff"),
+        ("back", "escape", "Drop the selection, search or zoom; else back to the list"),
+    ),
+    *_group(
+        "Panes",
+        ("focus_plans", "1", "Plans"),
+        ("focus_files", "2", "Files"),
+        ("focus_diff", "3", "Diff"),
+        ("focus_checks", "4", "Checks"),
+        ("focus_journal", "5", "Journal"),
+        ("next_pane", "tab", "Next pane"),
+        ("previous_pane", "shift+tab", "Previous pane"),
+        ("zoom", "z", "Zoom the pane, or not"),
+    ),
+    *_group(
+        "App",
+        ("help", "?", "Help"),
+        ("palette", "ctrl+p", "Command palette"),
+        ("next_theme", "T", "Next theme"),
+        ("quit", "q ctrl+q ctrl+c", "Quit, once any write has finished"),
+    ),
+]
+
+ACTIONS = {action.name: action for action in _TABLE}
+
+_LABELS = {"pagedown": "PgDn", "pageup": "PgUp", "escape": "Esc"}
+_ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+class Keymap:
+    """A key is a printable character, or Textual's name for it, such as `ctrl+d`."""
+
+    def __init__(self, rebound: dict[str, list[str]]) -> None:
+        self._actions = {
+            key: action.name
+            for action in _TABLE
+            if action.name not in rebound
+            for key in action.keys
+        }
+        self._actions |= {key: name for name, keys in rebound.items() for key in keys}
+
+    def action_for(self, key: str) -> str | None:
+        return self._actions.get(key)
+
+    def labels(self, action: str) -> list[str]:
+        return [_label(key) for key, name in self._actions.items() if name == action]
+
+    def label(self, action: str) -> str:
+        """The key to name in a hint. The palette reaches an action that has none."""
+        return next(iter(self.labels(action)), f"“{ACTIONS[action].title}” in the palette")
+
+
+def _label(key: str) -> str:
+    if len(key) == 1:
+        return key
+    *modifiers, last = key.split("+")
+    name = _LABELS.get(last) or _ARROWS.get(last) or (last if len(last) == 1 else last.title())
+    return "-".join([*(modifier.title() for modifier in modifiers), name])

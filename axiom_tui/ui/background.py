@@ -1,0 +1,50 @@
+"""Slow work on threads, with its results back on the event loop."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+_T = TypeVar("_T")
+
+
+class Background:
+    """Unlike Textual's thread workers, a read that is still running never holds up quitting."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._context = contextvars.copy_context()
+        self._unfinished = 0
+
+    @property
+    def idle(self) -> bool:
+        return self._unfinished == 0
+
+    def post(self, callback: Callable[[], object]) -> None:
+        """Run the callback on the event loop. Any thread may call this, also after the end."""
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(callback, context=self._context.copy())
+
+    def run(self, work: Callable[[], _T], must_finish: bool = False) -> asyncio.Future[_T]:
+        """The process does not exit before work that `must_finish` has."""
+        future: asyncio.Future[_T] = self._loop.create_future()
+
+        def settle(outcome: Callable[[], None]) -> None:
+            self._unfinished -= 1
+            if not future.done():
+                outcome()
+
+        def target() -> None:
+            try:
+                result = work()
+            except Exception as error:
+                failure = error
+                self.post(lambda: settle(lambda: future.set_exception(failure)))
+            else:
+                self.post(lambda: settle(lambda: future.set_result(result)))
+
+        self._unfinished += 1
+        threading.Thread(target=target, daemon=not must_finish).start()
+        return future

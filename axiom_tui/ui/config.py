@@ -1,0 +1,104 @@
+"""The user's `config.toml`. A mistake costs that one setting, and is named."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from textual.keys import Keys
+
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.ui.actions import ACTIONS
+from axiom_tui.ui.themes import DEFAULT_THEME
+from axiom_tui.ui.user_files import config_folder, read_toml
+
+Layout = Literal["auto", "split", "unified"]
+
+_MODIFIERS = re.compile(r"^((ctrl|alt|shift)\+)+")
+_NAMED_KEYS = {key.value for key in Keys} | {"space"}
+
+
+def _whole_number(least: int, most: int) -> Callable[[object], bool]:
+    return lambda value: type(value) is int and least <= value <= most
+
+
+def _is_flag(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+_SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
+    "theme": (lambda value: isinstance(value, str), "a theme's name, in quotes"),
+    "confirm_chars": (_whole_number(4, 64), "a whole number from 4 to 64"),
+    "quick_confirm": (_is_flag, "true or false"),
+    "view.layout": (lambda value: value in ("auto", "split", "unified"), "auto, split or unified"),
+    "view.wrap": (_is_flag, "true or false"),
+    "view.context": (_whole_number(0, 1000), "a whole number from 0 to 1000"),
+}
+
+
+@dataclass
+class Config:
+    theme: str = DEFAULT_THEME
+    confirm_chars: int = 4
+    quick_confirm: bool = False
+    layout: Layout = "auto"
+    wrap: bool = True
+    context: int = 3
+    keys: dict[str, list[str]] = field(default_factory=dict)
+    mistakes: list[str] = field(default_factory=list)
+
+
+def load_config() -> Config:
+    config, path = Config(), config_folder() / "config.toml"
+    try:
+        document = read_toml(path) if path.exists() else {}
+    except AxiomError as error:
+        return Config(mistakes=[error.message])
+    for key, value in _flattened(document).items():
+        if mistake := _take(config, key, value):
+            config.mistakes.append(f"{path.name}: {key}: {mistake}.")
+    return config
+
+
+def _flattened(document: dict[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in document.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}.{key}": inner for key, inner in value.items()}
+        else:
+            flat[name] = value
+    return flat
+
+
+def _take(config: Config, key: str, value: object) -> str | None:
+    """Apply one setting, or say what is wrong with it."""
+    if key.startswith("keys."):
+        return _rebind(config, key.removeprefix("keys."), value)
+    if key not in _SETTINGS:
+        return f"unknown key; there are {', '.join(_SETTINGS)} and keys.ACTION"
+    accepts, expected = _SETTINGS[key]
+    if not accepts(value):
+        return f"should be {expected}"
+    setattr(config, key.removeprefix("view."), value)
+    return None
+
+
+def _rebind(config: Config, action: str, value: object) -> str | None:
+    if action not in ACTIONS:
+        return "no action has this name; the help lists them"
+    keys: list[Any] = value if isinstance(value, list) else [value]
+    for key in keys:
+        if not _is_key(key):
+            return 'should be a key such as "a", "ctrl+a" or "f2", or a list of keys'
+        for other, taken in config.keys.items():
+            if key in taken:
+                return f"{key} is given to {other} already"
+    config.keys[action] = keys
+    return None
+
+
+def _is_key(key: object) -> bool:
+    if not isinstance(key, str):
+        return False
+    bare = _MODIFIERS.sub("", key)
+    return bare in _NAMED_KEYS or (len(bare) == 1 and bare.isprintable() and bare != " ")

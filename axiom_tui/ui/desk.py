@@ -1,0 +1,226 @@
+"""Keeps the panes in step: with the store as it changes, and with each other."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.review.assessment import Assessment
+from axiom_tui.review.history import Entry
+from axiom_tui.review.monitor import Monitor, Snapshot
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.ui.background import Background
+from axiom_tui.ui.diff.section import Section
+from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.hints import hints_for, welcome
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.reader import Reader
+from axiom_tui.ui.screen import MainScreen
+from axiom_tui.ui.subject import Subject
+from axiom_tui.ui.verdicts import Verdicts
+
+_KEPT_SUBJECTS = 6
+# A subject that opens sooner than this replaces the last one with no "Reading…" in between.
+_BLINK_SECONDS = 0.1
+_CLOCK_SECONDS = 30
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, look: Look, perform: Callable[[str], None]) -> None:
+        self.workspace = workspace
+        self.look = look
+        self.background = Background()
+        self.monitor = Monitor(workspace.store, self._on_snapshot)
+        self.snapshot = Snapshot()
+        self.screen = MainScreen(look, workspace.root, self, perform)
+        self.verdicts = Verdicts(workspace, self.background, self._on_verdict)
+        self.reader = Reader(
+            workspace.store, self.verdicts, self.background, look.config.context, self._on_progress
+        )
+        self.subject: Subject | None = None
+        """What is selected. The screen may show the one before for a moment longer."""
+        self.source = "plans"
+        """The list that the subject was chosen from."""
+        self.on_stream_change: Callable[[], None] = lambda: None
+        self._viewed = 0
+        self._changed = asyncio.Event()
+        self._subjects: dict[str, Subject] = {}
+
+    @property
+    def idle(self) -> bool:
+        up_to_date = self.monitor.idle and self.snapshot is self.monitor.snapshot
+        return up_to_date and self.background.idle and self.look.highlighter.idle
+
+    async def open(self) -> None:
+        """Read just enough for the first screen."""
+        self.take(await self.background.run(self.monitor.first_look))
+        if self.subject:
+            await self.subject.opened.wait()
+
+    def go_deep(self) -> None:
+        """Start all that can wait for the first paint."""
+        self.reader.may_go_deep.set()
+        self.monitor.start()
+        self.verdicts.assess_the_rest()
+        self.screen.diff.add_colour()
+        self.screen.set_interval(_CLOCK_SECONDS, self._update_ages)
+
+    def close(self) -> None:
+        self.reader.cancel()
+        self.reader.may_go_deep.set()
+        self.monitor.stop()
+
+    async def catch_up(self) -> None:
+        """Return once the screen shows what the store holds now."""
+        self.take(await self.background.run(self.monitor.look_now))
+
+    def take(self, snapshot: Snapshot) -> None:
+        old, self.snapshot, screen = self.snapshot, snapshot, self.screen
+        screen.header.show(snapshot)
+        if snapshot.history is not old.history and snapshot.history is not None:
+            browsing = self.source == "journal" and self.subject is not None
+            screen.journal.show(snapshot.history, from_the_top=not browsing)
+        all_forgotten = self.verdicts.follow(snapshot)
+        if snapshot.plans is not old.plans:
+            nothing_waited = all(plan.state == "invalid" for plan in old.plans)
+            arrived = any(plan.state != "invalid" for plan in snapshot.plans)
+            screen.plans.set_items(snapshot.plans, from_the_top=nothing_waited and arrived)
+        if self.reader.may_go_deep.is_set():
+            self.verdicts.assess_the_rest()
+        before = self.subject
+        self._follow_selection()
+        if before and before is self.subject and (all_forgotten or snapshot.plans is not old.plans):
+            self.reader.read(before)
+        screen.rearrange()
+
+    async def completed(self, subject: Subject) -> bool:
+        """Wait for its checks. False if the plan changed, or went, before they were done."""
+        while subject is self.subject and not subject.complete:
+            self._changed.clear()
+            await self._changed.wait()
+        return subject is self.subject
+
+    def save_mark(self, section: Section) -> None:
+        def save() -> None:
+            with suppress(OSError, AxiomError):  # then the mark lasts only while the app runs
+                self.workspace.store.marks.set_viewed(section.file.fingerprint, section.marked)
+
+        self.background.run(save, must_finish=True)
+        self.screen.files.redraw()
+
+    def read_again(self, plan: Standing) -> None:
+        """Assess the selected plan afresh. What blocked it may lie outside all that is watched."""
+        self.verdicts.forget(plan)
+        if self.subject and self.subject.plan is plan:
+            self.reader.read(self.subject)
+
+    def focus(self, name: str) -> None:
+        self.screen.set_focus_on(name)
+        if name in ("plans", "journal"):
+            self.source = name
+            self._follow_selection()
+        self._offer_keys()
+
+    def assessment_of(self, plan: Standing) -> Assessment | None:
+        return self.verdicts.known(plan)
+
+    def plan_selected(self) -> None:
+        self.source = "plans"
+        self._follow_selection()
+
+    def entry_selected(self) -> None:
+        self.source = "journal"
+        self._follow_selection()
+
+    def file_selected(self) -> None:
+        diff, section = self.screen.diff, self.screen.files.selected
+        if section:
+            diff.jump_to(diff.stream.start_of(diff.stream.sections.index(section)))
+        self.screen.update_titles()
+
+    def diff_moved(self) -> None:
+        diff, files = self.screen.diff, self.screen.files
+        self.reader.wanted = diff.section_index or 0
+        if diff.section and diff.section is not files.selected:
+            files.select(diff.section)
+        viewed = sum(section.viewed for section in diff.stream.sections)
+        if viewed != self._viewed:
+            self._viewed = viewed
+            files.redraw()
+        self.screen.update_titles()
+
+    def _follow_selection(self) -> None:
+        about = self.screen.lists[self.source].selected
+        subject = None if about is None else self._subject_for(about)
+        if subject is not self.subject:
+            self.subject = subject
+            self._changed.set()
+            self.reader.cancel()
+            if subject:
+                self.reader.read(subject)
+        if subject and not subject.opened.is_set():
+            asyncio.get_running_loop().call_later(_BLINK_SECONDS, self._on_progress, subject)
+        elif subject is None or subject is not self.screen.subject:
+            self._display()
+        self.screen.update_titles()
+        self._offer_keys()
+
+    def _subject_for(self, about: Standing | Entry) -> Subject:
+        """A subject seen a moment ago keeps its place, its folds and what was seen of it."""
+        key = about.key if isinstance(about, Entry) else about.digest
+        subject = earlier = self._subjects.pop(key, None)
+        if subject is None or not _same(subject.about, about):
+            subject = Subject(about)
+            if earlier and earlier is self.screen.subject:
+                subject.stream.bookmark = self.screen.diff.bookmark()
+        self._subjects[key] = subject
+        if len(self._subjects) > _KEPT_SUBJECTS:
+            del self._subjects[next(iter(self._subjects))]
+        return subject
+
+    def _display(self) -> None:
+        screen, subject, keys = self.screen, self.subject, self.look.keys
+        screen.subject = subject
+        stream = subject.stream if subject else Stream([], context=0)
+        is_new = stream is not screen.diff.stream
+        screen.diff.show(
+            stream, subject.preamble(keys) if subject else welcome(self.snapshot, keys)
+        )
+        report, signals = (subject.report, subject.signals) if subject else (None, [])
+        screen.checks.show(report, signals, subject.remark_on_checks() if subject else "")
+        screen.files.with_findings = {each.path for each in report.findings} if report else set()
+        screen.files.with_signals = {each.path for each in signals}
+        if is_new:
+            screen.files.set_items(stream.sections, from_the_top=True)
+            self.on_stream_change()
+        screen.files.redraw()
+        self.diff_moved()
+        screen.rearrange()
+        self._offer_keys()
+
+    def _offer_keys(self) -> None:
+        self.screen.footer.offer(hints_for(self.subject, self.screen.focus_name, self.snapshot))
+
+    def _on_snapshot(self, _: Snapshot) -> None:
+        self.background.post(self._take_latest)
+
+    def _take_latest(self) -> None:
+        if self.monitor.snapshot is not self.snapshot:
+            self.take(self.monitor.snapshot)
+
+    def _on_progress(self, subject: Subject) -> None:
+        if subject is self.subject:
+            self._changed.set()
+            self._display()
+
+    def _on_verdict(self) -> None:
+        self.screen.plans.redraw()
+
+    def _update_ages(self) -> None:
+        self.screen.plans.redraw()
+        self.screen.journal.redraw()
+
+
+def _same(one: Standing | Entry, other: Standing | Entry) -> bool:
+    return one is other or (isinstance(one, Entry) and one == other)

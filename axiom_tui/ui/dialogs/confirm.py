@@ -1,0 +1,75 @@
+"""Confirming a write by typing the start of its digest."""
+
+from collections.abc import Awaitable, Callable
+
+from textual import events
+from textual.message import Message
+
+from axiom_tui.model.digests import PREFIX, hex_of
+from axiom_tui.ui.dialogs.asking import Asking
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.rows import RowPane
+from axiom_tui.ui.prose import BLANK, Paragraph, say
+
+ARMING_SECONDS = 0.4
+
+
+class Confirm(Asking):
+    """Everything in it is fixed when it opens. `then` gets the digest that it showed."""
+
+    def __init__(
+        self,
+        look: Look,
+        title: str,
+        body: RowPane | list[Paragraph],
+        digest: str,
+        verb: str,
+        then: Callable[[str], Awaitable[None]],
+        remarks: list[Paragraph],
+        quick: bool = False,
+    ) -> None:
+        super().__init__(look, title, body, "↑ ↓ PgDn scroll ─ Esc cancels")
+        self._digest = digest
+        self._verb = verb
+        self._then = then
+        self._remarks = remarks
+        self._quick = quick
+        self._armed_at: float | None = None
+        self._prompt()
+
+    def on_mount(self) -> None:
+        if self._quick:
+            self.set_timer(ARMING_SECONDS, self._arm)
+
+    async def take_key(self, event: events.Key) -> None:
+        if event.key != "ctrl+y":
+            await super().take_key(event)
+        elif self._armed_at and event.time >= self._armed_at:
+            await self._confirm()
+
+    async def submit(self, text: str) -> None:
+        typed = hex_of(text.lower())
+        if len(typed) >= self.look.config.confirm_chars and hex_of(self._digest).startswith(typed):
+            await self._confirm()
+            return
+        self.field.clear()
+        self._prompt(mistaken=True)
+
+    async def _confirm(self) -> None:
+        await self.close()
+        await self._then(self._digest)
+
+    def _arm(self) -> None:
+        # A message carries the clock that keys are stamped with. One typed earlier must not count.
+        self._armed_at = Message().time
+        self._prompt()
+
+    def _prompt(self, mistaken: bool = False) -> None:
+        length, digits = self.look.config.confirm_chars, hex_of(self._digest)
+        digest = Paragraph(
+            ((PREFIX, "muted"), (digits[:length], "key"), (digits[length:], "muted"))
+        )
+        ask = f"Type the digest's first {length} characters and Enter to {self._verb}"
+        ask += ", or press Ctrl-y." if self._armed_at else "."
+        line = say(f"No match. {ask}", "bad") if mistaken else say(ask)
+        self.set_foot([BLANK, *self._remarks, digest, line])

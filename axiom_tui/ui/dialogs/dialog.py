@@ -1,0 +1,88 @@
+"""A framed dialog: a body that scrolls, and under it a few lines that always show."""
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+from axiom_tui.ui.ink import Tone
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.rows import RowPane
+from axiom_tui.ui.panes.text import TextPane
+from axiom_tui.ui.prose import Paragraph
+from axiom_tui.ui.runs import content, elided, safe
+
+_FRAME_COLUMNS = 3
+_FRAME_LINES = 2
+_PAGES = {"pagedown": 1.0, "pageup": -1.0, "ctrl+d": 0.5, "ctrl+u": -0.5}
+
+
+class Overlay(ModalScreen[None]):
+    """Anything that takes the keys away from the main screen."""
+
+    async def take_key(self, event: events.Key) -> None:
+        raise NotImplementedError
+
+    def take_paste(self, text: str) -> None:
+        """Pasted text is dropped unless there is somewhere to type."""
+
+    async def close(self) -> None:
+        if self.app.screen is self:
+            await self.app.pop_screen()
+
+
+class Dialog(Overlay):
+    WIDTH = 80
+
+    def __init__(
+        self,
+        look: Look,
+        title: str,
+        body: RowPane | list[Paragraph],
+        keys: str,
+        tone: Tone = "accent",
+    ) -> None:
+        super().__init__(classes=f"-{tone}")
+        self.look = look
+        self.body = TextPane(look, "body", body) if isinstance(body, list) else body
+        self.foot = TextPane(look, "foot", [])
+        self.frame = Vertical(id="frame")
+        self.field_lines = 0
+        self._heading = safe(title, look.ink.tone(tone) + look.ink.strong)
+        self.say_keys(keys)
+
+    def compose(self) -> ComposeResult:
+        self.fit()
+        with self.frame:
+            yield self.body
+            yield self.foot
+            yield from self.compose_field()
+
+    def compose_field(self) -> ComposeResult:
+        return ()
+
+    def say_keys(self, keys: str) -> None:
+        self.frame.border_subtitle = content([safe(keys, self.look.ink.muted)])
+
+    def fit(self) -> None:
+        """The body gets the lines that are left. A diff also gets all the width."""
+        size, body = self.app.size, self.body
+        width = min(self.WIDTH, size.width) if isinstance(body, TextPane) else size.width
+        foot = self.foot.lines_wanted(width - _FRAME_COLUMNS, size.height)
+        room = max(size.height - _FRAME_LINES - foot - self.field_lines, 1)
+        if isinstance(body, TextPane):
+            room = body.lines_wanted(width - _FRAME_COLUMNS, room)
+        self.frame.styles.width = width
+        self.frame.border_title = content(elided([self._heading], width - 6))
+        body.styles.height, self.foot.styles.height = room, foot
+
+    def on_resize(self) -> None:
+        self.fit()
+
+    def scroll_by_key(self, key: str) -> bool:
+        """False if the key does not scroll."""
+        if key in _PAGES:
+            self.body.turn_pages(_PAGES[key])
+        elif key in ("down", "up"):
+            self.body.turn_wheel(1 if key == "down" else -1)
+        return key in _PAGES or key in ("down", "up")

@@ -1,0 +1,40 @@
+"""The help: every action with its keys and its name, and what the signs mean."""
+
+from itertools import groupby
+
+from axiom_tui.diff.visible import visible
+from axiom_tui.ui.actions import ACTIONS, Action, Keymap
+from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.prose import BLANK, Paragraph, say
+
+_KEY_COLUMN = 18
+_SIGNS = {
+    "● ✗ ◌": "A plan that can be approved, one that cannot, one whose files moved",
+    "A M D R": "A file that is added, modified, deleted, renamed",
+    "~": "What someone else did to a file; shown, never written",
+    "✓ ·": "A file marked as viewed; one that has been on screen in full",
+    "!": "A signal: our advice, which never changes the verdict",
+    "⇥ · ‹U+200B›": "A tab, a trailing space, a character that would not show",
+    "↪ »": "A line that goes on: wrapped, or off to the side",
+}
+
+
+def help_dialog(look: Look) -> Notice:
+    paragraphs = []
+    for group, actions in groupby(ACTIONS.values(), key=lambda action: action.group):
+        paragraphs += [say(group, "strong"), *(_line(each, look.keys) for each in actions), BLANK]
+    paragraphs.append(say("Signs", "strong"))
+    for sign, meaning in _SIGNS.items():
+        paragraphs.append(
+            Paragraph(((meaning, "text"),), (f"  {sign}".ljust(_KEY_COLUMN), "accent"))
+        )
+    dialog = Notice(look, "Help", paragraphs, "accent")
+    dialog.say_keys("j k Space scroll ─ Esc closes")
+    return dialog
+
+
+def _line(action: Action, keys: Keymap) -> Paragraph:
+    labels = visible(" ".join(keys.labels(action.name)))
+    lead = f"  {labels} ".ljust(_KEY_COLUMN)
+    return Paragraph(((action.title, "text"), (f"  {action.name}", "muted")), (lead, "accent"))

@@ -1,0 +1,1 @@
+"""The diff pane: one stream of rows over all files."""

@@ -1,0 +1,178 @@
+"""Pane 3: draws a stream, and keeps the reader's place while the stream changes."""
+
+import re
+from collections.abc import Callable
+
+from rich.segment import Segment
+
+from axiom_tui.ui.diff.header import pinned_header
+from axiom_tui.ui.diff.painter import Painted, Painter
+from axiom_tui.ui.diff.section import WHOLE_FILE, Section
+from axiom_tui.ui.diff.stream import PREAMBLE, Place, Stream
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.rows import Line, RowPane
+from axiom_tui.ui.prose import Paragraph
+from axiom_tui.ui.runs import Runs, padded
+
+_MOST_PAINTED_ROWS = 600
+
+
+class DiffPane(RowPane):
+    """`on_change` hears of every move, and of every file that has now been seen whole."""
+
+    MARGIN = 2
+
+    def __init__(self, look: Look, on_change: Callable[[], None] = lambda: None) -> None:
+        super().__init__(look, "diff")
+        self._on_change = on_change
+        self.stream = Stream([], look.config.context)
+        self.column = 0
+        self.pattern: re.Pattern[str] | None = None
+        self.selection_start: int | None = None
+        self.in_colour = False
+        self._painted: dict[int, Painted] = {}
+        self._width = 0
+        self._lines_seen: dict[int, set[int]] = {}
+
+    def show(self, stream: Stream, preamble: list[Paragraph]) -> None:
+        if stream is not self.stream:
+            self.stream.bookmark = self.bookmark()
+            self.stream, self.column, self.selection_start = stream, 0, None
+            self.top = Line(0)
+            self._lay_out(preamble, stream.bookmark)
+        else:
+            self._lay_out(preamble, self.bookmark())
+
+    def lay_out(self) -> None:
+        """Catch up with loading, folding, view settings or a new width."""
+        self._lay_out(self.stream.preamble, self.bookmark())
+
+    def bookmark(self) -> tuple[Place, Place] | None:
+        if (self.cursor, self.top) == (0, Line(0)):
+            return None
+        return self.stream.place_of(self.cursor), self.stream.place_of(self.top.row)
+
+    def repaint(self) -> None:
+        self._painted.clear()
+        self.redraw()
+
+    def add_colour(self) -> None:
+        self.in_colour = True
+        self._painted = {row: each for row, each in self._painted.items() if not each.awaits_colour}
+        self.redraw()
+
+    @property
+    def section_index(self) -> int | None:
+        """The file under the cursor. The preamble counts as the first."""
+        return max(self.stream.locate(self.cursor)[0], 0) if self.stream.sections else None
+
+    @property
+    def section(self) -> Section | None:
+        index = self.section_index
+        return None if index is None else self.stream.sections[index]
+
+    @property
+    def selection(self) -> range:
+        anchor = self.cursor if self.selection_start is None else self.selection_start
+        return range(min(anchor, self.cursor), max(anchor, self.cursor) + 1)
+
+    @property
+    def runs_off_to_the_right(self) -> bool:
+        return any(self._paint(line.row).runs_off for line in self.shown_lines())
+
+    def uncover(self, place: Place, lines_above: int) -> None:
+        """Go to a line, also one in a folded file or outside the context shown."""
+        section = self.stream.sections[place.section]
+        section.folded = False
+        self.lay_out()
+        row = section.row_at(section.offset_of(place.old, place.new))
+        if row and row.kind == "hunk":
+            section.context = WHOLE_FILE
+            self.lay_out()
+        self.jump_to(self.stream.row_of(place), lines_above)
+
+    def jump_to(self, row: int, lines_above: int = 0) -> None:
+        """Put the row near the top, unless the whole stream is on screen anyway."""
+        self.cursor = max(0, min(row, self.row_count - 1))
+        self.top = Line(self.cursor)
+        self.scroll_lines(-lines_above)
+        self.cursor_moved()
+
+    @property
+    def row_count(self) -> int:
+        return len(self.stream)
+
+    def height_of(self, row: int) -> int:
+        return len(self._paint(row).lines)
+
+    def draw_row(self, row: int) -> list[Runs]:
+        ink, marker = self.look.ink, Segment(" ")
+        if row in self.selection and self.selection_start is not None:
+            marker = Segment("█", ink.accent)
+        elif row == self.cursor and (self.has_the_keys or row):
+            marker = Segment("▌", ink.accent if self.has_the_keys else ink.muted)
+        return [[marker, *line] for line in self._paint(row).lines]
+
+    def finish_frame(self, shown: list[Line], lines: list[Runs]) -> None:
+        section, offset = self.stream.locate(shown[0].row)
+        if section != PREAMBLE and offset > 0 and len(shown) > 1:
+            header = pinned_header(self.stream.sections[section], self.look.ink, self._width)
+            lines[0], shown = [Segment(" "), *header], shown[1:]
+        if self.screen.is_active:
+            self._note_seen(shown)
+
+    def cursor_moved(self) -> None:
+        self._on_change()
+
+    def turn_wheel(self, lines: int) -> None:
+        if self.row_count:
+            self.scroll_lines(lines)
+            self.keep_cursor_on_screen()
+            self.cursor_moved()
+
+    def take_size(self) -> None:
+        if max(self.inner_width - 1, 1) != self._width:
+            self.lay_out()
+
+    def _lay_out(self, preamble: list[Paragraph], bookmark: tuple[Place, Place] | None) -> None:
+        stream, offset = self.stream, self.top.offset
+        anchor = None if self.selection_start is None else stream.place_of(self.selection_start)
+        self._width = max(self.inner_width - 1, 1)
+        stream.lay_out(preamble, self.look.config.layout, self._width)
+        self.cursor, top = map(stream.row_of, bookmark) if bookmark else (0, 0)
+        self.top = Line(top, offset)
+        self.selection_start = stream.row_of(anchor) if anchor else None
+        self._lines_seen.clear()
+        self.repaint()
+
+    def _paint(self, row: int) -> Painted:
+        if row not in self._painted:
+            if len(self._painted) > _MOST_PAINTED_ROWS:
+                self._painted.clear()
+            self._painted[row] = self._paint_afresh(row)
+        return self._painted[row]
+
+    def _paint_afresh(self, row: int) -> Painted:
+        section, offset = self.stream.locate(row)
+        if section == PREAMBLE:
+            lines = self.stream.preamble[offset].lines(self.look.ink, self._width)
+            return Painted([padded(line, self._width) for line in lines])
+        painter = Painter(self.look, self._width, self.column, self.pattern, self.in_colour)
+        return painter.paint(self.stream.sections[section], offset)
+
+    def _note_seen(self, shown: list[Line]) -> None:
+        """A row is seen once each of its lines has been on screen, at once or in turn."""
+        earlier, self._lines_seen = self._lines_seen, {}
+        for row, offset in shown:
+            self._lines_seen.setdefault(row, earlier.get(row, set())).add(offset)
+        for row, offsets in self._lines_seen.items():
+            index, offset = self.stream.locate(row)
+            painted = self._paint(row)
+            cut_off = painted.runs_off or self.column
+            if index == PREAMBLE or cut_off or len(offsets) < len(painted.lines):
+                continue
+            section = self.stream.sections[index]
+            if not section.seen:
+                section.saw(offset)
+                if section.seen:
+                    self.call_later(self._on_change)

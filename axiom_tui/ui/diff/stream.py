@@ -1,0 +1,88 @@
+"""All the rows of a preview under one numbering: its preamble, then each file's section."""
+
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+from axiom_tui.review.file_change import FileChange
+from axiom_tui.ui.config import Layout
+from axiom_tui.ui.diff.section import Section
+from axiom_tui.ui.prose import Paragraph
+
+
+class Place(NamedTuple):
+    """A spot that outlasts a new layout: a section, and a line in it or else its header."""
+
+    section: int
+    old: int | None = None
+    new: int | None = None
+
+
+PREAMBLE = -1
+
+
+class Stream:
+    def __init__(self, files: list[FileChange], context: int) -> None:
+        self.preamble: list[Paragraph] = []
+        self.sections = [Section(file, context) for file in files]
+        self._starts = [0] * (len(files) + 1)
+        self._hunks: list[int] | None = None
+        self.bookmark: tuple[Place, Place] | None = None
+        """The cursor and the top, from when the stream was last shown."""
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def lay_out(self, preamble: list[Paragraph], layout: Layout, width: int) -> None:
+        self.preamble = preamble
+        for section in self.sections:
+            section.lay_out(layout, width)
+        self._starts = list(accumulate(map(len, self.sections), initial=len(preamble)))
+        self._hunks = None
+
+    def locate(self, row: int) -> tuple[int, int]:
+        """The row's section, or PREAMBLE, and its offset there."""
+        section = min(bisect_right(self._starts, row), len(self.sections)) - 1
+        return section, row if section == PREAMBLE else row - self._starts[section]
+
+    def start_of(self, section: int) -> int:
+        return self._starts[section]
+
+    def place_of(self, row: int) -> Place:
+        section, offset = self.locate(row)
+        if section == PREAMBLE:
+            return Place(PREAMBLE, new=offset)
+        found = self.sections[section].row_at(offset)
+        return Place(section, found.old, found.new) if found else Place(section)
+
+    def row_of(self, place: Place) -> int:
+        if place.section == PREAMBLE or place.section >= len(self.sections):
+            return max(0, min(place.new or 0, len(self.preamble) - 1))
+        offset = self.sections[place.section].offset_of(place.old, place.new)
+        return self._starts[place.section] + offset
+
+    @property
+    def hunks(self) -> list[int]:
+        if self._hunks is None:
+            self._hunks = [
+                start + offset
+                for start, section in zip(self._starts, self.sections, strict=False)
+                for offset in section.hunk_offsets()
+            ]
+        return self._hunks
+
+    @property
+    def files(self) -> list[int]:
+        return self._starts[:-1]
+
+    def find(self, path: str) -> int | None:
+        for index, section in enumerate(self.sections):
+            if path in (section.file.path, section.file.renamed_from):
+                return index
+        return None
+
+
+def neighbour(stops: list[int], row: int, direction: int) -> int | None:
+    """The nearest stop after the row, or before it."""
+    index = bisect_right(stops, row) if direction > 0 else bisect_left(stops, row) - 1
+    return stops[index] if 0 <= index < len(stops) else None

@@ -1,0 +1,64 @@
+"""What the screen suggests doing next."""
+
+from axiom_tui.review.monitor import Snapshot
+from axiom_tui.ui.actions import Keymap
+from axiom_tui.ui.panes.bars import Hint
+from axiom_tui.ui.prose import BLANK, Paragraph, say
+from axiom_tui.ui.subject import Subject
+
+_BY_PANE: dict[str, list[Hint]] = {
+    "plans": [("open", "read"), ("page_diff", "page"), ("focus_journal", "journal")],
+    "files": [("open", "read"), ("toggle_viewed", "viewed"), ("toggle_fold", "fold")],
+    "diff": [
+        ("next_hunk", "hunk"),
+        ("next_file", "file"),
+        ("search", "search"),
+        ("toggle_viewed", "viewed"),
+        ("toggle_split", "split"),
+        ("more_context", "context"),
+    ],
+    "checks": [("open", "go to line")],
+    "journal": [("open", "read"), ("page_diff", "page"), ("search", "filter")],
+}
+
+
+def hints_for(subject: Subject | None, focus: str, snapshot: Snapshot) -> list[Hint]:
+    """The keys for the footer, the most useful first."""
+    interrupted = any(plan.state == "interrupted" for plan in snapshot.plans)
+    hints: list[Hint] = [("recover", "recover")] if interrupted else []
+    if subject is None:
+        return [*hints, ("focus_journal", "journal"), ("palette", "commands")]
+    return [
+        *hints,
+        *_decisions(subject),
+        *_BY_PANE[focus],
+        ("zoom", "zoom"),
+        ("palette", "commands"),
+    ]
+
+
+def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
+    """What the diff pane says while there is nothing to show."""
+    if snapshot.trouble:
+        return [BLANK, say(snapshot.trouble, "bad", lead=" ✗ ")]
+    journal = f"{keys.label('focus_journal')} opens the journal, to read or take back a change."
+    paragraphs = [
+        say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
+        say("When an agent seals a plan, its diff appears here at once.", "muted"),
+        BLANK,
+        say("To seal one yourself: axiom-tui compile plan.json", "muted"),
+        say("To watch a scripted agent: axiom-tui demo", "muted"),
+        *([BLANK, say(journal, "muted")] if snapshot.history else []),
+    ]
+    return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
+
+
+def _decisions(subject: Subject) -> list[Hint]:
+    if entry := subject.entry:
+        if entry.event in ("rejected", "dismissed"):
+            return [("reopen", "reopen")]
+        return [("roll_back", "roll back")] if entry.event == "applied" else []
+    if subject.plan and subject.plan.waiting:
+        refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
+        return refusals if subject.obstacle else [("approve", "approve"), *refusals]
+    return [("dismiss", "dismiss")] if subject.plan and subject.plan.state == "invalid" else []

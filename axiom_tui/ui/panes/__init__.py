@@ -1,0 +1,1 @@
+"""The five panes, the two bars, and what they share."""

@@ -1,0 +1,125 @@
+"""The line at the top, with the root's state, and the line at the bottom, with keys and news."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.segment import Segment
+from textual import events
+from textual.strip import Strip
+from textual.timer import Timer
+from textual.widget import Widget
+
+from axiom_tui.review.monitor import Snapshot
+from axiom_tui.ui.ink import Tone
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.runs import Runs, cells, elided, joined, padded, safe, spread
+
+Hint = tuple[str, str]
+"""An action's name, and a word for it."""
+
+_NEWS_SECONDS = 6.0
+_ALWAYS: list[Hint] = [("help", "help"), ("quit", "quit")]
+
+
+class _Bar(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, look: Look, name: str) -> None:
+        super().__init__(id=name)
+        self.look = look
+
+    def draw(self, width: int) -> Runs:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        width = self.size.width
+        return Strip(padded([Segment(" "), *self.draw(width - 2)], width, self.look.ink.base))
+
+
+class Header(_Bar):
+    def __init__(self, look: Look, root: Path) -> None:
+        super().__init__(look, "header")
+        at_home = root.is_relative_to(Path.home()) and root != Path.home()
+        self._place = f"~/{root.relative_to(Path.home())}" if at_home else str(root)
+        self._snapshot = Snapshot()
+
+    def show(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.refresh()
+
+    def draw(self, width: int) -> Runs:
+        ink = self.look.ink
+        name = [Segment("axiom  ", ink.accent + ink.strong)]
+        state = joined(self._state(), "   ")
+        place = elided([safe(self._place, ink.muted)], width - cells(name + state) - 2, True)
+        return spread(name + place, state, width)
+
+    def _state(self) -> Runs:
+        ink, snapshot = self.look.ink, self._snapshot
+        if snapshot.trouble:
+            return [Segment(" the store cannot be read ", ink.alarm)]
+        waiting = sum(plan.waiting for plan in snapshot.plans)
+        state = [
+            Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted),
+            Segment("watching", ink.muted),
+        ]
+        if any(plan.state == "interrupted" for plan in snapshot.plans):
+            state.insert(0, Segment(" interrupted ", ink.alarm))
+        if snapshot.chain_fault:
+            state.append(Segment(" chain broken ", ink.alarm))
+        elif snapshot.history is not None:
+            state.append(Segment("chain ok", ink.good))
+        return state
+
+
+class Footer(_Bar):
+    def __init__(self, look: Look, on_click: Callable[[str], None]) -> None:
+        super().__init__(look, "footer")
+        self._clicked = on_click
+        self._hints: list[Hint] = []
+        self._spans: list[tuple[range, str]] = []
+        self._news: tuple[str, Tone] | None = None
+        self._timer: Timer | None = None
+
+    def offer(self, hints: list[Hint]) -> None:
+        if hints != self._hints:
+            self._hints = hints
+            self.refresh()
+
+    def tell(self, news: str, tone: Tone = "text") -> None:
+        """Say something until the next key, or for a few seconds."""
+        self.hush()
+        self._news = news, tone
+        self._timer = self.set_timer(_NEWS_SECONDS, self.hush)
+        self.refresh()
+
+    def hush(self) -> None:
+        if self._timer:
+            self._timer.stop()
+            self._news = self._timer = None
+            self.refresh()
+
+    def draw(self, width: int) -> Runs:
+        self._spans = []
+        if self._news:
+            text, tone = self._news
+            return elided([safe(text, self.look.ink.tone(tone))], width)
+        hints = [hint for hint in self._hints + _ALWAYS if self.look.keys.labels(hint[0])]
+        while len(hints) > len(_ALWAYS) and sum(cells(self._hint(h)) for h in hints) > width + 2:
+            del hints[-len(_ALWAYS) - 1]
+        runs: Runs = []
+        for hint in hints:
+            start = cells(runs) + 1
+            runs += self._hint(hint)
+            self._spans.append((range(start, cells(runs) - 1), hint[0]))
+        return runs
+
+    def on_click(self, event: events.Click) -> None:
+        for span, action in self._spans:
+            if event.x in span:
+                self._clicked(action)
+
+    def _hint(self, hint: Hint) -> Runs:
+        ink, (action, word) = self.look.ink, hint
+        key = safe(self.look.keys.label(action), ink.accent + ink.strong)
+        return [key, Segment(f" {word}  ", ink.muted)]

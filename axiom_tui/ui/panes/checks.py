@@ -1,0 +1,74 @@
+"""Pane 4: the findings of the checks, and our own signals."""
+
+from collections.abc import Callable
+
+from rich.segment import Segment
+
+from axiom_tui.diff.visible import visible
+from axiom_tui.model.report import CheckReport, Finding
+from axiom_tui.model.signal import Signal
+from axiom_tui.review.telling import place_of
+from axiom_tui.ui.ink import Tone
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.listing import ListPane
+from axiom_tui.ui.prose import Paragraph, Phrase
+from axiom_tui.ui.runs import Runs
+
+Advice = Finding | Signal
+
+_SEVERITIES: dict[str, Phrase] = {
+    "error": ("✗ ", "bad"),
+    "warn": ("▲ ", "warning"),
+    "info": ("i ", "muted"),
+}
+
+
+def advice_paragraph(advice: Advice) -> Paragraph:
+    if isinstance(advice, Signal):
+        lead: Phrase = ("! ", "warning")
+        name = "signal"
+    else:
+        lead = _SEVERITIES[advice.severity]
+        name = f"{advice.severity} {advice.id}"
+    phrases: list[Phrase] = [(visible(advice.message), "text"), (f" ({visible(name)})", "muted")]
+    if advice.path and advice.path not in advice.message:
+        phrases.insert(0, (f"{visible(place_of(advice))} ", "strong"))
+    return Paragraph(tuple(phrases), lead)
+
+
+class ChecksPane(ListPane[Advice]):
+    def __init__(self, look: Look, on_select: Callable[[], None]) -> None:
+        super().__init__(look, "checks", on_select)
+        self._report: CheckReport | None = None
+        self._signals = 0
+        self._remark = ""
+
+    def show(self, report: CheckReport | None, signals: list[Signal], remark: str) -> None:
+        """`remark` stands in the pane if there is nothing to list."""
+        self._report, self._signals, self._remark = report, len(signals), remark
+        items: list[Advice] = [*(report.findings if report else ()), *signals]
+        self.set_items(items, from_the_top=items != self.all_items)
+
+    def lines_wanted(self, width: int, most: int) -> int:
+        return sum(len(self.draw_item(item, width)) for item in self.items[:most])
+
+    def draw_item(self, item: Advice, width: int) -> list[Runs]:
+        return advice_paragraph(item).lines(self.look.ink, width)
+
+    def key_of(self, item: Advice) -> str:
+        return repr(item)
+
+    def words_of(self, item: Advice) -> str:
+        return " ".join(text for text, _ in advice_paragraph(item).phrases)
+
+    def hint(self) -> str:
+        return self._remark or "The check report of the selected plan appears here."
+
+    def badge(self) -> Runs:
+        ink, runs = self.look.ink, []
+        if self._report:
+            tone: Tone = "good" if self._report.verdict == "pass" else "bad"
+            runs.append(Segment(self._report.verdict, ink.tone(tone)))
+        if self._signals:
+            runs.append(Segment(f"{' ' if runs else ''}!{self._signals}", ink.warning))
+        return runs

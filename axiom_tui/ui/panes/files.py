@@ -1,0 +1,41 @@
+"""Pane 2: the files of what the diff shows."""
+
+from collections.abc import Callable
+
+from rich.segment import Segment
+
+from axiom_tui.ui.diff.header import counts, letter, viewed_sign
+from axiom_tui.ui.diff.section import Section
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.listing import ListPane
+from axiom_tui.ui.runs import Runs, cells, elided, safe, spread
+
+
+class FilesPane(ListPane[Section]):
+    def __init__(self, look: Look, on_select: Callable[[], None]) -> None:
+        super().__init__(look, "files", on_select)
+        self.with_findings: set[str | None] = set()
+        self.with_signals: set[str | None] = set()
+
+    def draw_item(self, item: Section, width: int) -> list[Runs]:
+        ink, file = self.look.ink, item.file
+        right = counts(file, ink)
+        if file.role == "change" and file.path in self.with_signals:
+            right = [Segment("! ", ink.warning + ink.strong), *right]
+        if file.role == "change" and file.path in self.with_findings:
+            right = [Segment("✗ ", ink.bad), *right]
+        left = [viewed_sign(item, ink), Segment(" "), letter(file, ink), Segment(" ")]
+        path = elided([safe(file.title)], width - cells(left + right) - 1, keep_end=True)
+        return [spread(left + path, right, width)]
+
+    def key_of(self, item: Section) -> Section:
+        return item
+
+    def words_of(self, item: Section) -> str:
+        return " ".join([item.file.title, *item.file.notes])
+
+    def hint(self) -> str:
+        return "The files of the selected plan or change appear here."
+
+    def badge(self) -> Runs:
+        return [Segment(f"({len(self.all_items)})")] if self.all_items else []

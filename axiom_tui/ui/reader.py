@@ -1,0 +1,154 @@
+"""Fills in a subject off the event loop: the first screen, then the checks, then the rest."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.signal import Signal
+from axiom_tui.review.account import account_of
+from axiom_tui.review.assessment import Assessment
+from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.preview import Preview, preview_of
+from axiom_tui.review.signals import signals_of
+from axiom_tui.review.standing import Standing
+from axiom_tui.store.store import Store
+from axiom_tui.ui.background import Background
+from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.subject import Subject
+from axiom_tui.ui.verdicts import Verdicts
+
+_FIRST_SCREEN_LINES = 60
+_SECONDS_BETWEEN_UPDATES = 0.15
+
+
+class Reader:
+    """Reads one subject at a time. `on_progress` is called on the event loop."""
+
+    def __init__(
+        self,
+        store: Store,
+        verdicts: Verdicts,
+        background: Background,
+        context: int,
+        on_progress: Callable[[Subject], None],
+    ) -> None:
+        self._store = store
+        self._verdicts = verdicts
+        self._background = background
+        self._context = context
+        self._on_progress = on_progress
+        self._cancelled = threading.Event()
+        self.may_go_deep = threading.Event()
+        """Until it is set, only a first screen is read: the first paint comes first."""
+        self.wanted = 0
+        """The file that the reader is at. Loading goes on from there."""
+
+    def read(self, subject: Subject) -> None:
+        self.cancel()
+        self._cancelled, self.wanted = threading.Event(), 0
+        subject.complete = False
+        self._background.run(partial(self._read, subject, self._cancelled))
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _read(self, subject: Subject, cancelled: threading.Event) -> None:
+        def post(update: Callable[[], None]) -> None:
+            def apply() -> None:
+                if not cancelled.is_set():
+                    update()
+                    self._on_progress(subject)
+
+            self._background.post(apply)
+
+        try:
+            preview = subject.preview or self._open(subject, post)
+            self.may_go_deep.wait()
+            assessment = None
+            if subject.plan and not cancelled.is_set():
+                assessment = self._verdicts.assess(subject.plan)
+                post(partial(_take_assessment, subject, assessment))
+            self._load_all(preview.files, cancelled, post)
+            if cancelled.is_set():
+                return
+            signals = [*assessment.signals, *signals_of(preview)] if assessment else []
+            post(partial(_finish, subject, preview, signals))
+        except Exception as error:
+            post(partial(_fail, subject, coded(error)))
+
+    def _open(self, subject: Subject, post: Callable[[Callable[[], None]], None]) -> Preview:
+        report = None
+        if isinstance(subject.about, Standing):
+            preview = preview_of(self._store, subject.about)
+        else:
+            preview, report, _ = account_of(self._store, subject.about)
+        _load_first_screen(preview.files)
+        stream = Stream(preview.files, self._context)
+        fingerprints = [file.fingerprint for file in preview.files]
+        marked = self._store.marks.viewed_among(fingerprints)
+        for section, fingerprint in zip(stream.sections, fingerprints, strict=True):
+            section.marked = fingerprint in marked
+        known = self._verdicts.known(subject.plan) if subject.plan else None
+        post(partial(_take_preview, subject, preview, stream, report, known))
+        return preview
+
+    def _load_all(
+        self,
+        files: list[FileChange],
+        cancelled: threading.Event,
+        post: Callable[[Callable[[], None]], None],
+    ) -> None:
+        updated_at = time.monotonic()
+        for next_in_order in files:
+            for file in [*files[max(self.wanted - 2, 0) : self.wanted + 10], next_in_order]:
+                if cancelled.is_set():
+                    return
+                file.load()
+            if time.monotonic() - updated_at > _SECONDS_BETWEEN_UPDATES:
+                updated_at = time.monotonic()
+                post(lambda: None)
+
+
+def _load_first_screen(files: list[FileChange]) -> None:
+    lines = 0
+    for file in files:
+        diff = file.load()
+        lines += 2 + diff.added + diff.removed
+        if lines > _FIRST_SCREEN_LINES:
+            return
+
+
+def _take_preview(
+    subject: Subject,
+    preview: Preview,
+    stream: Stream,
+    report: CheckReport | None,
+    assessment: Assessment | None,
+) -> None:
+    stream.bookmark = subject.stream.bookmark
+    subject.preview, subject.stream, subject.report = preview, stream, report
+    if assessment:
+        _take_assessment(subject, assessment)
+    subject.opened.set()
+
+
+def _take_assessment(subject: Subject, assessment: Assessment) -> None:
+    subject.report, subject.obstacle = assessment.report, assessment.obstacle
+
+
+def _finish(subject: Subject, preview: Preview, signals: list[Signal]) -> None:
+    subject.signals = signals
+    unseen = [file.path for file in preview.changes if file.missing]
+    if unseen and subject.plan and not subject.obstacle:
+        message = f"{unseen[0]} changed while it was being read. Ask the agent to seal it again."
+        subject.obstacle = AxiomError(Code.PREIMAGE_CHANGED, message)
+    subject.complete = True
+
+
+def _fail(subject: Subject, error: AxiomError) -> None:
+    subject.obstacle = error
+    subject.opened.set()
+    subject.complete = True

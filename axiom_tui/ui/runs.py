@@ -1,0 +1,108 @@
+"""Styled text for the Line API. Anyone's text enters through `safe`, and is never markup."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+from textual.content import Content
+from textual.strip import Strip
+from textual.style import Style as TextualStyle
+
+from axiom_tui.diff.visible import visible
+
+Runs = list[Segment]
+
+_ELLIPSIS = "…"
+
+
+def safe(text: str, style: Style | None = None) -> Segment:
+    return Segment(visible(text), style)
+
+
+def cells(runs: Iterable[Segment]) -> int:
+    return sum(cell_len(run.text) for run in runs)
+
+
+def padded(runs: Runs, width: int, style: Style | None = None) -> Runs:
+    """Exactly `width` cells, with `style` under all of them."""
+    runs = Segment.adjust_line_length(runs, max(width, 0))
+    return list(Segment.apply_style(runs, style)) if style else runs
+
+
+def elided(runs: Runs, width: int, keep_end: bool = False) -> Runs:
+    """At most `width` cells, with a sign where some are left out."""
+    length = cells(runs)
+    if length <= width:
+        return runs
+    if width < 1:
+        return []
+    if keep_end:
+        return [Segment(_ELLIPSIS, runs[0].style), *Strip(runs).crop(length - width + 1, length)]
+    return [*Strip(runs).crop(0, width - 1), Segment(_ELLIPSIS, runs[-1].style)]
+
+
+def spread(left: Runs, right: Runs, width: int) -> Runs:
+    """`right` at the right edge, and as much of `left` as fits."""
+    right = elided(right, width)
+    room = width - cells(right)
+    return [*padded(elided(left, room - 1 if right else room), room), *right]
+
+
+def joined(parts: Iterable[Segment], gap: str = "  ") -> Runs:
+    runs: Runs = []
+    for part in parts:
+        runs += [Segment(gap), part] if runs else [part]
+    return runs
+
+
+def wrapped(runs: Runs, width: int, prose: bool = False) -> list[Runs]:
+    """Lines of at most `width` cells. Only prose loses the space at which it breaks."""
+    text = "".join(run.text for run in runs)
+    width = max(width, 2)
+    if cell_len(text) <= width:
+        return [runs]
+    lines = []
+    for start, end in pairwise(_breaks(text, width, prose)):
+        skips_space = prose and start > 0 and text[start] == " "
+        lines.append(_between(runs, start + skips_space, end))
+    return lines
+
+
+def content(runs: Runs) -> Content:
+    """The same text for a border title."""
+    styled = ((run.text, TextualStyle.from_rich_style(run.style or Style())) for run in runs)
+    return Content.assemble(*styled)
+
+
+def _breaks(text: str, width: int, prose: bool) -> Iterator[int]:
+    """A break falls before a space, so that no space is lost at the end of a line."""
+    start = 0
+    yield start
+    while start < len(text):
+        first = start + (prose and start > 0 and text[start] == " ")
+        end = first + _fitting(text[first : first + 4 * width], width)
+        earliest = first + 1 if prose else first + (end - first) * 2 // 3 + 1
+        space = text.rfind(" ", earliest, end + 1) if end < len(text) else -1
+        while space > earliest and text[space - 1] == " ":
+            space -= 1
+        start = space if space > 0 else end
+        yield start
+
+
+def _fitting(text: str, width: int) -> int:
+    if text.isascii():
+        return min(len(text), width)
+    return len(chop_cells(text, width)[0])
+
+
+def _between(runs: Runs, start: int, end: int) -> Runs:
+    found, position = [], 0
+    for text, style, _ in runs:
+        if position + len(text) > start:
+            found.append(Segment(text[max(start - position, 0) : end - position], style))
+        position += len(text)
+        if position >= end:
+            break
+    return found

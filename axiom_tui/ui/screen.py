@@ -1,0 +1,172 @@
+"""The main screen: five panes and two bars, their places, titles and focus."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from rich.segment import Segment
+from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.screen import Screen
+
+from axiom_tui.review.assessment import Assessment
+from axiom_tui.review.standing import Standing
+from axiom_tui.ui.arrangement import PANES, TABS, Wishes, arrange, is_tabbed, side_width
+from axiom_tui.ui.diff.pane import DiffPane
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.bars import Footer, Header
+from axiom_tui.ui.panes.checks import ChecksPane
+from axiom_tui.ui.panes.files import FilesPane
+from axiom_tui.ui.panes.journal import JournalPane
+from axiom_tui.ui.panes.listing import ListPane
+from axiom_tui.ui.panes.plans import PlansPane
+from axiom_tui.ui.panes.rows import RowPane
+from axiom_tui.ui.runs import Runs, cells, content, safe
+from axiom_tui.ui.subject import Subject
+from axiom_tui.ui.titles import SEPARATOR, TITLE_INSET, diff_position, diff_title, pane_title
+
+_MEASURED_FINDINGS = 30
+
+
+class Listener(Protocol):
+    """Whoever keeps the panes in step with each other."""
+
+    def plan_selected(self) -> None: ...
+    def file_selected(self) -> None: ...
+    def entry_selected(self) -> None: ...
+    def diff_moved(self) -> None: ...
+    def focus(self, name: str) -> None: ...
+    def assessment_of(self, plan: Standing) -> Assessment | None: ...
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    ALLOW_SELECT = False
+
+    def __init__(
+        self, look: Look, root: Path, listener: Listener, perform: Callable[[str], None]
+    ) -> None:
+        super().__init__(id="main")
+        self.look = look
+        self._listener = listener
+        self._perform = perform
+        self.header = Header(look, root)
+        self.footer = Footer(look, perform)
+        self.plans = PlansPane(look, listener.plan_selected, listener.assessment_of)
+        self.files = FilesPane(look, listener.file_selected)
+        self.diff = DiffPane(look, listener.diff_moved)
+        self.checks = ChecksPane(look, self.update_titles)
+        self.journal = JournalPane(look, listener.entry_selected)
+        lists: tuple[ListPane[Any], ...] = self.plans, self.files, self.checks, self.journal
+        self.lists = dict(zip(TABS, lists, strict=True))
+        self.panes: dict[str, RowPane] = {"diff": self.diff, **self.lists}
+        self.focus_name = self.tab = PANES[0]
+        self.zoomed = False
+        self.subject: Subject | None = None
+        self.search_status = ""
+        self._regions: dict[str, Region] = {}
+        self._borders: dict[str, tuple[Runs, Runs]] = {}
+
+    @property
+    def pane(self) -> RowPane:
+        """The pane that has the keys."""
+        return self.panes[self.focus_name]
+
+    def compose(self) -> ComposeResult:
+        self.set_focus_on(self.focus_name)
+        yield self.header
+        yield from self.panes.values()
+        yield self.footer
+
+    def set_focus_on(self, name: str) -> None:
+        self.focus_name = name
+        self.tab = name if name in TABS else self.tab
+        for each, pane in self.panes.items():
+            if pane.has_the_keys != (each == name):
+                pane.has_the_keys = each == name
+                pane.set_class(each == name, "-focused")
+                pane.redraw()
+        self.rearrange()
+
+    def rearrange(self) -> None:
+        size = self.app.size
+        check_lines = self.checks.lines_wanted(side_width(size) - 4, _MEASURED_FINDINGS)
+        plans = len(self.plans.all_items)
+        regions = arrange(size, Wishes(self.focus_name, self.tab, self.zoomed, plans, check_lines))
+        for name, pane in self.panes.items():
+            region = regions.get(name)
+            pane.display = region is not None
+            if region and region != self._regions.get(name):
+                pane.styles.offset = region.offset
+                pane.styles.width, pane.styles.height = region.size
+        self._regions = regions
+        self.update_titles()
+
+    def update_titles(self) -> None:
+        for name, region in self._regions.items():
+            borders = self._title(name, region.width), self._subtitle(name)
+            if borders != self._borders.get(name):
+                self._borders[name] = borders
+                pane = self.panes[name]
+                pane.border_title, pane.border_subtitle = map(content, borders)
+
+    def repaint(self) -> None:
+        """Draw everything anew, as after a change of theme."""
+        self.diff.repaint()
+        for pane in self.lists.values():
+            pane.redraw()
+        self.header.refresh()
+        self.footer.refresh()
+        self.update_titles()
+
+    def on_resize(self) -> None:
+        self.rearrange()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        for name, region in list(self._regions.items()):
+            if region.contains_point(event.screen_offset):
+                on_title = event.screen_y == region.y and name in TABS and self._shows_tabs
+                self._listener.focus((on_title and self._tab_at(event.screen_x)) or name)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2 and event.widget is self.pane and event.get_content_offset(self.pane):
+            self._perform("open")
+
+    @property
+    def _shows_tabs(self) -> bool:
+        return is_tabbed(self.app.size) and not self.zoomed
+
+    def _tab_titles(self) -> dict[str, Runs]:
+        ink = self.look.ink
+        return {
+            name: pane_title(name, pane.badge(), ink, name == self.focus_name, name == self.tab)
+            for name, pane in self.lists.items()
+        }
+
+    def _tab_at(self, x: int) -> str | None:
+        end = TITLE_INSET
+        for name, title in self._tab_titles().items():
+            end += cells(title) + len(SEPARATOR)
+            if x < end - 1:
+                return name
+        return None
+
+    def _title(self, name: str, width: int) -> Runs:
+        ink, focused = self.look.ink, name == self.focus_name
+        if name == "diff":
+            return diff_title(self.subject, ink, focused, width)
+        if not self._shows_tabs:
+            return pane_title(name, self.lists[name].badge(), ink, focused)
+        rule = Segment(SEPARATOR, ink.faint)
+        return [run for title in self._tab_titles().values() for run in (rule, *title)][1:]
+
+    def _subtitle(self, name: str) -> Runs:
+        ink = self.look.ink
+        if name == "diff":
+            return diff_position(self.diff, self.search_status, ink)
+        pane = self.lists[name]
+        parts = [f"/{pane.filter}"] if pane.filter else []
+        if pane.filter or pane.row_count > self._regions[name].height - 2:
+            parts.append(f"{min(pane.cursor + 1, pane.row_count)}/{pane.row_count}")
+        return [safe(SEPARATOR.join(parts), ink.muted)] if parts else []

@@ -1,0 +1,73 @@
+"""What the files, diff and checks panes are about: a plan, or an entry of the journal."""
+
+import asyncio
+
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.signal import Signal
+from axiom_tui.review.history import Entry
+from axiom_tui.review.preview import Preview
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.telling import intent_of, story_of, warning_of
+from axiom_tui.ui.actions import Keymap
+from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.prose import BLANK, Paragraph, quote, say
+
+
+class Subject:
+    """It fills in by stages. Only the event loop changes it."""
+
+    def __init__(self, about: Standing | Entry) -> None:
+        self.about = about
+        self.preview: Preview | None = None
+        self.stream = Stream([], context=0)
+        self.report: CheckReport | None = None
+        self.obstacle: AxiomError | None = None
+        self.signals: list[Signal] = []
+        self.opened = asyncio.Event()
+        """Set once there is something to show."""
+        self.complete = False
+        """Whether every file is loaded and the checks are up to date."""
+
+    @property
+    def plan(self) -> Standing | None:
+        return self.about if isinstance(self.about, Standing) else None
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.about if isinstance(self.about, Entry) else None
+
+    def preamble(self, keys: Keymap) -> list[Paragraph]:
+        """What stands above the first file."""
+        paragraphs = []
+        if self.obstacle:
+            paragraphs.append(say(self.obstacle.message, "bad", lead="✗ "))
+        if self.entry:
+            paragraphs += _story(self.entry, keys)
+        if self.preview is None:
+            return paragraphs or [say("Reading…", "muted")]
+        if self.preview.intent:
+            paragraphs += quote(self.preview.intent)
+        elif self.preview.files:
+            paragraphs.append(say(intent_of(self.preview), "muted"))
+        return [*paragraphs, BLANK]
+
+    def remark_on_checks(self) -> str:
+        """What the checks pane says when it has nothing to list."""
+        if self.report:
+            when = " at the decision" if self.entry else ""
+            return f"No findings under the profile {self.report.profile}{when}."
+        if not self.complete:
+            return "Checking…"
+        return "No report was kept for this entry." if self.entry else "The checks did not run."
+
+
+def _story(entry: Entry, keys: Keymap) -> list[Paragraph]:
+    warning = warning_of(entry)
+    paragraphs = [say(warning, "bad", lead="! ")] if warning else []
+    paragraphs += [say(line) for line in story_of(entry)]
+    if entry.event in ("rejected", "dismissed"):
+        paragraphs.append(
+            say(f"Nothing below was written. {keys.label('reopen')} reopens it.", "muted")
+        )
+    return paragraphs

@@ -1,0 +1,50 @@
+"""The text in the panes' borders."""
+
+from bisect import bisect_right
+
+from rich.segment import Segment
+
+from axiom_tui.model.digests import hex_of
+from axiom_tui.ui.arrangement import PANES
+from axiom_tui.ui.diff.header import line_counts
+from axiom_tui.ui.diff.pane import DiffPane
+from axiom_tui.ui.ink import Ink
+from axiom_tui.ui.runs import Runs, cells, elided, joined, safe
+from axiom_tui.ui.subject import Subject
+
+SEPARATOR = " ─ "
+TITLE_INSET = 3
+"""A title starts this far from its pane's left edge, and ends as far from the right."""
+
+
+def pane_title(name: str, badge: Runs, ink: Ink, focused: bool, shown: bool = True) -> Runs:
+    style = ink.accent + ink.strong if focused else ink.strong if shown else ink.muted
+    title = [Segment(f"{PANES.index(name) + 1} {name.title()}", style)]
+    badge = list(Segment.apply_style(badge, ink.muted))
+    return [*title, Segment(" "), *badge] if badge else title
+
+
+def diff_title(subject: Subject | None, ink: Ink, focused: bool, width: int) -> Runs:
+    title = pane_title("diff", [], ink, focused)
+    if subject is None:
+        return title
+    rule, about, tail = Segment(SEPARATOR, ink.faint), subject.about, []
+    if about.digest:
+        digits = hex_of(about.digest)
+        tail += [rule, Segment(f"sha256:{digits[:4]} {digits[4:8]}…", ink.muted)]
+    if subject.preview and subject.preview.files and subject.preview.loaded:
+        tail += [rule, *line_counts(*subject.preview.line_counts(), ink)]
+    event = subject.entry.event.replace("-", " ") if subject.entry else ""
+    name = [safe(f"{event} {about.name}".strip(), ink.base + ink.strong)]
+    room = width - 2 * TITLE_INSET - cells([*title, rule, *tail])
+    return [*title, rule, *elided(name, max(room, 12)), *tail]
+
+
+def diff_position(pane: DiffPane, search: str, ink: Ink) -> Runs:
+    sections, parts = pane.stream.sections, [search] if search else []
+    if sections:
+        hunks = pane.stream.hunks
+        viewed = sum(section.viewed for section in sections)
+        parts.append(f"hunk {max(bisect_right(hunks, pane.cursor), 1)}/{len(hunks)}")
+        parts.append(f"{viewed}/{len(sections)} viewed")
+    return joined((safe(part, ink.muted) for part in parts), SEPARATOR)

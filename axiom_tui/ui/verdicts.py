@@ -1,0 +1,60 @@
+"""The assessment of every plan in the inbox, kept until something that it rests on changes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from axiom_tui.review.assessment import Assessment, assess
+from axiom_tui.review.monitor import Snapshot
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.ui.background import Background
+
+_Known = dict[str, tuple[Standing, Assessment]]
+
+
+class Verdicts:
+    def __init__(
+        self, workspace: Workspace, background: Background, on_change: Callable[[], None]
+    ) -> None:
+        self._workspace = workspace
+        self._background = background
+        self._on_change = on_change
+        self._known: _Known = {}
+        self._grounds: object = None
+        self._plans: list[Standing] = []
+
+    def follow(self, snapshot: Snapshot) -> bool:
+        """Forget what no longer holds. True if that was everything."""
+        interrupted = [plan.digest for plan in snapshot.plans if plan.state == "interrupted"]
+        grounds = snapshot.policy, interrupted
+        changed, self._grounds, self._plans = grounds != self._grounds, grounds, snapshot.plans
+        digests = set() if changed else {plan.digest for plan in snapshot.plans}
+        if changed or not digests.issuperset(self._known):
+            self._known = {key: each for key, each in list(self._known.items()) if key in digests}
+        return changed
+
+    def forget(self, plan: Standing) -> None:
+        self._known.pop(plan.digest, None)
+
+    def known(self, plan: Standing) -> Assessment | None:
+        found = self._known.get(plan.digest)
+        return found[1] if found and found[0] is plan else None
+
+    def assess(self, plan: Standing) -> Assessment:
+        """Slow unless it is known: not for the event loop."""
+        if assessment := self.known(plan):
+            return assessment
+        known = self._known  # if the grounds change meanwhile, the result goes with them
+        assessment = assess(self._workspace, plan)
+        known[plan.digest] = plan, assessment
+        self._background.post(self._on_change)
+        return assessment
+
+    def assess_the_rest(self) -> None:
+        if any(self.known(plan) is None for plan in self._plans):
+            self._background.run(partial(self._assess_all, self._plans))
+
+    def _assess_all(self, plans: list[Standing]) -> None:
+        for plan in plans:
+            if plans is self._plans:
+                self.assess(plan)
