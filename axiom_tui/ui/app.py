@@ -6,7 +6,6 @@ import inspect
 import signal
 import sys
 from contextlib import suppress
-from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -26,11 +25,11 @@ from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.dialogs.dialog import Overlay
 from axiom_tui.ui.dialogs.help import help_dialog
 from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.dialogs.palette import Palette
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.errands import Errands
 from axiom_tui.ui.ink import Ink, textual_theme
 from axiom_tui.ui.look import Look
-from axiom_tui.ui.palette import palette
 from axiom_tui.ui.prose import BLANK, say
 from axiom_tui.ui.syntax.highlighter import Highlighter
 from axiom_tui.ui.themes import (
@@ -133,8 +132,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         await self.push_screen(help_dialog(self.look))
 
     async def do_palette(self) -> None:
-        use_theme = partial(self.call_later, self.use_theme)
-        await self.push_screen(palette(self.look.keys, self.perform_later, use_theme))
+        await self.push_screen(Palette(self.look, self.perform, self.use_theme))
 
     async def do_next_theme(self) -> None:
         names, current = list(theme_paths()), self.look.config.theme
@@ -180,8 +178,6 @@ class ReviewApp(App[None], inherit_bindings=False):
                 await self.perform(action)
         elif overlay:
             await overlay.take_key(event)
-        else:
-            await super().on_event(event)
 
     def _needs_the_diff(self, action: str) -> bool:
         """Running down a list need not wait for each diff on the way."""

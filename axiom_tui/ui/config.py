@@ -85,7 +85,7 @@ def _take(config: Config, key: str, value: object) -> str | None:
 
 def _rebind(config: Config, action: str, value: object) -> str | None:
     if action not in ACTIONS:
-        return "no action has this name; the help lists them"
+        return "no action has this name; the command palette lists them"
     keys: list[Any] = value if isinstance(value, list) else [value]
     for key in keys:
         if not _is_key(key):

@@ -74,6 +74,10 @@ class Desk:
     async def catch_up(self) -> None:
         """Return once the screen shows what the store holds now."""
         self.take(await self.background.run(self.monitor.look_now))
+        if self.screen.plans.filter and not self.screen.plans.items:
+            self.screen.plans.filter = ""  # it has served: what it found is decided
+            self.screen.plans.set_items(self.snapshot.plans)
+            self._follow_selection()
 
     def take(self, snapshot: Snapshot) -> None:
         old, self.snapshot, screen = self.snapshot, snapshot, self.screen

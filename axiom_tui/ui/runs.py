@@ -15,6 +15,7 @@ from axiom_tui.diff.visible import visible
 Runs = list[Segment]
 
 _ELLIPSIS = "…"
+_BREAK_AFTER = "(,./;"
 
 
 def safe(text: str, style: Style | None = None) -> Segment:
@@ -70,9 +71,9 @@ def wrapped(runs: Runs, width: int, prose: bool = False) -> list[Runs]:
     return lines
 
 
-def content(runs: Runs) -> Content:
+def content(runs: Runs, base: Style) -> Content:
     """The same text for a border title."""
-    styled = ((run.text, TextualStyle.from_rich_style(run.style or Style())) for run in runs)
+    styled = ((run.text, TextualStyle.from_rich_style(base + run.style)) for run in runs)
     return Content.assemble(*styled)
 
 
@@ -84,11 +85,17 @@ def _breaks(text: str, width: int, prose: bool) -> Iterator[int]:
         first = start + (prose and start > 0 and text[start] == " ")
         end = first + _fitting(text[first : first + 4 * width], width)
         earliest = first + 1 if prose else first + (end - first) * 2 // 3 + 1
-        space = text.rfind(" ", earliest, end + 1) if end < len(text) else -1
-        while space > earliest and text[space - 1] == " ":
-            space -= 1
-        start = space if space > 0 else end
+        start = _best_break(text, earliest, end) if end < len(text) else end
         yield start
+
+
+def _best_break(text: str, earliest: int, latest: int) -> int:
+    space = text.rfind(" ", earliest, latest + 1)
+    if space < 0:
+        return max(text.rfind(sign, earliest, latest) for sign in _BREAK_AFTER) + 1 or latest
+    while space > earliest and text[space - 1] == " ":
+        space -= 1
+    return space
 
 
 def _fitting(text: str, width: int) -> int:

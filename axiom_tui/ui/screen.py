@@ -109,7 +109,9 @@ class MainScreen(Screen[None]):
             if borders != self._borders.get(name):
                 self._borders[name] = borders
                 pane = self.panes[name]
-                pane.border_title, pane.border_subtitle = map(content, borders)
+                pane.border_title, pane.border_subtitle = (
+                    content(each, self.look.ink.base) for each in borders
+                )
 
     def repaint(self) -> None:
         """Draw everything anew, as after a change of theme."""

@@ -35,7 +35,7 @@ def diff_title(subject: Subject | None, ink: Ink, focused: bool, width: int) -> 
     if subject.preview and subject.preview.files and subject.preview.loaded:
         tail += [rule, *line_counts(*subject.preview.line_counts(), ink)]
     event = subject.entry.event.replace("-", " ") if subject.entry else ""
-    name = [safe(f"{event} {about.name}".strip(), ink.base + ink.strong)]
+    name = [safe(f"{event} {about.name}".strip(), ink.strong)]
     room = width - 2 * TITLE_INSET - cells([*title, rule, *tail])
     return [*title, rule, *elided(name, max(room, 12)), *tail]
 

@@ -122,8 +122,10 @@ class Reading:
         self._lay_out()
 
     def _jump(self, stops: list[int], direction: int, at_the_end: str) -> None:
-        # From the preamble, the first file is in view already.
-        start = max(self._diff.cursor, stops[0]) if stops and direction > 0 else self._diff.cursor
+        start = self._diff.cursor
+        first_in_view = any(line.row in stops[:1] for line in self._diff.shown_lines())
+        if first_in_view and direction > 0:  # from the preamble, that would be no step at all
+            start = max(start, stops[0])
         row = neighbour(stops, start, direction)
         if row is None:
             self._tell(at_the_end)

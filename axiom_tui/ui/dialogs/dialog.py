@@ -54,27 +54,35 @@ class Dialog(Overlay):
     def compose(self) -> ComposeResult:
         self.fit()
         with self.frame:
-            yield self.body
-            yield self.foot
-            yield from self.compose_field()
+            yield from self.compose_parts()
+
+    def compose_parts(self) -> ComposeResult:
+        yield self.body
+        yield self.foot
+        yield from self.compose_field()
 
     def compose_field(self) -> ComposeResult:
         return ()
 
     def say_keys(self, keys: str) -> None:
-        self.frame.border_subtitle = content([safe(keys, self.look.ink.muted)])
+        self.frame.border_subtitle = content([safe(keys, self.look.ink.muted)], self.look.ink.base)
+
+    def body_size(self, width: int, height: int) -> tuple[int, int]:
+        """The frame's width and the body's height, given the most there is. A diff takes it all."""
+        if not isinstance(self.body, TextPane):
+            return width, height
+        width = min(self.WIDTH, width)
+        return width, self.body.lines_wanted(width - _FRAME_COLUMNS, height)
 
     def fit(self) -> None:
-        """The body gets the lines that are left. A diff also gets all the width."""
-        size, body = self.app.size, self.body
-        width = min(self.WIDTH, size.width) if isinstance(body, TextPane) else size.width
+        size = self.app.size
+        width = self.body_size(size.width, 1)[0]
         foot = self.foot.lines_wanted(width - _FRAME_COLUMNS, size.height)
         room = max(size.height - _FRAME_LINES - foot - self.field_lines, 1)
-        if isinstance(body, TextPane):
-            room = body.lines_wanted(width - _FRAME_COLUMNS, room)
         self.frame.styles.width = width
-        self.frame.border_title = content(elided([self._heading], width - 6))
-        body.styles.height, self.foot.styles.height = room, foot
+        self.frame.border_title = content(elided([self._heading], width - 6), self.look.ink.base)
+        self.body.styles.height = self.body_size(size.width, room)[1]
+        self.foot.styles.height = foot
 
     def on_resize(self) -> None:
         self.fit()

@@ -1,4 +1,4 @@
-"""The help: every action with its keys and its name, and what the signs mean."""
+"""The help: every action with its keys, and what the signs mean."""
 
 from itertools import groupby
 
@@ -37,4 +37,4 @@ def help_dialog(look: Look) -> Notice:
 def _line(action: Action, keys: Keymap) -> Paragraph:
     labels = visible(" ".join(keys.labels(action.name)))
     lead = f"  {labels} ".ljust(_KEY_COLUMN)
-    return Paragraph(((action.title, "text"), (f"  {action.name}", "muted")), (lead, "accent"))
+    return Paragraph(((action.title, "text"),), (lead, "accent"))

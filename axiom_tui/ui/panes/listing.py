@@ -52,7 +52,7 @@ class ListPane(RowPane, Generic[_Item]):
         selected = None if from_the_top else self.selected
         self.all_items = items
         words = self.filter.casefold().split()
-        self.items = [each for each in items if self._matches(each, words)] if words else items
+        self.items = [each for each in items if self.matches(each, words)] if words else items
         if from_the_top:
             self.cursor, self.top = 0, Line(0)
         if selected is None or not self.select(self.key_of(selected)):
@@ -81,6 +81,11 @@ class ListPane(RowPane, Generic[_Item]):
         if row == self.cursor:
             style, marker = (ink.cursor, "▌") if self.has_the_keys else (ink.idle_cursor, " ")
         lines = self.draw_item(self.items[row], width - 1)
+        if style and style.reverse:  # reversed, each colour would be a patch of its own
+            return [
+                padded([*Segment.strip_styles([Segment(" "), *each])], width, style)
+                for each in lines
+            ]
         return [padded([Segment(marker, ink.accent), *line], width, style) for line in lines]
 
     def when_empty(self) -> list[Paragraph]:
@@ -89,6 +94,6 @@ class ListPane(RowPane, Generic[_Item]):
             return [say(f"Nothing matches “{self.filter}”. {back} drops the filter.", "muted")]
         return [say(self.hint(), "muted")]
 
-    def _matches(self, item: _Item, words: list[str]) -> bool:
+    def matches(self, item: _Item, words: list[str]) -> bool:
         text = self.words_of(item).casefold()
         return all(word in text for word in words)

@@ -1,0 +1,98 @@
+"""The command palette: every action and every theme, found by a few words."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NamedTuple
+
+from textual import events
+from textual.app import ComposeResult
+
+from axiom_tui.ui.actions import ACTIONS
+from axiom_tui.ui.dialogs.asking import Asking
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.listing import ListPane
+from axiom_tui.ui.runs import Runs, safe, spread
+from axiom_tui.ui.themes import theme_paths
+
+Run = Callable[[str], Awaitable[None]]
+
+_MOST_LINES = 14
+_STEPS = {"down": 1, "tab": 1, "ctrl+n": 1, "up": -1, "shift+tab": -1, "ctrl+p": -1}
+
+
+class Command(NamedTuple):
+    title: str
+    name: str
+    keys: str
+    run: Callable[[], Awaitable[None]]
+
+
+class _Commands(ListPane[Command]):
+    def draw_item(self, item: Command, width: int) -> list[Runs]:
+        ink = self.look.ink
+        left = [safe(item.title), safe(f"  {item.name}" if item.name else "", ink.muted)]
+        return [spread(left, [safe(item.keys, ink.accent)], width)]
+
+    def key_of(self, item: Command) -> str:
+        return item.title
+
+    def words_of(self, item: Command) -> str:
+        return f"{item.title} {item.name}"
+
+    def hint(self) -> str:
+        return "No command has those words."
+
+
+class Palette(Asking):
+    def __init__(self, look: Look, perform: Run, use_theme: Run) -> None:
+        self._list = _Commands(look, "body", on_select=lambda: None)
+        self._list.has_the_keys = True
+        super().__init__(look, "Commands", self._list, "↑ ↓ choose ─ Enter runs ─ Esc cancels")
+        self._commands = [
+            Command(each.title, name, " ".join(look.keys.labels(name)), partial(perform, name))
+            for name, each in ACTIONS.items()
+        ]
+        self._commands += [
+            Command(f"Theme: {name}", "", "", partial(use_theme, name)) for name in theme_paths()
+        ]
+        self._find()
+
+    def compose_parts(self) -> ComposeResult:
+        yield from self.compose_field()
+        yield self.body
+
+    def body_size(self, width: int, height: int) -> tuple[int, int]:
+        return min(self.WIDTH, width), min(_MOST_LINES, height)
+
+    async def take_key(self, event: events.Key) -> None:
+        typed = self.field.value
+        if event.key in _STEPS:
+            self._list.step(_STEPS[event.key])
+            return
+        await super().take_key(event)
+        if self.field.value != typed:
+            self._find()
+
+    def take_paste(self, text: str) -> None:
+        super().take_paste(text)
+        self._find()
+
+    async def submit(self, text: str) -> None:
+        if command := self._list.selected:
+            await self.close()
+            await command.run()
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.widget is self._list:
+            self.app.call_later(self.submit, "")
+
+    def _find(self) -> None:
+        """Commands that begin with what was typed come first."""
+        typed = self.field.value.casefold().strip()
+
+        def rank(command: Command) -> bool:
+            return not (command.title.casefold().startswith(typed) or command.name == typed)
+
+        words = typed.split()
+        found = [each for each in self._commands if self._list.matches(each, words)]
+        self._list.set_items(sorted(found, key=rank), from_the_top=True)

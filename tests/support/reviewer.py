@@ -1,0 +1,122 @@
+"""Drives the real app as a person would: press keys, then look at the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key
+
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.ui.app import ReviewApp
+from axiom_tui.ui.arrangement import PANES
+
+WIDE = (160, 48)
+NARROW = (80, 24)
+PATIENCE_SECONDS = 20
+
+
+class Reviewer:
+    def __init__(self, app, pilot):
+        self.app = app
+        self.pilot = pilot
+
+    async def press(self, *keys):
+        """Press each key, by Textual's name or as its character, once the app is at rest."""
+        for key in keys:
+            self.burst(key)
+            await self.rest()
+
+    async def type(self, text):
+        self.burst(*text)
+        await self.rest()
+
+    def burst(self, *keys):
+        """Send keys all at once, as type-ahead and key repeat do."""
+        for key in keys:
+            self.app.post_message(key_event(key))
+
+    async def confirm(self, digest):
+        await self.type(digest.removeprefix("sha256:")[:4])
+        await self.press("enter")
+
+    async def select(self, pane, words):
+        """Go down a list until the selected row shows these words."""
+        listing = self.app.desk.screen.lists[pane]
+        await self.press(str(PANES.index(pane) + 1), "g")
+        for _ in listing.items:
+            row = "".join(run.text for line in listing.draw_row(listing.cursor) for run in line)
+            if all(word in row.split() for word in words.split()):
+                return
+            await self.press("j")
+        raise AssertionError(f"No row of {pane} shows {words!r}:\n{self.screen}")
+
+    async def rest(self):
+        """Wait until all that the last key set off has finished and is painted."""
+        await self.drain()
+        await self.until(lambda: self.app.desk.idle)
+        await self.drain()
+
+    async def drain(self):
+        """Let the app work through its messages, without waiting for its threads."""
+        handled = asyncio.Event()
+        if self.app.call_later(handled.set):
+            await self.until(lambda: handled.is_set() or not self.app.is_running)
+        if self.app.is_running:
+            await self.pilot.pause(0)
+            self.strips  # noqa: B018 - drawing is what marks rows as seen and asks for colour
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, f"It never came to pass:\n{self.screen}"
+            await asyncio.sleep(0.002)
+
+    async def sees(self, text, pane=None):
+        """Wait for something that no key brings about."""
+        await self.until(lambda: text in (self.pane(pane) if pane else self.screen))
+
+    @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.strips)
+
+    @property
+    def words(self):
+        """The open dialog, else the screen, as running text: no frames, no line breaks."""
+        text = self.dialog or self.screen
+        return " ".join(text.translate(str.maketrans("", "", "│▐▌")).split())
+
+    @property
+    def dialog(self):
+        frame = getattr(self.app.screen, "frame", None)
+        return self._within(frame.region, self.strips) if frame else ""
+
+    def pane(self, name):
+        """One pane with its border; nothing if it is not on screen."""
+        main = self.app.desk.screen
+        return self._within(main.panes[name].region, main._compositor.render_strips())
+
+    def _within(self, region, strips):
+        lines = strips[region.y : region.bottom]
+        return "\n".join(strip.crop(region.x, region.right).text for strip in lines)
+
+
+def key_event(key):
+    if len(key) > 1:
+        return events.Key(key, " " if key == "space" else None)
+    return events.Key(_character_to_key(key), key)
+
+
+@asynccontextmanager
+async def reviewing(root, size=WIDE, profile=None):
+    with Workspace(root, profile) as workspace:
+        app = ReviewApp(workspace)
+        async with app.run_test(size=size) as pilot:
+            reviewer = Reviewer(app, pilot)
+            await reviewer.until(lambda: app.desk.reader.may_go_deep.is_set())
+            await reviewer.rest()
+            yield reviewer
