@@ -1,0 +1,74 @@
+"""Runs an installed command far from the checkout: a verb, then the app in each theme."""
+
+import json
+import os
+import pty
+import select
+import subprocess
+import sys
+import termios
+import time
+import tomllib
+from pathlib import Path
+
+THEMES = Path(__file__).parents[1] / "themes"
+PATIENCE_SECONDS = 60
+
+
+def screen_until(terminal: int, wanted: bytes) -> bytes:
+    output, deadline = b"", time.monotonic() + PATIENCE_SECONDS
+    while wanted not in output:
+        if not select.select([terminal], [], [], max(deadline - time.monotonic(), 0))[0]:
+            sys.exit(f"The app never showed {wanted!r}. It ended with {output[-500:]!r}")
+        output += os.read(terminal, 65536)
+    return output
+
+
+def try_app(command: str, scratch: Path, root: str, theme: Path) -> None:
+    config = scratch / "config" / "axiom-tui" / "config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(f'theme = "{theme.stem}"\n')
+    environment = {
+        "XDG_CONFIG_HOME": str(scratch / "config"),
+        "HOME": str(scratch),
+        "TERM": "xterm-256color",
+        "COLORTERM": "truecolor",
+        "LANG": "C.UTF-8",
+    }
+    terminal, inner = pty.openpty()
+    termios.tcsetwinsize(terminal, (30, 120))
+    app = subprocess.Popen(
+        [command], cwd=root, env=environment, stdin=inner, stdout=inner, stderr=inner
+    )
+    try:
+        output = screen_until(terminal, b"chain ok")
+        assert "╭─".encode() in output, "no borders: the TCSS is missing"
+        assert b"Mistakes" not in output, f"the theme {theme.stem} is missing"
+        accent = tomllib.loads(theme.read_text())["ui"]["accent"]
+        if accent.startswith("#"):
+            red, green, blue = bytes.fromhex(accent[1:])
+            assert f"2;{red};{green};{blue}".encode() in output, f"{theme.stem} is not applied"
+        os.write(terminal, b"q")
+        screen_until(terminal, b"\x1b[?1049l")
+        assert app.wait(PATIENCE_SECONDS) == 0
+    finally:
+        app.kill()
+        os.close(terminal)
+        os.close(inner)
+
+
+def main(command: str, scratch: Path) -> None:
+    def verb(*arguments: str) -> dict:
+        return json.loads(subprocess.check_output([command, *arguments, "--json"], cwd=scratch))
+
+    root = verb("demo", "--root", "shop")["root"]
+    states = {plan["state"] for plan in verb("list", "--root", root)["plans"]}
+    assert states == {"applied", "pending", "stale"}, states
+    themes = sorted(THEMES.glob("*.toml"))
+    for theme in themes:
+        try_app(command, scratch, root, theme)
+    print(f"The wheel runs outside the checkout, in {len(themes)} themes.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))
