@@ -1,5 +1,6 @@
 """The user's `config.toml`. A mistake costs that one setting, and is named."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from textual.keys import Keys
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.ui.actions import ACTIONS
-from axiom_tui.ui.themes import DEFAULT_THEME
+from axiom_tui.ui.themes import DEFAULT_THEME, theme_paths
 from axiom_tui.ui.user_files import config_folder, read_toml
 
 Layout = Literal["auto", "split", "unified"]
@@ -26,8 +27,12 @@ def _is_flag(value: object) -> bool:
     return isinstance(value, bool)
 
 
+def _is_theme(value: object) -> bool:
+    return isinstance(value, str) and value in theme_paths()
+
+
 _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
-    "theme": (lambda value: isinstance(value, str), "a theme's name, in quotes"),
+    "theme": (_is_theme, "a theme's name"),
     "confirm_chars": (_whole_number(4, 64), "a whole number from 4 to 64"),
     "quick_confirm": (_is_flag, "true or false"),
     "view.layout": (lambda value: value in ("auto", "split", "unified"), "auto, split or unified"),
@@ -51,7 +56,7 @@ class Config:
 def load_config() -> Config:
     config, path = Config(), config_folder() / "config.toml"
     try:
-        document = read_toml(path) if path.exists() else {}
+        document = read_toml(path) if os.path.exists(path) else {}
     except AxiomError as error:
         return Config(mistakes=[error.message])
     for key, value in _flattened(document).items():
@@ -78,7 +83,8 @@ def _take(config: Config, key: str, value: object) -> str | None:
         return f"unknown key; there are {', '.join(_SETTINGS)} and keys.ACTION"
     accepts, expected = _SETTINGS[key]
     if not accepts(value):
-        return f"should be {expected}"
+        choices = f": {', '.join(theme_paths())}" if key == "theme" else ""
+        return f"should be {expected}{choices}"
     setattr(config, key.removeprefix("view."), value)
     return None
 
@@ -89,7 +95,7 @@ def _rebind(config: Config, action: str, value: object) -> str | None:
     keys: list[Any] = value if isinstance(value, list) else [value]
     for key in keys:
         if not _is_key(key):
-            return 'should be a key such as "a", "ctrl+a" or "f2", or a list of keys'
+            return 'should be a key such as "a", "A", "ctrl+a" or "f2", or a list of keys'
         for other, taken in config.keys.items():
             if key in taken:
                 return f"{key} is given to {other} already"
@@ -101,4 +107,8 @@ def _is_key(key: object) -> bool:
     if not isinstance(key, str):
         return False
     bare = _MODIFIERS.sub("", key)
-    return bare in _NAMED_KEYS or (len(bare) == 1 and bare.isprintable() and bare != " ")
+    if len(bare) != 1:
+        return bare in _NAMED_KEYS
+    # A terminal sends "A" for Shift-a, and "ctrl+a" for Ctrl-A: the other spellings never arrive.
+    arrives = key == bare or (key != f"shift+{bare}" and not bare.isupper())
+    return arrives and bare.isprintable() and bare != " "

@@ -24,7 +24,14 @@ from axiom_tui.ui.panes.plans import PlansPane
 from axiom_tui.ui.panes.rows import RowPane
 from axiom_tui.ui.runs import Runs, cells, content, safe
 from axiom_tui.ui.subject import Subject
-from axiom_tui.ui.titles import SEPARATOR, TITLE_INSET, diff_position, diff_title, pane_title
+from axiom_tui.ui.titles import (
+    SEPARATOR,
+    TITLE_INSET,
+    diff_position,
+    diff_title,
+    pane_title,
+    tab_titles,
+)
 
 _MEASURED_FINDINGS = 30
 
@@ -115,6 +122,7 @@ class MainScreen(Screen[None]):
 
     def repaint(self) -> None:
         """Draw everything anew, as after a change of theme."""
+        self._borders.clear()
         self.diff.repaint()
         for pane in self.lists.values():
             pane.redraw()
@@ -124,6 +132,10 @@ class MainScreen(Screen[None]):
 
     def on_resize(self) -> None:
         self.rearrange()
+
+    def on_screen_resume(self) -> None:
+        """What was drawn behind a dialog did not count as seen. Now it does."""
+        self.diff.redraw()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for name, region in list(self._regions.items()):
@@ -140,11 +152,8 @@ class MainScreen(Screen[None]):
         return is_tabbed(self.app.size) and not self.zoomed
 
     def _tab_titles(self) -> dict[str, Runs]:
-        ink = self.look.ink
-        return {
-            name: pane_title(name, pane.badge(), ink, name == self.focus_name, name == self.tab)
-            for name, pane in self.lists.items()
-        }
+        badges = {name: pane.badge() for name, pane in self.lists.items()}
+        return tab_titles(badges, self.look.ink, self.focus_name, self.tab, self.app.size.width)
 
     def _tab_at(self, x: int) -> str | None:
         end = TITLE_INSET

@@ -44,7 +44,7 @@ class Reading:
             is_split = section.split
         else:
             is_split = any(each.split for each in self._diff.stream.sections)
-            is_split = is_split or self._config.layout == "split"
+        is_split = is_split or self._config.layout == "split"
         self._config.layout = "unified" if is_split else "split"
         self._tell(f"{self._config.layout.title()} view.")
         self._lay_out()

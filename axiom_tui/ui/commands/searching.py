@@ -94,6 +94,7 @@ class Searching:
     def _show(self, matches: list[Place], index: int) -> None:
         self._current = index % len(matches)
         self._diff.uncover(matches[self._current], _LINES_ABOVE_A_MATCH)
+        self._diff.reveal_match()
 
     def _tell_status(self) -> None:
         search, status = self._search, ""

@@ -28,6 +28,9 @@ class Painted:
     awaits_colour: bool = False
     runs_off: bool = False
     """Whether its text goes on past the pane's right edge."""
+    line_of_match: int = 0
+    column_of_match: int = 0
+    """How far to scroll sideways to see the first match."""
 
 
 @dataclass(frozen=True)
@@ -128,9 +131,12 @@ class Painter:
         pieces = (
             wrapped(runs, room) if self.look.config.wrap else [self._window(runs, room, painted)]
         )
+        painted.runs_off |= any(cells(piece) > room for piece in pieces)
         continued = _CONTINUES.rjust(len(gutter))
         # The sign is on every line, so that no part of a change can pass for context.
         sign_run = Segment(f" {sign} ", line_ink.sign)
+        if self.pattern:
+            self._locate_match(runs, pieces, room, painted)
         lines = []
         for number, piece in enumerate(pieces):
             label = continued if number or gutter.isspace() else gutter
@@ -138,6 +144,19 @@ class Painter:
                 padded([Segment(label, ink.muted), sign_run, *piece], width, line_ink.body)
             )
         return lines
+
+    def _locate_match(self, runs: Runs, pieces: list[Runs], room: int, painted: Painted) -> None:
+        first = self._first_match(runs)
+        if first is None:
+            return
+        if self.look.config.wrap:
+            matching = (n for n, piece in enumerate(pieces) if self._first_match(piece) is not None)
+            painted.line_of_match = next(matching)
+        elif cells(runs[: first + 1]) >= room:
+            painted.column_of_match = max(cells(runs[:first]) - room // 3, 0)
+
+    def _first_match(self, runs: Runs) -> int | None:
+        return next((n for n, run in enumerate(runs) if run.style == self.look.ink.match), None)
 
     def _window(self, runs: Runs, room: int, painted: Painted) -> Runs:
         length, style = cells(runs), self.look.ink.match

@@ -82,6 +82,7 @@ class DiffPane(RowPane):
 
     def uncover(self, place: Place, lines_above: int) -> None:
         """Go to a line, also one in a folded file or outside the context shown."""
+        self.lay_out()  # a file that has only just loaded may fold itself
         section = self.stream.sections[place.section]
         section.folded = False
         self.lay_out()
@@ -90,6 +91,16 @@ class DiffPane(RowPane):
             section.context = WHOLE_FILE
             self.lay_out()
         self.jump_to(self.stream.row_of(place), lines_above)
+
+    def reveal_match(self) -> None:
+        """Bring the first match of the cursor's row on screen, from the side or from below."""
+        if not self.look.config.wrap:
+            self.column = self._paint(self.cursor).column_of_match
+            self.repaint()
+        line = Line(self.cursor, self._paint(self.cursor).line_of_match)
+        if line not in self.shown_lines():
+            self.top = line
+            self.scroll_lines(-(self.page // 2))
 
     def jump_to(self, row: int, lines_above: int = 0) -> None:
         """Put the row near the top, unless the whole stream is on screen anyway."""
@@ -114,12 +125,15 @@ class DiffPane(RowPane):
         return [[marker, *line] for line in self._paint(row).lines]
 
     def finish_frame(self, shown: list[Line], lines: list[Runs]) -> None:
-        section, offset = self.stream.locate(shown[0].row)
-        if section != PREAMBLE and offset > 0 and len(shown) > 1:
-            header = pinned_header(self.stream.sections[section], self.look.ink, self._width)
+        if section := self._pinned(shown):
+            header = pinned_header(section, self.look.ink, self._width)
             lines[0], shown = [Segment(" "), *header], shown[1:]
         if self.screen.is_active:
             self._note_seen(shown)
+
+    def click_line(self, y: int) -> None:
+        if y > 0 or not self._pinned(self.shown_lines()):
+            super().click_line(y)
 
     def cursor_moved(self) -> None:
         self._on_change()
@@ -133,6 +147,15 @@ class DiffPane(RowPane):
     def take_size(self) -> None:
         if max(self.inner_width - 1, 1) != self._width:
             self.lay_out()
+        if all(line.row != self.cursor for line in self.shown_lines()):
+            self.reveal_cursor()
+
+    def _pinned(self, shown: list[Line]) -> Section | None:
+        """The file whose header covers the top line."""
+        if len(shown) < 2:
+            return None
+        index, offset = self.stream.locate(shown[0].row)
+        return self.stream.sections[index] if index != PREAMBLE and offset > 0 else None
 
     def _lay_out(self, preamble: list[Paragraph], bookmark: tuple[Place, Place] | None) -> None:
         stream, offset = self.stream, self.top.offset

@@ -10,7 +10,8 @@ from axiom_tui.ui.config import Layout
 
 WHOLE_FILE = 10**9
 
-_NARROWEST_SPLIT = 100
+_NARROWEST_SPLIT = 40
+_NARROWEST_AUTO_SPLIT = 100
 _SAMPLED_ROWS = 60
 _SHARE_THAT_MUST_FIT = 0.8
 
@@ -29,7 +30,7 @@ class Section:
         self._layout: object = None
         self._changed_lines = 0
         self._lines_seen: set[int] = set()
-        self._header_seen = False
+        self._top_rows_seen: set[int] = set()
 
     def __len__(self) -> int:
         return self.first_row + len(self.rows or ())
@@ -49,8 +50,9 @@ class Section:
 
     @property
     def seen(self) -> bool:
-        """Whether its header and every changed line have been on screen in full."""
-        return self._header_seen and len(self._lines_seen) == self._changed_lines
+        """Whether its header, its remarks and every changed line have been on screen in full."""
+        top_seen = len(self._top_rows_seen) >= self.first_row
+        return top_seen and len(self._lines_seen) == self._changed_lines
 
     @property
     def viewed(self) -> bool:
@@ -67,7 +69,7 @@ class Section:
         self._layout = wanted
         self.remarks = [*filter(None, [self.file.missing]), *diff.summaries]
         wants_split = layout == "split" or (layout == "auto" and self._fits(width))
-        self.split = self.two_sided and wants_split
+        self.split = self.two_sided and wants_split and width >= _NARROWEST_SPLIT
         self.rows = None if self.folded else Rows(diff, self.context, self.split)
 
     def row_at(self, offset: int) -> Row | None:
@@ -88,8 +90,8 @@ class Section:
 
     def saw(self, offset: int) -> None:
         row = self.row_at(offset)
-        if self.diff and offset == self.first_row - 1:
-            self._header_seen = True
+        if self.diff and offset < self.first_row:
+            self._top_rows_seen.add(offset)
         if row and row.kind == "change":
             # One set holds both sides: an old line is kept as a negative number.
             self._lines_seen.update([] if row.old is None else [-1 - row.old])
@@ -105,7 +107,7 @@ class Section:
 
     def _fits(self, width: int) -> bool:
         diff = self.diff
-        if diff is None or width < _NARROWEST_SPLIT:
+        if diff is None or width < _NARROWEST_AUTO_SPLIT:
             return False
         room = width // 2 - self.digits - 4
         lengths = [

@@ -76,8 +76,10 @@ class Stream:
         return self._starts[:-1]
 
     def find(self, path: str) -> int | None:
+        """The plan's own change to the path, not someone else's drift."""
         for index, section in enumerate(self.sections):
-            if path in (section.file.path, section.file.renamed_from):
+            file = section.file
+            if file.role == "change" and path in (file.path, file.renamed_from):
                 return index
         return None
 

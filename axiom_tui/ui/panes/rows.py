@@ -90,6 +90,11 @@ class RowPane(Widget):
         covered = direction < 0 and edge == self.top and self.MARGIN and self.cursor
         if on_screen and (edge not in shown or (covered and height > 1)):
             self.scroll_lines(direction)
+        elif on_screen and direction < 0 and self._is_tall(self.cursor - 1):
+            # Revealing the row would jump to its start, past all its other lines.
+            self.cursor -= 1
+            self.scroll_lines(-1)
+            self.cursor_moved()
         else:
             self.move_to(self.cursor + direction)
 
@@ -164,8 +169,12 @@ class RowPane(Widget):
             self._dragging = True
             self.capture_mouse()
             self._drag_to(offset.y)
-        elif offset.y < len(shown := self.shown_lines()):
-            self.cursor = shown[offset.y].row
+        else:
+            self.click_line(offset.y)
+
+    def click_line(self, y: int) -> None:
+        if y < len(shown := self.shown_lines()):
+            self.cursor = shown[y].row
             self.redraw()
             self.cursor_moved()
 
@@ -176,6 +185,9 @@ class RowPane(Widget):
     def on_mouse_up(self) -> None:
         self._dragging = False
         self.release_mouse()
+
+    def _is_tall(self, row: int) -> bool:
+        return row >= 0 and self.height_of(row) > max(self.page - self.MARGIN, 1)
 
     def _drag_to(self, y: int) -> None:
         share = max(0.0, min(y / max(self.page - 1, 1), 1.0))
