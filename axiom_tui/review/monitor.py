@@ -51,6 +51,7 @@ class Monitor:
         self._store = store
         self._on_change = on_change
         self._inbox = Inbox(store)
+        self._scanning = threading.Lock()  # a slow first look can outlast the thread's start
         self._wake = threading.Event()
         self._events = FolderEvents(self._on_event)
         self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
@@ -168,10 +169,11 @@ class Monitor:
         return self.snapshot
 
     def _scan(self) -> None:
-        plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
-        same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
-        if not same_plans or policy != old.policy or old.trouble:
-            self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
+        with self._scanning:
+            plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
+            same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
+            if not same_plans or policy != old.policy or old.trouble:
+                self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
 
     def _chores(self, asked: int) -> Iterator[None]:
         yield

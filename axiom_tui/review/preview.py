@@ -1,7 +1,7 @@
 """What the reviewer is shown of a plan, a past write, an undo or a recovery."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from axiom_tui.diff.renames import pair_renames
@@ -61,21 +61,20 @@ def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
     return _preview_plan(store, bundle, tree_of(store, bundle), with_drift=False)
 
 
-def preview_changes(
-    store: Store, bundle: Bundle, changes: Iterable[Change], drift: Iterable[FileChange] = ()
-) -> Preview:
+def preview_changes(store: Store, bundle: Bundle, changes: Iterable[Change]) -> Preview:
     read = _reader(store, bundle)
-    return _preview(store, bundle, [FileChange(*change, read) for change in changes], [*drift])
+    return _preview(store, bundle, [FileChange(*change, read) for change in changes], drift=[])
 
 
 def preview_undo(store: Store, undo: Undo) -> Preview:
-    """Where later edits stand in the way, the undo as it would have been, and those edits."""
+    """Where later edits stand in the way, those edits, then the undo as it would have been."""
     if not undo.edits:
         return preview_changes(store, undo.bundle, undo.changes)
     read = _reader(store, undo.bundle)
     edits = [FileChange(*edit, read, "drift", "edited since the apply") for edit in undo.edits]
     changes = [change.reversed() for change in undo.applied.changes]
-    return preview_changes(store, undo.bundle, changes, edits)
+    preview = preview_changes(store, undo.bundle, changes)
+    return replace(preview, files=edits + preview.files)
 
 
 def preview_recovery(store: Store, interruption: Interruption) -> Preview:

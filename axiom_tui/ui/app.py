@@ -43,6 +43,7 @@ from axiom_tui.ui.themes import (
 
 _FIRST_SCREEN_SECONDS = 1.0
 _SUBJECT_SECONDS = 0.5
+_START_UP_SECONDS = 5.0
 # Background threads must hand the interpreter back quickly, or a key waits for them.
 _THREAD_TURN_SECONDS = 0.001
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
@@ -63,6 +64,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._workspace = workspace
         self._performers: list[object] = []
         self._failure: Exception | None = None
+        self._quitting = False
         config = load_config()
         try:
             theme = load_theme(TERMINAL_THEME if self.no_color else config.theme)
@@ -81,7 +83,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         return self.return_code or 0
 
     async def on_mount(self) -> None:
-        self.desk = desk = Desk(self._workspace, self.look, self.perform_later)
+        desk = Desk(self._workspace, self.look, self.perform_later, self._handle_exception)
+        self.desk = desk
         self.errands = errands = Errands(self, desk)
         searching = Searching(desk, errands)
         self._performers = [
@@ -116,17 +119,18 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     async def perform(self, action: str) -> None:
         self.desk.screen.footer.hush()
-        subject = self.desk.subject
-        if subject and not subject.opened.is_set() and self._needs_the_diff(action):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(subject.opened.wait(), _SUBJECT_SECONDS)
+        await self._wait_for_the_object_of(action)
         name = f"do_{action}"
         outcome = next(getattr(each, name) for each in self._performers if hasattr(each, name))()
         if inspect.isawaitable(outcome):
             await outcome
 
     def perform_later(self, action: str) -> None:
-        self.call_later(self.perform, action)
+        async def unless_a_dialog_opened() -> None:  # as the first of two clicks may have
+            if self.screen is self.desk.screen:
+                await self.perform(action)
+
+        self.call_later(unless_a_dialog_opened)
 
     async def do_help(self) -> None:
         await self.push_screen(help_dialog(self.look))
@@ -140,6 +144,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         await self.use_theme(names[following % len(names)])
 
     def do_quit(self) -> None:
+        self._quitting = True
         self.errands.cancel()
         if write := self.errands.write_in_progress:
             write.add_done_callback(lambda _: self.exit())
@@ -171,6 +176,8 @@ class ReviewApp(App[None], inherit_bindings=False):
             super()._print_error_renderables()
 
     async def _take_key(self, event: events.Key, overlay: Overlay | None) -> None:
+        if self._quitting:  # what follows was typed for the shell
+            return
         printable = event.is_printable and event.key != "space"
         action = self.look.keys.action_for((printable and event.character) or event.key)
         if self.screen is self.desk.screen or (action == "quit" and not event.is_printable):
@@ -179,12 +186,20 @@ class ReviewApp(App[None], inherit_bindings=False):
         elif overlay:
             await overlay.take_key(event)
 
+    async def _wait_for_the_object_of(self, action: str) -> None:
+        """A key typed ahead acts on what is about to be shown, not on an empty pane."""
+        if ACTIONS[action].group == "App":
+            return
+        await _wait_for(self.desk.has_the_plans, _START_UP_SECONDS)
+        if self.desk.screen.focus_name == "journal":
+            await _wait_for(self.desk.has_the_history, _START_UP_SECONDS)
+        if self.desk.subject and self._needs_the_diff(action):
+            await _wait_for(self.desk.subject.opened, _SUBJECT_SECONDS)
+
     def _needs_the_diff(self, action: str) -> bool:
         """Running down a list need not wait for each diff on the way."""
         in_a_source = self.desk.screen.focus_name in ("plans", "journal")
-        return ACTIONS[action].group != "App" and not (
-            in_a_source and ACTIONS[action].group == "Move"
-        )
+        return not (in_a_source and ACTIONS[action].group == "Move")
 
     def _wear(self, name: str, theme: ThemeFile) -> None:
         self.look.ink = Ink(theme)
@@ -206,3 +221,9 @@ class ReviewApp(App[None], inherit_bindings=False):
             return
         for name in _ENDING_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.do_quit)
+
+
+async def _wait_for(event: asyncio.Event, seconds: float) -> None:
+    if not event.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(event.wait(), seconds)

@@ -13,7 +13,9 @@ _T = TypeVar("_T")
 class Background:
     """Unlike Textual's thread workers, a read that is still running never holds up quitting."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_failure: Callable[[Exception], None]) -> None:
+        """`on_failure` hears what a posted callback raises, which asyncio would only log."""
+        self._on_failure = on_failure
         self._loop = asyncio.get_running_loop()
         self._context = contextvars.copy_context()
         self._unfinished = 0
@@ -25,7 +27,7 @@ class Background:
     def post(self, callback: Callable[[], object]) -> None:
         """Run the callback on the event loop. Any thread may call this, also after the end."""
         with suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(callback, context=self._context.copy())
+            self._loop.call_soon_threadsafe(self._call, callback, context=self._context.copy())
 
     def run(self, work: Callable[[], _T], must_finish: bool = False) -> asyncio.Future[_T]:
         """The process does not exit before work that `must_finish` has."""
@@ -48,3 +50,9 @@ class Background:
         self._unfinished += 1
         threading.Thread(target=target, daemon=not must_finish).start()
         return future
+
+    def _call(self, callback: Callable[[], object]) -> None:
+        try:
+            callback()
+        except Exception as error:
+            self._on_failure(error)

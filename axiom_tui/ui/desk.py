@@ -27,10 +27,16 @@ _CLOCK_SECONDS = 30
 
 
 class Desk:
-    def __init__(self, workspace: Workspace, look: Look, perform: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        look: Look,
+        perform: Callable[[str], None],
+        on_failure: Callable[[Exception], None],
+    ) -> None:
         self.workspace = workspace
         self.look = look
-        self.background = Background()
+        self.background = Background(on_failure)
         self.monitor = Monitor(workspace.store, self._on_snapshot)
         self.snapshot = Snapshot()
         self.screen = MainScreen(look, workspace.root, self, perform)
@@ -43,6 +49,8 @@ class Desk:
         self.source = "plans"
         """The list that the subject was chosen from."""
         self.on_stream_change: Callable[[], None] = lambda: None
+        self.has_the_plans = asyncio.Event()
+        self.has_the_history = asyncio.Event()
         self._viewed = 0
         self._changed = asyncio.Event()
         self._subjects: dict[str, Subject] = {}
@@ -54,7 +62,8 @@ class Desk:
 
     async def open(self) -> None:
         """Read just enough for the first screen."""
-        self.take(await self.background.run(self.monitor.first_look))
+        await self.background.run(self.monitor.first_look)
+        self.take(self.monitor.snapshot)
         if self.subject:
             await self.subject.opened.wait()
 
@@ -73,7 +82,8 @@ class Desk:
 
     async def catch_up(self) -> None:
         """Return once the screen shows what the store holds now."""
-        self.take(await self.background.run(self.monitor.look_now))
+        await self.background.run(self.monitor.look_now)
+        self._take_latest()  # not what the look returned: a newer snapshot may be on screen by now
         if self.screen.plans.filter and not self.screen.plans.items:
             self.screen.plans.filter = ""  # it has served: what it found is decided
             self.screen.plans.set_items(self.snapshot.plans)
@@ -82,20 +92,25 @@ class Desk:
     def take(self, snapshot: Snapshot) -> None:
         old, self.snapshot, screen = self.snapshot, snapshot, self.screen
         screen.header.show(snapshot)
+        self.has_the_plans.set()
+        if snapshot.history is not None or snapshot.trouble:
+            self.has_the_history.set()
         if snapshot.history is not old.history and snapshot.history is not None:
             browsing = self.source == "journal" and self.subject is not None
             screen.journal.show(snapshot.history, from_the_top=not browsing)
         all_forgotten = self.verdicts.follow(snapshot)
         if snapshot.plans is not old.plans:
-            nothing_waited = all(plan.state == "invalid" for plan in old.plans)
-            arrived = any(plan.state != "invalid" for plan in snapshot.plans)
-            screen.plans.set_items(snapshot.plans, from_the_top=nothing_waited and arrived)
+            self._take_plans(old.plans, snapshot.plans)
         if self.reader.may_go_deep.is_set():
             self.verdicts.assess_the_rest()
         before = self.subject
         self._follow_selection()
         if before and before is self.subject and (all_forgotten or snapshot.plans is not old.plans):
             self.reader.read(before)
+        elif before and before.plan and self.subject is not before:
+            self._tell_why_the_diff_changed(before.plan)
+        if snapshot.history and old.history is not None and snapshot.history is not old.history:
+            self._warn_of_overrides(old.history, snapshot.history)
         screen.rearrange()
 
     async def completed(self, subject: Subject) -> bool:
@@ -153,6 +168,32 @@ class Desk:
             self._viewed = viewed
             files.redraw()
         self.screen.update_titles()
+
+    def _take_plans(self, old: list[Standing], new: list[Standing]) -> None:
+        nothing_waited = all(plan.state == "invalid" for plan in old)
+        first_to_wait = nothing_waited and any(plan.state != "invalid" for plan in new)
+        if first_to_wait:
+            self.screen.plans.filter = ""
+        self.screen.plans.set_items(new, from_the_top=first_to_wait)
+        if first_to_wait and self.subject is None and self.source != "plans":
+            self.focus("plans")
+
+    def _tell_why_the_diff_changed(self, plan: Standing) -> None:
+        """The reviewer's own decision is reported after this, and replaces it."""
+        now = self.subject and self.subject.plan
+        if now and now.digest == plan.digest:
+            if now.tree != plan.tree and now.tree:
+                self.screen.footer.tell(f"The files of {plan.name} changed on disk.", "warning")
+        elif all(each.digest != plan.digest for each in self.snapshot.plans):
+            self.screen.footer.tell(f"{plan.name} no longer waits for review.", "warning")
+
+    def _warn_of_overrides(self, old: list[Entry], new: list[Entry]) -> None:
+        """In a small terminal the journal, where the mark stays, is not on screen."""
+        known = {entry.key for entry in old if entry.overrides}
+        for entry in new:
+            if entry.overrides and entry.key not in known:
+                news = f"Another program applied {entry.name} after its rejection. See the journal."
+                self.screen.footer.tell(news, "bad")
 
     def _follow_selection(self) -> None:
         about = self.screen.lists[self.source].selected

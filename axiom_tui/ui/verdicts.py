@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from axiom_tui.model.errors import coded
 from axiom_tui.review.assessment import Assessment, assess
 from axiom_tui.review.monitor import Snapshot
 from axiom_tui.review.standing import Standing
@@ -45,7 +46,10 @@ class Verdicts:
         if assessment := self.known(plan):
             return assessment
         known = self._known  # if the grounds change meanwhile, the result goes with them
-        assessment = assess(self._workspace, plan)
+        try:
+            assessment = assess(self._workspace, plan)
+        except Exception as error:  # one plan that trips the checks must not hold up the rest
+            assessment = Assessment(obstacle=coded(error))
         known[plan.digest] = plan, assessment
         self._background.post(self._on_change)
         return assessment

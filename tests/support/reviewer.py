@@ -10,6 +10,8 @@ from textual.keys import _character_to_key
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.ui.app import ReviewApp
 from axiom_tui.ui.arrangement import PANES
+from axiom_tui.ui.dialogs.progress import Progress
+from axiom_tui.ui.user_files import config_folder
 
 WIDE = (160, 48)
 NARROW = (80, 24)
@@ -36,6 +38,10 @@ class Reviewer:
         for key in keys:
             self.app.post_message(key_event(key))
 
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.rest()
+
     async def confirm(self, digest):
         await self.type(digest.removeprefix("sha256:")[:4])
         await self.press("enter")
@@ -54,7 +60,7 @@ class Reviewer:
     async def rest(self):
         """Wait until all that the last key set off has finished and is painted."""
         await self.drain()
-        await self.until(lambda: self.app.desk.idle)
+        await self.until(lambda: self.app.desk.idle and not isinstance(self.app.screen, Progress))
         await self.drain()
 
     async def drain(self):
@@ -87,8 +93,10 @@ class Reviewer:
     @property
     def words(self):
         """The open dialog, else the screen, as running text: no frames, no line breaks."""
-        text = self.dialog or self.screen
-        return " ".join(text.translate(str.maketrans("", "", "│▐▌")).split())
+        return _running_text(self.dialog or self.screen)
+
+    def words_in(self, pane):
+        return _running_text(self.pane(pane))
 
     @property
     def dialog(self):
@@ -103,6 +111,16 @@ class Reviewer:
     def _within(self, region, strips):
         lines = strips[region.y : region.bottom]
         return "\n".join(strip.crop(region.x, region.right).text for strip in lines)
+
+
+def _running_text(text):
+    return " ".join(text.translate(str.maketrans("", "", "│▐▌")).split())
+
+
+def configure(settings):
+    """Write the user's `config.toml`, for the next app to read."""
+    config_folder().mkdir(parents=True, exist_ok=True)
+    (config_folder() / "config.toml").write_text(settings)
 
 
 def key_event(key):

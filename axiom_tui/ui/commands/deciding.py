@@ -44,9 +44,8 @@ class Deciding:
             self._drafts[plan.digest] = reason  # kept in case the rejection fails
 
             def work(_: Progress) -> None:
-                refusal.reject(
-                    self._store, plan, self._workspace.actor("tui"), reason, subject.report
-                )
+                report = subject.report or self._desk.verdicts.assess(plan).report
+                refusal.reject(self._store, plan, self._workspace.actor("tui"), reason, report)
                 del self._drafts[plan.digest]
 
             await self._errands.write(
@@ -90,10 +89,16 @@ class Deciding:
     def _selected_plan(self) -> Standing | None:
         plan = self._desk.subject and self._desk.subject.plan
         if not plan:
-            key = self._desk.look.keys.label("focus_plans")
-            news = f"Select a plan first: {key} goes to the plans."
-            self._desk.screen.footer.tell(news if self._desk.snapshot.plans else "No plan waits.")
+            self._desk.screen.footer.tell(self._why_no_plan())
         return plan or None
+
+    def _why_no_plan(self) -> str:
+        if self._desk.snapshot.trouble:
+            return "Nothing can be decided until the store can be read."
+        if not self._desk.snapshot.plans:
+            return "No plan waits."
+        key = self._desk.look.keys.label("focus_plans")
+        return f"Select a plan first: {key} goes to the plans."
 
     async def _offer_approval(self, subject: Subject, plan: Standing, still_current: bool) -> None:
         look, app = self._desk.look, self._desk.screen.app
@@ -116,9 +121,10 @@ class Deciding:
 
         async def report(result: ApplyResult) -> None:
             if result.error:
-                await self._errands.explain(
-                    f"{plan.name} was not applied", result.error.as_exception()
-                )
+                title = f"{plan.name} was not applied"
+                # A second Enter closes the notice unread, so the footer says it too.
+                self._desk.screen.footer.tell(f"{title}.", "bad")
+                await self._errands.explain(title, result.error.as_exception())
             elif result.status == "noop":
                 self._desk.screen.footer.tell(f"{plan.name} had been applied already.")
             else:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from textual import events
 from textual.message import Message
+from textual.timer import Timer
 
 from axiom_tui.model.digests import PREFIX, hex_of
 from axiom_tui.ui.dialogs.asking import Asking
@@ -35,17 +36,19 @@ class Confirm(Asking):
         self._remarks = remarks
         self._quick = quick
         self._armed_at: float | None = None
+        self._pause: Timer | None = None
         self._prompt()
 
     def on_mount(self) -> None:
-        if self._quick:
-            self.set_timer(ARMING_SECONDS, self._arm)
+        self._start_the_pause()
 
     async def take_key(self, event: events.Key) -> None:
         if event.key != "ctrl+y":
             await super().take_key(event)
         elif self._armed_at and event.time >= self._armed_at:
             await self._confirm()
+        elif not self._armed_at:  # a key that is held down never lets the pause end
+            self._start_the_pause()
 
     async def submit(self, text: str) -> None:
         typed = hex_of(text.lower())
@@ -58,6 +61,12 @@ class Confirm(Asking):
     async def _confirm(self) -> None:
         await self.close()
         await self._then(self._digest)
+
+    def _start_the_pause(self) -> None:
+        if self._pause:
+            self._pause.stop()
+        if self._quick:
+            self._pause = self.set_timer(ARMING_SECONDS, self._arm)
 
     def _arm(self) -> None:
         # A message carries the clock that keys are stamped with. One typed earlier must not count.

@@ -78,7 +78,8 @@ class Palette(Asking):
         self._find()
 
     async def submit(self, text: str) -> None:
-        if command := self._list.selected:
+        command = self._list.selected
+        if command and self.app.screen is self:  # a double click runs it once
             await self.close()
             await command.run()
 
