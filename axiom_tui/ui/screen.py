@@ -144,7 +144,7 @@ class MainScreen(Screen[None]):
                 self._listener.focus((on_title and self._tab_at(event.screen_x)) or name)
 
     def on_click(self, event: events.Click) -> None:
-        if event.chain == 2 and event.widget is self.pane and event.get_content_offset(self.pane):
+        if event.chain == 2 and event.get_content_offset(self.pane) is not None:
             self._perform("open")
 
     @property

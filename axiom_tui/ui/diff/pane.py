@@ -98,7 +98,7 @@ class DiffPane(RowPane):
             self.column = self._paint(self.cursor).column_of_match
             self.repaint()
         line = Line(self.cursor, self._paint(self.cursor).line_of_match)
-        if line not in self.shown_lines():
+        if line not in self._uncovered_lines():
             self.top = line
             self.scroll_lines(-(self.page // 2))
 
@@ -147,8 +147,12 @@ class DiffPane(RowPane):
     def take_size(self) -> None:
         if max(self.inner_width - 1, 1) != self._width:
             self.lay_out()
-        if all(line.row != self.cursor for line in self.shown_lines()):
+        if all(line.row != self.cursor for line in self._uncovered_lines()):
             self.reveal_cursor()
+
+    def _uncovered_lines(self) -> list[Line]:
+        shown = self.shown_lines()
+        return shown[1:] if self._pinned(shown) else shown
 
     def _pinned(self, shown: list[Line]) -> Section | None:
         """The file whose header covers the top line."""
@@ -167,6 +171,8 @@ class DiffPane(RowPane):
         self.selection_start = stream.row_of(anchor) if anchor else None
         self._lines_seen.clear()
         self.repaint()
+        if offset and self.row_count:  # the top row may take fewer lines now
+            self.top = Line(top, min(offset, self.height_of(top) - 1))
 
     def _paint(self, row: int) -> Painted:
         if row not in self._painted:
