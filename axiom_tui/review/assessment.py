@@ -48,7 +48,7 @@ def require_waiting(standing: Standing) -> None:
     if state == "interrupted":
         raise needs_recovery([standing.digest])
     if standing.being_written:
-        raise AxiomError(Code.LOCKED, f"Another process is writing {name} right now. Wait for it.")
+        raise AxiomError(Code.LOCKED, f"{name} is being written right now. Wait for it.")
     if state == "invalid":
         raise standing.invalidity()
     if state in ("applied", "rolled-back"):

@@ -11,8 +11,9 @@ from typing import ClassVar
 from textual import events
 from textual.app import App
 from textual.binding import BindingType
+from textual.driver import Driver
 
-from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.ui.actions import ACTIONS, Keymap
 from axiom_tui.ui.commands.deciding import Deciding
@@ -80,7 +81,20 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.run()
         if self._failure:
             raise self._failure
-        return self.return_code or 0
+        if self.return_code:  # Textual's input thread gave up, as on bytes that are not UTF-8
+            message = "The terminal's input could not be read. Check that it is set to UTF-8."
+            raise AxiomError(Code.INTERNAL, message)
+        return 0
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32":
+            return super().get_driver_class()
+        from axiom_tui.ui.driver import ClosableDriver
+
+        return ClosableDriver
+
+    async def action_quit(self) -> None:
+        self.do_quit()
 
     async def on_mount(self) -> None:
         desk = Desk(self._workspace, self.look, self.perform_later, self._handle_exception)
@@ -96,7 +110,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             Undoing(desk, errands),
         ]
         self._quit_on_signals()
-        await asyncio.wait([asyncio.create_task(desk.open())], timeout=_FIRST_SCREEN_SECONDS)
+        await asyncio.wait([asyncio.create_task(self._open_desk())], timeout=_FIRST_SCREEN_SECONDS)
         await self.push_screen(desk.screen)
         desk.screen.call_after_refresh(self._after_first_paint)
         if mistakes := self.look.config.mistakes:
@@ -168,12 +182,18 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print a traceback, with whatever text the locals hold."""
-        self._failure = coded(error)
+        self._failure = self._failure or coded(error)
         super()._handle_exception(error)
 
     def _print_error_renderables(self) -> None:
         if self.is_headless:
             super()._print_error_renderables()
+
+    async def _open_desk(self) -> None:
+        try:
+            await self.desk.open()
+        except Exception as error:  # nobody awaits this task to its end
+            self._handle_exception(error)
 
     async def _take_key(self, event: events.Key, overlay: Overlay | None) -> None:
         if self._quitting:  # what follows was typed for the shell

@@ -49,6 +49,8 @@ class Desk:
         self.source = "plans"
         """The list that the subject was chosen from."""
         self.on_stream_change: Callable[[], None] = lambda: None
+        self.deciding = False
+        """Whether what changes now is the reviewer's own doing."""
         self.has_the_plans = asyncio.Event()
         self.has_the_history = asyncio.Event()
         self._viewed = 0
@@ -107,7 +109,7 @@ class Desk:
         self._follow_selection()
         if before and before is self.subject and (all_forgotten or snapshot.plans is not old.plans):
             self.reader.read(before)
-        elif before and before.plan and self.subject is not before:
+        elif before and before.plan and self.subject is not before and not self.deciding:
             self._tell_why_the_diff_changed(before.plan)
         if snapshot.history and old.history is not None and snapshot.history is not old.history:
             self._warn_of_overrides(old.history, snapshot.history)
@@ -179,7 +181,6 @@ class Desk:
             self.focus("plans")
 
     def _tell_why_the_diff_changed(self, plan: Standing) -> None:
-        """The reviewer's own decision is reported after this, and replaces it."""
         now = self.subject and self.subject.plan
         if now and now.digest == plan.digest:
             if now.tree != plan.tree and now.tree:

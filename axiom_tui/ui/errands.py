@@ -72,7 +72,9 @@ class Errands:
                 return await write
             finally:
                 await self._desk.catch_up()
+                self._desk.deciding = False
 
+        self._desk.deciding = True
         self._write = write = self._desk.background.run(partial(work, progress), must_finish=True)
         await self._see_through(
             asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then

@@ -58,7 +58,7 @@ def _decisions(subject: Subject) -> list[Hint]:
         if entry.event in ("rejected", "dismissed"):
             return [("reopen", "reopen")]
         return [("roll_back", "roll back")] if entry.event == "applied" else []
-    if subject.plan and subject.plan.waiting:
+    if subject.plan and subject.plan.waiting and not subject.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
         return refusals if subject.obstacle else [("approve", "approve"), *refusals]
     return [("dismiss", "dismiss")] if subject.plan and subject.plan.state == "invalid" else []
