@@ -39,7 +39,8 @@ class Inbox:
         self._suspects: set[str] = set()
         self._cleared: dict[str, object] = {}
 
-    def scan(self) -> list[Standing]:
+    def scan(self, being_read: str | None = None) -> list[Standing]:
+        """The plan that is `being_read` stays when superseded: no newer one takes its diff away."""
         store = self._store
         bundles, journals = store.bundles.listing(), store.journals.listing()
         old_bundles, old_journals = self._files or (bundles, journals)
@@ -58,7 +59,9 @@ class Inbox:
         self._suspects = set()
         found = (self._look_at(digest, digest in just_stored) for digest in candidates)
         self._known = {
-            each.standing.digest: each for each in found if each and each.standing.state in IN_INBOX
+            each.standing.digest: each
+            for each in found
+            if each and _belongs(each.standing, being_read)
         }
         standings = (each.standing for each in self._known.values())
         return in_order(each for each in standings if not self._half_written(each))
@@ -134,6 +137,12 @@ def in_order(standings: Iterable[Standing]) -> list[Standing]:
     rank = {"interrupted": 0, "pending": 1, "stale": 1, "invalid": 2}
     newest_first = sorted(standings, key=lambda each: (each.sealed_at, each.digest), reverse=True)
     return sorted(newest_first, key=lambda each: rank.get(each.state, len(rank)))
+
+
+def _belongs(standing: Standing, being_read: str | None) -> bool:
+    if standing.state == "superseded":
+        return standing.digest == being_read
+    return standing.state in IN_INBOX
 
 
 def _looks_sealed_again(store: Store, digest: str, has_journal: bool) -> bool:

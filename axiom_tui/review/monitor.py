@@ -62,6 +62,7 @@ class Monitor:
         self._progress = threading.Condition()
         self._unreadable: set[str] = set()
         self._history_source: object = None
+        self._being_read: str | None = None
         self.snapshot = Snapshot()
 
     @property
@@ -84,6 +85,12 @@ class Monitor:
     def refresh(self) -> None:
         self._asked = next(self._requests)
         self._wake.set()
+
+    def hold(self, digest: str | None) -> None:
+        """Name the plan that is being read. If it is superseded, it stays until the next is."""
+        self._being_read = digest
+        if any(each.state == "superseded" for each in self.snapshot.plans if each.digest != digest):
+            self.refresh()
 
     def look_now(self) -> Snapshot:
         """Wait for an inbox and a history that are no older than this call."""
@@ -170,7 +177,7 @@ class Monitor:
 
     def _scan(self) -> None:
         with self._scanning:
-            plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
+            plans, policy, old = self._inbox.scan(self._being_read), self._policy(), self.snapshot
             same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
             if not same_plans or policy != old.policy or old.trouble:
                 self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)

@@ -194,6 +194,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             await self.desk.open()
         except Exception as error:  # nobody awaits this task to its end
             self._handle_exception(error)
+            self.desk.has_the_plans.set()  # or a key typed ahead would hold up the exit
 
     async def _take_key(self, event: events.Key, overlay: Overlay | None) -> None:
         if self._quitting:  # what follows was typed for the shell

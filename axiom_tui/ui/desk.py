@@ -183,7 +183,9 @@ class Desk:
     def _tell_why_the_diff_changed(self, plan: Standing) -> None:
         now = self.subject and self.subject.plan
         if now and now.digest == plan.digest:
-            if now.tree != plan.tree and now.tree:
+            if now.state == "superseded":
+                self.screen.footer.tell(f"A newer plan supersedes {plan.name}.", "warning")
+            elif now.tree != plan.tree and now.tree:
                 self.screen.footer.tell(f"The files of {plan.name} changed on disk.", "warning")
         elif all(each.digest != plan.digest for each in self.snapshot.plans):
             self.screen.footer.tell(f"{plan.name} no longer waits for review.", "warning")
@@ -201,6 +203,7 @@ class Desk:
         subject = None if about is None else self._subject_for(about)
         if subject is not self.subject:
             self.subject = subject
+            self.monitor.hold(about.digest if isinstance(about, Standing) else None)
             self._changed.set()
             self.reader.cancel()
             if subject:

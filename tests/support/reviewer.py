@@ -14,6 +14,7 @@ from axiom_tui.ui.dialogs.progress import Progress
 from axiom_tui.ui.user_files import config_folder
 
 WIDE = (160, 48)
+MEDIUM = (120, 36)
 NARROW = (80, 24)
 PATIENCE_SECONDS = 20
 
@@ -43,18 +44,19 @@ class Reviewer:
         await self.rest()
 
     async def confirm(self, digest):
-        await self.type(digest.removeprefix("sha256:")[:4])
+        self.burst(*digest.removeprefix("sha256:")[:4])
         await self.press("enter")
 
     async def select(self, pane, words):
-        """Go down a list until the selected row shows these words."""
+        """Go to the first row of a list that shows these words."""
         listing = self.app.desk.screen.lists[pane]
-        await self.press(str(PANES.index(pane) + 1), "g")
-        for _ in listing.items:
-            row = "".join(run.text for line in listing.draw_row(listing.cursor) for run in line)
+        await self.type(str(PANES.index(pane) + 1))
+        for index in range(listing.row_count):
+            row = "".join(run.text for line in listing.draw_row(index) for run in line)
             if all(word in row.split() for word in words.split()):
+                steps = index - listing.cursor
+                await self.type("j" * steps if steps > 0 else "k" * -steps)
                 return
-            await self.press("j")
         raise AssertionError(f"No row of {pane} shows {words!r}:\n{self.screen}")
 
     async def rest(self):

@@ -30,21 +30,19 @@ class Terminal:
         self._stream = pyte.ByteStream(self._screen)
         self._children = set()
         self.output = b""
+        self.screen = ""
         program = "\n".join([_TAKE_THE_TERMINAL, prelude, _MAIN])
-        size = {"COLUMNS": str(COLUMNS), "LINES": str(LINES)}
+        settings = {"COLUMNS": str(COLUMNS), "LINES": str(LINES), "TERM": "xterm-256color"}
+        settings["PYTHONDONTWRITEBYTECODE"] = ""  # or every start compiles the package anew
         self.process = subprocess.Popen(
             [sys.executable, "-c", program, *map(str, arguments)],
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
             start_new_session=True,
-            env=os.environ | size | {"TERM": "xterm-256color"},
+            env=os.environ | settings,
         )
         os.close(theirs)
-
-    @property
-    def screen(self):
-        return "\n".join(self._screen.display)
 
     @property
     def last_words(self):
@@ -93,6 +91,14 @@ class Terminal:
         return self.process.returncode
 
     def _read(self):
+        for chunk in self._chunks():
+            self.output += chunk
+            self._stream.feed(chunk)
+        if self._screen.dirty:
+            self._screen.dirty.clear()
+            self.screen = "\n".join(self._screen.display)
+
+    def _chunks(self):
         sources = [] if self._ours is None else [self._ours]
         while select.select(sources, [], [], 0.02)[0]:
             try:
@@ -101,8 +107,7 @@ class Terminal:
                 return
             if not chunk:
                 return
-            self.output += chunk
-            self._stream.feed(chunk)
+            yield chunk
 
 
 def _is_alive(process):

@@ -131,9 +131,14 @@ async def test_a_plan_superseded_under_its_dialog_writes_neither_plan(root):
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.press("a")
         sealed(root, "second", {"a.txt": "second\n"}, agent="bot", run="1")
-        await reviewer.sees("second", "plans")
+        await reviewer.sees("first was superseded", "diff")
         await reviewer.confirm(first.manifest_digest)
-        assert "first was superseded" in reviewer.words
+        assert "first was not applied" in reviewer.dialog
+        await reviewer.press("escape")
+        assert "+ first" in reviewer.pane("diff")
+
+        await reviewer.select("plans", "second")
+        assert "first" not in reviewer.pane("plans")
 
     assert files_of(root) == {}
 
@@ -155,7 +160,8 @@ async def test_the_floor_holds_whatever_profile_a_plan_names(root):
     secret = {"db.py": "db_pwd = 'three plain words'\n"}
     digest = sealed(root, "lax", secret, profile="permissive").manifest_digest
 
-    async with reviewing(root) as reviewer:
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.press("4", "z")
         assert "weaker profile" in reviewer.words_in("checks")
         await reviewer.press("a")
         assert "lax cannot be approved" in reviewer.dialog

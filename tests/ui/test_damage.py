@@ -5,7 +5,7 @@ import os
 from axiom_tui.store import layout
 from tests.review.others import BUSY, bundle_file, journal_file
 from tests.support.projects import files_of, sealed
-from tests.support.reviewer import NARROW, reviewing
+from tests.support.reviewer import MEDIUM, NARROW, reviewing
 
 
 def damage(file, content):
@@ -22,7 +22,7 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
     damage(chain, b"".join([lines[0], b"\xff not json\n", *lines[2:]]))
     before = files_of(busy, skip=[".axiom/review"])
 
-    async with reviewing(busy) as reviewer:
+    async with reviewing(busy, MEDIUM) as reviewer:
         await reviewer.until(lambda: reviewer.pane("plans").count("invalid") == 2)
         assert "5 waiting" in reviewer.screen
         assert "chain broken" in reviewer.screen.splitlines()[0]

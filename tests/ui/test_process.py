@@ -27,7 +27,7 @@ def quit_and_tell(app):
     told_to_quit.set()
 
 def pause(event, arguments):
-    if event in ("os.link", "os.rename") and str(arguments[1]).endswith("040.py"):
+    if event in ("os.link", "os.rename") and str(arguments[1]).endswith("006.py"):
         told_to_quit.wait()
 
 ReviewApp.do_quit = quit_and_tell
@@ -103,7 +103,7 @@ def test_the_demo_can_be_approved_and_cleans_up_after_itself(tmp_path, monkeypat
 
 @pytest.mark.parametrize("ending", ["Ctrl-q", "SIGTERM", "closed terminal"])
 def test_no_ending_cuts_an_apply_in_half(root, ending):
-    files = {f"{number:03}.py": f"number = {number}\n" for number in range(80)}
+    files = {f"{number:03}.py": f"number = {number}\n" for number in range(12)}
     digest = sealed(root, "many", files).manifest_digest
 
     with in_a_terminal("--root", root, prelude=PAUSING) as terminal:
@@ -111,8 +111,8 @@ def test_no_ending_cuts_an_apply_in_half(root, ending):
         terminal.sees("Enter to apply")
         terminal.type(digest[7:11] + ENTER)
         terminal.sees("it finishes even if you quit")
-        terminal.until(lambda: (root / "039.py").exists() and terminal.children())
-        assert not (root / "079.py").exists()
+        terminal.until(lambda: (root / "005.py").exists() and terminal.children())
+        assert not (root / "011.py").exists()
         if ending == "Ctrl-q":
             terminal.type(CTRL_Q)
         elif ending == "SIGTERM":

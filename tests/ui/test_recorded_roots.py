@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.support.projects import files_of, recorded_plans, write_files
-from tests.support.reviewer import NARROW, reviewing
+from tests.support.reviewer import MEDIUM, NARROW, reviewing
 
 BUSY = recorded_plans("busy")
 EVENT = r"(applied|rolled back) +(\S+)"
@@ -23,7 +23,7 @@ async def test_approving_by_keys_writes_exactly_the_plan(busy):
         blob = bundle["blobs"]["sha256:" + artifact["digest"]["sha256"]]
         expected[artifact["path"]] = blob["data"].encode(), int(artifact["mode"], 8)
 
-    async with reviewing(busy) as reviewer:
+    async with reviewing(busy, MEDIUM) as reviewer:
         await reviewer.select("plans", "add-discount")
         await reviewer.press("a")
         assert digest in reviewer.dialog
@@ -44,7 +44,7 @@ async def test_each_plan_has_its_recorded_state_and_looking_changes_nothing(busy
         "extend-faq": "seal",
     }
 
-    async with reviewing(busy) as reviewer:
+    async with reviewing(busy, MEDIUM) as reviewer:
         rows = (row.strip("│▌▐ ").split() for row in reviewer.pane("plans").splitlines()[1:-1])
         words = {row[1]: row[-1] for row in rows if row}
         states = {name: "stale" if word == "stale" else "pending" for name, word in words.items()}

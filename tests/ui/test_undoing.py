@@ -5,7 +5,7 @@ import json
 import pygit2
 
 from tests.support.projects import applied, files_of, recorded_plans, sealed, write_files
-from tests.support.reviewer import NARROW, reviewing
+from tests.support.reviewer import MEDIUM, NARROW, reviewing
 
 
 async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
@@ -16,7 +16,7 @@ async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
     before = files_of(root)
     digest = sealed(root, "edit", {"a.txt": "new\n"}, intent="Say [b +").manifest_digest
 
-    async with reviewing(root) as reviewer:
+    async with reviewing(root, MEDIUM) as reviewer:
         await reviewer.press("a")
         await reviewer.confirm(digest)
         assert files_of(root) == {"a.txt": (b"new\n", 0o600)}
