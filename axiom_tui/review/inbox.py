@@ -38,9 +38,10 @@ class Inbox:
         self._files: tuple[dict[str, int], dict[str, int]] | None = None
         self._suspects: set[str] = set()
         self._cleared: dict[str, object] = {}
+        self.being_read: str | None = None
+        """This plan stays when it is superseded: a newer one never takes its diff away."""
 
-    def scan(self, being_read: str | None = None) -> list[Standing]:
-        """The plan that is `being_read` stays when superseded: no newer one takes its diff away."""
+    def scan(self) -> list[Standing]:
         store = self._store
         bundles, journals = store.bundles.listing(), store.journals.listing()
         old_bundles, old_journals = self._files or (bundles, journals)
@@ -61,7 +62,7 @@ class Inbox:
         self._known = {
             each.standing.digest: each
             for each in found
-            if each and _belongs(each.standing, being_read)
+            if each and _belongs(each.standing, self.being_read)
         }
         standings = (each.standing for each in self._known.values())
         return in_order(each for each in standings if not self._half_written(each))
@@ -114,7 +115,9 @@ class Inbox:
             if error.code == Code.NOT_FOUND:
                 return None
             raise
-        if known and known.files in (None, files) and known.standing.same_as(standing):
+        # While a plan is being written its files change all the time, and its diff does not.
+        steady = known and (known.files in (None, files) or standing.being_written)
+        if known and steady and known.standing.same_as(standing):
             return _Known(known.standing, files, standing.review)
         return _Known(standing, files, standing.review)
 

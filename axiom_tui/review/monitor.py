@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -53,6 +53,7 @@ class Monitor:
         self._inbox = Inbox(store)
         self._scanning = threading.Lock()  # a slow first look can outlast the thread's start
         self._wake = threading.Event()
+        self._paused = False
         self._events = FolderEvents(self._on_event)
         self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
         self._stopping = False
@@ -62,7 +63,6 @@ class Monitor:
         self._progress = threading.Condition()
         self._unreadable: set[str] = set()
         self._history_source: object = None
-        self._being_read: str | None = None
         self.snapshot = Snapshot()
 
     @property
@@ -88,9 +88,19 @@ class Monitor:
 
     def hold(self, digest: str | None) -> None:
         """Name the plan that is being read. If it is superseded, it stays until the next is."""
-        self._being_read = digest
+        self._inbox.being_read = digest
         if any(each.state == "superseded" for each in self.snapshot.plans if each.digest != digest):
             self.refresh()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Look away from a write of our own: a look for each file would slow it many times over."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
+            self._wake.set()
 
     def look_now(self) -> Snapshot:
         """Wait for an inbox and a history that are no older than this call."""
@@ -122,6 +132,8 @@ class Monitor:
             self._wake.wait(interval)
             self._sit_out_a_deletion()
             self._wake.clear()
+            if self._paused:
+                continue
             asked, started = self._asked, time.thread_time()
             signs = self._signs()
             interval = _poll_interval(time.thread_time() - started)
@@ -177,7 +189,7 @@ class Monitor:
 
     def _scan(self) -> None:
         with self._scanning:
-            plans, policy, old = self._inbox.scan(self._being_read), self._policy(), self.snapshot
+            plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
             same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
             if not same_plans or policy != old.policy or old.trouble:
                 self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)

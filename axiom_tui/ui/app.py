@@ -161,6 +161,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._quitting = True
         self.errands.cancel()
         if write := self.errands.write_in_progress:
+            self.desk.screen.footer.tell("Quitting as soon as the write has finished.")
             write.add_done_callback(lambda _: self.exit())
         else:
             self.exit()

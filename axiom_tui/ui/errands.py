@@ -67,6 +67,10 @@ class Errands:
                 reported_at, reported = time.monotonic(), activity
                 self._desk.background.post(partial(dialog.report, activity, done, total, waiting))
 
+        def work_unwatched() -> _T:
+            with self._desk.monitor.paused():
+                return work(progress)
+
         async def write_and_catch_up(write: Awaitable[_T]) -> _T:
             try:
                 return await write
@@ -75,7 +79,7 @@ class Errands:
                 self._desk.deciding = False
 
         self._desk.deciding = True
-        self._write = write = self._desk.background.run(partial(work, progress), must_finish=True)
+        self._write = write = self._desk.background.run(work_unwatched, must_finish=True)
         await self._see_through(
             asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then
         )

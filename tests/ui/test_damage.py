@@ -2,6 +2,7 @@
 
 import os
 
+from axiom_tui.review import monitor
 from axiom_tui.store import layout
 from tests.review.others import BUSY, bundle_file, journal_file
 from tests.support.projects import files_of, sealed
@@ -43,7 +44,8 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
         await reviewer.select("plans", "add-changelog pass")
 
 
-async def test_a_corrupt_database_is_named_and_can_be_moved_aside(root):
+async def test_a_corrupt_database_is_named_and_can_be_moved_aside(root, monkeypatch):
+    monkeypatch.setattr(monitor, "_DELETING_SECONDS", 0)
     digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest
     database = root / layout.DATABASE
     damage(database, b"not a database" * 100)

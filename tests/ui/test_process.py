@@ -18,6 +18,7 @@ from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
 # Stops half way through the files of an apply, until the app has been told to quit.
 PAUSING = """
 import sys, threading
+from axiom_tui.ui import errands
 from axiom_tui.ui.app import ReviewApp
 
 told_to_quit, do_quit = threading.Event(), ReviewApp.do_quit
@@ -30,6 +31,7 @@ def pause(event, arguments):
     if event in ("os.link", "os.rename") and str(arguments[1]).endswith("006.py"):
         told_to_quit.wait()
 
+errands._PATIENCE_SECONDS = 0.01
 ReviewApp.do_quit = quit_and_tell
 sys.addaudithook(pause)
 """
@@ -124,11 +126,11 @@ def test_no_ending_cuts_an_apply_in_half(root, ending):
     assert files_of(root) == {path: (text.encode(), 0o644) for path, text in files.items()}
     assert events_in(root) == [("applied", "many")]
     assert not (root / ".axiom/lock").exists()
+    assert b"is being written" not in terminal.output  # the app does not watch its own write
 
 
-@pytest.mark.parametrize("method", ["focus", "take"])
-def test_an_unexpected_exception_is_one_line(busy, method):
-    with in_a_terminal("--root", busy, prelude=FAILING.format(method=method)) as terminal:
+def test_an_unexpected_exception_is_one_line(busy):
+    with in_a_terminal("--root", busy, prelude=FAILING.format(method="take")) as terminal:
         terminal.type("3")
         assert terminal.exit_code() == 1
 
@@ -136,7 +138,6 @@ def test_an_unexpected_exception_is_one_line(busy, method):
     assert line.startswith("axiom-tui: ")
     assert "order" in line
     assert b"Traceback" not in terminal.output
-    assert b"\x1b[2Jorder" not in terminal.output
 
 
 def test_a_read_only_checkout_can_be_read_but_not_decided():
@@ -162,7 +163,7 @@ def test_a_read_only_checkout_can_be_read_but_not_decided():
         assert files_of(root, skip=()) == before
 
 
-def test_no_escape_from_a_plan_or_a_reason_reaches_the_terminal(root):
+def test_no_escape_from_a_plan_a_reason_or_an_error_reaches_the_terminal(root):
     escapes = "\x1b]0;TITLE\x07\x1b[8mHIDDEN\x9b31mRED"
     earlier = sealed(root, "earlier", {"a.txt": "a\n"})
     with Workspace(root) as workspace:
@@ -170,7 +171,7 @@ def test_no_escape_from_a_plan_or_a_reason_reaches_the_terminal(root):
         reject(workspace.store, plan, workspace.actor("script"), f"reason {escapes}")
     sealed(root, "escapes", {"b.txt": f"content {escapes}\n"}, intent=f"intent {escapes}")
 
-    with in_a_terminal("--root", root) as terminal:
+    with in_a_terminal("--root", root, prelude=FAILING.format(method="save_mark")) as terminal:
         terminal.until(lambda: terminal.screen.count("HIDDEN") == 2)
         terminal.type("a")
         terminal.sees("2 signals")
@@ -179,8 +180,9 @@ def test_no_escape_from_a_plan_or_a_reason_reaches_the_terminal(root):
         terminal.type("5")
         terminal.sees("Reason: reason")
         assert "HIDDEN" in terminal.screen
-        terminal.type("q")
-        assert terminal.exit_code() == 0
+        terminal.type("v")
+        assert terminal.exit_code() == 1
 
-    for escape in ("\x1b]0;TITLE", "TITLE\x07", "\x1b[8m", "\x9b"):
+    assert len(terminal.last_words) == 1
+    for escape in ("\x1b[2Jorder", "\x1b]0;TITLE", "TITLE\x07", "\x1b[8m", "\x9b"):
         assert escape not in terminal.output.decode()

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from axiom_tui.review import monitor
 from axiom_tui.review.watcher import FolderEvents
 from axiom_tui.review.workspace import Workspace
 from tests.review.acting import approving
@@ -16,6 +17,7 @@ from tests.support.reviewer import NARROW, reviewing
 async def test_a_plan_arrives_goes_stale_and_is_applied_elsewhere(root, monkeypatch, events):
     if not events:
         monkeypatch.setattr(FolderEvents, "follow", lambda *_: None)
+        monkeypatch.setattr(monitor, "_LONGEST_POLL_SECONDS", 0.05)
     write_files(root, {"src/a.txt": "old\n"})
 
     async with reviewing(root, NARROW) as reviewer:
