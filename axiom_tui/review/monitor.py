@@ -142,7 +142,7 @@ class Monitor:
                 self._unreadable.clear()  # a bundle may have been only half written
             elif self.idle and self._is_quiet(changed_at):
                 continue
-            if self._look(asked):
+            if self._look():
                 self._answered = asked
             else:
                 self.refresh()
@@ -161,9 +161,9 @@ class Monitor:
         watching_a_writer = any(plan.being_written for plan in self.snapshot.plans)
         return time.monotonic() - changed_at > _SETTLING_SECONDS and not watching_a_writer
 
-    def _look(self, asked: int) -> bool:
+    def _look(self) -> bool:
         """The inbox first, then the slower chores. False if a new event cut them short."""
-        published = self.snapshot
+        published, asked = self.snapshot, self._asked
         try:
             self._scan()
             for _ in self._chores(asked):
