@@ -119,6 +119,8 @@ class Inbox:
         steady = known and (known.files in (None, files) or standing.being_written)
         if known and steady and known.standing.same_as(standing):
             return _Known(known.standing, files, standing.review)
+        if known and _files_of(known.standing) != _files_of(standing):
+            files = None  # a bundle that became readable names files that were not looked at
         return _Known(standing, files, standing.review)
 
     def _signatures(self, paths: list[str]) -> list[Signature | None]:
