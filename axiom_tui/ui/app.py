@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import inspect
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -60,7 +61,8 @@ class ReviewApp(App[None], inherit_bindings=False):
     errands: Errands
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        # Under NO_COLOR, Textual would otherwise draw the terminal's own colours black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self._workspace = workspace
         self._performers: list[object] = []

@@ -232,6 +232,7 @@ class Desk:
         screen, subject, keys = self.screen, self.subject, self.look.keys
         screen.subject = subject
         stream = subject.stream if subject else Stream([], context=0)
+        screen.diff.steady = bool(subject and subject.assessed)
         is_new = stream is not screen.diff.stream
         screen.diff.show(
             stream, subject.preamble(keys) if subject else welcome(self.snapshot, keys)

@@ -137,6 +137,7 @@ def _take_preview(
 
 def _take_assessment(subject: Subject, assessment: Assessment) -> None:
     subject.report, subject.obstacle = assessment.report, assessment.obstacle
+    subject.assessed = True
 
 
 def _finish(subject: Subject, preview: Preview, signals: list[Signal]) -> None:

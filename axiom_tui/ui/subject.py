@@ -26,6 +26,8 @@ class Subject:
         self.signals: list[Signal] = []
         self.opened = asyncio.Event()
         """Set once there is something to show."""
+        self.assessed = isinstance(about, Entry)
+        """Until then, an obstacle may yet appear above the diff and push lines off the screen."""
         self.complete = False
         """Whether every file is loaded and the checks are up to date."""
 

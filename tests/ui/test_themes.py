@@ -89,7 +89,6 @@ async def test_a_users_theme_and_each_of_ours_can_be_worn(root):
                 assert style_of(reviewer, text).bgcolor.name == background, (name, text)
 
 
-@pytest.mark.xfail(strict=True, reason="ReviewApp must pass ansi_color=True under NO_COLOR")
 async def test_no_meaning_is_lost_without_colour(root, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     write_files(root, {"a.py": "price = net * OLD\n"})

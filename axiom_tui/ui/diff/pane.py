@@ -30,6 +30,8 @@ class DiffPane(RowPane):
         self.pattern: re.Pattern[str] | None = None
         self.selection_start: int | None = None
         self.in_colour = False
+        self.steady = False
+        """Whether what is drawn now will stay long enough to count as seen."""
         self._painted: dict[int, Painted] = {}
         self._width = 0
         self._lines_seen: dict[int, set[int]] = {}
@@ -128,7 +130,7 @@ class DiffPane(RowPane):
         if section := self._pinned(shown):
             header = pinned_header(section, self.look.ink, self._width)
             lines[0], shown = [Segment(" "), *header], shown[1:]
-        if self.screen.is_active:
+        if self.steady and self.screen.is_active:
             self._note_seen(shown)
 
     def click_line(self, y: int) -> None:

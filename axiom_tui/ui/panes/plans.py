@@ -16,6 +16,7 @@ from axiom_tui.ui.runs import Runs, safe, spread
 _WIDE = 64
 _BY_STATE: dict[str, tuple[str, Tone]] = {
     "stale": ("◌", "warning"),
+    "superseded": ("◌", "muted"),
     "interrupted": ("!", "bad"),
     "invalid": ("?", "bad"),
 }
