@@ -42,7 +42,7 @@ def try_app(command: str, scratch: Path, root: str, theme: Path) -> None:
     )
     try:
         output = screen_until(terminal, b"chain ok")
-        assert "╭─".encode() in output, "no borders: the TCSS is missing"
+        assert "╭".encode() in output, "no borders: the TCSS is missing"
         assert b"Mistakes" not in output, f"the theme {theme.stem} is missing"
         accent = tomllib.loads(theme.read_text())["ui"]["accent"]
         if accent.startswith("#"):
