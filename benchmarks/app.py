@@ -1,6 +1,7 @@
 """Measures the installed app in a pseudo-terminal, beside a bare Textual app in the same run."""
 
 import argparse
+import random
 import shutil
 import sys
 import tempfile
@@ -84,7 +85,8 @@ class Bench:
         for _ in range(5 * self.rounds):
             for terminal, taken in times.items():
                 taken.append(terminal.key_to_paint(key))
-                terminal.settle(0.05)
+                # Textual paints on a 60 Hz timer: keys must not fall in step with it.
+                terminal.settle(0.05 + random.random() / 60)
         ours, theirs = median(times[app]), median(times[bare])
         slow = quantiles(times[app], n=20)[-1]
         note = f"{ours / theirs:.2f}x bare app ({theirs * 1000:.1f} ms); p95 {slow * 1000:.1f} ms"

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 import termios
@@ -15,6 +16,14 @@ COLUMNS, LINES = 160, 48
 PATIENCE_SECONDS = 60
 # A frame arrives in several reads. A pause this long ends it.
 FRAME_GAP_SECONDS = 0.003
+# Some programs ask the terminal about itself, and wait a second if it does not answer.
+ANSWERS = {
+    b"\x1b]10;?": b"\x1b]10;rgb:ffff/ffff/ffff\x07",
+    b"\x1b]11;?": b"\x1b]11;rgb:0000/0000/0000\x07",
+    b"\x1b[6n": b"\x1b[1;1R",
+    b"\x1b[c": b"\x1b[?62;22c",
+}
+QUESTIONS = re.compile(b"|".join(map(re.escape, ANSWERS)))
 
 
 class Terminal:
@@ -91,4 +100,7 @@ class Terminal:
 
     def _read(self, timeout: float) -> bytes:
         ready = select.select([self._outer], [], [], max(timeout, 0))[0]
-        return os.read(self._outer, 1 << 20) if ready else b""
+        chunk = os.read(self._outer, 1 << 20) if ready else b""
+        for question in QUESTIONS.findall(chunk):
+            os.write(self._outer, ANSWERS[question])
+        return chunk

@@ -29,7 +29,7 @@ async def take_all(root: Path) -> None:
         save(reviewer, "approve")
         await reviewer.press("escape")
         await reviewer.select("plans", "extend-faq")
-        await reviewer.app.use_theme("light")
+        await reviewer.app.dispatch.general.use_theme("light")
         await reviewer.press("1")
         save(reviewer, "stale-light")
     async with reviewing(root, NARROW) as reviewer:

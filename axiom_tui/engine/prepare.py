@@ -32,7 +32,7 @@ def prepare(store: Store, bundle: Bundle, shown: Versions | None = None) -> Prep
     manifest = bundle.manifest
     require_writable_paths(manifest.paths)
     _require_no_twins(store.tree, manifest.paths)
-    tree = {path: store.tree.version(path) for path in manifest.paths}
+    tree = store.tree.versions(manifest.paths)
     require_base(manifest, tree)
     if shown is not None:
         _require_as_shown(tree, shown)

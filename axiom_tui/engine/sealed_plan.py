@@ -1,13 +1,15 @@
 """A Plan in the form that `planDigest` hashes: defaults filled in, contents shrunk to digests."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from axiom_tui.model.bundle import Artifact, Manifest
 from axiom_tui.model.digests import PREFIX, canonical_digest
-from axiom_tui.model.plan import Plan
+
+if TYPE_CHECKING:
+    from axiom_tui.model.plan import Plan
 
 
-def seal_plan(plan: Plan, artifacts: list[Artifact]) -> dict[str, Any]:
+def seal_plan(plan: "Plan", artifacts: list[Artifact]) -> dict[str, Any]:
     header = plan.model_dump(exclude={"artifacts"})
     return header | {"artifacts": [_shrunk(artifact) for artifact in artifacts]}
 

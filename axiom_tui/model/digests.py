@@ -3,8 +3,9 @@
 import hashlib
 from typing import Any
 
-import rfc8785
 from blake3 import blake3
+
+from axiom_tui.model.canonical import canonical_json
 
 PREFIX = "sha256:"
 ABSENT = "absent"
@@ -29,7 +30,7 @@ def short(digest: str) -> str:
 
 def canonical_digest(document: Any) -> str:
     """The digest of a JSON value in its RFC 8785 form."""
-    return digest_of(rfc8785.dumps(document))
+    return digest_of(canonical_json(document))
 
 
 def fingerprint(*parts: str) -> str:

@@ -8,6 +8,9 @@ from axiom_tui.model.errors import AxiomError, Code
 
 MAX_PATH_UNITS = 1024
 
+# Nearly every path: ASCII words and inner dots, with no part that begins like a device.
+_PLAIN_PART = r"(?!con|prn|aux|nul|com|lpt)[\w.-]*[\w-]"
+_PLAINLY_FINE = re.compile(f"(?:{_PLAIN_PART}/)*+{_PLAIN_PART}", re.ASCII | re.IGNORECASE)
 _NOT_RELATIVE = re.compile(r"^/|^[A-Za-z]:|\\")
 _INVALID_CHAR = re.compile(r'[<>:"|?*\x00-\x1f\x7f]')
 _BAD_SEGMENT = re.compile(r"(?:^|[/. ])(?:/|\Z)")
@@ -36,6 +39,8 @@ def utf16_length(text: str) -> int:
 
 def path_faults(path: str) -> list[Code]:
     """Every rule of AXIOM's that the path breaks, in AXIOM's order."""
+    if _PLAINLY_FINE.fullmatch(path) and len(path) <= MAX_PATH_UNITS:
+        return []
     faults = []
     if not 1 <= utf16_length(path) <= MAX_PATH_UNITS:
         faults.append(Code.PATH_SEGMENT)

@@ -1,7 +1,5 @@
 """Whether a plan can be approved now and, if not, why."""
 
-from dataclasses import dataclass, field
-
 from axiom_tui.engine.checks.floor import checks_dropped_by
 from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.prepare import prepare
@@ -13,14 +11,8 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.model.wording import some
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Assessment:
-    report: CheckReport | None = None
-    obstacle: AxiomError | None = None
-    signals: list[Signal] = field(default_factory=list)
 
 
 def assess(workspace: Workspace, standing: Standing) -> Assessment:

@@ -1,5 +1,6 @@
 """One file of a preview. Its contents are read, and compared, only when asked for."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -67,7 +68,9 @@ class FileChange:
     @property
     def fingerprint(self) -> str:
         """The same for the same change to the same file, in whichever plan."""
-        return fingerprint(self.role, self.title, repr(self.before), repr(self.after))
+        return fingerprint(
+            json.dumps([self.role, self.renamed_from, self.path, self.before, self.after])
+        )
 
     def _version_notes(self) -> list[str]:
         before, after = self.before, self.after

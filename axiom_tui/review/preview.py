@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from axiom_tui.diff.renames import pair_renames
 from axiom_tui.engine.modes import PLAIN_MODE, version_after
 from axiom_tui.engine.past import find_content, write_of
 from axiom_tui.engine.prepare import drifted_paths
-from axiom_tui.engine.recovery import Interruption
-from axiom_tui.engine.rollback import Undo
 from axiom_tui.engine.sealed_plan import verified_intent
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, Version, Versions
@@ -17,6 +16,10 @@ from axiom_tui.model.digests import ABSENT
 from axiom_tui.review.file_change import FileChange, Reader
 from axiom_tui.review.standing import Standing, tree_of
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.engine.recovery import Interruption
+    from axiom_tui.engine.rollback import Undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,7 @@ def preview_changes(store: Store, bundle: Bundle, changes: Iterable[Change]) -> 
     return _preview(store, bundle, [FileChange(*change, read) for change in changes], drift=[])
 
 
-def preview_undo(store: Store, undo: Undo) -> Preview:
+def preview_undo(store: Store, undo: "Undo") -> Preview:
     """Where later edits stand in the way, those edits, then the undo as it would have been."""
     if not undo.edits:
         return preview_changes(store, undo.bundle, undo.changes)
@@ -77,7 +80,7 @@ def preview_undo(store: Store, undo: Undo) -> Preview:
     return replace(preview, files=edits + preview.files)
 
 
-def preview_recovery(store: Store, interruption: Interruption) -> Preview:
+def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
     preview = preview_changes(store, interruption.bundle, interruption.changes)
     edited = {change.path for change in interruption.edited}
     for file in preview.files:

@@ -1,5 +1,6 @@
 """Where one digest stands. Working that out writes nothing."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -101,6 +102,8 @@ def standing_of(
 
 
 def tree_of(store: Store, bundle: Bundle) -> Versions:
+    with suppress(AxiomError, OSError):
+        return store.tree.versions(bundle.manifest.paths)
     tree: Versions = {}
     for path in bundle.manifest.paths:
         try:

@@ -8,14 +8,15 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import FileIO
+from itertools import groupby
 from pathlib import Path
 
-from axiom_tui.model.change import Version
+from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES, MIB
 from axiom_tui.model.paths import parents_of
-from axiom_tui.store.walk import BY_DESCRIPTOR, FOLDER_FLAGS, NO_FOLLOW, is_link, reach
+from axiom_tui.store.walk import BY_DESCRIPTOR, FOLDER_FLAGS, NO_FOLLOW, Spot, is_link, reach
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _FILE_FLAGS = NO_FOLLOW | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -81,10 +82,17 @@ class Tree:
         return Version(sha256_hex(content), mode), content
 
     def version(self, path: str) -> Version | None:
-        with suppress(FileNotFoundError), self._open(path) as (file, status):
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-            return Version(sha256, stat.S_IMODE(status.st_mode))
-        return None
+        return self.versions([path])[path]
+
+    def versions(self, paths: list[str]) -> Versions:
+        """A folder is walked to once for all the paths that follow each other in it."""
+        found: Versions = dict.fromkeys(paths)
+        for _, group in groupby(paths, folder_of):
+            neighbours = list(group)
+            with suppress(FileNotFoundError), reach(self.root, neighbours[0]) as spot:
+                for path in neighbours:
+                    found[path] = _version_at(spot.beside(path), path)
+        return found
 
     def make_folder(self, folder: str, mode: int = 0o777) -> list[str]:
         """Make the folder and its parents, and return those that were missing."""
@@ -174,22 +182,42 @@ class Tree:
             return os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
 
     def _read_with_mode(self, path: str, limit: int) -> tuple[bytes, int] | None:
-        with suppress(FileNotFoundError), self._open(path) as (file, status):
-            if status.st_size > limit:
-                message = f"{path} is over the limit of {limit // MIB} MiB. Handle it by hand."
-                raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
-            return file.readall(), stat.S_IMODE(status.st_mode)
+        with suppress(FileNotFoundError), reach(self.root, path) as spot:
+            file, status = _open(spot, path)
+            with file:
+                if status.st_size > limit:
+                    message = f"{path} is over the limit of {limit // MIB} MiB. Handle it by hand."
+                    raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
+                return file.readall(), stat.S_IMODE(status.st_mode)
         return None
 
-    @contextmanager
-    def _open(self, path: str) -> Iterator[tuple[FileIO, os.stat_result]]:
-        with reach(self.root, path) as spot:
-            _require_file(os.lstat(spot.name, dir_fd=spot.folder), path)
-            descriptor = os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
-            with FileIO(descriptor) as file:
-                status = os.fstat(descriptor)
-                _require_file(status, path)
-                yield file, status
+
+def _open(spot: Spot, path: str) -> tuple[FileIO, os.stat_result]:
+    _require_file(os.lstat(spot.name, dir_fd=spot.folder), path)
+    descriptor = os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
+    try:
+        status = os.fstat(descriptor)
+        _require_file(status, path)
+    except (OSError, AxiomError):
+        os.close(descriptor)
+        raise
+    return FileIO(descriptor), status
+
+
+def _version_at(spot: Spot, path: str) -> Version | None:
+    try:
+        file, status = _open(spot, path)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        error.filename = path
+        raise
+    with file:
+        if status.st_size <= MIB:
+            sha256 = sha256_hex(file.readall())
+        else:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    return Version(sha256, stat.S_IMODE(status.st_mode))
 
 
 def write_all(descriptor: int, content: bytes) -> None:

@@ -20,6 +20,13 @@ class Spot(NamedTuple):
     folder: int | None
     name: str
 
+    def beside(self, path: str) -> "Spot":
+        """The spot of another path in the same folder."""
+        name = path.rpartition("/")[2]
+        if self.folder is None:
+            return Spot(None, os.path.join(os.path.dirname(self.name), name))
+        return Spot(self.folder, name)
+
 
 @contextmanager
 def reach(root: Path, path: str) -> Iterator[Spot]:
@@ -36,7 +43,8 @@ def reach(root: Path, path: str) -> Iterator[Spot]:
             _check_parents(root, parents, path)
         yield Spot(folder, name if BY_DESCRIPTOR else str(root / path))
     except OSError as error:
-        error.filename = path
+        if "/" not in str(error.filename):  # a bare name says too little
+            error.filename = path
         raise
     finally:
         if folder is not None:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.review.assessment import Assessment
 from axiom_tui.review.history import Entry
 from axiom_tui.review.monitor import Monitor, Snapshot
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.section import Section
@@ -74,7 +74,6 @@ class Desk:
         self.reader.may_go_deep.set()
         self.monitor.start()
         self.verdicts.assess_the_rest()
-        self.screen.diff.add_colour()
         self.screen.set_interval(_CLOCK_SECONDS, self._update_ages)
 
     def close(self) -> None:

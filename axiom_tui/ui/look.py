@@ -1,11 +1,15 @@
 """What every pane needs to draw itself."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from textual.app import App
 
 from axiom_tui.ui.actions import Keymap
 from axiom_tui.ui.config import Config
-from axiom_tui.ui.ink import Ink
+from axiom_tui.ui.ink import Ink, textual_theme
 from axiom_tui.ui.syntax.highlighter import Highlighter
+from axiom_tui.ui.themes import ThemeFile
 
 
 @dataclass
@@ -16,3 +20,9 @@ class Look:
     keys: Keymap
     ink: Ink
     highlighter: Highlighter
+
+    def wear(self, app: App[Any], theme: ThemeFile) -> None:
+        name = f"axiom {self.config.theme}"
+        self.ink = Ink(theme)
+        app.register_theme(textual_theme(name, theme))
+        app.theme = name

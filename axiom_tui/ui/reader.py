@@ -9,11 +9,10 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.review.account import account_of
-from axiom_tui.review.assessment import Assessment
 from axiom_tui.review.file_change import FileChange
 from axiom_tui.review.preview import Preview, preview_of
-from axiom_tui.review.signals import signals_of
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.verdict import Assessment
 from axiom_tui.store.store import Store
 from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.stream import Stream
@@ -74,7 +73,7 @@ class Reader:
             self._load_all(preview.files, cancelled, post)
             if cancelled.is_set():
                 return
-            signals = [*assessment.signals, *signals_of(preview)] if assessment else []
+            signals = self._signals(subject, preview, assessment)
             post(partial(_finish, subject, preview, signals))
         except Exception as error:
             post(partial(_fail, subject, coded(error)))
@@ -94,6 +93,17 @@ class Reader:
         known = self._verdicts.known(subject.plan) if subject.plan else None
         post(partial(_take_preview, subject, preview, stream, report, known))
         return preview
+
+    def _signals(
+        self, subject: Subject, preview: Preview, assessment: Assessment | None
+    ) -> list[Signal]:
+        from axiom_tui.review.signals import signals_of  # not before the first paint
+
+        if assessment is None:
+            return []
+        if subject.content_signals is None:
+            subject.content_signals = signals_of(preview)
+        return [*assessment.signals, *subject.content_signals]
 
     def _load_all(
         self,

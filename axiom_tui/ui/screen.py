@@ -10,8 +10,8 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.screen import Screen
 
-from axiom_tui.review.assessment import Assessment
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.verdict import Assessment
 from axiom_tui.ui.arrangement import PANES, TABS, Wishes, arrange, is_tabbed, side_width
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.look import Look
@@ -22,7 +22,7 @@ from axiom_tui.ui.panes.journal import JournalPane
 from axiom_tui.ui.panes.listing import ListPane
 from axiom_tui.ui.panes.plans import PlansPane
 from axiom_tui.ui.panes.rows import RowPane
-from axiom_tui.ui.runs import Runs, cells, content, safe
+from axiom_tui.ui.runs import Runs, cells, safe
 from axiom_tui.ui.subject import Subject
 from axiom_tui.ui.titles import (
     SEPARATOR,
@@ -73,7 +73,6 @@ class MainScreen(Screen[None]):
         self.subject: Subject | None = None
         self.search_status = ""
         self._regions: dict[str, Region] = {}
-        self._borders: dict[str, tuple[Runs, Runs]] = {}
 
     @property
     def pane(self) -> RowPane:
@@ -112,17 +111,10 @@ class MainScreen(Screen[None]):
 
     def update_titles(self) -> None:
         for name, region in self._regions.items():
-            borders = self._title(name, region.width), self._subtitle(name)
-            if borders != self._borders.get(name):
-                self._borders[name] = borders
-                pane = self.panes[name]
-                pane.border_title, pane.border_subtitle = (
-                    content(each, self.look.ink.base) for each in borders
-                )
+            self.panes[name].set_titles(self._title(name, region.width), self._subtitle(name))
 
     def repaint(self) -> None:
         """Draw everything anew, as after a change of theme."""
-        self._borders.clear()
         self.diff.repaint()
         for pane in self.lists.values():
             pane.redraw()

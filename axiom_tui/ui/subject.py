@@ -15,7 +15,7 @@ from axiom_tui.ui.prose import BLANK, Paragraph, quote, say
 
 
 class Subject:
-    """It fills in by stages. Only the event loop changes it."""
+    """It fills in by stages. Only the event loop changes what is shown of it."""
 
     def __init__(self, about: Standing | Entry) -> None:
         self.about = about
@@ -24,6 +24,8 @@ class Subject:
         self.report: CheckReport | None = None
         self.obstacle: AxiomError | None = None
         self.signals: list[Signal] = []
+        self.content_signals: list[Signal] | None = None
+        """The part of the signals that is slow to find and cannot change."""
         self.opened = asyncio.Event()
         """Set once there is something to show."""
         self.assessed = isinstance(about, Entry)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from axiom_tui.model.errors import coded
-from axiom_tui.review.assessment import Assessment, assess
 from axiom_tui.review.monitor import Snapshot
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.ui.background import Background
 
@@ -43,6 +43,8 @@ class Verdicts:
 
     def assess(self, plan: Standing) -> Assessment:
         """Slow unless it is known: not for the event loop."""
+        from axiom_tui.review.assessment import assess  # the checks load after the first paint
+
         if assessment := self.known(plan):
             return assessment
         known = self._known  # if the grounds change meanwhile, the result goes with them

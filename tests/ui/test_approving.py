@@ -5,9 +5,10 @@ import threading
 
 import pytest
 
+from axiom_tui.review import assessment
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.lock import locked
-from axiom_tui.ui import errands, verdicts
+from axiom_tui.ui import errands
 from axiom_tui.ui.dialogs import confirm
 from tests.review.others import BUSY, axiom_stores, compiled
 from tests.support.projects import files_of, sealed, write_files
@@ -206,7 +207,7 @@ async def test_checks_that_hang_or_break_never_let_a_plan_through(root, monkeypa
         raise RuntimeError("out of order")
 
     monkeypatch.setattr(errands, "_PATIENCE_SECONDS", 0.01)
-    monkeypatch.setattr(verdicts, "assess", broken)
+    monkeypatch.setattr(assessment, "assess", broken)
 
     async with reviewing(root, NARROW) as reviewer:
         digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest

@@ -90,9 +90,7 @@ async def test_empty_panes_say_what_will_appear_and_take_every_key(root):
 
 async def test_every_action_has_a_handler_and_sits_in_the_help_and_the_palette(root):
     async with reviewing(root, (120, 120)) as reviewer:
-        names = [name for each in reviewer.app._performers for name in dir(each)]
-        handled = [name.removeprefix("do_") for name in names if name.startswith("do_")]
-        assert sorted(handled) == sorted(ACTIONS)
+        assert sorted(reviewer.app.dispatch.methods) == sorted(ACTIONS)
 
         await reviewer.press("?")
         assert [each.name for each in ACTIONS.values() if each.title not in reviewer.words] == []

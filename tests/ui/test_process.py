@@ -19,12 +19,12 @@ from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
 PAUSING = """
 import sys, threading
 from axiom_tui.ui import errands
-from axiom_tui.ui.app import ReviewApp
+from axiom_tui.ui.commands.general import General
 
-told_to_quit, do_quit = threading.Event(), ReviewApp.do_quit
+told_to_quit, do_quit = threading.Event(), General.do_quit
 
-def quit_and_tell(app):
-    do_quit(app)
+def quit_and_tell(general):
+    do_quit(general)
     told_to_quit.set()
 
 def pause(event, arguments):
@@ -32,7 +32,7 @@ def pause(event, arguments):
         told_to_quit.wait()
 
 errands._PATIENCE_SECONDS = 0.01
-ReviewApp.do_quit = quit_and_tell
+General.do_quit = quit_and_tell
 sys.addaudithook(pause)
 """
 

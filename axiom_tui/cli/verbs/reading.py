@@ -11,7 +11,7 @@ from axiom_tui.cli.verb import Call, verb
 from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
 from axiom_tui.model.wording import count
-from axiom_tui.review.assessment import Assessment, assess
+from axiom_tui.review.assessment import assess
 from axiom_tui.review.file_change import FileChange
 from axiom_tui.review.inbox import every_plan
 from axiom_tui.review.preview import Preview, preview_of
@@ -20,6 +20,7 @@ from axiom_tui.review.sight import notice, remember_shown
 from axiom_tui.review.signals import signals_of
 from axiom_tui.review.standing import IN_INBOX, Standing
 from axiom_tui.review.telling import intent_of, who_decided
+from axiom_tui.review.verdict import Assessment
 
 
 @verb("list")

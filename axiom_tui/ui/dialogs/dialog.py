@@ -1,10 +1,9 @@
 """A framed dialog: a body that scrolls, and under it a few lines that always show."""
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 
+from axiom_tui.ui.dialogs.overlay import Overlay
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.rows import RowPane
@@ -15,20 +14,6 @@ from axiom_tui.ui.runs import content, elided, safe
 _FRAME_COLUMNS = 3
 _FRAME_LINES = 2
 _PAGES = {"pagedown": 1.0, "pageup": -1.0, "ctrl+d": 0.5, "ctrl+u": -0.5}
-
-
-class Overlay(ModalScreen[None]):
-    """Anything that takes the keys away from the main screen."""
-
-    async def take_key(self, event: events.Key) -> None:
-        raise NotImplementedError
-
-    def take_paste(self, text: str) -> None:
-        """Pasted text is dropped unless there is somewhere to type."""
-
-    async def close(self) -> None:
-        if self.app.screen is self:
-            await self.app.pop_screen()
 
 
 class Dialog(Overlay):

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Label
 
-from axiom_tui.ui.dialogs.dialog import Overlay
 from axiom_tui.ui.dialogs.field import Field
+from axiom_tui.ui.dialogs.overlay import Overlay
 
 
 class Prompt(Overlay):

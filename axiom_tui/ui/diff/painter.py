@@ -108,13 +108,12 @@ class Painter:
         ink, text = self.look.ink, side.text(index)
         line_ink, changed = self._kind(diff, side, row)[1], row.kind == "change"
         layers: list[Layer] = []
-        if line_ink.takes_syntax:
-            spans = None
-            if self.in_colour:
-                spans = self.look.highlighter.spans(section.file.path, side, index)
+        painted.awaits_colour |= not self.in_colour
+        if line_ink.takes_syntax and self.in_colour:
+            spans = self.look.highlighter.spans(section.file.path, side, index)
             painted.awaits_colour |= spans is None
             layers.append((start, end, ink.syntax[name]) for start, end, name in spans or ())
-        if changed:
+        if changed and self.in_colour:
             layers.append((*each, line_ink.word) for each in emphasis(diff, side, index))
         if self.pattern:
             layers.append((*match.span(), ink.match) for match in self.pattern.finditer(text))

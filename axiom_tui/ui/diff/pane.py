@@ -1,5 +1,6 @@
 """Pane 3: draws a stream, and keeps the reader's place while the stream changes."""
 
+import asyncio
 import re
 from collections.abc import Callable
 
@@ -15,6 +16,8 @@ from axiom_tui.ui.prose import Paragraph
 from axiom_tui.ui.runs import Runs, padded
 
 _MOST_PAINTED_ROWS = 600
+_ROWS_AT_A_TIME = 6
+_PAUSE_SECONDS = 0.002
 
 
 class DiffPane(RowPane):
@@ -33,6 +36,8 @@ class DiffPane(RowPane):
         self.steady = False
         """Whether what is drawn now will stay long enough to count as seen."""
         self._painted: dict[int, Painted] = {}
+        self._ahead: asyncio.TimerHandle | None = None
+        self._on_screen: list[Line] = []
         self._width = 0
         self._lines_seen: dict[int, set[int]] = {}
 
@@ -60,8 +65,12 @@ class DiffPane(RowPane):
 
     def add_colour(self) -> None:
         self.in_colour = True
-        self._painted = {row: each for row, each in self._painted.items() if not each.awaits_colour}
-        self.redraw()
+        plain = {row for row, each in self._painted.items() if each.awaits_colour}
+        self._painted = {row: each for row, each in self._painted.items() if row not in plain}
+        if any(line.row in plain for line in self._on_screen):
+            self.redraw()
+        else:
+            self._paint_ahead_soon(sorted(plain))
 
     @property
     def section_index(self) -> int | None:
@@ -127,15 +136,21 @@ class DiffPane(RowPane):
         return [[marker, *line] for line in self._paint(row).lines]
 
     def finish_frame(self, shown: list[Line], lines: list[Runs]) -> None:
+        self._on_screen = shown
         if section := self._pinned(shown):
             header = pinned_header(section, self.look.ink, self._width)
             lines[0], shown = [Segment(" "), *header], shown[1:]
         if self.steady and self.screen.is_active:
             self._note_seen(shown)
+        if self.in_colour:
+            self._paint_ahead_soon(self._rows_around(shown))
 
     def click_line(self, y: int) -> None:
         if y > 0 or not self._pinned(self.shown_lines()):
             super().click_line(y)
+
+    def on_unmount(self) -> None:
+        self._paint_ahead_soon([])
 
     def cursor_moved(self) -> None:
         self._on_change()
@@ -179,9 +194,33 @@ class DiffPane(RowPane):
     def _paint(self, row: int) -> Painted:
         if row not in self._painted:
             if len(self._painted) > _MOST_PAINTED_ROWS:
-                self._painted.clear()
+                near = range(row - _MOST_PAINTED_ROWS // 3, row + _MOST_PAINTED_ROWS // 3)
+                self._painted = {
+                    each: self._painted[each] for each in near if each in self._painted
+                }
             self._painted[row] = self._paint_afresh(row)
         return self._painted[row]
+
+    def _rows_around(self, shown: list[Line]) -> list[int]:
+        first, last = shown[0].row, shown[-1].row
+        below = range(last + 1, min(last + 1 + self.page, self.row_count))
+        above = range(first - 1, max(first - 1 - self.page, -1), -1)
+        return [row for row in (*below, *above) if row not in self._painted]
+
+    def _paint_ahead_soon(self, rows: list[int]) -> None:
+        """While the reader reads, get the next page and the last ready, colour and all."""
+        if self._ahead:
+            self._ahead.cancel()
+        if rows:
+            self._ahead = asyncio.get_running_loop().call_later(
+                _PAUSE_SECONDS, self._paint_ahead, rows
+            )
+
+    def _paint_ahead(self, rows: list[int]) -> None:
+        for row in rows[:_ROWS_AT_A_TIME]:
+            if row < self.row_count:
+                self._paint(row)
+        self._paint_ahead_soon(rows[_ROWS_AT_A_TIME:])
 
     def _paint_afresh(self, row: int) -> Painted:
         section, offset = self.stream.locate(row)

@@ -6,8 +6,8 @@ from rich.segment import Segment
 
 from axiom_tui.model.clock import age
 from axiom_tui.model.wording import count
-from axiom_tui.review.assessment import Assessment
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.verdict import Assessment
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane

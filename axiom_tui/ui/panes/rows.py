@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 from textual import events
-from textual.geometry import Size
-from textual.strip import Strip
-from textual.widget import Widget
 
 from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.canvas import Canvas
 from axiom_tui.ui.prose import Paragraph
 from axiom_tui.ui.runs import Runs, padded
 
@@ -22,21 +20,17 @@ class Line(NamedTuple):
     offset: int = 0
 
 
-class RowPane(Widget):
+class RowPane(Canvas):
     """The view hangs from its top line, so the height of all rows together is never needed."""
 
-    ALLOW_SELECT = False
     MARGIN = 0
     """Lines kept between the cursor and the edge."""
 
     def __init__(self, look: Look, name: str) -> None:
-        super().__init__(id=name)
-        self.look = look
+        super().__init__(look, name)
         self.cursor = 0
         self.top = Line(0)
         self.has_the_keys = False
-        self._frame: list[Strip] | None = None
-        self._drawn_at = Size()
         self._dragging = False
 
     @property
@@ -66,10 +60,6 @@ class RowPane(Widget):
     @property
     def page(self) -> int:
         return max(self.size.height, 1)
-
-    def redraw(self) -> None:
-        self._frame = None
-        self.refresh()
 
     def move_to(self, row: int) -> None:
         self.cursor = max(0, min(row, self.row_count - 1))
@@ -130,25 +120,32 @@ class RowPane(Widget):
 
     def shown_lines(self) -> list[Line]:
         shown: list[Line] = []
-        row, offset = self.top
-        while len(shown) < self.page and row < self.row_count:
+        (row, offset), page = self.top, self.page
+        while len(shown) < page and row < self.row_count:
             height = self.height_of(row)
             shown += [Line(row, each) for each in range(min(offset, height - 1), height)]
             row, offset = row + 1, 0
-        return shown[: self.page]
+        return shown[:page]
 
     def take_size(self) -> None:
-        """Called before the first frame at a new size."""
         self.reveal_cursor()
 
-    def render_line(self, y: int) -> Strip:
-        if self.size != self._drawn_at:
-            self._drawn_at = self.size
-            self.take_size()
-            self._frame = None
-        if self._frame is None:
-            self._frame = self._draw_frame()
-        return self._frame[min(y, self.page - 1)]
+    def draw_lines(self) -> list[Runs]:
+        ink, width = self.look.ink, self.inner_width
+        if self.row_count:
+            self.top = self._clamped(self.top)
+            shown = self.shown_lines()
+            rows = {row: self.draw_row(row) for row in dict.fromkeys(line.row for line in shown)}
+            lines = [rows[row][offset] for row, offset in shown]
+            self.finish_frame(shown, lines)
+        else:
+            shown = []
+            hints = (line for each in self.when_empty() for line in each.lines(ink, width - 1))
+            lines = [padded([Segment(" "), *line], width) for line in hints]
+        lines += [padded([], width)] * (self.page - len(lines))
+        thumb = self._thumb(shown)
+        bar, gap = Segment("▐", ink.faint), Segment(" ")
+        return [[*line, bar if y in thumb else gap] for y, line in enumerate(lines[: self.page])]
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         event.stop()
@@ -193,26 +190,6 @@ class RowPane(Widget):
         share = max(0.0, min(y / max(self.page - 1, 1), 1.0))
         self.top = Line(round(share * (self.row_count - 1)))
         self.turn_wheel(0)
-
-    def _draw_frame(self) -> list[Strip]:
-        ink, width = self.look.ink, self.inner_width
-        if self.row_count:
-            self.top = self._clamped(self.top)
-            shown = self.shown_lines()
-            rows = {row: self.draw_row(row) for row in dict.fromkeys(line.row for line in shown)}
-            lines = [rows[row][offset] for row, offset in shown]
-            self.finish_frame(shown, lines)
-        else:
-            shown = []
-            hints = (line for each in self.when_empty() for line in each.lines(ink, width - 1))
-            lines = [padded([Segment(" "), *line], width) for line in hints]
-        lines += [padded([], width)] * (self.page - len(lines))
-        thumb = self._thumb(shown)
-        edges = (Segment("▐" if y in thumb else " ", ink.faint) for y in range(self.page))
-        return [
-            Strip(Segment.apply_style([*line, edge], ink.base), width + 1)
-            for line, edge in zip(lines, edges, strict=False)
-        ]
 
     def _thumb(self, shown: list[Line]) -> range:
         if not shown:

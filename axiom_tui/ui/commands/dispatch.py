@@ -1,0 +1,66 @@
+"""From an action's name to the method that performs it."""
+
+import asyncio
+import inspect
+from contextlib import suppress
+
+from axiom_tui.ui.actions import ACTIONS
+from axiom_tui.ui.commands.deciding import Deciding
+from axiom_tui.ui.commands.general import General
+from axiom_tui.ui.commands.moving import Moving
+from axiom_tui.ui.commands.reading import Reading
+from axiom_tui.ui.commands.searching import Searching
+from axiom_tui.ui.commands.undoing import Undoing
+from axiom_tui.ui.desk import Desk
+from axiom_tui.ui.errands import Errands
+
+_SUBJECT_SECONDS = 0.5
+_START_UP_SECONDS = 5.0
+
+
+class Dispatch:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        errands = Errands(desk.screen.app, desk)
+        searching = Searching(desk, errands)
+        self.general = General(desk, errands, self.perform)
+        performers = (
+            self.general,
+            searching,
+            Moving(desk, searching),
+            Reading(desk, errands),
+            Deciding(desk, errands),
+            Undoing(desk, errands),
+        )
+        self.methods = {
+            name.removeprefix("do_"): getattr(performer, name)
+            for performer in performers
+            for name in dir(performer)
+            if name.startswith("do_")
+        }
+
+    async def perform(self, action: str) -> None:
+        self._desk.screen.footer.hush()
+        await self._wait_for_the_object_of(action)
+        outcome = self.methods[action]()
+        if inspect.isawaitable(outcome):
+            await outcome
+
+    async def _wait_for_the_object_of(self, action: str) -> None:
+        """A key typed ahead acts on what is about to be shown, not on an empty pane."""
+        desk, group = self._desk, ACTIONS[action].group
+        if group == "App":
+            return
+        await _wait_for(desk.has_the_plans, _START_UP_SECONDS)
+        if desk.screen.focus_name == "journal":
+            await _wait_for(desk.has_the_history, _START_UP_SECONDS)
+        # Running down a list need not wait for each diff on the way.
+        passing_by = group == "Move" and desk.screen.focus_name in ("plans", "journal")
+        if desk.subject and not passing_by:
+            await _wait_for(desk.subject.opened, _SUBJECT_SECONDS)
+
+
+async def _wait_for(event: asyncio.Event, seconds: float) -> None:
+    if not event.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(event.wait(), seconds)
