@@ -7,14 +7,18 @@ from pathlib import Path
 from axiom_tui.model.errors import AxiomError, Code
 
 
-def open_app(root: str | None, profile: str | None = None) -> int:
+def open_app(root: str | None, profile: str | None = None, alone: bool = True) -> int:
+    """`alone` says that nothing else is going on in this process."""
     require_terminal()
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
     gc.disable()
     from axiom_tui.review.workspace import Workspace
-    from axiom_tui.ui.app import ReviewApp
 
     with Workspace(root_from(root), profile) as workspace:
+        if alone:
+            workspace.head_start.take()
+        from axiom_tui.ui.app import ReviewApp
+
         return ReviewApp(workspace).run_to_the_end()
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.review.head_start import HeadStart
 from axiom_tui.review.history import Entry, catalogue_all, history
 from axiom_tui.review.inbox import Inbox
 from axiom_tui.review.sight import notice
@@ -70,9 +71,14 @@ class Monitor:
         """Whether the snapshot is complete, and no older than the last `refresh`."""
         return self._asked == self._answered
 
-    def first_look(self) -> Snapshot:
+    def first_look(self, head_start: HeadStart | None = None) -> Snapshot:
         """The inbox alone, on the caller's thread: enough for a first screen."""
         try:
+            with self._scanning:
+                if scanned := head_start and head_start.scanned_inbox():
+                    self._inbox, plans = scanned
+                    self.snapshot = replace(self.snapshot, plans=plans, policy=self._policy())
+                    return self.snapshot
             self._scan()
         except Exception as error:
             self.snapshot = replace(self.snapshot, trouble=coded(error).message)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from axiom_tui.engine.recovery import Interruption
     from axiom_tui.engine.rollback import Undo
 
+_FIRST_SCREEN_LINES = 60
+
 
 @dataclass(frozen=True, eq=False)
 class Preview:
@@ -41,6 +43,14 @@ class Preview:
     def load(self) -> None:
         for file in self.files:
             file.load()
+
+    def load_first_screen(self) -> None:
+        lines = 0
+        for file in self.files:
+            diff = file.load()
+            lines += 2 + diff.added + diff.removed
+            if lines > _FIRST_SCREEN_LINES:
+                return
 
     def line_counts(self) -> tuple[int, int]:
         """Lines added and removed, in the files loaded so far."""

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from axiom_tui.model.decision import Actor, Via
+from axiom_tui.review.head_start import HeadStart
 from axiom_tui.store.git import person_at
 from axiom_tui.store.store import Store
 
@@ -15,11 +16,13 @@ class Workspace:
         self.store = Store(root)
         self.root = self.store.root
         self.profile = profile
+        self.head_start = HeadStart(self.store)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.head_start.close()
         self.store.close()
 
     def actor(self, via: Via) -> Actor:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.history import Entry
@@ -42,7 +43,7 @@ class Desk:
         self.screen = MainScreen(look, workspace.root, self, perform)
         self.verdicts = Verdicts(workspace, self.background, self._on_verdict)
         self.reader = Reader(
-            workspace.store, self.verdicts, self.background, look.config.context, self._on_progress
+            workspace, self.verdicts, self.background, look.config.context, self._on_progress
         )
         self.subject: Subject | None = None
         """What is selected. The screen may show the one before for a moment longer."""
@@ -64,7 +65,7 @@ class Desk:
 
     async def open(self) -> None:
         """Read just enough for the first screen."""
-        await self.background.run(self.monitor.first_look)
+        await self.background.run(partial(self.monitor.first_look, self.workspace.head_start))
         self.take(self.monitor.snapshot)
         if self.subject:
             await self.subject.opened.wait()

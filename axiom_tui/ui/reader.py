@@ -13,13 +13,12 @@ from axiom_tui.review.file_change import FileChange
 from axiom_tui.review.preview import Preview, preview_of
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
-from axiom_tui.store.store import Store
+from axiom_tui.review.workspace import Workspace
 from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.subject import Subject
 from axiom_tui.ui.verdicts import Verdicts
 
-_FIRST_SCREEN_LINES = 60
 _SECONDS_BETWEEN_UPDATES = 0.15
 
 
@@ -28,13 +27,14 @@ class Reader:
 
     def __init__(
         self,
-        store: Store,
+        workspace: Workspace,
         verdicts: Verdicts,
         background: Background,
         context: int,
         on_progress: Callable[[Subject], None],
     ) -> None:
-        self._store = store
+        self._store = workspace.store
+        self._head_start = workspace.head_start
         self._verdicts = verdicts
         self._background = background
         self._context = context
@@ -81,10 +81,11 @@ class Reader:
     def _open(self, subject: Subject, post: Callable[[Callable[[], None]], None]) -> Preview:
         report = None
         if isinstance(subject.about, Standing):
-            preview = preview_of(self._store, subject.about)
+            plan = subject.about
+            preview = self._head_start.preview_of(plan) or preview_of(self._store, plan)
         else:
             preview, report, _ = account_of(self._store, subject.about)
-        _load_first_screen(preview.files)
+        preview.load_first_screen()
         stream = Stream(preview.files, self._context)
         fingerprints = [file.fingerprint for file in preview.files]
         marked = self._store.marks.viewed_among(fingerprints)
@@ -120,15 +121,6 @@ class Reader:
             if time.monotonic() - updated_at > _SECONDS_BETWEEN_UPDATES:
                 updated_at = time.monotonic()
                 post(lambda: None)
-
-
-def _load_first_screen(files: list[FileChange]) -> None:
-    lines = 0
-    for file in files:
-        diff = file.load()
-        lines += 2 + diff.added + diff.removed
-        if lines > _FIRST_SCREEN_LINES:
-            return
 
 
 def _take_preview(

@@ -1,0 +1,45 @@
+"""The child's first look is the one that the app would have taken itself."""
+
+import subprocess
+import sys
+
+from tests.support.projects import sealed, write_files
+
+# A fork needs a process without threads, which a test runner is not.
+LOOK = """
+import sys
+from pathlib import Path
+from axiom_tui.review.inbox import Inbox
+from axiom_tui.review.workspace import Workspace
+
+with Workspace(Path(sys.argv[1])) as workspace:
+    workspace.head_start.take()
+    if scanned := workspace.head_start.scanned_inbox():
+        inbox, plans = scanned
+        assert plans == Inbox(workspace.store).scan() == inbox.scan()
+        assert workspace.head_start.preview_of(plans[1]) is None
+        files = workspace.head_start.preview_of(plans[0]).files
+        print([file.diff is not None for file in files], files[1].contents())
+    else:
+        print("no answer")
+"""
+
+
+def look(root):
+    command = [sys.executable, "-c", LOOK, root]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def test_the_child_loads_a_first_screen_and_the_parent_can_read_on(root):
+    write_files(root, {"b": "old"})
+    sealed(root, "older", {"c": "1"})
+    sealed(root, "newest", {"a": "line\n" * 30_000, "b": "new"})
+
+    assert look(root) == "[True, False] (b'old', b'new')"
+
+
+def test_a_child_that_fails_gives_no_answer(root):
+    sealed(root, "one", {"a": "1"})
+    (root / ".axiom/review/review.db").write_text("not a database")
+
+    assert look(root) == "no answer"
