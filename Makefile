@@ -5,7 +5,7 @@ APP := .venv-demo
 TEST := .venv-test
 DEV := .venv
 
-.PHONY: demo test lint screenshots
+.PHONY: demo test lint screenshots bench
 
 demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
@@ -18,6 +18,9 @@ lint: $(DEV)/.installed
 	$(DEV)/bin/ruff format --check
 	$(DEV)/bin/mypy
 	$(DEV)/bin/lint-imports
+
+bench: $(TEST)/.installed
+	$(TEST)/bin/python -m benchmarks.app
 
 screenshots: $(TEST)/.installed
 	$(TEST)/bin/python -m screenshots.take

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median, quantiles
 
+from axiom_tui.store import layout
 from benchmarks import projects
 from benchmarks.projects import MARKER
 from benchmarks.terminal import Terminal
@@ -107,9 +108,11 @@ class Bench:
         write_files(root, {"src/arriving.py": old})
         while app.cpu_share(1.0) > 0.05:
             pass
-        began = time.perf_counter()
-        sealed(root, f"arrival-{number}", {"src/arriving.py": new})
-        seconds = app.wait_for(MARKER) - began
+        bundle = sealed(root, f"arrival-{number}", {"src/arriving.py": new})
+        app.wait_for(MARKER)
+        shown_at = time.time()
+        stored = root / layout.document(layout.MANIFESTS, bundle.manifest_digest)
+        seconds = shown_at - stored.stat().st_mtime
         app.send("d")
         app.wait_for("Dismissed")
         return seconds

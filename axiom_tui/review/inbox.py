@@ -64,8 +64,15 @@ class Inbox:
             for each in found
             if each and _belongs(each.standing, self.being_read)
         }
-        standings = (each.standing for each in self._known.values())
-        return in_order(each for each in standings if not self._half_written(each))
+        return self._plans()
+
+    def admit(self, digests: set[str]) -> list[Standing]:
+        """Add those of these just stored bundles that wait, without a scan."""
+        for digest in digests - self._known.keys():
+            found = self._look_at(digest, just_stored=False)
+            if found and found.standing.waiting:
+                self._known[digest] = found
+        return self._plans()
 
     def search_the_past(self) -> Iterator[bool]:
         """Look among decided plans for one that is damaged or was sealed again, in short steps.
@@ -95,6 +102,10 @@ class Inbox:
     def watched_files(self) -> list[str]:
         """The files whose change can alter a plan in the inbox."""
         return [path for known in self._known.values() for path in _files_of(known.standing)]
+
+    def _plans(self) -> list[Standing]:
+        standings = (each.standing for each in self._known.values())
+        return in_order(each for each in standings if not self._half_written(each))
 
     def _look_at(self, digest: str, just_stored: bool) -> _Known | None:
         """A standing stays the same object for as long as nothing about its plan changes."""

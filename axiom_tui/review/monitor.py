@@ -13,6 +13,7 @@ from axiom_tui.review.head_start import HeadStart
 from axiom_tui.review.history import Entry, catalogue_all, history
 from axiom_tui.review.inbox import Inbox
 from axiom_tui.review.sight import notice
+from axiom_tui.review.signs import FOLDERS, Signs, policy_signs
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.watcher import FolderEvents
 from axiom_tui.store import layout
@@ -21,18 +22,14 @@ from axiom_tui.store.store import Store
 from axiom_tui.store.tree import folder_of
 
 POLL_SECONDS = 0.5
-_LONGEST_POLL_SECONDS = 1.5
-# Polling takes at most this share of a processor, until the interval reaches its longest.
-_POLL_SHARE = 0.004
+# The chores would share the interpreter with the painting of a plan that has just arrived.
+_ARRIVAL_SECONDS = 0.15
 # File times can be this coarse, so a second change may hide behind the first for as long.
 _SETTLING_SECONDS = 2.0
 _DELETING_SECONDS = 1.5
 _DELETING_POLL_SECONDS = 0.02
 _MOST_TARGET_FOLDERS = 64
 _STEPS_A_HISTORY = 40
-
-_FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.REVIEW, layout.PROFILES)
-_STORE_PATHS = (*_FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING)
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,7 @@ class Monitor:
         self._events = FolderEvents(self._on_event)
         self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
         self._stopping = False
+        self._arrivals: set[str] = set()
         self._had_database = False
         self._requests = itertools.count(1)
         self._asked = self._answered = self._read_for = 0
@@ -77,7 +75,9 @@ class Monitor:
             with self._scanning:
                 if scanned := head_start and head_start.scanned_inbox():
                     self._inbox, plans = scanned
-                    self.snapshot = replace(self.snapshot, plans=plans, policy=self._policy())
+                    self.snapshot = replace(
+                        self.snapshot, plans=plans, policy=policy_signs(self._store.tree)
+                    )
                     return self.snapshot
             self._scan()
         except Exception as error:
@@ -124,25 +124,28 @@ class Monitor:
         if self._thread.is_alive():
             self._thread.join()
 
-    def _on_event(self, folders: set[Path]) -> None:
-        root = self._store.root
-        if folders.isdisjoint({root / layout.MANIFESTS, root / layout.JOURNALS}):
+    def _on_event(self, paths: set[Path]) -> None:
+        bundles, journals = (
+            self._store.root / each for each in (layout.MANIFESTS, layout.JOURNALS)
+        )
+        names = {path.name: 0 for path in paths if path.parent == bundles}
+        self._arrivals.update(layout.document_digests(names))
+        if all(path.parent not in (bundles, journals) for path in paths):
             self._wake.set()  # the signs tell whether it matters
         else:
             self.refresh()
 
     def _run(self) -> None:
         seen: object = None
-        changed_at, interval = 0.0, POLL_SECONDS
+        changed_at, all_signs = 0.0, Signs(self._store.tree)
         while not self._stopping:
-            self._wake.wait(interval)
+            woken = self._wake.wait(POLL_SECONDS)
             self._sit_out_a_deletion()
             self._wake.clear()
             if self._paused:
                 continue
-            asked, started = self._asked, time.thread_time()
-            signs = self._signs()
-            interval = _poll_interval(time.thread_time() - started)
+            self._greet_arrivals()
+            asked, signs = self._asked, all_signs.gather(self._inbox.watched_files, woken)
             if signs != seen:
                 seen, changed_at = signs, time.monotonic()
                 self._unreadable.clear()  # a bundle may have been only half written
@@ -161,6 +164,18 @@ class Monitor:
         deadline = time.monotonic() + (_DELETING_SECONDS if lost else 0)
         while time.monotonic() < deadline and tree.signature(layout.AXIOM) and not self._stopping:
             time.sleep(_DELETING_POLL_SECONDS)
+
+    def _greet_arrivals(self) -> None:
+        """Show the plans that events name before listing a store of any size."""
+        digests = {self._arrivals.pop() for _ in range(len(self._arrivals))}
+        if not digests:
+            return
+        with suppress(OSError, AxiomError), self._scanning:  # the look that follows reports it
+            plans = self._inbox.admit(digests)
+            if len(plans) > len(self.snapshot.plans):
+                self.snapshot = replace(self.snapshot, plans=plans)
+                self._on_change(self.snapshot)
+                self._wake.wait(_ARRIVAL_SECONDS)
 
     def _is_quiet(self, changed_at: float) -> bool:
         # A writer that dies leaves its files as they were.
@@ -195,7 +210,7 @@ class Monitor:
 
     def _scan(self) -> None:
         with self._scanning:
-            plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
+            plans, policy, old = self._inbox.scan(), policy_signs(self._store.tree), self.snapshot
             same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
             if not same_plans or policy != old.policy or old.trouble:
                 self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
@@ -229,26 +244,9 @@ class Monitor:
         if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
             self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
 
-    def _signs(self) -> object:
-        """Cheap to gather, and different whenever something that we show may be."""
-        paths = [*_STORE_PATHS, layout.DATABASE + "-wal", *self._inbox.watched_files()]
-        return [self._store.tree.signature(path) for path in paths], self._policy()
-
-    def _policy(self) -> object:
-        tree = self._store.tree
-        profiles: list[str] = []
-        with suppress(OSError, AxiomError):  # the checks report a folder that cannot be read
-            profiles = sorted(tree.entries(layout.PROFILES))
-        paths = [layout.CONFIG, *(f"{layout.PROFILES}/{name}" for name in profiles)]
-        return [tree.signature(path) for path in paths]
-
     def _folders(self) -> dict[Path, int]:
         targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}
         tree = self._store.tree
-        wanted = ["", *_FOLDERS, *sorted(targets)[:_MOST_TARGET_FOLDERS]]
+        wanted = ["", *FOLDERS, *sorted(targets)[:_MOST_TARGET_FOLDERS]]
         signatures = {folder: tree.signature(folder) for folder in wanted}
         return {tree.root / folder: found[0] for folder, found in signatures.items() if found}
-
-
-def _poll_interval(cost_seconds: float) -> float:
-    return min(max(POLL_SECONDS, cost_seconds / _POLL_SHARE), _LONGEST_POLL_SECONDS)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-_STEP_MS = 10
+# Each step wakes a thread, so a shorter one costs more at rest than it saves on an arrival.
+_STEP_MS = 15
 _LONGEST_BURST_MS = 50
 
 
 class FolderEvents:
-    """Tells `on_event`, from its own thread, in which folders something happened."""
+    """Tells `on_event`, from its own thread, to which paths something happened."""
 
     def __init__(self, on_event: Callable[[set[Path]], None]) -> None:
         self._on_event = on_event
@@ -46,4 +47,4 @@ class FolderEvents:
                 stop_event=self._stop,
                 raise_interrupt=False,
             ):
-                self._on_event({Path(path).parent for _, path in events})
+                self._on_event({Path(path) for _, path in events})

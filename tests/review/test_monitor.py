@@ -12,6 +12,7 @@ import watchfiles
 
 from axiom_tui.review import monitor as monitor_module
 from axiom_tui.review.monitor import Monitor
+from axiom_tui.review.inbox import Inbox
 from axiom_tui.review.preview import preview_of
 from axiom_tui.review.workspace import Workspace
 from tests.review.acting import rejecting
@@ -24,7 +25,7 @@ from tests.review.others import (
     journal_file,
     wait_until,
 )
-from tests.support.projects import sealed, write_files
+from tests.support.projects import recorded_plans, sealed, write_files
 
 
 class Watch:
@@ -52,7 +53,6 @@ class Watch:
 @pytest.fixture
 def watch(monkeypatch):
     monkeypatch.setattr(monitor_module, "POLL_SECONDS", 0.02)
-    monkeypatch.setattr(monitor_module, "_LONGEST_POLL_SECONDS", 0.02)
     with ExitStack() as stack:
 
         def start(root):
@@ -125,7 +125,7 @@ def test_the_monitor_does_not_refill_a_store_that_is_being_deleted(busy, watch, 
     monkeypatch.setattr(monitor_module, "_DELETING_SECONDS", 60)
     monkeypatch.setattr(monitor_module, "_SETTLING_SECONDS", 0)
     watched = watch(busy)
-    polls = count_calls(monkeypatch, watched.monitor, "_signs")
+    polls = count_calls(monkeypatch, watched.monitor, "_greet_arrivals")
     looks = count_calls(monkeypatch, watched.monitor, "_look")
     wait_until(lambda: len(polls) > len(looks) + 3)
     pauses = []
@@ -205,8 +205,7 @@ def test_a_folder_that_sends_no_events_is_polled(root, watch, monkeypatch):
 
 
 def test_file_events_wake_the_monitor_between_polls(root, watch, monkeypatch):
-    for name in ("POLL_SECONDS", "_LONGEST_POLL_SECONDS"):
-        monkeypatch.setattr(monitor_module, name, 3600)
+    monkeypatch.setattr(monitor_module, "POLL_SECONDS", 3600)
     sealed(root, "add", {"a": "1"})
     watched = watch(root)
 
@@ -217,10 +216,22 @@ def test_file_events_wake_the_monitor_between_polls(root, watch, monkeypatch):
     assert wait_until(edit_is_seen)
 
 
+def test_a_bundle_that_an_event_names_is_admitted_without_a_scan(busy):
+    with Workspace(busy) as workspace:
+        inbox = Inbox(workspace.store)
+        before = inbox.scan()
+        named = sealed(busy, "named", {"named.txt": "1"}).manifest_digest
+        sealed(busy, "unnamed", {"unnamed.txt": "1"})
+
+        plans = inbox.admit({named, recorded_plans("busy")["raise-tax"]["manifestDigest"]})
+
+    assert {plan.name for plan in plans} == {"named", *(plan.name for plan in before)}
+
+
 def test_an_idle_monitor_only_polls(busy, watch, monkeypatch):
     monkeypatch.setattr(monitor_module, "_SETTLING_SECONDS", 0.1)
     watched = watch(busy)
-    polls = count_calls(monkeypatch, watched.monitor, "_signs")
+    polls = count_calls(monkeypatch, watched.monitor, "_greet_arrivals")
     looks = count_calls(monkeypatch, watched.monitor, "_look")
     published = len(watched.published)
 

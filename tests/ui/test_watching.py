@@ -17,7 +17,7 @@ from tests.support.reviewer import NARROW, reviewing
 async def test_a_plan_arrives_goes_stale_and_is_applied_elsewhere(root, monkeypatch, events):
     if not events:
         monkeypatch.setattr(FolderEvents, "follow", lambda *_: None)
-        monkeypatch.setattr(monitor, "_LONGEST_POLL_SECONDS", 0.05)
+        monkeypatch.setattr(monitor, "POLL_SECONDS", 0.05)
     write_files(root, {"src/a.txt": "old\n"})
 
     async with reviewing(root, NARROW) as reviewer:
