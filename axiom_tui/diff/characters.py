@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 _CONTROL_NAMES = (  # noqa: SIM905
@@ -48,7 +48,14 @@ _LOOKALIKES = frozenset(
     "\u03a7\u03f9"
     "\u03b9\u03bd\u03bf\u03c1\u03c5\u03f2\u03f3"
 )
-_WORD = re.compile(r"\w+")
+# Chinese, Japanese and Korean put no space around a Latin word, so their letters end it.
+_IN_WORD = r"[^\W\u2e80-\ud7ff]"
+# The letter of an escape such as `\n` or `%s` belongs to no word.
+_MIXED_WORD = re.compile(
+    rf"[\\%][A-Za-z]|(?:(?<!{_IN_WORD})|(?<=[\\%][A-Za-z]))"
+    rf"(?={_IN_WORD}*?[{''.join(sorted(_LOOKALIKES))}])(?={_IN_WORD}*?[A-Za-z])"
+    rf"(?P<word>{_IN_WORD}+)"
+)
 
 
 def spelled(character: str) -> str:
@@ -105,24 +112,50 @@ def is_ordinary(text: str, index: int) -> bool:
         return bool(_EMOJI.match(before)) or (before in set("#*0123456789") and after == _KEYCAP)
     if _BLANK.match(character):
         return bool(_IDEOGRAPH_VARIANT.match(before + character)) or _is_in_flag(text, index)
-    if character in ("\n", "\f", _BRAILLE_BLANK) or _is_raw_byte(character):
-        return True
-    return unicodedata.category(character) in ("Zs", "Co", "Cn")
+    return _is_ordinary_anywhere(character)
+
+
+def passes_for_ascii(character: str) -> bool:
+    """The Kelvin sign and the Greek question mark are drawn exactly as `K` and `;`."""
+    return not character.isascii() and unicodedata.normalize("NFC", character).isascii()
+
+
+def first_hidden(text: str) -> int | None:
+    """Where the first unseen character with no everyday reason is. Quick on a whole file."""
+    suspects = [each for each in set(text) if is_unseen(each) and not _is_ordinary_anywhere(each)]
+    return next((index for index in _indexes(text, suspects) if not is_ordinary(text, index)), None)
+
+
+def first_lookalike(text: str) -> int | None:
+    """Where the first character that passes for an ASCII one is. Quick on a whole file."""
+    twins = [each for each in set(text) if passes_for_ascii(each)]
+    firsts = [next(_indexes(text, twins), None), next(lookalike_indexes(text), None)]
+    return min((index for index in firsts if index is not None), default=None)
 
 
 def lookalike_indexes(text: str) -> Iterator[int]:
     """Where Cyrillic or Greek letters pass for Latin ones inside a Latin word."""
     if _LOOKALIKES.isdisjoint(text):
         return
-    for match in _WORD.finditer(text):
-        word = match.group()
-        if _LOOKALIKES.isdisjoint(word):
-            continue
+    for match in _MIXED_WORD.finditer(text):
+        word = match["word"] or ""
         others = {letter for letter in word if letter.isalpha()} - _LOOKALIKES
-        if others and all(letter.isascii() for letter in others):
+        if all("LATIN" in unicodedata.name(letter, "") for letter in others):
             for index, letter in enumerate(word, match.start()):
                 if letter in _LOOKALIKES:
                     yield index
+
+
+def _indexes(text: str, characters: Iterable[str]) -> Iterator[int]:
+    if wanted := re.escape("".join(sorted(characters))):
+        for match in re.finditer(f"[{wanted}]", text):
+            yield match.start()
+
+
+def _is_ordinary_anywhere(character: str) -> bool:
+    if character in ("\t", "\n", "\f", _BRAILLE_BLANK) or _is_raw_byte(character):
+        return True
+    return unicodedata.category(character) in ("Zs", "Co", "Cn") and not _BLANK.match(character)
 
 
 def _is_raw_byte(character: str) -> bool:
@@ -132,7 +165,8 @@ def _is_raw_byte(character: str) -> bool:
 
 def _joins_letters(before: str, after: str) -> bool:
     # Malayalam and Persian words can also end in a joiner.
-    return _is_joining_letter(before) and (after in ("", " ") or _is_joining_letter(after))
+    ends_word = after.isascii() and not after.isalnum()
+    return _is_joining_letter(before) and (ends_word or _is_joining_letter(after))
 
 
 def _is_joining_letter(character: str) -> bool:

@@ -14,6 +14,7 @@ from axiom_tui.diff.characters import (
     is_ordinary,
     is_unseen,
     lookalike_indexes,
+    passes_for_ascii,
     spelled,
 )
 
@@ -110,9 +111,7 @@ def _mark_of(text: str, index: int) -> Mark | None:
         return None
     if is_unseen(character):
         return _spell(text, index, "code" if is_ordinary(text, index) else "hidden")
-    # The Kelvin sign and the Greek question mark are drawn exactly as `K` and `;`.
-    passes_for_ascii = unicodedata.normalize("NFC", character).isascii()
-    return _spell(text, index, "lookalike" if passes_for_ascii else "code")
+    return _spell(text, index, "lookalike" if passes_for_ascii(character) else "code")
 
 
 def _end_of_cluster(text: str, index: int) -> int:
