@@ -43,7 +43,12 @@ class Desk:
         self.screen = MainScreen(look, workspace.root, self, perform)
         self.verdicts = Verdicts(workspace, self.background, self._on_verdict)
         self.reader = Reader(
-            workspace, self.verdicts, self.background, look.config.context, self._on_progress
+            workspace,
+            self.verdicts,
+            self.background,
+            look.config.context,
+            lambda: self.snapshot.plans,
+            self._on_progress,
         )
         self.subject: Subject | None = None
         """What is selected. The screen may show the one before for a moment longer."""

@@ -31,6 +31,7 @@ class Reader:
         verdicts: Verdicts,
         background: Background,
         context: int,
+        inbox: Callable[[], list[Standing]],
         on_progress: Callable[[Subject], None],
     ) -> None:
         self._store = workspace.store
@@ -38,6 +39,7 @@ class Reader:
         self._verdicts = verdicts
         self._background = background
         self._context = context
+        self._inbox = inbox
         self._on_progress = on_progress
         self._cancelled = threading.Event()
         self.may_go_deep = threading.Event()
@@ -98,13 +100,14 @@ class Reader:
     def _signals(
         self, subject: Subject, preview: Preview, assessment: Assessment | None
     ) -> list[Signal]:
-        from axiom_tui.review.signals import signals_of  # not before the first paint
+        from axiom_tui.review.signals import overlap_signals, signals_of  # after the first paint
 
-        if assessment is None:
+        if assessment is None or subject.plan is None:
             return []
         if subject.content_signals is None:
             subject.content_signals = signals_of(preview)
-        return [*assessment.signals, *subject.content_signals]
+        overlaps = overlap_signals(subject.plan, self._inbox())
+        return [*assessment.signals, *subject.content_signals, *overlaps]
 
     def _load_all(
         self,

@@ -13,11 +13,11 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.wording import count
 from axiom_tui.review.assessment import assess
 from axiom_tui.review.file_change import FileChange
-from axiom_tui.review.inbox import every_plan
+from axiom_tui.review.inbox import Inbox, every_plan
 from axiom_tui.review.preview import Preview, preview_of
 from axiom_tui.review.refs import resolve
 from axiom_tui.review.sight import notice, remember_shown
-from axiom_tui.review.signals import signals_of
+from axiom_tui.review.signals import overlap_signals, signals_of
 from axiom_tui.review.standing import IN_INBOX, Standing
 from axiom_tui.review.telling import intent_of, who_decided
 from axiom_tui.review.verdict import Assessment
@@ -52,7 +52,8 @@ def show_verb(call: Call, ref: str) -> int:
     assessment = Assessment()
     if standing.state in IN_INBOX:
         assessment = assess(call.workspace, standing)
-        assessment = replace(assessment, signals=assessment.signals + signals_of(preview))
+        signals = signals_of(preview) + overlap_signals(standing, Inbox(call.store).scan())
+        assessment = replace(assessment, signals=assessment.signals + signals)
     decisions = call.store.decisions.about(standing.digest)
     if call.as_json:
         extras = {"decisions": [decision.to_wire() for decision in decisions]}
