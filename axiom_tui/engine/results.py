@@ -1,6 +1,6 @@
 """ApplyResults."""
 
-from axiom_tui.model.bundle import Manifest
+from axiom_tui.model.bundle import Artifact, Manifest
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError
@@ -27,11 +27,12 @@ def committed(store: Store, journal: Journal) -> ApplyResult:
 
 
 def rehearsed(store: Store, digest: str, manifest: Manifest, tree: Versions) -> ApplyResult:
-    files = [
-        _file(each.path, each.op, _status(each.op, tree[each.path] is not None), each.sha256)
-        for each in manifest.artifacts
-    ]
+    files = [file_result(each, tree[each.path] is not None) for each in manifest.artifacts]
     return _result(store, digest, "dry-run", "applied", files)
+
+
+def file_result(artifact: Artifact, existed: bool) -> FileResult:
+    return _file(artifact.path, artifact.op, _status(artifact.op, existed), artifact.sha256)
 
 
 def noop(store: Store, digest: str, manifest: Manifest, mode: ApplyMode) -> ApplyResult:

@@ -63,6 +63,18 @@ def rehearse(workspace: Workspace, standing: Standing) -> ApplyResult:
     return results.rehearsed(store, standing.digest, bundle.manifest, prepared.tree)
 
 
+def vet(
+    workspace: Workspace, bundle: Bundle, shown: Versions | None
+) -> tuple[Prepared, CheckReport]:
+    """Work out the write, and run the checks on the very bytes that it holds."""
+    store = workspace.store
+    prepared = prepare(store, bundle, shown)
+    report = run_checks(
+        bundle, store, workspace.profile, contents=prepared.contents, tree=prepared.tree
+    )
+    return prepared, report
+
+
 def _approve_locked(
     workspace: Workspace, standing: Standing, mandate: Mandate, shown: Versions | None
 ) -> ApplyResult:
@@ -88,13 +100,9 @@ def _vetted(
 ) -> tuple[Prepared, CheckReport]:
     if standing.state != "rolled-back":
         require_waiting(standing)
-    store, bundle = workspace.store, standing.require_bundle()
-    prepared = prepare(store, bundle, shown)
+    prepared, report = vet(workspace, standing.require_bundle(), shown)
     if standing.state == "rolled-back" and shown is None:
-        _require_as_rolled_back(store, standing, prepared.tree)
-    report = run_checks(
-        bundle, store, workspace.profile, contents=prepared.contents, tree=prepared.tree
-    )
+        _require_as_rolled_back(workspace.store, standing, prepared.tree)
     return prepared, report
 
 

@@ -53,6 +53,7 @@ class Entry(NamedTuple):
     overrides: Decision | None = None
     """A rejection that another program ignored."""
     fault: str | None = None
+    intent: str | None = None
 
     @property
     def key(self) -> str:
@@ -72,6 +73,7 @@ class Entry(NamedTuple):
             "at": self.at or None,
             "manifestDigest": self.digest,
             "name": self.name,
+            "intent": self.intent,
             "files": self.files,
             "decision": self.decision and self.decision.to_wire(),
             "appliedDespite": self.overrides and self.overrides.to_wire(),
@@ -94,8 +96,11 @@ def history(store: Store) -> list[Entry]:
     others += _unchained(store, chained + others)
     others.sort(key=attrgetter("at"))
     entries = _with_overrides(list(heapq.merge(chained, others, key=attrgetter("at"))))
+    intents = store.catalogue.intents()
     return [
-        entry._replace(name=names.get(entry.digest) or short(entry.digest))
+        entry._replace(
+            name=names.get(entry.digest) or short(entry.digest), intent=intents.get(entry.digest)
+        )
         if entry.digest
         else entry
         for entry in reversed(entries)

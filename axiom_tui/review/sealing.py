@@ -1,12 +1,22 @@
 """Putting a Plan into the inbox."""
 
+from dataclasses import replace
+
+from axiom_tui.engine import results
+from axiom_tui.engine.commit import commit
 from axiom_tui.engine.compile import Compiled, Storage, compile_plan
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.recovery import require_settled
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.journal import Journal
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.model.plan import Plan
+from axiom_tui.review.approval import vet
+from axiom_tui.review.assessment import require_pass
 from axiom_tui.review.resealing import seal_stamp
 from axiom_tui.review.sight import capture_base, open_occurrence
 from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.writing import writing
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.lock import live_holder
 from axiom_tui.store.reviews import Review
@@ -21,21 +31,52 @@ def seal(
     run: str | None = None,
 ) -> Bundle:
     """Compile against the tree and open a review, unless one is open for the digest already."""
-    store = workspace.store
-    compiled = compile_plan(plan, store, storage)
-    bundle, digest = compiled.bundle, compiled.bundle.manifest_digest
+    compiled = compile_plan(plan, workspace.store, storage)
+    put_up_for_review(workspace.store, compiled, agent, run)
+    return compiled.bundle
+
+
+def put_up_for_review(
+    store: Store, compiled: Compiled, agent: str | None = None, run: str | None = None
+) -> Review:
+    bundle = compiled.bundle
     store.database.require_on_disk()
-    journal = _earlier_journal(store, digest)
     # Whoever sees the bundle appear must find its intent and its content there already.
-    with store.database.transaction():
-        store.catalogue.add([bundle])
-        store.catalogue.add_plan(digest, compiled.sealed_plan)
-        review = open_occurrence(store, digest, journal, agent, run)
-    _store_bundle(store, compiled)
+    review = _open_review(store, compiled, agent, run)
+    _store_contents(store, compiled)
+    with Batch(store.tree) as batch:
+        store.bundles.save(bundle, batch)
     if store.reviews.versions(review.id, "base") is None:
         capture_base(store, bundle, review)
     _supersede(store, bundle, review)
-    return bundle
+    return review
+
+
+def seal_and_approve(
+    workspace: Workspace, compiled: Compiled, mandate: Mandate, agent: str | None = None
+) -> ApplyResult:
+    """Apply with nobody to ask. A plan that is refused never reaches the inbox."""
+    store, bundle = workspace.store, compiled.bundle
+    try:
+        _store_contents(store, compiled)
+        with writing(store, bundle.manifest_digest, mandate, bundle.manifest.paths):
+            require_settled(store)
+            prepared, report = vet(workspace, bundle, shown=None)
+            require_pass(report)
+            review = _open_review(store, compiled, agent, run=None)
+            store.bundles.save_report(report)
+            return commit(store, prepared, replace(mandate, review=review.id, report=report))
+    except (AxiomError, OSError) as error:
+        return results.failure(store, bundle.manifest_digest, coded(error))
+
+
+def _open_review(store: Store, compiled: Compiled, agent: str | None, run: str | None) -> Review:
+    digest = compiled.bundle.manifest_digest
+    journal = _earlier_journal(store, digest)
+    with store.database.transaction():
+        store.catalogue.add([compiled.bundle])
+        store.catalogue.add_plan(digest, compiled.sealed_plan)
+        return open_occurrence(store, digest, journal, agent, run)
 
 
 def _earlier_journal(store: Store, digest: str) -> Journal | None:
@@ -46,12 +87,10 @@ def _earlier_journal(store: Store, digest: str) -> Journal | None:
     return journal
 
 
-def _store_bundle(store: Store, compiled: Compiled) -> None:
+def _store_contents(store: Store, compiled: Compiled) -> None:
     with Batch(store.tree) as batch:
         for content in compiled.outside:
             store.bundles.save_cas(content, batch)
-    with Batch(store.tree) as batch:
-        store.bundles.save(compiled.bundle, batch)
 
 
 def _supersede(store: Store, bundle: Bundle, review: Review) -> None:

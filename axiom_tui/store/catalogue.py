@@ -37,8 +37,12 @@ class Catalogue:
 
     def add_plan(self, digest: str, sealed_plan: dict[str, Any]) -> None:
         with self._database.transaction():
-            sql = "INSERT OR REPLACE INTO plans VALUES (?, ?)"
-            self._database.query(sql, digest, json.dumps(sealed_plan))
+            sql = "INSERT OR REPLACE INTO plans VALUES (?, ?, ?)"
+            self._database.query(sql, digest, sealed_plan["intent"], json.dumps(sealed_plan))
+
+    def intents(self) -> dict[str, str]:
+        """As they were when we compiled each Plan. For lists; a preview checks its own again."""
+        return dict(self._database.query("SELECT digest, intent FROM plans"))
 
     def plan(self, digest: str) -> Any:
         """The stored Plan, which the caller must still check against the manifest."""

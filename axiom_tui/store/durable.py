@@ -1,6 +1,7 @@
 """Writes that survive a power cut, gathered so that they share the wait for the disk."""
 
 import os
+import posixpath
 import secrets
 from contextlib import suppress
 from types import TracebackType
@@ -93,15 +94,15 @@ class Batch:
 
 def temporary_beside(path: str) -> str:
     """A name that no reader of `.axiom/` takes for a document."""
-    return f"{folder_of(path)}/.axiom-tmp-{secrets.token_hex(8)}"
+    return posixpath.join(folder_of(path), f".axiom-tmp-{secrets.token_hex(8)}")
 
 
-def publish(tree: Tree, path: str, content: bytes) -> None:
+def publish(tree: Tree, path: str, content: bytes, mode: int | None = None) -> None:
     """Replace a file in one step, without waiting for the disk."""
-    tree.make_folder(folder_of(path))
+    tree.make_folder(folder_of(path) or ".")
     temporary = temporary_beside(path)
     try:
-        tree.create(temporary, content)
+        tree.create(temporary, content, mode)
         tree.rename(temporary, path)
     except OSError:
         tree.remove(temporary)

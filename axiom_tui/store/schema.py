@@ -11,6 +11,7 @@ MIGRATIONS: list[list[str]] = [
         # The Plan behind a bundle, in the form that planDigest hashes.
         """CREATE TABLE plans (
             digest TEXT PRIMARY KEY,
+            intent TEXT NOT NULL,
             plan TEXT NOT NULL
         )""",
         # One row each time a digest comes up for review.

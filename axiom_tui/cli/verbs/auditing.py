@@ -2,6 +2,7 @@
 
 import click
 
+from axiom_tui.cli import printing
 from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.verb import Call, verb
 from axiom_tui.model.digests import short
@@ -21,6 +22,8 @@ def log_verb(call: Call, limit: int | None) -> int:
     call.answer({"entries": [entry.to_wire() for entry in entries], "chain": chain.to_wire()})
     for entry in entries:
         call.say(_log_line(entry))
+        for line in printing.quoted(entry.intent.strip()) if entry.intent else ():
+            call.write(f"      {line}")
         if warning := warning_of(entry):
             call.say(f"      {warning}", "red")
     if not entries:

@@ -51,6 +51,8 @@ class JournalPane(ListPane[Entry]):
         right = self._details(item)
         while len(right) > 1 and cells(left) + cells(joined(right)) >= width:
             right.pop(0)
+        if item.intent:
+            left.append(safe("  " + " ".join(item.intent[:width].split()), ink.muted))
         return [spread(left, joined(right), width)]
 
     def key_of(self, item: Entry) -> str:

@@ -1,0 +1,41 @@
+"""What a model is told about a refusal: what to change, and never the content at fault."""
+
+from axiom_tui.model.report import Finding
+from axiom_tui.review.answers import Answer
+
+_MOST_FINDINGS = 20
+_REMEDIES = {
+    "repo.noOverwriteOf": "Leave this file out. If it is a lock file, edit the list of "
+    "dependencies instead and let the package manager write it.",
+    "path.deny": "Leave this file out.",
+    "content.noSecrets": "Never write the value itself, even in a test or an example.",
+}
+_ENDINGS = {
+    "pending": "The reviewer has not decided yet. Nothing was written.",
+    "stale": "Nothing was written: a file changed while the plan waited. "
+    "Read it again, then redo the edit.",
+    "rejected": "The reviewer rejected the edit. Nothing was written.",
+    "dismissed": "The reviewer put the edit aside. Nothing was written. "
+    "Ask your user before you try it again.",
+    "superseded": "Nothing was written: a later plan took this one's place.",
+    "rolled-back": "The edit was applied and then taken back. Read the files again.",
+    "interrupted": "The write was cut off. Stop, and ask your user to run `axiom-tui recover`.",
+    "invalid": "The stored plan is damaged. Nothing was written. Redo the edit.",
+}
+
+
+def about_findings(findings: list[Finding]) -> str:
+    faults = [finding for finding in findings if finding.severity == "error"]
+    lines = ["Nothing was written: the edit fails the project's checks. Change this and try again:"]
+    for finding in faults[:_MOST_FINDINGS]:
+        remedy = _REMEDIES.get(finding.predicate, "")
+        lines.append(f"- {finding.message} {remedy}".rstrip() + f" [{finding.id}]")
+    if len(faults) > _MOST_FINDINGS:
+        lines.append(f"- {len(faults) - _MOST_FINDINGS} more findings.")
+    return "\n".join(lines)
+
+
+def about_answer(answer: Answer) -> str:
+    """For any state but `applied`."""
+    ending = _ENDINGS[answer.state]
+    return f"{ending} Their reason: {answer.reason}" if answer.reason else ending

@@ -1,0 +1,1 @@
+"""The library for agent harnesses. Its names are imported from `axiom_tui`."""

@@ -1,0 +1,156 @@
+"""One project, as a harness writes to it."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from axiom_tui.agents import feedback
+from axiom_tui.agents.editing import Sketch
+from axiom_tui.agents.harness.edits import Edit, play
+from axiom_tui.agents.harness.outcomes import GateError, Outcome, Stage
+from axiom_tui.agents.harness.plain import write_plainly
+from axiom_tui.engine import results
+from axiom_tui.engine.checks.run import run_checks
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.decision import Actor
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.paths import require_writable_paths
+from axiom_tui.review.answers import await_answer
+from axiom_tui.review.assessment import require_pass
+from axiom_tui.review.drafting import Draft, compile_draft
+from axiom_tui.review.sealing import put_up_for_review, seal_and_approve
+from axiom_tui.review.workspace import Workspace
+
+_BAD_BLOCKS = (Code.PATCH_FORMAT, Code.PATCH_NO_MATCH, Code.PATCH_PREIMAGE)
+
+
+class Gate:
+    """`profile` is the floor of checks. `agent` is the name that a reviewer sees."""
+
+    def __init__(
+        self, root: str | os.PathLike[str], *, profile: str | None = None, agent: str = "harness"
+    ) -> None:
+        with _stage("compile"):
+            self._workspace = Workspace(Path(root), profile)
+        self._store = self._workspace.store
+        self._agent = agent
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def edit(
+        self,
+        task_id: str | int,
+        intent: str,
+        edits: Iterable[Edit],
+        *,
+        review: bool = False,
+        timeout: float | None = None,
+    ) -> Outcome:
+        """Plan and apply, or with `review` plan and submit.
+
+        What the model caused comes back as `edit_error`. Everything else raises GateError.
+        """
+        try:
+            draft = self.plan(task_id, intent, edits)
+            return self.submit(draft, timeout) if review else self.apply(draft)
+        except GateError as error:
+            if error.edit_error is None:
+                raise
+            return Outcome(error.manifest_digest, "rejected", edit_error=error.edit_error)
+
+    def plan(self, task_id: str | int, intent: str, edits: Iterable[Edit]) -> Draft:
+        """Work out the plan `swe-<task id>` against the files as they are. Writes nothing."""
+        sketch = Sketch(self._store.root)
+        with _stage("compile"):
+            for edit in edits:
+                _play(edit, sketch)
+            return sketch.draft(f"swe-{task_id}", intent)
+
+    def apply(self, draft: Draft) -> Outcome:
+        """Compile, check, and apply exactly the digest that was checked."""
+        if _is_turned_off():
+            with _stage("apply"):
+                return Outcome(None, "applied", write_plainly(self._store.tree, draft))
+        with _stage("compile"):
+            compiled = compile_draft(self._store, draft)
+        mandate = Mandate(Actor(self._agent, "auto"))
+        result = seal_and_approve(self._workspace, compiled, mandate, self._agent)
+        if result.error:
+            if result.error.code in (
+                Code.CHECKS_FAILED,
+                Code.PATH_RESERVED_DIR,
+                Code.INVALID_PROFILE,
+            ):
+                self._require_passing(compiled.bundle)
+            raise GateError("apply", result.error.as_exception(), result.manifest_digest)
+        return Outcome(result.manifest_digest, result.status, result.files)
+
+    def submit(self, draft: Draft, timeout: float | None = None) -> Outcome:
+        """Leave the plan for a person, and wait for their decision."""
+        if _is_turned_off():
+            return self.apply(draft)
+        with _stage("compile"):
+            compiled = compile_draft(self._store, draft)
+            put_up_for_review(self._store, compiled, self._agent)
+        digest = compiled.bundle.manifest_digest
+        self._require_passing(compiled.bundle)
+        with _stage("apply", digest):
+            require_writable_paths(draft.files)
+        return self.wait(digest, timeout)
+
+    def wait(self, manifest_digest: str, timeout: float | None = None) -> Outcome:
+        """After `timeout` seconds the status is `pending`, and this can be called again."""
+        with _stage("apply", manifest_digest):
+            seconds = math.inf if timeout is None else timeout
+            answer = await_answer(self._store, manifest_digest, seconds)
+        journal = answer.standing.journal
+        if answer.state == "applied" and journal:
+            return Outcome(
+                manifest_digest, "applied", results.committed(self._store, journal).files
+            )
+        edit_error = (
+            None if answer.state in ("pending", "applied") else feedback.about_answer(answer)
+        )
+        return Outcome(manifest_digest, answer.state, edit_error=edit_error)
+
+    def _require_passing(self, bundle: Bundle) -> None:
+        digest = bundle.manifest_digest
+        with _stage("check", digest):
+            report = run_checks(bundle, self._store, self._workspace.profile)
+        try:
+            require_pass(report)
+        except AxiomError as error:
+            advice = feedback.about_findings(report.findings) if report.verdict == "fail" else None
+            raise GateError("check", error, digest, report.findings, advice) from error
+
+
+def _is_turned_off() -> bool:
+    return os.environ.get("AXIOM_APPLY") == "0"
+
+
+def _play(edit: Edit, sketch: Sketch) -> None:
+    try:
+        play(edit, sketch)
+    except AxiomError as error:
+        if error.code not in _BAD_BLOCKS:
+            raise
+        raise GateError("edit", error, edit_error=f"Nothing was written. {error}") from error
+
+
+@contextmanager
+def _stage(stage: Stage, digest: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except (AxiomError, OSError) as error:
+        raise GateError(stage, coded(error), digest) from error
