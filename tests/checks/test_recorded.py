@@ -6,27 +6,15 @@ import shutil
 import pytest
 
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.registry import PREDICATES
 from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.store.bundles import parse_bundle
 from axiom_tui.store.store import Store
 from tests.checks.projects import RECORDED, recorded_rows, write_files
 
-UNKNOWN_TO_AXIOM = "path.nope"
-
-
-def unsupported_checks(row):
-    same_answer = {*PREDICATES, UNKNOWN_TO_AXIOM}
-    checks = row["bundle"]["manifest"]["checks"]
-    return [check["id"] for check in checks if check["predicate"] not in same_answer]
-
-
-def cases(supported):
-    return [
-        pytest.param(row, id=f"line-{number}")
-        for number, row in enumerate(recorded_rows("checks.jsonl"), 1)
-        if supported != bool(unsupported_checks(row))
-    ]
+REPORTS = [
+    pytest.param(row, id=f"line-{number}")
+    for number, row in enumerate(recorded_rows("checks.jsonl"), 1)
+]
 
 
 def report_for(row, root):
@@ -51,7 +39,7 @@ def test_a_glob_matches_the_same_paths(row):
     assert list(filter(globs.matches, row["of"])) == row["matches"]
 
 
-@pytest.mark.parametrize("row", cases(supported=True))
+@pytest.mark.parametrize("row", REPORTS)
 def test_the_report_is_the_same(row, root):
     report = report_for(row, root)
     assert row["expect"] == {
@@ -60,17 +48,6 @@ def test_the_report_is_the_same(row, root):
         "factsDigest": report.facts_digest,
         "findings": [as_recorded(finding) for finding in report.findings],
     }
-
-
-@pytest.mark.parametrize("row", cases(supported=False))
-def test_a_predicate_we_lack_is_an_error(row, root):
-    report = report_for(row, root)
-    assert report.verdict == "error"
-    assert set(unsupported_checks(row)) <= {
-        finding.id for finding in report.findings if finding.could_not_run
-    }
-    assert report.facts_digest == row["expect"]["factsDigest"]
-    assert report.pre_image == row["expect"]["preImage"]
 
 
 def test_waiting_plans_keep_the_verdict_they_were_sealed_with(tmp_path):

@@ -1,7 +1,11 @@
-import pytest
+import re
 
-from axiom_tui.engine.checks.secrets import Secret, find_secrets
-from tests.checks.projects import AWS_KEY, check, found, report_on
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from axiom_tui.engine.checks.secrets import PATTERNS, Secret, find_secrets, match_fingerprint
+from tests.checks.projects import AWS_KEY, check, found, report_on, write_files
 
 VALUE = "plum river stone"
 CREDENTIALS = {
@@ -18,6 +22,34 @@ PERSONAL_DATA = {
     "phoneRo": "0712345678",
     "card": "4111 1111 1111 1111",
 }
+SAMPLES = CREDENTIALS | PERSONAL_DATA
+KEY_BLOCK = CREDENTIALS["privateKey"] + "\n%s\n-----END RSA " + "PRIVATE KEY-----"
+# Each pair differs only after the part that the pattern needs, where there is such a part.
+TWO_SECRETS = {
+    "awsKey": (AWS_KEY, AWS_KEY[:-1] + "8"),
+    "githubToken": (CREDENTIALS["githubToken"] + "a", CREDENTIALS["githubToken"] + "b"),
+    "privateKey": (KEY_BLOCK % "b25l", KEY_BLOCK % "dHdv"),
+    "jwt": (CREDENTIALS["jwt"] + "a", CREDENTIALS["jwt"] + "b"),
+    "slackToken": (CREDENTIALS["slackToken"] + "a", CREDENTIALS["slackToken"] + "b"),
+    "credentialAssignment": (f'pwd = "{VALUE}"', f'token = "{VALUE.upper()}"'),
+    "cnp": (PERSONAL_DATA["cnp"], "2800101221146"),
+    "email": (PERSONAL_DATA["email"], "ion.pop@firma.ro"),
+    "phoneRo": (PERSONAL_DATA["phoneRo"], "0712345679"),
+    "card": (PERSONAL_DATA["card"], "5555 5555 5555 4444"),
+}
+FRAGMENTS = st.one_of(
+    st.binary(max_size=12),
+    st.sampled_from([text.encode() for text in SAMPLES.values()]),
+    st.sampled_from([b'pwd="', b"token:'", b'"', b"'", b"eyJ", b"@", b".", b"-", b"1", b"\n"]),
+    st.sampled_from([b"\xff", b"\xc2", b"\xed\xa0\x80", b"\xf0\x9f", b"\x00"]),
+)
+
+
+def facts_for(root, *lines):
+    everything = check("content.noSecrets", pii=True)
+    report = report_on(root, {"app.py": "\n".join(lines)}, floor="permissive", checks=[everything])
+    (finding,) = report.findings
+    return finding.facts
 
 
 @pytest.mark.parametrize(("pattern", "text"), CREDENTIALS.items(), ids=CREDENTIALS)
@@ -101,3 +133,45 @@ def test_repetitive_content_is_scanned_to_its_end(start, unit):
     # At this size a quadratic scan would take minutes.
     content = start + unit * (300_000 // len(unit)) + b"\n" + AWS_KEY.encode()
     assert find_secrets(content, pii=True) == [Secret("awsKey", 2)]
+
+
+@pytest.mark.parametrize("pattern", SAMPLES)
+def test_every_hit_of_a_file_full_of_them_is_collected(pattern):
+    # At this size a quadratic scan would take minutes.
+    one, other = TWO_SECRETS[pattern]
+    content = f"{one}\n" * 30_000 + other
+    assert len(PATTERNS[pattern].texts_in(content.encode())) == 2
+
+
+@settings(max_examples=500)
+@given(st.lists(FRAGMENTS, max_size=12).map(b"".join))
+def test_any_bytes_give_a_result(content):
+    lines = dict(find_secrets(content, pii=True))
+    assert all(1 <= line <= content.count(b"\n") + 1 for line in lines.values())
+    for name, pattern in PATTERNS.items():
+        texts = pattern.texts_in(content)
+        assert bool(texts) == (name in lines)
+        assert re.fullmatch("[0-9a-f]{16}", match_fingerprint(texts))
+
+
+@pytest.mark.parametrize("pattern", SAMPLES)
+def test_the_fingerprint_changes_with_the_secrets_and_nothing_else(pattern, root):
+    one, other = TWO_SECRETS[pattern]
+    both = facts_for(root, one, other)["match"]
+    assert facts_for(root, "moved", other, one, one, "edited")["match"] == both
+    assert len({both, facts_for(root, one)["match"], facts_for(root, other)["match"]}) == 3
+
+
+@pytest.mark.parametrize("pattern", SAMPLES)
+def test_secrets_are_preexisting_only_if_the_replaced_file_held_them_all(pattern, root):
+    one, other = TWO_SECRETS[pattern]
+    assert "preexisting" not in facts_for(root, one)
+    write_files(root, {"app.py": one})
+    assert facts_for(root, "edited", one)["preexisting"] is True
+    assert "preexisting" not in facts_for(root, one, other)
+    assert "preexisting" not in facts_for(root, other)
+
+
+def test_a_value_that_becomes_a_credential_is_not_preexisting(root):
+    write_files(root, {"app.py": f'title = "{VALUE}"'})
+    assert "preexisting" not in facts_for(root, CREDENTIALS["credentialAssignment"])

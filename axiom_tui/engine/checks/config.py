@@ -53,7 +53,7 @@ class _Config(Wire):
     checks: _Section = Field(default_factory=_Section)
 
 
-def configured_profile(tree: Tree) -> Profile | None:
+def configured_profile(tree: Tree | None) -> Profile | None:
     """The section as a resolved profile; None if there is no file or the section is empty."""
     data = read_policy_file(layout.CONFIG, tree)
     if data is None:
@@ -75,7 +75,7 @@ def configured_profile(tree: Tree) -> Profile | None:
 
 
 class _Layers:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree | None) -> None:
         self._tree = tree
         # Files that extend the same files would otherwise be read an exponential number of times.
         self._merged: dict[str, _Section] = {}

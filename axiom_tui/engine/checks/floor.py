@@ -6,7 +6,7 @@ from axiom_tui.engine.checks.builtin_profiles import DEFAULT
 from axiom_tui.engine.checks.config import configured_profile
 from axiom_tui.engine.checks.findings import SEVERITY_RANK, provider_error
 from axiom_tui.engine.checks.profiles import load_profile, profile_exists
-from axiom_tui.engine.checks.registry import PREDICATES, predicate_of
+from axiom_tui.engine.checks.registry import predicate_of, reads_repository, why_not_run
 from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code
@@ -23,10 +23,11 @@ class Policy(NamedTuple):
     """What the plan asked for and did not get."""
 
 
-def load_floor(tree: Tree, name: str | None = None) -> Profile:
+def load_floor(tree: Tree | None, name: str | None = None) -> Profile:
     """The caller's profile, else the checks section of `axiom.json`, else `default`.
 
     As in AXIOM, the section also answers to `default` and to its own name.
+    Without a tree there are only the built-in profiles.
     """
     name = DEFAULT if name is None else name
     if name == DEFAULT or not profile_exists(name, tree):
@@ -36,7 +37,7 @@ def load_floor(tree: Tree, name: str | None = None) -> Profile:
     return load_profile(name, tree)
 
 
-def policy_for(manifest: Manifest, tree: Tree, floor_name: str | None = None) -> Policy:
+def policy_for(manifest: Manifest, tree: Tree | None, floor_name: str | None = None) -> Policy:
     """Raises if the floor cannot be loaded. A fault of the plan's making is a refusal."""
     profile = load_floor(tree, floor_name)
     refusals = []
@@ -74,11 +75,10 @@ def checks_dropped_by(manifest: Manifest, store: Store, profile: str | None = No
 
 def is_enabled(check: Check, profile: Profile) -> bool:
     """`allowRepo: false` turns off `repo.*`, but does not hide a predicate that we cannot run."""
-    reads_repo = check.predicate.startswith("repo.") and check.predicate in PREDICATES
-    return profile.facts.allow_repo or not reads_repo
+    return profile.facts.allow_repo or not reads_repository(check.predicate)
 
 
-def _named_profile(manifest: Manifest, floor: Profile, tree: Tree) -> Profile:
+def _named_profile(manifest: Manifest, floor: Profile, tree: Tree | None) -> Profile:
     # A plan that names no profile is sealed with `default`, so that name asks for nothing.
     if manifest.profile in (DEFAULT, floor.name):
         return floor
@@ -121,10 +121,7 @@ def _objection(check: Check, namesake: Check | None, profile: Profile) -> str | 
             return None
         return f"The plan redefines the profile's check {check.id}. Give its check another id."
     if check.predicate == "guard.external" and not profile.facts.allow_plan_guards:
-        return (
-            f"The plan's check {check.id} would start a program, "
-            "and axiom-tui does not run guard.external. Remove the check."
-        )
+        return f"The plan's check {check.id} would start a program. {why_not_run(check.predicate)}"
     return None
 
 

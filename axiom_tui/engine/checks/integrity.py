@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from axiom_tui.engine.checks.findings import provider_error
 from axiom_tui.engine.checks.predicates.manifest import over_limit
 from axiom_tui.engine.checks.subject import Subject
-from axiom_tui.model.bundle import Artifact, Manifest
+from axiom_tui.model.bundle import Artifact
 from axiom_tui.model.change import image_of
 from axiom_tui.model.digests import ABSENT, PREFIX
 from axiom_tui.model.errors import AxiomError, Code, coded
@@ -32,6 +32,8 @@ def check_sizes(subject: Subject, limits: Limits) -> Iterator[Finding]:
 
 
 def check_pre_images(subject: Subject) -> Iterator[Finding]:
+    if not subject.has_root:
+        return
     for path, expected in subject.manifest.base.items():
         try:
             actual = image_of(subject.version(path))
@@ -45,11 +47,12 @@ def check_pre_images(subject: Subject) -> Iterator[Finding]:
                 yield _drift(path, expected, actual)
 
 
-def pre_image_status(manifest: Manifest, findings: list[Finding]) -> PreImageStatus:
+def pre_image_status(subject: Subject, findings: list[Finding]) -> PreImageStatus:
     """What the findings of `check_pre_images` amount to."""
     if any(finding.facts["code"] == Code.PREIMAGE_CHANGED for finding in findings):
         return "drifted"
-    covers_every_path = len(manifest.base) == len(manifest.artifacts)
+    manifest = subject.manifest
+    covers_every_path = subject.has_root and len(manifest.base) == len(manifest.artifacts)
     return "verified" if covers_every_path and not findings else "unverified"
 
 

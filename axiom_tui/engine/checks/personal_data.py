@@ -1,7 +1,10 @@
-"""Finders of personal data. Each gives the offset of its first hit, in linear time."""
+"""Finders of personal data. Each gives its hits in order, in linear time."""
 
 import re
 import string
+from collections.abc import Iterator
+
+from axiom_tui.engine.checks.hits import Hit, finder_of
 
 _CNP = re.compile(
     rb"\b[1-9]\d\d"
@@ -11,7 +14,6 @@ _CNP = re.compile(
     rb"\d{4}\b"
 )
 _CNP_WEIGHTS = (2, 7, 9, 1, 4, 6, 3, 5, 8, 2, 7, 9)
-_PHONE = re.compile(rb"\b(?:07|\+47)\d{8}\b")
 _CARD = re.compile(rb"(?<![\w-])\d(?:[ -]?\d){12,15}(?![\w-])")
 _UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -26,18 +28,19 @@ _EXEMPT_HOST = re.compile(
     rb"|png|jpe?g|gif|svg|webp|ico|css|js|ts|json|md|txt|html?|xml|ya?ml|py)\Z"
 )
 
+find_phone = finder_of(rb"\b(?:07|\+47)\d{8}\b")
 
-def find_cnp(content: bytes) -> int | None:
+
+def find_cnp(content: bytes) -> Iterator[Hit]:
     for found in _CNP.finditer(content):
         *digits, check_digit = _digits(found[0])
         weighted = sum(digit * weight for digit, weight in zip(digits, _CNP_WEIGHTS, strict=True))
         remainder = weighted % 11
         if check_digit == (1 if remainder == 10 else remainder):
-            return found.start()
-    return None
+            yield Hit(found.start(), found[0])
 
 
-def find_email(content: bytes) -> int | None:
+def find_email(content: bytes) -> Iterator[Hit]:
     lowered = content.lower()
     previous_at = 0
     for found in _AT_HOST.finditer(lowered):
@@ -46,22 +49,15 @@ def find_email(content: bytes) -> int | None:
         user_start = len(before.rstrip(_USER_CHARACTERS))
         user = before[user_start:].lstrip(_USER_PUNCTUATION)
         if user and user not in _EXEMPT_USERS and not _EXEMPT_HOST.search(found[1]):
-            return found.start()
-    return None
+            yield Hit(found.start(), user + found[0])
 
 
-def find_phone(content: bytes) -> int | None:
-    found = _PHONE.search(content)
-    return found.start() if found else None
-
-
-def find_card(content: bytes) -> int | None:
+def find_card(content: bytes) -> Iterator[Hit]:
     without_uuids = _UUID.sub(lambda uuid: b" " * len(uuid[0]), content)
     for found in _CARD.finditer(without_uuids):
         digits = _digits(found[0].translate(None, b" -"))
         if len(set(digits)) > 1 and _passes_luhn(digits):
-            return found.start()
-    return None
+            yield Hit(found.start(), found[0])
 
 
 def _digits(number: bytes) -> list[int]:

@@ -13,19 +13,19 @@ from axiom_tui.store.tree import Tree
 _Settings = TypeVar("_Settings", bound=Wire)
 
 
-def load_profile(name: str, tree: Tree) -> Profile:
+def load_profile(name: str, tree: Tree | None) -> Profile:
     """The repository's profile of this name, else the built-in one, with its parents merged in."""
     profile = _find_profile(name, tree)
     if profile is None:
-        raise _unknown(f"There is no profile named {name[:80]}.")
+        raise _unknown(f"There is no profile named {name[:80]}.", tree)
     return with_parents(profile, tree)
 
 
-def profile_exists(name: str, tree: Tree) -> bool:
+def profile_exists(name: str, tree: Tree | None) -> bool:
     return _find_profile(name, tree) is not None
 
 
-def with_parents(profile: Profile, tree: Tree) -> Profile:
+def with_parents(profile: Profile, tree: Tree | None) -> Profile:
     ancestors: list[str] = []
     while (name := profile.extends) is not None:
         if name in ancestors:
@@ -35,7 +35,7 @@ def with_parents(profile: Profile, tree: Tree) -> Profile:
         parent = _find_profile(name, tree)
         if parent is None:
             child = ancestors[-1] if ancestors else profile.name
-            raise _unknown(f"The profile {child} extends {name[:80]}, which does not exist.")
+            raise _unknown(f"The profile {child} extends {name[:80]}, which does not exist.", tree)
         ancestors.append(name)
         profile = _inherit(profile, parent)
     return profile
@@ -54,10 +54,10 @@ def merge_by_key(earlier: _Settings, later: _Settings) -> _Settings:
     return earlier.model_copy(update={key: getattr(later, key) for key in later.model_fields_set})
 
 
-def read_policy_file(path: str, tree: Tree) -> bytes | None:
+def read_policy_file(path: str, tree: Tree | None) -> bytes | None:
     """None only if the file is absent: skipping one that cannot be read would drop its checks."""
     try:
-        return tree.read(path)
+        return tree.read(path) if tree else None
     except (AxiomError, OSError) as error:
         message = f"{path} cannot be read, so its checks are unknown: {coded(error)}"
         raise AxiomError(Code.INVALID_PROFILE, message, path) from error
@@ -82,12 +82,13 @@ def _inherit(child: Profile, parent: Profile) -> Profile:
     return child.model_copy(update=inherited)
 
 
-def _unknown(cause: str) -> AxiomError:
-    remedy = f"Use one of {', '.join(BUILTIN_PROFILES)}, or add it to {layout.PROFILES}."
+def _unknown(cause: str, tree: Tree | None) -> AxiomError:
+    otherwise = f"add it to {layout.PROFILES}" if tree else "give the root that holds it"
+    remedy = f"Use one of {', '.join(BUILTIN_PROFILES)}, or {otherwise}."
     return AxiomError(Code.INVALID_PROFILE, f"{cause} {remedy}")
 
 
-def _find_profile(name: str, tree: Tree) -> Profile | None:
+def _find_profile(name: str, tree: Tree | None) -> Profile | None:
     # A plan chooses this name, and it becomes part of a path.
     if not re.fullmatch(PROFILE_NAME, name):
         return None

@@ -1,30 +1,60 @@
 """The predicates that axiom-tui runs, by name."""
 
-from axiom_tui.engine.checks.predicates import content, deps, manifest, path, repo
+from axiom_tui.engine.checks.predicates import (
+    companion,
+    content,
+    deps,
+    manifest,
+    path,
+    reference,
+    repo,
+)
 from axiom_tui.engine.checks.predicates.base import Predicate
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Check
 
 _ALL: tuple[type[Predicate], ...] = (
+    content.EncodingUtf8,
+    content.MaxBytes,
     content.NoSecrets,
+    deps.DenyDependencies,
     deps.MaxDependencies,
     manifest.MaxArtifacts,
     manifest.MaxTotalBytes,
     manifest.NoDeletes,
+    path.Allow,
     path.Deny,
     path.ReservedNames,
     repo.NoOverwriteOf,
+    companion.RequireCompanion,
+    reference.RequireReference,
 )
 PREDICATES = {predicate.name: predicate for predicate in _ALL}
+
+_UNSUPPORTED_FEATURES = {
+    "manifest.requireSigned": "signatures",
+    "guard.external": "guard programs",
+    "expr.cel": "CEL expressions",
+    "expr.cedar": "Cedar policies",
+}
 
 
 def predicate_of(check: Check) -> Predicate:
     """The check's predicate with its params validated."""
     if check.predicate not in PREDICATES:
-        message = (
-            f"axiom-tui does not run {check.predicate}. "
-            f"Remove the check, or use one of {', '.join(PREDICATES)}."
-        )
-        raise AxiomError(Code.PREDICATE_UNKNOWN, message)
+        raise AxiomError(Code.PREDICATE_UNKNOWN, why_not_run(check.predicate))
     params = {} if check.params is None else check.params
     return PREDICATES[check.predicate].from_wire(params, Code.PREDICATE_PARAMS, "Its `params`")
+
+
+def why_not_run(predicate: str) -> str:
+    if feature := _UNSUPPORTED_FEATURES.get(predicate):
+        return (
+            f"{predicate} is an AXIOM feature ({feature}) that axiom-tui does not support. "
+            "Remove the check."
+        )
+    return f"There is no predicate named {predicate}. Use one of {', '.join(PREDICATES)}."
+
+
+def reads_repository(predicate: str) -> bool:
+    return predicate.startswith("repo.") and predicate in PREDICATES

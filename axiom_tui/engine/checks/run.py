@@ -18,7 +18,7 @@ from axiom_tui.engine.checks.integrity import (
     pre_image_status,
 )
 from axiom_tui.engine.checks.providers import Providers, provider_of
-from axiom_tui.engine.checks.registry import predicate_of
+from axiom_tui.engine.checks.registry import predicate_of, reads_repository
 from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
@@ -27,12 +27,12 @@ from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.wire import API_VERSION, Check
 from axiom_tui.store.store import Store
 
-_FAULTS_OF_THE_CHECK = (Code.PREDICATE_UNKNOWN, Code.PREDICATE_PARAMS)
+_REPORTED_AS_RAISED = (Code.PREDICATE_UNKNOWN, Code.PREDICATE_PARAMS, Code.FACT_DISABLED)
 
 
 def run_checks(
     bundle: Bundle,
-    store: Store,
+    store: Store | None,
     profile: str | None = None,
     *,
     contents: Mapping[str, bytes] | None = None,
@@ -42,9 +42,11 @@ def run_checks(
 
     A caller who has just read and hashed the new bytes or the targets passes them as `contents`
     and `tree`. Raises only if the floor cannot be loaded.
+
+    Without a store there are only built-in profiles and inline content, and `repo.*` cannot run.
     """
     started = time.perf_counter()
-    policy = policy_for(bundle.manifest, store.tree, profile)
+    policy = policy_for(bundle.manifest, store.tree if store else None, profile)
     subject = Subject(bundle, store, tree)
     providers = Providers()
     with providers.using("manifest") as drift:
@@ -69,18 +71,21 @@ def run_checks(
         facts_digest=facts_digest(subject, policy.profile),
         duration_ms=round((time.perf_counter() - started) * 1000),
         providers=providers.runs(),
-        pre_image=pre_image_status(bundle.manifest, drift),
+        pre_image=pre_image_status(subject, drift),
     )
 
 
 def _run_check(check: Check, subject: Subject) -> Iterator[Finding]:
     try:
         subject.require_time_left()
-        for finding in predicate_of(check).run(subject):
+        predicate = predicate_of(check)
+        if reads_repository(check.predicate):
+            subject.require_root()
+        for finding in predicate.run(subject):
             yield no_worse_than(finding, check.severity)
     except Exception as error:
         cause = coded(error)
-        code = cause.code if cause.code in _FAULTS_OF_THE_CHECK else Code.PROVIDER_FAILED
+        code = cause.code if cause.code in _REPORTED_AS_RAISED else Code.PROVIDER_FAILED
         message = f"The check {check.id} could not run. {cause}"
         yield provider_error(check.id, check.predicate, code, message, cause.path)
 

@@ -4,14 +4,17 @@ Each credential pattern starts with a literal, which `re` skips ahead to. No rep
 it took, and no stretch of the file is tried from more than a few starts.
 """
 
+import heapq
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from axiom_tui.engine.checks import personal_data
+from axiom_tui.engine.checks.hits import Finder, Hit, finder_of
+from axiom_tui.model.digests import fingerprint
 from axiom_tui.model.paths import utf16_length
 
-Finder = Callable[[bytes], int | None]
+_FINGERPRINT_LENGTH = 16
 
 
 class Secret(NamedTuple):
@@ -22,8 +25,10 @@ class Secret(NamedTuple):
 class Pattern(NamedTuple):
     description: str
     find: Finder
-    """Gives the offset of the first hit."""
     is_pii: bool = False
+
+    def texts_in(self, content: bytes) -> set[bytes]:
+        return {hit.text for hit in self.find(content)}
 
 
 # JavaScript's whitespace, in UTF-8.
@@ -52,32 +57,26 @@ _PLACEHOLDER = re.compile(
 _IDENTIFIER = re.compile(rb"[a-z_][a-z_.]*+")
 _MIN_VALUE_UNITS = 8
 # The first run is consumed even when the rest fails, so "eyJeyJeyJ…" is read once.
-_JWT = re.compile(rb"eyJ[\w-]++(?P<rest>\.[\w-]++\.[\w-])?")
+_JWT = re.compile(rb"eyJ[\w-]++(?P<rest>(?:\.[\w-]++){2,}+)?")
+# Every key has the same header, so a hit runs on to its footer, or else to the end of the file.
+_PRIVATE_KEY = rb"BEGIN (?<=-{5}BEGIN )[A-Z ]*PRIVATE KEY-{5}(?s:.*?)(?:-{5}END |\Z)"
 
 
-def _first(expression: bytes) -> Finder:
-    search = re.compile(expression).search
-
-    def find(content: bytes) -> int | None:
-        found = search(content)
-        return found.start() if found else None
-
-    return find
+def _find_jwt(content: bytes) -> Iterator[Hit]:
+    return (Hit(found.start(), found[0]) for found in _JWT.finditer(content) if found["rest"])
 
 
-def _find_jwt(content: bytes) -> int | None:
-    return next((found.start() for found in _JWT.finditer(content) if found["rest"]), None)
-
-
-def _find_assignment(content: bytes) -> int | None:
+def _find_assignment(content: bytes) -> Iterator[Hit]:
     lowered = content.lower()
-    offsets = []
-    for assignment in _ASSIGNMENTS:
-        for found in assignment.finditer(lowered):
-            if _looks_real(found["value"]):
-                offsets.append(found.start("value"))
-                break
-    return min(offsets, default=None)
+    by_name = [_real_values(assignment, lowered) for assignment in _ASSIGNMENTS]
+    for start, end in heapq.merge(*by_name):
+        yield Hit(start, content[start:end])
+
+
+def _real_values(assignment: re.Pattern[bytes], lowered: bytes) -> Iterator[tuple[int, int]]:
+    for found in assignment.finditer(lowered):
+        if _looks_real(found["value"]):
+            yield found.span("value")
 
 
 def _looks_real(value: bytes) -> bool:
@@ -87,11 +86,11 @@ def _looks_real(value: bytes) -> bool:
 
 
 PATTERNS = {
-    "awsKey": Pattern("an AWS access key", _first(rb"AKIA[A-Z0-9]{16}")),
-    "githubToken": Pattern("a GitHub token", _first(rb"gh[pousr]_[A-Za-z0-9]{36}")),
-    "privateKey": Pattern("a private key", _first(rb"BEGIN (?<=-{5}BEGIN )[A-Z ]*PRIVATE KEY-{5}")),
+    "awsKey": Pattern("an AWS access key", finder_of(rb"AKIA[A-Z0-9]{16,}+")),
+    "githubToken": Pattern("a GitHub token", finder_of(rb"gh[pousr]_[A-Za-z0-9]{36}\w*+")),
+    "privateKey": Pattern("a private key", finder_of(_PRIVATE_KEY)),
     "jwt": Pattern("a JSON Web Token", _find_jwt),
-    "slackToken": Pattern("a Slack token", _first(rb"xox[abpr]-")),
+    "slackToken": Pattern("a Slack token", finder_of(rb"xox[abpr]-[\w-]*+")),
     "credentialAssignment": Pattern("a password, token or key", _find_assignment),
     "cnp": Pattern("a Romanian personal number", personal_data.find_cnp, is_pii=True),
     "email": Pattern("an email address", personal_data.find_email, is_pii=True),
@@ -106,7 +105,11 @@ def find_secrets(content: bytes, pii: bool = False, disabled: Collection[str] = 
     for name, pattern in PATTERNS.items():
         if name in disabled or (pattern.is_pii and not pii):
             continue
-        offset = pattern.find(content)
-        if offset is not None:
-            secrets.append(Secret(name, content.count(b"\n", 0, offset) + 1))
+        if first := next(pattern.find(content), None):
+            secrets.append(Secret(name, content.count(b"\n", 0, first.offset) + 1))
     return secrets
+
+
+def match_fingerprint(texts: set[bytes]) -> str:
+    """Names a set of secrets without showing one, whatever their order and places."""
+    return fingerprint(*(text.hex() for text in sorted(texts)))[:_FINGERPRINT_LENGTH]

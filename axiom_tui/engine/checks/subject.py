@@ -2,27 +2,33 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 
 from axiom_tui.engine.checks.findings import provider_error
+from axiom_tui.engine.checks.listing import Listing
 from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.change import Version, Versions
+from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.limits import MAX_PLAN_BYTES
 from axiom_tui.model.report import Finding
 from axiom_tui.store.store import Store
+from axiom_tui.store.tree import Tree
 
 # For the whole run, not for each check: a plan may bring any number of checks.
 TIME_LIMIT_SECONDS = 30
 
 
 class Subject:
-    def __init__(self, bundle: Bundle, store: Store, tree: Versions | None) -> None:
+    def __init__(self, bundle: Bundle, store: Store | None, tree: Versions | None) -> None:
         self.bundle = bundle
         self.manifest = bundle.manifest
         self.contents: dict[str, bytes] = {}
         self.unreadable: dict[str, str] = {}
         """Why the content of a path could not be read."""
         self.bytes_read = 0
+        self.has_root = store is not None
         self._store = store
         self._tree = tree or {}
         self._deadline = time.monotonic() + TIME_LIMIT_SECONDS
@@ -30,6 +36,10 @@ class Subject:
     @property
     def declared_bytes(self) -> int:
         return sum(artifact.bytes or 0 for artifact in self.manifest.artifacts)
+
+    @cached_property
+    def listing(self) -> Listing:
+        return Listing(self.require_root(), self.require_time_left)
 
     def read_contents(self, known: Mapping[str, bytes]) -> None:
         """Read each new file once. Past the limit of a plan, which refuses it, read no more."""
@@ -39,7 +49,7 @@ class Subject:
             try:
                 content = known.get(artifact.path)
                 if content is None:
-                    content = self._store.bundles.content(self.bundle, artifact)
+                    content = self._content_of(artifact)
             except (AxiomError, OSError) as error:
                 self.unreadable[artifact.path] = coded(error).message
                 continue
@@ -54,6 +64,9 @@ class Subject:
             self.require_time_left()
             yield artifact
 
+    def paths(self) -> Iterator[str]:
+        return (artifact.path for artifact in self.artifacts())
+
     def written_paths(self) -> Iterator[str]:
         return (artifact.path for artifact in self.artifacts() if artifact.op != "delete")
 
@@ -66,12 +79,32 @@ class Subject:
     def exists(self, path: str) -> bool:
         if path in self._tree:
             return self._tree[path] is not None
-        return self._store.tree.exists(path)
+        return self.require_root().exists(path)
 
     def version(self, path: str) -> Version | None:
-        return self._tree[path] if path in self._tree else self._store.tree.version(path)
+        return self._tree[path] if path in self._tree else self.require_root().version(path)
+
+    def replaced_content(self, path: str) -> bytes:
+        """What the path holds today. Nothing, if that cannot be known."""
+        with suppress(AxiomError, OSError):
+            return self.require_root().read(path) or b""
+        return b""
+
+    def require_root(self) -> Tree:
+        if self._store is None:
+            message = "It reads the repository, and no root was given. Check again with a root."
+            raise AxiomError(Code.FACT_DISABLED, message)
+        return self._store.tree
 
     def require_time_left(self) -> None:
         if time.monotonic() > self._deadline:
             message = f"The checks took over {TIME_LIMIT_SECONDS} s. Use fewer or simpler ones."
             raise AxiomError(Code.PROVIDER_FAILED, message)
+
+    def _content_of(self, artifact: Artifact) -> bytes:
+        if self._store:
+            return self._store.bundles.content(self.bundle, artifact)
+        if blob := self.bundle.blobs.get(f"{PREFIX}{artifact.sha256}"):
+            return blob.content()
+        message = f"The content of {artifact.path} is not in the bundle. Check again with a root."
+        raise AxiomError(Code.BLOB_MISSING, message, artifact.path)

@@ -50,11 +50,12 @@ class ContentPredicate(Predicate):
             if path in subject.unreadable:
                 yield subject.unreadable_finding(self.name, path)
             elif path in subject.contents:
-                yield from self.inspect(path, subject.contents[path])
+                yield from self.inspect(path, subject)
 
     @abstractmethod
     def paths(self, subject: Subject) -> Iterator[str]:
         """The written paths that this predicate is about."""
 
     @abstractmethod
-    def inspect(self, path: str, content: bytes) -> Iterator[Finding]: ...
+    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
+        """The findings for a path that is in `subject.contents`."""

@@ -1,13 +1,17 @@
 """Predicates on the names of the files that a plan touches."""
 
 from collections.abc import Iterator
+from typing import Self
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.predicates.base import Blocklist, Predicate
+from axiom_tui.engine.checks.predicates.base import Blocklist, Globs, Predicate
 from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.paths import FAULT_TEXT, path_faults
 from axiom_tui.model.report import Finding
+from axiom_tui.model.wording import some
+
+_GLOBS_IN_A_MESSAGE = 10
 
 
 class ReservedNames(Predicate):
@@ -20,6 +24,26 @@ class ReservedNames(Predicate):
                 # Not the finding's own path: that field holds only valid ones.
                 facts = {"path": artifact.path, "codes": [fault.value for fault in faults]}
                 yield violation(self.name, message).model_copy(update={"facts": facts})
+
+
+class Allow(Predicate):
+    name = "path.allow"
+
+    globs: Globs
+
+    def run(self, subject: Subject) -> Iterator[Finding]:
+        allowed = GlobSet(self.globs)
+        places = some(self.globs, _GLOBS_IN_A_MESSAGE)
+        for path in subject.paths():
+            if not allowed.matches(path):
+                message = (
+                    f"{path} is outside the allowed paths ({places}). "
+                    "Use one of them, or leave it out of the plan."
+                )
+                yield violation(self.name, message, path)
+
+    def covers(self, other: Self) -> bool:
+        return set(self.globs) <= set(other.globs)
 
 
 class Deny(Blocklist):
