@@ -17,10 +17,10 @@ from axiom_tui.model.bundle import (
     require_plan_fits,
 )
 from axiom_tui.model.change import image_of
-from axiom_tui.model.digests import ABSENT, PREFIX, canonical_digest, sha256_hex
+from axiom_tui.model.digests import ABSENT, PREFIX, canonical_digest, hex_of, sha256_hex
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.limits import MAX_BUNDLE_BLOB_BYTES, MAX_INLINE_BYTES
-from axiom_tui.model.plan import Plan, PlanArtifact
+from axiom_tui.model.plan import PatchSource, Plan, PlanArtifact
 from axiom_tui.model.wire import Sha256
 from axiom_tui.store.store import Store
 
@@ -39,7 +39,8 @@ class Compiled:
 
 def compile_plan(plan: Plan, store: Store | None, storage: Storage = "inline") -> Compiled:
     """Without a store the manifest has no `preImage`, and only inline sources can be used."""
-    artifacts, contents = _resolve_all(plan, store)
+    wanted = sorted(plan.artifacts, key=lambda artifact: artifact.path)
+    artifacts, contents = _resolve_all(wanted, store)
     sealed_plan = seal_plan(plan, artifacts)
     manifest = Manifest(
         api_version=plan.api_version,
@@ -51,7 +52,7 @@ def compile_plan(plan: Plan, store: Store | None, storage: Storage = "inline") -
         checks=sorted(plan.checks, key=lambda check: check.id),
         toolchain=Toolchain(axiom=TOOLCHAIN_VERSION, emitters={}),
         counter=plan.counter,
-        pre_image=[_pre_image(store, each.path) for each in artifacts] if store else None,
+        pre_image=[_pre_image(store, each) for each in wanted] if store else None,
     )
     digest = manifest.digest()
     carried = _carried(artifacts, contents) if storage == "inline" else set()
@@ -65,9 +66,11 @@ def compile_plan(plan: Plan, store: Store | None, storage: Storage = "inline") -
     return Compiled(bundle, sealed_plan, outside)
 
 
-def _resolve_all(plan: Plan, store: Store | None) -> tuple[list[Artifact], dict[str, bytes]]:
+def _resolve_all(
+    planned: list[PlanArtifact], store: Store | None
+) -> tuple[list[Artifact], dict[str, bytes]]:
     artifacts, contents, total = [], {}, 0
-    for wanted in sorted(plan.artifacts, key=lambda artifact: artifact.path):
+    for wanted in planned:
         if wanted.source is None:
             artifacts.append(Artifact(path=wanted.path, op=wanted.op, mode=wanted.mode))
             continue
@@ -91,7 +94,11 @@ def _written(wanted: PlanArtifact, sha256: str, size: int) -> Artifact:
     )
 
 
-def _pre_image(store: Store, path: str) -> PreImage:
+def _pre_image(store: Store, wanted: PlanArtifact) -> PreImage:
+    path = wanted.path
+    if isinstance(wanted.source, PatchSource):
+        # A second look could record an edit that the patched content does not hold.
+        return PreImage(path=path, sha256=hex_of(wanted.source.pre_image))
     try:
         return PreImage(path=path, sha256=image_of(store.tree.version(path)))
     except AxiomError:  # a folder or a link is recorded as absent, and refused at apply

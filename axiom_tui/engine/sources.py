@@ -1,10 +1,18 @@
 """From an artifact's source to the bytes that it stands for."""
 
+from axiom_tui.engine.patches import apply_patch
 from axiom_tui.model.bundle import decode_base64
-from axiom_tui.model.digests import hex_of
+from axiom_tui.model.digests import ABSENT, digest_of, hex_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_BASE64_BYTES, MAX_INLINE_BYTES
-from axiom_tui.model.plan import CasSource, InlineSource, RefSource, Source, TemplateSource
+from axiom_tui.model.plan import (
+    CasSource,
+    InlineSource,
+    PatchSource,
+    RefSource,
+    Source,
+    TemplateSource,
+)
 from axiom_tui.store.bundles import missing_content
 from axiom_tui.store.store import Store
 
@@ -21,7 +29,31 @@ def resolve(path: str, source: Source, store: Store | None) -> bytes:
         case TemplateSource():
             message = f"{path} needs the emitter {source.emitter}, and there are no emitters here."
             raise AxiomError(Code.EMITTER_UNKNOWN, f"{message} Give its content inline.", path)
-    raise AxiomError(Code.UNSUPPORTED_OP, f"{path} is a patch. Give its content inline.", path)
+        case PatchSource():
+            text = _text_to_patch(path, source.pre_image, store)
+            content = apply_patch(text, source.format, source.body, path).encode()
+            require_inline_size(path, content, MAX_INLINE_BYTES)
+            return content
+
+
+def _text_to_patch(path: str, expected: str, store: Store | None) -> str:
+    if store is None and expected != ABSENT:
+        message = f"The patch for {path} needs the file that it changes. Compile it with a root."
+        raise AxiomError(Code.PATCH_PREIMAGE, message, path)
+    content = store.tree.read(path) if store else None
+    actual = ABSENT if content is None else digest_of(content)
+    if actual != expected:
+        message = (
+            f"{path} is not the file that its patch was made for: its preImage is {actual} now. "
+            "Read it again and make the patch anew."
+        )
+        raise AxiomError(Code.PATCH_PREIMAGE, message, path, expected=expected, actual=actual)
+    try:
+        # AXIOM drops a BOM here, and keeping it would give another digest.
+        return (content or b"").decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        message = f"{path} is not UTF-8, so it cannot be patched. Give its whole content."
+        raise AxiomError(Code.PATCH_PREIMAGE, message, path) from error
 
 
 def _inline(path: str, source: InlineSource) -> bytes:

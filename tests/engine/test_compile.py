@@ -20,6 +20,7 @@ from tests.support.projects import RECORDED, plan_document, sealed, write_files
 
 ROWS = [json.loads(line) for line in (RECORDED / "compile.jsonl").read_bytes().splitlines()]
 GOLDEN = Path(__file__).parents[3] / "shared" / "axiom" / "golden"
+VECTORS = sorted(path.name.removesuffix(".plan.json") for path in GOLDEN.glob("*.plan.json"))
 
 
 def compiled(document, root=None, storage="inline"):
@@ -42,17 +43,11 @@ def inline(content, encoding="utf8"):
     return {"type": "inline", "content": content, "encoding": encoding}
 
 
-def has_patch(plan):
-    return any(each.get("source", {}).get("type") == "patch" for each in plan["artifacts"])
-
-
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row["plan"]["name"])
 def test_axioms_recorded_answers(root, row):
     write_files(root, row["tree"])
     plan, expect = row["plan"], row["expect"]
-    if has_patch(plan):
-        assert refusal(plan, root) == Code.UNSUPPORTED_OP
-    elif "error" in expect:
+    if "error" in expect:
         assert refusal(plan, root) == expect["error"]
     else:
         result = compiled(plan, root)
@@ -63,11 +58,14 @@ def test_axioms_recorded_answers(root, row):
 
 
 @pytest.mark.skipif(not GOLDEN.is_dir(), reason="AXIOM's digest vectors are not here")
-@pytest.mark.parametrize("edition", ["", "-v2"])
-@pytest.mark.parametrize("name", ["plan-basic", "plan-patch-inline"])
-def test_axioms_digest_vectors(name, edition):
-    expected = json.loads((GOLDEN / f"{name}{edition}.expected.json").read_bytes())
-    bundle = compiled(json.loads((GOLDEN / f"{name}{edition}.plan.json").read_bytes())).bundle
+@pytest.mark.parametrize("name", VECTORS)
+def test_axioms_digest_vectors(name):
+    expected = json.loads((GOLDEN / f"{name}.expected.json").read_bytes())
+    document = json.loads((GOLDEN / f"{name}.plan.json").read_bytes())
+    tree = GOLDEN / f"{name}.preimage"
+    bundle = compiled(document, tree if tree.is_dir() else None).bundle
+    hashes = {artifact.path: artifact.sha256 for artifact in bundle.manifest.artifacts}
+    assert hashes == {each["path"]: each.get("sha256") for each in expected["artifacts"]}
     assert bundle.manifest_digest == expected["manifestDigest"]
     assert bundle.manifest.plan_digest == expected["planDigest"]
 
