@@ -66,5 +66,7 @@ def dispatch(arguments: list[str]) -> int:
         return done.exit_code
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "axiom-tui"
-        raise AxiomError(Code.USAGE, f"{error.format_message()} See `{command} --help`.") from error
+        cause = error.format_message()
+        stop = "" if cause.endswith((".", "?", "?)")) else "."
+        raise AxiomError(Code.USAGE, f"{cause}{stop} See `{command} --help`.") from error
     return code

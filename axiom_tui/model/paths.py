@@ -28,7 +28,8 @@ FAULT_TEXT = {
     Code.PATH_NOT_RELATIVE_POSIX: "must be relative and use forward slashes",
     Code.PATH_NOT_NFC: "must be in Unicode form NFC",
     Code.PATH_INVALID_CHAR: 'must not hold control characters or any of < > : " | ? *',
-    Code.PATH_SEGMENT: "must be 1 to 1024 characters, no part empty or ending in a dot or space",
+    Code.PATH_SEGMENT: "must be 1 to 1024 characters, with no part that is empty, `.` or `..`, "
+    "or ends in a dot or space",
     Code.PATH_RESERVED_NAME: "must not use a Windows device name such as CON or NUL",
 }
 

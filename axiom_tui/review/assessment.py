@@ -5,9 +5,10 @@ from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.prepare import prepare
 from axiom_tui.engine.recovery import needs_recovery, others_interruptions
 from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.report import CheckReport
+from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.signal import Signal
 from axiom_tui.model.wording import some
 from axiom_tui.review.standing import Standing
@@ -21,7 +22,9 @@ def assess(workspace: Workspace, standing: Standing) -> Assessment:
     report, signals = None, []
     try:
         if bundle and standing.waiting and not standing.being_written:
-            report = run_checks(bundle, store, workspace.profile, tree=standing.tree)
+            # None also stands for a link or a folder, which the checks must find for themselves.
+            files: Versions = {path: each for path, each in standing.tree.items() if each}
+            report = run_checks(bundle, store, workspace.profile, tree=files)
             signals = _weaker_profile(workspace, bundle)
         require_waiting(standing)
         if interrupted := others_interruptions(store):
@@ -61,8 +64,12 @@ def require_pass(report: CheckReport) -> None:
     else:
         culprits = [each for each in report.findings if each.severity == "error"]
         cause, remedy = "The checks fail", "Reject the plan and tell the agent why."
-    names = some(list(dict.fromkeys(each.id for each in culprits)))
+    names = some(list(dict.fromkeys(map(_named, culprits))))
     raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
+
+
+def _named(finding: Finding) -> str:
+    return f"{finding.id} ({finding.path})" if finding.path else finding.id
 
 
 def _weaker_profile(workspace: Workspace, bundle: Bundle) -> list[Signal]:

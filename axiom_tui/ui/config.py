@@ -62,7 +62,21 @@ def load_config() -> Config:
     for key, value in _flattened(document).items():
         if mistake := _take(config, key, value):
             config.mistakes.append(f"{path.name}: {key}: {mistake}.")
+    while theft := _stolen_key(config.keys):
+        thief, key, owner = theft
+        del config.keys[thief]
+        remedy = f"give {owner} another, or [] for none"
+        config.mistakes.append(f"{path.name}: keys.{thief}: {key} is {owner}'s only key; {remedy}.")
     return config
+
+
+def _stolen_key(rebound: dict[str, list[str]]) -> tuple[str, str, str] | None:
+    """A rebinding that leaves another action with no key: the taker, the key and that action."""
+    takers = {key: action for action, keys in rebound.items() for key in keys}
+    for name, action in ACTIONS.items():
+        if name not in rebound and action.keys and all(key in takers for key in action.keys):
+            return takers[action.keys[0]], action.keys[0], name
+    return None
 
 
 def _flattened(document: dict[str, Any]) -> dict[str, Any]:

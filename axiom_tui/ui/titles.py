@@ -65,7 +65,7 @@ def diff_position(pane: DiffPane, search: str, ink: Ink) -> Runs:
     sections, parts = pane.stream.sections, [search] if search else []
     if sections:
         hunks = pane.stream.hunks
-        viewed = sum(section.viewed for section in sections)
+        viewed = [section.viewed for section in sections if section.file.role == "change"]
         parts.append(f"hunk {max(bisect_right(hunks, pane.cursor), 1)}/{len(hunks)}")
-        parts.append(f"{viewed}/{len(sections)} viewed")
+        parts.append(f"{sum(viewed)}/{len(viewed)} viewed")
     return joined((safe(part, ink.muted) for part in parts), SEPARATOR)

@@ -47,7 +47,7 @@ def test_the_documents_have_their_fields(cli, busy):
     report = cli(busy, "check", DISCOUNT, "--json").json
     log = cli(busy, "log", "--json").json
 
-    assert cli(busy, "list", "--json").json["plans"][0].keys() == summary
+    assert cli(busy, "list", "--json").json["plans"][0].keys() == summary | {"verdict"}
     assert cli(busy, "show", DISCOUNT, "--json").json.keys() == summary | details
     assert (report["kind"], report["verdict"]) == ("CheckReport", "pass")
     assert (status["waiting"], status["lock"], status["chain"]["entries"]) == (6, None, 6)

@@ -111,3 +111,15 @@ def test_no_verb_prints_a_control_character_raw(cli, tmp_path, options):
     assert RAW.findall(printed) == []
     assert "ERR_INTERNAL" not in printed
     assert apply(cli, root, good).json["status"] == "noop"
+
+
+def test_list_show_and_check_give_one_verdict(cli, root):
+    write_files(root, {"a.txt": "a file"})
+    digest = sealed(root, "under-a-file", {"a.txt/x": "1"}).manifest_digest
+    verdicts = {
+        cli(root, "list", "--json").json["plans"][0]["verdict"],
+        cli(root, "show", digest, "--json").json["report"]["verdict"],
+        cli(root, "check", digest, "--json").json["verdict"],
+    }
+    assert verdicts == {"error"}
+    assert "checks: error" in cli(root, "list").out

@@ -93,3 +93,17 @@ async def test_copying_a_digest_a_path_and_lines(root):
         assert "Copied 2 lines." in reviewer.screen
         await reviewer.press("Y")
         assert reviewer.app.clipboard == bundle.manifest_digest
+
+
+async def test_more_context_keeps_the_change_that_is_being_read(root):
+    lines = [f"line {number}\n" for number in range(1000)]
+    write_files(root, {"long.txt": "".join(lines)})
+    for number in (10, 500, 900):
+        lines[number] = f"changed {number}\n"
+    sealed(root, "edit", {"long.txt": "".join(lines)})
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.press("3", "]")
+        for key in "oO":
+            await reviewer.press(key)
+            assert "changed 500" in reviewer.pane("diff")
+            assert "line 495" in reviewer.pane("diff")

@@ -20,13 +20,14 @@ context = 1
 [keys]
 approve = ["f2", "ctrl+a"]
 focus_files = "x"
+reject = []
 """
 
 
 @pytest.mark.parametrize("text", [EVERYTHING, "\ufeff" + EVERYTHING.replace("\n", "\r\n")])
 def test_each_setting_is_read(text):
     configure(text)
-    keys = {"approve": ["f2", "ctrl+a"], "focus_files": ["x"]}
+    keys = {"approve": ["f2", "ctrl+a"], "focus_files": ["x"], "reject": []}
     assert load_config() == Config("light", 8, True, "split", False, 1, keys)
 
 
@@ -43,6 +44,7 @@ def test_each_setting_is_read(text):
         ("view.layout", '["split"]'),
         ("view.context", "-1"),
         ("keys.aprove", '"a"'),
+        ("keys.approve", '"x"'),
         ("keys.approve", '"control-a"'),
         ("keys.approve", '"shift+a"'),
         ("keys.approve", '"ctrl+A"'),

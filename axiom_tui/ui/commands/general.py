@@ -10,6 +10,7 @@ from axiom_tui.ui.dialogs.palette import Palette
 from axiom_tui.ui.errands import Errands
 from axiom_tui.ui.prose import BLANK, say
 from axiom_tui.ui.themes import load_theme, theme_paths
+from axiom_tui.ui.user_files import config_folder
 
 
 class General:
@@ -58,7 +59,11 @@ class General:
 
     async def name_the_mistakes(self) -> None:
         mistakes = map(say, self._look.config.mistakes)
-        body = [*mistakes, BLANK, say("The default stands in for each.", "muted")]
+        body = [
+            *mistakes,
+            BLANK,
+            say(f"Defaults stand in. Your settings are in {config_folder()}", "muted"),
+        ]
         await self._app.push_screen(
             Notice(self._look, "Mistakes in your settings", body, "warning")
         )

@@ -71,13 +71,13 @@ class Reading:
         elif not section.folded:
             section.context = max(section.context * 2, section.context + _MORE_CONTEXT_LINES)
         section.folded = False
-        self._lay_out()
+        self._lay_out_around_the_cursor()
 
     def do_whole_file(self) -> None:
         if section := self._diff.section:
             whole = section.context >= WHOLE_FILE
             section.context, section.folded = self._config.context if whole else WHOLE_FILE, False
-            self._lay_out()
+            self._lay_out_around_the_cursor()
 
     def do_toggle_fold(self) -> None:
         if section := self._diff.section:
@@ -145,6 +145,20 @@ class Reading:
         self._diff.lay_out()
         self._diff.reveal_cursor()
         self._desk.diff_moved()
+
+    def _lay_out_around_the_cursor(self) -> None:
+        """A gap stands for its first hidden line, which may be far above what is being read."""
+        diff = self._diff
+        index, offset = diff.stream.locate(diff.cursor)
+        row = diff.stream.sections[index].row_at(offset) if index >= 0 else None
+        if row is None:
+            self._lay_out()
+            return
+        if row.kind == "hunk":
+            diff.cursor += 1 if offset + 1 < len(diff.stream.sections[index]) else -1
+        lines_above = sum(line.row < diff.cursor for line in diff.shown_lines())
+        diff.lay_out()
+        diff.jump_to(diff.cursor, min(max(lines_above, diff.page // 3), diff.page - 1))
 
     def _selected_lines(self) -> list[str]:
         stream, text = self._diff.stream, ""

@@ -31,9 +31,13 @@ def advice_paragraph(advice: Advice) -> Paragraph:
         lead = _SEVERITIES[advice.severity]
         name = f"{advice.severity} {advice.id}"
     phrases: list[Phrase] = [(visible(advice.message), "text"), (f" ({visible(name)})", "muted")]
-    if advice.path and advice.path not in advice.message:
+    if advice.path and not _names_its_path(advice):
         phrases.insert(0, (f"{visible(place_of(advice))} ", "strong"))
     return Paragraph(tuple(phrases), lead)
+
+
+def _names_its_path(advice: Advice) -> bool:
+    return isinstance(advice, Finding) and f" {advice.path} " in f" {advice.message}"
 
 
 class ChecksPane(ListPane[Advice]):

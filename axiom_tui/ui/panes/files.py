@@ -38,4 +38,5 @@ class FilesPane(ListPane[Section]):
         return "The files of the selected plan or change appear here."
 
     def badge(self) -> Runs:
-        return [Segment(f"({len(self.all_items)})")] if self.all_items else []
+        changes = sum(each.file.role == "change" for each in self.all_items)
+        return [Segment(f"({changes})")] if changes else []
