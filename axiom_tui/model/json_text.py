@@ -13,7 +13,7 @@ TOO_DEEP = f"it nests deeper than the limit of {MAX_JSON_DEPTH} levels"
 def parse_json(data: bytes | str, code: Code, what: str) -> Any:
     """Parse a document, or raise `code` with the line and column of the fault."""
     try:
-        return json.loads(data, parse_float=_number, parse_int=_number, parse_constant=_number)
+        return load_json(data)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         message = f"{what} is not valid JSON: {error.msg.removesuffix(' at')} at {where}."
@@ -22,6 +22,12 @@ def parse_json(data: bytes | str, code: Code, what: str) -> Any:
         raise AxiomError(code, f"{what} is refused: {TOO_DEEP}.") from error
     except ValueError as error:
         raise AxiomError(code, f"{what} is not valid JSON: {error}.") from error
+
+
+def load_json(data: bytes | str) -> Any:
+    return json.loads(
+        data, parse_float=json_number, parse_int=json_number, parse_constant=json_number
+    )
 
 
 def compact_json(document: Any) -> bytes:
@@ -47,7 +53,7 @@ def plain_json(value: Any, depth: int) -> Any:
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int | float):
-        return _number(str(value))
+        return json_number(str(value))
     raise ValueError(f"a {type(value).__name__} is not a JSON value")
 
 
@@ -66,8 +72,8 @@ def _key(key: object) -> str:
     return well_formed(key)
 
 
-def _number(literal: str) -> int | float:
+def json_number(literal: str | float) -> int | float:
     number = float(literal)
     if not math.isfinite(number):
-        raise ValueError(f"{literal[:20]} is not a finite number")
+        raise ValueError(f"{str(literal)[:20]} is not a finite number")
     return int(number) if number.is_integer() and abs(number) <= MAX_SAFE_INTEGER else number

@@ -1,10 +1,8 @@
 """A Plan: what an agent asks for, before it is sealed."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_INLINE_BYTES
 from axiom_tui.model.wire import (
@@ -96,12 +94,19 @@ class Plan(Wire):
 
     @model_validator(mode="after")
     def _no_repeats(self) -> Self:
-        _require_unique((artifact.path for artifact in self.artifacts), "path")
-        _require_unique((check.id for check in self.checks), "check id")
+        _require_unique([artifact.path for artifact in self.artifacts], "artifacts", "path")
+        _require_unique([check.id for check in self.checks], "checks", "id")
         return self
 
 
-def _require_unique(names: Iterable[str], what: str) -> None:
-    for name, times in Counter(names).items():
-        if times > 1:
-            raise ValueError(f"the {what} {name} appears {times} times")
+def _require_unique(names: list[str], field: str, key: str) -> None:
+    seen: set[str] = set()
+    for index, name in enumerate(names):
+        if name in seen:
+            # Unlike a ValueError, this can point at the repeat instead of the whole plan.
+            context = {"error": f"the {key} {name} appears more than once"}
+            place = (field, index, key)
+            raise ValidationError.from_exception_data(
+                "Plan", [{"type": "value_error", "loc": place, "input": name, "ctx": context}]
+            )
+        seen.add(name)

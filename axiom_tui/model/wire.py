@@ -1,5 +1,7 @@
 """The base of AXIOM's documents, and the field types they share."""
 
+import re
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -13,6 +15,8 @@ from axiom_tui.model.paths import FAULT_TEXT, path_faults
 
 _FROM_WIRE = object()
 _T = TypeVar("_T")
+_PLAN_NAME = "^[a-z0-9][a-z0-9-]{0,63}$"
+_MOST_ISSUES = 20
 
 
 class Wire(BaseModel):
@@ -34,11 +38,8 @@ class Wire(BaseModel):
             return cls.model_validate(document, by_alias=True, by_name=False, context=_FROM_WIRE)
         except ValidationError as error:
             issues = validation_issues(error)
-            first = issues[0]
-            where = f"{first['path']}: " if first["path"] else ""
-            more = f" (and {len(issues) - 1} more)" if len(issues) > 1 else ""
-            message = f"{what} is not valid: {where}{first['message']}{more}."
-            raise AxiomError(code, message, issues=issues[:20]) from error
+            message = f"{what} is not valid: {summary_of(issues)}."
+            raise AxiomError(code, message, issues=issues[:_MOST_ISSUES]) from error
 
     @classmethod
     def from_json(cls, data: bytes | str, code: Code, what: str) -> Self:
@@ -53,14 +54,41 @@ class Wire(BaseModel):
 
 def validation_issues(error: ValidationError) -> list[dict[str, str]]:
     """Each fault's dotted path and message. The input is left out: it may hold a secret."""
-    friendlier = {"extra_forbidden": "unknown key", "model_type": "should be an object"}
+    friendlier = {
+        "extra_forbidden": "unknown key",
+        "model_type": "should be an object",
+        "string_type": "should be text, in quotes",
+    }
     return [
         {
-            "path": ".".join(str(part) for part in issue["loc"]),
+            "path": _dotted(issue["loc"]),
             "message": friendlier.get(issue["type"], issue["msg"].removeprefix("Value error, ")),
         }
         for issue in error.errors(include_input=False, include_url=False)
     ]
+
+
+def summary_of(issues: Sequence[Mapping[str, Any]]) -> str:
+    first = issues[0]
+    where = f"{first['path']}: " if first["path"] else ""
+    more = f" (and {len(issues) - 1} more)" if len(issues) > 1 else ""
+    return f"{where}{first['message']}{more}"
+
+
+def _dotted(place: tuple[int | str, ...]) -> str:
+    match place:
+        case ("artifacts", index, "source", _, *rest):  # pydantic adds the source's type
+            place = ("artifacts", index, "source", *rest)
+    return ".".join(str(part) for part in place)
+
+
+def _plan_name(name: str) -> str:
+    if not re.fullmatch(_PLAN_NAME, name):
+        raise ValueError(
+            "a name has 1 to 64 lowercase letters, digits or hyphens, and no hyphen first, "
+            "as in add-greeting"
+        )
+    return name
 
 
 def _not_null(value: Any, info: ValidationInfo) -> Any:
@@ -94,7 +122,9 @@ HexOrAbsent = Annotated[str, Field(pattern=r"^([0-9a-f]{64}|absent)$")]
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
 Count = Annotated[int, Field(ge=0, le=MAX_SAFE_INTEGER)]
 Positive = Annotated[int, Field(gt=0, le=MAX_SAFE_INTEGER)]
-PlanName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,63}$")]
+PlanName = Annotated[
+    str, AfterValidator(_plan_name), Field(json_schema_extra={"pattern": _PLAN_NAME})
+]
 Timestamp = Annotated[
     str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$"), AfterValidator(_real_time)
 ]

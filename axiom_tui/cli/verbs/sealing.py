@@ -1,6 +1,7 @@
 """`compile` and `check`."""
 
-from typing import BinaryIO
+import sys
+from typing import Any, BinaryIO, get_args
 
 import click
 
@@ -10,9 +11,8 @@ from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.verb import Call, verb
 from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.compile import Storage
+from axiom_tui.engine.plan_files import PlanFormat, read_plan
 from axiom_tui.model.digests import short
-from axiom_tui.model.errors import Code
-from axiom_tui.model.plan import Plan
 from axiom_tui.model.wording import count
 from axiom_tui.review.refs import read_document, resolve
 from axiom_tui.review.sealing import seal
@@ -23,8 +23,20 @@ def _label(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode()
 
 
+class _PlanFile(click.File):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "-" and sys.stdin is None:
+            self.fail("standard input is closed. Pipe a plan in, or name its file.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 @verb("compile")
-@click.argument("plan", type=click.File("rb"))
+@click.argument("plan", type=_PlanFile("rb"))
+@click.option(
+    "--format",
+    type=click.Choice(get_args(PlanFormat)),
+    help="The plan's format. By default its extension decides, else its first token.",
+)
 @click.option(
     "--store",
     "storage",
@@ -40,10 +52,15 @@ def _label(text: str) -> str:
     help="Its run. Supersedes the run's plans for the same files.",
 )
 def compile_verb(
-    call: Call, plan: BinaryIO, storage: Storage, agent: str | None, run: str | None
+    call: Call,
+    plan: BinaryIO,
+    format: PlanFormat | None,
+    storage: Storage,
+    agent: str | None,
+    run: str | None,
 ) -> int:
-    """Seal a JSON plan into the inbox. `-` is standard input."""
-    parsed = Plan.from_json(read_document(plan, "The plan"), Code.INVALID_PLAN, "The plan")
+    """Seal a JSON, YAML or .axm plan into the inbox. `-` is standard input."""
+    parsed = read_plan(read_document(plan, "The plan"), getattr(plan, "name", None), format)
     bundle = seal(call.workspace, parsed, storage, agent, run)
     call.answer(bundle.to_wire())
     call.say(f"Sealed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")
