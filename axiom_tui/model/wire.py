@@ -58,6 +58,8 @@ def validation_issues(error: ValidationError) -> list[dict[str, str]]:
         "extra_forbidden": "unknown key",
         "model_type": "should be an object",
         "string_type": "should be text, in quotes",
+        "union_tag_invalid": "its type must be inline, cas, ref, template or patch",
+        "union_tag_not_found": "needs a type: inline, cas, ref, template or patch",
     }
     return [
         {

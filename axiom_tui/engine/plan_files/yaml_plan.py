@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scanner import Scanner
 
 from axiom_tui.engine.plan_files.located import Fault, Node, Parsed
 from axiom_tui.model.json_text import TOO_DEEP, json_number
@@ -41,6 +42,15 @@ class _Anchor(NamedTuple):
     """How long its text is with every alias in it written out."""
 
 
+class _ShallowScanner(Scanner):
+    """Each open bracket slows the library's look-ahead, which runs before any event is seen."""
+
+    def fetch_more_tokens(self) -> Any:
+        if self.flow_level > MAX_JSON_DEPTH:
+            raise Fault(TOO_DEEP, self.reader.index - 1)
+        return super().fetch_more_tokens()
+
+
 def parse(text: str) -> Parsed:
     if found := _OLD_LINE_BREAK.search(text):
         raise Fault(_NEEDS_ESCAPE, *found.span())
@@ -49,14 +59,16 @@ def parse(text: str) -> Parsed:
 
 
 def _events(text: str) -> Iterator[Any]:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Scanner = _ShallowScanner
     offset = 0
     try:
-        for event in YAML(typ="safe", pure=True).parse(text):
+        for event in yaml.parse(text):
             offset = event.end_mark.index
             yield event
     except MarkedYAMLError as error:
         message = " ".join(filter(None, ["YAML syntax:", error.context, error.problem]))
-        raise Fault(message[:200], error.problem_mark.index) from error
+        raise Fault(message[:200], (error.problem_mark or error.context_mark).index) from error
     except ReaderError as error:
         raise Fault(_NEEDS_ESCAPE, error.position) from error
     except (ValueError, OverflowError, AssertionError) as error:
