@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -56,6 +59,8 @@ def test_json_faults_are_located(old, new, words):
         ("é", "é^\x85", "escape"),
         ("é", "é^\x1b", "escape"),
         ("name: greet", 'name^: "\\UFFFFFFFF"', "out of range"),
+        ("|\n        é", "|\n \n        ^é", "YAML syntax"),
+        ("type: inline", "type: inline\n      ^kind: x", "artifacts.0.source.kind"),
         ("+a\n", "+a\n^---\n", "second YAML document"),
     ],
     ids=lambda text: ascii(text[:20]),
@@ -86,6 +91,13 @@ def test_yaml_faults_are_located(old, new, words):
 )
 def test_axm_faults_are_located(old, new, words):
     assert_fault_at_caret("axm", old, new, words)
+
+
+def test_the_manuals_examples_are_one_plan():
+    page = (Path(__file__).parents[2] / "docs/plans.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    from_json, from_yaml, from_axm = (read_plan(example.encode()) for example in examples)
+    assert from_json == from_yaml == from_axm
 
 
 def test_a_byte_that_is_not_text_is_located():
