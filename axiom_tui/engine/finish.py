@@ -8,15 +8,22 @@ from axiom_tui.model import clock
 from axiom_tui.model.decision import Decision, Outcome
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ChainState, Journal
+from axiom_tui.store.durable import Ready
 from axiom_tui.store.store import Store
 
 
-def finish(store: Store, digest: str, journal: Journal | None) -> None:
-    """Make the chain, the marker and our database agree with the journal, then tidy up."""
+def finish(store: Store, digest: str, journal: Journal | None, marker: Ready | None = None) -> None:
+    """Make the chain, the marker and our database agree with the journal, then tidy up.
+
+    Only the apply itself has a `marker` ready, and knows that none of this is done yet.
+    """
     attempts = [each for each in store.decisions.unsettled() if each.digest == digest]
     standing = [each for each in attempts if _stands(each, journal)]
     if journal is None:
         retire_backup(store, digest)
+    elif marker:
+        store.chain.append(journal, "committed", journal.started_at)
+        store.journals.move_in(marker)
     elif journal.phase == "committed":
         _chain_once(store, journal, "committed", journal.started_at)
         if standing or not store.journals.has_marker(digest):
@@ -34,17 +41,23 @@ def finish(store: Store, digest: str, journal: Journal | None) -> None:
     store.journals.tidy(digest)
 
 
-def finish_or_leave(store: Store, digest: str, journal: Journal | None) -> None:
+def finish_or_leave(
+    store: Store, digest: str, journal: Journal | None, marker: Ready | None = None
+) -> None:
     """The outcome stands even if this fails: the flag stays, and the next recovery finishes."""
     with suppress(OSError, AxiomError):
-        finish(store, digest, journal)
+        finish(store, digest, journal, marker)
         prune_backups(store)
 
 
 def _chain_once(store: Store, journal: Journal, state: ChainState, at: str) -> None:
-    if store.chain.read().fault:
+    chain = store.chain.read()
+    if chain.fault:
         store.chain.drop_torn_line(journal.manifest_digest)
-    if not store.chain.read().records(journal, state):
+        chain = store.chain.read()
+    if chain.records(journal, state):
+        store.chain.sync()  # its writer may have been killed before doing so
+    else:
         store.chain.append(journal, state, at)
 
 

@@ -28,7 +28,12 @@ class Mandate:
     progress: Progress = unwatched
 
     def record(
-        self, store: Store, action: Action, digest: str, write: Write | None = None
+        self,
+        store: Store,
+        action: Action,
+        digest: str,
+        write: Write | None = None,
+        at: str | None = None,
     ) -> Decision:
         """Put the decision on disk, unless its review was decided meanwhile."""
         checkout, details = checkout_of(store.root), Details(self.report, write)
@@ -36,6 +41,7 @@ class Mandate:
             if self.review is not None and not store.reviews.is_open(self.review):
                 message = "This plan was decided by someone else a moment ago. See the journal."
                 raise AxiomError(Code.CONFLICT, message)
+            at = at or clock.now()
             return store.decisions.record(
-                action, digest, self.review, self.actor, checkout, clock.now(), self.reason, details
+                action, digest, self.review, self.actor, checkout, at, self.reason, details
             )

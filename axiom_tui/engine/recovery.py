@@ -9,11 +9,12 @@ from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.past import bundle_behind, write_of
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change
-from axiom_tui.model.decision import Actor, Write
+from axiom_tui.model.decision import Actor, Decision, Write
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal
 from axiom_tui.store.durable import Batch
+from axiom_tui.store.litter import sweep_if_due
 from axiom_tui.store.lock import live_holder
 from axiom_tui.store.store import Store
 
@@ -65,7 +66,7 @@ def recover(store: Store, interruption: Interruption, mandate: Mandate) -> Recov
     restore.stock(store, interruption.bundle, changes, shelf)
     mandate.record(store, "recover", digest, Write(changes))
     restore.restore(changes, shelf, mandate.progress)
-    restore.remove_new_folders(store, interruption.attempted)
+    restore.settle_folders(store, interruption.attempted)
     store.journals.save(journal.in_phase("rolled-back"))
     finish(store, digest, journal.in_phase("rolled-back"))
     return Recovered(digest, [change.path for change in changes], rescued)
@@ -77,12 +78,12 @@ def settle(store: Store) -> list[Interruption]:
     A journal that no decision of ours stands behind could have been planted, so a person must
     ask for its recovery. One that is corrupt is skipped. The caller holds the lock.
     """
-    ours = {decision.digest for decision in store.decisions.unsettled()}
+    unsettled = store.decisions.unsettled()
     foreign = []
-    for digest in sorted(store.journals.in_flight() | ours):
+    for digest in sorted(store.journals.in_flight() | {each.digest for each in unsettled}):
         try:
             journal = store.journals.load(digest)
-            if journal and digest not in ours:
+            if journal and not _is_ours(journal, unsettled):
                 bundle_behind(store, journal)  # or finishing would write a planted one into history
             interruption = examine(store, journal) if journal and journal.unfinished else None
         except AxiomError as error:
@@ -90,21 +91,34 @@ def settle(store: Store) -> list[Interruption]:
                 raise
             continue
         if interruption is None:
+            store.journals.sync()
             finish(store, digest, journal)
-        elif digest in ours or interruption.journal.phase == "staged":
+        elif _is_ours(interruption.journal, unsettled) or interruption.journal.phase == "staged":
             recover(store, interruption, _BEFORE_A_WRITE)
         else:
             foreign.append(interruption)
+    sweep_if_due(store.tree)
     return foreign
+
+
+def _is_ours(journal: Journal, unsettled: list[Decision]) -> bool:
+    """An approval stands behind only the journal that carries its time."""
+    return any(
+        each.action != "approve" or each.at == journal.started_at
+        for each in unsettled
+        if each.digest == journal.manifest_digest
+    )
 
 
 def others_interruptions(store: Store) -> list[str]:
     """The digests that `require_settled` would refuse over, found without the lock."""
-    ours = {decision.digest for decision in store.decisions.unsettled()}
+    unsettled = store.decisions.unsettled()
     found = []
-    for digest in sorted(store.journals.in_flight() - ours):
+    for digest in sorted(store.journals.in_flight()):
         journal = store.journals.find(digest)
-        if journal and journal.unfinished and journal.phase != "staged":
+        if journal is None or _is_ours(journal, unsettled):
+            continue
+        if journal.unfinished and journal.phase != "staged":
             with suppress(AxiomError):
                 found.append(bundle_behind(store, journal).manifest_digest)
     return [] if found and live_holder(store.tree) else found

@@ -14,6 +14,7 @@ from axiom_tui.model.journal import Journal, Step
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.store import Store
+from axiom_tui.store.tree import folder_of
 
 
 def backups(store: Store, digest: str) -> Shelf:
@@ -31,13 +32,29 @@ def way_back(store: Store, journal: Journal, write: Write) -> list[Change]:
     for step, change in zip(journal.steps, write.changes, strict=True):
         try:
             now = store.tree.version(step.path)
-        except AxiomError:  # a link or a folder is in the way
-            if step.done:
+        except AxiomError as error:  # a link or a folder is in the way
+            if step.done or (error.code == Code.SYMLINK_IN_PATH and not _waits(change, staged)):
                 raise
             continue
         wanted = keeping_later_chmod(change, now)
         if now != wanted and _landed(step, change, now, staged):
             changes.append(Change(step.path, now, wanted))
+    return changes
+
+
+def _waits(change: Change, staged: Shelf) -> bool:
+    """Whether the staged file proves that this change was never made."""
+    waiting = staged.tree.stat(staged.place(change.path))
+    return waiting is not None and waiting.st_nlink == 1
+
+
+def way_back_from(store: Store, moved: list[Change]) -> list[Change]:
+    """The changes that undo those which this process knows it has made."""
+    changes = []
+    for change in moved:
+        now = store.tree.version(change.path)
+        if now != (wanted := keeping_later_chmod(change, now)):
+            changes.append(Change(change.path, now, wanted))
     return changes
 
 
@@ -89,7 +106,9 @@ def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> 
             if wanted:
                 content = old_content(store, bundle, path, wanted)
                 store.copies.keep({wanted.sha256: content}, batch)
-                if not shelf.holds(path, wanted):
+                if shelf.holds(path, wanted):
+                    batch.adopt(shelf.place(path))
+                else:
                     shelf.put(path, content, wanted.mode, batch)
 
 
@@ -108,13 +127,28 @@ def content_gone(path: str) -> AxiomError:
     return AxiomError(Code.ROLLBACK, message, path)
 
 
-def restore(changes: list[Change], shelf: Shelf, progress: Progress = unwatched) -> None:
+def restore(
+    changes: list[Change],
+    shelf: Shelf,
+    progress: Progress = unwatched,
+    moved: list[Change] | None = None,
+) -> None:
+    moved = [] if moved is None else moved
     with Batch(shelf.tree) as batch:
         for done, change in enumerate(reversed(changes)):
             progress("Restoring", done, len(changes))
-            swap(change, shelf, batch)
+            swap(change, shelf, batch, moved)
 
 
-def remove_new_folders(store: Store, write: Write) -> None:
+def settle_folders(store: Store, write: Write) -> None:
+    """Remove the empty folders that an undone write made, and sync all that it touched.
+
+    That includes files found restored: whoever did that may have been killed before the sync.
+    """
     for folder in sorted(write.new_folders, reverse=True):
         store.tree.remove_if_empty(folder)
+    touched = write.new_folders + [change.path for change in write.changes]
+    with Batch(store.tree) as batch:
+        for path in touched:
+            if store.tree.is_folder(folder_of(path)):
+                batch.changed(path)

@@ -66,13 +66,14 @@ def roll_back(store: Store, undo: Undo, mandate: Mandate) -> None:
     except Exception:
         finish_or_leave(store, digest, journal)
         raise
+    moved: list[Change] = []
     try:
         store.journals.save(journal.in_phase("rolling-back"))
-        restore.restore(undo.changes, restore.backups(store, digest), mandate.progress)
-        restore.remove_new_folders(store, undo.applied)
+        restore.restore(undo.changes, restore.backups(store, digest), mandate.progress, moved)
+        restore.settle_folders(store, undo.applied)
         store.journals.save(journal.in_phase("rolled-back"))
     except Exception as error:
-        raise _put_back(store, undo, coded(error)) from error
+        raise _put_back(store, undo, moved, coded(error)) from error
     finish_or_leave(store, digest, journal.in_phase("rolled-back"))
 
 
@@ -89,14 +90,15 @@ def _lay_out(store: Store, undo: Undo) -> None:
     restore.stock(store, undo.bundle, undo.changes, restore.backups(store, digest))
 
 
-def _put_back(store: Store, undo: Undo, cause: AxiomError) -> AxiomError:
+def _put_back(store: Store, undo: Undo, moved: list[Change], cause: AxiomError) -> AxiomError:
     journal, digest = undo.journal, undo.journal.manifest_digest
     try:
-        on_disk = store.journals.find(digest)
+        on_disk = store.journals.load(digest)
         if on_disk and on_disk.phase == "rolled-back":
             store.journals.save(journal.in_phase("rolling-back"))
-        moved = [change.reversed() for change in undo.changes if _restored(store, change)]
-        restore.restore(moved, restore.staging(store, digest))
+        # A file that somebody has edited since it was restored stays theirs.
+        still_ours = [c for c in moved if store.tree.version(c.path) == c.after]
+        restore.restore([c.reversed() for c in still_ours], restore.staging(store, digest))
         if on_disk != journal:
             store.journals.save(journal)
     except Exception as error:
@@ -109,10 +111,3 @@ def _put_back(store: Store, undo: Undo, cause: AxiomError) -> AxiomError:
         restore.stock(store, undo.bundle, undo.changes, restore.backups(store, digest))
     finish_or_leave(store, digest, journal)
     return AxiomError(cause.code, f"Nothing was rolled back. {cause}", cause.path, **cause.details)
-
-
-def _restored(store: Store, change: Change) -> bool:
-    try:
-        return store.tree.version(change.path) == change.after
-    except AxiomError:
-        return False

@@ -47,35 +47,41 @@ def load_expected(tree: Tree, path: str, expected: Version) -> bytes:
     return found[1]
 
 
-def swap(change: Change, shelf: Shelf, batch: Batch) -> None:
-    """Make one change, taking the new version from the shelf."""
+def swap(change: Change, shelf: Shelf, batch: Batch, moved: list[Change]) -> None:
+    """Make one change, taking the new version from the shelf.
+
+    It joins `moved` the moment that the tree shows it, so a caller knows what to undo.
+    """
     tree, path = shelf.tree, change.path
     if tree.version(path) != change.before:
         raise _edited_meanwhile(path)
-    if change.after is None:
-        if change.before is None:
-            return
-        _despite_busy(path, lambda: tree.remove(path))
-    elif change.before is None:
-        batch.make_folder(folder_of(path) or ".")
-        _create(tree, shelf.place(path), path)
-    else:
+    linked = False
+    if change.after and change.before:
         _despite_busy(path, lambda: tree.rename(shelf.place(path), path))
+    elif change.after:
+        batch.make_folder(folder_of(path) or ".")
+        linked = _create(tree, shelf.place(path), path)
+    elif change.before:
+        _despite_busy(path, lambda: tree.remove(path))
+    else:
+        return
+    moved.append(change)
     batch.changed(path)
+    if linked:
+        tree.remove(shelf.place(path))
     if image_of(tree.version(path)) != image_of(change.after):
         raise _edited_meanwhile(path)
 
 
-def _create(tree: Tree, source: str, path: str) -> None:
-    """A link, unlike a rename, fails if somebody has just made a file of that name."""
+def _create(tree: Tree, source: str, path: str) -> bool:
+    """Link if possible: unlike a rename, that fails if somebody has just made the file."""
     try:
         linked = tree.link(source, path)
     except FileExistsError:
         raise _edited_meanwhile(path) from None
-    if linked:
-        tree.remove(source)
-    else:
+    if not linked:
         tree.rename(source, path)
+    return linked
 
 
 def _despite_busy(path: str, action: Callable[[], None]) -> None:

@@ -11,6 +11,7 @@ from axiom_tui.review.standing import Standing, State
 from axiom_tui.store import copies, layout
 from axiom_tui.store.chain import ChainView
 from axiom_tui.store.holders import Holder
+from axiom_tui.store.intents import live_intents
 from axiom_tui.store.lock import live_holder, live_tickets
 from axiom_tui.store.store import Store
 
@@ -19,6 +20,7 @@ from axiom_tui.store.store import Store
 class Status:
     lock: Holder | None
     queue: list[Holder]
+    intents: list[Holder]
     inbox: list[Standing]
     chain: ChainView
 
@@ -31,7 +33,10 @@ def status_of(store: Store) -> Status:
     standings = inbox.scan()
     if any(list(inbox.search_the_past())):
         standings = inbox.scan()
-    return Status(live_holder(store.tree), live_tickets(store.tree), standings, store.chain.read())
+    tree = store.tree
+    return Status(
+        live_holder(tree), live_tickets(tree), live_intents(tree), standings, store.chain.read()
+    )
 
 
 class Damage(NamedTuple):

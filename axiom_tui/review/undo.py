@@ -15,6 +15,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.refs import require_confirmed
 from axiom_tui.review.writing import writing
 from axiom_tui.store import layout
+from axiom_tui.store.litter import sweep
 from axiom_tui.store.store import Store
 
 
@@ -87,6 +88,7 @@ def recover(
                 interruption = recovery.examine(store, journal)
                 _require_as_shown(interruption.changes, shown)
                 recovered.append(recovery.recover(store, interruption, mandate))
+        sweep(store.tree)
         recovery.settle(store)
     return recovered
 

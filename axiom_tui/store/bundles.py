@@ -39,7 +39,18 @@ class Bundles:
     def holds(self, bundle: Bundle) -> bool:
         path = layout.document(layout.MANIFESTS, bundle.manifest_digest)
         data = self._tree.read(path, MAX_DOCUMENT_BYTES)
+        if data is None:
+            return False
         return data == bundle.to_json() or self.find(bundle.manifest_digest) == bundle
+
+    def keep(self, bundle: Bundle, batch: Batch) -> None:
+        """See that the bundle is on disk. AXIOM stores its own without a sync."""
+        if self.holds(bundle):
+            path = layout.document(layout.MANIFESTS, bundle.manifest_digest)
+            batch.adopt(path)
+            batch.changed(path)
+        else:
+            self.save(bundle, batch)
 
     def save(self, bundle: Bundle, batch: Batch) -> None:
         batch.put(layout.document(layout.MANIFESTS, bundle.manifest_digest), bundle.to_json())

@@ -13,7 +13,7 @@ from axiom_tui.model.journal import ChainEntry, ChainState, Journal
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
-from axiom_tui.store.tree import Tree, write_all
+from axiom_tui.store.tree import Signature, Tree, write_all
 
 GENESIS = PREFIX + "0" * 64
 
@@ -68,6 +68,7 @@ class Chain:
         self._guard = threading.Lock()
         self._data = b""
         self._view = ChainView()
+        self._as_appended: Signature | None = None
 
     def read(self) -> ChainView:
         """Verify the chain. Bytes that were verified before are only compared."""
@@ -84,7 +85,9 @@ class Chain:
 
     def append(self, journal: Journal, state: ChainState, at: str) -> None:
         """Add a line, under the lock. A broken chain is never extended."""
-        view = self.read()
+        # Unless the file was touched since our last line, it need not be read again.
+        signature = self._tree.signature(layout.CHAIN)
+        view = self._view if signature and signature == self._as_appended else self.read()
         if view.fault:
             return
         entry = ChainEntry(
@@ -96,10 +99,11 @@ class Chain:
             files=len(journal.steps),
             code=Code.ROLLBACK if state == "failed" else None,
         )
+        line = entry.to_json() + b"\n"
         with Batch(self._tree) as batch, self._tree.appending(layout.CHAIN) as descriptor:
             size = os.fstat(descriptor).st_size
             try:
-                write_all(descriptor, entry.to_json() + b"\n")
+                write_all(descriptor, line)
                 os.fsync(descriptor)
             except OSError:
                 with suppress(OSError):
@@ -107,6 +111,16 @@ class Chain:
                 raise
             if size == 0:
                 batch.changed(layout.CHAIN)
+        with self._guard:
+            if self._view is view:  # else another thread has read the line already
+                self._data += line
+                self._view = view.extended(line)
+            self._as_appended = self._tree.signature(layout.CHAIN)
+
+    def sync(self) -> None:
+        with Batch(self._tree) as batch:
+            batch.adopt(layout.CHAIN)
+            batch.changed(layout.CHAIN)
 
     def drop_torn_line(self, digest: str) -> None:
         """Cut off a last line about this digest that a crash left unfinished."""

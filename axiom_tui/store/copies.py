@@ -9,7 +9,7 @@ from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.private import make_review_folder
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.tree import Signature, Tree
 
 _COPY_NAME = re.compile(r"[0-9a-f]{64}\.zst")
 
@@ -17,6 +17,7 @@ _COPY_NAME = re.compile(r"[0-9a-f]{64}\.zst")
 class Copies:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._found_sound: dict[str, Signature] = {}
 
     def hashes(self) -> list[str]:
         names = self._tree.entries(layout.COPIES)
@@ -37,17 +38,29 @@ class Copies:
         """Store each content under its hash. A corrupt copy is replaced."""
         import zstandard
 
-        mode = make_review_folder(self._tree)
-        compressor = zstandard.ZstdCompressor(level=1)
         for sha256, content in contents.items():
-            if self._unpack(sha256) != content:
-                batch.put(path_of(sha256), compressor.compress(content), mode)
+            if self._is_sound(sha256, content):
+                batch.changed(path_of(sha256))  # its writer may have died before syncing the name
+            else:
+                packed = zstandard.compress(content, level=1)
+                batch.put(path_of(sha256), packed, make_review_folder(self._tree))
 
     def rescue(self, path: str, content: bytes, at: str, batch: Batch) -> str:
         """Also leave someone's edit as a plain file, and say where."""
         place = f"{layout.RESCUED}/{at.replace(':', '')}/{path}"
         batch.put(place, content, make_review_folder(self._tree))
         return place
+
+    def _is_sound(self, sha256: str, content: bytes) -> bool:
+        """A copy that has not been touched since we compared it is not unpacked again."""
+        signature = self._tree.signature(path_of(sha256))
+        if signature is None:
+            return False
+        if self._found_sound.get(sha256) != signature:
+            if self._unpack(sha256) != content:
+                return False
+            self._found_sound[sha256] = signature
+        return True
 
     def _unpack(self, sha256: str) -> bytes | None:
         packed = self._tree.read(path_of(sha256), 2 * MAX_FILE_BYTES)

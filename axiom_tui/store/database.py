@@ -59,8 +59,11 @@ class Database:
                 return
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
-            with connection:
+            try:
                 yield
+                connection.commit()
+            finally:
+                connection.rollback()  # does nothing after a commit
 
     def revision(self) -> tuple[int, int, int]:
         """Differs after any change, made by this process or another."""

@@ -1,6 +1,7 @@
 """What git says about the person and the checkout. Nothing here runs git or writes to it."""
 
 import getpass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,12 +26,28 @@ def open_repository(root: Path) -> "pygit2.Repository | None":
 
 
 def checkout_of(root: Path) -> Checkout:
-    repository = open_repository(root)
+    try:
+        inode = (root / ".git").stat().st_ino
+    except OSError:
+        repository = open_repository(root)
+    else:
+        repository = _kept_open(root, inode)
     if repository is None:
         return Checkout()
-    head = repository.references["HEAD"].target
-    branch = head.removeprefix("refs/heads/") if isinstance(head, str) else None
-    return Checkout(branch, None if repository.head_is_unborn else str(repository.head.target))
+    import pygit2
+
+    try:
+        head = repository.references["HEAD"].target
+        commit = None if repository.head_is_unborn else str(repository.head.target)
+    except (KeyError, pygit2.GitError):  # a damaged repository must not stop a recovery
+        return Checkout()
+    return Checkout(head.removeprefix("refs/heads/") if isinstance(head, str) else None, commit)
+
+
+@lru_cache(maxsize=1)
+def _kept_open(root: Path, inode: int) -> "pygit2.Repository | None":
+    """References are read afresh at each use. The inode tells a `.git` that was replaced."""
+    return open_repository(root)
 
 
 def person_at(root: Path) -> str:

@@ -21,6 +21,7 @@ from axiom_tui.store.tree import Tree
 
 HEARTBEAT_SECONDS = 5.0
 SILENT_SECONDS = 60.0
+_TRIES_TO_GIVE_UP = 3
 
 _counter = itertools.count()
 
@@ -40,6 +41,12 @@ class Holder:
     @property
     def since(self) -> object:
         return self.fields.get("startedAt", self.fields.get("since"))
+
+    @property
+    def paths(self) -> list[str]:
+        """What an intent claims."""
+        claimed = self.fields.get("paths")
+        return [str(path) for path in claimed] if isinstance(claimed, list) else []
 
     @property
     def dead(self) -> bool:
@@ -66,8 +73,9 @@ class Holder:
 
 
 def read_holder(tree: Tree, path: str) -> Holder | None:
-    status = tree.stat(path)
+    # The time is read last: a record that replaced an old one must not get the old one's age.
     data = tree.read(path)
+    status = tree.stat(path)
     if status is None or data is None:
         return None
     try:
@@ -103,17 +111,22 @@ def take(tree: Tree, path: str, fields: dict[str, Any]) -> bool:
     except FileExistsError:
         return False
     finally:
-        with suppress(OSError):
+        with suppress(OSError, AxiomError):
             tree.remove(temporary)
     return True
 
 
-def give_up(tree: Tree, path: str, token: str) -> None:
-    """Remove the file if it is still ours. If that fails, it goes stale by itself."""
-    with suppress(OSError, AxiomError):
-        holder = read_holder(tree, path)
-        if holder and holder.fields.get("token") == token:
-            tree.remove(path)
+def give_up(tree: Tree, path: str, token: str | None = None) -> None:
+    """Remove our file; with a `token`, only if it is still ours.
+
+    A failure is tried again, since others would wait a minute for the file to go stale.
+    """
+    for _ in range(_TRIES_TO_GIVE_UP):
+        with suppress(OSError, AxiomError):
+            holder = read_holder(tree, path) if token else None
+            if token is None or (holder and holder.fields.get("token") == token):
+                tree.remove(path)
+            return
 
 
 def reclaim(tree: Tree, stale: Holder) -> None:

@@ -6,7 +6,7 @@ import socket
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from axiom_tui.model import clock
 from axiom_tui.model.digests import hex_of, short
@@ -49,8 +49,7 @@ def claim(tree: Tree, digest: str, paths: Sequence[str]) -> Iterator[str]:
     try:
         yield path
     finally:
-        with suppress(OSError, AxiomError):
-            tree.remove(path)
+        holders.give_up(tree, path)
 
 
 @contextmanager
@@ -73,10 +72,10 @@ def _mutex(tree: Tree) -> Iterator[None]:
 
 
 def _require_apart(digest: str, paths: Sequence[str], other: Holder) -> None:
-    other_digest, claimed = other.fields.get("manifestDigest"), other.fields.get("paths")
-    if other_digest == digest or not isinstance(claimed, list):
+    other_digest = other.fields.get("manifestDigest")
+    if other_digest == digest:
         return
-    theirs = {_folded(str(path)) for path in claimed}
+    theirs = {_folded(path) for path in other.paths}
     their_folders = {parent for path in theirs for parent in parents_of(path)}
     shared = [
         path

@@ -6,7 +6,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.store import layout
-from axiom_tui.store.durable import Batch
+from axiom_tui.store.durable import Batch, Ready
 from axiom_tui.store.tree import Tree
 
 KEEP_BACKUPS = 3
@@ -56,6 +56,22 @@ class Journals:
         with Batch(self._tree) as batch:
             batch.put(layout.document(layout.JOURNALS, journal.manifest_digest), journal.to_json())
 
+    def get_ready(self, journal: Journal, batch: Batch) -> Ready:
+        return _get_ready(layout.JOURNALS, journal, batch)
+
+    def get_marker_ready(self, result: ApplyResult, batch: Batch) -> Ready:
+        return _get_ready(layout.APPLIED, result, batch)
+
+    def move_in(self, ready: Ready) -> None:
+        with Batch(self._tree) as batch:
+            batch.move_in(ready)
+
+    def sync(self) -> None:
+        """A writer may have been killed between renaming its last journal in and syncing that."""
+        if self._tree.exists(layout.JOURNALS):
+            with Batch(self._tree) as batch:
+                batch.changed(f"{layout.JOURNALS}/")
+
     def remove(self, digest: str) -> None:
         self._tree.remove(layout.document(layout.JOURNALS, digest))
 
@@ -82,3 +98,10 @@ class Journals:
 
     def remove_backup(self, digest: str) -> None:
         self._tree.remove_all(layout.named(layout.BACKUPS, digest))
+
+
+def _get_ready(folder: str, document: Journal | ApplyResult, batch: Batch) -> Ready:
+    """It waits among the staged files, so that whoever tidies up after the apply removes it."""
+    digest = document.manifest_digest
+    waiting_in = layout.named(layout.STAGING, digest)
+    return batch.get_ready(layout.document(folder, digest), document.to_json(), waiting_in)

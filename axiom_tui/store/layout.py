@@ -13,6 +13,7 @@ PENDING = ".axiom/journal/pending"
 CHAIN = ".axiom/journal/chain.jsonl"
 STAGING = ".axiom/staging"
 BACKUPS = ".axiom/backup"
+CAS = ".axiom/cas/sha256"
 LOCK = ".axiom/lock"
 QUEUE = ".axiom/queue"
 INTENTS = ".axiom/intents"
@@ -22,6 +23,7 @@ REVIEW = ".axiom/review"
 DATABASE = ".axiom/review/review.db"
 COPIES = ".axiom/review/copies"
 RESCUED = ".axiom/review/rescued"
+SWEPT = ".axiom/review/swept"
 
 _DOCUMENT_NAME = re.compile(r"[0-9a-f]{64}\.json")
 _HEX_NAME = re.compile(r"[0-9a-f]{64}")
@@ -36,7 +38,7 @@ def named(folder: str, digest: str) -> str:
 
 
 def cas(sha256: str) -> str:
-    return f"{AXIOM}/cas/sha256/{sha256[:2]}/{sha256}"
+    return f"{CAS}/{sha256[:2]}/{sha256}"
 
 
 def document_digests(entries: dict[str, int]) -> dict[str, int]:

@@ -5,7 +5,7 @@ import secrets
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from axiom_tui.model import clock
@@ -53,11 +53,11 @@ def locked(
         touched = stack.enter_context(holders.heartbeat(tree))
         if paths:
             touched.append(stack.enter_context(intents.claim(tree, purpose, paths)))
+        stack.callback(holders.give_up, tree, layout.LOCK, token)  # first: Ctrl-C can come any time
         if live_tickets(tree, sweep=True) or not try_lock():
             with _ticket(tree, identity) as ticket:
                 touched.append(ticket)
                 _wait_for_turn(tree, ticket, try_lock, timeout, on_wait)
-        stack.callback(holders.give_up, tree, layout.LOCK, token)
         touched.append(layout.LOCK)
         yield
 
@@ -69,8 +69,7 @@ def _ticket(tree: Tree, identity: dict[str, Any]) -> Iterator[str]:
     try:
         yield path
     finally:
-        with suppress(OSError):
-            tree.remove(path)
+        holders.give_up(tree, path)
 
 
 def _wait_for_turn(

@@ -15,7 +15,7 @@ def make_review_folder(tree: Tree) -> int:
     It starts private. Once its owner opens it to a group, what is put in it follows.
     """
     status = tree.stat(layout.REVIEW)
-    if status is None or not tree.exists(_IGNORE_FILE):
+    if status is None or not stat.S_ISDIR(status.st_mode) or not tree.signature(_IGNORE_FILE):
         with Batch(tree) as batch:
             for made in tree.make_folder(layout.REVIEW, 0o700):
                 batch.changed(made)

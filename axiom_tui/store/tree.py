@@ -15,8 +15,7 @@ from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES, MIB
-from axiom_tui.model.paths import parents_of
-from axiom_tui.store.walk import BY_DESCRIPTOR, FOLDER_FLAGS, NO_FOLLOW, Spot, is_link, reach
+from axiom_tui.store.walk import BY_DESCRIPTOR, FOLDER_FLAGS, NO_FOLLOW, Reach, Spot, is_link
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _FILE_FLAGS = NO_FOLLOW | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -31,12 +30,18 @@ class Tree:
         self._prefix = os.path.join(root, "")
 
     def stat(self, path: str) -> os.stat_result | None:
-        with suppress(FileNotFoundError), reach(self.root, path) as spot:
+        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
             return os.lstat(spot.name, dir_fd=spot.folder)
         return None
 
     def exists(self, path: str) -> bool:
         return self.stat(path) is not None
+
+    def is_folder(self, path: str) -> bool:
+        """Whether a folder is there that no link leads to. The root is `""`."""
+        with suppress(FileNotFoundError, AxiomError), Reach(self.root, f"{path or '.'}/."):
+            return True
+        return False
 
     def require_file(self, path: str) -> None:
         """Raise if the path holds anything but a regular file, without opening it."""
@@ -53,9 +58,8 @@ class Tree:
 
     def entries(self, folder: str) -> dict[str, int]:
         """Each name in the folder with its inode; nothing if the folder is absent."""
-        with suppress(FileNotFoundError), reach(self.root, folder + "/.") as spot:
-            listing = os.scandir(spot.name if spot.folder is None else spot.folder)
-            return {entry.name: entry.inode() for entry in listing}
+        with suppress(FileNotFoundError), Reach(self.root, folder + "/.") as spot:
+            return _entries_at(spot)
         return {}
 
     def files_under(self, folder: str) -> Iterator[str]:
@@ -89,27 +93,22 @@ class Tree:
         found: Versions = dict.fromkeys(paths)
         for _, group in groupby(paths, folder_of):
             neighbours = list(group)
-            with suppress(FileNotFoundError), reach(self.root, neighbours[0]) as spot:
+            with suppress(FileNotFoundError), Reach(self.root, neighbours[0]) as spot:
                 for path in neighbours:
                     found[path] = _version_at(spot.beside(path), path)
         return found
 
     def make_folder(self, folder: str, mode: int = 0o777) -> list[str]:
         """Make the folder and its parents, and return those that were missing."""
-        with suppress(FileNotFoundError), reach(self.root, folder + "/."):
+        with suppress(FileNotFoundError), Reach(self.root, folder + "/."):
             return []
-        made = []
-        for each in [*parents_of(folder), folder]:
-            with suppress(FileExistsError), reach(self.root, each) as spot:
-                os.mkdir(spot.name, mode if each == folder else 0o777, dir_fd=spot.folder)
-                made.append(each)
-        return made
+        return self._make_missing_folder(folder, mode)
 
     def open_new(self, path: str, mode: int | None = None) -> int:
         """Create a file that must not exist yet, with exactly `mode` if one is given."""
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _FILE_FLAGS
         first_mode = 0o666 if mode is None else 0o600
-        with reach(self.root, path) as spot:
+        with Reach(self.root, path) as spot:
             descriptor = os.open(spot.name, flags, first_mode, dir_fd=spot.folder)
             if mode is not None and BY_DESCRIPTOR:
                 try:
@@ -119,17 +118,24 @@ class Tree:
                     raise
             return descriptor
 
+    def open_to_sync(self, path: str) -> int:
+        with Reach(self.root, path) as spot:
+            return os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
+
     def create(self, path: str, content: bytes, mode: int | None = None) -> None:
         descriptor = self.open_new(path, mode)
         try:
             write_all(descriptor, content)
+        except OSError:
+            self.remove(path)
+            raise
         finally:
             os.close(descriptor)
 
     @contextmanager
     def appending(self, path: str) -> Iterator[int]:
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | _FILE_FLAGS
-        with reach(self.root, path) as spot:
+        with Reach(self.root, path) as spot:
             descriptor = os.open(spot.name, flags, 0o666, dir_fd=spot.folder)
             try:
                 yield descriptor
@@ -138,7 +144,7 @@ class Tree:
 
     def link(self, source: str, target: str) -> bool:
         """Give a file a second name. False where the file system cannot."""
-        with reach(self.root, target) as new, reach(self.root, source) as old:
+        with Reach(self.root, target) as new, Reach(self.root, source) as old:
             try:
                 os.link(
                     old.name,
@@ -154,35 +160,47 @@ class Tree:
         return True
 
     def rename(self, source: str, target: str) -> None:
-        with reach(self.root, target) as new, reach(self.root, source) as old:
+        with Reach(self.root, target) as new, Reach(self.root, source) as old:
             os.replace(old.name, new.name, src_dir_fd=old.folder, dst_dir_fd=new.folder)
 
     def touch(self, path: str) -> None:
-        with reach(self.root, path) as spot:
+        with Reach(self.root, path) as spot:
             os.utime(spot.name, dir_fd=spot.folder, follow_symlinks=not BY_DESCRIPTOR)
 
     def remove(self, path: str) -> None:
-        with suppress(FileNotFoundError), reach(self.root, path) as spot:
+        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
             os.unlink(spot.name, dir_fd=spot.folder)
 
     def remove_all(self, folder: str) -> None:
-        with suppress(FileNotFoundError), reach(self.root, folder) as spot:
+        with suppress(FileNotFoundError), Reach(self.root, folder) as spot:
             if is_link(os.lstat(spot.name, dir_fd=spot.folder)):
                 os.unlink(spot.name, dir_fd=spot.folder)
             else:
                 shutil.rmtree(spot.name, dir_fd=spot.folder)
 
     def remove_if_empty(self, folder: str) -> None:
-        with suppress(OSError, AxiomError), reach(self.root, folder) as spot:
+        with suppress(OSError, AxiomError), Reach(self.root, folder) as spot:
             os.rmdir(spot.name, dir_fd=spot.folder)
 
     def open_folder(self, folder: str) -> int:
         """A descriptor to sync or lock the folder by. Not on Windows. The root is `""`."""
-        with reach(self.root, folder + "/." if folder else ".") as spot:
+        with Reach(self.root, folder + "/." if folder else ".") as spot:
             return os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
 
+    def _make_missing_folder(self, folder: str, mode: int = 0o777) -> list[str]:
+        try:
+            with Reach(self.root, folder) as spot:
+                os.mkdir(spot.name, mode, dir_fd=spot.folder)
+        except FileExistsError:
+            return []
+        except FileNotFoundError:
+            if not folder_of(folder):
+                raise
+            return self._make_missing_folder(folder_of(folder)) + self.make_folder(folder, mode)
+        return [folder]
+
     def _read_with_mode(self, path: str, limit: int) -> tuple[bytes, int] | None:
-        with suppress(FileNotFoundError), reach(self.root, path) as spot:
+        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
             file, status = _open(spot, path)
             with file:
                 if status.st_size > limit:
@@ -190,6 +208,16 @@ class Tree:
                     raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
                 return file.readall(), stat.S_IMODE(status.st_mode)
         return None
+
+
+def _entries_at(spot: Spot) -> dict[str, int]:
+    if spot.folder is None:
+        return {entry.name: entry.inode() for entry in os.scandir(spot.name)}
+    descriptor = os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
+    try:
+        return {entry.name: entry.inode() for entry in os.scandir(descriptor)}
+    finally:
+        os.close(descriptor)
 
 
 def _open(spot: Spot, path: str) -> tuple[FileIO, os.stat_result]:

@@ -2,8 +2,6 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +10,8 @@ from axiom_tui.model.errors import AxiomError, Code
 BY_DESCRIPTOR = os.open in os.supports_dir_fd
 NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 FOLDER_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | NO_FOLLOW
+# A folder that is only passed through need not be opened for reading, which is slower.
+_PASSING_FLAGS = FOLDER_FLAGS | getattr(os, "O_PATH", 0)
 
 
 class Spot(NamedTuple):
@@ -28,34 +28,45 @@ class Spot(NamedTuple):
         return Spot(self.folder, name)
 
 
-@contextmanager
-def reach(root: Path, path: str) -> Iterator[Spot]:
-    """Open the path's folder one segment at a time.
+class Reach:
+    """Opens the path's folder one segment at a time, for the length of a `with` block.
 
     A parent that is swapped for a link afterwards cannot redirect what is done at the spot.
     """
-    *parents, name = path.split("/")
-    folder = None
-    try:
-        if BY_DESCRIPTOR:
-            folder = _open_parents(root, parents, path)
-        else:
-            _check_parents(root, parents, path)
-        yield Spot(folder, name if BY_DESCRIPTOR else str(root / path))
-    except OSError as error:
+
+    def __init__(self, root: Path, path: str) -> None:
+        self._root = root
+        self._path = path
+        self._folder: int | None = None
+
+    def __enter__(self) -> Spot:
+        *parents, name = self._path.split("/")
+        if not BY_DESCRIPTOR:
+            _check_parents(self._root, parents, self._path)
+            return Spot(None, str(self._root / self._path))
+        try:
+            self._folder = _open_parents(self._root, parents, self._path)
+        except OSError as error:
+            self._name_in(error)
+            raise
+        return Spot(self._folder, name)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._folder is not None:
+            os.close(self._folder)
+        if isinstance(error, OSError):
+            self._name_in(error)
+
+    def _name_in(self, error: OSError) -> None:
         if "/" not in str(error.filename):  # a bare name says too little
-            error.filename = path
-        raise
-    finally:
-        if folder is not None:
-            os.close(folder)
+            error.filename = self._path
 
 
 def _open_parents(root: Path, parents: list[str], path: str) -> int:
-    folder = os.open(root, FOLDER_FLAGS)
+    folder = os.open(root, _PASSING_FLAGS)
     for depth, segment in enumerate(parents, start=1):
         try:
-            inner = os.open(segment, FOLDER_FLAGS, dir_fd=folder)
+            inner = os.open(segment, _PASSING_FLAGS, dir_fd=folder)
         except FileNotFoundError:
             raise
         except OSError:

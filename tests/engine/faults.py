@@ -1,11 +1,14 @@
-"""Real processes that die, and system calls that fail, at a chosen point."""
+"""Real processes that die, and system calls that fail, at a chosen step."""
 
 import errno
 import gc
 import itertools
 import os
 import signal
+import sqlite3
 import traceback
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -13,36 +16,67 @@ from tests.engine.driving import before_step
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
-_MUTATIONS = ("mkdir", "rmdir", "link", "unlink", "replace", "write", "fchmod", "ftruncate")
+_CALLS = ("mkdir", "rmdir", "link", "unlink", "replace", "write", "fchmod", "ftruncate", "fsync")
+_NEED_SPACE = ("create", "mkdir", "write", "commit")
 
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def fail(code):
+    raise OSError(code, os.strerror(code))
+
+
 def full_disk():
-    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    fail(errno.ENOSPC)
 
 
-def at_mutation(patch, number, fault):
-    """Call `fault` before the numbered change to the file system. Returns the calls it hit."""
-    counter, hit = itertools.count(), []
+@contextmanager
+def watching_steps(before):
+    """Call `before` with the name of each change to the disk, each sync and each commit."""
 
-    def watch(name, mutates=lambda *arguments: True):
-        real = getattr(os, name)
+    class Connection(sqlite3.Connection):
+        def commit(self):
+            try:
+                before("commit")
+            except OSError as error:
+                raise sqlite3.OperationalError(error.strerror) from None
+            super().commit()
 
-        def watched(*arguments, **options):
-            if mutates(*arguments) and next(counter) == number:
-                hit.append(name)
-                fault()
-            return real(*arguments, **options)
+    def watched(real, name, *arguments, **options):
+        if name != "create" or arguments[1] & os.O_CREAT:
+            before(name)
+        return real(*arguments, **options)
 
-        patch.setattr(os, name, watched)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in _CALLS:
+            patch.setattr(os, name, partial(watched, getattr(os, name), name))
+        patch.setattr(os, "open", partial(watched, os.open, "create"))
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
+        yield
 
-    for name in _MUTATIONS:
-        watch(name)
-    watch("open", lambda path, flags, *rest: flags & os.O_CREAT)
-    return hit
+
+def at_step(number, fault):
+    counter = itertools.count()
+
+    def before(name):
+        if next(counter) == number:
+            fault()
+
+    return watching_steps(before)
+
+
+def disk_full_from_step(number):
+    """That step fails, and so does each later one that needs space."""
+    counter = itertools.count()
+
+    def before(name):
+        step = next(counter)
+        if step == number or (step > number and name in _NEED_SPACE):
+            full_disk()
+
+    return watching_steps(before)
 
 
 def killed(action):
@@ -61,10 +95,10 @@ def killed(action):
     return code != 0
 
 
-def killed_at_mutation(number, action):
+def killed_at_step(number, action):
     def doomed():
-        at_mutation(pytest.MonkeyPatch(), number, die)
-        action()
+        with at_step(number, die):
+            action()
 
     return killed(doomed)
 

@@ -202,6 +202,7 @@ def test_approval_binds_the_tree_that_was_shown_even_without_a_pre_image(root):
         ([".git/hooks/pre-commit"], Code.PATH_RESERVED_DIR),
         (["sub/.GIT/config"], Code.PATH_RESERVED_DIR),
         (["sub/.Axiom/lock"], Code.PATH_RESERVED_DIR),
+        (["deep/er/.AXIOM/review/review.db"], Code.PATH_RESERVED_DIR),
         (["a\u2028b"], Code.PATH_INVALID_CHAR),
         (["readme", "README"], Code.PATH_CASE_COLLISION),
         (["p", "p/q"], Code.TARGET_TYPE),

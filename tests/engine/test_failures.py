@@ -3,7 +3,6 @@
 import errno
 import itertools
 import os
-import shutil
 
 import pytest
 
@@ -22,7 +21,7 @@ from tests.engine.driving import (
     state,
     take_back,
 )
-from tests.engine.faults import at_mutation, full_disk
+from tests.engine.faults import full_disk
 from tests.support.projects import files_of, sealed, write_files
 
 
@@ -49,21 +48,6 @@ def test_a_failed_step_undoes_the_apply_and_the_plan_waits_on(root, step):
     assert apply(root, bundle).status == "applied"
     assert chain_states(root) == ["rolled-back", "committed"]
     assert damage(root) == []
-
-
-def test_whichever_write_fails_the_result_tells_the_truth(root, monkeypatch):
-    bundle = sample(root)
-    statuses = set()
-    for number in itertools.count():
-        copy = shutil.copytree(root, root.with_name(f"failed-at-{number}"))
-        with monkeypatch.context() as patch:
-            hit = at_mutation(patch, number, full_disk)
-            result = apply(copy, bundle)
-        if not hit:
-            break
-        statuses.add(result.status)
-        assert files_of(copy) == (NEW if result.status == "applied" else OLD), (number, hit)
-    assert statuses == {"failed", "rolled-back", "applied"}
 
 
 def test_a_file_edited_before_its_turn_is_left_alone(root):
@@ -171,20 +155,3 @@ def test_a_failed_rollback_step_leaves_the_tree_as_before_the_rollback(root, ste
     assert (damage(root), loose_ends(root)) == ([], [])
     take_back(root, digest)
     assert files_of(root) == OLD
-
-
-def test_whichever_write_of_a_rollback_fails_it_is_all_or_nothing(root, monkeypatch):
-    bundle = sample(root)
-    apply(root, bundle)
-    for number in itertools.count():
-        copy = shutil.copytree(root, root.with_name(f"failed-at-{number}"))
-        with monkeypatch.context() as patch:
-            hit = at_mutation(patch, number, full_disk)
-            try:
-                take_back(copy, bundle.manifest_digest)
-                expected = OLD
-            except (AxiomError, OSError):
-                expected = NEW
-        assert files_of(copy) == expected, (number, hit)
-        if not hit:
-            break

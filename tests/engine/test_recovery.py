@@ -214,3 +214,28 @@ def test_a_rollback_finished_by_recovery_stays_the_decision_of_whoever_began_it(
         _, rollback, recovery = store.decisions.all()
         assert store.chain.read().entries[-1].at == rollback.at
     assert (rollback.outcome, recovery.outcome) == ("done", "continued")
+
+
+def test_a_journal_planted_over_our_own_waits_for_a_person(root):
+    bundle = sample(root)
+    crash_before("Writing", 0, apply, root, bundle)
+    write_files(root, {"c/run": "mine\n"})
+    steps = [{"path": a.path, "op": a.op, "done": True} for a in bundle.manifest.artifacts]
+    plant(root, bundle.manifest_digest, steps)
+    before = files_of(root)
+    assert apply(root, sealed(root, "next", {"next.txt": "next\n"})).error.code == Code.ROLLBACK
+    assert files_of(root) == before
+
+
+def test_recovery_waits_while_a_link_hides_what_the_apply_wrote(root):
+    write_files(root, {"d/a": "old", "d/b": "old"})
+    before = files_of(root)
+    crash_before("Writing", 1, apply, root, sealed(root, "edit", {"d/a": "new", "d/b": "new"}))
+    (root / "d").rename(root / "moved")
+    (root / "d").symlink_to("moved")
+    with pytest.raises(AxiomError, match="symbolic link"):
+        recover(root)
+    (root / "d").unlink()
+    (root / "moved").rename(root / "d")
+    recover(root)
+    assert files_of(root) == before

@@ -6,7 +6,7 @@ from axiom_tui.cli import printing
 from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.verb import Call, verb
 from axiom_tui.model.digests import short
-from axiom_tui.model.wording import count
+from axiom_tui.model.wording import count, some
 from axiom_tui.review.health import Status, status_of, verify
 from axiom_tui.review.history import Entry, whole_history
 from axiom_tui.review.telling import local_time, warning_of
@@ -54,6 +54,7 @@ def status_verb(call: Call) -> int:
             "invalid": [plan.digest for plan in status.plans("invalid")],
             "lock": status.lock and status.lock.to_wire(),
             "queue": [ticket.to_wire() for ticket in status.queue],
+            "intents": [each.to_wire() | {"paths": each.paths} for each in status.intents],
             "chain": status.chain.to_wire(),
         }
     )
@@ -61,6 +62,8 @@ def status_verb(call: Call) -> int:
     call.say(f"Root:    {call.workspace.root}")
     call.say(f"Waiting: {pending} pending, {stale} stale")
     call.say(f"Lock:    {_lock_words(status)}")
+    for intent in status.intents:
+        call.say(f"Claimed: {some(intent.paths)}, by process {intent.to_wire()['pid']}")
     call.say(f"Chain:   {_chain_words(status.chain)}")
     for plan in status.plans("interrupted"):
         call.say(f"{plan.name} was interrupted. Run `axiom-tui recover`.", "red")

@@ -1,6 +1,7 @@
 """Finding a profile by name and resolving what it extends."""
 
 import re
+from functools import cache
 from typing import TypeVar
 
 from axiom_tui.engine.checks.builtin_profiles import BUILTIN_PROFILES
@@ -88,6 +89,11 @@ def _unknown(cause: str, tree: Tree | None) -> AxiomError:
     return AxiomError(Code.INVALID_PROFILE, f"{cause} {remedy}")
 
 
+@cache
+def _builtin_profile(name: str) -> Profile:
+    return Profile.from_wire(BUILTIN_PROFILES[name], Code.INVALID_PROFILE, name)
+
+
 def _find_profile(name: str, tree: Tree | None) -> Profile | None:
     # A plan chooses this name, and it becomes part of a path.
     if not re.fullmatch(PROFILE_NAME, name):
@@ -95,8 +101,7 @@ def _find_profile(name: str, tree: Tree | None) -> Profile | None:
     path = f"{layout.PROFILES}/{name}.json"
     data = read_policy_file(path, tree)
     if data is None:
-        builtin = BUILTIN_PROFILES.get(name)
-        return Profile.from_wire(builtin, Code.INVALID_PROFILE, name) if builtin else None
+        return _builtin_profile(name) if name in BUILTIN_PROFILES else None
     try:
         profile = Profile.from_json(data, Code.INVALID_PROFILE, path)
     except AxiomError as error:
