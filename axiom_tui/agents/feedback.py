@@ -5,15 +5,17 @@ from axiom_tui.review.answers import Answer
 
 _MOST_FINDINGS = 20
 _REMEDIES = {
-    "repo.noOverwriteOf": "Leave this file out. If it is a lock file, edit the list of "
-    "dependencies instead and let the package manager write it.",
-    "path.deny": "Leave this file out.",
+    "repo.noOverwriteOf": "For a lock file, edit the list of dependencies instead, "
+    "and let the package manager write it.",
     "content.noSecrets": "Never write the value itself, even in a test or an example.",
 }
 _ENDINGS = {
     "pending": "The reviewer has not decided yet. Nothing was written.",
     "stale": "Nothing was written: a file changed while the plan waited. "
     "Read it again, then redo the edit.",
+    "approved": "The edit is approved, and another tool call is writing it. Do not repeat it.",
+    "diverged": "What was written differs from what the reviewer approved, and they have been "
+    "shown the difference. Read the files again before you go on.",
     "rejected": "The reviewer rejected the edit. Nothing was written.",
     "dismissed": "The reviewer put the edit aside. Nothing was written. "
     "Ask your user before you try it again.",

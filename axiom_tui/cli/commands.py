@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 from axiom_tui.cli.launch import open_app
-from axiom_tui.cli.options import profile_option, root_option
+from axiom_tui.cli.options import profile_option
 from axiom_tui.model.errors import AxiomError, Code
 
 _VERBS = {
@@ -45,16 +45,23 @@ class _Verbs(click.Group):
     epilog="REF is a digest, a unique prefix of its hex, or a bundle file. "
     "Exit 0 is success, 1 a refusal or failed verdict, 2 a usage or input error.",
 )
-@root_option
+@click.option(
+    "--root",
+    "roots",
+    metavar="DIR",
+    multiple=True,
+    help="The project. Default: the nearest folder with .axiom or .git. "
+    "Repeat it for one inbox over several.",
+)
 @profile_option
 @click.version_option(package_name="axiom-review", prog_name="axiom-tui")
 @click.pass_context
-def _command(context: click.Context, root: str | None, profile: str | None) -> int:
+def _command(context: click.Context, roots: tuple[str, ...], profile: str | None) -> int:
     """Review, approve and take back what a coding agent wants to write.
 
     Without a verb, opens the app.
     """
-    return 0 if context.invoked_subcommand else open_app(root, profile)
+    return 0 if context.invoked_subcommand else open_app(roots, profile)
 
 
 def dispatch(arguments: list[str]) -> int:

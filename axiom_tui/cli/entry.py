@@ -64,7 +64,7 @@ def _dispatch(arguments: list[str]) -> int:
         case [] | ["--root", _]:  # the app need not wait for click to load
             from axiom_tui.cli.launch import open_app
 
-            return open_app(arguments[1] if arguments else None)
+            return open_app(arguments[1:])
     from axiom_tui.cli.commands import dispatch
 
     return dispatch(arguments)

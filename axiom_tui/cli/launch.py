@@ -2,24 +2,28 @@
 
 import gc
 import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
 
 
-def open_app(root: str | None, profile: str | None = None, alone: bool = True) -> int:
+def open_app(roots: Sequence[str], profile: str | None = None, alone: bool = True) -> int:
     """`alone` says that nothing else is going on in this process."""
     require_terminal()
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
     gc.disable()
     from axiom_tui.review.workspace import Workspace
 
-    with Workspace(root_from(root), profile) as workspace:
-        if alone:
+    folders = dict.fromkeys(root_from(root).resolve() for root in roots) or [root_from(None)]
+    with ExitStack() as stack:
+        workspaces = [stack.enter_context(Workspace(folder, profile)) for folder in folders]
+        for workspace in workspaces if alone else ():
             workspace.head_start.take()
         from axiom_tui.ui.app import ReviewApp
 
-        return ReviewApp(workspace).run_to_the_end()
+        return ReviewApp(*workspaces).run_to_the_end()
 
 
 def root_from(option: str | None) -> Path:

@@ -13,3 +13,11 @@ profile_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 confirm_option = click.option("--confirm", metavar="DIGEST", help="The whole digest.")
 reason_option = click.option("-m", "--message", default="", help="Why, for the record.")
+
+
+def outer_root() -> str | None:
+    """`axiom-tui --root DIR list` means the same as `axiom-tui list --root DIR`."""
+    roots: tuple[str, ...] = click.get_current_context().find_root().params["roots"]
+    if len(roots) > 1:
+        raise click.UsageError("A verb works on one project. Give --root once.")
+    return roots[0] if roots else None

@@ -12,7 +12,7 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.model.wording import count
 from axiom_tui.review.file_change import FileChange
-from axiom_tui.review.telling import place_of
+from axiom_tui.review.telling import labels_of, place_of
 
 _CONTEXT_LINES = 3
 _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
@@ -29,7 +29,8 @@ def report_lines(report: CheckReport) -> Iterator[str]:
     yield f"Checks: {verdict} (profile {visible(report.profile)})"
     for finding in report.findings:
         severity = paint(f"{finding.severity:<6}", _SEVERITY_COLOURS[finding.severity])
-        yield f"  {severity} {_advice(finding.id, place_of(finding), finding.message)}"
+        message = " ".join([finding.message, *labels_of(finding)])
+        yield f"  {severity} {_advice(finding.id, place_of(finding), message)}"
 
 
 def signal_lines(signals: Iterable[Signal]) -> Iterator[str]:

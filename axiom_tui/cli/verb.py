@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from axiom_tui.cli.launch import root_from
-from axiom_tui.cli.options import json_option, root_option
+from axiom_tui.cli.options import json_option, outer_root, root_option
 from axiom_tui.diff.visible import visible
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.model.decision import Actor
@@ -66,12 +66,9 @@ def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
     def decorate(function: Callable[..., int]) -> click.Command:
         @wraps(function)
         def invoke(root: str | None, as_json: bool, **options: Any) -> int:
-            # `axiom-tui --root DIR list` means the same as `axiom-tui list --root DIR`.
             outer = click.get_current_context().find_root().params
             profile = options.pop("profile", None) or outer["profile"]
-            with Workspace(
-                root_from(outer["root"] if root is None else root), profile
-            ) as workspace:
+            with Workspace(root_from(outer_root() if root is None else root), profile) as workspace:
                 return function(Call(workspace, as_json), **options)
 
         return click.command(name)(root_option(json_option(invoke)))

@@ -12,6 +12,7 @@ from axiom_tui.engine.past import backup_path
 from axiom_tui.engine.prepare import Prepared
 from axiom_tui.engine.swap import load_expected, swap
 from axiom_tui.model import clock
+from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyResult, Journal, Step
@@ -41,7 +42,7 @@ def commit(store: Store, prepared: Prepared, mandate: Mandate) -> ApplyResult:
     journal = Journal(
         manifest_digest=digest,
         phase="committing",
-        steps=_steps(prepared),
+        steps=steps_of(prepared.bundle, prepared.write.changes),
         started_at=clock.now(),
         pid=os.getpid(),
     )
@@ -94,18 +95,18 @@ def _lay_out(store: Store, prepared: Prepared, progress: Progress, batch: Batch)
         store.copies.keep(versions, batch)
 
 
-def _steps(prepared: Prepared) -> list[Step]:
-    digest, artifacts = prepared.bundle.manifest_digest, prepared.bundle.manifest.artifacts
+def steps_of(bundle: Bundle, changes: list[Change], done: bool = False) -> list[Step]:
+    digest, artifacts = bundle.manifest_digest, bundle.manifest.artifacts
     return [
         Step(
             path=change.path,
             op=artifact.op,
-            done=False,
+            done=done,
             backup=backup_path(digest, change.path) if change.before else None,
             pre_image=image_of(change.before),
             post_image=artifact.sha256,
         )
-        for artifact, change in zip(artifacts, prepared.write.changes, strict=True)
+        for artifact, change in zip(artifacts, changes, strict=True)
     ]
 
 

@@ -1,5 +1,6 @@
 """Sealing a Plan into a bundle. Nothing is written here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ from axiom_tui.model.bundle import (
     require_blobs_fit,
     require_plan_fits,
 )
-from axiom_tui.model.change import image_of
+from axiom_tui.model.change import Versions, image_of
 from axiom_tui.model.digests import ABSENT, PREFIX, canonical_digest, hex_of, sha256_hex
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.limits import MAX_BUNDLE_BLOB_BYTES, MAX_INLINE_BYTES
@@ -37,7 +38,16 @@ class Compiled:
     """The contents that the bundle does not hold. They belong in the CAS."""
 
 
-def compile_plan(plan: Plan, store: Store | None, storage: Storage = "inline") -> Compiled:
+@dataclass(frozen=True)
+class AtHand:
+    """What a caller has read already, in place of the store."""
+
+    base: Versions
+    contents: Mapping[str, bytes]
+    """By path."""
+
+
+def compile_plan(plan: Plan, store: Store | AtHand | None, storage: Storage = "inline") -> Compiled:
     """Without a store the manifest has no `preImage`, and only inline sources can be used."""
     wanted = sorted(plan.artifacts, key=lambda artifact: artifact.path)
     artifacts, contents = _resolve_all(wanted, store)
@@ -67,14 +77,17 @@ def compile_plan(plan: Plan, store: Store | None, storage: Storage = "inline") -
 
 
 def _resolve_all(
-    planned: list[PlanArtifact], store: Store | None
+    planned: list[PlanArtifact], store: Store | AtHand | None
 ) -> tuple[list[Artifact], dict[str, bytes]]:
     artifacts, contents, total = [], {}, 0
     for wanted in planned:
         if wanted.source is None:
             artifacts.append(Artifact(path=wanted.path, op=wanted.op, mode=wanted.mode))
             continue
-        content = sources.resolve(wanted.path, wanted.source, store)
+        if isinstance(store, AtHand):
+            content = store.contents[wanted.path]
+        else:
+            content = sources.resolve(wanted.path, wanted.source, store)
         total += len(content)
         require_plan_fits(total)
         sha256 = sha256_hex(content)
@@ -94,8 +107,10 @@ def _written(wanted: PlanArtifact, sha256: str, size: int) -> Artifact:
     )
 
 
-def _pre_image(store: Store, wanted: PlanArtifact) -> PreImage:
+def _pre_image(store: Store | AtHand, wanted: PlanArtifact) -> PreImage:
     path = wanted.path
+    if isinstance(store, AtHand):
+        return PreImage(path=path, sha256=image_of(store.base[path]))
     if isinstance(wanted.source, PatchSource):
         # A second look could record an edit that the patched content does not hold.
         return PreImage(path=path, sha256=hex_of(wanted.source.pre_image))

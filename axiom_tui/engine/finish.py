@@ -5,7 +5,7 @@ from contextlib import suppress
 from axiom_tui.engine import results
 from axiom_tui.engine.backups import prune_backups, retire_backup
 from axiom_tui.model import clock
-from axiom_tui.model.decision import Decision, Outcome
+from axiom_tui.model.decision import Decision, Inverse, Outcome
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ChainState, Journal
 from axiom_tui.store.durable import Ready
@@ -32,6 +32,9 @@ def finish(store: Store, digest: str, journal: Journal | None, marker: Ready | N
         _chain_once(store, journal, "rolled-back", _undone_at(attempts, journal))
         store.journals.remove_marker(digest)
         retire_backup(store, digest)
+    for attempt in standing:
+        if inverse := store.decisions.inverse(attempt):
+            _mark_the_originals(store, inverse, attempt.at)
     with store.database.transaction():
         for attempt in attempts:
             outcome = _outcome(attempt, standing)
@@ -50,6 +53,24 @@ def finish_or_leave(
         prune_backups(store)
 
 
+def _mark_the_originals(store: Store, inverse: Inverse, at: str) -> None:
+    """AXIOM's records of the plans that an undo took back, or put back, follow the tree."""
+    for folder in sorted(inverse.folders, reverse=True):
+        store.tree.remove_if_empty(folder)
+    for digest, phase in inverse.marks.items():
+        journal = store.journals.find(digest)
+        if journal is None or journal.unfinished:
+            continue
+        if journal.phase != phase:
+            store.journals.save(journal.in_phase(phase))
+        _chain_once(store, journal, phase, at)
+        if phase == "committed":
+            store.journals.save_marker(results.committed(store, journal))
+        else:
+            store.journals.remove_marker(digest)
+            retire_backup(store, digest)
+
+
 def _chain_once(store: Store, journal: Journal, state: ChainState, at: str) -> None:
     chain = store.chain.read()
     if chain.fault:
@@ -63,7 +84,7 @@ def _chain_once(store: Store, journal: Journal, state: ChainState, at: str) -> N
 
 def _undone_at(attempts: list[Decision], journal: Journal) -> str:
     """A chain line carries the time of its decision: that is how history joins the two."""
-    undoing = [each.at for each in attempts if each.action != "approve"]
+    undoing = [each.at for each in attempts if not each.applies]
     failed = [each.at for each in attempts if each.at == journal.started_at]
     return (undoing or failed or [clock.now()])[0]
 
@@ -78,6 +99,6 @@ def _outcome(attempt: Decision, standing: list[Decision]) -> Outcome:
 def _stands(attempt: Decision, journal: Journal | None) -> bool:
     if journal is None:
         return False
-    if attempt.action == "approve":
+    if attempt.applies:
         return journal.phase == "committed" and journal.started_at == attempt.at
     return journal.phase == "rolled-back"

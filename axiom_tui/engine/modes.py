@@ -4,6 +4,7 @@ import os
 
 from axiom_tui.model.bundle import Artifact
 from axiom_tui.model.change import EXECUTABLE_BITS, Version
+from axiom_tui.model.decision import Inverse
 
 
 def _read_umask() -> int:
@@ -16,10 +17,14 @@ def _read_umask() -> int:
 PLAIN_MODE = 0o644 & ~_read_umask()
 
 
-def version_after(artifact: Artifact, before: Version | None) -> Version | None:
+def version_after(
+    artifact: Artifact, before: Version | None, inverse: Inverse | None = None
+) -> Version | None:
     """A plan says only whether a file is executable. Who may read it stays as it was."""
     if artifact.sha256 is None:
         return None
+    if inverse and artifact.path in inverse.modes:
+        return Version(artifact.sha256, inverse.modes[artifact.path])
     executable = artifact.mode == "0755"
     if before is None:
         return Version(artifact.sha256, 0o755 if executable else PLAIN_MODE)

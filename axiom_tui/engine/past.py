@@ -49,7 +49,7 @@ def backup_path(digest: str, path: str) -> str:
 def approval_of(store: Store, journal: Journal) -> Decision | None:
     """Our decision behind a journal. An apply by AXIOM itself has none."""
     for decision in store.decisions.about(journal.manifest_digest):
-        if decision.action == "approve" and decision.at == journal.started_at:
+        if decision.applies and decision.at == journal.started_at:
             return decision
     return None
 

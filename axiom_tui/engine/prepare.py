@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from axiom_tui.engine.modes import version_after
 from axiom_tui.model.bundle import Artifact, Bundle, Manifest, require_plan_fits
 from axiom_tui.model.change import Change, Versions, image_of
-from axiom_tui.model.decision import Write
+from axiom_tui.model.decision import Inverse, Write
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.model.paths import parents_of, require_writable_paths
@@ -27,7 +27,9 @@ class Prepared:
         return {change.path: change.before for change in self.write.changes}
 
 
-def prepare(store: Store, bundle: Bundle, shown: Versions | None = None) -> Prepared:
+def prepare(
+    store: Store, bundle: Bundle, shown: Versions | None = None, inverse: Inverse | None = None
+) -> Prepared:
     """Work out the write for a verified bundle. `shown` is the tree that the approver saw."""
     manifest = bundle.manifest
     require_writable_paths(manifest.paths)
@@ -41,8 +43,8 @@ def prepare(store: Store, bundle: Bundle, shown: Versions | None = None) -> Prep
         before = tree[artifact.path]
         if before:
             _require_replaceable(store.tree, artifact)
-        changes.append(Change(artifact.path, before, version_after(artifact, before)))
-    write = Write(changes, missing_folders(store.tree, changes))
+        changes.append(Change(artifact.path, before, version_after(artifact, before, inverse)))
+    write = Write(changes, missing_folders(store.tree, changes), inverse)
     return Prepared(bundle, write, _load_contents(store, bundle))
 
 
@@ -78,7 +80,7 @@ def _require_as_shown(tree: Versions, shown: Versions) -> None:
 def _require_replaceable(tree: Tree, artifact: Artifact) -> None:
     path = artifact.path
     if artifact.op == "create":
-        message = f"The plan creates {path}, which exists. Ask for a plan that overwrites it."
+        message = f"The plan creates {path}, which exists. Its `op` must be `overwrite`."
         raise AxiomError(Code.EXISTS, message, path)
     status = tree.stat(path)
     if status and status.st_size > MAX_FILE_BYTES:

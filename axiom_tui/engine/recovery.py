@@ -9,7 +9,7 @@ from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.past import bundle_behind, write_of
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change
-from axiom_tui.model.decision import Actor, Decision, Write
+from axiom_tui.model.decision import AUTOMATIC, Decision, Write
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal
@@ -18,7 +18,7 @@ from axiom_tui.store.litter import sweep_if_due
 from axiom_tui.store.lock import live_holder
 from axiom_tui.store.store import Store
 
-_BEFORE_A_WRITE = Mandate(Actor("auto", "auto"), "Interrupted; undone before the next write.")
+_BEFORE_A_WRITE = Mandate(AUTOMATIC, "Interrupted; undone before the next write.")
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def settle(store: Store) -> list[Interruption]:
 def _is_ours(journal: Journal, unsettled: list[Decision]) -> bool:
     """An approval stands behind only the journal that carries its time."""
     return any(
-        each.action != "approve" or each.at == journal.started_at
+        not each.applies or each.at == journal.started_at
         for each in unsettled
         if each.digest == journal.manifest_digest
     )

@@ -11,6 +11,7 @@ from axiom_tui.model.change import Change, Version, image_of
 from axiom_tui.model.decision import Write
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal, Step
+from axiom_tui.model.wording import some
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.store import Store
@@ -115,16 +116,16 @@ def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> 
 def old_content(store: Store, bundle: Bundle, path: str, version: Version) -> bytes:
     content = find_content(store, bundle, path, version.sha256)
     if content is None:
-        raise content_gone(path)
+        raise content_gone([path])
     return content
 
 
-def content_gone(path: str) -> AxiomError:
+def content_gone(paths: list[str]) -> AxiomError:
     message = (
-        f"The earlier content of {path} is gone: its backup was pruned and no copy was kept. "
-        "Restore that file from git or a backup of your own."
+        f"The earlier content of {some(paths, 10)} is gone: its backup was pruned, and it is in "
+        "no copy, bundle or commit. Restore that from a backup of your own."
     )
-    return AxiomError(Code.ROLLBACK, message, path)
+    return AxiomError(Code.ROLLBACK, message, paths[0], missing=paths)
 
 
 def restore(

@@ -31,6 +31,10 @@ def rehearsed(store: Store, digest: str, manifest: Manifest, tree: Versions) -> 
     return _result(store, digest, "dry-run", "applied", files)
 
 
+def approved(store: Store, digest: str) -> ApplyResult:
+    return _result(store, digest, "fs", "approved", [])
+
+
 def file_result(artifact: Artifact, existed: bool) -> FileResult:
     return _file(artifact.path, artifact.op, _status(artifact.op, existed), artifact.sha256)
 

@@ -11,7 +11,7 @@ from axiom_tui.engine.prepare import tree_moved
 from axiom_tui.engine.swap import load_expected
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, image_of
-from axiom_tui.model.decision import Write
+from axiom_tui.model.decision import Inverse, Write
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import Journal
 from axiom_tui.model.wording import some
@@ -39,7 +39,7 @@ class Undo:
             raise tree_moved(message, "rollback", edited)
         for path, _, wanted in self.changes:
             if wanted and find_content(store, self.bundle, path, wanted.sha256) is None:
-                raise restore.content_gone(path)
+                raise restore.content_gone([path])
 
 
 def plan_undo(store: Store, journal: Journal) -> Undo:
@@ -62,7 +62,9 @@ def roll_back(store: Store, undo: Undo, mandate: Mandate) -> None:
     journal, digest = undo.journal, undo.journal.manifest_digest
     try:
         _lay_out(store, undo)
-        mandate.record(store, "rollback", digest, Write(undo.changes))
+        marks = undo.applied.marks_reversed
+        write = Write(undo.changes, inverse=Inverse(marks) if marks else None)
+        mandate.record(store, "rollback", digest, write)
     except Exception:
         finish_or_leave(store, digest, journal)
         raise

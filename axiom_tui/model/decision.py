@@ -1,14 +1,19 @@
 """Our record of who decided what."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
 from axiom_tui.model.change import Change, Version
 
-Action = Literal["approve", "reject", "dismiss", "reopen", "rollback", "recover"]
+Action = Literal[
+    "approve", "diverge", "reject", "dismiss", "reopen", "rollback", "recover", "waive", "unwaive"
+]
+"""`diverge`: an agent's tool wrote something other than what was approved, and this is what."""
 Via = Literal["tui", "cli", "script", "auto"]
-Outcome = Literal["done", "undone", "continued"]
-"""`continued`: a recovery that carried on an earlier decision's undo, and shares its chain line."""
+Outcome = Literal["done", "undone", "continued", "handed"]
+"""`continued`: a recovery that carried on an earlier decision's undo, and shares its chain line.
+`handed`: the agent's own tool is to do the writing."""
+Mark = Literal["committed", "rolled-back"]
 
 
 class Actor(NamedTuple):
@@ -19,19 +24,42 @@ class Actor(NamedTuple):
         return self.name if self.name == self.via else f"{self.name} ({self.via})"
 
 
+AUTOMATIC = Actor("auto", "auto")
+
+
+@dataclass(frozen=True)
+class Inverse:
+    """What makes a write an undo, and that no manifest can say. It never comes from an agent."""
+
+    marks: dict[str, Mark] = field(default_factory=dict)
+    """The phase that the journals of other plans get, by digest."""
+    modes: dict[str, int] = field(default_factory=dict)
+    """The exact permission bits to restore, by path."""
+    folders: list[str] = field(default_factory=list)
+    """To remove if they end up empty."""
+
+
 @dataclass(frozen=True)
 class Write:
     """What a decision was about to do to the tree."""
 
     changes: list[Change]
     new_folders: list[str] = field(default_factory=list)
+    inverse: Inverse | None = None
+
+    @property
+    def marks_reversed(self) -> dict[str, Mark]:
+        """The marks of a write that takes this one back."""
+        marks = self.inverse.marks if self.inverse else {}
+        return {digest: opposite(mark) for digest, mark in marks.items()}
 
     def to_wire(self) -> dict[str, Any]:
         changes = [
             {"path": path, "before": _version_to_wire(before), "after": _version_to_wire(after)}
             for path, before, after in self.changes
         ]
-        return {"changes": changes, "newFolders": self.new_folders}
+        inverse = asdict(self.inverse) if self.inverse else None
+        return {"changes": changes, "newFolders": self.new_folders, "inverse": inverse}
 
     @classmethod
     def from_wire(cls, wire: dict[str, Any]) -> Self:
@@ -39,7 +67,7 @@ class Write:
             Change(each["path"], _version(each["before"]), _version(each["after"]))
             for each in wire["changes"]
         ]
-        return cls(changes, wire["newFolders"])
+        return cls(changes, wire["newFolders"], wire["inverse"] and Inverse(**wire["inverse"]))
 
 
 @dataclass(frozen=True)
@@ -59,7 +87,11 @@ class Decision:
 
     @property
     def writes(self) -> bool:
-        return self.action in ("approve", "rollback", "recover")
+        return self.applies or self.action in ("rollback", "recover")
+
+    @property
+    def applies(self) -> bool:
+        return self.action in ("approve", "diverge")
 
     def to_wire(self) -> dict[str, Any]:
         return {
@@ -74,6 +106,10 @@ class Decision:
             "reason": self.reason,
             "hash": self.hash,
         }
+
+
+def opposite(mark: Mark) -> Mark:
+    return "rolled-back" if mark == "committed" else "committed"
 
 
 def _version_to_wire(version: Version | None) -> dict[str, str] | None:

@@ -23,7 +23,8 @@ from axiom_tui.model.wire import (
 Phase = Literal["staged", "committing", "committed", "rolling-back", "rolled-back"]
 ChainState = Literal["committed", "rolled-back", "failed"]
 ApplyMode = Literal["dry-run", "fs", "pr"]
-ApplyStatus = Literal["applied", "noop", "rolled-back", "failed"]
+ApplyStatus = Literal["applied", "noop", "rolled-back", "failed", "approved"]
+"""`approved` is ours, and is never stored: the agent's own tool is about to write the plan."""
 FileStatus = Literal["written", "deleted", "unchanged", "skipped"]
 WireCode = Annotated[Code, Field(strict=False)]
 

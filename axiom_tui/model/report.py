@@ -47,6 +47,20 @@ class Finding(Wire):
         return self.facts.get("__provider") is True
 
     @property
+    def match(self) -> str | None:
+        return str(self.facts["match"]) if "match" in self.facts else None
+
+    @property
+    def preexisting(self) -> bool:
+        return self.facts.get("preexisting") is True
+
+    @property
+    def waiver(self) -> dict[str, Any] | None:
+        """`decision`, `by`, `reason` and `standing`, if the finding was waived."""
+        waiver = self.facts.get("waived")
+        return waiver if isinstance(waiver, dict) else None
+
+    @property
     def line(self) -> int | None:
         line = self.facts.get("line")
         return line if isinstance(line, int) else None

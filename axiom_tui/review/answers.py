@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from axiom_tui.model.decision import Decision
+from axiom_tui.review.handoff import take
 from axiom_tui.review.standing import Standing, State, standing_of
 from axiom_tui.store import layout
+from axiom_tui.store.presence import Presence, Waiter
 from axiom_tui.store.store import Store
 
 POLL_SECONDS = 0.02
@@ -35,22 +37,36 @@ def answer_for(store: Store, digest: str) -> Answer:
         return Answer(standing)
     reviews = (standing.review.id, None)
     decisions = [each for each in store.decisions.about(digest) if each.review in reviews]
+    decisions = [each for each in decisions if each.action not in ("waive", "unwaive")]
     return Answer(standing, decisions[-1] if decisions else None)
 
 
 def await_answer(
-    store: Store, digest: str, seconds: float, give_up: Callable[[], bool] = lambda: False
+    store: Store, waiter: Waiter, seconds: float, give_up: Callable[[], bool] = lambda: False
 ) -> Answer:
-    """Return once the plan is anything but `pending`, or the time is up. Holds no lock."""
+    """Return once the plan is anything but `pending`, or the time is up. Holds no lock.
+
+    Meanwhile the app shows that the agent waits.
+    """
     deadline = time.monotonic() + seconds
-    while True:
-        signs = _signs(store, digest)
-        answer = answer_for(store, digest)
-        if answer.state != "pending" or time.monotonic() >= deadline or give_up():
-            return answer
-        next_look = min(time.monotonic() + _FULL_LOOK_SECONDS, deadline)
-        while time.monotonic() < next_look and _signs(store, digest) == signs and not give_up():
+    with Presence(store.tree, waiter) as presence:
+        while True:
+            signs = _signs(store, waiter.digest)
+            answer = answer_for(store, waiter.digest)
+            if answer.state == "approved" and waiter.writes:
+                # Taken before the presence ends, or the approver would think the hook gone.
+                if take(store, answer.standing):
+                    return answer
+                answer = Answer(replace(answer.standing, state="pending"))
+            if answer.state != "pending" or time.monotonic() >= deadline or give_up():
+                return answer
+            presence.renew()
+            next_look = min(time.monotonic() + _FULL_LOOK_SECONDS, deadline)
             time.sleep(POLL_SECONDS)
+            while time.monotonic() < next_look and _signs(store, waiter.digest) == signs:
+                if give_up():
+                    break
+                time.sleep(POLL_SECONDS)
 
 
 def _signs(store: Store, digest: str) -> object:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from axiom_tui.engine import results
-from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.commit import commit
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.past import write_of
@@ -11,12 +10,15 @@ from axiom_tui.engine.prepare import Prepared, prepare, tree_moved
 from axiom_tui.engine.recovery import needs_recovery, others_interruptions, require_settled
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions, image_of
+from axiom_tui.model.decision import Inverse
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.journal import ApplyMode, ApplyResult
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import some
 from axiom_tui.review.assessment import require_pass, require_waiting
+from axiom_tui.review.checking import check
+from axiom_tui.review.handoff import hand_over, require_no_handoff
 from axiom_tui.review.refs import require_confirmed
 from axiom_tui.review.sight import carry_on, review_for
 from axiom_tui.review.standing import Standing, standing_of, tree_of
@@ -43,6 +45,7 @@ def approve(
         with writing(store, digest, mandate, bundle.manifest.paths):
             mandate.progress("Checking", 0, 1)
             require_settled(store)
+            require_no_handoff(store, bundle.manifest.paths, digest)
             return _approve_locked(workspace, standing_of(store, digest, bundle), mandate, shown)
     except (AxiomError, OSError) as error:
         return results.failure(store, digest, coded(error))
@@ -64,15 +67,13 @@ def rehearse(workspace: Workspace, standing: Standing) -> ApplyResult:
 
 
 def vet(
-    workspace: Workspace, bundle: Bundle, shown: Versions | None
-) -> tuple[Prepared, CheckReport]:
-    """Work out the write, and run the checks on the very bytes that it holds."""
-    store = workspace.store
-    prepared = prepare(store, bundle, shown)
-    report = run_checks(
-        bundle, store, workspace.profile, contents=prepared.contents, tree=prepared.tree
-    )
-    return prepared, report
+    workspace: Workspace, bundle: Bundle, shown: Versions | None, inverse: Inverse | None = None
+) -> tuple[Prepared, CheckReport | None]:
+    """Work out the write and, unless it is an undo, run the checks on the very bytes it holds."""
+    prepared = prepare(workspace.store, bundle, shown, inverse)
+    if inverse:
+        return prepared, None
+    return prepared, check(workspace, bundle, prepared.contents, prepared.tree)
 
 
 def _approve_locked(
@@ -84,11 +85,15 @@ def _approve_locked(
     if shown is None:
         shown = _last_shown(store, standing)
     prepared, report = _vetted(workspace, standing, shown)
-    store.bundles.save_report(report)
+    if report:
+        store.bundles.save_report(report)
     require_pass(report)
     review = review_for(store, standing)
     store.catalogue.add([prepared.bundle])
-    result = commit(store, prepared, replace(mandate, review=review.id, report=report))
+    mandate = replace(mandate, review=review.id, report=report)
+    if hand_over(store, prepared, review, mandate):
+        return results.approved(store, digest)
+    result = commit(store, prepared, mandate)
     if result.status == "rolled-back" and (journal := store.journals.find(digest)):
         # Nobody decided against the plan, so it goes on waiting.
         carry_on(store, review, journal)
@@ -97,10 +102,10 @@ def _approve_locked(
 
 def _vetted(
     workspace: Workspace, standing: Standing, shown: Versions | None
-) -> tuple[Prepared, CheckReport]:
+) -> tuple[Prepared, CheckReport | None]:
     if standing.state != "rolled-back":
         require_waiting(standing)
-    prepared, report = vet(workspace, standing.require_bundle(), shown)
+    prepared, report = vet(workspace, standing.require_bundle(), shown, standing.inverse)
     if standing.state == "rolled-back" and shown is None:
         _require_as_rolled_back(workspace.store, standing, prepared.tree)
     return prepared, report

@@ -1,16 +1,16 @@
 """Whether a plan can be approved now and, if not, why."""
 
 from axiom_tui.engine.checks.floor import checks_dropped_by
-from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.prepare import prepare
 from axiom_tui.engine.recovery import needs_recovery, others_interruptions
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.report import CheckReport, Finding
+from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.model.wording import some
+from axiom_tui.review.checking import check, named
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
@@ -21,17 +21,16 @@ def assess(workspace: Workspace, standing: Standing) -> Assessment:
     store, bundle = workspace.store, standing.bundle
     report, signals = None, []
     try:
-        if bundle and standing.waiting and not standing.being_written:
+        if bundle and standing.waiting and not (standing.being_written or standing.inverse):
             # None also stands for a link or a folder, which the checks must find for themselves.
             files: Versions = {path: each for path, each in standing.tree.items() if each}
-            report = run_checks(bundle, store, workspace.profile, tree=files)
+            report = check(workspace, bundle, tree=files)
             signals = _weaker_profile(workspace, bundle)
         require_waiting(standing)
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
         prepare(store, standing.require_bundle(), standing.tree)
-        if report:
-            require_pass(report)
+        require_pass(report)
         store.database.require_writable()
     except (AxiomError, OSError) as error:
         return Assessment(report, coded(error), signals)
@@ -46,6 +45,15 @@ def require_waiting(standing: Standing) -> None:
         raise AxiomError(Code.LOCKED, f"{name} is being written right now. Wait for it.")
     if state == "invalid":
         raise standing.invalidity()
+    if state == "approved":
+        message = f"{name} is approved, and the agent's tool has yet to write it."
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
+    if state == "diverged":
+        message = (
+            f"The agent's tool did not write {name} as approved. The difference is marked ~. "
+            "Roll it back in the journal, or dismiss this to accept it."
+        )
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if state in ("applied", "rolled-back"):
         message = f"{name} is already {state}. To review it anew, seal it again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
@@ -55,21 +63,18 @@ def require_waiting(standing: Standing) -> None:
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
 
 
-def require_pass(report: CheckReport) -> None:
-    if report.verdict == "pass":
+def require_pass(report: CheckReport | None) -> None:
+    """An undo has no report: nothing stands in the way of restoring old bytes."""
+    if report is None or report.verdict == "pass":
         return
     if report.verdict == "error":
         culprits = [each for each in report.findings if each.could_not_run]
         cause, remedy = "A check could not run", "Fix what its finding names, or reject the plan."
     else:
         culprits = [each for each in report.findings if each.severity == "error"]
-        cause, remedy = "The checks fail", "Reject the plan and tell the agent why."
-    names = some(list(dict.fromkeys(map(_named, culprits))))
+        cause, remedy = "The checks fail", "Reject the plan, or waive the finding."
+    names = some(list(dict.fromkeys(map(named, culprits))))
     raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
-
-
-def _named(finding: Finding) -> str:
-    return f"{finding.id} ({finding.path})" if finding.path else finding.id
 
 
 def _weaker_profile(workspace: Workspace, bundle: Bundle) -> list[Signal]:

@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from axiom_tui.engine.compile import Compiled, compile_plan
-from axiom_tui.engine.prepare import tree_moved
+from axiom_tui.engine.compile import AtHand, Compiled, compile_plan
 from axiom_tui.model.bundle import is_plain_text, require_plan_fits
-from axiom_tui.model.change import Version, Versions, image_of
+from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import (
@@ -22,9 +21,6 @@ from axiom_tui.model.limits import (
 )
 from axiom_tui.model.plan import MAX_INTENT_LENGTH, Plan
 from axiom_tui.model.wire import API_VERSION
-from axiom_tui.model.wording import some
-from axiom_tui.store.durable import Batch
-from axiom_tui.store.store import Store
 
 _LONGEST_NAME = 64
 
@@ -49,6 +45,8 @@ class Draft:
 
 def draft_of(name: str, intent: str, files: Files, base: Versions, **fields: Any) -> Draft:
     """`fields` are further keys of the Plan. Nothing is read or written."""
+    if not files:
+        raise AxiomError(Code.INVALID_PLAN, "A plan needs at least one edit.")
     require_plan_fits(sum(len(file.content) for file in files.values() if file))
     too_long = len(intent) > MAX_INTENT_LENGTH
     document = {
@@ -70,21 +68,12 @@ def plan_name(text: str) -> str:
     return "-".join(words)[:_LONGEST_NAME].rstrip("-") or "plan"
 
 
-def compile_draft(store: Store, draft: Draft) -> Compiled:
-    """Refuses if a file has changed since the draft was made, as the plan would undo that."""
-    contents = [file.content for file in draft.files.values() if file]
-    large = [content for content in contents if not _fits_inline(content)]
-    with Batch(store.tree) as batch:
-        for content in large:
-            store.bundles.save_cas(content, batch)
-    inline_bytes = sum(map(len, contents)) - sum(map(len, large))
+def compile_draft(draft: Draft) -> Compiled:
+    """Reads and writes nothing. If a file has changed since the draft, the plan is stale."""
+    contents = {path: file.content for path, file in draft.files.items() if file}
+    inline_bytes = sum(len(content) for content in contents.values() if _fits_inline(content))
     fits = inline_bytes <= MAX_BUNDLE_BLOB_BYTES
-    compiled = compile_plan(draft.plan, store, "inline" if fits else "cas")
-    sealed_on = compiled.bundle.manifest.base
-    if moved := [path for path in sealed_on if sealed_on[path] != image_of(draft.base[path])]:
-        message = f"{some(moved)} changed while the plan was being made. Make it again."
-        raise tree_moved(message, "compile", moved)
-    return compiled
+    return compile_plan(draft.plan, AtHand(draft.base, contents), "inline" if fits else "cas")
 
 
 def _artifact(path: str, file: File | None, before: Version | None) -> dict[str, Any]:

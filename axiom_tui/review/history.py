@@ -3,9 +3,10 @@
 import heapq
 from collections.abc import Iterator
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from axiom_tui.model.decision import Decision
+from axiom_tui.model.decision import AUTOMATIC, Decision
 from axiom_tui.model.digests import short
 from axiom_tui.model.journal import ChainEntry
 from axiom_tui.store.chain import ChainView
@@ -20,6 +21,8 @@ Event = Literal[
     "rejected",
     "dismissed",
     "reopened",
+    "waived",
+    "unwaived",
     "corrupt",
 ]
 
@@ -34,7 +37,10 @@ _BY_ACTION: dict[str, Event] = {
     "recover": "recovered",
     "reject": "rejected",
     "dismiss": "dismissed",
+    "diverge": "applied",
     "reopen": "reopened",
+    "waive": "waived",
+    "unwaive": "unwaived",
 }
 _BUNDLES_A_STEP = 25
 
@@ -54,13 +60,21 @@ class Entry(NamedTuple):
     """A rejection that another program ignored."""
     fault: str | None = None
     intent: str | None = None
+    root: Path = Path()
 
     @property
     def key(self) -> str:
         """Stays the same while the history grows."""
         if self.seq:
-            return f"line {self.seq}"
-        return f"decision {self.decision.seq}" if self.decision else f"journal {self.digest}"
+            return f"{self.root} line {self.seq}"
+        if self.decision:
+            return f"{self.root} decision {self.decision.seq}"
+        return f"{self.root} journal {self.digest}"
+
+    @property
+    def is_mark(self) -> bool:
+        """Whether this line only says what an undo, which has a line of its own, did to a plan."""
+        return bool(self.decision and self.decision.digest != self.digest)
 
     @property
     def wrote(self) -> bool:
@@ -85,7 +99,7 @@ def history(store: Store) -> list[Entry]:
     """Newest first. A plan that `catalogue_all` has not reached is named by its digest."""
     chain, names = store.chain.read(), store.catalogue.names()
     decisions = store.decisions.all()
-    writes = {(each.digest, each.at): each for each in decisions if each.writes}
+    writes = {each.at: each for each in decisions if each.writes}
     chained = list(_chained(chain, writes))
     on_a_line = {entry.decision.seq for entry in chained if entry.decision}
     others = [
@@ -99,10 +113,10 @@ def history(store: Store) -> list[Entry]:
     intents = store.catalogue.intents()
     return [
         entry._replace(
-            name=names.get(entry.digest) or short(entry.digest), intent=intents.get(entry.digest)
+            name=names.get(entry.digest) or short(entry.digest) if entry.digest else entry.name,
+            intent=intents.get(entry.digest or ""),
+            root=store.root,
         )
-        if entry.digest
-        else entry
         for entry in reversed(entries)
     ]
 
@@ -111,6 +125,17 @@ def whole_history(store: Store) -> list[Entry]:
     for _ in catalogue_all(store, skipped=set()):
         pass
     return history(store)
+
+
+def unread_among(store: Store, entries: list[Entry]) -> frozenset[str]:
+    """The keys of what the app approved automatically and nobody has looked at since."""
+    automatic = {
+        entry.decision.hash: entry.key
+        for entry in entries
+        if entry.event == "applied" and entry.decision and entry.decision.actor == AUTOMATIC
+    }
+    read = store.marks.viewed_among(automatic) if automatic else set()
+    return frozenset(key for mark, key in automatic.items() if mark not in read)
 
 
 def catalogue_all(store: Store, skipped: set[str]) -> Iterator[None]:
@@ -130,7 +155,7 @@ def catalogue_all(store: Store, skipped: set[str]) -> Iterator[None]:
         yield
 
 
-def _chained(chain: ChainView, decisions: dict[tuple[str, str], Decision]) -> Iterator[Entry]:
+def _chained(chain: ChainView, decisions: dict[str, Decision]) -> Iterator[Entry]:
     at = ""
     for seq, line in enumerate(chain.entries, start=1):
         fault = str(chain.fault) if chain.fault and chain.fault.seq == seq else None
@@ -139,12 +164,12 @@ def _chained(chain: ChainView, decisions: dict[tuple[str, str], Decision]) -> It
             yield Entry("corrupt", at, None, f"line {seq}", seq, fault=fault)
             continue
         at, digest = line.at, line.manifest_digest
-        decision = decisions.get((digest, at))
+        decision = decisions.get(at)
         yield Entry(_event(line, decision), at, digest, "", seq, line.files, decision, None, fault)
 
 
 def _event(line: ChainEntry, decision: Decision | None) -> Event:
-    if decision is None or line.state != "rolled-back":
+    if decision is None or line.state != "rolled-back" or decision.digest != line.manifest_digest:
         return _BY_STATE[line.state]
     return "undone" if decision.action == "approve" else _BY_ACTION[decision.action]
 

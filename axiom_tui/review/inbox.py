@@ -1,14 +1,14 @@
 """The plans that need a person, found without opening the ones that do not."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from axiom_tui.model import clock
 from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.resealing import sealed_after_decision, sealed_after_journal
-from axiom_tui.review.standing import IN_INBOX, Standing, standing_of
+from axiom_tui.review.standing import Standing, standing_of
 from axiom_tui.store import layout
 from axiom_tui.store.reviews import Review
 from axiom_tui.store.store import Store
@@ -17,6 +17,7 @@ from axiom_tui.store.tree import Signature
 _HALF_WRITTEN_SECONDS = 1.0
 _RECENT_FILES = 200
 _FILES_A_STEP = 200
+_RANKS = {"diverged": 0, "pending": 1, "stale": 1, "approved": 2, "invalid": 3}
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Inbox:
             self._cleared[digest] = signatures[digest]
             if digest in recent or _looks_sealed_again(store, digest, digest in journals):
                 known = self._look_at(digest, just_stored=False)
-                if known and known.standing.state in IN_INBOX:
+                if known and known.standing.in_inbox:
                     self._suspects.add(digest)
             yield bool(self._suspects)
 
@@ -148,17 +149,20 @@ def every_plan(store: Store) -> list[Standing]:
     return in_order(standing_of(store, digest) for digest in digests)
 
 
-def in_order(standings: Iterable[Standing]) -> list[Standing]:
-    """An interruption first, as it blocks every apply; then what waits; each newest first."""
-    rank = {"interrupted": 0, "pending": 1, "stale": 1, "invalid": 2}
+def in_order(standings: Iterable[Standing], awaited: Container[str] = ()) -> list[Standing]:
+    """An interruption first, as it blocks every apply; then what agents wait for; then by state."""
+
+    def rank(plan: Standing) -> tuple[bool, bool, int]:
+        return plan.state != "interrupted", plan.key not in awaited, _RANKS.get(plan.state, 4)
+
     newest_first = sorted(standings, key=lambda each: (each.sealed_at, each.digest), reverse=True)
-    return sorted(newest_first, key=lambda each: rank.get(each.state, len(rank)))
+    return sorted(newest_first, key=rank)
 
 
 def _belongs(standing: Standing, being_read: str | None) -> bool:
     if standing.state == "superseded":
         return standing.digest == being_read
-    return standing.state in IN_INBOX
+    return standing.in_inbox
 
 
 def _looks_sealed_again(store: Store, digest: str, has_journal: bool) -> bool:

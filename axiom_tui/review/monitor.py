@@ -10,14 +10,15 @@ from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.review.head_start import HeadStart
-from axiom_tui.review.history import Entry, catalogue_all, history
+from axiom_tui.review.history import Entry, catalogue_all, history, unread_among
 from axiom_tui.review.inbox import Inbox
 from axiom_tui.review.sight import notice
 from axiom_tui.review.signs import FOLDERS, Signs, policy_signs
-from axiom_tui.review.standing import Standing
+from axiom_tui.review.standing import Standing, key_of
 from axiom_tui.review.watcher import FolderEvents
 from axiom_tui.store import layout
 from axiom_tui.store.chain import Fault
+from axiom_tui.store.presence import Presence, waiters
 from axiom_tui.store.store import Store
 from axiom_tui.store.tree import folder_of
 
@@ -39,9 +40,13 @@ class Snapshot:
     """None until it has been read."""
     chain_fault: Fault | None = None
     policy: object = None
-    """Differs when the files that configure the checks do."""
+    """Differs when the waivers, or the files that configure the checks, do."""
     trouble: str | None = None
     """Why the store cannot be read."""
+    awaited: dict[str, str] = field(default_factory=dict)
+    """The agents that wait for an answer right now, by their plan's key."""
+    unread: frozenset[str] = frozenset()
+    """The keys of the entries that were approved automatically and not looked at since."""
 
 
 class Monitor:
@@ -75,9 +80,7 @@ class Monitor:
             with self._scanning:
                 if scanned := head_start and head_start.scanned_inbox():
                     self._inbox, plans = scanned
-                    self.snapshot = replace(
-                        self.snapshot, plans=plans, policy=policy_signs(self._store.tree)
-                    )
+                    self.snapshot = replace(self.snapshot, plans=plans, policy=self._policy())
                     return self.snapshot
             self._scan()
         except Exception as error:
@@ -138,13 +141,16 @@ class Monitor:
     def _run(self) -> None:
         seen: object = None
         changed_at, all_signs = 0.0, Signs(self._store.tree)
+        presence = Presence(self._store.tree)
         while not self._stopping:
             woken = self._wake.wait(POLL_SECONDS)
             self._sit_out_a_deletion()
             self._wake.clear()
+            presence.renew()
             if self._paused:
                 continue
             self._greet_arrivals()
+            self._attend_to_agents()
             asked, signs = self._asked, all_signs.gather(self._inbox.watched_files, woken)
             if signs != seen:
                 seen, changed_at = signs, time.monotonic()
@@ -155,6 +161,7 @@ class Monitor:
                 self._answered = asked
             else:
                 self.refresh()
+        presence.end()
         self._events.close()
 
     def _sit_out_a_deletion(self) -> None:
@@ -176,6 +183,18 @@ class Monitor:
                 self.snapshot = replace(self.snapshot, plans=plans)
                 self._on_change(self.snapshot)
                 self._wake.wait(_ARRIVAL_SECONDS)
+
+    def _attend_to_agents(self) -> None:
+        store = self._store
+        awaited = {key_of(store.root, each.digest): each.agent for each in waiters(store.tree)}
+        if awaited != self.snapshot.awaited:
+            self.snapshot = replace(self.snapshot, awaited=awaited)
+            self._on_change(self.snapshot)
+        if any(plan.state == "approved" for plan in self.snapshot.plans):
+            from axiom_tui.review.handoff import settle_handoffs  # not before the first paint
+
+            with suppress(OSError, AxiomError):  # it is tried again at the next poll
+                settle_handoffs(store)
 
     def _is_quiet(self, changed_at: float) -> bool:
         # A writer that dies leaves its files as they were.
@@ -210,7 +229,7 @@ class Monitor:
 
     def _scan(self) -> None:
         with self._scanning:
-            plans, policy, old = self._inbox.scan(), policy_signs(self._store.tree), self.snapshot
+            plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
             same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
             if not same_plans or policy != old.policy or old.trouble:
                 self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
@@ -241,8 +260,13 @@ class Monitor:
             return
         entries, fault = history(store), store.chain.read().fault
         self._history_source = source
+        if (unread := unread_among(store, entries)) != self.snapshot.unread:
+            self.snapshot = replace(self.snapshot, unread=unread)
         if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
             self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
+
+    def _policy(self) -> object:
+        return policy_signs(self._store.tree), self._store.waivers.all()
 
     def _folders(self) -> dict[Path, int]:
         targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}

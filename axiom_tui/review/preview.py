@@ -11,7 +11,8 @@ from axiom_tui.engine.past import find_content, write_of
 from axiom_tui.engine.prepare import drifted_paths
 from axiom_tui.engine.sealed_plan import verified_intent
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, Version, Versions
+from axiom_tui.model.change import Change, Version, Versions, image_of
+from axiom_tui.model.decision import Inverse
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.review.file_change import FileChange, Reader
 from axiom_tui.review.standing import Standing, tree_of
@@ -66,7 +67,9 @@ def preview_of(store: Store, standing: Standing) -> Preview:
     if standing.state in ("applied", "rolled-back", "interrupted") or standing.being_written:
         return preview_changes(store, bundle, write_of(store, bundle, standing.journal).changes)
     if standing.waiting:
-        return _preview_plan(store, bundle, standing.tree, with_drift=True)
+        return _preview_plan(store, bundle, standing.tree, True, standing.inverse)
+    if standing.state in ("approved", "diverged"):
+        return _preview_handed(store, standing, bundle)
     return preview_unwritten(store, bundle)
 
 
@@ -99,7 +102,32 @@ def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
     return preview
 
 
-def _preview_plan(store: Store, bundle: Bundle, tree: Versions, with_drift: bool) -> Preview:
+def _preview_handed(store: Store, standing: Standing, bundle: Bundle) -> Preview:
+    """What was approved and, first, how what the agent's tool wrote differs from that."""
+    approved = _last_write(store, standing.digest)
+    preview = preview_changes(store, bundle, approved)
+    successor = standing.review and standing.review.superseded_by
+    if not successor:
+        return preview
+    written = {path: after for path, _, after in _last_write(store, successor)}
+    read, remark = _reader(store, bundle), "approved → written"
+    differences = [
+        FileChange(path, after, written.get(path, before), read, "drift", remark)
+        for path, before, after in approved
+        if image_of(written.get(path, before)) != image_of(after)
+    ]
+    return replace(preview, files=differences + preview.files)
+
+
+def _last_write(store: Store, digest: str) -> list[Change]:
+    applies = [each for each in store.decisions.about(digest) if each.applies]
+    write = store.decisions.details(applies[-1]).write if applies else None
+    return write.changes if write else []
+
+
+def _preview_plan(
+    store: Store, bundle: Bundle, tree: Versions, with_drift: bool, inverse: Inverse | None = None
+) -> Preview:
     read = _reader(store, bundle)
     sealed_on = bundle.manifest.base
     drifted = set(drifted_paths(bundle.manifest, tree))
@@ -116,7 +144,7 @@ def _preview_plan(store: Store, bundle: Bundle, tree: Versions, with_drift: bool
                 drift.append(FileChange(path, before, now, read, "drift", "edited since sealing"))
             else:
                 remark = "against today's file, as its base was not kept"
-        after = version_after(artifact, before)
+        after = version_after(artifact, before, inverse)
         files.append(FileChange(path, before, after, read, remark=remark))
     return _preview(store, bundle, files, drift if with_drift else [])
 

@@ -7,6 +7,7 @@ from axiom_tui.model.decision import Action, Actor, Decision
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
 from axiom_tui.review.assessment import require_waiting
+from axiom_tui.review.handoff import settle_handoffs
 from axiom_tui.review.resealing import seal_stamp
 from axiom_tui.review.sight import carry_on, notice, review_for
 from axiom_tui.review.standing import Standing, standing_of
@@ -24,7 +25,11 @@ def reject(
 
 
 def dismiss(store: Store, seen: Standing, actor: Actor) -> Decision:
-    return _close(store, seen, "dismiss", "dismissed", Mandate(actor))
+    """Also withdraws an approval that has not been written, and acknowledges a divergence."""
+    if seen.state == "approved":
+        settle_handoffs(store, seen.require_bundle().manifest.paths, "failed")
+    closure: Closure = "diverged" if seen.state == "diverged" else "dismissed"
+    return _close(store, seen, "dismiss", closure, Mandate(actor))
 
 
 def reopen(store: Store, seen: Standing, actor: Actor) -> Decision:
@@ -50,12 +55,14 @@ def _close(
     notice(store, seen)
     with store.database.transaction(durable=True):
         standing = standing_of(store, seen.digest, seen.bundle)
-        if standing.state != "invalid":
+        if standing.state not in ("invalid", "diverged" if closure == "diverged" else None):
             require_waiting(standing)
         _require_not_being_applied(store, standing)
         review = review_for(store, standing)
         decision = replace(mandate, review=review.id).record(store, action, seen.digest)
-        store.reviews.close(review.id, closure, seal_stamp(store, seen.digest))
+        store.reviews.close(
+            review.id, closure, seal_stamp(store, seen.digest), review.superseded_by
+        )
         return decision
 
 

@@ -8,17 +8,20 @@ from axiom_tui.engine.compile import Compiled, Storage, compile_plan
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.recovery import require_settled
 from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.decision import Inverse
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.approval import vet
 from axiom_tui.review.assessment import require_pass
+from axiom_tui.review.handoff import require_no_handoff
 from axiom_tui.review.resealing import seal_stamp
 from axiom_tui.review.sight import capture_base, open_occurrence
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.review.writing import writing
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.lock import live_holder
+from axiom_tui.store.private import keep_out_of_git
 from axiom_tui.store.reviews import Review
 from axiom_tui.store.store import Store
 
@@ -37,19 +40,31 @@ def seal(
 
 
 def put_up_for_review(
-    store: Store, compiled: Compiled, agent: str | None = None, run: str | None = None
+    store: Store,
+    compiled: Compiled,
+    agent: str | None = None,
+    run: str | None = None,
+    request: str | None = None,
+    inverse: Inverse | None = None,
 ) -> Review:
-    bundle = compiled.bundle
     store.database.require_on_disk()
     # Whoever sees the bundle appear must find its intent and its content there already.
-    review = _open_review(store, compiled, agent, run)
-    _store_contents(store, compiled)
-    with Batch(store.tree) as batch:
-        store.bundles.save(bundle, batch)
-    if store.reviews.versions(review.id, "base") is None:
-        capture_base(store, bundle, review)
-    _supersede(store, bundle, review)
+    with store.database.transaction():
+        review = open_review(store, compiled, agent, run, inverse)
+        if request:
+            store.reviews.set_request(review.id, request)
+    store_contents(store, compiled)
+    _enter(store, compiled.bundle, review)
     return review
+
+
+def receive(store: Store, bundle: Bundle, agent: str, run: str) -> None:
+    """Put a verified bundle that was sealed elsewhere into the inbox, unless it is known."""
+    digest = bundle.manifest_digest
+    if store.bundles.find(digest) is None:
+        store.database.require_on_disk()
+        review = open_occurrence(store, digest, _earlier_journal(store, digest), agent, run)
+        _enter(store, bundle, review)
 
 
 def seal_and_approve(
@@ -58,25 +73,46 @@ def seal_and_approve(
     """Apply with nobody to ask. A plan that is refused never reaches the inbox."""
     store, bundle = workspace.store, compiled.bundle
     try:
-        _store_contents(store, compiled)
+        store_contents(store, compiled)
         with writing(store, bundle.manifest_digest, mandate, bundle.manifest.paths):
+            keep_out_of_git(store.tree)
             require_settled(store)
+            require_no_handoff(store, bundle.manifest.paths)
             prepared, report = vet(workspace, bundle, shown=None)
             require_pass(report)
-            review = _open_review(store, compiled, agent, run=None)
-            store.bundles.save_report(report)
+            review = open_review(store, compiled, agent)
+            if report:
+                store.bundles.save_report(report)
             return commit(store, prepared, replace(mandate, review=review.id, report=report))
     except (AxiomError, OSError) as error:
         return results.failure(store, bundle.manifest_digest, coded(error))
 
 
-def _open_review(store: Store, compiled: Compiled, agent: str | None, run: str | None) -> Review:
+def open_review(
+    store: Store,
+    compiled: Compiled,
+    agent: str | None = None,
+    run: str | None = None,
+    inverse: Inverse | None = None,
+) -> Review:
     digest = compiled.bundle.manifest_digest
     journal = _earlier_journal(store, digest)
     with store.database.transaction():
         store.catalogue.add([compiled.bundle])
         store.catalogue.add_plan(digest, compiled.sealed_plan)
-        return open_occurrence(store, digest, journal, agent, run)
+        review = open_occurrence(store, digest, journal, agent, run)
+        if inverse:
+            store.reviews.set_inverse(review.id, inverse)
+    return review
+
+
+def _enter(store: Store, bundle: Bundle, review: Review) -> None:
+    keep_out_of_git(store.tree)
+    with Batch(store.tree) as batch:
+        store.bundles.save(bundle, batch)
+    if store.reviews.versions(review.id, "base") is None:
+        capture_base(store, bundle, review)
+    _supersede(store, bundle, review)
 
 
 def _earlier_journal(store: Store, digest: str) -> Journal | None:
@@ -87,7 +123,7 @@ def _earlier_journal(store: Store, digest: str) -> Journal | None:
     return journal
 
 
-def _store_contents(store: Store, compiled: Compiled) -> None:
+def store_contents(store: Store, compiled: Compiled) -> None:
     with Batch(store.tree) as batch:
         for content in compiled.outside:
             store.bundles.save_cas(content, batch)
@@ -101,7 +137,7 @@ def _supersede(store: Store, bundle: Bundle, review: Review) -> None:
         being_applied = {decision.review for decision in store.decisions.unsettled()}
         for other in store.reviews.undecided():
             same_run = (other.agent, other.run) == (review.agent, review.run)
-            if not same_run or other.id == review.id or other.id in being_applied:
+            if not same_run or other.id == review.id or other.id in being_applied or other.handoff:
                 continue
             summary = store.catalogue.summary(other.digest)
             if summary and not paths.isdisjoint(summary.paths):

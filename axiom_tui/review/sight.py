@@ -37,6 +37,8 @@ def open_occurrence(
         overtaken = latest and journal_before and latest.journal_before != journal_before
         if latest and overtaken and latest.closed_as is None:  # AXIOM applied it meanwhile
             store.reviews.close(latest.id, "written")
+        elif latest and latest.closed_as is None and latest.handoff == "diverged":
+            store.reviews.close(latest.id, "diverged", superseded_by=latest.superseded_by)
         return store.reviews.open(digest, clock.now(), journal_before, agent, run)
 
 
@@ -44,6 +46,9 @@ def carry_on(store: Store, ended: Review, earlier: Journal | None) -> Review:
     """Put the same proposal up for review again, still bound to the tree that was seen."""
     with store.database.transaction():
         review = open_occurrence(store, ended.digest, earlier, ended.agent, ended.run)
+        store.reviews.set_request(review.id, ended.request)
+        store.reviews.set_inverse(review.id, ended.inverse)
+        store.waivers.carry_over(ended.id, review.id)
         for which in ("base", "shown"):
             if (versions := store.reviews.versions(ended.id, which)) is not None:
                 store.reviews.set_versions(review.id, which, versions)

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 from axiom_tui.engine.prepare import drifted_paths
 from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
+from axiom_tui.model.decision import Inverse
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ErrorInfo, Journal
@@ -20,7 +22,9 @@ from axiom_tui.store.store import Store
 State = Literal[
     "pending",
     "stale",
+    "approved",
     "applied",
+    "diverged",
     "rolled-back",
     "rejected",
     "dismissed",
@@ -30,11 +34,12 @@ State = Literal[
 ]
 
 WAITING: tuple[State, ...] = ("pending", "stale")
-IN_INBOX: tuple[State, ...] = (*WAITING, "interrupted", "invalid")
+IN_INBOX: tuple[State, ...] = (*WAITING, "approved", "diverged", "interrupted", "invalid")
 
 
 @dataclass(frozen=True)
 class Standing:
+    root: Path
     digest: str
     state: State
     name: str
@@ -58,12 +63,32 @@ class Standing:
         return self.review if self.review and self.review.closed_as is None else None
 
     @property
+    def in_inbox(self) -> bool:
+        """A divergence stays until a person has dismissed it."""
+        return self.state in IN_INBOX and (self.state != "diverged" or bool(self.open_review))
+
+    @property
+    def key(self) -> str:
+        return key_of(self.root, self.digest)
+
+    @property
+    def agent(self) -> str | None:
+        review = self.open_review if self.waiting else self.review
+        return review.agent if review else None
+
+    @property
+    def inverse(self) -> Inverse | None:
+        """If this is an undo that waits for a person."""
+        return self.open_review.inverse if self.open_review else None
+
+    @property
     def being_written(self) -> bool:
         return bool(self.journal and self.journal.unfinished and self.state != "interrupted")
 
     def same_as(self, other: "Standing") -> bool:
         """Whether a reviewer would see no difference."""
-        return replace(self, review=None) == replace(other, review=None)
+        same_request = (self.agent, self.inverse) == (other.agent, other.inverse)
+        return same_request and replace(self, review=None) == replace(other, review=None)
 
     def require_bundle(self) -> Bundle:
         if self.bundle is None:
@@ -77,6 +102,11 @@ class Standing:
         return AxiomError(problem.code, f"{problem.message} {remedy}")
 
 
+def key_of(root: Path, digest: str) -> str:
+    """Two roots can hold the same digest."""
+    return f"{root} {digest}"
+
+
 def standing_of(
     store: Store, digest: str, bundle: Bundle | None = None, just_stored: bool = False
 ) -> Standing:
@@ -85,7 +115,8 @@ def standing_of(
     `just_stored` says that the caller saw the bundle's file being replaced.
     """
     review = store.reviews.latest(digest)
-    facts = Standing(digest, "invalid", short(digest), _stored_at(store, digest), review=review)
+    sealed_at = _stored_at(store, digest)
+    facts = Standing(store.root, digest, "invalid", short(digest), sealed_at, review=review)
     try:
         bundle = bundle or store.bundles.load(digest)
         facts = replace(facts, bundle=bundle, name=bundle.manifest.name)
@@ -127,8 +158,10 @@ def _decided_state(store: Store, facts: Standing, just_stored: bool) -> State | 
 
 
 def _closed_state(store: Store, review: Review | None) -> State | None:
-    if review is None or review.closed_as is None:
+    if review is None:
         return None
+    if review.closed_as is None:
+        return review.handoff and ("diverged" if review.handoff == "diverged" else "approved")
     if review.closed_as == "written":
         return "applied"
     return None if sealed_after_decision(store, review) else review.closed_as

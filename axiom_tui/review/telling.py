@@ -12,6 +12,9 @@ NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
 
 _DECIDED = {
     "approve": "Approved",
+    "diverge": "Written",
+    "waive": "A finding was waived",
+    "unwaive": "A waiver was ended",
     "reject": "Rejected",
     "dismiss": "Dismissed",
     "reopen": "Reopened",
@@ -39,6 +42,14 @@ def place_of(advice: Finding | Signal) -> str:
     return advice.path or ""
 
 
+def labels_of(finding: Finding) -> list[str]:
+    labels = ["It was already in the file."] if finding.preexisting else []
+    if waiver := finding.waiver:
+        scope = "for good" if waiver["standing"] else "for this plan"
+        labels.append(f"Waived {scope} by {waiver['by']}: {waiver['reason']}")
+    return labels
+
+
 def who_decided(decision: Decision) -> str:
     checkout = " ".join(filter(None, [decision.branch, (decision.commit or "")[:7]]))
     sentence = f"{_DECIDED[decision.action]} by {decision.actor} at {local_time(decision.at)}"
@@ -64,6 +75,8 @@ def warning_of(entry: Entry) -> str | None:
         return (
             f"Another program applied this plan after a rejection. {who_decided(entry.overrides)}"
         )
+    if entry.decision and entry.decision.action == "diverge":
+        return "Nobody approved this: the agent's tool wrote it in place of an approved plan."
     if entry.fault:
         return (
             f"The chain is broken: {entry.fault}. Restore the file; until then it is not extended."

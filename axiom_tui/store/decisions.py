@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from axiom_tui.model.decision import Action, Actor, Decision, Outcome, Write
+from axiom_tui.model.decision import Action, Actor, Decision, Inverse, Outcome, Write
 from axiom_tui.model.digests import fingerprint
 from axiom_tui.model.errors import Code
 from axiom_tui.model.report import CheckReport
@@ -67,7 +67,7 @@ class Decisions:
                 query("INSERT INTO outcomes (decision) VALUES (?)", seq + 1)
         return _decision((*row, None))
 
-    def settle(self, decision: Decision, outcome: Outcome) -> None:
+    def settle(self, decision: Decision, outcome: Outcome | None) -> None:
         with self._database.transaction():
             sql = "UPDATE outcomes SET outcome = ? WHERE decision = ?"
             self._database.query(sql, outcome, decision.seq)
@@ -86,6 +86,12 @@ class Decisions:
     def details(self, decision: Decision) -> Details:
         rows = self._database.query("SELECT details FROM decisions WHERE seq = ?", decision.seq)
         return Details.from_json(rows[0][0]) if rows else Details()
+
+    def inverse(self, decision: Decision) -> Inverse | None:
+        """Without the cost of reading all its details."""
+        sql = "SELECT json_extract(details, '$.write.inverse') FROM decisions WHERE seq = ?"
+        found = self._database.query(sql, decision.seq)[0][0]
+        return Inverse(**json.loads(found)) if found else None
 
     def first_bad(self) -> int | None:
         """The number of the first decision that was edited or removed."""

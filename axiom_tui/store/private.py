@@ -3,10 +3,16 @@
 import stat
 
 from axiom_tui.store import layout
-from axiom_tui.store.durable import Batch
+from axiom_tui.store.durable import Batch, publish
 from axiom_tui.store.tree import Tree
 
 _IGNORE_FILE = f"{layout.REVIEW}/.gitignore"
+_RUNTIME_DATA = [
+    "# Runtime data. The policy (axiom.json, profiles/, trust/) can be committed.",
+    *(f"/{name}/" for name in ("applied", "backup", "cas", "intents", "journal", "manifests")),
+    *(f"/{name}/" for name in ("queue", "reports", "review", "sessions", "staging", "tmp")),
+    *("/undo/", "/wt/", "/decisions.jsonl", "/lock", "/.axiom-tmp-*", "/.gitignore"),
+]
 
 
 def make_review_folder(tree: Tree) -> int:
@@ -22,3 +28,9 @@ def make_review_folder(tree: Tree) -> int:
             batch.put(_IGNORE_FILE, b"*\n")
     shared = status is not None and status.st_mode & stat.S_IWGRP
     return 0o660 if shared else 0o600
+
+
+def keep_out_of_git(tree: Tree) -> None:
+    """A rejected secret stays in its bundle, which `git add .` must not pick up."""
+    if not tree.signature(layout.IGNORE_FILE):
+        publish(tree, layout.IGNORE_FILE, "".join(f"{line}\n" for line in _RUNTIME_DATA).encode())

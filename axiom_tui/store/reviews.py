@@ -1,14 +1,15 @@
 """Reviews. A digest can come up more than once, so each occurrence has its own row."""
 
 import json
+from dataclasses import asdict
 from typing import Literal, NamedTuple
 
 from axiom_tui.model.change import Version, Versions
+from axiom_tui.model.decision import Inverse
 from axiom_tui.store.database import Database
 
-Closure = Literal["written", "rejected", "dismissed", "superseded"]
-
-_COLUMNS = "id, digest, opened_at, agent, run, journal_before, closed_as, seal_stamp, superseded_by"
+Closure = Literal["written", "rejected", "dismissed", "superseded", "diverged"]
+Handoff = Literal["offered", "taken", "diverged"]
 
 
 class Review(NamedTuple):
@@ -23,16 +24,35 @@ class Review(NamedTuple):
     seal_stamp: str | None
     """The bundle file as it was at closing, to tell when AXIOM seals the digest again."""
     superseded_by: str | None
+    """The plan that took its place or, after a divergence, that records what was written."""
+    request: str | None
+    """The fingerprint of the tool call that a hook made this plan from."""
+    told: bool
+    """Whether that hook has passed the ending on to the agent."""
+    handoff: Handoff | None
+    """How far an approval has got that the agent's own tool is to write."""
+    undo: str | None
+
+    @property
+    def inverse(self) -> Inverse | None:
+        return Inverse(**json.loads(self.undo)) if self.undo else None
+
+
+_COLUMNS = ", ".join(Review._fields)
 
 
 class Reviews:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def get(self, review: int) -> Review | None:
+        return self._last("id", review)
+
     def latest(self, digest: str) -> Review | None:
-        sql = f"SELECT {_COLUMNS} FROM reviews WHERE digest = ? ORDER BY id DESC LIMIT 1"
-        rows = self._database.query(sql, digest)
-        return Review(*rows[0]) if rows else None
+        return self._last("digest", digest)
+
+    def for_request(self, request: str) -> Review | None:
+        return self._last("request", request)
 
     def is_open(self, review: int) -> bool:
         sql = "SELECT 1 FROM reviews WHERE id = ? AND closed_as IS NULL"
@@ -81,6 +101,33 @@ class Reviews:
     def set_versions(
         self, review: int, which: Literal["base", "shown"], versions: Versions
     ) -> None:
+        self._set(review, which, json.dumps(versions))
+
+    def set_request(self, review: int, request: str | None) -> None:
+        self._set(review, "request", request)
+
+    def set_inverse(self, review: int, inverse: Inverse | None) -> None:
+        self._set(review, "undo", inverse and json.dumps(asdict(inverse)))
+
+    def set_told(self, review: int) -> None:
+        self._set(review, "told", True)
+
+    def set_successor(self, review: int, digest: str) -> None:
+        self._set(review, "superseded_by", digest)
+
+    def move_handoff(self, review: int, was: Handoff | None, now: Handoff | None) -> bool:
+        """False if another process moved it first, or closed the review."""
+        sql = """
+            UPDATE reviews SET handoff = ? WHERE id = ? AND handoff IS ? AND closed_as IS NULL
+            RETURNING 1"""
         with self._database.transaction():
-            sql = f"UPDATE reviews SET {which} = ? WHERE id = ?"
-            self._database.query(sql, json.dumps(versions), review)
+            return bool(self._database.query(sql, now, review, was))
+
+    def _last(self, column: str, value: object) -> Review | None:
+        sql = f"SELECT {_COLUMNS} FROM reviews WHERE {column} = ? ORDER BY id DESC LIMIT 1"
+        rows = self._database.query(sql, value)
+        return Review(*rows[0]) if rows else None
+
+    def _set(self, review: int, column: str, value: object) -> None:
+        with self._database.transaction():
+            self._database.query(f"UPDATE reviews SET {column} = ? WHERE id = ?", value, review)

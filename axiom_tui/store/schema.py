@@ -26,8 +26,13 @@ MIGRATIONS: list[list[str]] = [
             shown TEXT,
             closed_as TEXT,
             seal_stamp TEXT,
-            superseded_by TEXT
+            superseded_by TEXT,
+            request TEXT,
+            told INTEGER NOT NULL DEFAULT 0,
+            handoff TEXT,
+            undo TEXT
         )""",
+        "CREATE INDEX reviews_by_request ON reviews (request, id) WHERE request IS NOT NULL",
         "CREATE INDEX reviews_by_digest ON reviews (digest, id)",
         "CREATE UNIQUE INDEX one_open_review ON reviews (digest) WHERE closed_as IS NULL",
         """CREATE TABLE decisions (
@@ -51,6 +56,16 @@ MIGRATIONS: list[list[str]] = [
             outcome TEXT
         )""",
         "CREATE INDEX unsettled ON outcomes (decision) WHERE outcome IS NULL",
+        # The waivers in force. The decisions keep the record of each.
+        """CREATE TABLE waivers (
+            decision INTEGER PRIMARY KEY,
+            review INTEGER,
+            finding TEXT NOT NULL,
+            path TEXT,
+            match TEXT,
+            actor TEXT NOT NULL,
+            reason TEXT NOT NULL
+        )""",
         "CREATE TABLE viewed (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",
     ],
 ]

@@ -13,6 +13,7 @@ from axiom_tui.store.journals import Journals
 from axiom_tui.store.marks import Marks
 from axiom_tui.store.reviews import Reviews
 from axiom_tui.store.tree import Tree
+from axiom_tui.store.waivers import Waivers
 
 
 class Store:
@@ -33,6 +34,7 @@ class Store:
         self.reviews = Reviews(self.database)
         self.decisions = Decisions(self.database)
         self.marks = Marks(self.database)
+        self.waivers = Waivers(self.database)
 
     def close(self) -> None:
         self.database.close()

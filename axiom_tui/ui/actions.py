@@ -21,6 +21,8 @@ _TABLE = [
         ("reject", "x", "Reject the plan, with a reason"),
         ("dismiss", "d", "Dismiss the plan"),
         ("dismiss_stale", "D", "Dismiss every stale plan"),
+        ("waive", "W", "Waive the selected finding, or end its waiver"),
+        ("auto_approve", "A", "Approve automatically for a while, or stop that"),
         ("roll_back", "u", "Roll back the change selected in the journal"),
         ("reopen", "r", "Reopen the rejection selected in the journal"),
         ("recover", "R", "Recover from an interrupted apply"),

@@ -45,11 +45,11 @@ class ReviewApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = []
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, *workspaces: Workspace) -> None:
         # Under NO_COLOR, Textual would otherwise draw the terminal's own colours black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self._workspace = workspace
+        self._workspaces = workspaces
         self._failure: Exception | None = None
         self._awaits_first_paint = False
         config = load_config()
@@ -64,13 +64,23 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     @cached_property
     def desk(self) -> Desk:
-        return Desk(self._workspace, self.look, self._perform_later, self._handle_exception)
+        return Desk(
+            self._workspaces,
+            self.look,
+            self._perform_later,
+            self._handle_exception,
+            self.send_to_terminal,
+        )
 
     @cached_property
     def dispatch(self) -> "Dispatch":
         from axiom_tui.ui.commands.dispatch import Dispatch
 
         return Dispatch(self.desk)
+
+    def send_to_terminal(self, sequence: str) -> None:
+        if self._driver and not self.is_headless:
+            self._driver.write(sequence)
 
     def run_to_the_end(self) -> int:
         sys.setswitchinterval(_THREAD_TURN_SECONDS)

@@ -17,7 +17,7 @@ class Wishes(NamedTuple):
     tab: str
     """The list that shows when the side panes are folded into tabs."""
     zoomed: bool
-    plans: int
+    plan_lines: int
     check_lines: int
 
 
@@ -37,7 +37,7 @@ def arrange(size: Size, wishes: Wishes) -> dict[str, Region]:
     if is_tabbed(size):
         return _tabbed(area, wishes)
     side, main = area.split_vertical(side_width(size))
-    plans, rest = side.split_horizontal(_between(wishes.plans + _BORDERS, 6, area.height // 3))
+    plans, rest = side.split_horizontal(_between(wishes.plan_lines + _BORDERS, 6, area.height // 3))
     checks_height = _between(wishes.check_lines + _BORDERS, 6, rest.height * 3 // 5)
     files, checks = rest.split_horizontal(-checks_height)
     share = 3 if wishes.focus == "journal" else 6

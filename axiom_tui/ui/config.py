@@ -35,6 +35,7 @@ _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
     "theme": (_is_theme, "a theme's name"),
     "confirm_chars": (_whole_number(4, 64), "a whole number from 4 to 64"),
     "quick_confirm": (_is_flag, "true or false"),
+    "notify": (_is_flag, "true or false"),
     "view.layout": (lambda value: value in ("auto", "split", "unified"), "auto, split or unified"),
     "view.wrap": (_is_flag, "true or false"),
     "view.context": (_whole_number(0, 1000), "a whole number from 0 to 1000"),
@@ -50,6 +51,7 @@ class Config:
     wrap: bool = True
     context: int = 3
     keys: dict[str, list[str]] = field(default_factory=dict)
+    notify: bool = True
     mistakes: list[str] = field(default_factory=list)
 
 

@@ -1,16 +1,17 @@
 """Keeps the panes in step: with the store as it changes, and with each other."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.history import Entry
-from axiom_tui.review.monitor import Monitor, Snapshot
+from axiom_tui.review.monitor import Snapshot
+from axiom_tui.review.monitors import Monitors
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
+from axiom_tui.ui.attention import Attention
 from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.diff.stream import Stream
@@ -30,20 +31,21 @@ _CLOCK_SECONDS = 30
 class Desk:
     def __init__(
         self,
-        workspace: Workspace,
+        workspaces: Sequence[Workspace],
         look: Look,
         perform: Callable[[str], None],
         on_failure: Callable[[Exception], None],
+        send_to_terminal: Callable[[str], None],
     ) -> None:
-        self.workspace = workspace
+        self.workspaces = {workspace.root: workspace for workspace in workspaces}
         self.look = look
         self.background = Background(on_failure)
-        self.monitor = Monitor(workspace.store, self._on_snapshot)
+        self.monitor = Monitors(workspaces, lambda: self.background.post(self._take_latest))
         self.snapshot = Snapshot()
-        self.screen = MainScreen(look, workspace.root, self, perform)
-        self.verdicts = Verdicts(workspace, self.background, self._on_verdict)
+        self.screen = MainScreen(look, list(self.workspaces), self, perform)
+        self.verdicts = Verdicts(self.workspaces, self.background, self._on_verdict)
         self.reader = Reader(
-            workspace,
+            self.workspaces,
             self.verdicts,
             self.background,
             look.config.context,
@@ -55,10 +57,14 @@ class Desk:
         self.source = "plans"
         """The list that the subject was chosen from."""
         self.on_stream_change: Callable[[], None] = lambda: None
+        self.on_snapshot: Callable[[], None] = lambda: None
+        self.is_automatic: Callable[[Standing], bool] = lambda _: False
+        """Whether a plan is about to be approved without the reviewer."""
         self.deciding = False
         """Whether what changes now is the reviewer's own doing."""
         self.has_the_plans = asyncio.Event()
         self.has_the_history = asyncio.Event()
+        self._attention = Attention(send_to_terminal, look.config.notify)
         self._viewed = 0
         self._changed = asyncio.Event()
         self._subjects: dict[str, Subject] = {}
@@ -70,7 +76,7 @@ class Desk:
 
     async def open(self) -> None:
         """Read just enough for the first screen."""
-        await self.background.run(partial(self.monitor.first_look, self.workspace.head_start))
+        await self.background.run(self.monitor.first_look)
         self.take(self.monitor.snapshot)
         if self.subject:
             await self.subject.opened.wait()
@@ -86,6 +92,7 @@ class Desk:
         self.reader.cancel()
         self.reader.may_go_deep.set()
         self.monitor.stop()
+        self._attention.close()
 
     async def catch_up(self) -> None:
         """Return once the screen shows what the store holds now."""
@@ -105,6 +112,8 @@ class Desk:
         if snapshot.history is not old.history and snapshot.history is not None:
             browsing = self.source == "journal" and self.subject is not None
             screen.journal.show(snapshot.history, from_the_top=not browsing)
+        screen.journal.mark_unread(snapshot.unread)
+        screen.plans.mark_awaited(snapshot.awaited)
         all_forgotten = self.verdicts.follow(snapshot)
         if snapshot.plans is not old.plans:
             self._take_plans(old.plans, snapshot.plans)
@@ -119,6 +128,15 @@ class Desk:
         if snapshot.history and old.history is not None and snapshot.history is not old.history:
             self._warn_of_overrides(old.history, snapshot.history)
         screen.rearrange()
+        self.on_snapshot()
+        self.call_the_reviewer()
+
+    def call_the_reviewer(self) -> None:
+        plans = [plan for plan in self.snapshot.plans if plan.waiting or plan.state == "diverged"]
+        self._attention.follow([plan for plan in plans if not self.is_automatic(plan)])
+
+    def workspace_of(self, about: Standing | Entry) -> Workspace:
+        return self.workspaces[about.root]
 
     async def completed(self, subject: Subject) -> bool:
         """Wait for its checks. False if the plan changed, or went, before they were done."""
@@ -128,11 +146,8 @@ class Desk:
         return subject is self.subject
 
     def save_mark(self, section: Section) -> None:
-        def save() -> None:
-            with suppress(OSError, AxiomError):  # then the mark lasts only while the app runs
-                self.workspace.store.marks.set_viewed(section.file.fingerprint, section.marked)
-
-        self.background.run(save, must_finish=True)
+        if subject := self.screen.subject:
+            self._save_viewed(subject.about, section.file.fingerprint, section.marked)
         self.screen.files.redraw()
 
     def read_again(self, plan: Standing) -> None:
@@ -176,6 +191,13 @@ class Desk:
             files.redraw()
         self.screen.update_titles()
 
+    def _save_viewed(self, about: Standing | Entry, fingerprint: str, viewed: bool) -> None:
+        def save() -> None:
+            with suppress(OSError, AxiomError):  # then the mark lasts only while the app runs
+                self.workspace_of(about).store.marks.set_viewed(fingerprint, viewed)
+
+        self.background.run(save, must_finish=True)
+
     def _take_plans(self, old: list[Standing], new: list[Standing]) -> None:
         nothing_waited = all(plan.state == "invalid" for plan in old)
         first_to_wait = nothing_waited and any(plan.state != "invalid" for plan in new)
@@ -187,12 +209,12 @@ class Desk:
 
     def _tell_why_the_diff_changed(self, plan: Standing) -> None:
         now = self.subject and self.subject.plan
-        if now and now.digest == plan.digest:
+        if now and now.key == plan.key:
             if now.state == "superseded":
                 self.screen.footer.tell(f"A newer plan supersedes {plan.name}.", "warning")
             elif now.tree != plan.tree and now.tree:
                 self.screen.footer.tell(f"The files of {plan.name} changed on disk.", "warning")
-        elif all(each.digest != plan.digest for each in self.snapshot.plans):
+        elif all(each.key != plan.key for each in self.snapshot.plans):
             self.screen.footer.tell(f"{plan.name} no longer waits for review.", "warning")
 
     def _warn_of_overrides(self, old: list[Entry], new: list[Entry]) -> None:
@@ -208,7 +230,7 @@ class Desk:
         subject = None if about is None else self._subject_for(about)
         if subject is not self.subject:
             self.subject = subject
-            self.monitor.hold(about.digest if isinstance(about, Standing) else None)
+            self.monitor.hold(about if isinstance(about, Standing) else None)
             self._changed.set()
             self.reader.cancel()
             if subject:
@@ -222,7 +244,7 @@ class Desk:
 
     def _subject_for(self, about: Standing | Entry) -> Subject:
         """A subject seen a moment ago keeps its place, its folds and what was seen of it."""
-        key = about.key if isinstance(about, Entry) else about.digest
+        key = about.key
         subject = earlier = self._subjects.pop(key, None)
         if subject is None or not _same(subject.about, about):
             subject = Subject(about)
@@ -249,6 +271,9 @@ class Desk:
         if is_new:
             screen.files.set_items(stream.sections, from_the_top=True)
             self.on_stream_change()
+            entry = subject and subject.preview and subject.entry
+            if entry and entry.decision and entry.key in self.snapshot.unread:
+                self._save_viewed(entry, entry.decision.hash, True)
         screen.files.redraw()
         self.diff_moved()
         screen.rearrange()
@@ -256,9 +281,6 @@ class Desk:
 
     def _offer_keys(self) -> None:
         self.screen.footer.offer(hints_for(self.subject, self.screen.focus_name, self.snapshot))
-
-    def _on_snapshot(self, _: Snapshot) -> None:
-        self.background.post(self._take_latest)
 
     def _take_latest(self) -> None:
         if self.monitor.snapshot is not self.snapshot:

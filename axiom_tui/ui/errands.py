@@ -84,6 +84,14 @@ class Errands:
             asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then
         )
 
+    async def decide(self, title: str, work: Callable[[mandate.Progress], None], news: str) -> None:
+        """A write of which there is nothing to say but that it is done."""
+
+        async def tell(_: None) -> None:
+            self._desk.screen.footer.tell(news)
+
+        await self.write(title, work, tell)
+
     async def explain(self, title: str, error: AxiomError) -> None:
         if error.code == Code.TASK_CANCELLED:
             self._desk.screen.footer.tell(error.message)

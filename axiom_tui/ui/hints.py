@@ -46,6 +46,7 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
         say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
         say("When an agent seals a plan, its diff appears here at once.", "muted"),
         BLANK,
+        say("To put your agent behind this review: axiom-tui init", "muted"),
         say("To seal one yourself: axiom-tui compile plan.json", "muted"),
         say("To watch a scripted agent: axiom-tui demo", "muted"),
         *([BLANK, say(journal, "muted")] if snapshot.history else []),
@@ -60,5 +61,8 @@ def _decisions(subject: Subject) -> list[Hint]:
         return [("roll_back", "roll back")] if entry.event == "applied" else []
     if subject.plan and subject.plan.waiting and not subject.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
+        if subject.report and subject.report.verdict == "fail":
+            refusals.append(("waive", "waive"))
         return refusals if subject.obstacle else [("approve", "approve"), *refusals]
-    return [("dismiss", "dismiss")] if subject.plan and subject.plan.state == "invalid" else []
+    can_go = subject.plan and subject.plan.state in ("invalid", "approved", "diverged")
+    return [("dismiss", "dismiss")] if can_go else []

@@ -39,6 +39,7 @@ class Ink:
         self.cursor = _tint(ui.selection, otherwise=Style(reverse=True))
         self.idle_cursor = _tint(ui.surface, otherwise=Style(bold=True))
         self.alarm = Style(color=ui.bad, bgcolor=ui.background, reverse=True, bold=True)
+        self.caution = Style(color=ui.warning, bgcolor=ui.background, reverse=True, bold=True)
         self.match = Style(color=ui.warning, bgcolor=ui.background, reverse=True, underline=True)
         self.same = LineInk(self.text, self.text, self.text)
         self.added = _changed_line(diff.added, diff.added_word, diff.added_sign, ui.text)

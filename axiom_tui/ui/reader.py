@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import CheckReport
@@ -27,15 +28,14 @@ class Reader:
 
     def __init__(
         self,
-        workspace: Workspace,
+        workspaces: dict[Path, Workspace],
         verdicts: Verdicts,
         background: Background,
         context: int,
         inbox: Callable[[], list[Standing]],
         on_progress: Callable[[Subject], None],
     ) -> None:
-        self._store = workspace.store
-        self._head_start = workspace.head_start
+        self._workspaces = workspaces
         self._verdicts = verdicts
         self._background = background
         self._context = context
@@ -81,16 +81,16 @@ class Reader:
             post(partial(_fail, subject, coded(error)))
 
     def _open(self, subject: Subject, post: Callable[[Callable[[], None]], None]) -> Preview:
-        report = None
+        report, workspace = None, self._workspaces[subject.about.root]
         if isinstance(subject.about, Standing):
             plan = subject.about
-            preview = self._head_start.preview_of(plan) or preview_of(self._store, plan)
+            preview = workspace.head_start.preview_of(plan) or preview_of(workspace.store, plan)
         else:
-            preview, report, _ = account_of(self._store, subject.about)
+            preview, report, _ = account_of(workspace.store, subject.about)
         preview.load_first_screen()
         stream = Stream(preview.files, self._context)
         fingerprints = [file.fingerprint for file in preview.files]
-        marked = self._store.marks.viewed_among(fingerprints)
+        marked = workspace.store.marks.viewed_among(fingerprints)
         for section, fingerprint in zip(stream.sections, fingerprints, strict=True):
             section.marked = fingerprint in marked
         known = self._verdicts.known(subject.plan) if subject.plan else None

@@ -15,7 +15,7 @@ from axiom_tui.review.verdict import Assessment
 from axiom_tui.ui.arrangement import PANES, TABS, Wishes, arrange, is_tabbed, side_width
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.bars import Footer, Header
+from axiom_tui.ui.panes.bars import Footer, Header, root_labels
 from axiom_tui.ui.panes.checks import ChecksPane
 from axiom_tui.ui.panes.files import FilesPane
 from axiom_tui.ui.panes.journal import JournalPane
@@ -52,19 +52,21 @@ class MainScreen(Screen[None]):
     ALLOW_SELECT = False
 
     def __init__(
-        self, look: Look, root: Path, listener: Listener, perform: Callable[[str], None]
+        self, look: Look, roots: list[Path], listener: Listener, perform: Callable[[str], None]
     ) -> None:
         super().__init__(id="main")
         self.look = look
         self._listener = listener
         self._perform = perform
-        self.header = Header(look, root)
+        self.header = Header(look, roots)
         self.footer = Footer(look, perform)
-        self.plans = PlansPane(look, listener.plan_selected, listener.assessment_of)
+        self.plans = PlansPane(
+            look, root_labels(roots), listener.plan_selected, listener.assessment_of
+        )
         self.files = FilesPane(look, listener.file_selected)
         self.diff = DiffPane(look, listener.diff_moved)
         self.checks = ChecksPane(look, self.update_titles)
-        self.journal = JournalPane(look, listener.entry_selected)
+        self.journal = JournalPane(look, root_labels(roots), listener.entry_selected)
         lists: tuple[ListPane[Any], ...] = self.plans, self.files, self.checks, self.journal
         self.lists = dict(zip(TABS, lists, strict=True))
         self.panes: dict[str, RowPane] = {"diff": self.diff, **self.lists}
@@ -98,7 +100,7 @@ class MainScreen(Screen[None]):
     def rearrange(self) -> None:
         size = self.app.size
         check_lines = self.checks.lines_wanted(side_width(size) - 4, _MEASURED_FINDINGS)
-        plans = len(self.plans.all_items)
+        plans = self.plans.lines_wanted(side_width(size) - 4, size.height)
         regions = arrange(size, Wishes(self.focus_name, self.tab, self.zoomed, plans, check_lines))
         for name, pane in self.panes.items():
             region = regions.get(name)

@@ -44,7 +44,9 @@ class Subject:
     def preamble(self, keys: Keymap) -> list[Paragraph]:
         """What stands above the first file."""
         paragraphs = []
-        if self.obstacle:
+        if self.obstacle and self.plan and self.plan.state == "approved":
+            paragraphs.append(say(self.obstacle.message, "accent", lead="◐ "))
+        elif self.obstacle:
             paragraphs.append(say(self.obstacle.message, "bad", lead="✗ "))
         if self.entry:
             paragraphs += _story(self.entry, keys)
@@ -61,6 +63,8 @@ class Subject:
         if self.report:
             when = " at the decision" if self.entry else ""
             return f"No findings under the profile {self.report.profile}{when}."
+        if self.plan and self.plan.inverse:
+            return "An undo restores old bytes, so no check runs on it."
         if not self.complete:
             return "Checking…"
         return "No report was kept for this entry." if self.entry else "The checks did not run."

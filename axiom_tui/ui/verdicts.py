@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from axiom_tui.model.errors import coded
 from axiom_tui.review.monitor import Snapshot
@@ -15,9 +16,12 @@ _Known = dict[str, tuple[Standing, Assessment]]
 
 class Verdicts:
     def __init__(
-        self, workspace: Workspace, background: Background, on_change: Callable[[], None]
+        self,
+        workspaces: dict[Path, Workspace],
+        background: Background,
+        on_change: Callable[[], None],
     ) -> None:
-        self._workspace = workspace
+        self._workspaces = workspaces
         self._background = background
         self._on_change = on_change
         self._known: _Known = {}
@@ -26,19 +30,19 @@ class Verdicts:
 
     def follow(self, snapshot: Snapshot) -> bool:
         """Forget what no longer holds. True if that was everything."""
-        interrupted = [plan.digest for plan in snapshot.plans if plan.state == "interrupted"]
+        interrupted = [plan.key for plan in snapshot.plans if plan.state == "interrupted"]
         grounds = snapshot.policy, interrupted
         changed, self._grounds, self._plans = grounds != self._grounds, grounds, snapshot.plans
-        digests = set() if changed else {plan.digest for plan in snapshot.plans}
-        if changed or not digests.issuperset(self._known):
-            self._known = {key: each for key, each in list(self._known.items()) if key in digests}
+        keys = set() if changed else {plan.key for plan in snapshot.plans}
+        if changed or not keys.issuperset(self._known):
+            self._known = {key: each for key, each in list(self._known.items()) if key in keys}
         return changed
 
     def forget(self, plan: Standing) -> None:
-        self._known.pop(plan.digest, None)
+        self._known.pop(plan.key, None)
 
     def known(self, plan: Standing) -> Assessment | None:
-        found = self._known.get(plan.digest)
+        found = self._known.get(plan.key)
         return found[1] if found and found[0] is plan else None
 
     def assess(self, plan: Standing) -> Assessment:
@@ -49,10 +53,10 @@ class Verdicts:
             return assessment
         known = self._known  # if the grounds change meanwhile, the result goes with them
         try:
-            assessment = assess(self._workspace, plan)
+            assessment = assess(self._workspaces[plan.root], plan)
         except Exception as error:  # one plan that trips the checks must not hold up the rest
             assessment = Assessment(obstacle=coded(error))
-        known[plan.digest] = plan, assessment
+        known[plan.key] = plan, assessment
         self._background.post(self._on_change)
         return assessment
 

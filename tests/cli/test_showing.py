@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -123,3 +124,15 @@ def test_list_show_and_check_give_one_verdict(cli, root):
     }
     assert verdicts == {"error"}
     assert "checks: error" in cli(root, "list").out
+
+
+def test_compile_warns_of_a_create_over_a_file_and_keeps_the_bundle_out_of_git(cli, root):
+    subprocess.run(["git", "init", "-q", root], check=True)
+    document = plan_document(root, "new", {"a": "1"})
+    write_files(root, {"a": "there first", ".axiom/axiom.json": "{}"})
+
+    answer = cli(root, "compile", "-", stdin=json.dumps(document).encode())
+
+    assert "cannot be approved: The plan creates a, which exists" in answer.out
+    untracked = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=root)
+    assert untracked.split() == [b".axiom/axiom.json", b"a"]

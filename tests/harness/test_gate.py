@@ -110,7 +110,10 @@ def test_large_content_goes_through_the_cas(root, gate, files, size):
     [
         (Write("poetry.lock", "new"), "package manager"),
         (Write("settings.py", f"\nKEY = '{SECRET}'\n"), "Line 2 of settings.py"),
-        (Write(".git/hooks/pre-commit", "x"), "Leave this file out"),
+        (Write(".git/hooks/pre-commit", "x"), ".git/hooks/pre-commit"),
+        (Replace("absent", block("a", "b")), "absent does not exist"),
+        (Delete("absent"), "absent does not exist"),
+        (Replace("poetry.lock", block("old\n=======", "new")), "two `=======` lines"),
         (Replace("poetry.lock", block(SECRET, "x")), "poetry.lock"),
     ],
 )
@@ -163,7 +166,7 @@ def test_an_edit_made_after_planning_is_not_lost(root, gate):
     write_files(root, {"a": "one\n"})
     draft = gate.plan(1, "", [Replace("a", block("one", "two"))])
     write_files(root, {"a": "one\nby hand\n"})
-    with pytest.raises(GateError, match="ERR_PREIMAGE_CHANGED"):
+    with pytest.raises(GateError, match=r"apply: .* \(ERR_PREIMAGE_CHANGED"):
         gate.apply(draft)
     assert (root / "a").read_text() == "one\nby hand\n"
 
@@ -201,6 +204,8 @@ async def test_a_person_decides_what_is_left_for_them(root, gate):
             await reviewer.press("enter")
             assert first.result().status == "rejected"
             assert first.result().edit_error.endswith("use 2")
+
+            assert gate.edit(1, "Try.", [Write("a", "1")]).edit_error.endswith("use 2")
 
             waiting = gate.edit(1, "Again.", [Write("a", "2")], review=True, timeout=0)
             assert (waiting.status, files_of(root)) == ("pending", {})

@@ -11,8 +11,8 @@ import pytest
 import watchfiles
 
 from axiom_tui.review import monitor as monitor_module
-from axiom_tui.review.monitor import Monitor
 from axiom_tui.review.inbox import Inbox
+from axiom_tui.review.monitor import Monitor
 from axiom_tui.review.preview import preview_of
 from axiom_tui.review.workspace import Workspace
 from tests.review.acting import rejecting

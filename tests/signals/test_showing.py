@@ -20,7 +20,7 @@ async def test_a_signal_is_in_both_panes_and_the_dialog_and_blocks_nothing(root)
     bundle = sealed(root, "edit", {"AGENTS.md": "Be brief.\n", "plain.txt": "ok\n"})
 
     async with reviewing(root) as reviewer:
-        assert "AGENTS.md Adds an agent's configuration." in reviewer.words_in("checks")
+        assert "AGENTS.md: Adds an agent's configuration." in reviewer.words_in("checks")
         marked = [row for row in reviewer.pane("files").splitlines() if "!" in row]
         assert len(marked) == 1
         assert "AGENTS.md" in marked[0]

@@ -20,7 +20,7 @@ async def resize(reviewer, size):
 def test_the_panes_tile_the_screen_at_any_size(focus):
     for width in (10, 80, 99, 100, 300):
         for height in range(5, 70):
-            wishes = Wishes(focus, focus.replace("diff", "files"), False, plans=40, check_lines=90)
+            wishes = Wishes(focus, focus.replace("diff", "files"), False, 40, 90)
             regions = arrange(Size(width, height), wishes)
             area = Region(0, 1, width, height - 2)
             assert focus in regions

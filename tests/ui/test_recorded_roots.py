@@ -39,7 +39,7 @@ async def test_approving_by_keys_writes_exactly_the_plan(busy):
 async def test_each_plan_has_its_recorded_state_and_looking_changes_nothing(busy):
     before = files_of(busy, skip=[".axiom/review"])
     obstacles = {
-        "bump-lockfile": "Reject the plan and tell the agent why.",
+        "bump-lockfile": "Reject the plan",
         "hardcode-login": "seems to hold a password",
         "extend-faq": "seal",
     }

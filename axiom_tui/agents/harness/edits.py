@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from axiom_tui.agents.editing import Sketch, encoded
-from axiom_tui.engine.patches import apply_patch
+from axiom_tui.engine.patches import apply_patch, search_replace
+from axiom_tui.engine.patches.hunks import Hunk
+from axiom_tui.model.errors import AxiomError, Code
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,37 @@ Edit = Write | Replace | Delete
 
 def play(edit: Edit, sketch: Sketch) -> None:
     match edit:
+        case Replace(path) | Delete(path) if sketch.current(path) is None and not _creates(edit):
+            message = f"{path} does not exist. Check the path, or give a new file's whole content."
+            raise AxiomError(Code.NOT_FOUND, message, path)
         case Write(path, content, executable):
             data = encoded(content, path) if isinstance(content, str) else content
             sketch.write(path, data, executable)
         case Replace(path, blocks):
             body = blocks.replace("\r\n", "\n")
+            _require_one_divider(body, path)
             sketch.rewrite(path, lambda text: apply_patch(text, "search-replace", body, path))
         case Delete(path):
             sketch.delete(path)
+
+
+def _creates(edit: Edit) -> bool:
+    return isinstance(edit, Replace) and not _blocks(edit.blocks, edit.path)[0].old
+
+
+def _require_one_divider(body: str, path: str) -> None:
+    """AXIOM takes the first, which garbles a file whose headings are underlined with `=`."""
+    for block in _blocks(body, path):
+        if any(search_replace.DIVIDER.fullmatch(line) for line in block.new):
+            message = (
+                f"A block for {path} has two `=======` lines, so it is unclear which divides it. "
+                "Choose lines without one, or give the whole file."
+            )
+            raise AxiomError(Code.PATCH_FORMAT, message, path)
+
+
+def _blocks(body: str, path: str) -> list[Hunk]:
+    try:
+        return search_replace.parse(body.split("\n"))
+    except AxiomError as error:
+        raise AxiomError(error.code, f"The edit of {path} is malformed: {error}", path) from error

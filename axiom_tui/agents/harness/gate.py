@@ -13,19 +13,20 @@ from axiom_tui.agents.harness.edits import Edit, play
 from axiom_tui.agents.harness.outcomes import GateError, Outcome, Stage
 from axiom_tui.agents.harness.plain import write_plainly
 from axiom_tui.engine import results
-from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.paths import require_writable_paths
-from axiom_tui.review.answers import await_answer
+from axiom_tui.review.answers import answer_for, await_answer
 from axiom_tui.review.assessment import require_pass
+from axiom_tui.review.checking import check
 from axiom_tui.review.drafting import Draft, compile_draft
 from axiom_tui.review.sealing import put_up_for_review, seal_and_approve
 from axiom_tui.review.workspace import Workspace
+from axiom_tui.store.presence import Waiter
 
-_BAD_BLOCKS = (Code.PATCH_FORMAT, Code.PATCH_NO_MATCH, Code.PATCH_PREIMAGE)
+_BAD_EDITS = (Code.NOT_FOUND, Code.PATCH_FORMAT, Code.PATCH_NO_MATCH, Code.PATCH_PREIMAGE)
 
 
 class Gate:
@@ -83,7 +84,8 @@ class Gate:
             with _stage("apply"):
                 return Outcome(None, "applied", write_plainly(self._store.tree, draft))
         with _stage("compile"):
-            compiled = compile_draft(self._store, draft)
+            compiled = compile_draft(draft)
+        self._require_not_rejected(compiled.bundle.manifest_digest)
         mandate = Mandate(Actor(self._agent, "auto"))
         result = seal_and_approve(self._workspace, compiled, mandate, self._agent)
         if result.error:
@@ -94,14 +96,14 @@ class Gate:
             ):
                 self._require_passing(compiled.bundle)
             raise GateError("apply", result.error.as_exception(), result.manifest_digest)
-        return Outcome(result.manifest_digest, result.status, result.files)
+        return Outcome(result.manifest_digest, "applied", result.files)
 
     def submit(self, draft: Draft, timeout: float | None = None) -> Outcome:
         """Leave the plan for a person, and wait for their decision."""
         if _is_turned_off():
             return self.apply(draft)
         with _stage("compile"):
-            compiled = compile_draft(self._store, draft)
+            compiled = compile_draft(draft)
             put_up_for_review(self._store, compiled, self._agent)
         digest = compiled.bundle.manifest_digest
         self._require_passing(compiled.bundle)
@@ -113,7 +115,7 @@ class Gate:
         """After `timeout` seconds the status is `pending`, and this can be called again."""
         with _stage("apply", manifest_digest):
             seconds = math.inf if timeout is None else timeout
-            answer = await_answer(self._store, manifest_digest, seconds)
+            answer = await_answer(self._store, Waiter(manifest_digest, self._agent, False), seconds)
         journal = answer.standing.journal
         if answer.state == "applied" and journal:
             return Outcome(
@@ -124,10 +126,20 @@ class Gate:
         )
         return Outcome(manifest_digest, answer.state, edit_error=edit_error)
 
+    def _require_not_rejected(self, digest: str) -> None:
+        with _stage("apply", digest):
+            review = self._store.reviews.latest(digest)
+            if review and review.closed_as == "rejected":
+                advice = feedback.about_answer(answer_for(self._store, digest))
+                cause = AxiomError(
+                    Code.CONFIRM_DIGEST_MISMATCH, "A person rejected this very plan."
+                )
+                raise GateError("apply", cause, digest, edit_error=advice)
+
     def _require_passing(self, bundle: Bundle) -> None:
         digest = bundle.manifest_digest
         with _stage("check", digest):
-            report = run_checks(bundle, self._store, self._workspace.profile)
+            report = check(self._workspace, bundle)
         try:
             require_pass(report)
         except AxiomError as error:
@@ -143,7 +155,7 @@ def _play(edit: Edit, sketch: Sketch) -> None:
     try:
         play(edit, sketch)
     except AxiomError as error:
-        if error.code not in _BAD_BLOCKS:
+        if error.code not in _BAD_EDITS:
             raise
         raise GateError("edit", error, edit_error=f"Nothing was written. {error}") from error
 

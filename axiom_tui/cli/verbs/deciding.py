@@ -43,6 +43,8 @@ def apply_verb(call: Call, ref: str, confirm: str | None, dry_run: bool, message
         return REFUSED
     if result.status == "noop":
         call.say(f"{standing.name} is applied already. Nothing was written.")
+    elif result.status == "approved":
+        call.say(f"Approved {standing.name}. The agent waited for it, and its tool now writes it.")
     elif dry_run:
         call.say(f"Nothing was written. To apply it, pass --confirm {standing.digest}")
     else:

@@ -9,16 +9,16 @@ import click
 
 from axiom_tui.cli.demo.agent import ScriptedAgent
 from axiom_tui.cli.launch import open_app, require_terminal
+from axiom_tui.cli.options import outer_root
 from axiom_tui.model.errors import AxiomError, Code
 
 
 @click.command("demo")
 @click.option("--root", metavar="DIR", help="Build the project in this new folder, and keep it.")
 @click.option("--json", "as_json", is_flag=True, help="Only build it, and print where it is.")
-@click.pass_context
-def demo_verb(context: click.Context, root: str | None, as_json: bool) -> int:
+def demo_verb(root: str | None, as_json: bool) -> int:
     """Watch a scripted agent work in a scratch project."""
-    root = root or context.find_root().params["root"]
+    root = root or outer_root()
     if not as_json:
         require_terminal()
     with ExitStack() as stack:
@@ -37,7 +37,7 @@ def demo_verb(context: click.Context, root: str | None, as_json: bool) -> int:
             print(json.dumps({"root": str(folder.resolve())}))
             return 0
         agent.play_in_the_background()
-        return open_app(str(folder), alone=False)
+        return open_app([str(folder)], alone=False)
 
 
 def _make_empty_folder(folder: Path) -> None:

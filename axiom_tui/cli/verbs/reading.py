@@ -37,6 +37,8 @@ def list_verb(call: Call) -> int:
     for plan in plans:
         size = count(len(plan.bundle.manifest.artifacts), "file") if plan.bundle else ""
         detail = plan.problem.message if plan.problem else f"{size:<8} {age(plan.sealed_at)}"
+        if plan.agent:
+            detail += f"  from {plan.agent}"
         if verdicts.get(plan.digest, "pass") != "pass":
             detail += f"  checks: {verdicts[plan.digest]}"
         call.say(f"{short(plan.digest)}  {plan.state:<11}  {plan.name:<{width}}  {detail}")
@@ -47,7 +49,7 @@ def list_verb(call: Call) -> int:
 
 def _verdict(call: Call, plan: Standing) -> Verdict:
     report = assess(call.workspace, plan).report
-    return report.verdict if report else "error"
+    return report.verdict if report else "pass" if plan.inverse else "error"
 
 
 @verb("show")
@@ -95,6 +97,7 @@ def _summary(plan: Standing) -> dict[str, Any]:
         "name": plan.name,
         "state": plan.state,
         "sealedAt": plan.sealed_at,
+        "agent": plan.agent,
         "paths": plan.bundle.manifest.paths if plan.bundle else [],
         "problem": plan.problem and plan.problem.to_wire(),
     }

@@ -9,13 +9,17 @@ from axiom_tui.cli import printing
 from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.verb import Call, verb
-from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.engine.compile import Storage
 from axiom_tui.engine.plan_files import PlanFormat, read_plan
+from axiom_tui.engine.prepare import prepare
+from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.wording import count
+from axiom_tui.review.checking import check
 from axiom_tui.review.refs import read_document, resolve
 from axiom_tui.review.sealing import seal
+from axiom_tui.review.standing import standing_of
 
 
 def _label(text: str) -> str:
@@ -65,6 +69,7 @@ def compile_verb(
     call.answer(bundle.to_wire())
     call.say(f"Sealed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")
     call.say(bundle.manifest_digest)
+    _warn_if_blocked(call, bundle)
     call.say(f"Read it in the app, or with `axiom-tui show {short(bundle.manifest_digest)}`.")
     return 0
 
@@ -75,8 +80,19 @@ def compile_verb(
 def check_verb(call: Call, ref: str) -> int:
     """Run a plan's checks afresh."""
     bundle = resolve(call.store, ref).require_bundle()
-    report = run_checks(bundle, call.store, call.workspace.profile)
+    report = check(call.workspace, bundle)
     call.answer(report.to_wire())
     for line in printing.report_lines(report):
         call.write(line)
+    if report.verdict == "pass":
+        _warn_if_blocked(call, bundle)
     return 0 if report.verdict == "pass" else REFUSED
+
+
+def _warn_if_blocked(call: Call, bundle: Bundle) -> None:
+    """The checks know nothing of such things as a create over a file that exists."""
+    if not call.as_json and standing_of(call.store, bundle.manifest_digest, bundle).waiting:
+        try:
+            prepare(call.store, bundle)
+        except AxiomError as obstacle:
+            call.say(f"It cannot be approved: {obstacle}", "red")

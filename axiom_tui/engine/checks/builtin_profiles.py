@@ -6,9 +6,10 @@ from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_PLAN_BYTES
 from axiom_tui.model.wire import API_VERSION
 
 DEFAULT = "default"
+SELF_PROTECT = "self.protect"
 
 _POLICY_FILES = ["axiom.json", "gate-profile.json", "profiles/**", "trust/**"]
-_GATE_FILES = [
+GATE_FILES = [
     ".git/**",
     *(f".axiom/{name}" for name in _POLICY_FILES),
     ".axiom/mcp-pins.json",
@@ -35,7 +36,7 @@ BUILTIN_PROFILES = {
         DEFAULT,
         checks=[
             _check("path.reservedNames"),
-            _check("path.deny", "self.protect", globs=_GATE_FILES),
+            _check("path.deny", SELF_PROTECT, globs=GATE_FILES),
             _check("content.noSecrets"),
             _check("manifest.maxArtifacts", max=MAX_ARTIFACTS),
             _check("manifest.maxTotalBytes", max=MAX_PLAN_BYTES),

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 
+from axiom_tui.engine.checks.builtin_profiles import SELF_PROTECT
 from axiom_tui.engine.checks.facts import facts_digest
 from axiom_tui.engine.checks.findings import (
     in_report_order,
@@ -82,6 +83,8 @@ def _run_check(check: Check, subject: Subject) -> Iterator[Finding]:
         if reads_repository(check.predicate):
             subject.require_root()
         for finding in predicate.run(subject):
+            if check.id == SELF_PROTECT:  # a finding does not name its check, and waiving must know
+                finding = finding.model_copy(update={"facts": finding.facts | {"check": check.id}})
             yield no_worse_than(finding, check.severity)
     except Exception as error:
         cause = coded(error)

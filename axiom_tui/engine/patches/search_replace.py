@@ -7,7 +7,7 @@ from axiom_tui.engine.patches.hunks import Hunk, bad_hunk, bad_line
 from axiom_tui.model.errors import AxiomError, Code
 
 _SEARCH = re.compile(r"<{5,9} SEARCH\s*")
-_DIVIDER = re.compile(r"={5,9}\s*")
+DIVIDER = re.compile(r"={5,9}\s*")
 _REPLACE = re.compile(r">{5,9} REPLACE\s*")
 _CODE_FENCE = "```"
 
@@ -18,7 +18,7 @@ def parse(lines: list[str]) -> list[Hunk]:
     for patch_line, line in numbered:
         if _SEARCH.fullmatch(line):
             block = Hunk(len(blocks) + 1, patch_line, noun="block")
-            block.old = _lines_until(_DIVIDER, "=======", numbered, block)
+            block.old = _lines_until(DIVIDER, "=======", numbered, block)
             block.new = _lines_until(_REPLACE, ">>>>>>> REPLACE", numbered, block)
             blocks.append(block)
         elif line.strip() and not line.lstrip().startswith(_CODE_FENCE):

@@ -15,7 +15,7 @@ def overlap_signals(plan: Standing, others: Iterable[Standing]) -> list[Signal]:
     rivals: defaultdict[str, list[str]] = defaultdict(list)
     targets = set(paths)
     for other in others:
-        if other.digest != plan.digest:
+        if other.root == plan.root and other.digest != plan.digest:
             label = f"{other.name} ({short(other.digest)})"
             for path in targets.intersection(_waiting_paths(other)):
                 rivals[path].append(label)

@@ -7,12 +7,13 @@ from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.wording import count
 from axiom_tui.review import refusal
 from axiom_tui.review.approval import approve
-from axiom_tui.review.standing import Standing, standing_of
+from axiom_tui.review.standing import Standing, key_of, standing_of
+from axiom_tui.ui.commands.selection import selected_plan
 from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.dialogs.approval import approval_dialog
-from axiom_tui.ui.dialogs.asking import Reason
+from axiom_tui.ui.dialogs.asking import Question, required
 from axiom_tui.ui.dialogs.notice import Notice
-from axiom_tui.ui.errands import Errands, Then
+from axiom_tui.ui.errands import Errands
 from axiom_tui.ui.panes.checks import advice_paragraph
 from axiom_tui.ui.prose import BLANK, say
 from axiom_tui.ui.subject import Subject
@@ -22,12 +23,10 @@ class Deciding:
     def __init__(self, desk: Desk, errands: Errands) -> None:
         self._desk = desk
         self._errands = errands
-        self._workspace = desk.workspace
-        self._store = desk.workspace.store
         self._drafts: dict[str, str] = {}
 
     async def do_approve(self) -> None:
-        subject, plan = self._desk.subject, self._selected_plan()
+        subject, plan = self._desk.subject, selected_plan(self._desk)
         if subject is None or plan is None:
             return
         if subject.obstacle:
@@ -36,7 +35,7 @@ class Deciding:
         await self._errands.wait(f"Checking {plan.name}", self._desk.completed(subject), offer)
 
     async def do_reject(self) -> None:
-        subject, plan = self._desk.subject, self._selected_plan()
+        subject, plan = self._desk.subject, selected_plan(self._desk)
         if subject is None or plan is None:
             return
 
@@ -45,18 +44,22 @@ class Deciding:
 
             def work(_: Progress) -> None:
                 report = subject.report or self._desk.verdicts.assess(plan).report
-                refusal.reject(self._store, plan, self._workspace.actor("tui"), reason, report)
+                workspace = self._desk.workspace_of(plan)
+                refusal.reject(workspace.store, plan, workspace.actor("tui"), reason, report)
                 del self._drafts[plan.digest]
 
-            await self._errands.write(
-                f"Rejecting {plan.name}", work, self._tell(f"Rejected {plan.name}.")
-            )
+            await self._errands.decide(f"Rejecting {plan.name}", work, f"Rejected {plan.name}.")
 
         draft = self._drafts.get(plan.digest, "")
-        await self._desk.screen.app.push_screen(Reason(self._desk.look, plan.name, draft, reject))
+        body = [say("Say why. The reason goes on record, for the agent and for later.")]
+        read = required("A rejection needs a reason. To give none, dismiss the plan.")
+        dialog = Question(
+            self._desk.look, f"Reject {plan.name}", body, "rejects", read, reject, draft
+        )
+        await self._desk.screen.app.push_screen(dialog)
 
     async def do_dismiss(self) -> None:
-        if plan := self._selected_plan():
+        if plan := selected_plan(self._desk):
             await self._dismiss([plan], plan.name)
 
     async def do_dismiss_stale(self) -> None:
@@ -72,33 +75,18 @@ class Deciding:
                 "Select a rejected or dismissed plan in the journal first."
             )
             return
-        digest = entry.digest
+        digest, workspace = entry.digest, self._desk.workspace_of(entry)
 
         def work(_: Progress) -> None:
-            refusal.reopen(
-                self._store, standing_of(self._store, digest), self._workspace.actor("tui")
-            )
+            plan = standing_of(workspace.store, digest)
+            refusal.reopen(workspace.store, plan, workspace.actor("tui"))
 
         async def show(_: None) -> None:
-            self._desk.screen.plans.select(digest)
+            self._desk.screen.plans.select(key_of(entry.root, digest))
             self._desk.focus("plans")
             self._desk.screen.footer.tell(f"Reopened {entry.name}.", "good")
 
         await self._errands.write(f"Reopening {entry.name}", work, show)
-
-    def _selected_plan(self) -> Standing | None:
-        plan = self._desk.subject and self._desk.subject.plan
-        if not plan:
-            self._desk.screen.footer.tell(self._why_no_plan())
-        return plan or None
-
-    def _why_no_plan(self) -> str:
-        if self._desk.snapshot.trouble:
-            return "Nothing can be decided until the store can be read."
-        if not self._desk.snapshot.plans:
-            return "No plan waits."
-        key = self._desk.look.keys.label("focus_plans")
-        return f"Select a plan first: {key} goes to the plans."
 
     async def _offer_approval(self, subject: Subject, plan: Standing, still_current: bool) -> None:
         look, app = self._desk.look, self._desk.screen.app
@@ -116,8 +104,9 @@ class Deciding:
 
     async def _apply(self, plan: Standing, confirmation: str) -> None:
         def work(progress: Progress) -> ApplyResult:
-            mandate = Mandate(self._workspace.actor("tui"), progress=progress)
-            return approve(self._workspace, plan.require_bundle(), confirmation, mandate, plan.tree)
+            workspace = self._desk.workspace_of(plan)
+            mandate = Mandate(workspace.actor("tui"), progress=progress)
+            return approve(workspace, plan.require_bundle(), confirmation, mandate, plan.tree)
 
         async def report(result: ApplyResult) -> None:
             if result.error:
@@ -125,6 +114,8 @@ class Deciding:
                 # A second Enter closes the notice unread, so the footer says it too.
                 self._desk.screen.footer.tell(f"{title}.", "bad")
                 await self._errands.explain(title, result.error.as_exception())
+            elif result.status == "approved":
+                self._desk.screen.footer.tell(f"Approved {plan.name}. The agent writes it.", "good")
             elif result.status == "noop":
                 self._desk.screen.footer.tell(f"{plan.name} had been applied already.")
             else:
@@ -135,16 +126,10 @@ class Deciding:
 
     async def _dismiss(self, plans: list[Standing], what: str) -> None:
         def work(_: Progress) -> None:
-            actor = self._workspace.actor("tui")
             for plan in plans:
-                refusal.dismiss(self._store, plan, actor)
+                workspace = self._desk.workspace_of(plan)
+                refusal.dismiss(workspace.store, plan, workspace.actor("tui"))
 
         reopen = self._desk.look.keys.label("reopen")
         news = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
-        await self._errands.write(f"Dismissing {what}", work, self._tell(news))
-
-    def _tell(self, news: str) -> Then[None]:
-        async def tell(_: None) -> None:
-            self._desk.screen.footer.tell(news)
-
-        return tell
+        await self._errands.decide(f"Dismissing {what}", work, news)

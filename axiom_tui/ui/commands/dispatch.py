@@ -5,12 +5,14 @@ import inspect
 from contextlib import suppress
 
 from axiom_tui.ui.actions import ACTIONS
+from axiom_tui.ui.commands.allowing import Allowing
 from axiom_tui.ui.commands.deciding import Deciding
 from axiom_tui.ui.commands.general import General
 from axiom_tui.ui.commands.moving import Moving
 from axiom_tui.ui.commands.reading import Reading
 from axiom_tui.ui.commands.searching import Searching
 from axiom_tui.ui.commands.undoing import Undoing
+from axiom_tui.ui.commands.waiving import Waiving
 from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.errands import Errands
 
@@ -31,6 +33,8 @@ class Dispatch:
             Reading(desk, errands),
             Deciding(desk, errands),
             Undoing(desk, errands),
+            Waiving(desk, errands),
+            Allowing(desk),
         )
         self.methods = {
             name.removeprefix("do_"): getattr(performer, name)

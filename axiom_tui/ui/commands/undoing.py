@@ -8,6 +8,7 @@ from axiom_tui.model.change import Change
 from axiom_tui.model.wording import count
 from axiom_tui.review.offers import Offer, offer_recovery, offer_rollback
 from axiom_tui.review.undo import RollbackResult, recover, take_back
+from axiom_tui.review.workspace import Workspace
 from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.dialogs.notice import Notice
@@ -21,8 +22,6 @@ class Undoing:
     def __init__(self, desk: Desk, errands: Errands) -> None:
         self._desk = desk
         self._errands = errands
-        self._workspace = desk.workspace
-        self._store = desk.workspace.store
         self._tell = desk.screen.footer.tell
 
     async def do_roll_back(self) -> None:
@@ -32,13 +31,14 @@ class Undoing:
             key = self._desk.look.keys.label("roll_back")
             self._tell(f"Select the change to take back, then press {key} again.")
             return
+        workspace = self._desk.workspace_of(entry)
 
         async def ask(offer: Offer) -> None:
-            then = partial(self._roll_back, entry.name, offer.changes)
+            then = partial(self._roll_back, workspace, entry.name, offer.changes)
             await self._ask(offer, "roll back", "rolled back", then)
 
         title = f"Rolling back {entry.name}"
-        await self._errands.read(title, partial(offer_rollback, self._store, entry), ask)
+        await self._errands.read(title, partial(offer_rollback, workspace.store, entry), ask)
 
     async def do_recover(self) -> None:
         plans = [plan for plan in self._desk.snapshot.plans if plan.state == "interrupted"]
@@ -47,13 +47,14 @@ class Undoing:
             return
         selected = self._desk.subject and self._desk.subject.plan
         plan = selected if selected and selected.state == "interrupted" else plans[0]
+        workspace = self._desk.workspace_of(plan)
 
         async def ask(offer: Offer) -> None:
-            then = partial(self._recover, plan.name, offer.changes)
+            then = partial(self._recover, workspace, plan.name, offer.changes)
             await self._ask(offer, "recover", "recovered", then)
 
         title = f"Recovering {plan.name}"
-        await self._errands.read(title, partial(offer_recovery, self._store, plan.digest), ask)
+        await self._errands.read(title, partial(offer_recovery, workspace.store, plan.digest), ask)
 
     async def _ask(self, offer: Offer, verb: str, participle: str, then: Then[str]) -> None:
         look, preview = self._desk.look, offer.preview
@@ -72,9 +73,11 @@ class Undoing:
             dialog = Confirm(look, title, pane, preview.digest, verb, then, [remark])
         await self._desk.screen.app.push_screen(dialog)
 
-    async def _roll_back(self, name: str, shown: list[Change], digest: str) -> None:
+    async def _roll_back(
+        self, workspace: Workspace, name: str, shown: list[Change], digest: str
+    ) -> None:
         def work(progress: Progress) -> RollbackResult:
-            return take_back(self._store, digest, digest, self._mandate(progress), shown)
+            return take_back(workspace.store, digest, digest, _mandate(workspace, progress), shown)
 
         async def report(result: RollbackResult) -> None:
             if result.status == "noop":
@@ -85,9 +88,11 @@ class Undoing:
 
         await self._errands.write(f"Rolling back {name}", work, report)
 
-    async def _recover(self, name: str, shown: list[Change], digest: str) -> None:
+    async def _recover(
+        self, workspace: Workspace, name: str, shown: list[Change], digest: str
+    ) -> None:
         def work(progress: Progress) -> list[Recovered]:
-            return recover(self._store, self._mandate(progress), digest, shown)
+            return recover(workspace.store, _mandate(workspace, progress), digest, shown)
 
         async def report(recovered: list[Recovered]) -> None:
             restored = sum(len(each.restored) for each in recovered)
@@ -103,5 +108,6 @@ class Undoing:
 
         await self._errands.write(f"Recovering {name}", work, report)
 
-    def _mandate(self, progress: Progress) -> Mandate:
-        return Mandate(self._workspace.actor("tui"), progress=progress)
+
+def _mandate(workspace: Workspace, progress: Progress) -> Mandate:
+    return Mandate(workspace.actor("tui"), progress=progress)

@@ -1,17 +1,21 @@
 """A dialog with a line to type in."""
 
 from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Label
 
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.ui.dialogs.dialog import Dialog
 from axiom_tui.ui.dialogs.field import Field
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.rows import RowPane
 from axiom_tui.ui.prose import Paragraph, say
+
+_Answer = TypeVar("_Answer")
 
 
 class Asking(Dialog):
@@ -43,20 +47,38 @@ class Asking(Dialog):
         self.field.take_text(text)
 
 
-class Reason(Asking):
+class Question(Asking):
+    """`read` turns what was typed into the answer, or raises with what is wrong."""
+
     def __init__(
-        self, look: Look, name: str, draft: str, then: Callable[[str], Awaitable[None]]
+        self,
+        look: Look,
+        title: str,
+        body: list[Paragraph],
+        verb: str,
+        read: Callable[[str], _Answer],
+        then: Callable[[_Answer], Awaitable[None]],
+        draft: str = "",
     ) -> None:
-        body = [say("Say why. The reason goes on record, for the agent and for later.")]
-        super().__init__(look, f"Reject {name}", body, "Enter rejects ─ Esc cancels")
+        super().__init__(look, title, body, f"Enter {verb} ─ Esc cancels")
         self.field = Field(draft)
-        self._then = then
+        self._read = read
+        self._then: Callable[[Any], Awaitable[None]] = then
 
     async def submit(self, text: str) -> None:
-        if not text:
-            self.set_foot(
-                [say("A rejection needs a reason. To give none, dismiss the plan.", "bad")]
-            )
+        try:
+            answer = self._read(text)
+        except AxiomError as error:
+            self.set_foot([say(error.message, "bad")])
             return
         await self.close()
-        await self._then(text)
+        await self._then(answer)
+
+
+def required(complaint: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not text:
+            raise AxiomError(Code.USAGE, complaint)
+        return text
+
+    return read

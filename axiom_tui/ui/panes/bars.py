@@ -21,6 +21,21 @@ _NEWS_SECONDS = 6.0
 _ALWAYS: list[Hint] = [("help", "help"), ("quit", "quit")]
 
 
+def root_labels(roots: list[Path]) -> dict[Path, str]:
+    """The shortest endings that tell the roots apart. A single root needs none."""
+    if len(roots) == 1:
+        return {}
+    depth = 1
+    while len({root.parts[-depth:] for root in roots}) < len(roots):
+        depth += 1
+    return {root: str(Path(*root.parts[-depth:])) for root in roots}
+
+
+def _from_home(root: Path) -> str:
+    at_home = root.is_relative_to(Path.home()) and root != Path.home()
+    return f"~/{root.relative_to(Path.home())}" if at_home else str(root)
+
+
 class _Bar(Widget):
     ALLOW_SELECT = False
 
@@ -37,11 +52,16 @@ class _Bar(Widget):
 
 
 class Header(_Bar):
-    def __init__(self, look: Look, root: Path) -> None:
+    def __init__(self, look: Look, roots: list[Path]) -> None:
         super().__init__(look, "header")
-        at_home = root.is_relative_to(Path.home()) and root != Path.home()
-        self._place = f"~/{root.relative_to(Path.home())}" if at_home else str(root)
+        self._place = ", ".join(root_labels(roots).values()) or _from_home(roots[0])
         self._snapshot = Snapshot()
+        self._automatic = ""
+
+    def show_automatic(self, words: str) -> None:
+        if words != self._automatic:
+            self._automatic = words
+            self.refresh()
 
     def show(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -59,10 +79,13 @@ class Header(_Bar):
         if snapshot.trouble:
             return [Segment(" the store cannot be read ", ink.alarm)]
         waiting = sum(plan.waiting for plan in snapshot.plans)
-        state = [
-            Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted),
-            Segment("watching", ink.muted),
-        ]
+        state = [Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted)]
+        if snapshot.unread:
+            state.append(Segment(f"{len(snapshot.unread)} to read", ink.warning))
+        if self._automatic:
+            state.insert(0, safe(f" {self._automatic} ", ink.caution))
+        else:
+            state.append(Segment("watching", ink.muted))
         if any(plan.state == "interrupted" for plan in snapshot.plans):
             state.insert(0, Segment(" interrupted ", ink.alarm))
         if snapshot.chain_fault:

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.signal import Signal
-from axiom_tui.review.telling import place_of
+from axiom_tui.review.telling import labels_of, place_of
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane
@@ -31,8 +31,10 @@ def advice_paragraph(advice: Advice) -> Paragraph:
         lead = _SEVERITIES[advice.severity]
         name = f"{advice.severity} {advice.id}"
     phrases: list[Phrase] = [(visible(advice.message), "text"), (f" ({visible(name)})", "muted")]
+    if isinstance(advice, Finding):
+        phrases += [(f" {visible(label)}", "accent") for label in labels_of(advice)]
     if advice.path and not _names_its_path(advice):
-        phrases.insert(0, (f"{visible(place_of(advice))} ", "strong"))
+        phrases.insert(0, (f"{visible(place_of(advice))}: ", "strong"))
     return Paragraph(tuple(phrases), lead)
 
 
@@ -52,9 +54,6 @@ class ChecksPane(ListPane[Advice]):
         self._report, self._signals, self._remark = report, len(signals), remark
         items: list[Advice] = [*(report.findings if report else ()), *signals]
         self.set_items(items, from_the_top=items != self.all_items)
-
-    def lines_wanted(self, width: int, most: int) -> int:
-        return sum(len(self.draw_item(item, width)) for item in self.items[:most])
 
     def draw_item(self, item: Advice, width: int) -> list[Runs]:
         return advice_paragraph(item).lines(self.look.ink, width)

@@ -1,6 +1,7 @@
 """Pane 5: the history, newest first."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from rich.segment import Segment
 
@@ -24,8 +25,10 @@ _TONES: dict[str, Tone] = {
 
 
 class JournalPane(ListPane[Entry]):
-    def __init__(self, look: Look, on_select: Callable[[], None]) -> None:
+    def __init__(self, look: Look, roots: dict[Path, str], on_select: Callable[[], None]) -> None:
         super().__init__(look, "journal", on_select)
+        self._roots = roots
+        self._unread: frozenset[str] = frozenset()
         self._digits = 1
         self._read = False
 
@@ -33,6 +36,11 @@ class JournalPane(ListPane[Entry]):
         self._read = True
         self._digits = len(str(len(entries)))
         self.set_items(entries, from_the_top)
+
+    def mark_unread(self, keys: frozenset[str]) -> None:
+        if keys != self._unread:
+            self._unread = keys
+            self.redraw()
 
     def height_of(self, row: int) -> int:
         return 1
@@ -46,6 +54,7 @@ class JournalPane(ListPane[Entry]):
             Segment(
                 f"{item.event.replace('-', ' '):<11}  ", ink.tone(_TONES.get(item.event, "muted"))
             ),
+            *([safe(f"{self._roots[item.root]}: ", ink.muted)] if self._roots else []),
             safe(item.name),
         ]
         right = self._details(item)
@@ -59,8 +68,10 @@ class JournalPane(ListPane[Entry]):
         return item.key
 
     def words_of(self, item: Entry) -> str:
-        decision = f"{item.decision.actor} {item.decision.reason}" if item.decision else ""
-        return f"#{item.seq} {item.event} {item.name} {item.digest} {decision}"
+        words = [self._roots.get(item.root), f"#{item.seq}", item.event, item.name, item.digest]
+        words += [str(item.decision.actor), item.decision.reason] if item.decision else []
+        words += ["unread"] if item.key in self._unread else []
+        return " ".join(filter(None, words))
 
     def hint(self) -> str:
         if not self._read:
@@ -73,6 +84,13 @@ class JournalPane(ListPane[Entry]):
             return [Segment(" despite a rejection ", ink.alarm)]
         if entry.fault:
             return [Segment(" chain broken ", ink.alarm)]
-        who = entry.decision.actor.name.partition(" <")[0] if entry.decision else "AXIOM"
+        if entry.decision and entry.decision.action == "diverge":
+            return [Segment(" not as approved ", ink.alarm)]
+        if entry.key in self._unread:
+            return [Segment("auto, unread", ink.warning)]
+        who = "AXIOM"
+        if entry.decision:
+            actor = entry.decision.actor
+            who = "auto" if actor.via == "auto" else actor.name.partition(" <")[0]
         files = count(entry.files, "file") if entry.files else ""
         return [safe(who, ink.muted), Segment(f"{files:>8}", ink.muted)]

@@ -48,6 +48,9 @@ class ListPane(RowPane, Generic[_Item]):
     def selected(self) -> _Item | None:
         return self.items[self.cursor] if self.items else None
 
+    def lines_wanted(self, width: int, most: int) -> int:
+        return sum(len(self.draw_item(item, width)) for item in self.all_items[:most])
+
     def set_items(self, items: Sequence[_Item], from_the_top: bool = False) -> None:
         selected = None if from_the_top else self.selected
         self.all_items = items

@@ -1,6 +1,7 @@
 """Pane 1: the inbox."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from rich.segment import Segment
 
@@ -11,11 +12,13 @@ from axiom_tui.review.verdict import Assessment
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.runs import Runs, safe, spread
+from axiom_tui.ui.runs import Runs, elided, joined, safe, spread
 
 _WIDE = 64
 _BY_STATE: dict[str, tuple[str, Tone]] = {
     "stale": ("◌", "warning"),
+    "approved": ("◐", "accent"),
+    "diverged": ("!", "bad"),
     "superseded": ("◌", "muted"),
     "interrupted": ("!", "bad"),
     "invalid": ("?", "bad"),
@@ -26,33 +29,58 @@ class PlansPane(ListPane[Standing]):
     def __init__(
         self,
         look: Look,
+        roots: dict[Path, str],
         on_select: Callable[[], None],
         assessment_of: Callable[[Standing], Assessment | None],
     ) -> None:
         super().__init__(look, "plans", on_select)
+        self._roots = roots
         self._assessment_of = assessment_of
+        self._awaited: dict[str, str] = {}
+
+    def mark_awaited(self, awaited: dict[str, str]) -> None:
+        if awaited != self._awaited:
+            self._awaited = awaited
+            self.redraw()
 
     def draw_item(self, item: Standing, width: int) -> list[Runs]:
         ink = self.look.ink
         symbol, word, tone = self._status(item)
-        right = [Segment(word, ink.tone(tone))]
-        if width >= _WIDE and item.bundle:
-            files = count(len(item.bundle.manifest.artifacts), "file")
-            details = f"{files:>11}  {age(item.sealed_at):>10}  "
-            right = [Segment(details, ink.muted), Segment(f"{word:>11}", ink.tone(tone))]
-        return [spread([Segment(f"{symbol} ", ink.tone(tone)), safe(item.name)], right, width)]
+        left = [Segment(f"{symbol} ", ink.tone(tone)), safe(item.name)]
+        origin = self._origin(item)
+        if width < _WIDE or not item.bundle:
+            first = spread(left, [Segment(word, ink.tone(tone))], width)
+            return [first, elided([Segment("  "), *origin], width)] if origin else [first]
+        files = count(len(item.bundle.manifest.artifacts), "file")
+        right = [
+            *elided(origin, width // 3, keep_end=True),
+            Segment(f"{files:>10}  {age(item.sealed_at):>10}  ", ink.muted),
+            Segment(f"{word:>8}", ink.tone(tone)),
+        ]
+        return [spread(left, right, width)]
 
     def key_of(self, item: Standing) -> str:
-        return item.digest
+        return item.key
 
     def words_of(self, item: Standing) -> str:
-        return " ".join([item.name, item.digest, item.state, self._status(item)[1], *item.tree])
+        origin = [run.text for run in self._origin(item)]
+        state = [item.state, self._status(item)[1]]
+        return " ".join([item.name, item.digest, *state, *origin, *item.tree])
 
     def hint(self) -> str:
         return "Nothing waits. A plan appears here when an agent seals it."
 
     def badge(self) -> Runs:
         return [Segment(f"({len(self.all_items)})")] if self.all_items else []
+
+    def _origin(self, plan: Standing) -> Runs:
+        ink = self.look.ink
+        parts = [safe(self._roots[plan.root], ink.strong)] if self._roots else []
+        if plan.key in self._awaited:
+            parts.append(safe(f"{self._awaited[plan.key]} waits", ink.accent))
+        elif plan.agent:
+            parts.append(safe(plan.agent, ink.muted))
+        return joined(parts)
 
     def _status(self, plan: Standing) -> tuple[str, str, Tone]:
         if plan.state in _BY_STATE:
@@ -65,4 +93,6 @@ class PlansPane(ListPane[Standing]):
             return "●", "…", "muted"
         if assessment.report and assessment.report.verdict != "pass":
             return "✗", assessment.report.verdict, "bad"
-        return ("✗", "blocked", "warning") if assessment.obstacle else ("●", "pass", "good")
+        if assessment.obstacle:
+            return "✗", "blocked", "warning"
+        return "●", "undo" if plan.inverse else "pass", "good"

@@ -1,0 +1,1 @@
+"""The hook for agents that edit with tools of their own."""

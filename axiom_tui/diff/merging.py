@@ -1,0 +1,73 @@
+"""Three-way merge of bytes, line by line. As in git, edits that touch each other conflict."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from typing import NamedTuple
+
+from axiom_tui.diff.edits import Edit, line_edits
+
+OURS_MARKER = b"<<<<<<< "
+
+
+class Merged(NamedTuple):
+    content: bytes | None
+    """With markers where lines conflict. None is an absent file."""
+    conflicts: int = 0
+
+
+def merge(
+    base: bytes | None, ours: bytes | None, theirs: bytes | None, labels: tuple[str, str]
+) -> Merged:
+    """A binary file, or one that only one side deleted, conflicts as a whole and stays `ours`."""
+    if base == ours:
+        return Merged(theirs)
+    if theirs in (base, ours):
+        return Merged(ours)
+    if ours is None or theirs is None or any(b"\0" in each for each in (base or b"", ours, theirs)):
+        return Merged(ours, conflicts=1)
+    original, *sides = (BytesIO(each).readlines() for each in (base or b"", ours, theirs))
+    parts, position, conflicts = [], 0, 0
+    for start, end, edits in _clusters([line_edits(original, side) for side in sides]):
+        one, other = (_stretch(original, sides[n], edits[n], start, end) for n in (0, 1))
+        parts += original[position:start]
+        position = end
+        if not edits[0] or not edits[1] or one == other:
+            parts.append(one if edits[0] else other)
+        else:
+            conflicts += 1
+            parts.append(_marked(one, other, labels, b"\r\n" if b"\r\n" in ours else b"\n"))
+    return Merged(b"".join([*parts, *original[position:]]), conflicts)
+
+
+def _clusters(sides: list[list[Edit]]) -> Iterator[tuple[int, int, tuple[list[Edit], list[Edit]]]]:
+    """Stretches of the base, each with the edits of both sides that touch it."""
+    in_order = sorted((edit, side) for side, edits in enumerate(sides) for edit in edits)
+    index = 0
+    while index < len(in_order):
+        start = end = in_order[index][0].old_start
+        cluster: tuple[list[Edit], list[Edit]] = [], []
+        while index < len(in_order) and in_order[index][0].old_start <= end:
+            edit, side = in_order[index]
+            cluster[side].append(edit)
+            end, index = max(end, edit.old_end), index + 1
+        yield start, end, cluster
+
+
+def _stretch(
+    base: list[bytes], side: list[bytes], edits: list[Edit], start: int, end: int
+) -> bytes:
+    """What one side has in place of `base[start:end]`."""
+    if not edits:
+        return b"".join(base[start:end])
+    first, last = edits[0], edits[-1]
+    return b"".join(
+        side[first.new_start - (first.old_start - start) : last.new_end + end - last.old_end]
+    )
+
+
+def _marked(ours: bytes, theirs: bytes, labels: tuple[str, str], newline: bytes) -> bytes:
+    def ended(text: bytes) -> bytes:
+        return text if not text or text.endswith(b"\n") else text + newline
+
+    opening, closing = OURS_MARKER + labels[0].encode(), b">>>>>>> " + labels[1].encode()
+    return b"".join(map(ended, [opening, ours, b"=======", theirs, closing]))

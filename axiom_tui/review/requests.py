@@ -1,0 +1,30 @@
+"""What an agent may ask of a reviewer besides a plan: to take one back."""
+
+from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.history import whole_history
+from axiom_tui.review.reversal import Reversal
+from axiom_tui.review.rewinding import rewind_one
+from axiom_tui.review.sealing import put_up_for_review
+from axiom_tui.store.store import Store
+
+
+def request_undo(store: Store, digest: str, agent: str, run: str) -> str:
+    """Put the undo of an applied plan into the inbox, as a plan, and return that plan's digest."""
+    history = whole_history(store)
+    entry = next((each for each in history if each.digest == digest and each.wrote), None)
+    if entry is None or entry.event != "applied":
+        raise AxiomError(Code.NOT_FOUND, f"{short(digest)} is not applied, so it cannot be undone.")
+    reversal = Reversal(store, rewind_one(store, history, entry), "refuse")
+    request = _request_for(digest)
+    return put_up_for_review(store, reversal.compiled, agent, run, request, reversal.inverse).digest
+
+
+def requested_undo(store: Store, digest: str) -> str | None:
+    """The undo that an agent asked for since this plan was last applied, waiting or decided."""
+    review, journal = store.reviews.for_request(_request_for(digest)), store.journals.find(digest)
+    return review.digest if review and journal and review.opened_at >= journal.started_at else None
+
+
+def _request_for(digest: str) -> str:
+    return f"undo {digest}"

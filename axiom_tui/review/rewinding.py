@@ -1,0 +1,92 @@
+"""Which past writes an undo takes back, and what that makes of each plan's records."""
+
+from typing import NamedTuple
+
+from axiom_tui.engine.past import write_of
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.decision import Mark, Write
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.history import Entry
+from axiom_tui.store.store import Store
+
+
+class PastWrite(NamedTuple):
+    entry: Entry
+    bundle: Bundle
+    write: Write
+
+
+class Rewind(NamedTuple):
+    writes: list[PastWrite]
+    """Newest first."""
+    marks: dict[str, Mark]
+
+
+def rewind_one(store: Store, history: list[Entry], entry: Entry) -> Rewind:
+    """Taking back a rollback is a redo."""
+    if entry.is_mark and entry.event == "rolled-back":
+        entry = _carrier(history, entry)
+    latest = next(each for each in history if each.digest == entry.digest and each.wrote)
+    if latest.key != entry.key:
+        again = "applied again" if latest.event == "applied" else "rolled back"
+        message = f"{entry.name} has been {again} since. Select that later entry."
+        raise AxiomError(Code.CONFLICT, message)
+    if entry.event == "rolled-back" and entry not in _real_writes(history):
+        raise AxiomError(Code.NOT_FOUND, f"{entry.name} never landed, so there is nothing to redo.")
+    past = past_write(store, entry)
+    mark: Mark = "rolled-back" if entry.event == "applied" else "committed"
+    return Rewind([past], {past.bundle.manifest_digest: mark} | past.write.marks_reversed)
+
+
+def rewind_since(store: Store, history: list[Entry], entry: Entry) -> Rewind:
+    """That entry and all after it."""
+    first = _carrier(history, entry) if entry.is_mark else entry
+    start = next(index for index, each in enumerate(history) if each.key == first.key)
+    since, before = history[: start + 1], history[start + 1 :]
+    then, now = _phases(before), _phases(since)
+    marks = {digest: then.get(digest, "rolled-back") for digest in now}
+    keys = {each.key for each in since}
+    real = [each for each in _real_writes(history) if each.key in keys and not each.is_mark]
+    return Rewind(
+        [past_write(store, each) for each in real],
+        {digest: mark for digest, mark in marks.items() if mark != now[digest]},
+    )
+
+
+def past_write(store: Store, entry: Entry) -> PastWrite:
+    digest = entry.digest or ""
+    bundle = store.bundles.load(digest)
+    decision = None if entry.is_mark else entry.decision
+    write = store.decisions.details(decision).write if decision else None
+    if write is None:
+        write = write_of(store, bundle, store.journals.load(digest))
+        if entry.event == "rolled-back":
+            write = Write([change.reversed() for change in write.changes])
+    return PastWrite(entry, bundle, write)
+
+
+def _carrier(history: list[Entry], mark: Entry) -> Entry:
+    """The undo that left this line."""
+    return next((each for each in history if each.at == mark.at and not each.is_mark), mark)
+
+
+def _real_writes(history: list[Entry]) -> list[Entry]:
+    """An apply that failed or crashed has a `rolled-back` line too, and changed nothing."""
+    applied: set[str | None] = set()
+    real = []
+    for entry in reversed(history):
+        if entry.event == "applied":
+            applied.add(entry.digest)
+            real.append(entry)
+        elif entry.event == "rolled-back" and entry.digest in applied:
+            applied.remove(entry.digest)
+            real.append(entry)
+    return real[::-1]
+
+
+def _phases(entries: list[Entry]) -> dict[str, Mark]:
+    return {
+        entry.digest: "committed" if entry.event == "applied" else "rolled-back"
+        for entry in reversed(entries)
+        if entry.digest and entry.wrote
+    }

@@ -1,0 +1,72 @@
+"""Who is there right now: an open app, or an agent that waits for a decision."""
+
+import os
+import socket
+import time
+from contextlib import suppress
+from typing import Literal, NamedTuple, Self
+
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.json_text import compact_json
+from axiom_tui.store import holders, layout
+from axiom_tui.store.durable import publish
+from axiom_tui.store.private import make_review_folder
+from axiom_tui.store.tree import Tree
+
+
+class Waiter(NamedTuple):
+    digest: str
+    agent: str
+    writes: bool
+    """Whether the agent's own tool will write the plan once it is approved."""
+
+
+class Presence:
+    """Lasts while `renew` is called now and then, and ends with the process at the latest."""
+
+    def __init__(self, tree: Tree, waiter: Waiter | None = None) -> None:
+        """Without a waiter, it is the app's."""
+        self._tree = tree
+        self._path = f"{layout.PRESENT}/{holders.next_id()}.{'waiter' if waiter else 'app'}"
+        self._fields = {"pid": os.getpid(), "hostname": socket.gethostname(), "waiter": waiter}
+        self._due = 0.0
+
+    def __enter__(self) -> Self:
+        self.renew()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+    def renew(self) -> None:
+        """Does nothing where there is no database yet, or it cannot be written."""
+        tree = self._tree
+        with suppress(OSError, AxiomError):
+            if tree.signature(self._path):
+                if time.monotonic() >= self._due:
+                    tree.touch(self._path)
+                    self._due = time.monotonic() + holders.HEARTBEAT_SECONDS
+            elif tree.signature(layout.DATABASE):
+                publish(tree, self._path, compact_json(self._fields), make_review_folder(tree))
+
+    def end(self) -> None:
+        holders.give_up(self._tree, self._path)
+
+
+def app_is_open(tree: Tree) -> bool:
+    return bool(_live(tree, "app"))
+
+
+def waiters(tree: Tree) -> list[Waiter]:
+    found = []
+    for holder in _live(tree, "waiter"):
+        match holder.fields.get("waiter"):
+            case [str(digest), str(agent), bool(writes)]:
+                found.append(Waiter(digest, agent, writes))
+    return found
+
+
+def _live(tree: Tree, kind: Literal["app", "waiter"]) -> list[holders.Holder]:
+    with suppress(OSError, AxiomError):
+        return holders.live_holders(tree, layout.PRESENT, f".{kind}", sweep=True)
+    return []
