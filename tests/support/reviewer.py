@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 from textual import events
 from textual.keys import _character_to_key
@@ -132,9 +132,9 @@ def key_event(key):
 
 
 @asynccontextmanager
-async def reviewing(root, size=WIDE, profile=None):
-    with Workspace(root, profile) as workspace:
-        app = ReviewApp(workspace)
+async def reviewing(root, size=WIDE, profile=None, also=()):
+    with ExitStack() as stack:
+        app = ReviewApp(*(stack.enter_context(Workspace(each, profile)) for each in (root, *also)))
         async with app.run_test(size=size) as pilot:
             reviewer = Reviewer(app, pilot)
             await reviewer.until(lambda: app.desk.reader.may_go_deep.is_set())

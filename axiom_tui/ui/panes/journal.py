@@ -54,7 +54,7 @@ class JournalPane(ListPane[Entry]):
             Segment(
                 f"{item.event.replace('-', ' '):<11}  ", ink.tone(_TONES.get(item.event, "muted"))
             ),
-            *([safe(f"{self._roots[item.root]}: ", ink.muted)] if self._roots else []),
+            *([safe(f"{self._roots[item.root]}:", ink.muted), Segment(" ")] if self._roots else []),
             safe(item.name),
         ]
         right = self._details(item)
