@@ -1,0 +1,1 @@
+"""Wiring agents to the review, undoing that, and testing that it holds."""

@@ -1,0 +1,78 @@
+"""Making the planned changes: all of them, or none."""
+
+import stat
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from axiom_tui.agents.setup import runtime_data
+from axiom_tui.agents.setup.part import read_file
+from axiom_tui.agents.setup.planning import Changes, Edit, receipt_key
+from axiom_tui.agents.setup.receipt import load_receipt, save_receipt
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.store.durable import Batch
+from axiom_tui.store.store import Store
+from axiom_tui.store.tree import Tree
+
+
+def wire(store: Store, changes: Changes) -> None:
+    _require_unchanged(changes.edits)
+    with ExitStack() as undo:
+        undo.callback(runtime_data.unmake_store, store, runtime_data.missing_from_store(store))
+        runtime_data.make_store(store)
+        # The receipt goes first: after a crash it still knows what was replaced.
+        undo.callback(save_receipt, store.tree, load_receipt(store.tree))
+        save_receipt(store.tree, changes.receipt)
+        undo.callback(_remove_made_folders, store.root, changes)
+        _make_edits(changes.edits, undo)
+        undo.pop_all()
+
+
+def unwire(store: Store, changes: Changes) -> None:
+    _require_unchanged(changes.edits)
+    with ExitStack() as undo:
+        _make_edits(changes.edits, undo)
+        undo.pop_all()
+    _remove_made_folders(store.root, changes)
+    save_receipt(store.tree, changes.receipt)
+    runtime_data.unmake_store(store, changes.unmakes)
+
+
+def _require_unchanged(edits: list[Edit]) -> None:
+    for edit in edits:
+        if read_file(edit.target) != edit.before:
+            message = f"{edit.name} has changed meanwhile. Nothing was written. Run `init` again."
+            raise AxiomError(Code.PREIMAGE_CHANGED, message, edit.name)
+
+
+def _make_edits(edits: list[Edit], undo: ExitStack) -> None:
+    for edit in edits:
+        mode = None if edit.before is None else stat.S_IMODE(edit.target.stat().st_mode)
+        try:
+            _write(edit.target, edit.after, mode)
+        except OSError as error:
+            message = (
+                f"{edit.name} cannot be written: {error.strerror}. "
+                "Nothing was changed. Fix that, then try again."
+            )
+            raise AxiomError(Code.INTERNAL, message, edit.name) from error
+        undo.callback(_write, edit.target, edit.before, mode)
+
+
+def _write(target: Path, content: bytes | None, mode: int | None) -> None:
+    if content is None:
+        target.unlink()
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with Batch(Tree(target.parent.parent)) as batch:
+        batch.put(f"{target.parent.name}/{target.name}", content, mode)
+
+
+def _remove_made_folders(root: Path, changes: Changes) -> None:
+    """Only those that are empty."""
+    made = changes.receipt.made_folders
+    for edit in changes.edits:
+        for folder in edit.target.parents:
+            if receipt_key(root, folder) in made:
+                with suppress(OSError):
+                    folder.rmdir()
+                    made.remove(receipt_key(root, folder))

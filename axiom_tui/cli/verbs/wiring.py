@@ -1,0 +1,185 @@
+"""`init` and `doctor`: wiring agents to the review, and testing that it holds."""
+
+from collections.abc import Sequence
+
+import click
+
+from axiom_tui.agents.setup import planning, writing
+from axiom_tui.agents.setup.catalogue import AGENTS, Agent, agents_used_in
+from axiom_tui.agents.setup.checkup import FOREIGN_SERVER_RISK, examine
+from axiom_tui.agents.setup.planning import Changes, Edit
+from axiom_tui.agents.setup.program import NAME, this_program
+from axiom_tui.cli import printing
+from axiom_tui.cli.entry import REFUSED
+from axiom_tui.cli.launch import at_terminal
+from axiom_tui.cli.verb import Call, paint, verb
+from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.diff.visible import visible
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wording import count
+
+_AGENT_NAMES = click.Choice(list(AGENTS))
+_STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
+
+
+@verb("init")
+@click.option(
+    "--agent",
+    "names",
+    type=_AGENT_NAMES,
+    multiple=True,
+    help="Repeat it for several. Default: the agents that the project uses.",
+)
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@click.option("--dry-run", is_flag=True, help="Print the changes, and make none.")
+@click.option("--remove", is_flag=True, help="Undo `init`. The review history stays.")
+@click.option("--replace-axiom", is_flag=True, help="Take out AXIOM's own server and hook.")
+def init_verb(
+    call: Call, names: Sequence[str], yes: bool, dry_run: bool, remove: bool, replace_axiom: bool
+) -> int:
+    """Put the project's coding agents behind the review."""
+    if remove and replace_axiom:
+        raise AxiomError(Code.USAGE, "Pass --remove or --replace-axiom, not both.")
+    root = call.workspace.root
+    agents = [agent for agent in AGENTS.values() if agent.name in names]
+    rivals: list[str] = []
+    if remove:
+        agents = agents or list(AGENTS.values())
+        others = [agent for agent in AGENTS.values() if agent not in agents]
+        changes = planning.plan_removal(call.store, agents, others)
+    else:
+        agents = agents or agents_used_in(root) or [_ask_for_agent(call)]
+        call.say(f"Agents: {', '.join(agent.title for agent in agents)}")
+        rivals = planning.rivals_of(root, agents)
+        if rivals and not (replace_axiom or yes or dry_run) and _can_ask(call):
+            replace_axiom = _offer_to_replace(call, rivals)
+        changes = planning.plan_wiring(call.store, agents, replace_axiom)
+
+    _show(call, changes)
+    writes = bool(changes) and not dry_run
+    if writes and not yes and not _confirm(call):
+        call.say("Nothing was changed.")
+        return REFUSED
+    if writes:
+        (writing.unwire if remove else writing.wire)(call.store, changes)
+
+    warnings = [] if remove else _warnings([] if replace_axiom else rivals)
+    steps = [] if remove or dry_run else _next_steps(agents)
+    call.answer(
+        {
+            "root": str(root),
+            "agents": [agent.name for agent in agents],
+            "written": writes,
+            "files": [_edit_to_wire(edit) for edit in changes.edits],
+            "warnings": warnings,
+            "next": steps,
+        }
+    )
+    call.say(_outcome(changes, remove, dry_run))
+    for warning in warnings:
+        call.say(warning, "yellow")
+    for number, step in enumerate(steps, start=1):
+        call.say(f"  {number}. {step}")
+    return 0
+
+
+def _can_ask(call: Call) -> bool:
+    return at_terminal() and not call.as_json
+
+
+def _ask_for_agent(call: Call) -> Agent:
+    none_found = f"Found no sign of a coding agent in {call.workspace.root}."
+    if not _can_ask(call):
+        raise AxiomError(Code.USAGE, f"{none_found} Name yours: --agent {'|'.join(AGENTS)}.")
+    call.say(none_found)
+    try:
+        return AGENTS[click.prompt("Which one do you use?", type=_AGENT_NAMES)]
+    except click.Abort as abort:
+        raise KeyboardInterrupt from abort
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return click.confirm(question)
+    except click.Abort as abort:
+        raise KeyboardInterrupt from abort
+
+
+def _offer_to_replace(call: Call, rivals: list[str]) -> bool:
+    call.say(f"AXIOM itself is set up here: {', '.join(rivals)}. {FOREIGN_SERVER_RISK}")
+    return _agrees("Replace it? `init --remove` brings it back.")
+
+
+def _confirm(call: Call) -> bool:
+    if not _can_ask(call):
+        message = "Nothing was changed. Pass --yes to make the changes, or --dry-run to see them."
+        raise AxiomError(Code.USAGE, message)
+    return _agrees("Make these changes?")
+
+
+def _show(call: Call, changes: Changes) -> None:
+    for edit in changes.edits:
+        is_link = edit.target != call.workspace.root / edit.name
+        call.say()
+        call.say(f"{edit.action} {edit.name}" + (f" → {edit.target}" if is_link else ""), "bold")
+        for line in printing.content_lines(FileDiff(edit.before, edit.after)):
+            call.write(line)
+    call.say()
+    if changes.makes_store:
+        call.say("create the review database in .axiom/, with its runtime data ignored", "bold")
+    if changes.unmakes:
+        call.say("delete what `init` made in .axiom/, which holds no history", "bold")
+
+
+def _edit_to_wire(edit: Edit) -> dict[str, str]:
+    lines = printing.content_lines(FileDiff(edit.before, edit.after))
+    diff = "".join(f"{click.unstyle(line)}\n" for line in lines)
+    return {"path": edit.name, "action": edit.action, "diff": diff}
+
+
+def _outcome(changes: Changes, remove: bool, dry_run: bool) -> str:
+    if not changes:
+        return "There is nothing to remove." if remove else "Everything is set up already."
+    if dry_run:
+        return "Nothing was changed. Run it without --dry-run to make these changes."
+    files = count(len(changes.edits), "file")
+    return f"Took our entries out of {files}." if remove else f"Changed {files}."
+
+
+def _warnings(rivals: list[str]) -> list[str]:
+    warnings = []
+    if rivals:
+        warnings.append(
+            f"AXIOM itself stays set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK} "
+            "`axiom-tui init --replace-axiom` takes it out."
+        )
+    if (program := this_program()) != (NAME,):
+        warnings.append(
+            f"An agent would not find {NAME} on its PATH, so new entries run {program[0]}. "
+            "They work on this machine only: do not commit them."
+        )
+    return warnings
+
+
+def _next_steps(agents: Sequence[Agent]) -> list[str]:
+    return [
+        "Run `axiom-tui doctor` to test the wiring.",
+        "Run `axiom-tui` and leave it open: edits wait there for you.",
+        *(f"{agent.title}: {agent.next_step}" for agent in agents),
+    ]
+
+
+@verb("doctor")
+def doctor_verb(call: Call) -> int:
+    """Test the wiring of each agent, and say how to fix what fails."""
+    results = []
+    for result in examine(call.store):
+        results.append(result)
+        status = paint(f"{result.status:<4}", _STATUS_COLOURS[result.status])
+        call.write(f"{status}  {visible(f'{result.subject}: {result.message}')}")
+        if result.fix:
+            call.say(f"      {result.fix}")
+    failures = sum(result.status == "fail" for result in results)
+    call.answer({"ok": not failures, "checks": [result._asdict() for result in results]})
+    call.say(f"{count(failures, 'check')} failed." if failures else "The wiring holds.")
+    return REFUSED if failures else 0

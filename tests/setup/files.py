@@ -1,0 +1,41 @@
+"""Laying out configuration files, and reading them back."""
+
+import json
+
+from axiom_tui.agents.setup.catalogue import AGENTS
+from axiom_tui.agents.setup.jsonc_syntax import parse
+
+EVERY_AGENT = [word for name in AGENTS for word in ("--agent", name)]
+SETTINGS = ".claude/settings.json"
+AXIOM_SERVER = {"command": "npx", "args": ["-y", "@codai/axiom-mcp@3", "mcp", "--root", "/x"]}
+
+
+def write(root, name, content):
+    text = content if isinstance(content, str) else json.dumps(content, indent=2) + "\n"
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    (root / name).write_bytes(text.encode())
+
+
+def text_of(root, name):
+    return (root / name).read_bytes().decode()
+
+
+def data_of(root, name):
+    return parse(text_of(root, name)).value
+
+
+def change(root, name, old, new):
+    assert old in text_of(root, name)
+    write(root, name, text_of(root, name).replace(old, new))
+
+
+def snapshot(root):
+    """Every name outside .git, with its mode and bytes."""
+    return {
+        path.relative_to(root).as_posix(): (
+            path.lstat().st_mode,
+            path.read_bytes() if path.is_file() else None,
+        )
+        for path in root.rglob("*")
+        if ".git" not in path.parts
+    }

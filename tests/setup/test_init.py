@@ -1,0 +1,344 @@
+import os
+import tomllib
+from pathlib import Path
+
+import pygit2
+import pytest
+
+from axiom_tui.agents.setup import planning, writing
+from axiom_tui.agents.setup.catalogue import AGENTS
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.store.store import Store
+from tests.setup.files import (
+    AXIOM_SERVER,
+    EVERY_AGENT,
+    SETTINGS,
+    change,
+    data_of,
+    snapshot,
+    text_of,
+    write,
+)
+from tests.support.terminal import ENTER, in_a_terminal
+
+THEIR_SETTINGS = (
+    "\ufeff{\r\n"
+    "\t// ours, not theirs\r\n"
+    '\t"permissions": {"allow": ["mcp__axiom"], "deny": []},\r\n'
+    '\t"hooks": {\r\n'
+    '\t\t"PreToolUse": [\r\n'
+    '\t\t\t{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}, // lint\r\n'
+    "\t\t],\r\n"
+    "\t},\r\n"
+    "}"
+)
+THEIR_CODEX = '# mine\nmodel = "o"\n\n[mcp_servers.docs]\ncommand = "docs" # keep\n'
+AXIOM_FILE = """{
+  "mcpServers": {
+    "axiom": {
+      "command": "npx", // pinned
+      "args": ["-y", "@codai/axiom-mcp@3", "mcp"]
+    }
+  }
+}
+"""
+
+
+def init(cli, root, *options):
+    answer = cli(root, "init", "--yes", "--json", *options)
+    assert answer.code == 0, answer.out
+    return answer.json
+
+
+def first_hook(root, file=SETTINGS, event="PreToolUse"):
+    return data_of(root, file)["hooks"][event][0]["hooks"][0]
+
+
+def test_claude_gets_a_server_hooks_and_rules(cli, repo, on_path):
+    write(repo, "CLAUDE.md", "")
+    answer = init(cli, repo)
+
+    assert (answer["agents"], answer["warnings"]) == (["claude"], [])
+    server = {"command": "axiom-tui", "args": ["mcp", "--root", str(repo)]}
+    assert data_of(repo, ".mcp.json") == {"mcpServers": {"axiom": server}}
+    assert first_hook(repo) == {
+        "type": "command",
+        "command": "axiom-tui hook --agent claude --deadline 3540 || exit 2",
+        "timeout": 3600,
+        "onFailure": "block",
+    }
+    settings = data_of(repo, SETTINGS)
+    assert list(settings["hooks"]) == ["PreToolUse", "PostToolUse", "PostToolUseFailure"]
+    assert settings["permissions"]["allow"] == ["mcp__axiom"]
+    for verb in ("apply", "rollback", "init"):
+        assert f"Bash(axiom-tui {verb}:*)" in settings["permissions"]["deny"]
+
+
+def test_each_agent_gets_its_own_units_and_keys(cli, repo, on_path):
+    assert "/hooks" in " ".join(init(cli, repo, *EVERY_AGENT)["next"])
+
+    assert first_hook(repo, ".gemini/settings.json", "BeforeTool")["timeout"] == 3_600_000
+    assert first_hook(repo, ".codex/hooks.json")["command"].endswith("|| exit 2")
+    assert "forbidden" in text_of(repo, ".codex/rules/axiom-review.rules")
+    codex = tomllib.loads(text_of(repo, ".codex/config.toml"))
+    assert codex["mcp_servers"]["axiom"]["args"] == ["mcp", "--root", str(repo)]
+    cursor = data_of(repo, ".cursor/hooks.json")
+    assert (cursor["version"], cursor["hooks"]["preToolUse"][0]["failClosed"]) == (1, True)
+    copilot = data_of(repo, ".github/hooks/axiom-review.json")["hooks"]["preToolUse"][0]
+    assert copilot["timeoutSec"] == 3600
+    assert copilot["powershell"] == f"& {copilot['bash']}"
+    vscode = data_of(repo, ".vscode/mcp.json")["servers"]["axiom"]
+    assert vscode["args"][-1] == "${workspaceFolder}"
+
+
+def test_an_unrelated_program_of_our_name_is_not_wired(cli, repo, bin_folder):
+    write(bin_folder, "axiom-tui", "#!/bin/sh\n")
+    (bin_folder / "axiom-tui").chmod(0o755)
+    answer = init(cli, repo, "--agent", "claude")
+
+    command = Path(data_of(repo, ".mcp.json")["mcpServers"]["axiom"]["command"])
+    assert command.is_absolute() and command.parent != bin_folder
+    assert "this machine only" in answer["warnings"][0]
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_second_run_changes_nothing_and_remove_leaves_nothing(cli, repo, name):
+    init(cli, repo, "--agent", name)
+    wired = snapshot(repo)
+
+    again = init(cli, repo)
+    assert (again["agents"], again["written"], snapshot(repo)) == ([name], False, wired)
+
+    init(cli, repo, "--remove")
+    assert snapshot(repo) == {}
+
+
+def test_merging_loses_nothing_and_remove_gives_back_the_bytes(cli, repo, tmp_path):
+    write(repo, SETTINGS, THEIR_SETTINGS)
+    (repo / SETTINGS).chmod(0o600)
+    write(repo, ".codex/config.toml", THEIR_CODEX)
+    write(tmp_path, "dotfiles/mcp.json", {"mcpServers": {"docs": {"command": "docs"}}})
+    (repo / ".mcp.json").symlink_to(tmp_path / "dotfiles/mcp.json")
+    before = snapshot(repo)
+    init(cli, repo)
+
+    merged = text_of(repo, SETTINGS)
+    rest = iter(merged)
+    assert all(character in rest for character in THEIR_SETTINGS)
+    assert merged.count("\n") == merged.count("\r\n")
+    assert text_of(repo, ".codex/config.toml").startswith(THEIR_CODEX)
+    assert list(data_of(tmp_path, "dotfiles/mcp.json")["mcpServers"]) == ["docs", "axiom"]
+    assert all(snapshot(repo)[name][0] == mode for name, (mode, _) in before.items())
+
+    init(cli, repo, "--remove")
+    assert snapshot(repo) == before
+
+
+def test_remove_keeps_edits_made_since_even_across_an_update(cli, repo):
+    write(repo, SETTINGS, THEIR_SETTINGS)
+    init(cli, repo)
+    change(repo, SETTINGS, '"lint"', '"lint --fix"')
+    change(repo, SETTINGS, "3600", "5")
+    init(cli, repo)
+    change(repo, SETTINGS, "not theirs", "edited")
+    change(repo, ".mcp.json", '"mcpServers": {', '"mcpServers": {\n    "docs": {},')
+    init(cli, repo, "--remove")
+
+    edited = THEIR_SETTINGS.replace('"lint"', '"lint --fix"').replace("not theirs", "edited")
+    assert text_of(repo, SETTINGS) == edited
+    assert data_of(repo, ".mcp.json") == {"mcpServers": {"docs": {}}}
+
+
+def test_remove_works_in_a_clone_that_has_no_receipt(cli, repo):
+    write(repo, ".codex/config.toml", THEIR_CODEX)
+    init(cli, repo, *EVERY_AGENT)
+    (repo / ".axiom/review/setup.json").unlink()
+    init(cli, repo, "--remove")
+
+    files = {name for name, (_, content) in snapshot(repo).items() if content is not None}
+    assert {name for name in files if not name.startswith(".axiom")} == {".codex/config.toml"}
+    assert text_of(repo, ".codex/config.toml").strip() == THEIR_CODEX.strip()
+
+
+def test_removing_one_agent_leaves_the_other_and_the_store(cli, repo):
+    init(cli, repo, "--agent", "claude", "--agent", "cursor")
+    init(cli, repo, "--remove", "--agent", "cursor")
+    assert sorted(os.listdir(repo)) == [".axiom", ".claude", ".git", ".mcp.json"]
+    init(cli, repo, "--remove")
+    assert snapshot(repo) == {}
+
+
+def test_two_agents_can_share_a_file_by_a_link(cli, repo):
+    write(repo, ".mcp.json", "{}")
+    (repo / ".cursor").mkdir()
+    (repo / ".cursor/mcp.json").symlink_to("../.mcp.json")
+    before = snapshot(repo)
+    init(cli, repo)
+    assert init(cli, repo)["files"] == []
+    init(cli, repo, "--remove")
+    assert snapshot(repo) == before
+
+
+def test_remove_keeps_the_history_and_keeps_it_out_of_git(cli, busy):
+    pygit2.init_repository(busy)
+    init(cli, busy, "--agent", "claude")
+    plans = cli(busy, "list", "--json").json["plans"]
+    digest = next(plan["manifestDigest"] for plan in plans if plan["state"] == "pending")
+    cli(busy, "reject", digest, "-m", "no")
+    log = cli(busy, "log", "--json").json
+    init(cli, busy, "--remove")
+
+    assert cli(busy, "log", "--json").json == log
+    assert pygit2.Repository(busy).path_is_ignored(".axiom/manifests/x.json")
+    assert not (busy / ".claude").exists()
+
+
+def test_an_outdated_entry_is_updated_and_a_persons_choices_stay(cli, repo, on_path):
+    old = {"command": "/gone/axiom-tui", "args": ["mcp", "--root=/moved", "--wait", "9"], "env": {}}
+    write(repo, ".mcp.json", {"mcpServers": {"gate": old}})
+    hook = {"type": "command", "command": "/gone/axiom-tui hook --agent claude --deadline 100"}
+    write(repo, SETTINGS, {"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [hook]}]}})
+    init(cli, repo)
+
+    arguments = ["mcp", "--root", str(repo), "--wait", "9"]
+    server = {"command": "axiom-tui", "args": arguments, "env": {}}
+    assert data_of(repo, ".mcp.json")["mcpServers"] == {"gate": server}
+    settings = data_of(repo, SETTINGS)
+    assert settings["permissions"]["allow"] == ["mcp__gate"]
+    assert settings["hooks"]["PreToolUse"] == [{"hooks": [first_hook(repo)]}]
+    assert first_hook(repo)["command"].startswith("axiom-tui hook --agent claude --deadline 100")
+    assert first_hook(repo)["timeout"] == 160
+
+
+def test_axioms_server_stays_unless_asked_and_is_not_pre_allowed(cli, repo):
+    write(repo, ".mcp.json", AXIOM_FILE)
+    assert "what you rejected" in init(cli, repo)["warnings"][0]
+    assert list(data_of(repo, ".mcp.json")["mcpServers"]) == ["axiom", "axiom-review"]
+    assert data_of(repo, SETTINGS)["permissions"]["allow"] == ["mcp__axiom-review"]
+
+
+def test_another_product_named_axiom_is_not_replaced(cli, repo):
+    logs = {"command": "npx", "args": ["mcp-remote", "https://mcp.axiom.co/mcp"]}
+    write(repo, ".mcp.json", {"mcpServers": {"axiom": logs}})
+    init(cli, repo, "--replace-axiom")
+    assert data_of(repo, ".mcp.json")["mcpServers"]["axiom"] == logs
+
+
+@pytest.mark.parametrize("later_edit", ["", "\n"])
+def test_replaced_axiom_entries_come_back(cli, repo, later_edit):
+    gate = {"type": "command", "command": "axiom gate --stdin"}
+    originals = {
+        ".mcp.json": AXIOM_FILE,
+        ".codex/config.toml": '[mcp_servers.axiom]\ncommand = "axiom" # global\nargs = ["mcp"]\n',
+        SETTINGS: {"hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [gate]}]}},
+        ".github/hooks/axiom-gate.json": {
+            "hooks": {"preToolUse": [{"exec": "axiom", "args": ["gate", "--stdin"]}]}
+        },
+    }
+    for name, content in originals.items():
+        write(repo, name, content)
+    before = {name: text_of(repo, name) for name in originals}
+    agents = [AGENTS[name] for name in init(cli, repo, "--replace-axiom")["agents"]]
+    assert planning.rivals_of(repo, agents) == []
+    assert list(data_of(repo, ".mcp.json")["mcpServers"]) == ["axiom"]
+
+    for name in originals:
+        write(repo, name, later_edit + text_of(repo, name))
+    init(cli, repo, "--remove")
+    for name, text in before.items():
+        assert text_of(repo, name).strip() == text.strip()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        (".gemini/settings.json", b'{\n"a": 1\n"b": 2}', ", line 3: Expecting ','"),
+        (".gemini/settings.json", b'{\n"a": "\xff"}', ", line 2: Expecting UTF-8"),
+        (".gemini/settings.json", b'{"hooks": []}', ": `hooks` must be an object"),
+        (".gemini/settings.json", b"[]", ", line 1: Expecting an object"),
+        (".codex/config.toml", b"a = 1\nb = = 2\n", ", line 2: "),
+    ],
+)
+def test_a_faulty_file_stops_everything(cli, repo, name, content, cause):
+    write(repo, "CLAUDE.md", "")
+    (repo / name).parent.mkdir()
+    (repo / name).write_bytes(content)
+    before = snapshot(repo)
+    answer = cli(repo, "init", "--yes")
+    assert (answer.code, snapshot(repo)) == (2, before)
+    assert name + cause in answer.err
+
+
+def test_a_write_that_fails_takes_back_the_others(cli, repo):
+    write(repo, ".mcp.json", "{}")
+    write(repo, ".cursor", "a file where a folder must go")
+    before = snapshot(repo)
+    answer = cli(repo, "init", "--yes")
+    assert (answer.code, snapshot(repo)) == (1, before)
+    assert ".cursor/mcp.json cannot be written" in answer.err
+
+
+def test_a_file_that_changes_after_the_diff_is_not_overwritten(repo):
+    store = Store(repo)
+    changes = planning.plan_wiring(store, [AGENTS["claude"]], replace_axiom=False)
+    write(repo, SETTINGS, "{}")
+    with pytest.raises(AxiomError, match="changed meanwhile"):
+        writing.wire(store, changes)
+    assert list(snapshot(repo)) == [".claude", SETTINGS]
+
+
+@pytest.mark.parametrize("own_ignore_file", [None, "/scratch"])
+def test_runtime_data_is_ignored_and_the_policy_is_not(cli, repo, own_ignore_file):
+    write(repo, ".axiom/axiom.json", {})
+    if own_ignore_file:
+        write(repo, ".axiom/.gitignore", own_ignore_file)
+    before = snapshot(repo)
+    init(cli, repo, "--agent", "gemini")
+
+    ignored = pygit2.Repository(repo).path_is_ignored
+    assert ignored(".axiom/manifests/a.json") and ignored(".axiom/review/review.db")
+    assert not ignored(".axiom/axiom.json") and not ignored(".axiom/profiles/team.json")
+    assert (repo / ".axiom/review/review.db").exists()
+    init(cli, repo, "--remove")
+    assert snapshot(repo) == before
+
+
+def test_without_a_terminal_it_shows_the_diff_and_needs_yes(cli, repo):
+    write(repo, ".mcp.json", '{\n// \x1b[2J\n"a": 1\n}')
+    before = snapshot(repo)
+    refused, rehearsed = cli(repo, "init"), cli(repo, "init", "--dry-run")
+
+    assert (refused.code, rehearsed.code, snapshot(repo)) == (2, 0, before)
+    assert "--yes" in refused.err
+    assert "change .mcp.json" in rehearsed.out and '+"mcpServers"' in rehearsed.out
+    assert "\x1b" not in rehearsed.out
+
+
+def test_without_an_agent_it_says_how_to_name_one(cli, repo):
+    answer = cli(repo, "init", "--yes")
+    assert answer.code == 2 and "--agent claude|codex" in answer.err
+
+
+def test_the_home_folder_is_refused(cli):
+    answer = cli(Path.home(), "init", "--yes", "--json", "--agent", "claude")
+    assert answer.refusal == (1, "ERR_ROOT_NOT_ALLOWED")
+
+
+def test_at_a_terminal_it_asks_and_takes_no_for_an_answer(repo):
+    write(repo, ".gemini/settings.json", {"mcpServers": {"axiom": AXIOM_SERVER}})
+    with in_a_terminal("init", "--root", repo) as terminal:
+        for question in ("[y/N]", "Make these changes?"):
+            terminal.sees(question)
+            terminal.type("y" + ENTER)
+        assert terminal.exit_code() == 0
+    assert "codai" not in text_of(repo, ".gemini/settings.json")
+
+    empty = repo / "empty"
+    empty.mkdir()
+    with in_a_terminal("init", "--root", empty) as terminal:
+        terminal.sees("Which one do you use?")
+        terminal.type("cursor" + ENTER)
+        terminal.sees("Make these changes?")
+        terminal.type(ENTER)
+        assert terminal.exit_code() == 1
+    assert snapshot(empty) == {}
