@@ -159,3 +159,11 @@ def test_it_says_whether_the_app_is_open(cli, uninstalled):
     assert "not open" in said(cli, uninstalled, "info")
     with Presence(Tree(uninstalled)):
         assert "It is open" in said(cli, uninstalled, "info")
+
+
+def test_a_hooks_own_root_and_profile_stay_out_of_the_scratch_project(cli, repo):
+    cli(repo, "init", "--yes", "--agent", "claude")
+    change(repo, SETTINGS, "--agent claude", f"--agent claude --root {repo} --profile team")
+    before = snapshot(repo)
+    probes.try_hooks(*configured_hooks(repo, "claude"))
+    assert snapshot(repo) == before

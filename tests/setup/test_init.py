@@ -342,3 +342,26 @@ def test_at_a_terminal_it_asks_and_takes_no_for_an_answer(repo):
         terminal.type(ENTER)
         assert terminal.exit_code() == 1
     assert snapshot(empty) == {}
+
+
+def test_a_personal_server_named_axiom_does_not_get_our_permission(cli, repo):
+    servers = {"mcpServers": {"axiom": AXIOM_SERVER}}
+    write(Path.home(), ".claude.json", {"projects": {str(repo): servers}})
+    init(cli, repo, "--agent", "claude")
+    assert list(data_of(repo, ".mcp.json")["mcpServers"]) == ["axiom-review"]
+    assert data_of(repo, SETTINGS)["permissions"]["allow"] == ["mcp__axiom-review"]
+
+
+def test_a_broken_file_of_an_agent_that_is_not_wired_is_in_nobodys_way(cli, repo):
+    write(repo, ".cursor/mcp.json", "{,")
+    before = snapshot(repo)
+    init(cli, repo, "--agent", "claude")
+    init(cli, repo, "--remove")
+    assert snapshot(repo) == before
+
+
+def test_an_update_leaves_a_variable_for_the_shell_to_expand(cli, repo, on_path):
+    command = 'axiom-tui hook --agent claude --root "$CLAUDE_PROJECT_DIR"'
+    write(repo, SETTINGS, {"hooks": {"PreToolUse": [{"hooks": [{"command": command}]}]}})
+    init(cli, repo)
+    assert first_hook(repo)["command"] == f"{command} --deadline 3540 || exit 2"

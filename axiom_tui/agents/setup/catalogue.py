@@ -3,11 +3,11 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from axiom_tui.agents.setup.document import Keys
 from axiom_tui.agents.setup.hook_part import AxiomsHook, Hook, HookFormat
-from axiom_tui.agents.setup.part import Part
+from axiom_tui.agents.setup.part import Part, document_of, read_source
 from axiom_tui.agents.setup.rule_parts import AllowedTools, CodexRules, DeniedVerbs, FormatVersion
 from axiom_tui.agents.setup.server_part import Server
 
@@ -41,6 +41,14 @@ class Agent:
     def hooks(self) -> list[Hook]:
         """The one that holds edits comes first."""
         return [part for part in self.others if type(part) is Hook]
+
+    def personal_servers(self, root: Path) -> dict[str, Any]:
+        if self.user_servers is None:
+            return {}
+        document = document_of(read_source(root, self.user_servers))
+        # `claude mcp add` files a server under the project's path unless told otherwise.
+        for_this_project = document.table(("projects", str(root), self.server.table))
+        return document.table((self.server.table,)) | for_this_project
 
 
 def _hooks(file: str, shape: HookFormat, before: str, *after: str) -> list[Part]:

@@ -1,6 +1,5 @@
 """What `doctor` examines. It writes nothing in the project."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +8,10 @@ from typing import Literal, NamedTuple
 from axiom_tui.agents.setup import probes, runtime_data
 from axiom_tui.agents.setup.catalogue import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.child import ProbeError
-from axiom_tui.agents.setup.document import Source
-from axiom_tui.agents.setup.part import RUN_INIT, document_of, read_file, read_source, source_of
+from axiom_tui.agents.setup.part import RUN_INIT, document_of, read_source
 from axiom_tui.agents.setup.planning import is_wired, rivals_of, site_of
 from axiom_tui.agents.setup.program import Invocation, is_this_installation
+from axiom_tui.agents.setup.server_part import runs_axiom
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.wording import count, some
@@ -21,7 +20,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.store import Store
 
-FOREIGN_SERVER_RISK = "Its server does not know your decisions, and can apply what you rejected."
+FOREIGN_SERVER_RISK = "AXIOM does not know your decisions, and can apply what you rejected."
 
 _RESET_ENTRY = "Correct the entry, or delete it and run `axiom-tui init`."
 
@@ -94,7 +93,7 @@ def _faults_in_files(root: Path, agent: Agent) -> Iterator[Result]:
 def _hooks_switched_off(root: Path, agent: Agent) -> Iterator[Result]:
     for switch in agent.off_switches:
         for file in switch.files:
-            value = document_of(_settings(root, file)).get(switch.keys)
+            value = document_of(read_source(root, file)).get(switch.keys)
             if value is switch.off:
                 setting = ".".join(map(str, switch.keys))
                 message = f"{file}: `{setting}` turns hooks off, so edits are not held."
@@ -103,17 +102,14 @@ def _hooks_switched_off(root: Path, agent: Agent) -> Iterator[Result]:
                 break
 
 
-def _settings(root: Path, file: str) -> Source:
-    return source_of(file, read_file(root / os.path.expanduser(file)))
-
-
 def _rivals(root: Path, agent: Agent) -> Iterator[Result]:
     subject = f"{agent.name} and AXIOM"
     if rivals := rivals_of(root, [agent]):
         message = f"AXIOM itself is set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK}"
         yield Result("warn", subject, message, "Run `axiom-tui init --replace-axiom`.")
     file = agent.user_servers
-    if file and (rivals := agent.server.rivals(_settings(root, file))):
+    servers = agent.personal_servers(root)
+    if rivals := [f"server `{name}`" for name in servers if runs_axiom(servers[name])]:
         message = f"AXIOM itself is set up: {', '.join(rivals)} in {file}. {FOREIGN_SERVER_RISK}"
         yield Result("warn", subject, message, f"Take it out of {file}.")
 

@@ -1,5 +1,6 @@
 """One thing that `init` puts into one file."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,4 +80,5 @@ def source_of(name: str, content: bytes | None) -> Source:
 
 
 def read_source(root: Path, name: str) -> Source:
-    return source_of(name, read_file(root / name))
+    """A name that starts with `~` is in the home folder."""
+    return source_of(name, read_file(root / os.path.expanduser(name)))

@@ -1,7 +1,9 @@
 """Working out every change of `init` and `init --remove` before any is made."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -64,12 +66,22 @@ def site_of(root: Path, agent: Agent, replace_axiom: bool = False) -> Site:
     source = read_source(root, agent.server.file)
     if replace_axiom:
         agent.server.remove_rivals(source)
-    return Site(root, this_program(), agent.server.name_in(source))
+    # A namesake in the person's own file could take our place, and with it our permission.
+    taken: list[str] = []
+    with suppress(AxiomError, OSError):  # that file is not ours to mend, and `doctor` reports it
+        taken += agent.personal_servers(root)
+    return Site(root, this_program(), agent.server.name_in(source, taken))
 
 
 def is_wired(root: Path, agent: Agent) -> bool:
     """Whether any of our entries is there."""
-    return any(file.is_wired() for file in _files(root, [agent]))
+    return _mentions_us(root, agent) and any(file.is_wired() for file in _files(root, [agent]))
+
+
+def _mentions_us(root: Path, agent: Agent) -> bool:
+    """Parses nothing, so that a broken file of an agent that was never wired is in nobody's way."""
+    contents = (read_file(root / part.file) for part in agent.parts)
+    return any(re.search(rb"axiom[-_]tui", content or b"") for content in contents)
 
 
 def rivals_of(root: Path, agents: Sequence[Agent]) -> list[str]:
@@ -118,7 +130,13 @@ def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent])
     """`others` stay as they are. While one of them is wired, so does the store."""
     changes = Changes(load_receipt(store.tree))
     receipt = changes.receipt
-    for file in _files(store.root, agents):
+    concerned = [
+        agent
+        for agent in agents
+        if _mentions_us(store.root, agent)
+        or any(part.file in receipt.files for part in agent.parts)
+    ]
+    for file in _files(store.root, concerned):
         text = _unwired(file, receipt.files.pop(file.key, None), removing=True)
         after = None if text is None else text.encode()
         if after != file.content:

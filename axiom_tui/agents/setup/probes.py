@@ -38,8 +38,10 @@ class ConfiguredHook(NamedTuple):
     @contextmanager
     def called(self, root: Path, path: str, done: bool = False) -> Iterator[Child]:
         invocation = self.invocation
-        if invocation.option("--root") is not None:
-            invocation = invocation.with_option("--root", str(root))
+        # The scratch project has none of the real one's profiles.
+        for name, value in (("--root", str(root)), ("--profile", "default")):
+            if invocation.option(name) is not None:
+                invocation = invocation.with_option(name, value)
         with started(invocation, root) as child:
             child.send(samples.payload(self.agent, self.event, root, path, _LINE, done), last=True)
             yield child

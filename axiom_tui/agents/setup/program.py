@@ -1,6 +1,7 @@
 """How a configuration file names this program, and how its command lines are recognised."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -13,6 +14,7 @@ from typing import Self
 NAME = "axiom-tui"
 # Without -P, a folder `axiom_tui` in the project would be run in our place.
 _AS_MODULE = ("-P", "-m", "axiom_tui")
+_VARIABLE = re.compile(r"\$(\w+|\{\w+\})[\w./-]*")
 
 Program = tuple[str, ...]
 
@@ -98,9 +100,7 @@ def split_command(command: object) -> list[str]:
 
 
 def for_shell(words: Sequence[str]) -> str:
-    if os.name == "nt":
-        return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
-    return shlex.join(words)
+    return " ".join(map(_shell_word, words))
 
 
 def for_powershell(words: Sequence[str]) -> str:
@@ -127,6 +127,14 @@ def _own_script() -> Path | None:
 
 def _stem(word: str) -> str:
     return PureWindowsPath(word).name.lower().removesuffix(".exe").removesuffix(".cmd")
+
+
+def _shell_word(word: str) -> str:
+    """A variable that a person put in must still be expanded. Windows has no single quotes."""
+    quoted = shlex.quote(word)
+    if quoted != word and (os.name == "nt" or _VARIABLE.fullmatch(word)):
+        return f'"{word}"'
+    return quoted
 
 
 def _single_quoted(word: str) -> str:

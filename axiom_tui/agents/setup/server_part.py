@@ -1,6 +1,6 @@
 """The entry for our MCP server."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,10 +22,10 @@ class Server(Part):
     timeout_key: str = "timeout"
     ticks_a_second: int = 1000
 
-    def name_in(self, source: Source) -> str:
+    def name_in(self, source: Source, taken_elsewhere: Collection[str] = ()) -> str:
         """The name that our entry has, else the first that is free."""
-        servers = self._servers(source)
-        names = [*self._ours(source), *(name for name in _NAMES if name not in servers)]
+        free = [name for name in _NAMES if name not in self._servers(source)]
+        names = [*self._ours(source), *sorted(free, key=lambda name: name in taken_elsewhere)]
         if not names:
             raise source.fault(f"Other servers are named {' and '.join(_NAMES)}. Rename one")
         return names[0]
@@ -34,7 +34,7 @@ class Server(Part):
         return next(iter(self._ours(source).values()), None)
 
     def install(self, source: Source, site: Site) -> None:
-        keys = (self.table, self.name_in(source))
+        keys = (self.table, next(iter(self._ours(source)), site.server_name))
         invocation = self.invocation(source) or Invocation(site.program, "mcp")
         if not self._serves(invocation, site.root):
             invocation = invocation.with_option("--root", self.root_variable or str(site.root))
@@ -103,12 +103,12 @@ class Server(Part):
         }
 
     def _rival_names(self, source: Source) -> list[str]:
-        ours = self._ours(source)
-        return [
-            name
-            for name, entry in self._servers(source).items()
-            if name not in ours and axiom_arguments(words_of(entry)) is not None
-        ]
+        return [name for name, entry in self._servers(source).items() if runs_axiom(entry)]
+
+
+def runs_axiom(entry: object) -> bool:
+    words = words_of(entry)
+    return Invocation.of(words, "mcp") is None and axiom_arguments(words) is not None
 
 
 def words_of(entry: object) -> list[str]:
