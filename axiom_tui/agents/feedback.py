@@ -19,7 +19,8 @@ _ENDINGS = {
     "rejected": "The reviewer rejected the edit. Nothing was written.",
     "dismissed": "The reviewer put the edit aside. Nothing was written. "
     "Ask your user before you try it again.",
-    "superseded": "Nothing was written: a later plan took this one's place.",
+    "superseded": "Nothing was written: a later plan took this one's place. "
+    "If you still need this edit, redo it once that one is decided.",
     "rolled-back": "The edit was applied and then taken back. Read the files again.",
     "interrupted": "The write was cut off. Stop, and ask your user to run `axiom-tui recover`.",
     "invalid": "The stored plan is damaged. Nothing was written. Redo the edit.",

@@ -11,10 +11,11 @@ from axiom_tui.engine.witness import witness
 from axiom_tui.model import clock
 from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.decision import AUTOMATIC, Actor, Decision, Write
+from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
 from axiom_tui.review.drafting import File, compile_draft, draft_of
-from axiom_tui.review.standing import Standing, tree_of
+from axiom_tui.review.standing import Standing, standing_of, tree_of
 from axiom_tui.review.writing import writing
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.presence import waiters
@@ -54,13 +55,12 @@ def hand_over(store: Store, prepared: Prepared, review: Review, mandate: Mandate
 
 
 def take(store: Store, plan: Standing) -> bool:
-    """For the hook: whether the tool may write now. If the tree has moved, the approval ends."""
+    """For the hook: whether the tool may write now, which is only onto the tree that was seen."""
     review, handed = plan.open_review, handed_write(store, plan.digest)
     if review is None or handed is None:
         return False
     approved_on = {change.path: change.before for change in handed[1].changes}
     if tree_of(store, plan.require_bundle()) != approved_on:
-        withdraw(store, plan.digest)
         return False
     return store.reviews.move_handoff(review.id, review.handoff, "taken")
 
@@ -78,6 +78,44 @@ def handed_write(store: Store, digest: str) -> tuple[Decision, Write] | None:
         if decision.outcome == "handed" and (write := store.decisions.details(decision).write):
             return decision, write
     return None
+
+
+def handoffs_on(store: Store, paths: Iterable[str]) -> list[Review]:
+    """The approvals that a tool has yet to write to any of these files."""
+    wanted, found = set(paths), []
+    for review in store.reviews.undecided():
+        summary = review.handoff in ("offered", "taken") and store.catalogue.summary(review.digest)
+        if summary and not wanted.isdisjoint(summary.paths):
+            found.append(review)
+    return found
+
+
+def is_fresh(store: Store, review: Review) -> bool:
+    """Whether it was approved so lately that its tool may be writing right now."""
+    handed = handed_write(store, review.digest)
+    return handed is not None and time.time() - clock.epoch_seconds(handed[0].at) < QUIET_SECONDS
+
+
+def is_on_disk(store: Store, plan: Standing) -> bool:
+    bundle = plan.require_bundle()
+    tree = tree_of(store, bundle)
+    artifacts = bundle.manifest.artifacts
+    return all(image_of(tree[each.path]) == (each.sha256 or ABSENT) for each in artifacts)
+
+
+def record_unapproved(store: Store, review: Review) -> bool:
+    """Most agents go on to write if their hook is killed. Journal that, so it can be undone."""
+    if review.closed_as or review.handoff:
+        return False
+    with writing(store, review.digest, Mandate(AUTOMATIC)):
+        plan, base = standing_of(store, review.digest), store.reviews.versions(review.id, "base")
+        if plan.state != "stale" or plan.review != review or not is_on_disk(store, plan):
+            return False
+        if base is None or base.keys() != plan.tree.keys():
+            return False
+        changes = _moved([Change(path, base[path], now) for path, now in plan.tree.items()])
+        _diverge(store, review, None, Write(changes))
+    return True
 
 
 def settle_handoffs(store: Store, paths: Iterable[str] = (), word: Word = "none") -> None:
@@ -139,7 +177,7 @@ def _is_due(store: Store, decision: Decision, write: Write, word: Word) -> bool:
     return word == "written" or time.time() - changed_at > QUIET_SECONDS
 
 
-def _diverge(store: Store, review: Review, approval: Decision, written: Write) -> None:
+def _diverge(store: Store, review: Review, approval: Decision | None, written: Write) -> None:
     """What was really written becomes a plan of its own, applied by nobody's decision."""
     name = store.bundles.load(review.digest).manifest.name
     files = {
@@ -147,7 +185,8 @@ def _diverge(store: Store, review: Review, approval: Decision, written: Write) -
         for path, _, after in written.changes
     }
     base = {change.path: change.before for change in written.changes}
-    intent = f"What the agent's tool wrote in place of the approved {name}."
+    occasion = f"in place of the approved {name}" if approval else f"while {name} had no approval"
+    intent = f"What the agent's tool wrote {occasion}."
     compiled = compile_draft(draft_of(f"as-written-{name}", intent, files, base))
     bundle = compiled.bundle
     with store.database.transaction(durable=True):
@@ -158,7 +197,8 @@ def _diverge(store: Store, review: Review, approval: Decision, written: Write) -
         store.decisions.settle(decision, "undone")  # until its journal is there
     witness(store, bundle, written.changes, decision)
     with store.database.transaction(durable=True):
-        store.decisions.settle(approval, "undone")
+        if approval:
+            store.decisions.settle(approval, "undone")
         store.reviews.set_successor(review.id, bundle.manifest_digest)
         store.reviews.move_handoff(review.id, review.handoff, "diverged")
 

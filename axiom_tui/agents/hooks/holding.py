@@ -2,20 +2,30 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from axiom_tui.agents import feedback
-from axiom_tui.model.change import image_of
+from axiom_tui.agents.hooks.ruling import Ruling
+from axiom_tui.engine.compile import Compiled
+from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import ABSENT
-from axiom_tui.review.answers import Answer, answer_for, await_answer
+from axiom_tui.review.answers import POLL_SECONDS, Answer, answer_for, await_answer
 from axiom_tui.review.assessment import assess
 from axiom_tui.review.drafting import Draft, compile_draft
-from axiom_tui.review.handoff import settle_handoffs
+from axiom_tui.review.handoff import (
+    handoffs_on,
+    is_fresh,
+    is_on_disk,
+    record_unapproved,
+    settle_handoffs,
+    withdraw,
+)
 from axiom_tui.review.sealing import put_up_for_review
-from axiom_tui.review.standing import Standing, standing_of, tree_of
+from axiom_tui.review.standing import Standing, standing_of
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store import layout
-from axiom_tui.store.presence import Waiter, app_is_open
+from axiom_tui.store.presence import Presence, Waiter, app_is_open
+from axiom_tui.store.reviews import Review
 from axiom_tui.store.store import Store
 
 # An app that was opened before the project had a store needs a moment to show itself.
@@ -34,11 +44,19 @@ _NO_APP = (
     "Do not retry, and do not write the file another way. Stop, and ask your user to run "
     "`axiom-tui` in the project, where this edit is waiting."
 )
+_IN_THE_WAY = (
+    "Nothing was written: an approved edit of the same file has yet to land. "
+    "Read the file again, then redo this edit."
+)
+_UNAPPROVED = (
+    "This edit was written without the reviewer's approval, and they have been shown that. "
+    "Stop, and tell your user."
+)
 
 
 class Request(NamedTuple):
     agent: str
-    run: str
+    run: str | None
     fingerprint: str
     """The same whenever the agent repeats this call."""
     paths: Sequence[str]
@@ -46,33 +64,46 @@ class Request(NamedTuple):
     """Works out the files. It may raise for a repeated call, so it runs only for a new one."""
 
 
-class Ruling(NamedTuple):
-    verdict: Literal["allow", "deny", "abstain"]
-    """`allow` only after an approval. `abstain` leaves the call to the agent's own permissions."""
-    message: str = ""
-
-
-def hold_edit(workspace: Workspace, request: Request, seconds: float) -> Ruling:
-    store, started = workspace.store, time.monotonic()
+def hold_edit(workspace: Workspace, request: Request, until: float) -> Ruling:
+    """`until` is when to stop waiting, by the monotonic clock."""
+    store = workspace.store
     grace = 0 if store.tree.signature(layout.DATABASE) else _APP_APPEARS_SECONDS
-    settle_handoffs(store, request.paths, "written")
-    plan = _asked_before(store, request) or _seal(store, request)
-    if plan is None:
-        return Ruling("abstain")
-    if plan.state == "pending" and (objection := _objection(workspace, plan)):
-        return Ruling("deny", objection)
+    app_due = time.monotonic() + grace
+    if not _let_earlier_edits_land(store, request, until):
+        return Ruling("deny", _IN_THE_WAY)
 
     def nobody_will_answer() -> bool:
-        return time.monotonic() - started >= grace and not app_is_open(store.tree)
+        return time.monotonic() >= app_due and not app_is_open(store.tree)
 
-    left = seconds - (time.monotonic() - started)
-    waiter = Waiter(plan.digest, request.agent, writes=True)
-    return _ruling(store, await_answer(store, waiter, left, nobody_will_answer))
+    def await_ruling(plan: Standing) -> Ruling:
+        if plan.state == "pending" and (objection := _objection(workspace, plan)):
+            return Ruling("deny", objection)
+        seconds = until - time.monotonic()
+        answer = await_answer(store, _waiter(request, plan.digest), seconds, nobody_will_answer)
+        return _ruling(store, answer)
+
+    if plan := _asked_before(store, request):
+        return await_ruling(plan)
+    compiled = compile_draft(request.draft())
+    if _changes_nothing(compiled.bundle.manifest):
+        return Ruling("abstain")
+    store.database.require_on_disk()
+    # There before the plan is, or an automatic approval would write it in the tool's place.
+    with Presence(store.tree, _waiter(request, compiled.bundle.manifest_digest)):
+        return await_ruling(_seal(store, request, compiled))
 
 
-def after_edit(store: Store, paths: Sequence[str], failed: bool) -> str:
+def after_edit(store: Store, request: Request, failed: bool) -> str:
     """Journal what the tool wrote. Returns what the model must be told, if anything."""
-    settle_handoffs(store, paths, "failed" if failed else "written")
+    paths, own = request.paths, store.reviews.for_request(request.fingerprint)
+    if failed:  # which says nothing about another call's edit of the same file
+        if own and own in handoffs_on(store, paths):
+            settle_handoffs(store, paths, "failed")
+    else:
+        settle_handoffs(store, paths, "written")
+        if own and record_unapproved(store, own):
+            store.reviews.set_told(own.id)
+            return _UNAPPROVED
     for review in store.reviews.undecided():
         untold = review.handoff == "diverged" and not review.told
         summary = store.catalogue.summary(review.digest) if untold else None
@@ -80,6 +111,24 @@ def after_edit(store: Store, paths: Sequence[str], failed: bool) -> str:
             store.reviews.set_told(review.id)
             return feedback.about_answer(answer_for(store, review.digest))
     return ""
+
+
+def _let_earlier_edits_land(store: Store, request: Request, until: float) -> bool:
+    """A parallel call may be writing these files right now. False if it has not got to it."""
+
+    def about_to_land() -> list[Review]:
+        settle_handoffs(store)
+        handoffs = handoffs_on(store, request.paths)
+        others = [each for each in handoffs if each.request != request.fingerprint]
+        return [each for each in others if is_fresh(store, each)]
+
+    awaited = about_to_land()
+    while awaited and about_to_land():
+        if time.monotonic() >= until:
+            return False
+        time.sleep(POLL_SECONDS)
+    settle_handoffs(store, request.paths, "written")
+    return not (awaited and handoffs_on(store, request.paths))
 
 
 def _asked_before(store: Store, request: Request) -> Standing | None:
@@ -91,30 +140,26 @@ def _asked_before(store: Store, request: Request) -> Standing | None:
     if plan.review != review:
         return None
     if plan.state == "applied":
-        return plan if review.handoff is None and _is_as_applied(store, plan) else None
+        return plan if review.handoff is None and is_on_disk(store, plan) else None
     if plan.state in ("rejected", "dismissed"):
         return None if review.told else plan
     return plan if plan.state in ("pending", "approved") else None
 
 
-def _is_as_applied(store: Store, plan: Standing) -> bool:
-    bundle = plan.require_bundle()
-    tree = tree_of(store, bundle)
-    artifacts = bundle.manifest.artifacts
-    return all(image_of(tree[each.path]) == (each.sha256 or ABSENT) for each in artifacts)
+def _waiter(request: Request, digest: str) -> Waiter:
+    return Waiter(digest, request.agent, writes=True)
 
 
-def _seal(store: Store, request: Request) -> Standing | None:
-    """None if the edit changes nothing."""
-    compiled = compile_draft(request.draft())
-    manifest, digest = compiled.bundle.manifest, compiled.bundle.manifest_digest
-    base = manifest.base
-    if all(base[each.path] == (each.sha256 or ABSENT) for each in manifest.artifacts):
-        return None
-    for review in store.reviews.undecided():
-        if review.handoff and review.run == request.run and review.digest != digest:
-            # The agent has moved on, so an approved edit of these files will never be written.
-            settle_handoffs(store, request.paths, "failed")
+def _changes_nothing(manifest: Manifest) -> bool:
+    return all(manifest.base[each.path] == (each.sha256 or ABSENT) for each in manifest.artifacts)
+
+
+def _seal(store: Store, request: Request, compiled: Compiled) -> Standing:
+    digest = compiled.bundle.manifest_digest
+    for review in handoffs_on(store, request.paths):
+        if request.run and review.run == request.run and review.digest != digest:
+            # The agent has moved on, so that approved edit will never be written.
+            withdraw(store, review.digest)
     put_up_for_review(store, compiled, request.agent, request.run, request.fingerprint)
     return standing_of(store, digest, compiled.bundle)
 

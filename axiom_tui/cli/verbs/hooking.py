@@ -1,9 +1,41 @@
-"""`hook`."""
+"""`hook`, for its help and its usage errors. A plain command line never gets as far as click."""
 
 import click
 
+from axiom_tui.agents.hooks.dialects import DIALECTS
+from axiom_tui.agents.hooks.options import DEFAULT_DEADLINE, LONGEST_DEADLINE, Options, is_deadline
+from axiom_tui.agents.hooks.process import serve
+from axiom_tui.cli.options import outer_root, profile_option
+
 
 @click.command("hook")
-def hook_verb() -> int:
-    """Hold an agent's edit until it is reviewed."""
-    raise click.UsageError("The hook reads an agent's payload.")
+@click.option(
+    "--agent",
+    type=click.Choice(list(DIALECTS)),
+    help="Whose configuration runs the hook. Default: recognised from the payload.",
+)
+@click.option(
+    "--root",
+    metavar="DIR",
+    help="The project. Default: the nearest folder with .axiom or .git, from the payload's cwd.",
+)
+@click.option(
+    "--deadline",
+    metavar="SECONDS",
+    type=float,
+    default=DEFAULT_DEADLINE,
+    show_default=True,
+    help="Deny the edit by then. Keep it under the agent's own timeout.",
+)
+@profile_option
+def hook_verb(agent: str | None, root: str | None, deadline: float, profile: str | None) -> None:
+    """Hold an agent's edit until it is reviewed.
+
+    The agent runs this before and after each tool call, with the call on standard input.
+    """
+    if not is_deadline(deadline):
+        raise click.UsageError(f"--deadline must be over 0 and at most {LONGEST_DEADLINE:.0f}")
+    outer_profile = click.get_current_context().find_root().params["profile"]
+    serve(
+        Options(agent, outer_root() if root is None else root, deadline, profile or outer_profile)
+    )

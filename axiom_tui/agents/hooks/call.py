@@ -1,0 +1,105 @@
+"""One tool call, whichever way an agent spells the fields of its payload."""
+
+import json
+import os
+
+_BEFORE = ("pretooluse", "beforetool")
+_FAILURE = "posttoolusefailure"
+_AFTER = ("posttooluse", "aftertool", _FAILURE)
+
+
+class MalformedCallError(Exception):
+    """The message completes "The hook cannot read this tool call: "."""
+
+
+class Fields:
+    """A JSON object whose values are checked as they are read."""
+
+    def __init__(self, values: object, what: str) -> None:
+        if not isinstance(values, dict):
+            raise MalformedCallError(f"{what} is not a JSON object")
+        self._values: dict[str, object] = values
+
+    def __contains__(self, key: str) -> bool:
+        return self.get(key) is not None
+
+    def get(self, *spellings: str) -> object:
+        found = (self._values.get(key) for key in spellings)
+        return next((value for value in found if value is not None), None)
+
+    def text(self, *spellings: str, default: str | None = None) -> str:
+        value = self.get(*spellings)
+        if value is None:
+            value = default
+        if not isinstance(value, str):
+            raise MalformedCallError(f"`{spellings[0]}` is missing or not a string")
+        return value
+
+    def flag(self, key: str) -> bool:
+        value = self.get(key)
+        if not isinstance(value, bool | None):
+            raise MalformedCallError(f"`{key}` is neither true nor false")
+        return bool(value)
+
+    def count(self, key: str, default: int) -> int:
+        value = self.get(key) if key in self else default
+        if type(value) is not int or value < 1:
+            raise MalformedCallError(f"`{key}` is not a positive whole number")
+        return value
+
+    def objects(self, key: str) -> list["Fields"]:
+        values = self.get(key)
+        if not isinstance(values, list) or not values:
+            raise MalformedCallError(f"`{key}` is missing, empty or not a list")
+        return [Fields(each, f"an item of `{key}`") for each in values]
+
+
+class Call:
+    def __init__(self, data: bytes) -> None:
+        self.payload = payload = Fields(_parsed(data, "the payload"), "the payload")
+        # Copilot CLI names no event.
+        ran = "toolResult" in payload or "error" in payload
+        implied = "postToolUse" if ran else "preToolUse"
+        self.event = payload.text("hook_event_name", "hookEventName", default=implied)
+        self.is_before = self.event.lower() in _BEFORE
+        self.is_after = self.event.lower() in _AFTER
+        self.tool = payload.text("tool_name", "toolName") if self.is_before or self.is_after else ""
+
+    @property
+    def arguments(self) -> Fields:
+        """Bare text, which is how Copilot CLI sends a patch, stands under `input`."""
+        given = self.payload.get("tool_input", "toolArgs")
+        if isinstance(given, str):
+            is_json = given.lstrip().startswith("{")
+            given = _parsed(given, "the tool's input") if is_json else {"input": given}
+        return Fields(given, "the tool's input")
+
+    @property
+    def cwd(self) -> str:
+        match self.payload.get("cwd"), self.payload.get("workspace_roots"):
+            case str(cwd), _ if cwd:
+                return os.path.abspath(cwd)
+            case _, [str(first), *_]:
+                return os.path.abspath(first)
+        return os.getcwd()
+
+    @property
+    def run(self) -> str | None:
+        return self.payload.text("session_id", "sessionId", "conversation_id", default="") or None
+
+    @property
+    def failed(self) -> bool:
+        """Whether the tool says that it did not do its work."""
+        match self.payload.get("tool_response", "toolResult", "tool_result"):
+            case {"error": error} if error:
+                return True
+            case {"resultType": result} | {"result_type": result}:
+                return bool(result != "success")
+        return self.event.lower() == _FAILURE or bool(self.payload.get("error"))
+
+
+def _parsed(data: bytes | str, what: str) -> object:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise MalformedCallError(f"{what} is not JSON ({error})") from error

@@ -1,0 +1,29 @@
+"""One module for each agent: how to read its edits, and how to answer it."""
+
+from axiom_tui.agents.hooks.call import Call
+from axiom_tui.agents.hooks.dialects.base import Dialect
+from axiom_tui.agents.hooks.dialects.claude import Claude
+from axiom_tui.agents.hooks.dialects.codex import Codex
+from axiom_tui.agents.hooks.dialects.copilot import Copilot
+from axiom_tui.agents.hooks.dialects.cursor import Cursor
+from axiom_tui.agents.hooks.dialects.gemini import Gemini
+from axiom_tui.agents.hooks.dialects.vscode import VsCode
+
+DIALECTS: dict[str, Dialect] = {
+    each.name: each for each in (Claude(), Codex(), Gemini(), Copilot(), VsCode(), Cursor())
+}
+
+# Some agents also run the hooks that are configured for another. The surest signs come first.
+_OTHER_SENDERS = {
+    None: ("cursor", "gemini", "copilot", "vscode", "codex"),
+    "claude": ("cursor", "copilot", "vscode"),
+    "copilot": ("copilot", "vscode"),
+    "vscode": ("copilot",),
+}
+
+
+def dialect_of(call: Call, configured_for: str | None) -> Dialect:
+    for name in _OTHER_SENDERS.get(configured_for, ()):
+        if DIALECTS[name].sent(call):
+            return DIALECTS[name]
+    return DIALECTS[configured_for or "claude"]

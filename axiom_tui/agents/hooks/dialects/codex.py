@@ -1,0 +1,43 @@
+"""Codex. It lets an edit through if the answer holds a key that it does not know."""
+
+import re
+
+from axiom_tui.agents.hooks.call import Call, MalformedCallError
+from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
+from axiom_tui.agents.hooks.edits import Edit, Patch
+
+_RUNS_APPLY_PATCH = r"(?m)(?:^|[;&|(])[ \t]*apply_?patch\b"
+# The two scripts that Codex takes for a call of its own tool, and does not give to a shell.
+_HEREDOC = r"""(?sx) \s*
+    (?: cd [ \t]+ (?: '(?P<single>[^']*)' | "(?P<double>[^"$`\\]*)" | (?P<bare>[\w./@+-]+) )
+        [ \t]* && \s* )?
+    apply_?patch [ \t]* << [ \t]* (?P<quote>['"]?) (?P<end>\w+) (?P=quote) [ \t]* \n
+    (?P<patch>.*?) \n (?P=end) (?: \n (?P<rest>.*) )? \Z
+"""
+
+
+class Codex(Dialect):
+    name = "codex"
+
+    def sent(self, call: Call) -> bool:
+        return call.tool == "apply_patch" or "turn_id" in call.payload
+
+    def edits(self, call: Call) -> list[Edit]:
+        match call.tool:
+            case "apply_patch":
+                return [Patch(call.arguments.text("command"))]
+            case "Bash":
+                return _patch_in_script(call.arguments.text("command", default=""))
+        return []
+
+    def allow(self) -> Reply:
+        return None  # it takes an explicit `allow` for a hook that failed
+
+
+def _patch_in_script(script: str) -> list[Edit]:
+    if "*** Begin Patch" not in script or not re.search(_RUNS_APPLY_PATCH, script):
+        return []
+    found = re.match(_HEREDOC, script)
+    if found is None or (found["rest"] or "").strip():
+        raise MalformedCallError("it runs apply_patch inside a script. Call that tool by itself")
+    return [Patch(found["patch"], found["single"] or found["double"] or found["bare"] or "")]

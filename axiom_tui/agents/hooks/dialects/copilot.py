@@ -1,0 +1,54 @@
+"""Copilot CLI. The arguments of its tools are known from reports, not from its makers."""
+
+from axiom_tui.agents.hooks.call import Call, Fields
+from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
+from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Patch, Replace, Write
+
+_HABITS = Habits("if-most")
+# Under Claude Code's event names it sends that agent's tool names, with arguments of its own.
+_BORROWED_TOOLS = ("Write", "Edit")
+_TOOLS = ("create", "edit", "apply_patch", "str_replace_editor", *_BORROWED_TOOLS)
+_PATH = ("path", "file_path")
+
+
+class Copilot(Dialect):
+    name = "copilot"
+
+    def sent(self, call: Call) -> bool:
+        if "toolName" in call.payload:
+            return True
+        if call.tool in _BORROWED_TOOLS:
+            return "path" in call.arguments or "input" in call.arguments
+        if call.tool == "apply_patch":
+            return isinstance(call.payload.get("tool_input"), str)
+        return call.tool in _TOOLS
+
+    def edits(self, call: Call) -> list[Edit]:
+        if call.tool not in _TOOLS:
+            return []
+        arguments = call.arguments
+        if call.tool == "apply_patch" or "input" in arguments:
+            return [Patch(arguments.text("input", "patch", "command"))]
+        return _file_edits(arguments.text("command", default=call.tool), arguments)
+
+    def deny(self, reason: str) -> Reply:
+        return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+    def allow(self) -> Reply:
+        return {"permissionDecision": "allow"}
+
+    def add_to_result(self, event: str, text: str) -> Reply:
+        return {"additionalContext": text}
+
+
+def _file_edits(command: str, fields: Fields) -> list[Edit]:
+    match command:
+        case "view":
+            return []
+        case "create" | "Write":
+            return [Write(fields.text(*_PATH), fields.text("file_text", "content"))]
+        case "edit" | "str_replace" | "Edit":
+            old = fields.text("old_str", "old_string")
+            new = fields.text("new_str", "new_string", default="")
+            return [Replace(fields.text(*_PATH), old, new, 1, _HABITS)]
+    return [Opaque(fields.text(*_PATH))]

@@ -1,0 +1,67 @@
+"""What an edit tool was asked to do, in no agent's dialect. Paths are as the agent gave them."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Crlf = Literal["as-given", "if-any", "if-most"]
+    """When a tool ends all lines in CRLF: never of itself, or if any or most of the old did."""
+
+
+class Habits:
+    """What a tool does to a file beyond what it was asked."""
+
+    def __init__(
+        self, crlf: Crlf, deletes_line_break: bool = False, keeps_ending: bool = False
+    ) -> None:
+        self.crlf = crlf
+        self.deletes_line_break = deletes_line_break
+        """Text that is replaced by nothing takes the line break after it along."""
+        self.keeps_ending = keeps_ending
+        """The file ends in a line break only if it did before."""
+
+
+LITERAL = Habits("as-given")
+
+
+class Write:
+    def __init__(self, path: str, content: str, habits: Habits = LITERAL) -> None:
+        self.path = path
+        self.content = content
+        self.habits = habits
+
+
+class Replace:
+    """`matches` is how often `old` must occur. None is at least once. An empty `old` creates."""
+
+    def __init__(self, path: str, old: str, new: str, matches: int | None, habits: Habits) -> None:
+        self.path = path
+        self.old = old
+        self.new = new
+        self.matches = matches
+        self.habits = habits
+
+
+class Delete:
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+class Patch:
+    """In the format of `apply_patch`. Its paths start at `folder`, below the call's cwd."""
+
+    def __init__(self, text: str, folder: str = "") -> None:
+        self.text = text
+        self.folder = folder
+
+
+class Opaque:
+    """An edit whose result cannot be known beforehand."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+Edit = Write | Replace | Delete | Patch | Opaque
