@@ -6,7 +6,11 @@ from axiom_tui.review.history import whole_history
 from axiom_tui.review.reversal import Reversal
 from axiom_tui.review.rewinding import rewind_one
 from axiom_tui.review.sealing import put_up_for_review
+from axiom_tui.review.standing import standing_of
+from axiom_tui.store.reviews import Review
 from axiom_tui.store.store import Store
+
+_UNDO = "undo "
 
 
 def request_undo(store: Store, digest: str, agent: str, run: str) -> str:
@@ -21,10 +25,23 @@ def request_undo(store: Store, digest: str, agent: str, run: str) -> str:
 
 
 def requested_undo(store: Store, digest: str) -> str | None:
-    """The undo that an agent asked for since this plan was last applied, waiting or decided."""
+    """The undo that an agent asked for while this plan stands applied: waiting, or turned down.
+
+    One that went stale, was superseded, or landed and was taken back again may be asked for anew.
+    """
     review, journal = store.reviews.for_request(_request_for(digest)), store.journals.find(digest)
-    return review.digest if review and journal and review.opened_at >= journal.started_at else None
+    if review is None or journal is None or journal.phase != "committed":
+        return None
+    state = standing_of(store, review.digest).state
+    turned_down = state in ("rejected", "dismissed") and review.opened_at >= journal.started_at
+    return review.digest if state == "pending" or turned_down else None
+
+
+def undone_by(review: Review | None) -> str | None:
+    """If an agent asked for this plan as an undo: the digest that it takes back."""
+    request = review.request if review else None
+    return request.removeprefix(_UNDO) if request and request.startswith(_UNDO) else None
 
 
 def _request_for(digest: str) -> str:
-    return f"undo {digest}"
+    return _UNDO + digest

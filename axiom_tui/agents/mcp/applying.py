@@ -1,0 +1,110 @@
+"""What becomes of a confirmed plan that is in the inbox. It is never sealed again here."""
+
+from axiom_tui.agents.mcp.automatic import write_automatically
+from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.decisions import applied_result, refusal
+from axiom_tui.agents.mcp.declaration import Hold, Reply
+from axiom_tui.agents.mcp.vetting import for_the_agent, moved_on, rehearsal
+from axiom_tui.engine import results
+from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.prepare import drifted_paths
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.journal import ApplyResult
+from axiom_tui.review.answers import Answer, answer_for
+from axiom_tui.review.approval import approve
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.store.store import Store
+
+_WAIVER_ADVICE = (
+    "The plan stays in the inbox, where only a person can waive a finding. "
+    "Seal a corrected plan, which replaces it."
+)
+
+
+def submit(
+    call: Call, workspace: Workspace, digest: str, extra: str | None, lock_milliseconds: int
+) -> Reply | Hold:
+    """Every reply holds an ApplyResult."""
+    store = workspace.store
+    answer = answer_for(store, digest)
+    if answer.state == "applied":
+        return Reply(_applied_before(workspace, answer))
+    automatic = call.settings.autonomy == "auto"
+    may_land = answer.standing.waiting or (automatic and _was_undone_automatically(answer))
+    if not may_land:
+        raise refusal(store, answer)
+    # `approve` vets the plan itself, but knows nothing of an extra profile.
+    if (extra or not automatic) and (obstacle := _obstacle(workspace, answer, extra)):
+        return _reply(obstacle)
+    if not automatic:
+        return Hold(workspace.root, digest, _decided)
+    bundle = answer.standing.require_bundle()
+    result = _approve(call, workspace, bundle, lock_milliseconds)
+    if result.status == "applied":
+        _note_as_told(store, digest)
+    return _reply(for_the_agent(result, workspace, bundle, extra))
+
+
+def _obstacle(workspace: Workspace, answer: Answer, extra: str | None) -> ApplyResult | None:
+    result = rehearsal(workspace, answer.standing, extra)
+    if result.error is None:
+        return None
+    # An approval that began meanwhile moves the tree too, and its outcome is the answer.
+    now = answer_for(workspace.store, answer.standing.digest)
+    if now.standing.being_written or now.state == "applied":
+        return None
+    return result.model_copy(update={"mode": "fs"})
+
+
+def _approve(call: Call, workspace: Workspace, bundle: Bundle, patience: int) -> ApplyResult:
+    def attempt(mandate: Mandate) -> ApplyResult:
+        result = approve(workspace, bundle, bundle.manifest_digest, mandate)
+        if result.error and result.error.code == Code.LOCKED:
+            raise result.error.as_exception()
+        return result
+
+    try:
+        return write_automatically(call, workspace, attempt, patience)
+    except AxiomError as error:
+        if error.code != Code.LOCKED:
+            raise
+        return results.failure(workspace.store, bundle.manifest_digest, error)
+
+
+def _decided(store: Store, answer: Answer) -> Reply:
+    standing = answer.standing
+    if result := applied_result(store, answer):
+        _note_as_told(store, standing.digest)
+        return Reply(result)
+    if answer.state == "stale":
+        drifted = drifted_paths(standing.require_bundle().manifest, standing.tree)
+        return Reply(results.failure(store, standing.digest, moved_on(drifted)))
+    raise refusal(store, answer)
+
+
+def _applied_before(workspace: Workspace, answer: Answer) -> ApplyResult:
+    """A person can approve before the agent asks. It hears `applied` once, and then `noop`."""
+    store, review = workspace.store, answer.standing.review
+    again = rehearsal(workspace, answer.standing, None).model_copy(update={"mode": "fs"})
+    if again.status != "noop" or review is None or review.told:
+        return again
+    _note_as_told(store, review.digest)
+    return applied_result(store, answer) or again
+
+
+def _was_undone_automatically(answer: Answer) -> bool:
+    """What a person took back stays so until it is sealed again."""
+    decision = answer.decision
+    by_an_agent = decision and decision.action == "rollback" and decision.actor.via == "auto"
+    return answer.state == "rolled-back" and bool(by_an_agent)
+
+
+def _note_as_told(store: Store, digest: str) -> None:
+    if review := store.reviews.latest(digest):
+        store.reviews.set_told(review.id)
+
+
+def _reply(result: ApplyResult) -> Reply:
+    fails_checks = result.error and result.error.code == Code.CHECKS_FAILED
+    return Reply(result, _WAIVER_ADVICE if fails_checks else None)

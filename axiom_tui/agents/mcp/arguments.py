@@ -1,0 +1,74 @@
+"""The arguments that several tools share, and from a `bundle` argument to the bundle."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import Field, WithJsonSchema
+
+from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.roots import unknown_digest
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.digests import PREFIX, hex_of
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wire import Omittable, Wire
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.store import layout
+
+Root = Annotated[
+    Omittable[str],
+    Field(description="The project's absolute path. Needed only if there are several roots."),
+]
+ExtraProfile = Annotated[
+    Omittable[str], Field(description="A profile whose checks run besides the project's own.")
+]
+BundleOrDigest = Annotated[
+    Any,
+    WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]}),
+    Field(description="A sealed plan's manifestDigest, or its whole ManifestBundle."),
+]
+
+
+class RootArguments(Wire):
+    root: Root = None
+
+
+class BundleArguments(Wire):
+    bundle: BundleOrDigest
+    profile: ExtraProfile = None
+    root: Root = None
+
+
+def digest_from(text: str) -> str:
+    """With or without its `sha256:`."""
+    if not re.fullmatch("[0-9a-f]{64}", hex_of(text)):
+        message = "A digest is `sha256:` and 64 hex digits. Pass the whole manifestDigest."
+        raise AxiomError(Code.DIGEST_FORMAT, message)
+    return PREFIX + hex_of(text)
+
+
+def bundle_from(argument: Any, workspace: Workspace | None) -> Bundle:
+    """A verified bundle. A digest is looked up in the workspace."""
+    if isinstance(argument, str):
+        digest = digest_from(argument)
+        document = layout.document(layout.MANIFESTS, digest)
+        if workspace is None or not workspace.store.tree.exists(document):
+            raise unknown_digest(digest)
+        return workspace.store.bundles.load(digest)
+    bundle = Bundle.from_wire(argument, Code.INVALID_MANIFEST, "The bundle")
+    bundle.verify()
+    return bundle
+
+
+def workspace_if_any(call: Call, argument: Any, root: str | None) -> Workspace | None:
+    """For the tools that can read a whole bundle without a root."""
+    if isinstance(argument, str):
+        return call.open(call.roots.locate(digest_from(argument), root))
+    return call.workspace(root) if root is not None or call.roots.sole else None
+
+
+def stored_anywhere(call: Call, digest: str) -> Workspace:
+    """A digest names the same manifest in whichever root."""
+    holders = call.roots.holding(digest)
+    if not holders:
+        raise unknown_digest(digest)
+    return call.open(holders[0])

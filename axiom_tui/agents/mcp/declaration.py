@@ -1,0 +1,81 @@
+"""How a tool is declared, and what its handler can answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
+
+from axiom_tui.agents.mcp.call import Call
+from axiom_tui.model.wire import Wire
+from axiom_tui.review.answers import Answer
+from axiom_tui.store.store import Store
+
+Risk = Literal["READ", "ACT", "SENSITIVE"]
+
+
+class Annotations(NamedTuple):
+    read_only_hint: bool = False
+    destructive_hint: bool = False
+    idempotent_hint: bool = True
+    open_world_hint: bool = False
+
+
+READS = Annotations(read_only_hint=True)
+ACTS = Annotations()
+CHANGES_FILES = Annotations(destructive_hint=True)
+
+
+@dataclass(frozen=True)
+class Reply:
+    document: Wire
+    advice: str | None = None
+    """The next step. It goes into the text, since AXIOM's documents take no further key."""
+    background: Callable[[], None] | None = None
+    """Reading that goes on after the reply."""
+
+
+@dataclass(frozen=True)
+class Hold:
+    """The reply depends on what a person decides about this plan."""
+
+    root: Path
+    digest: str
+    settle: Callable[[Store, Answer], Reply]
+    """Called with the decision, or with `pending` once the time is up."""
+    seconds: float | None = None
+    """A shorter wait than the server's."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    annotations: Annotations
+    arguments: type[Wire]
+    result: type[Wire]
+    handler: Callable[[Call, Any], Reply | Hold]
+    queues: bool
+    """False for a tool that touches no root and must answer while another call runs."""
+
+    @property
+    def risk(self) -> Risk:
+        if self.annotations.read_only_hint:
+            return "READ"
+        return "SENSITIVE" if self.annotations.destructive_hint else "ACT"
+
+
+_Arguments = TypeVar("_Arguments", bound=Wire)
+
+
+def tool(
+    annotations: Annotations, result: type[Wire], queues: bool = True
+) -> Callable[[Callable[[Call, _Arguments], Reply | Hold]], Tool]:
+    """The handler gives the rest: its name, its docstring and the type of its `arguments`."""
+
+    def declare(handler: Callable[[Call, _Arguments], Reply | Hold]) -> Tool:
+        description = " ".join((handler.__doc__ or "").split())
+        arguments = get_type_hints(handler)["arguments"]
+        name = f"axiom_{handler.__name__}"
+        return Tool(name, description, annotations, arguments, result, handler, queues)
+
+    return declare

@@ -1,0 +1,93 @@
+"""A call's way through the server: the autonomy, the gate, the handler, the wait, the finish."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+from anyio.abc import TaskGroup
+
+from axiom_tui.agents.mcp.call import Call, Caller, Service
+from axiom_tui.agents.mcp.catalogue import TOOLS
+from axiom_tui.agents.mcp.declaration import Hold, Reply, Tool
+from axiom_tui.agents.mcp.finishing import Result, finish
+from axiom_tui.agents.mcp.gate import Gate
+from axiom_tui.agents.mcp.holding import Progress, wait_for_a_person
+from axiom_tui.agents.mcp.resources import read_resource
+from axiom_tui.agents.mcp.threads import on_a_thread
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.json_text import compact_json
+from axiom_tui.model.limits import MIB
+
+_MOST_ARGUMENT_BYTES = 4 * MIB
+
+
+class Dispatcher:
+    """Work that outlasts its call runs in `background`."""
+
+    def __init__(self, service: Service, background: TaskGroup) -> None:
+        self._service = service
+        self._background = background
+        self._gate = Gate()
+
+    async def call(
+        self, name: str, arguments: dict[str, Any], agent: str, progress: Progress
+    ) -> Result:
+        try:
+            outcome = await self._outcome(self._permitted(name), arguments, agent, progress)
+        except Exception as error:
+            outcome = coded(error)
+        return finish(outcome)
+
+    async def read(self, uri: str, agent: str) -> Any:
+        def look() -> Any:
+            with self._call_by(agent, read_only=True) as call:
+                return read_resource(call, uri)
+
+        async with self._gate.turn(writes=False):
+            return await on_a_thread(look)
+
+    def _permitted(self, name: str) -> Tool:
+        if name not in TOOLS:
+            raise AxiomError(Code.NOT_FOUND, f"There is no tool {name[:80]}. See `tools/list`.")
+        if self._service.settings.autonomy == "read-only" and TOOLS[name].risk != "READ":
+            message = (
+                f"This server is read-only, so {name} is refused. "
+                "Ask your user to start it with `--autonomy review`."
+            )
+            raise AxiomError(Code.UNSUPPORTED_OP, message, reason="read-only")
+        return TOOLS[name]
+
+    async def _outcome(
+        self, tool: Tool, arguments: dict[str, Any], agent: str, progress: Progress
+    ) -> Reply | AxiomError:
+        async with self._gate.turn(writes=tool.risk != "READ") if tool.queues else nullcontext():
+            outcome = await on_a_thread(lambda: self._handle(tool, arguments, agent))
+        if isinstance(outcome, Hold):
+            seconds = self._service.settings.wait_seconds
+            return await wait_for_a_person(outcome, agent, seconds, progress)
+        if outcome.background:
+            self._background.start_soon(self._read_on, outcome.background)
+        return outcome
+
+    def _handle(self, tool: Tool, arguments: dict[str, Any], agent: str) -> Reply | Hold:
+        _require_small_enough(arguments)
+        typed = tool.arguments.from_wire(arguments, Code.INVALID_INPUT, f"The input of {tool.name}")
+        with self._call_by(agent, read_only=tool.risk == "READ") as call:
+            return tool.handler(call, typed)
+
+    async def _read_on(self, work: Callable[[], None]) -> None:
+        async with self._gate.turn(writes=False):
+            await on_a_thread(work)
+
+    def _call_by(self, agent: str, read_only: bool) -> Call:
+        return Call(self._service, Caller(agent, self._service.run), read_only)
+
+
+def _require_small_enough(arguments: dict[str, Any]) -> None:
+    for name, value in arguments.items():
+        if len(compact_json(value)) > _MOST_ARGUMENT_BYTES:
+            message = (
+                f"The argument {name[:80]} is over the limit of 4 MiB. Pass a bundle's digest "
+                "in its place, or build the plan in parts with axiom_plan_begin."
+            )
+            raise AxiomError(Code.BUNDLE_TOO_LARGE, message)

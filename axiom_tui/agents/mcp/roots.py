@@ -1,0 +1,85 @@
+"""The folders that an agent may work on. There is no fallback to the working directory."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from axiom_tui.model.digests import sha256_hex, short
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.store import layout
+from axiom_tui.store.tree import Tree
+
+_NEVER_A_ROOT = {".git", ".axiom"}
+
+
+class Roots:
+    def __init__(self, folders: Sequence[str]) -> None:
+        if not folders or "" in folders:
+            message = "The server has no default root. Name the project with --root DIR."
+            raise AxiomError(Code.ROOT_REQUIRED, message)
+        for folder in folders:
+            _require_folder(folder)
+        self.listed = list(dict.fromkeys(Path(folder).resolve() for folder in folders))
+        self._known = dict.fromkeys(self.listed)
+
+    @property
+    def sole(self) -> Path | None:
+        return self.listed[0] if len(self.listed) == 1 else None
+
+    def resolve(self, root: str | None) -> Path:
+        """The folder that a `root` argument names: a listed one, or one inside it."""
+        if root is None:
+            if self.sole is None:
+                raise self._required("This server has several roots.")
+            return self.sole
+        folder = Path(os.path.realpath(root)) if os.path.isabs(root) and "\0" not in root else None
+        if folder is None or not any(_lies_in(folder, each) for each in self.listed):
+            message = f"{root[:200]} is not an allowed root. Give one of: {self._names()}"
+            raise AxiomError(Code.ROOT_NOT_ALLOWED, message)
+        _require_folder(str(folder))
+        self._known[folder] = None
+        return folder
+
+    def holding(self, digest: str, folder: str = layout.MANIFESTS) -> list[Path]:
+        """The roots, listed or used so far, that store a document under this digest."""
+        document = layout.document(folder, digest)
+        return [root for root in list(self._known) if Tree(root).signature(document)]
+
+    def locate(self, digest: str, root: str | None) -> Path:
+        """To read a plan, its digest is enough wherever only one root holds it."""
+        if root is not None:
+            return self.resolve(root)
+        holders = self.holding(digest)
+        if not holders:
+            raise unknown_digest(digest)
+        if len(holders) > 1:
+            raise self._required(f"Several roots hold {short(digest)}.")
+        return holders[0]
+
+    def _required(self, cause: str) -> AxiomError:
+        return AxiomError(Code.ROOT_REQUIRED, f"{cause} Pass `root`, one of: {self._names()}")
+
+    def _names(self) -> str:
+        return ", ".join(map(str, self.listed))
+
+
+def root_id(root: Path) -> str:
+    return short(sha256_hex(os.fsencode(root)))
+
+
+def unknown_digest(digest: str) -> AxiomError:
+    message = f"No plan has the digest {short(digest)} here. Check `root`, or seal the plan first."
+    return AxiomError(Code.NOT_FOUND, message)
+
+
+def _lies_in(folder: Path, root: Path) -> bool:
+    if not folder.is_relative_to(root):
+        return False
+    # Seen from inside one of these, their files would have ordinary, writable paths.
+    return _NEVER_A_ROOT.isdisjoint(part.lower() for part in folder.relative_to(root).parts)
+
+
+def _require_folder(folder: str) -> None:
+    if not os.path.isdir(folder):
+        message = f"{folder} is not a folder. Give the project's folder as the root."
+        raise AxiomError(Code.ROOT_NOT_DIR, message)

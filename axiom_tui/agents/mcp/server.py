@@ -1,0 +1,133 @@
+"""The protocol: the SDK's requests and results on one side, the dispatcher on the other."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from axiom_tui.agents.mcp import resources
+from axiom_tui.agents.mcp.call import Service
+from axiom_tui.agents.mcp.catalogue import TOOLS, VERSION
+from axiom_tui.agents.mcp.dispatcher import Dispatcher
+from axiom_tui.agents.mcp.finishing import finish, sendable_json
+from axiom_tui.agents.mcp.schemas import result_schema_of, schema_of
+from axiom_tui.agents.mcp.settings import Autonomy
+from axiom_tui.model.errors import Code, coded
+
+_Context = ServerRequestContext[Dispatcher]
+_Page = types.PaginatedRequestParams | None
+
+_JSON = "application/json"
+_LONGEST_AGENT_NAME = 64
+_WORKFLOW = (
+    "To change files, call axiom_write, then call it again with the confirmDigest that it gives. "
+    "For patches and large changes, use axiom_plan_compile and axiom_apply. "
+)
+_INSTRUCTIONS: dict[Autonomy, str] = {
+    "review": _WORKFLOW + "A person decides about every change. While one is pending, call "
+    "axiom_review_wait, and do not write the files in another way.",
+    "auto": _WORKFLOW + "A confirmed change is written at once if its checks pass.",
+    "read-only": "This server is read-only: it validates, checks and rehearses plans.",
+}
+
+
+def serve(service: Service) -> None:
+    """Until standard input closes."""
+
+    async def run() -> None:
+        server = server_for(service)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def server_for(service: Service) -> Server[Dispatcher]:
+    @asynccontextmanager
+    async def lifespan(_: Server[Dispatcher]) -> AsyncIterator[Dispatcher]:
+        async with anyio.create_task_group() as background:
+            yield Dispatcher(service, background)
+            background.cancel_scope.cancel()
+
+    async def list_resources(context: _Context, page: _Page) -> types.ListResourcesResult:
+        listed = [
+            types.Resource(uri=uri, name=name, description=description, mime_type=_JSON)
+            for uri, name, description in resources.fixed_resources(service.roots)
+        ]
+        return types.ListResourcesResult(resources=listed)
+
+    return Server(
+        "axiom-tui",
+        version=VERSION,
+        instructions=_INSTRUCTIONS[service.settings.autonomy],
+        lifespan=lifespan,
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=_list_templates,
+        on_read_resource=_read_resource,
+    )
+
+
+async def _list_tools(context: _Context, page: _Page) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=_listed_tools())
+
+
+@cache
+def _listed_tools() -> list[types.Tool]:
+    return [
+        types.Tool(
+            name=tool.name,
+            description=tool.description,
+            input_schema=schema_of(tool.arguments),
+            output_schema=result_schema_of(tool.result),
+            annotations=types.ToolAnnotations(**tool.annotations._asdict()),
+        )
+        for tool in TOOLS.values()
+    ]
+
+
+async def _call_tool(
+    context: _Context, request: types.CallToolRequestParams
+) -> types.CallToolResult:
+    result = await context.lifespan_context.call(
+        request.name, request.arguments or {}, _agent(context), context.session.report_progress
+    )
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=text) for text in result.texts],
+        structured_content=result.structured,
+        is_error=result.is_error,
+    )
+
+
+async def _list_templates(context: _Context, page: _Page) -> types.ListResourceTemplatesResult:
+    templates = [
+        types.ResourceTemplate(uri_template=uri, name=name, description=about, mime_type=_JSON)
+        for uri, name, about in resources.templates()
+    ]
+    return types.ListResourceTemplatesResult(resource_templates=templates)
+
+
+async def _read_resource(
+    context: _Context, request: types.ReadResourceRequestParams
+) -> types.ReadResourceResult:
+    try:
+        document = await context.lifespan_context.read(request.uri, _agent(context))
+    except Exception as error:
+        fault = finish(coded(error)).structured
+        number = types.INTERNAL_ERROR if fault["code"] == Code.INTERNAL else types.INVALID_PARAMS
+        raise MCPError(number, fault["message"], fault) from error
+    text = sendable_json(document)
+    contents = types.TextResourceContents(uri=request.uri, mime_type=_JSON, text=text)
+    return types.ReadResourceResult(contents=[contents])
+
+
+def _agent(context: _Context) -> str:
+    introduction = context.session.client_params
+    name = introduction.client_info.name.strip() if introduction else ""
+    return name[:_LONGEST_AGENT_NAME] or "mcp"

@@ -1,0 +1,61 @@
+"""Tools that check and rehearse a plan. They write nothing, not even under `.axiom/`."""
+
+from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_from, workspace_if_any
+from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.declaration import ACTS, READS, Reply, tool
+from axiom_tui.agents.mcp.tasks import Task
+from axiom_tui.agents.mcp.vetting import dry_run, report_on
+from axiom_tui.model.journal import ApplyResult
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.wire import Wire
+from axiom_tui.review.standing import standing_of
+
+
+@tool(READS, CheckReport)
+def check(call: Call, arguments: BundleArguments) -> Reply:
+    """Run the project's checks on a sealed plan. A failing verdict is a normal result."""
+    workspace = workspace_if_any(call, arguments.bundle, arguments.root)
+    bundle = bundle_from(arguments.bundle, workspace)
+    return Reply(report_on(bundle, workspace, call.settings.profile, arguments.profile))
+
+
+@tool(READS, Task)
+def check_start(call: Call, arguments: BundleArguments) -> Reply:
+    """Start axiom_check in the background. Fetch its report with axiom_task_get."""
+    workspace = workspace_if_any(call, arguments.bundle, arguments.root)
+    bundle = bundle_from(arguments.bundle, workspace)
+    tasks = call.service.tasks
+
+    def work() -> CheckReport:
+        with Call(call.service, call.caller, read_only=True) as later:
+            reopened = later.open(workspace.root) if workspace else None
+            return report_on(bundle, reopened, call.settings.profile, arguments.profile)
+
+    task = tasks.start()
+    return Reply(task, background=lambda: tasks.run(task.task_id, work))
+
+
+class TaskArguments(Wire):
+    task_id: str
+
+
+@tool(READS, Task, queues=False)
+def task_get(call: Call, arguments: TaskArguments) -> Reply:
+    """Tell how a background check stands and, once it has ended, give its report or error."""
+    return Reply(call.service.tasks.get(arguments.task_id))
+
+
+@tool(ACTS, Task, queues=False)
+def task_cancel(call: Call, arguments: TaskArguments) -> Reply:
+    """Cancel a background check. One that has ended stays as it is."""
+    return Reply(call.service.tasks.cancel(arguments.task_id))
+
+
+@tool(READS, ApplyResult)
+def apply_dry_run(call: Call, arguments: BundleArguments) -> Reply:
+    """Tell what applying a sealed plan would do, with a unified diff. Nothing is written: here
+    the status `applied` means that it could be."""
+    workspace = call.workspace(arguments.root)
+    bundle = bundle_from(arguments.bundle, workspace)
+    standing = standing_of(workspace.store, bundle.manifest_digest, bundle)
+    return Reply(dry_run(workspace, standing, arguments.profile))

@@ -1,0 +1,156 @@
+"""The tools that change files: `axiom_apply` and `axiom_write`."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from axiom_tui.agents.mcp.applying import submit
+from axiom_tui.agents.mcp.arguments import BundleArguments, ExtraProfile, Root, bundle_from
+from axiom_tui.agents.mcp.automatic import LOCK_MILLISECONDS
+from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.declaration import CHANGES_FILES, Hold, Reply, tool
+from axiom_tui.agents.mcp.file_writes import FileWrite, WriteRequest
+from axiom_tui.agents.mcp.vetting import dry_run, require_profile
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.digests import PREFIX, hex_of
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.journal import ApplyResult, ApplyStatus
+from axiom_tui.model.limits import MAX_ARTIFACTS
+from axiom_tui.model.report import Verdict
+from axiom_tui.model.wire import Omittable, Wire
+from axiom_tui.review.checking import check
+from axiom_tui.review.sealing import put_up_for_review, receive
+from axiom_tui.review.standing import standing_of
+from axiom_tui.review.workspace import Workspace
+
+_LockTimeout = Annotated[int, Field(ge=0, le=600_000)]
+_KeepBackups = Annotated[
+    int, Field(ge=0, le=1000, description="Has no effect: every version is kept.")
+]
+_Confirmation = Annotated[Omittable[str], Field(description="The plan's whole manifestDigest.")]
+
+
+class ApplyArguments(BundleArguments):
+    confirm_digest: _Confirmation = None
+    mode: Annotated[Literal["fs", "pr"], Field(description="`pr` is not supported.")] = "fs"
+    branch: Omittable[str] = None
+    commit_message: Omittable[str] = None
+    lock_timeout_ms: _LockTimeout = LOCK_MILLISECONDS
+    keep_backups: _KeepBackups = 3
+
+
+@tool(CHANGES_FILES, ApplyResult)
+def apply(call: Call, arguments: ApplyArguments) -> Reply | Hold:
+    """Write a sealed plan, wholly or not at all. confirmDigest is required. Where a person
+    reviews, this waits for their decision; if it fails with details.reason `pending`, go on with
+    axiom_review_wait. Safe to repeat."""
+    if arguments.mode == "pr":
+        message = "This server makes no branches or commits. Leave `mode` out, then use git."
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
+    workspace = call.workspace(arguments.root)
+    bundle = bundle_from(arguments.bundle, workspace)
+    digest = bundle.manifest_digest
+    if hex_of(arguments.confirm_digest or "") != hex_of(digest):
+        message = f"Nothing was written: confirmDigest must be this plan's whole digest, {digest}"
+        raise _mismatch(message, digest)
+    require_profile(workspace, arguments.profile)
+    receive(workspace.store, bundle, call.caller.agent, call.caller.run)
+    return submit(call, workspace, digest, arguments.profile, arguments.lock_timeout_ms)
+
+
+class WriteArguments(Wire):
+    files: Annotated[list[FileWrite], Field(min_length=1, max_length=MAX_ARTIFACTS)]
+    root: Root = None
+    intent: Annotated[str, Field(description="Why, for the reviewer.")] = ""
+    profile: ExtraProfile = None
+    confirm_digest: _Confirmation = None
+    lock_timeout_ms: _LockTimeout = LOCK_MILLISECONDS
+    keep_backups: _KeepBackups = 3
+
+
+class CheckSummary(Wire):
+    verdict: Verdict
+    profile: str
+    findings: dict[str, int]
+
+
+class WriteResult(ApplyResult):
+    status: ApplyStatus | Literal["preview"]  # type: ignore[assignment]
+    checks: Omittable[CheckSummary] = None
+    next: Omittable[str] = None
+
+
+@tool(CHANGES_FILES, WriteResult)
+def write(call: Call, arguments: WriteArguments) -> Reply | Hold:
+    """Write or delete whole files, in two calls. Without confirmDigest it checks them and gives a
+    preview with a manifestDigest. Repeat the same call with that as confirmDigest to write them
+    as axiom_apply would."""
+    workspace = call.workspace(arguments.root)
+    require_profile(workspace, arguments.profile)
+    request = WriteRequest.of(arguments.files, arguments.intent, arguments.profile)
+    confirmation = arguments.confirm_digest
+    bundle = _sealed_before(workspace, request, confirmation) if confirmation else None
+    if bundle is None:
+        compiled = request.compiled_against(workspace.store.tree)
+        bundle = compiled.bundle
+        if confirmation is not None and hex_of(confirmation) != hex_of(bundle.manifest_digest):
+            message = (
+                "Nothing was written: the arguments or the files differ from those of the preview. "
+                "Call axiom_write without confirmDigest for a new one."
+            )
+            raise _mismatch(message, bundle.manifest_digest)
+        put_up_for_review(workspace.store, compiled, call.caller.agent, call.caller.run)
+    if confirmation is None:
+        return _preview(workspace, bundle)
+    return _confirmed(call, workspace, bundle, arguments.lock_timeout_ms)
+
+
+def _sealed_before(workspace: Workspace, request: WriteRequest, confirmation: str) -> Bundle | None:
+    """The preview may be decided already: sealing it again would undo a rejection."""
+    digest = PREFIX + hex_of(confirmation)
+    if digest not in workspace.store.bundles.listing():
+        return None
+    standing = standing_of(workspace.store, digest)
+    if standing.state != "stale" and standing.bundle and request.made(standing.bundle):
+        return standing.bundle
+    return None
+
+
+def _preview(workspace: Workspace, bundle: Bundle) -> Reply:
+    digest = bundle.manifest_digest
+    result = dry_run(workspace, standing_of(workspace.store, digest, bundle), None)
+    fields = dict(result) | {"checks": _checks(workspace, bundle)}
+    if result.status == "applied":
+        step = f"Nothing is written yet. Repeat this call with confirmDigest {digest}"
+        fields |= {"status": "preview", "next": step}
+    return Reply(WriteResult(**fields))
+
+
+def _confirmed(call: Call, workspace: Workspace, bundle: Bundle, patience: int) -> Reply | Hold:
+    digest = bundle.manifest_digest
+    # Once the plan is written, its checks would only find that the tree has moved.
+    is_waiting = standing_of(workspace.store, digest, bundle).state == "pending"
+    checks = _checks(workspace, bundle) if is_waiting else None
+
+    def with_checks(reply: Reply) -> Reply:
+        return Reply(WriteResult(**dict(reply.document), checks=checks, next=reply.advice))
+
+    outcome = submit(call, workspace, digest, None, patience)
+    if isinstance(outcome, Reply):
+        return with_checks(outcome)
+    settle = outcome.settle
+    return replace(outcome, settle=lambda store, answer: with_checks(settle(store, answer)))
+
+
+def _checks(workspace: Workspace, bundle: Bundle) -> CheckSummary:
+    report = check(workspace, bundle)
+    counts: Counter[str] = Counter(finding.severity for finding in report.findings)
+    return CheckSummary(verdict=report.verdict, profile=report.profile, findings=dict(counts))
+
+
+def _mismatch(message: str, digest: str) -> AxiomError:
+    return AxiomError(
+        Code.CONFIRM_DIGEST_MISMATCH, message, manifestDigest=digest, reason="mismatch"
+    )

@@ -1,0 +1,66 @@
+"""`mcp`. The SDK takes over a second to import, so it loads only when a server starts."""
+
+import json
+import math
+from typing import get_args
+
+import click
+
+from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings
+from axiom_tui.cli.options import profile_option
+
+
+@click.command("mcp")
+@click.option(
+    "--root",
+    "roots",
+    metavar="DIR",
+    multiple=True,
+    help="A project that the agent may work on. Repeat it for several. There is no default.",
+)
+@click.option(
+    "--autonomy",
+    type=click.Choice(get_args(Autonomy)),
+    default="review",
+    show_default=True,
+    help="Whether a write waits for you, runs once its checks pass, or is refused.",
+)
+@profile_option
+@click.option(
+    "--wait",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0),
+    default=WAIT_SECONDS,
+    show_default=True,
+    help="How long one call waits for your decision. Keep it under the client's timeout.",
+)
+@click.option("--spec", is_flag=True, help="Print the catalogue of tools as JSON, and exit.")
+def mcp_verb(
+    roots: tuple[str, ...], autonomy: Autonomy, profile: str | None, wait: float, spec: bool
+) -> int:
+    """Serve AXIOM's tools to an agent, on standard input and output."""
+    if spec:
+        from axiom_tui.agents.mcp.catalogue import specification
+
+        print(json.dumps(specification(), indent=2))
+        return 0
+    if not math.isfinite(wait):
+        raise click.BadParameter("give a number of seconds.", param_hint="--wait")
+    outer = click.get_current_context().find_root().params
+    _serve([*outer["roots"], *roots], Settings(autonomy, profile or outer["profile"], wait))
+    return 0
+
+
+def _serve(folders: list[str], settings: Settings) -> None:
+    from axiom_tui.agents.mcp.call import Service
+    from axiom_tui.agents.mcp.roots import Roots
+    from axiom_tui.engine.checks.floor import load_floor
+    from axiom_tui.store.tree import Tree
+
+    roots = Roots(folders)
+    if settings.profile is not None:
+        for root in roots.listed:
+            load_floor(Tree(root), settings.profile)  # a mistyped profile is bad input
+    from axiom_tui.agents.mcp.server import serve
+
+    serve(Service(roots, settings))
