@@ -8,6 +8,27 @@ from axiom_tui.agents.setup.jsonc_syntax import parse
 EVERY_AGENT = [word for name in AGENTS for word in ("--agent", name)]
 SETTINGS = ".claude/settings.json"
 AXIOM_SERVER = {"command": "npx", "args": ["-y", "@codai/axiom-mcp@3", "mcp", "--root", "/x"]}
+THEIR_SETTINGS = (
+    "\ufeff{\r\n"
+    "\t// ours, not theirs\r\n"
+    '\t"permissions": {"allow": ["mcp__axiom"], "deny": []},\r\n'
+    '\t"hooks": {\r\n'
+    '\t\t"PreToolUse": [\r\n'
+    '\t\t\t{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}, // lint\r\n'
+    "\t\t],\r\n"
+    "\t},\r\n"
+    "}"
+)
+THEIR_CODEX = '# mine\nmodel = "o"\n\n[mcp_servers.docs]\ncommand = "docs" # keep\n'
+AXIOM_FILE = """{
+  "mcpServers": {
+    "axiom": {
+      "command": "npx", // pinned
+      "args": ["-y", "@codai/axiom-mcp@3", "mcp"]
+    }
+  }
+}
+"""
 
 
 def write(root, name, content):
@@ -39,3 +60,13 @@ def snapshot(root):
         for path in root.rglob("*")
         if ".git" not in path.parts
     }
+
+
+def init(cli, root, *options):
+    answer = cli(root, "init", "--yes", "--json", *options)
+    assert answer.code == 0, answer.out
+    return answer.json
+
+
+def first_hook(root, file=SETTINGS, event="PreToolUse"):
+    return data_of(root, file)["hooks"][event][0]["hooks"][0]

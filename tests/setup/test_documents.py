@@ -120,6 +120,7 @@ def test_deep_nesting_is_refused():
         '\ufeff# top\r\n[servers.a]\r\ncommand = "a"\r\n\r\n# about it\r\n[other]\r\nb = 1\r\n',
         '[servers.a]\ncommand = "a"\n[other]\nb = 1\n[servers.b]\ncommand = "b"\n',
         'servers = { a = { command = "a" } }\n',
+        'servers.a.command = "a"\nmodel = "x"\n',
         '[servers]\na = { command = "a" }\n',
     ],
 )
@@ -141,3 +142,10 @@ def test_removing_a_toml_table_keeps_the_comment_on_the_next():
     document = opened("[servers.ours]\na = 1\n\n# about it\n[other]\nb = 1\n", "file.toml")
     document.remove(("servers", "ours"))
     assert document.source.text == "\n# about it\n[other]\nb = 1\n"
+
+
+def test_a_toml_table_is_copied_with_its_own_comments_only():
+    table = "[servers.a]\nb = 1 # mine\n[servers.a.env]\nc = 2\n"
+    origin, document = opened(f"{table}\n# next\n[x]\n", "file.toml"), opened("", "file.toml")
+    document.copy_in(("servers", "a"), origin.source, ("servers", "a"))
+    assert document.source.text == table

@@ -17,7 +17,8 @@ class TomlDocument(Document):
         return self._parse().unwrap()
 
     def put(self, keys: Keys, value: Any) -> None:
-        self._edit(keys, lambda parent: parent.__setitem__(keys[-1], value))
+        if not (isinstance(value, dict) and self._append_table(keys, value)):
+            self._edit(keys, lambda parent: parent.__setitem__(keys[-1], value))
 
     def copy_in(self, keys: Keys, origin: Source, origin_keys: Keys) -> None:
         self.put(keys, _descend(TomlDocument(origin)._parse(), origin_keys))
@@ -29,6 +30,23 @@ class TomlDocument(Document):
 
     def has_comments(self, keys: Keys) -> bool:
         return False  # `remove` leaves them behind
+
+    def _append_table(self, keys: Keys, table: dict[str, Any]) -> bool:
+        """The file's end is safe among dotted keys too. False where its parent is inline."""
+        addition, expected = tomlkit.document(), self.data()
+        for target in (addition, expected):
+            _descend(target, keys[:-1])[keys[-1]] = table
+        lines = addition.as_string().strip().splitlines()
+        while _is_comment_or_blank(lines[-1]):  # they were about the table after it
+            lines.pop()
+        text, newline = self.source.text, self.source.newline
+        if text.removeprefix(BOM):
+            text += newline if text.endswith("\n") else newline * 2
+        text += newline.join(lines) + newline
+        if not _means(text.removeprefix(BOM), expected):
+            return False
+        self.source.text = text
+        return True
 
     def _parse(self) -> tomlkit.TOMLDocument:
         text = self.source.text.removeprefix(BOM)
