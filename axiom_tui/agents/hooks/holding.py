@@ -76,7 +76,7 @@ def hold_edit(workspace: Workspace, request: Request, until: float) -> Ruling:
         return time.monotonic() >= app_due and not app_is_open(store.tree)
 
     def await_ruling(plan: Standing) -> Ruling:
-        if plan.state == "pending" and (objection := _objection(workspace, plan)):
+        if objection := _objection(workspace, plan):
             return Ruling("deny", objection)
         seconds = until - time.monotonic()
         answer = await_answer(store, _waiter(request, plan.digest), seconds, nobody_will_answer)
@@ -165,7 +165,11 @@ def _seal(store: Store, request: Request, compiled: Compiled) -> Standing:
 
 
 def _objection(workspace: Workspace, plan: Standing) -> str | None:
+    if plan.state != "pending":
+        return None
     assessment = assess(workspace, plan)
+    if assessment.obstacle and standing_of(workspace.store, plan.digest).state != "pending":
+        return None  # overtaken while the checks ran, and the answer says by what
     if assessment.report and assessment.report.verdict == "fail":
         return feedback.about_findings(assessment.report.findings)
     if assessment.obstacle:

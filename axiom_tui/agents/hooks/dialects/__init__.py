@@ -23,7 +23,10 @@ _OTHER_SENDERS = {
 
 
 def dialect_of(call: Call, configured_for: str | None) -> Dialect:
+    expected = DIALECTS[configured_for or "claude"]
     for name in _OTHER_SENDERS.get(configured_for, ()):
-        if DIALECTS[name].sent(call):
-            return DIALECTS[name]
-    return DIALECTS[configured_for or "claude"]
+        sender = DIALECTS[name]
+        # A sign that misleads must not hide an edit.
+        if sender.sent(call) and (sender.edits(call) or not expected.edits(call)):
+            return sender
+    return expected

@@ -20,14 +20,15 @@ class Codex(Dialect):
     name = "codex"
 
     def sent(self, call: Call) -> bool:
-        return call.tool == "apply_patch" or "turn_id" in call.payload
+        return call.tool == "apply_patch" or (call.tool == "Bash" and "turn_id" in call.payload)
 
     def edits(self, call: Call) -> list[Edit]:
         match call.tool:
             case "apply_patch":
                 return [Patch(call.arguments.text("command"))]
             case "Bash":
-                return _patch_in_script(call.arguments.text("command", default=""))
+                script = call.arguments.get("command")
+                return _patch_in_script(script) if isinstance(script, str) else []
         return []
 
     def allow(self) -> Reply:

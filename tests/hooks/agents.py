@@ -1,0 +1,97 @@
+"""Stand-ins for the agents: the payloads that each sends, and the hook run as they run it."""
+
+import json
+import subprocess
+import time
+
+from axiom_tui.store.presence import waiters
+from axiom_tui.store.tree import Tree
+from tests.cli.running import COMMAND
+
+PATIENCE_SECONDS = 60
+
+
+def payload(agent, root, tool, arguments, after=False, run="run-1", **more):
+    event = "PostToolUse" if after else "PreToolUse"
+    common = {"cwd": str(root), "session_id": run, "tool_name": tool, "tool_input": arguments}
+    match agent:
+        case "copilot":
+            text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            result = {"toolResult": {"resultType": "success"}} if after else {}
+            fields = {"sessionId": run, "cwd": str(root), "toolName": tool, "toolArgs": text}
+            return fields | result | more
+        case "cursor":
+            return {
+                "conversation_id": run,
+                "workspace_roots": [str(root)],
+                "hook_event_name": "postToolUse" if after else "preToolUse",
+                "tool_name": tool,
+                "tool_input": arguments,
+            } | more
+        case "gemini":
+            event = "AfterTool" if after else "BeforeTool"
+    return common | {"hook_event_name": event} | more
+
+
+def patch(*lines):
+    return "\n".join(["*** Begin Patch", *lines, "*** End Patch\n"])
+
+
+def creation(agent, root, path, line):
+    """The tool and the arguments with which the agent makes a file of one line."""
+    target, content = str(root / path), f"{line}\n"
+    return {
+        "claude": ("Write", {"file_path": target, "content": content}),
+        "codex": ("apply_patch", {"command": patch(f"*** Add File: {path}", f"+{line}")}),
+        "gemini": ("write_file", {"file_path": target, "content": content}),
+        "copilot": ("create", {"path": target, "file_text": content}),
+        "vscode": ("create_file", {"filePath": target, "content": content}),
+        "cursor": ("Write", {"file_path": target, "content": content}),
+    }[agent]
+
+
+class Hook:
+    """One run of the hook. With nothing to send, its standard input stays open."""
+
+    def __init__(self, sent, *options, command=COMMAND):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.process = subprocess.Popen([*command, "hook", *map(str, options)], **pipes)
+        if sent is not None:
+            with self.process.stdin as stdin:
+                stdin.write(sent if isinstance(sent, bytes) else json.dumps(sent).encode())
+
+    def waits(self, root, count=1):
+        """The digest of a plan that is in the inbox and awaited, once `count` such plans are."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while len(digests := _awaited(root)) < count:
+            assert self.process.poll() is None, self.ending()
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+        return min(digests)
+
+    def ending(self):
+        code = self.process.wait(PATIENCE_SECONDS)
+        return code, self.process.stdout.read().decode(), self.process.stderr.read().decode()
+
+    def reply(self):
+        code, out, err = self.ending()
+        assert (code, err) == (0, "")
+        return json.loads(out) if out else None
+
+    def denial(self):
+        """The reason, in the dialect of Claude Code and Codex."""
+        said = self.reply()["hookSpecificOutput"]
+        assert said["permissionDecision"] == "deny"
+        return said["permissionDecisionReason"]
+
+    def allows(self):
+        return self.reply()["hookSpecificOutput"]["permissionDecision"] == "allow"
+
+    def close(self):
+        with self.process:
+            self.process.kill()
+
+
+def _awaited(root):
+    stored = {f"sha256:{path.stem}" for path in root.glob(".axiom/manifests/*.json")}
+    return stored & {each.digest for each in waiters(Tree(root))}

@@ -1,0 +1,40 @@
+import pytest
+
+from axiom_tui.review.workspace import Workspace
+from axiom_tui.store.presence import Presence
+from tests.cli.conftest import cli
+from tests.hooks.agents import PATIENCE_SECONDS, Hook
+
+__all__ = ["cli"]
+
+
+@pytest.fixture
+def hook(tmp_path_factory, monkeypatch):
+    """Start the hook on a payload. None outlives its test."""
+    # Compiling the package anew would be most of each run.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
+    started = []
+
+    def start(sent, *options, deadline=PATIENCE_SECONDS, **more):
+        started.append(Hook(sent, "--deadline", deadline, *options, **more))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.close()
+
+
+@pytest.fixture
+def project(root):
+    """A root with a store, and no app."""
+    with Workspace(root) as workspace:
+        workspace.store.database.require_on_disk()
+    return root
+
+
+@pytest.fixture
+def watched(project):
+    """A root that shows the sign of an open app, while the test does the deciding."""
+    with Workspace(project) as workspace, Presence(workspace.store.tree):
+        yield project

@@ -1,0 +1,198 @@
+"""An edit's way from the hook to the journal, by every road."""
+
+import pytest
+
+from axiom_tui.agents.hooks.holding import Request, hold_edit
+from axiom_tui.review import handoff
+from axiom_tui.review.checking import check, waive
+from axiom_tui.review.drafting import File, draft_of
+from axiom_tui.review.standing import standing_of
+from axiom_tui.review.workspace import Workspace
+from tests.cli.running import apply, roll_back, states
+from tests.hooks.agents import creation, payload
+from tests.support.projects import write_files
+from tests.support.reviewer import reviewing
+
+OLD, NEW = b"rate = 19\n", b"rate = 21\n"
+
+
+@pytest.fixture(autouse=True)
+def _cart(root):
+    write_files(root, {"cart.py": OLD})
+
+
+def edit(root, old="19", new="21", **more):
+    arguments = {"file_path": str(root / "cart.py"), "old_string": old, "new_string": new}
+    return payload("claude", root, "Edit", arguments, **more)
+
+
+def cart(root):
+    return (root / "cart.py").read_bytes()
+
+
+def digest_named(cli, root, name):
+    plans = cli(root, "list", "--json").json["plans"]
+    return next(each["manifestDigest"] for each in plans if each["name"] == name)
+
+
+@pytest.fixture
+def allowed(watched, hook, cli):
+    """The digest of an edit that the hook has just let the tool make."""
+    held = hook(edit(watched))
+    digest = held.waits(watched)
+    apply(cli, watched, digest)
+    assert held.allows()
+    assert (cart(watched), states(cli, watched)) == (OLD, {"edit-cart-py": "approved"})
+    return digest
+
+
+async def test_approved_by_keys_written_by_the_tool_and_settled_by_the_app(root, hook, cli):
+    """The project has no store at first, and the after event never comes."""
+    async with reviewing(root) as reviewer:
+        held = hook(edit(root), "--root", root)
+        await reviewer.sees("rate = 21")
+        await reviewer.rest()
+        await reviewer.press("a")
+        await reviewer.confirm(digest := held.waits(root))
+        assert held.allows()
+        assert cart(root) == OLD
+        write_files(root, {"cart.py": NEW})
+        await reviewer.sees("applied", "journal")
+    assert roll_back(cli, root, digest).code == 0
+    assert cart(root) == OLD
+
+
+def test_the_after_event_journals_the_write_with_its_copies(allowed, root, hook, cli):
+    write_files(root, {"cart.py": NEW})
+    assert hook(edit(root, after=True)).reply() is None
+    assert states(cli, root) == {"edit-cart-py": "applied"}
+    assert cli(root, "verify").code == 0
+    assert roll_back(cli, root, allowed).code == 0
+    assert cart(root) == OLD
+
+
+@pytest.mark.parametrize("written", [b"rate = 22\n", b"line\n" * 1_000_000], ids=["small", "large"])
+def test_a_different_write_is_journaled_as_it_is(written, allowed, root, hook, cli):
+    write_files(root, {"cart.py": written})
+    assert "differs" in str(hook(edit(root, after=True)).reply())
+    assert states(cli, root) == {"edit-cart-py": "diverged", "as-written-edit-cart-py": "applied"}
+    assert cart(root) == written
+    assert cli(root, "verify").code == 0
+    assert roll_back(cli, root, digest_named(cli, root, "as-written-edit-cart-py")).code == 0
+    assert cart(root) == OLD
+
+
+def test_a_failed_tool_uses_up_only_its_own_approval(allowed, root, hook, cli):
+    failure = {"hook_event_name": "PostToolUseFailure"}
+    assert hook(edit(root, new="99", **failure)).reply() is None
+    assert states(cli, root) == {"edit-cart-py": "approved"}
+    assert hook(edit(root, **failure)).reply() is None
+    assert states(cli, root) == {"edit-cart-py": "pending"}
+
+
+def test_an_edit_that_reaches_the_hook_twice_is_approved_once(allowed, root, hook):
+    assert hook(edit(root)).allows()
+
+
+def test_the_next_edit_builds_on_one_whose_after_event_never_came(allowed, root, hook, cli):
+    following = hook(edit(root, old="21", new="23"))
+    write_files(root, {"cart.py": NEW})
+    digest = following.waits(root)
+    plans = cli(root, "list", "--json").json["plans"]
+    found = {each["manifestDigest"]: each["state"] for each in plans}
+    assert found == {allowed: "applied", digest: "pending"}
+
+
+def test_an_approval_ends_when_its_agent_has_moved_on(allowed, root, cli, monkeypatch):
+    with Workspace(root) as workspace:
+        base = workspace.store.tree.versions(["cart.py"])
+        draft = draft_of("other", "Another way.", {"cart.py": File(b"rate = 0\n")}, base)
+        request = Request("claude", "run-1", "another call", ["cart.py"], lambda: draft)
+        monkeypatch.setattr(handoff, "QUIET_SECONDS", 3600)
+        assert "has yet to land" in hold_edit(workspace, request, until=0).message
+        assert states(cli, root) == {"edit-cart-py": "approved"}
+        monkeypatch.setattr(handoff, "QUIET_SECONDS", 0)
+        assert "keep waiting" in hold_edit(workspace, request, until=0).message
+    assert states(cli, root) == {"edit-cart-py": "superseded", "other": "pending"}
+
+
+def test_an_approval_after_the_deadline_applies_and_the_retry_is_told(watched, hook, cli):
+    held = hook(edit(watched), deadline=1.5)
+    assert "Repeat" in held.denial()
+    retry = hook(edit(watched))
+    digest = retry.waits(watched)
+    assert states(cli, watched) == {"edit-cart-py": "pending"}
+    retry.close()
+    assert apply(cli, watched, digest).json["status"] == "applied"
+    assert cart(watched) == NEW
+    assert "already written" in hook(edit(watched)).denial()
+
+
+def test_a_write_after_the_hook_was_killed_is_flagged_and_can_be_undone(watched, hook, cli):
+    held = hook(edit(watched))
+    held.waits(watched)
+    held.close()
+    write_files(watched, {"cart.py": NEW})
+    assert "without the reviewer's approval" in str(hook(edit(watched, after=True)).reply())
+    assert states(cli, watched)["edit-cart-py"] == "diverged"
+    assert roll_back(cli, watched, digest_named(cli, watched, "as-written-edit-cart-py")).code == 0
+    assert cart(watched) == OLD
+
+
+def test_with_no_app_the_agent_stops_and_later_learns_of_the_rejection(project, hook, cli):
+    reason = hook(edit(project)).denial()
+    assert "Do not retry" in reason
+    assert "ask your user" in reason
+    cli(project, "reject", digest_named(cli, project, "edit-cart-py"), "-m", "Keep \x1b[2J19.")
+    assert hook(edit(project)).denial().endswith("Their reason: Keep ‹ESC›[2J19.")
+
+
+def test_a_failing_plan_is_shown_and_the_agent_is_told_what_to_change(watched, hook, cli):
+    secret = "AKIA" + "Q7RZ2M4XK9PLW3TD"
+    reason = hook(edit(watched, new=f'"{secret}"')).denial()
+    assert "content.noSecrets" in reason
+    assert secret not in reason
+    assert states(cli, watched) == {"edit-cart-py": "pending"}
+
+
+def test_a_waived_finding_lets_the_edit_land(watched, hook, cli):
+    write_files(watched, {"deps.lock": "old\n"})
+    sent = payload("claude", watched, *creation("claude", watched, "deps.lock", "new"))
+    assert "package manager" in hook(sent).denial()
+    digest = digest_named(cli, watched, "edit-deps-lock")
+    with Workspace(watched) as workspace:
+        plan = standing_of(workspace.store, digest)
+        (finding,) = check(workspace, plan.bundle).findings
+        waive(workspace.store, plan, finding, workspace.actor("tui"), "Pinned.", standing=False)
+    retry = hook(sent)
+    retry.waits(watched)
+    apply(cli, watched, digest)
+    assert retry.allows()
+
+
+def test_the_profile_is_the_floor(watched, hook):
+    sent = payload("cursor", watched, "Delete", {"file_path": str(watched / "cart.py")})
+    assert "manifest.noDeletes" in hook(sent, "--profile", "strict").reply()["agent_message"]
+
+
+def test_a_file_that_changes_during_the_wait_ends_it(watched, hook):
+    held = hook(edit(watched))
+    held.waits(watched)
+    write_files(watched, {"cart.py": "rate = 19  # mine\n"})
+    assert "a file changed" in held.denial()
+
+
+def test_parallel_edits_get_their_own_answers(watched, hook, cli):
+    one = hook(edit(watched))
+    other = hook(payload("claude", watched, *creation("claude", watched, "b.txt", "b")))
+    one.waits(watched, count=2)
+    cli(watched, "reject", digest_named(cli, watched, "create-b-txt"), "-m", "No.")
+    assert other.denial().endswith("No.")
+    assert one.process.poll() is None
+    apply(cli, watched, digest_named(cli, watched, "edit-cart-py"))
+    assert one.allows()
+
+
+def test_an_edit_that_changes_nothing_needs_no_review(project, hook, cli):
+    assert hook(edit(project, new="19")).reply() is None
+    assert states(cli, project) == {}
