@@ -129,6 +129,8 @@ def _try_hooks(agent: Agent, hooks: list[probes.ConfiguredHook]) -> Result:
         probes.try_hooks(before=hooks[0], after=hooks[1])
     except ProbeError as error:
         return Result("fail", subject, str(error), _RESET_ENTRY)
+    except (AxiomError, OSError) as error:
+        return _failure(subject, "It could not be tried in a scratch project.", error)
     message = "It denied an edit to .axiom/. It held, allowed and journaled another."
     return Result("ok", subject, message)
 

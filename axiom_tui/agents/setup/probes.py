@@ -72,9 +72,12 @@ def try_hooks(before: ConfiguredHook, after: ConfiguredHook) -> None:
 
 
 def _held_plan(workspace: Workspace, child: Child, app: Presence) -> str:
+    store = workspace.store
     while child.running:
-        if waiting := waiters(workspace.store.tree):
-            return waiting[0].digest
+        # A hook says that it waits a moment before its plan is stored.
+        for waiter in waiters(store.tree):
+            if store.bundles.find(waiter.digest):
+                return waiter.digest
         app.renew()
         time.sleep(_POLL_SECONDS)
     raise ProbeError(f"It did not hold an edit. {_it_said(child.whole_output())}")
