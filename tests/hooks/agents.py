@@ -4,8 +4,8 @@ import json
 import subprocess
 import time
 
+from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.presence import waiters
-from axiom_tui.store.tree import Tree
 from tests.cli.running import COMMAND
 
 PATIENCE_SECONDS = 60
@@ -66,7 +66,7 @@ class Hook:
         while len(digests := _awaited(root)) < count:
             assert self.process.poll() is None, self.ending()
             assert time.monotonic() < deadline
-            time.sleep(0.005)
+            time.sleep(0.02)
         return min(digests)
 
     def ending(self):
@@ -93,5 +93,9 @@ class Hook:
 
 
 def _awaited(root):
-    stored = {f"sha256:{path.stem}" for path in root.glob(".axiom/manifests/*.json")}
-    return stored & {each.digest for each in waiters(Tree(root))}
+    """Sealing ends with the copying of the base."""
+    with Workspace(root) as workspace:
+        store = workspace.store
+        reviews = [store.reviews.latest(each.digest) for each in waiters(store.tree)]
+        undecided = [each for each in reviews if each and each.closed_as is None]
+        return {each.digest for each in undecided if store.reviews.versions(each.id, "base")}
