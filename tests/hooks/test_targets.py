@@ -40,6 +40,8 @@ def targets(root):
         ".claude/settings.json",
         ".Claude/Settings.Local.json",
         ".codex/config.toml",
+        ".codex/rules/axiom-review.rules",
+        ".cursor/cli.json",
         ".gemini/settings.json",
         ".github/hooks/any.json",
         "harmless.json",

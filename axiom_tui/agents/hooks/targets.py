@@ -6,15 +6,18 @@ from pathlib import Path
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 
-# Whoever can write one of these, in a project or a home folder, can switch the hook off.
+# Whoever can write one of these, in a project or a home folder, can switch the hook off,
+# or lift the rules that keep an agent from approving its own plans.
 _HOOK_CONFIGURATION = (
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".codex/config.toml",
     ".codex/hooks.json",
+    ".codex/rules/axiom-review.rules",
     ".copilot/config.json",
     ".copilot/hooks/*.json",
     ".copilot/settings.json",
+    ".cursor/cli.json",
     ".cursor/hooks.json",
     ".gemini/settings.json",
     ".github/hooks/*.json",
