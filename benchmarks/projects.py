@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from axiom_tui.engine.compile import compile_plan
@@ -67,11 +68,13 @@ def with_git_change(root: Path, edits: Edits) -> Path:
     return root
 
 
-def with_history(root: Path, plans: int) -> Path:
+def with_history(
+    root: Path, plans: int, content: Callable[[int], str] = "Note {}\n".format
+) -> Path:
     """The bundles, journals and chain that so many of AXIOM's applies leave behind."""
     chain, previous = [], GENESIS
     for seq in range(1, plans + 1):
-        document = plan_document(root, f"past-{seq}", {f"notes/{seq}.md": f"Note {seq}\n"})
+        document = plan_document(root, f"past-{seq}", {f"notes/{seq}.md": content(seq)})
         bundle = compile_plan(Plan.from_wire(document, Code.INVALID_PLAN, "A plan"), None).bundle
         digest, at = bundle.manifest_digest, clock.timestamp(1_700_000_000 + seq)
         steps = [Step(path=path, op="create", done=True) for path in bundle.manifest.paths]

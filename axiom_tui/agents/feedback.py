@@ -2,6 +2,7 @@
 
 from axiom_tui.model.report import Finding
 from axiom_tui.review.answers import Answer
+from axiom_tui.review.freezing import frozen_by
 
 _MOST_FINDINGS = 20
 _REMEDIES = {
@@ -40,5 +41,7 @@ def about_findings(findings: list[Finding]) -> str:
 
 def about_answer(answer: Answer) -> str:
     """For any state but `applied`."""
+    if answer.freeze:
+        return f"Nothing was written. {frozen_by(answer.freeze)} Stop, and tell your user."
     ending = _ENDINGS[answer.state]
     return f"{ending} Their reason: {answer.reason}" if answer.reason else ending

@@ -20,9 +20,15 @@ _VERBS = {
     "reopen": "deciding",
     "rollback": "undoing",
     "recover": "undoing",
-    "log": "auditing",
+    "freeze": "freezing",
+    "log": "searching",
     "status": "auditing",
     "verify": "auditing",
+    "gc": "pruning",
+    "init": "wiring",
+    "doctor": "wiring",
+    "mcp": "serving",
+    "hook": "hooking",
 }
 
 

@@ -1,5 +1,8 @@
 """Pruning AXIOM's backups without losing a version that only they hold."""
 
+from contextlib import suppress
+
+from axiom_tui.engine.past import approval_of, bundle_behind, find_content, write_of
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store import layout
 from axiom_tui.store.durable import Batch
@@ -15,7 +18,26 @@ def prune_backups(store: Store, keep: int = KEEP_BACKUPS) -> None:
         return signature[2] if signature else 0
 
     for digest in sorted(store.journals.backups(), key=written_at, reverse=True)[keep:]:
+        keep_foreign_versions(store, digest)
         retire_backup(store, digest)
+
+
+def keep_foreign_versions(store: Store, digest: str) -> None:
+    """Copy both sides of an apply that AXIOM made, once, and note their modes."""
+    journal = store.journals.find(digest)
+    if journal is None or journal.phase != "committed":
+        return
+    if approval_of(store, journal) or store.foreign_writes.behind(journal):
+        return
+    with suppress(AxiomError):  # nothing is taken from a journal that cannot be trusted
+        bundle = bundle_behind(store, journal)
+        write = write_of(store, bundle, journal)
+        with Batch(store.tree) as batch:
+            for path, *versions in write.changes:
+                for sha256 in (version.sha256 for version in versions if version):
+                    if (content := find_content(store, bundle, path, sha256)) is not None:
+                        store.copies.keep({sha256: content}, batch)
+        store.foreign_writes.add(journal, write)
 
 
 def retire_backup(store: Store, digest: str) -> None:

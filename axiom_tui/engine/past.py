@@ -40,6 +40,10 @@ def _candidates(
     for place in places:
         with suppress(AxiomError, OSError):
             yield store.tree.read(place)
+    for digest in store.catalogue.writers_of(sha256):
+        if (other := store.bundles.find(digest)) and (blob := other.blobs.get(PREFIX + sha256)):
+            yield blob.content()
+    yield store.git_history.find(path, sha256)
 
 
 def backup_path(digest: str, path: str) -> str:
@@ -58,6 +62,8 @@ def write_of(store: Store, bundle: Bundle, journal: Journal | None) -> Write:
     """The changes of the apply that left this journal, as exactly as they are known."""
     approval = approval_of(store, journal) if journal else None
     if approval and (write := store.decisions.details(approval).write):
+        return write
+    if journal and (write := store.foreign_writes.behind(journal)):
         return write
     steps = {step.path: step for step in journal.steps} if journal else {}
     base = bundle.manifest.base

@@ -7,7 +7,7 @@ from axiom_tui.engine import restore
 from axiom_tui.engine.finish import finish_or_leave
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.past import bundle_behind, find_content, write_of
-from axiom_tui.engine.prepare import tree_moved
+from axiom_tui.engine.prepare import missing_folders, tree_moved
 from axiom_tui.engine.swap import load_expected
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, image_of
@@ -32,14 +32,18 @@ class Undo:
 
     def require_possible(self, store: Store) -> None:
         if edited := [edit.path for edit in self.edits]:
-            message = (
-                f"{some(edited)} changed after this plan was applied, and a rollback would lose "
-                "that. Take back the later change first."
-            )
-            raise tree_moved(message, "rollback", edited)
+            raise edited_since(edited)
         for path, _, wanted in self.changes:
             if wanted and find_content(store, self.bundle, path, wanted.sha256) is None:
                 raise restore.content_gone([path])
+
+
+def edited_since(paths: list[str]) -> AxiomError:
+    message = (
+        f"{some(paths)} changed afterwards, and a rollback would lose that. "
+        "Merge to keep those edits, or force to set them aside."
+    )
+    return tree_moved(message, "rollback", paths)
 
 
 def plan_undo(store: Store, journal: Journal) -> Undo:
@@ -63,7 +67,8 @@ def roll_back(store: Store, undo: Undo, mandate: Mandate) -> None:
     try:
         _lay_out(store, undo)
         marks = undo.applied.marks_reversed
-        write = Write(undo.changes, inverse=Inverse(marks) if marks else None)
+        folders = missing_folders(store.tree, undo.changes)
+        write = Write(undo.changes, folders, Inverse(marks) if marks else None)
         mandate.record(store, "rollback", digest, write)
     except Exception:
         finish_or_leave(store, digest, journal)

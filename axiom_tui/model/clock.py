@@ -23,3 +23,7 @@ def age(stamp: str) -> str:
         if seconds >= length:
             return f"{int(seconds // length)} {unit} ago"
     return "just now"
+
+
+def local_zone() -> str:
+    return datetime.now().astimezone().strftime("UTC%z")

@@ -6,7 +6,18 @@ from typing import Any, Literal, NamedTuple, Self
 from axiom_tui.model.change import Change, Version
 
 Action = Literal[
-    "approve", "diverge", "reject", "dismiss", "reopen", "rollback", "recover", "waive", "unwaive"
+    "approve",
+    "diverge",
+    "reject",
+    "dismiss",
+    "reopen",
+    "rollback",
+    "recover",
+    "waive",
+    "unwaive",
+    "freeze",
+    "thaw",
+    "prune",
 ]
 """`diverge`: an agent's tool wrote something other than what was approved, and this is what."""
 Via = Literal["tui", "cli", "script", "auto"]
@@ -20,11 +31,17 @@ class Actor(NamedTuple):
     name: str
     via: Via
 
+    @property
+    def is_person(self) -> bool:
+        return self.via in ("tui", "cli")
+
     def __str__(self) -> str:
         return self.name if self.name == self.via else f"{self.name} ({self.via})"
 
 
 AUTOMATIC = Actor("auto", "auto")
+NO_PLAN = ""
+"""The digest of a decision about the whole root."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +113,7 @@ class Decision:
     def to_wire(self) -> dict[str, Any]:
         return {
             "seq": self.seq,
-            "manifestDigest": self.digest,
+            "manifestDigest": self.digest or None,
             "action": self.action,
             "by": self.actor.name,
             "via": self.actor.via,

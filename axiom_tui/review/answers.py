@@ -21,6 +21,8 @@ class Answer:
     standing: Standing
     decision: Decision | None = None
     """The latest one in this review."""
+    freeze: Decision | None = None
+    """For a plan that waits: the freeze that holds it up."""
 
     @property
     def state(self) -> State:
@@ -34,7 +36,7 @@ class Answer:
 def answer_for(store: Store, digest: str) -> Answer:
     standing = standing_of(store, digest)
     if standing.waiting or standing.review is None:
-        return Answer(standing)
+        return Answer(standing, freeze=None if standing.inverse else store.decisions.freeze())
     reviews = (standing.review.id, None)
     decisions = [each for each in store.decisions.about(digest) if each.review in reviews]
     decisions = [each for each in decisions if each.action not in ("waive", "unwaive")]
@@ -44,9 +46,9 @@ def answer_for(store: Store, digest: str) -> Answer:
 def await_answer(
     store: Store, waiter: Waiter, seconds: float, give_up: Callable[[], bool] = lambda: False
 ) -> Answer:
-    """Return once the plan is anything but `pending`, or the time is up. Holds no lock.
+    """Return once the plan is anything but `pending`, the gate is frozen or the time is up.
 
-    Meanwhile the app shows that the agent waits.
+    It holds no lock. Meanwhile the app shows that the agent waits.
     """
     deadline = time.monotonic() + seconds
     with Presence(store.tree, waiter) as presence:
@@ -58,7 +60,8 @@ def await_answer(
                 if take(store, answer.standing):
                     return answer
                 answer = Answer(replace(answer.standing, state="pending"))
-            if answer.state != "pending" or time.monotonic() >= deadline or give_up():
+            settled = answer.state != "pending" or answer.freeze
+            if settled or time.monotonic() >= deadline or give_up():
                 return answer
             presence.renew()
             next_look = min(time.monotonic() + _FULL_LOOK_SECONDS, deadline)

@@ -18,6 +18,7 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import some
 from axiom_tui.review.assessment import require_pass, require_waiting
 from axiom_tui.review.checking import check
+from axiom_tui.review.freezing import require_not_frozen
 from axiom_tui.review.handoff import hand_over, require_no_handoff
 from axiom_tui.review.refs import require_confirmed
 from axiom_tui.review.sight import carry_on, review_for
@@ -70,6 +71,7 @@ def vet(
     workspace: Workspace, bundle: Bundle, shown: Versions | None, inverse: Inverse | None = None
 ) -> tuple[Prepared, CheckReport | None]:
     """Work out the write and, unless it is an undo, run the checks on the very bytes it holds."""
+    require_not_frozen(workspace.store, inverse)
     prepared = prepare(workspace.store, bundle, shown, inverse)
     if inverse:
         return prepared, None

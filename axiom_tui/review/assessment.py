@@ -11,6 +11,7 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.model.wording import some
 from axiom_tui.review.checking import check, named
+from axiom_tui.review.freezing import require_not_frozen
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
@@ -29,6 +30,7 @@ def assess(workspace: Workspace, standing: Standing) -> Assessment:
         require_waiting(standing)
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
+        require_not_frozen(store, standing.inverse)
         prepare(store, standing.require_bundle(), standing.tree)
         require_pass(report)
         store.database.require_writable()

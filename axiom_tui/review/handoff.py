@@ -57,7 +57,7 @@ def hand_over(store: Store, prepared: Prepared, review: Review, mandate: Mandate
 def take(store: Store, plan: Standing) -> bool:
     """For the hook: whether the tool may write now, which is only onto the tree that was seen."""
     review, handed = plan.open_review, handed_write(store, plan.digest)
-    if review is None or handed is None:
+    if review is None or handed is None or store.decisions.freeze():
         return False
     approved_on = {change.path: change.before for change in handed[1].changes}
     if tree_of(store, plan.require_bundle()) != approved_on:

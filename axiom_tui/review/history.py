@@ -23,6 +23,9 @@ Event = Literal[
     "reopened",
     "waived",
     "unwaived",
+    "frozen",
+    "unfrozen",
+    "pruned",
     "corrupt",
 ]
 
@@ -41,6 +44,9 @@ _BY_ACTION: dict[str, Event] = {
     "reopen": "reopened",
     "waive": "waived",
     "unwaive": "unwaived",
+    "freeze": "frozen",
+    "thaw": "unfrozen",
+    "prune": "pruned",
 }
 _BUNDLES_A_STEP = 25
 
@@ -61,6 +67,17 @@ class Entry(NamedTuple):
     fault: str | None = None
     intent: str | None = None
     root: Path = Path()
+    agent: str | None = None
+    taken_back: bool = False
+    """Whether this is an apply that has been rolled back since."""
+
+    @property
+    def state(self) -> Event:
+        return "rolled-back" if self.taken_back else self.event
+
+    @property
+    def label(self) -> str:
+        return f"#{self.seq} {self.name}" if self.seq else self.name
 
     @property
     def key(self) -> str:
@@ -84,10 +101,12 @@ class Entry(NamedTuple):
         return {
             "seq": self.seq,
             "event": self.event,
+            "state": self.state,
             "at": self.at or None,
             "manifestDigest": self.digest,
             "name": self.name,
             "intent": self.intent,
+            "agent": self.agent,
             "files": self.files,
             "decision": self.decision and self.decision.to_wire(),
             "appliedDespite": self.overrides and self.overrides.to_wire(),
@@ -103,22 +122,31 @@ def history(store: Store) -> list[Entry]:
     chained = list(_chained(chain, writes))
     on_a_line = {entry.decision.seq for entry in chained if entry.decision}
     others = [
-        Entry(_BY_ACTION[each.action], each.at, each.digest, "", decision=each)
+        Entry(_BY_ACTION[each.action], each.at, each.digest or None, "", decision=each)
         for each in decisions
         if each.seq not in on_a_line and (each.outcome == "done" or not each.writes)
     ]
     others += _unchained(store, chained + others)
     others.sort(key=attrgetter("at"))
     entries = _with_overrides(list(heapq.merge(chained, others, key=attrgetter("at"))))
-    intents = store.catalogue.intents()
-    return [
-        entry._replace(
-            name=names.get(entry.digest) or short(entry.digest) if entry.digest else entry.name,
-            intent=intents.get(entry.digest or ""),
-            root=store.root,
+    intents, agents = store.catalogue.intents(), store.reviews.agents()
+    newest_first: list[Entry] = []
+    next_event: dict[str, Event] = {}
+    for entry in reversed(entries):
+        digest, review = entry.digest or "", entry.decision and entry.decision.review
+        newest_first.append(
+            entry._replace(
+                name=names.get(digest) or short(digest) if digest else entry.name,
+                intent=intents.get(digest),
+                root=store.root,
+                agent=agents.get(review or 0),
+                taken_back=entry.event == "applied"
+                and next_event.get(digest, "applied") != "applied",
+            )
         )
-        for entry in reversed(entries)
-    ]
+        if entry.wrote:
+            next_event[digest] = entry.event
+    return newest_first
 
 
 def whole_history(store: Store) -> list[Entry]:

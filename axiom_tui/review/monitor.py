@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from axiom_tui.model.decision import Decision
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.review.head_start import HeadStart
 from axiom_tui.review.history import Entry, catalogue_all, history, unread_among
@@ -40,13 +41,14 @@ class Snapshot:
     """None until it has been read."""
     chain_fault: Fault | None = None
     policy: object = None
-    """Differs when the waivers, or the files that configure the checks, do."""
+    """Differs when the freeze, the waivers, or the files that configure the checks, do."""
     trouble: str | None = None
     """Why the store cannot be read."""
     awaited: dict[str, str] = field(default_factory=dict)
     """The agents that wait for an answer right now, by their plan's key."""
     unread: frozenset[str] = frozenset()
     """The keys of the entries that were approved automatically and not looked at since."""
+    freeze: Decision | None = None
 
 
 class Monitor:
@@ -80,7 +82,7 @@ class Monitor:
             with self._scanning:
                 if scanned := head_start and head_start.scanned_inbox():
                     self._inbox, plans = scanned
-                    self.snapshot = replace(self.snapshot, plans=plans, policy=self._policy())
+                    self._take(plans)
                     return self.snapshot
             self._scan()
         except Exception as error:
@@ -229,16 +231,22 @@ class Monitor:
 
     def _scan(self) -> None:
         with self._scanning:
-            plans, policy, old = self._inbox.scan(), self._policy(), self.snapshot
-            same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
-            if not same_plans or policy != old.policy or old.trouble:
-                self.snapshot = replace(old, plans=plans, policy=policy, trouble=None)
+            self._take(self._inbox.scan())
+
+    def _take(self, plans: list[Standing]) -> None:
+        store, old = self._store, self.snapshot
+        freeze = store.decisions.freeze()
+        policy = policy_signs(store.tree), store.waivers.all(), freeze
+        same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
+        if not same_plans or policy != old.policy or old.trouble:
+            self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, trouble=None)
 
     def _chores(self, asked: int) -> Iterator[None]:
         yield
         self._events.follow(self._folders())
         for plan in self.snapshot.plans:
             notice(self._store, plan)
+        self._keep_axioms_versions()
         for step, _ in enumerate(catalogue_all(self._store, self._unreadable)):
             if step % _STEPS_A_HISTORY == 0:
                 self._read_history()
@@ -265,8 +273,14 @@ class Monitor:
         if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
             self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
 
-    def _policy(self) -> object:
-        return policy_signs(self._store.tree), self._store.waivers.all()
+    def _keep_axioms_versions(self) -> None:
+        """AXIOM keeps the backups of only three applies."""
+        from axiom_tui.engine.backups import keep_foreign_versions  # not before the first paint
+
+        store = self._store
+        for digest in store.journals.backups() if store.database.on_disk else ():
+            with suppress(OSError):  # it is tried again at the next look
+                keep_foreign_versions(store, digest)
 
     def _folders(self) -> dict[Path, int]:
         targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}

@@ -34,6 +34,9 @@ class Monitors:
             self._whole, self._parts = self._joined(parts), parts
         return self._whole
 
+    def snapshot_of(self, workspace: Workspace) -> Snapshot:
+        return self._each[workspace].snapshot
+
     def first_look(self) -> None:
         for workspace, monitor in self._each.items():
             monitor.first_look(workspace.head_start)
@@ -68,16 +71,17 @@ class Monitors:
         same_history = _identical(histories, [part.history for part in self._parts])
         return Snapshot(
             plans=self._whole.plans if _identical(plans, self._whole.plans) else plans,
-            history=self._whole.history if same_history else _by_time(histories),
+            history=self._whole.history if same_history else by_time(histories),
             chain_fault=next(filter(None, (part.chain_fault for part in parts)), None),
             policy=[part.policy for part in parts],
             trouble=next(filter(None, (part.trouble for part in parts)), None),
             awaited=awaited,
+            freeze=next(filter(None, (part.freeze for part in parts)), None),
             unread=frozenset().union(*(part.unread for part in parts)),
         )
 
 
-def _by_time(histories: list[list[Entry] | None]) -> list[Entry]:
+def by_time(histories: Sequence[list[Entry] | None]) -> list[Entry]:
     return list(heapq.merge(*filter(None, histories), key=attrgetter("at"), reverse=True))
 
 

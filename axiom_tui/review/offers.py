@@ -1,40 +1,56 @@
-"""A rollback or a recovery as it is put to a person: its exact diff, or what stands in its way."""
+"""An undo or a recovery as it is put to a person: its exact diff, or what stands in its way."""
 
 from typing import NamedTuple
 
 from axiom_tui.engine.recovery import examine
 from axiom_tui.model.change import Change
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.history import Entry
-from axiom_tui.review.preview import Preview, preview_recovery, preview_undo
-from axiom_tui.review.undo import undo_of
+from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.outlook import git_remarks
+from axiom_tui.review.preview import Preview, preview_recovery, with_renames
+from axiom_tui.review.reversal import Reversal, Strategy
+from axiom_tui.review.undo import Wish, reversal_for
 from axiom_tui.store.store import Store
+
+_OF_EDITS: dict[Strategy, str] = {
+    "refuse": "edited since",
+    "merge": "edited since; this stays",
+    "force": "edited since; this is set aside",
+}
 
 
 class Offer(NamedTuple):
     preview: Preview
+    """Its digest is the one to confirm."""
     changes: list[Change]
     obstacle: AxiomError | None = None
+    remarks: tuple[str, ...] = ()
+    edited: tuple[str, ...] = ()
+    taken: tuple[str, ...] = ()
+    """The entries that it takes back, newest first."""
 
 
-def offer_rollback(store: Store, entry: Entry) -> Offer:
-    if entry.event != "applied" or entry.digest is None:
-        message = "Only an applied change can be rolled back. Select one in the journal."
-        raise AxiomError(Code.NOT_FOUND, message)
-    undo = undo_of(store, entry.digest)
-    if undo is None:
-        raise AxiomError(Code.NOT_FOUND, f"{entry.name} has been rolled back already.")
-    if entry.at < undo.journal.started_at:
-        message = f"{entry.name} was applied again later. Select that entry."
-        raise AxiomError(Code.CONFLICT, message)
-    preview = preview_undo(store, undo)
-    preview.load()
+def offer_undo(store: Store, wish: Wish) -> Offer | None:
+    """None if the tree and the records are as wanted already."""
+    reversal = reversal_for(store, wish)
+    if reversal.is_void:
+        return None
+    digest, obstacle = "", None
     try:
-        undo.require_possible(store)
-        store.database.require_writable()
-    except AxiomError as obstacle:
-        return Offer(preview, undo.changes, obstacle)
-    return Offer(preview, undo.changes)
+        reversal.require_possible()
+        digest = reversal.bundle.manifest_digest
+    except AxiomError as error:
+        obstacle = error
+    preview = Preview(digest, wish.entry.name, files=_files(reversal))
+    preview.load()
+    return Offer(
+        preview,
+        reversal.changes,
+        obstacle,
+        tuple(git_remarks(store, reversal)),
+        tuple(reversal.edited),
+        tuple(past.entry.label for past in reversal.rewind.writes),
+    )
 
 
 def offer_recovery(store: Store, digest: str) -> Offer:
@@ -45,3 +61,16 @@ def offer_recovery(store: Store, digest: str) -> Offer:
     preview = preview_recovery(store, interruption)
     preview.load()
     return Offer(preview, interruption.changes)
+
+
+def _files(reversal: Reversal) -> list[FileChange]:
+    """Whatever needs a decision comes first: conflicts, or the edits that would be lost."""
+    read, strategy = reversal.read, reversal.strategy
+    edits = [FileChange(*edit, read, "drift", _OF_EDITS[strategy]) for edit in reversal.edits]
+    if reversal.conflicts:
+        return [
+            FileChange(path, reversal.tree[path], reversal.wanted[path], read, remark="conflict")
+            for path in reversal.conflicts
+        ] + edits
+    changes = with_renames([FileChange(*change, read) for change in reversal.changes])
+    return changes + edits if strategy == "merge" else edits + changes

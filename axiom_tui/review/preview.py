@@ -20,7 +20,6 @@ from axiom_tui.store.store import Store
 
 if TYPE_CHECKING:
     from axiom_tui.engine.recovery import Interruption
-    from axiom_tui.engine.rollback import Undo
 
 _FIRST_SCREEN_LINES = 60
 
@@ -80,17 +79,6 @@ def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
 def preview_changes(store: Store, bundle: Bundle, changes: Iterable[Change]) -> Preview:
     read = _reader(store, bundle)
     return _preview(store, bundle, [FileChange(*change, read) for change in changes], drift=[])
-
-
-def preview_undo(store: Store, undo: "Undo") -> Preview:
-    """Where later edits stand in the way, those edits, then the undo as it would have been."""
-    if not undo.edits:
-        return preview_changes(store, undo.bundle, undo.changes)
-    read = _reader(store, undo.bundle)
-    edits = [FileChange(*edit, read, "drift", "edited since the apply") for edit in undo.edits]
-    changes = [change.reversed() for change in undo.applied.changes]
-    preview = preview_changes(store, undo.bundle, changes)
-    return replace(preview, files=edits + preview.files)
 
 
 def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
@@ -154,14 +142,14 @@ def _preview(
 ) -> Preview:
     digest, manifest = bundle.manifest_digest, bundle.manifest
     intent = verified_intent(store.catalogue.plan(digest), manifest)
-    return Preview(digest, manifest.name, intent, _with_renames(files) + drift)
+    return Preview(digest, manifest.name, intent, with_renames(files) + drift)
 
 
 def _reader(store: Store, bundle: Bundle) -> Reader:
     return partial(find_content, store, bundle)
 
 
-def _with_renames(files: list[FileChange]) -> list[FileChange]:
+def with_renames(files: list[FileChange]) -> list[FileChange]:
     deleted = {file.path: file for file in files if file.before and not file.after}
     created = {file.path: file for file in files if file.after and not file.before}
     if not deleted or not created:

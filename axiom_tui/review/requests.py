@@ -11,6 +11,8 @@ from axiom_tui.store.reviews import Review
 from axiom_tui.store.store import Store
 
 _UNDO = "undo "
+# An undo is `applied` a moment before the plan that it takes back is marked.
+_DECIDED = ("applied", "rejected", "dismissed")
 
 
 def request_undo(store: Store, digest: str, agent: str, run: str) -> str:
@@ -25,7 +27,7 @@ def request_undo(store: Store, digest: str, agent: str, run: str) -> str:
 
 
 def requested_undo(store: Store, digest: str) -> str | None:
-    """The undo that an agent asked for while this plan stands applied: waiting, or turned down.
+    """The undo that an agent asked for while this plan stands applied: waiting, or decided.
 
     One that went stale, was superseded, or landed and was taken back again may be asked for anew.
     """
@@ -33,8 +35,8 @@ def requested_undo(store: Store, digest: str) -> str | None:
     if review is None or journal is None or journal.phase != "committed":
         return None
     state = standing_of(store, review.digest).state
-    turned_down = state in ("rejected", "dismissed") and review.opened_at >= journal.started_at
-    return review.digest if state == "pending" or turned_down else None
+    decided = state in _DECIDED and review.opened_at >= journal.started_at
+    return review.digest if state == "pending" or decided else None
 
 
 def undone_by(review: Review | None) -> str | None:

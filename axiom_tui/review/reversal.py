@@ -7,11 +7,12 @@ from typing import Literal
 from axiom_tui.diff.merging import merge
 from axiom_tui.engine.compile import Compiled
 from axiom_tui.engine.past import find_content
-from axiom_tui.engine.prepare import tree_moved
 from axiom_tui.engine.restore import content_gone, keeping_later_chmod
+from axiom_tui.engine.rollback import edited_since
+from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, Version, Versions, image_of
 from axiom_tui.model.decision import Inverse
-from axiom_tui.model.digests import sha256_hex
+from axiom_tui.model.digests import ABSENT, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.drafting import File, compile_draft, draft_of
@@ -20,6 +21,8 @@ from axiom_tui.store.store import Store
 
 Strategy = Literal["refuse", "merge", "force"]
 """What to do about edits that were made since."""
+Way = Literal["rollback", "reapply", "inverse"]
+"""AXIOM's own kind of rollback; the plan itself once more; or an undo that is a plan of its own."""
 
 _LABELS = "edited since", "before the change"
 
@@ -36,10 +39,14 @@ class Reversal:
     conflicts: list[str] = field(default_factory=list)
     _merged: dict[str, bytes] = field(default_factory=dict, repr=False)
     _lost: list[str] = field(default_factory=list)
+    _bundles: dict[tuple[str, str], Bundle] = field(default_factory=dict, repr=False)
+    """By path and hash, the plan whose blobs or backups may hold that content."""
 
     def __post_init__(self) -> None:
         for past in self.rewind.writes:
             for change in past.write.changes:
+                for version in filter(None, [change.before, change.after]):
+                    self._bundles[change.path, version.sha256] = past.bundle
                 self._take_back(change)
 
     @property
@@ -47,25 +54,48 @@ class Reversal:
         return self.rewind.writes[-1]
 
     @property
+    def verb(self) -> str:
+        return "undo" if self.first.entry.event == "applied" else "redo"
+
+    @property
     def changes(self) -> list[Change]:
         paths = sorted(path for path in self.tree if self.tree[path] != self.wanted[path])
         return [Change(path, self.tree[path], self.wanted[path]) for path in paths]
 
     @property
-    def is_plain(self) -> bool:
-        """Whether AXIOM's own kind of rollback does it, confirmed by the plan's own digest."""
-        one_apply = len(self.rewind.writes) == 1 and self.first.entry.event == "applied"
-        return one_apply and not self.edits
+    def is_void(self) -> bool:
+        """Whether the tree and the records are as wanted already."""
+        return not self.changes and not self.rewind.marks
 
     @property
-    def confirm_digest(self) -> str:
-        return (self.first if self.is_plain else self.compiled).bundle.manifest_digest
+    def way(self) -> Way:
+        if len(self.rewind.writes) != 1 or self.edits:
+            return "inverse"
+        entry, bundle, _ = self.first
+        if entry.event == "applied":
+            return "rollback" if self.rewind.is_latest else "inverse"
+        # The plan's own manifest must say just what is wanted, on just this tree.
+        artifacts, base = bundle.manifest.artifacts, bundle.manifest.base
+        writes = {each.path: each.sha256 or ABSENT for each in artifacts}
+        same = writes == _images(self.wanted) and base in ({}, _images(self.tree))
+        return "reapply" if same else "inverse"
+
+    @property
+    def bundle(self) -> Bundle:
+        """Its digest confirms the undo."""
+        return self.compiled.bundle if self.way == "inverse" else self.first.bundle
 
     @property
     def inverse(self) -> Inverse:
-        modes = {path: wanted.mode for path, _, wanted in self.changes if wanted}
+        modes = {path: wanted.mode for path, wanted in self.wanted.items() if wanted}
         folders = {folder for past in self.rewind.writes for folder in past.write.new_folders}
-        return Inverse(self.rewind.marks, modes, sorted(folders))
+        own = self.bundle.manifest_digest if self.way == "reapply" else None
+        marks = {digest: mark for digest, mark in self.rewind.marks.items() if digest != own}
+        return Inverse(marks, modes, sorted(folders))
+
+    @property
+    def edited(self) -> list[str]:
+        return list(dict.fromkeys(edit.path for edit in self.edits))
 
     @cached_property
     def compiled(self) -> Compiled:
@@ -81,16 +111,20 @@ class Reversal:
     def read(self, path: str, sha256: str) -> bytes | None:
         if sha256 in self._merged:
             return self._merged[sha256]
-        return find_content(self.store, self.first.bundle, path, sha256)
+        return find_content(self.store, self._bundles.get((path, sha256)), path, sha256)
 
     def require_possible(self) -> None:
-        edited = list(dict.fromkeys(edit.path for edit in self.edits))
-        if edited and self.strategy == "refuse":
+        if self.edits and self.strategy == "refuse":
+            raise edited_since(self.edited)
+        self.require_contents()
+        if self.conflicts:
             message = (
-                f"{some(edited)} changed afterwards, and a rollback would lose that. "
-                "Merge to keep those edits, or force to set them aside."
+                f"The undo conflicts with later edits in {some(self.conflicts)}. "
+                "Resolve that by hand, or force to set the edits aside."
             )
-            raise tree_moved(message, "rollback", edited)
+            raise AxiomError(Code.CONFLICT, message, self.conflicts[0], conflicts=self.conflicts)
+
+    def require_contents(self) -> None:
         lost = self._lost + [
             path
             for path, _, wanted in self.changes
@@ -98,12 +132,6 @@ class Reversal:
         ]
         if lost:
             raise content_gone(list(dict.fromkeys(lost)))
-        if self.conflicts:
-            message = (
-                f"The undo conflicts with later edits in {some(self.conflicts)}. "
-                "Resolve that by hand, or force to set the edits aside."
-            )
-            raise AxiomError(Code.CONFLICT, message, self.conflicts[0], conflicts=self.conflicts)
 
     def _take_back(self, change: Change) -> None:
         path = change.path
@@ -146,11 +174,14 @@ class Reversal:
 
     def _words(self) -> tuple[str, str]:
         entry, later = self.first.entry, len(self.rewind.writes) - 1
-        verb = "undo" if entry.event == "applied" else "redo"
-        name, intent = f"{verb}-{entry.name}", f"{verb.capitalize()} {entry.name}"
+        name, intent = f"{self.verb}-{entry.name}", f"{self.verb.capitalize()} {entry.name}"
         if later:
             name, intent = f"{name}-and-later", f"{intent} and {count(later, 'later change')}"
         if self.edits:
             merging = self.strategy == "merge"
             intent += ", keeping later edits" if merging else ", setting later edits aside"
         return name, f"{intent}."
+
+
+def _images(versions: Versions) -> dict[str, str]:
+    return {path: image_of(version) for path, version in versions.items()}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from axiom_tui.engine.past import write_of
+from axiom_tui.engine.past import bundle_behind, write_of
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.decision import Mark, Write
 from axiom_tui.model.errors import AxiomError, Code
@@ -20,16 +20,21 @@ class Rewind(NamedTuple):
     writes: list[PastWrite]
     """Newest first."""
     marks: dict[str, Mark]
+    is_latest: bool = True
+    """Whether the oldest write is still the one that its plan's journal describes."""
 
 
 def rewind_one(store: Store, history: list[Entry], entry: Entry) -> Rewind:
     """Taking back a rollback is a redo."""
+    if entry.event not in ("applied", "rolled-back"):
+        message = "This entry changed no file. Only an apply or a rollback can be taken back."
+        raise AxiomError(Code.CONFLICT, message)
     if entry.is_mark and entry.event == "rolled-back":
         entry = _carrier(history, entry)
-    latest = next(each for each in history if each.digest == entry.digest and each.wrote)
+    latest = _latest_write(history, entry)
     if latest.key != entry.key:
-        again = "applied again" if latest.event == "applied" else "rolled back"
-        message = f"{entry.name} has been {again} since. Select that later entry."
+        again = "applied again" if latest.event == "applied" else "rolled back already"
+        message = f"{entry.name} has been {again}: see {latest.label} in the journal."
         raise AxiomError(Code.CONFLICT, message)
     if entry.event == "rolled-back" and entry not in _real_writes(history):
         raise AxiomError(Code.NOT_FOUND, f"{entry.name} never landed, so there is nothing to redo.")
@@ -46,23 +51,34 @@ def rewind_since(store: Store, history: list[Entry], entry: Entry) -> Rewind:
     then, now = _phases(before), _phases(since)
     marks = {digest: then.get(digest, "rolled-back") for digest in now}
     keys = {each.key for each in since}
-    real = [each for each in _real_writes(history) if each.key in keys and not each.is_mark]
+    real = [each for each in writes_among(history) if each.key in keys]
     return Rewind(
         [past_write(store, each) for each in real],
         {digest: mark for digest, mark in marks.items() if mark != now[digest]},
+        is_latest=not real or _latest_write(history, real[-1]).key == real[-1].key,
     )
 
 
 def past_write(store: Store, entry: Entry) -> PastWrite:
     digest = entry.digest or ""
-    bundle = store.bundles.load(digest)
+    journal = store.journals.load(digest)
+    bundle = bundle_behind(store, journal) if journal else store.bundles.load(digest)
     decision = None if entry.is_mark else entry.decision
     write = store.decisions.details(decision).write if decision else None
     if write is None:
-        write = write_of(store, bundle, store.journals.load(digest))
+        write = write_of(store, bundle, journal)
         if entry.event == "rolled-back":
             write = Write([change.reversed() for change in write.changes])
     return PastWrite(entry, bundle, write)
+
+
+def writes_among(history: list[Entry]) -> list[Entry]:
+    """The entries that changed the tree, newest first."""
+    return [entry for entry in _real_writes(history) if not entry.is_mark]
+
+
+def _latest_write(history: list[Entry], entry: Entry) -> Entry:
+    return next(each for each in history if each.digest == entry.digest and each.wrote)
 
 
 def _carrier(history: list[Entry], mark: Entry) -> Entry:

@@ -20,6 +20,9 @@ _DECIDED = {
     "reopen": "Reopened",
     "rollback": "Rolled back",
     "recover": "Recovered",
+    "freeze": "Frozen",
+    "thaw": "The freeze was lifted",
+    "prune": "Old copies were pruned",
 }
 
 
@@ -65,6 +68,8 @@ def story_of(entry: Entry) -> list[str]:
         lines = [f"Done outside this review at {local_time(entry.at)}. AXIOM records no approver."]
     else:
         lines = []
+    if entry.agent:
+        lines.append(f"Sent by {entry.agent}.")
     if entry.event == "undone":
         lines.append("The apply met an error and was undone: nothing of it is in the tree.")
     return lines

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.store.database import Database
 
+_HASH_DIGITS = 16
+
 
 class Summary(NamedTuple):
     name: str
@@ -18,15 +20,21 @@ class Catalogue:
         self._database = database
 
     def add(self, bundles: Iterable[Bundle]) -> None:
-        rows = [
-            (bundle.manifest_digest, bundle.manifest.name, "\n".join(bundle.manifest.paths))
-            for bundle in bundles
-        ]
+        rows = [_row(bundle) for bundle in bundles]
         if not rows:
             return
         with self._database.transaction():
             for row in rows:
-                self._database.query("INSERT OR IGNORE INTO manifests VALUES (?, ?, ?)", *row)
+                self._database.query("INSERT OR IGNORE INTO manifests VALUES (?, ?, ?, ?)", *row)
+
+    def paths(self) -> dict[str, str]:
+        """Each digest's paths, one a line."""
+        return dict(self._database.query("SELECT digest, paths FROM manifests"))
+
+    def writers_of(self, sha256: str) -> list[str]:
+        """The plans that write this content, to whichever path."""
+        sql = "SELECT digest FROM manifests WHERE instr(hashes, ?)"
+        return [digest for (digest,) in self._database.query(sql, sha256[:_HASH_DIGITS])]
 
     def names(self) -> dict[str, str]:
         return dict(self._database.query("SELECT digest, name FROM manifests"))
@@ -51,3 +59,9 @@ class Catalogue:
             return json.loads(rows[0][0]) if rows else None
         except ValueError:
             return None
+
+
+def _row(bundle: Bundle) -> tuple[str, str, str, str]:
+    manifest = bundle.manifest
+    hashes = " ".join(each.sha256[:_HASH_DIGITS] for each in manifest.artifacts if each.sha256)
+    return bundle.manifest_digest, manifest.name, "\n".join(manifest.paths), hashes

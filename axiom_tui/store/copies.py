@@ -45,6 +45,13 @@ class Copies:
                 packed = zstandard.compress(content, level=1)
                 batch.put(path_of(sha256), packed, make_review_folder(self._tree))
 
+    def size_and_time(self, sha256: str) -> tuple[int, float]:
+        status = self._tree.stat(path_of(sha256))
+        return (status.st_size, status.st_mtime) if status else (0, 0.0)
+
+    def remove(self, sha256: str) -> None:
+        self._tree.remove(path_of(sha256))
+
     def rescue(self, path: str, content: bytes, at: str, batch: Batch) -> str:
         """Also leave someone's edit as a plain file, and say where."""
         place = f"{layout.RESCUED}/{at.replace(':', '')}/{path}"

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from axiom_tui.model.decision import Action, Actor, Decision, Inverse, Outcome, Write
+from axiom_tui.model.decision import NO_PLAN, Action, Actor, Decision, Inverse, Outcome, Write
 from axiom_tui.model.digests import fingerprint
 from axiom_tui.model.errors import Code
 from axiom_tui.model.report import CheckReport
@@ -77,6 +77,12 @@ class Decisions:
 
     def about(self, digest: str) -> list[Decision]:
         return self._select("WHERE digest = ? ORDER BY seq", digest)
+
+    def freeze(self) -> Decision | None:
+        """The decision by which the gate is frozen now."""
+        clause = "WHERE digest = ? AND action IN ('freeze', 'thaw') ORDER BY seq DESC LIMIT 1"
+        latest = self._select(clause, NO_PLAN)
+        return latest[0] if latest and latest[0].action == "freeze" else None
 
     def unsettled(self) -> list[Decision]:
         """Decisions to write whose outcome is not recorded: in progress, or cut off."""

@@ -65,6 +65,9 @@ class Reviews:
     def digests(self) -> set[str]:
         return {digest for (digest,) in self._database.query("SELECT DISTINCT digest FROM reviews")}
 
+    def agents(self) -> dict[int, str]:
+        return dict(self._database.query("SELECT id, agent FROM reviews WHERE agent IS NOT NULL"))
+
     def open(
         self,
         digest: str,

@@ -6,7 +6,8 @@ MIGRATIONS: list[list[str]] = [
         """CREATE TABLE manifests (
             digest TEXT PRIMARY KEY,
             name TEXT NOT NULL,
-            paths TEXT NOT NULL
+            paths TEXT NOT NULL,
+            hashes TEXT NOT NULL
         )""",
         # The Plan behind a bundle, in the form that planDigest hashes.
         """CREATE TABLE plans (
@@ -65,6 +66,19 @@ MIGRATIONS: list[list[str]] = [
             match TEXT,
             actor TEXT NOT NULL,
             reason TEXT NOT NULL
+        )""",
+        # What each of AXIOM's own applies changed, read while its backups were still there.
+        """CREATE TABLE foreign_writes (
+            digest TEXT NOT NULL,
+            at TEXT NOT NULL,
+            write TEXT NOT NULL,
+            PRIMARY KEY (digest, at)
+        )""",
+        "CREATE TABLE pruned (sha256 TEXT PRIMARY KEY) WITHOUT ROWID",
+        # The changed lines of plans, in chunks, for the journal's filter.
+        "CREATE TABLE chunks (id INTEGER PRIMARY KEY, digest TEXT NOT NULL, last INTEGER NOT NULL)",
+        """CREATE VIRTUAL TABLE changed_lines USING fts5 (
+            text, content = '', columnsize = 0, tokenize = 'trigram case_sensitive 1'
         )""",
         "CREATE TABLE viewed (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",
     ],

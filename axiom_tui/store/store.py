@@ -6,11 +6,15 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store.bundles import Bundles
 from axiom_tui.store.catalogue import Catalogue
 from axiom_tui.store.chain import Chain
+from axiom_tui.store.changed_lines import ChangedLines
 from axiom_tui.store.copies import Copies
 from axiom_tui.store.database import Database
 from axiom_tui.store.decisions import Decisions
+from axiom_tui.store.foreign import ForeignWrites
+from axiom_tui.store.git_history import GitHistory
 from axiom_tui.store.journals import Journals
 from axiom_tui.store.marks import Marks
+from axiom_tui.store.pruned import Pruned
 from axiom_tui.store.reviews import Reviews
 from axiom_tui.store.tree import Tree
 from axiom_tui.store.waivers import Waivers
@@ -35,6 +39,10 @@ class Store:
         self.decisions = Decisions(self.database)
         self.marks = Marks(self.database)
         self.waivers = Waivers(self.database)
+        self.foreign_writes = ForeignWrites(self.database)
+        self.changed_lines = ChangedLines(self.database)
+        self.pruned = Pruned(self.database)
+        self.git_history = GitHistory(self.root)
 
     def close(self) -> None:
         self.database.close()

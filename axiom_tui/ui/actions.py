@@ -23,9 +23,17 @@ _TABLE = [
         ("dismiss_stale", "D", "Dismiss every stale plan"),
         ("waive", "W", "Waive the selected finding, or end its waiver"),
         ("auto_approve", "A", "Approve automatically for a while, or stop that"),
-        ("roll_back", "u", "Roll back the change selected in the journal"),
         ("reopen", "r", "Reopen the rejection selected in the journal"),
+    ),
+    *_group(
+        "In an incident",
+        ("freeze", "F", "Freeze the gate, or lift the freeze"),
+        ("file_history", "H", "List the plans that touched the file"),
+        ("blame", "B", "Go to the plan that wrote the line"),
+        ("roll_back", "u", "Take back the change selected in the journal"),
+        ("roll_back_since", "U", "Take back that change and all later ones"),
         ("recover", "R", "Recover from an interrupted apply"),
+        ("export", "E", "Export the journal, as filtered, to a file"),
     ),
     *_group(
         "Read the diff",

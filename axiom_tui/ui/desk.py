@@ -19,6 +19,7 @@ from axiom_tui.ui.hints import hints_for, welcome
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.reader import Reader
 from axiom_tui.ui.screen import MainScreen
+from axiom_tui.ui.sifter import Sifter
 from axiom_tui.ui.subject import Subject
 from axiom_tui.ui.verdicts import Verdicts
 
@@ -49,9 +50,10 @@ class Desk:
             self.verdicts,
             self.background,
             look.config.context,
-            lambda: self.snapshot.plans,
+            lambda: self.snapshot,
             self._on_progress,
         )
+        self.sifter = Sifter(self.background, self._on_found)
         self.subject: Subject | None = None
         """What is selected. The screen may show the one before for a moment longer."""
         self.source = "plans"
@@ -90,6 +92,7 @@ class Desk:
 
     def close(self) -> None:
         self.reader.cancel()
+        self.sifter.cancel()
         self.reader.may_go_deep.set()
         self.monitor.stop()
         self._attention.close()
@@ -112,6 +115,7 @@ class Desk:
         if snapshot.history is not old.history and snapshot.history is not None:
             browsing = self.source == "journal" and self.subject is not None
             screen.journal.show(snapshot.history, from_the_top=not browsing)
+            self.journal_filtered()
         screen.journal.mark_unread(snapshot.unread)
         screen.plans.mark_awaited(snapshot.awaited)
         all_forgotten = self.verdicts.follow(snapshot)
@@ -121,7 +125,12 @@ class Desk:
             self.verdicts.assess_the_rest()
         before = self.subject
         self._follow_selection()
-        if before and before is self.subject and (all_forgotten or snapshot.plans is not old.plans):
+        moved = (
+            snapshot.plans is not old.plans
+            if before and before.plan
+            else snapshot.history is not old.history
+        )
+        if before and before is self.subject and (all_forgotten or moved):
             self.reader.read(before)
         elif before and before.plan and self.subject is not before and not self.deciding:
             self._tell_why_the_diff_changed(before.plan)
@@ -173,6 +182,18 @@ class Desk:
     def entry_selected(self) -> None:
         self.source = "journal"
         self._follow_selection()
+
+    def journal_filtered(self) -> None:
+        snapshots = {each: self.monitor.snapshot_of(each) for each in self.workspaces.values()}
+        self.sifter.ask(self.screen.journal.filter, snapshots)
+
+    def show_newest_entry(self) -> None:
+        """What has just been done, rather than the lines that it left for other plans."""
+        journal = self.screen.journal
+        journal.set_filter("")
+        journal.move_to(
+            next((row for row, each in enumerate(journal.items) if not each.is_mark), 0)
+        )
 
     def file_selected(self) -> None:
         diff, section = self.screen.diff, self.screen.files.selected
@@ -290,6 +311,10 @@ class Desk:
         if subject is self.subject:
             self._changed.set()
             self._display()
+
+    def _on_found(self, entries: list[Entry], remark: str) -> None:
+        self.screen.journal.show_found(entries, remark)
+        self._follow_selection()
 
     def _on_verdict(self) -> None:
         self.screen.plans.redraw()

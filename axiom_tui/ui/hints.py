@@ -8,7 +8,12 @@ from axiom_tui.ui.subject import Subject
 
 _BY_PANE: dict[str, list[Hint]] = {
     "plans": [("open", "read"), ("page_diff", "page"), ("focus_journal", "journal")],
-    "files": [("open", "read"), ("toggle_viewed", "viewed"), ("toggle_fold", "fold")],
+    "files": [
+        ("open", "read"),
+        ("toggle_viewed", "viewed"),
+        ("toggle_fold", "fold"),
+        ("file_history", "history"),
+    ],
     "diff": [
         ("next_hunk", "hunk"),
         ("next_file", "file"),
@@ -16,9 +21,16 @@ _BY_PANE: dict[str, list[Hint]] = {
         ("toggle_viewed", "viewed"),
         ("toggle_split", "split"),
         ("more_context", "context"),
+        ("blame", "who wrote it"),
     ],
     "checks": [("open", "go to line")],
-    "journal": [("open", "read"), ("page_diff", "page"), ("search", "filter")],
+    "journal": [
+        ("search", "filter"),
+        ("open", "read"),
+        ("freeze", "freeze"),
+        ("page_diff", "page"),
+        ("export", "export"),
+    ],
 }
 
 
@@ -58,7 +70,13 @@ def _decisions(subject: Subject) -> list[Hint]:
     if entry := subject.entry:
         if entry.event in ("rejected", "dismissed"):
             return [("reopen", "reopen")]
-        return [("roll_back", "roll back")] if entry.event == "applied" else []
+        if entry.event == "rolled-back":
+            return [("roll_back", "redo")]
+        return (
+            [("roll_back", "roll back"), ("roll_back_since", "and later")]
+            if entry.state == "applied"
+            else []
+        )
     if subject.plan and subject.plan.waiting and not subject.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
         if subject.report and subject.report.verdict == "fail":

@@ -5,12 +5,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.review.account import account_of
 from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.history import Entry
+from axiom_tui.review.monitor import Snapshot
 from axiom_tui.review.preview import Preview, preview_of
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
@@ -19,6 +22,9 @@ from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.subject import Subject
 from axiom_tui.ui.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from axiom_tui.review.outlook import Outlook
 
 _SECONDS_BETWEEN_UPDATES = 0.15
 
@@ -32,14 +38,14 @@ class Reader:
         verdicts: Verdicts,
         background: Background,
         context: int,
-        inbox: Callable[[], list[Standing]],
+        snapshot: Callable[[], Snapshot],
         on_progress: Callable[[Subject], None],
     ) -> None:
         self._workspaces = workspaces
         self._verdicts = verdicts
         self._background = background
         self._context = context
-        self._inbox = inbox
+        self._snapshot = snapshot
         self._on_progress = on_progress
         self._cancelled = threading.Event()
         self.may_go_deep = threading.Event()
@@ -72,6 +78,8 @@ class Reader:
             if subject.plan and not cancelled.is_set():
                 assessment = self._verdicts.assess(subject.plan)
                 post(partial(_take_assessment, subject, assessment))
+            if subject.entry and not cancelled.is_set():
+                post(partial(setattr, subject, "outlook", self._outlook(subject.entry)))
             self._load_all(preview.files, cancelled, post)
             if cancelled.is_set():
                 return
@@ -97,6 +105,12 @@ class Reader:
         post(partial(_take_preview, subject, preview, stream, report, known))
         return preview
 
+    def _outlook(self, entry: Entry) -> "Outlook | None":
+        from axiom_tui.review.outlook import outlook_of  # after the first paint
+
+        history = [each for each in self._snapshot().history or () if each.root is entry.root]
+        return outlook_of(self._workspaces[entry.root].store, history, entry)
+
     def _signals(
         self, subject: Subject, preview: Preview, assessment: Assessment | None
     ) -> list[Signal]:
@@ -106,7 +120,7 @@ class Reader:
             return []
         if subject.content_signals is None:
             subject.content_signals = signals_of(preview)
-        overlaps = overlap_signals(subject.plan, self._inbox())
+        overlaps = overlap_signals(subject.plan, self._snapshot().plans)
         return [*assessment.signals, *subject.content_signals, *overlaps]
 
     def _load_all(

@@ -42,6 +42,7 @@ class Listener(Protocol):
     def plan_selected(self) -> None: ...
     def file_selected(self) -> None: ...
     def entry_selected(self) -> None: ...
+    def journal_filtered(self) -> None: ...
     def diff_moved(self) -> None: ...
     def focus(self, name: str) -> None: ...
     def assessment_of(self, plan: Standing) -> Assessment | None: ...
@@ -66,7 +67,9 @@ class MainScreen(Screen[None]):
         self.files = FilesPane(look, listener.file_selected)
         self.diff = DiffPane(look, listener.diff_moved)
         self.checks = ChecksPane(look, self.update_titles)
-        self.journal = JournalPane(look, root_labels(roots), listener.entry_selected)
+        self.journal = JournalPane(
+            look, root_labels(roots), listener.entry_selected, listener.journal_filtered
+        )
         lists: tuple[ListPane[Any], ...] = self.plans, self.files, self.checks, self.journal
         self.lists = dict(zip(TABS, lists, strict=True))
         self.panes: dict[str, RowPane] = {"diff": self.diff, **self.lists}
@@ -172,6 +175,8 @@ class MainScreen(Screen[None]):
             return diff_position(self.diff, self.search_status, ink)
         pane = self.lists[name]
         parts = [f"/{pane.filter}"] if pane.filter else []
+        if pane is self.journal and self.journal.remark and pane.items:
+            parts.append("searching…")
         if pane.filter or pane.row_count > self._regions[name].height - 2:
             parts.append(f"{min(pane.cursor + 1, pane.row_count)}/{pane.row_count}")
         return [safe(SEPARATOR.join(parts), ink.muted)] if parts else []

@@ -1,6 +1,7 @@
 """What the files, diff and checks panes are about: a plan, or an entry of the journal."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport
@@ -13,6 +14,9 @@ from axiom_tui.ui.actions import Keymap
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.prose import BLANK, Paragraph, quote, say
 
+if TYPE_CHECKING:
+    from axiom_tui.review.outlook import Outlook
+
 
 class Subject:
     """It fills in by stages. Only the event loop changes what is shown of it."""
@@ -23,6 +27,7 @@ class Subject:
         self.stream = Stream([], context=0)
         self.report: CheckReport | None = None
         self.obstacle: AxiomError | None = None
+        self.outlook: Outlook | None = None
         self.signals: list[Signal] = []
         self.content_signals: list[Signal] | None = None
         """The part of the signals that is slow to find and cannot change."""
@@ -50,6 +55,10 @@ class Subject:
             paragraphs.append(say(self.obstacle.message, "bad", lead="✗ "))
         if self.entry:
             paragraphs += _story(self.entry, keys)
+        if self.outlook:
+            paragraphs.append(
+                say(self.outlook.sentence, "warning" if self.outlook.obstacle else "good")
+            )
         if self.preview is None:
             return paragraphs or [say("Reading…", "muted")]
         if self.preview.intent:

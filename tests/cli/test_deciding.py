@@ -68,6 +68,7 @@ def test_a_rollback_restores_what_axiom_replaced(cli, busy):
     del expected["src/rates/eu.py"]
     preview = cli(busy, "rollback", digest[7:13], "--dry-run", "--json").json
     assert (preview["status"], preview["confirmDigest"]) == ("dry-run", digest)
+    assert "D src/rates/eu.py" in preview.pop("diff")
 
     answer = roll_back(cli, busy, digest)
 

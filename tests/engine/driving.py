@@ -8,7 +8,7 @@ from axiom_tui.engine.mandate import Mandate, unwatched
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
-from axiom_tui.review import undo
+from axiom_tui.review import recovering, undo
 from axiom_tui.review.approval import approve
 from axiom_tui.review.health import verify
 from axiom_tui.review.standing import standing_of
@@ -62,9 +62,17 @@ def take_back(root, digest, progress=unwatched):
         return undo.take_back(store, digest, digest, mandate(progress))
 
 
+def rewind(root, digest):
+    """Take back the plan and all later ones."""
+    with opened(root) as store:
+        wish = undo.Wish(undo.latest_entry(store, digest, "applied"), and_later=True)
+        confirmation = undo.reversal_for(store, wish).bundle.manifest_digest
+        return undo.carry_out(store, wish, confirmation, mandate())
+
+
 def recover(root, progress=unwatched):
     with opened(root) as store:
-        return undo.recover(store, mandate(progress))
+        return recovering.recover(store, mandate(progress))
 
 
 def before_step(activity, index, action):

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import pytest
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review import undo
+from axiom_tui.review import recovering
 from axiom_tui.review.health import verify
 from axiom_tui.review.standing import standing_of
 from axiom_tui.store import layout
-from tests.engine.driving import apply, mandate, opened, recover, take_back
+from tests.engine.driving import apply, mandate, opened, recover, rewind, take_back
 from tests.engine.faults import (
     at_step,
     crash_before,
@@ -40,6 +40,7 @@ EDIT = b"edited after the crash"
 ENDINGS = {
     "apply": {("old",), ("old", "rolled-back"), ("new", "committed")},
     "rollback": {("new", "committed"), ("old", "committed", "rolled-back")},
+    "rewind": {("new", "committed"), ("old", "committed", "rolled-back")},
     "recovery": {("old", "rolled-back")},
 }
 
@@ -90,6 +91,10 @@ def scene(request, scratch):
     if request.param == "rollback":
         write(template)
         write = partial(take_back, digest=bundle.manifest_digest)
+    elif request.param == "rewind":
+        write(template)
+        applied(template, "later", {"also-absent": None})
+        write = partial(rewind, digest=bundle.manifest_digest)
     elif request.param == "recovery":
         crash_before("Writing", 2, apply, template, bundle)
         remove_lock(template)
@@ -110,19 +115,26 @@ def contents(root):
     return {path: content for path, (content, _) in files_of(root).items()}
 
 
+def concerned(store, decision):
+    inverse = store.decisions.inverse(decision)
+    return {decision.digest, *(inverse.marks if inverse else ())}
+
+
 def ending_after_recovery(scene, root):
     """Which side the tree is wholly on, and the plan's chain lines, given that all agrees."""
     with opened(root) as store:
-        undo.recover(store, mandate())
+        recovering.recover(store, mandate())
         files, journal = contents(root), store.journals.load(scene.digest)
         assert files in (OLD, NEW), root.name
         is_new = files == NEW
-        decisions = store.decisions.about(scene.digest)
-        done = [each.action for each in decisions if each.outcome == "done"]
+        done = [each for each in store.decisions.all() if each.outcome == "done"]
+        last = next(
+            (each for each in reversed(done) if scene.digest in concerned(store, each)), None
+        )
         witnesses = {
             "journal": bool(journal and journal.phase == "committed"),
             "marker": store.journals.has_marker(scene.digest),
-            "database": done[-1:] == ["approve"],
+            "database": bool(last and last.applies and last.digest == scene.digest),
             "state": standing_of(store, scene.digest).state == "applied",
         }
         assert witnesses == dict.fromkeys(witnesses, is_new), root.name
@@ -130,7 +142,8 @@ def ending_after_recovery(scene, root):
         assert not [*store.journals.in_flight(), *store.decisions.unsettled()], root.name
         kept = {store.copies.read(sha256) for sha256 in store.copies.hashes()}
         assert not journal or kept >= {*OLD.values(), *NEW.values()}, root.name
-        lines = [line.state for line in store.chain.read().entries[1:] if line.state != "failed"]
+        own = [line for line in store.chain.read().entries if line.manifest_digest == scene.digest]
+        lines = [line.state for line in own if line.state != "failed"]
     if scene.kind == "recovery":
         assert {file.read_bytes() for file in (root / layout.RESCUED).glob("*/d/a")} == {EDIT}
     return "new" if is_new else "old", *lines
@@ -138,7 +151,7 @@ def ending_after_recovery(scene, root):
 
 def test_the_docs_count_the_steps(scene):
     page = STORAGE_PAGE.read_text()
-    rows = re.findall(r"^\| (Apply|Rollback|Recovery) \| (\d+) \|$", page, re.MULTILINE)
+    rows = re.findall(r"^\| (Apply|Rollback|Rewind|Recovery) \| (\d+) \|$", page, re.MULTILINE)
     documented = {kind.lower(): int(steps) for kind, steps in rows}
     assert {"fsync", "commit", "replace"} <= set(scene.steps)
     assert documented[scene.kind] == len(scene.steps)

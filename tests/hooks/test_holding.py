@@ -196,3 +196,11 @@ def test_parallel_edits_get_their_own_answers(watched, hook, cli):
 def test_an_edit_that_changes_nothing_needs_no_review(project, hook, cli):
     assert hook(edit(project, new="19")).reply() is None
     assert states(cli, project) == {}
+
+
+def test_a_freeze_ends_the_wait_and_meets_the_next_edit_with_its_reason(watched, hook, cli):
+    held = hook(edit(watched))
+    held.waits(watched)
+    cli(watched, "freeze", "-m", "Checkout is down")
+    assert "Checkout is down" in held.denial()
+    assert "Checkout is down" in hook(edit(watched, new="22")).denial()

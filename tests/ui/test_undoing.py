@@ -34,7 +34,7 @@ async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
         assert "Rolled back by Ada" in reviewer.pane("diff")
 
         await reviewer.press("j", "u")
-        assert "edit has been rolled back already." in reviewer.words
+        assert "edit has been rolled back already: see #2" in reviewer.words
 
     assert files_of(root) == before
 
@@ -64,7 +64,7 @@ async def test_the_edit_at_stake_comes_first_in_a_long_undo(root):
 
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.press("5", "u")
-        assert "edited since the apply" in reviewer.dialog
+        assert "edited since" in reviewer.dialog
         assert "+ by hand" in reviewer.dialog
 
 

@@ -180,9 +180,9 @@ def _objection(workspace: Workspace, plan: Standing) -> str | None:
 def _ruling(store: Store, answer: Answer) -> Ruling:
     if answer.state == "approved":
         return Ruling("allow")
-    if answer.state == "pending":
+    if answer.state == "pending" and not answer.freeze:
         return Ruling("deny", _STILL_PENDING if app_is_open(store.tree) else _NO_APP)
-    if review := answer.standing.review:
+    if (review := answer.standing.review) and not answer.standing.waiting:
         store.reviews.set_told(review.id)
     if answer.state == "applied":
         return Ruling("deny", _ALREADY_WRITTEN)

@@ -13,6 +13,7 @@ from axiom_tui.model.wording import count
 from axiom_tui.review import refusal
 from axiom_tui.review.approval import approve, rehearse
 from axiom_tui.review.assessment import assess
+from axiom_tui.review.diff_text import diff_text
 from axiom_tui.review.health import status_of
 from axiom_tui.review.preview import preview_of
 from axiom_tui.review.refs import resolve
@@ -59,7 +60,7 @@ def _dry_run(call: Call, standing: Standing) -> ApplyResult:
     remember_shown(call.store, standing)
     files = preview_of(call.store, standing).files
     if call.as_json:
-        return result.model_copy(update={"diff": printing.diff_text(files)})
+        return result.model_copy(update={"diff": diff_text(files)})
     for line in [*printing.diff_lines(files), ""][1:]:
         call.write(line)
     return result

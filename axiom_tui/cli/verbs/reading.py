@@ -13,6 +13,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.report import Verdict
 from axiom_tui.model.wording import count
 from axiom_tui.review.assessment import assess
+from axiom_tui.review.diff_text import diff_text
 from axiom_tui.review.file_change import FileChange
 from axiom_tui.review.inbox import Inbox, every_plan
 from axiom_tui.review.preview import Preview, preview_of
@@ -110,7 +111,7 @@ def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
         "signals": [signal._asdict() for signal in assessment.signals],
         "obstacle": assessment.obstacle and assessment.obstacle.to_wire(),
         "files": [_file(file) for file in preview.files],
-        "diff": printing.diff_text(preview.files),
+        "diff": diff_text(preview.files),
     }
 
 

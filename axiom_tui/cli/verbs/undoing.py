@@ -1,5 +1,7 @@
 """`rollback` and `recover`."""
 
+from typing import Any
+
 import click
 
 from axiom_tui.cli import printing
@@ -7,43 +9,94 @@ from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.options import confirm_option, reason_option
 from axiom_tui.cli.verb import Call, mandate_to_write, verb
 from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count
-from axiom_tui.review.preview import preview_undo
+from axiom_tui.review.diff_text import diff_text
+from axiom_tui.review.offers import Offer, offer_undo
+from axiom_tui.review.recovering import recover, unrecoverable
 from axiom_tui.review.refs import resolve
-from axiom_tui.review.undo import RollbackResult, recover, take_back, undo_of, unrecoverable
+from axiom_tui.review.reversal import Strategy
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.undo import RollbackResult, Wish, carry_out, latest_entry
 
 
 @verb("rollback")
 @click.argument("ref")
 @confirm_option
 @click.option("--dry-run", is_flag=True, help="Print the undo and the digest to confirm.")
+@click.option("--and-later", is_flag=True, help="Also take back every later change, in one step.")
+@click.option("--merge", is_flag=True, help="Keep the edits made since. A conflict writes nothing.")
+@click.option("--force", is_flag=True, help="Overwrite the edits made since, after saving them.")
+@click.option("--redo", is_flag=True, help="Take back the plan's rollback instead.")
 @reason_option
-def rollback_verb(call: Call, ref: str, confirm: str | None, dry_run: bool, message: str) -> int:
+def rollback_verb(
+    call: Call,
+    ref: str,
+    confirm: str | None,
+    dry_run: bool,
+    and_later: bool,
+    merge: bool,
+    force: bool,
+    redo: bool,
+    message: str,
+) -> int:
     """Take back an applied plan, wholly or not at all."""
-    standing = resolve(call.store, ref)
+    if merge and force:
+        raise AxiomError(Code.USAGE, "Pass --merge to keep later edits, or --force not to.")
+    plan = resolve(call.store, ref)
+    strategy: Strategy = "merge" if merge else "force" if force else "refuse"
+    wish = _wish(call, plan, strategy, and_later, redo)
+    offer = wish and offer_undo(call.store, wish)
+    if wish is None or offer is None:
+        call.answer(_document(RollbackResult(plan.digest, plan.digest, "noop"), None))
+        state = "not rolled back" if redo else "rolled back already"
+        call.say(f"{plan.name} is {state}. Nothing was written.")
+        return 0
+    if dry_run or offer.obstacle:
+        _show(call, offer)
+    if offer.obstacle:
+        raise offer.obstacle
     if dry_run:
-        result = _dry_run(call, standing.digest)
+        result = RollbackResult(plan.digest, offer.preview.digest, "dry-run", offer.changes)
+        news = f"Nothing was written. To do this, pass --confirm {result.confirm_digest}"
     else:
         with mandate_to_write(call, message) as mandate:
-            result = take_back(call.store, standing.digest, confirm, mandate)
-    call.answer(result.to_wire())
-    sentences = {
-        "rolled-back": f"Rolled back {standing.name}: {count(len(result.changes), 'file')}.",
-        "dry-run": f"Nothing was written. To roll it back, pass --confirm {standing.digest}",
-        "noop": f"{standing.name} is rolled back already. Nothing was written.",
-    }
-    call.say(sentences[result.status])
+            result = carry_out(call.store, wish, confirm, mandate, offer.changes)
+        later = f" and {count(len(offer.taken) - 1, 'later change')}" if offer.taken[1:] else ""
+        files = count(len(result.changes), "file")
+        news = f"{'Redid' if redo else 'Rolled back'} {plan.name}{later}: {files}."
+    call.answer(_document(result, offer))
+    for remark in offer.remarks:
+        call.say(remark, "yellow")
+    for path, place in result.rescued.items():
+        call.say(f"The edited {path} is now at {place}")
+    call.say(news)
     return 0
 
 
-def _dry_run(call: Call, digest: str) -> RollbackResult:
-    undo = undo_of(call.store, digest)
-    if undo is None:
-        return RollbackResult(digest, "noop", [])
-    for line in [*printing.diff_lines(preview_undo(call.store, undo).files), ""][1:]:
+def _wish(
+    call: Call, plan: Standing, strategy: Strategy, and_later: bool, redo: bool
+) -> Wish | None:
+    """None if that has been done already."""
+    applied = latest_entry(call.store, plan.digest, "applied")
+    if applied is None or (applied.taken_back != redo and not and_later):
+        return None
+    entry = latest_entry(call.store, plan.digest, "rolled-back") if redo else applied
+    return entry and Wish(entry, strategy, and_later)
+
+
+def _show(call: Call, offer: Offer) -> None:
+    if offer.taken[1:]:
+        call.say(f"This takes back {', '.join(offer.taken)}.")
+    for line in [*printing.diff_lines(offer.preview.files), ""][1:]:
         call.write(line)
-    undo.require_possible(call.store)
-    return RollbackResult(digest, "dry-run", undo.changes)
+    if offer.obstacle:
+        offer.obstacle.details["diff"] = diff_text(offer.preview.files)
+
+
+def _document(result: RollbackResult, offer: Offer | None) -> dict[str, Any]:
+    diff = {"diff": diff_text(offer.preview.files)} if offer and result.status == "dry-run" else {}
+    return result.to_wire() | {"warnings": list(offer.remarks) if offer else []} | diff
 
 
 @verb("recover")

@@ -32,6 +32,7 @@ _TOKENS = {
     "a Slack webhook": rb"hooks\.slack\.com/services/T\w{8,12}/B\w{8,12}/\w{24}",
 }
 _TOKEN_PATTERNS = {description: re.compile(pattern) for description, pattern in _TOKENS.items()}
+_REST_OF_A_TOKEN = re.compile(rb"[\w-]+")
 _NAMES = (
     rb"pass(?:word|wd|phrase|(?<=[_.]pass))",
     rb"pwd",
@@ -64,6 +65,23 @@ def credential_signals(passage: Passage) -> Iterator[Signal]:
         first = min(hits)
         remark = f"seems to hold {first.description}. Check that it is not a real one."
         yield passage.signal("credential", remark, data.count(b"\n", 0, first.offset))
+
+
+def suspect_spans(data: bytes) -> Iterator[tuple[int, int]]:
+    """Every stretch that might be a credential, wherever it stands."""
+    for pattern in _TOKEN_PATTERNS.values():
+        for found in pattern.finditer(data):
+            rest = _REST_OF_A_TOKEN.match(data, found.end())
+            yield found.start(), rest.end() if rest else found.end()
+    for pattern in (_URL_PASSWORD, _AUTHORIZATION):
+        yield from (
+            each.span("value") for each in pattern.finditer(data) if looks_secret(each["value"])
+        )
+    for pattern in _ASSIGNMENTS:
+        for found in pattern.finditer(data.lower()):
+            start, end = found.span("bare" if found["bare"] else "quoted")
+            if looks_secret(data[start:end]):
+                yield start, end
 
 
 def _known_tokens(data: bytes) -> Iterator[_Hit]:

@@ -7,10 +7,12 @@ from contextlib import suppress
 from axiom_tui.ui.actions import ACTIONS
 from axiom_tui.ui.commands.allowing import Allowing
 from axiom_tui.ui.commands.deciding import Deciding
+from axiom_tui.ui.commands.freezing import Freezing
 from axiom_tui.ui.commands.general import General
 from axiom_tui.ui.commands.moving import Moving
 from axiom_tui.ui.commands.reading import Reading
 from axiom_tui.ui.commands.searching import Searching
+from axiom_tui.ui.commands.tracing import Tracing
 from axiom_tui.ui.commands.undoing import Undoing
 from axiom_tui.ui.commands.waiving import Waiving
 from axiom_tui.ui.desk import Desk
@@ -35,6 +37,8 @@ class Dispatch:
             Undoing(desk, errands),
             Waiving(desk, errands),
             Allowing(desk),
+            Freezing(desk, errands),
+            Tracing(desk, errands),
         )
         self.methods = {
             name.removeprefix("do_"): getattr(performer, name)
@@ -56,8 +60,9 @@ class Dispatch:
         if group == "App":
             return
         await _wait_for(desk.has_the_plans, _START_UP_SECONDS)
-        if desk.screen.focus_name == "journal":
+        if desk.screen.focus_name == "journal" or group == "In an incident":
             await _wait_for(desk.has_the_history, _START_UP_SECONDS)
+            await _wait_for(desk.sifter.answered, _START_UP_SECONDS)
         # Running down a list need not wait for each diff on the way.
         passing_by = group == "Move" and desk.screen.focus_name in ("plans", "journal")
         if desk.subject and not passing_by:

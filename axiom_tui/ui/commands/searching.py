@@ -11,6 +11,7 @@ from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.errands import Errands
 
 _LINES_ABOVE_A_MATCH = 4
+_FILTERS = "text path:src line:a.py:12 by:ada state:applied since:2h"
 
 
 class Searching:
@@ -28,7 +29,8 @@ class Searching:
 
     async def do_search(self) -> None:
         if listing := self._screen.lists.get(self._screen.focus_name):
-            prompt = Prompt(f"Filter {self._screen.focus_name}", listing.set_filter)
+            examples = _FILTERS if listing is self._screen.journal else ""
+            prompt = Prompt(f"Filter {self._screen.focus_name}", listing.set_filter, examples)
         else:
             self._origin = self._diff.cursor
             prompt = Prompt("Search", self.search_for)

@@ -1,21 +1,31 @@
-"""Rolling back and recovering. Each shows its exact diff, then is confirmed by digest."""
+"""Taking back and recovering. Each shows its exact diff, then is confirmed by digest."""
 
 from functools import partial
 
 from axiom_tui.engine.mandate import Mandate, Progress
 from axiom_tui.engine.recovery import Recovered
-from axiom_tui.model.change import Change
 from axiom_tui.model.wording import count
-from axiom_tui.review.offers import Offer, offer_recovery, offer_rollback
-from axiom_tui.review.undo import RollbackResult, recover, take_back
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.offers import Offer, offer_recovery, offer_undo
+from axiom_tui.review.recovering import recover
+from axiom_tui.review.reversal import Strategy
+from axiom_tui.review.standing import Standing
+from axiom_tui.review.undo import RollbackResult, Wish, carry_out
 from axiom_tui.ui.desk import Desk
-from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.dialogs.notice import Notice
-from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.diff.stream import Stream
-from axiom_tui.ui.errands import Errands, Then
-from axiom_tui.ui.prose import BLANK, say
+from axiom_tui.ui.dialogs.undo import BlockedUndo, ConfirmUndo
+from axiom_tui.ui.errands import Errands
+from axiom_tui.ui.prose import say
+
+_WAYS_ROUND: dict[Strategy, list[Strategy]] = {
+    "refuse": ["merge", "force"],
+    "merge": ["force"],
+    "force": [],
+}
+_MANNERS: dict[Strategy, str] = {
+    "refuse": "",
+    "merge": ", keeping later edits",
+    "force": ", setting later edits aside",
+}
 
 
 class Undoing:
@@ -25,20 +35,10 @@ class Undoing:
         self._tell = desk.screen.footer.tell
 
     async def do_roll_back(self) -> None:
-        entry = self._desk.subject and self._desk.subject.entry
-        if not entry:
-            self._desk.focus("journal")
-            key = self._desk.look.keys.label("roll_back")
-            self._tell(f"Select the change to take back, then press {key} again.")
-            return
-        workspace = self._desk.workspace_of(entry)
+        await self._begin("roll_back", and_later=False)
 
-        async def ask(offer: Offer) -> None:
-            then = partial(self._roll_back, workspace, entry.name, offer.changes)
-            await self._ask(offer, "roll back", "rolled back", then)
-
-        title = f"Rolling back {entry.name}"
-        await self._errands.read(title, partial(offer_rollback, workspace.store, entry), ask)
+    async def do_roll_back_since(self) -> None:
+        await self._begin("roll_back_since", and_later=True)
 
     async def do_recover(self) -> None:
         plans = [plan for plan in self._desk.snapshot.plans if plan.state == "interrupted"]
@@ -47,67 +47,97 @@ class Undoing:
             return
         selected = self._desk.subject and self._desk.subject.plan
         plan = selected if selected and selected.state == "interrupted" else plans[0]
-        workspace = self._desk.workspace_of(plan)
 
         async def ask(offer: Offer) -> None:
-            then = partial(self._recover, workspace, plan.name, offer.changes)
-            await self._ask(offer, "recover", "recovered", then)
+            then = partial(self._recover, plan, offer)
+            dialog = ConfirmUndo(self._desk.look, f"Recover {plan.name}", offer, "recover", then)
+            await self._desk.screen.app.push_screen(dialog)
 
-        title = f"Recovering {plan.name}"
-        await self._errands.read(title, partial(offer_recovery, workspace.store, plan.digest), ask)
+        examine = partial(offer_recovery, self._desk.workspace_of(plan).store, plan.digest)
+        await self._errands.read(f"Recovering {plan.name}", examine, ask)
 
-    async def _ask(self, offer: Offer, verb: str, participle: str, then: Then[str]) -> None:
-        look, preview = self._desk.look, offer.preview
-        pane = DiffPane(look)
-        pane.in_colour = True
-        stream = Stream(preview.files, look.config.context)
-        dialog: Notice | Confirm
-        if offer.obstacle:
-            pane.show(stream, [say(offer.obstacle.message, "bad", lead="✗ "), BLANK])
-            dialog = Notice(look, f"{preview.name} cannot be {participle}", pane)
+    async def _begin(self, action: str, and_later: bool) -> None:
+        entry = self._desk.subject and self._desk.subject.entry
+        if entry:
+            await self._offer(Wish(entry, and_later=and_later))
         else:
-            pane.show(stream, [] if preview.files else [say("No file needs to change.", "muted")])
-            files = count(len(offer.changes), "file")
-            remark = say(f"This changes {files}, as shown. A copy of all that it replaces is kept.")
-            title = f"{verb.capitalize()} {preview.name}"
-            dialog = Confirm(look, title, pane, preview.digest, verb, then, [remark])
-        await self._desk.screen.app.push_screen(dialog)
+            self._desk.focus("journal")
+            key = self._desk.look.keys.label(action)
+            self._tell(f"Select the change to take back, then press {key} again.")
 
-    async def _roll_back(
-        self, workspace: Workspace, name: str, shown: list[Change], digest: str
-    ) -> None:
+    async def _offer(self, wish: Wish) -> None:
+        store = self._desk.workspace_of(wish.entry).store
+
+        def work() -> Offer | None:
+            store.database.require_writable()
+            return offer_undo(store, wish)
+
+        await self._errands.read(_title(wish), work, partial(self._ask, wish))
+
+    async def _ask(self, wish: Wish, offer: Offer | None) -> None:
+        look, app = self._desk.look, self._desk.screen.app
+        if offer is None:
+            self._tell("Nothing that was written since then still stands.")
+        elif offer.obstacle:
+            ways = _WAYS_ROUND[wish.strategy] if offer.edited else []
+            title = f"{wish.entry.name} cannot be {'redone' if _is_redo(wish) else 'rolled back'}"
+
+            async def retry(strategy: Strategy) -> None:
+                await self._offer(wish._replace(strategy=strategy))
+
+            await app.push_screen(BlockedUndo(look, title, offer, ways, retry))
+        else:
+            verb, then = "redo" if _is_redo(wish) else "roll back", partial(self._undo, wish, offer)
+            await app.push_screen(ConfirmUndo(look, _title(wish), offer, verb, then))
+
+    async def _undo(self, wish: Wish, offer: Offer, digest: str, reason: str) -> None:
+        workspace = self._desk.workspace_of(wish.entry)
+
         def work(progress: Progress) -> RollbackResult:
-            return take_back(workspace.store, digest, digest, _mandate(workspace, progress), shown)
+            mandate = Mandate(workspace.actor("tui"), reason, progress=progress)
+            return carry_out(workspace.store, wish, digest, mandate, offer.changes)
 
         async def report(result: RollbackResult) -> None:
             if result.status == "noop":
-                self._tell(f"{name} had been rolled back already.")
+                self._tell("That had been taken back already.")
                 return
-            self._desk.screen.journal.move_to(0)
-            self._tell(f"Rolled back {name}: {count(len(result.changes), 'file')}.", "good")
+            self._desk.show_newest_entry()
+            done = "Redid" if _is_redo(wish) else "Rolled back"
+            later = " and all after it" if wish.and_later else ""
+            self._tell(
+                f"{done} {wish.entry.name}{later}: {count(len(result.changes), 'file')}.", "good"
+            )
+            await self._point_to("The edits that were set aside", result.rescued)
 
-        await self._errands.write(f"Rolling back {name}", work, report)
+        await self._errands.write(_title(wish), work, report)
 
-    async def _recover(
-        self, workspace: Workspace, name: str, shown: list[Change], digest: str
-    ) -> None:
+    async def _recover(self, plan: Standing, offer: Offer, digest: str, reason: str) -> None:
+        workspace = self._desk.workspace_of(plan)
+
         def work(progress: Progress) -> list[Recovered]:
-            return recover(workspace.store, _mandate(workspace, progress), digest, shown)
+            mandate = Mandate(workspace.actor("tui"), reason, progress=progress)
+            return recover(workspace.store, mandate, digest, offer.changes)
 
         async def report(recovered: list[Recovered]) -> None:
             restored = sum(len(each.restored) for each in recovered)
-            self._tell(f"Recovered from {name}: {count(restored, 'file')} restored.", "good")
-            rescued = [
-                say(f"{path} is now at {place}")
-                for each in recovered
-                for path, place in each.rescued.items()
-            ]
-            if rescued:
-                notice = Notice(self._desk.look, "Edits made since the crash", rescued, "warning")
-                await self._desk.screen.app.push_screen(notice)
+            self._tell(f"Recovered from {plan.name}: {count(restored, 'file')} restored.", "good")
+            rescued = {path: place for each in recovered for path, place in each.rescued.items()}
+            await self._point_to("Edits made since the crash", rescued)
 
-        await self._errands.write(f"Recovering {name}", work, report)
+        await self._errands.write(f"Recovering {plan.name}", work, report)
+
+    async def _point_to(self, title: str, rescued: dict[str, str]) -> None:
+        if rescued:
+            body = [say(f"{path} is now at {place}") for path, place in rescued.items()]
+            await self._desk.screen.app.push_screen(Notice(self._desk.look, title, body, "warning"))
 
 
-def _mandate(workspace: Workspace, progress: Progress) -> Mandate:
-    return Mandate(workspace.actor("tui"), progress=progress)
+def _is_redo(wish: Wish) -> bool:
+    return wish.entry.event == "rolled-back" and not wish.and_later
+
+
+def _title(wish: Wish) -> str:
+    what = wish.entry.label or wish.entry.event
+    if wish.and_later:
+        return f"Roll back to before {what}{_MANNERS[wish.strategy]}"
+    return f"{'Redo' if _is_redo(wish) else 'Roll back'} {wish.entry.name}{_MANNERS[wish.strategy]}"

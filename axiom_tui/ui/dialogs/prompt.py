@@ -14,11 +14,12 @@ from axiom_tui.ui.dialogs.overlay import Overlay
 class Prompt(Overlay):
     """`on_text` hears each change. Enter keeps the text; Esc drops it."""
 
-    def __init__(self, label: str, on_text: Callable[[str], None]) -> None:
+    def __init__(self, label: str, on_text: Callable[[str], None], examples: str = "") -> None:
         super().__init__()
         self._label = label
         self._on_text = on_text
         self._field = Field()
+        self._field.placeholder = examples
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Label(f" {self._label} /"), self._field, id="entry")

@@ -88,6 +88,8 @@ class Header(_Bar):
             state.append(Segment("watching", ink.muted))
         if any(plan.state == "interrupted" for plan in snapshot.plans):
             state.insert(0, Segment(" interrupted ", ink.alarm))
+        if snapshot.freeze:
+            state.insert(0, Segment(" frozen ", ink.alarm))
         if snapshot.chain_fault:
             state.append(Segment(" chain broken ", ink.alarm))
         elif snapshot.history is not None:

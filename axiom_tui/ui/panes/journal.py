@@ -1,6 +1,6 @@
 """Pane 5: the history, newest first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rich.segment import Segment
@@ -11,6 +11,7 @@ from axiom_tui.review.history import Entry
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane
+from axiom_tui.ui.prose import Paragraph, say
 from axiom_tui.ui.runs import Runs, cells, joined, safe, spread
 
 _TONES: dict[str, Tone] = {
@@ -21,12 +22,24 @@ _TONES: dict[str, Tone] = {
     "failed": "bad",
     "corrupt": "bad",
     "rejected": "bad",
+    "frozen": "bad",
 }
 
 
 class JournalPane(ListPane[Entry]):
-    def __init__(self, look: Look, roots: dict[Path, str], on_select: Callable[[], None]) -> None:
+    """`on_filter` hears of a new filter, whose answer comes to `show_found`."""
+
+    def __init__(
+        self,
+        look: Look,
+        roots: dict[Path, str],
+        on_select: Callable[[], None],
+        on_filter: Callable[[], None],
+    ) -> None:
         super().__init__(look, "journal", on_select)
+        self._on_filter = on_filter
+        self._found: list[Entry] | None = None
+        self.remark = ""
         self._roots = roots
         self._unread: frozenset[str] = frozenset()
         self._digits = 1
@@ -36,6 +49,24 @@ class JournalPane(ListPane[Entry]):
         self._read = True
         self._digits = len(str(len(entries)))
         self.set_items(entries, from_the_top)
+
+    def show_found(self, entries: list[Entry], remark: str) -> None:
+        self._found, self.remark = entries, remark
+        selected = self.selected
+        stays = selected is not None and selected.key in (each.key for each in entries)
+        self.set_items(self.all_items, from_the_top=not stays)
+
+    def set_filter(self, text: str) -> None:
+        if not text.strip():
+            self._found, self.remark = None, ""
+        super().set_filter(text)
+        self._on_filter()
+
+    def narrowed(self, items: Sequence[Entry]) -> Sequence[Entry]:
+        return items if self._found is None else self._found
+
+    def when_empty(self) -> list[Paragraph]:
+        return [say(self.remark, "warning")] if self.remark else super().when_empty()
 
     def mark_unread(self, keys: frozenset[str]) -> None:
         if keys != self._unread:
@@ -48,30 +79,26 @@ class JournalPane(ListPane[Entry]):
     def draw_item(self, item: Entry, width: int) -> list[Runs]:
         ink = self.look.ink
         number = f"#{item.seq}" if item.seq else ""
-        when = age(item.at) if item.digest else ""
+        when = "" if item.event == "corrupt" else age(item.at)
+        tone: Tone = "muted" if item.taken_back else _TONES.get(item.event, "muted")
         left = [
             Segment(f"{number:>{self._digits + 1}}  {when:<10}  ", ink.muted),
-            Segment(
-                f"{item.event.replace('-', ' '):<11}  ", ink.tone(_TONES.get(item.event, "muted"))
-            ),
+            Segment(f"{item.event.replace('-', ' '):<11}  ", ink.tone(tone)),
             *([safe(f"{self._roots[item.root]}:", ink.muted), Segment(" ")] if self._roots else []),
             safe(item.name),
         ]
         right = self._details(item)
         while len(right) > 1 and cells(left) + cells(joined(right)) >= width:
             right.pop(0)
-        if item.intent:
-            left.append(safe("  " + " ".join(item.intent[:width].split()), ink.muted))
+        reason = item.decision.reason if item.decision else ""
+        why = item.intent if item.event == "applied" else reason or item.intent
+        if why:
+            gap = "  " if item.name else ""
+            left.append(safe(gap + " ".join(why[:width].split()), ink.muted))
         return [spread(left, joined(right), width)]
 
     def key_of(self, item: Entry) -> str:
         return item.key
-
-    def words_of(self, item: Entry) -> str:
-        words = [self._roots.get(item.root), f"#{item.seq}", item.event, item.name, item.digest]
-        words += [str(item.decision.actor), item.decision.reason] if item.decision else []
-        words += ["unread"] if item.key in self._unread else []
-        return " ".join(filter(None, words))
 
     def hint(self) -> str:
         if not self._read:
@@ -93,4 +120,5 @@ class JournalPane(ListPane[Entry]):
             actor = entry.decision.actor
             who = "auto" if actor.via == "auto" else actor.name.partition(" <")[0]
         files = count(entry.files, "file") if entry.files else ""
-        return [safe(who, ink.muted), Segment(f"{files:>8}", ink.muted)]
+        files = "taken back" if entry.taken_back else files
+        return [safe(who, ink.muted), Segment(f"{files:>10}", ink.muted)]

@@ -54,13 +54,16 @@ class ListPane(RowPane, Generic[_Item]):
     def set_items(self, items: Sequence[_Item], from_the_top: bool = False) -> None:
         selected = None if from_the_top else self.selected
         self.all_items = items
-        words = self.filter.casefold().split()
-        self.items = [each for each in items if self.matches(each, words)] if words else items
+        self.items = self.narrowed(items) if self.filter.strip() else items
         if from_the_top:
             self.cursor, self.top = 0, Line(0)
         if selected is None or not self.select(self.key_of(selected)):
             self.cursor = max(0, min(self.cursor, self.row_count - 1))
             self.reveal_cursor()
+
+    def narrowed(self, items: Sequence[_Item]) -> Sequence[_Item]:
+        words = self.filter.casefold().split()
+        return [each for each in items if self.matches(each, words)]
 
     def set_filter(self, text: str) -> None:
         self.filter = text

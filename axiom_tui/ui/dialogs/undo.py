@@ -1,0 +1,94 @@
+"""The dialogs that show an undo: to confirm it, or to say what is in its way."""
+
+from collections.abc import Awaitable, Callable
+
+from textual import events
+
+from axiom_tui.model.wording import count, some
+from axiom_tui.review.offers import Offer
+from axiom_tui.review.reversal import Strategy
+from axiom_tui.ui.dialogs.confirm import Confirm
+from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.diff.pane import DiffPane
+from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.prose import BLANK, Paragraph, say
+
+# Neither is a hex digit, which may have been typed ahead for a confirmation.
+_KEYS: dict[Strategy, tuple[str, str]] = {"merge": ("m", "merges"), "force": ("F", "forces")}
+_MOST_NAMED = 40
+
+
+class ConfirmUndo(Confirm):
+    """`then` gets the digest, and the reason that was typed after its start."""
+
+    def __init__(
+        self,
+        look: Look,
+        title: str,
+        offer: Offer,
+        verb: str,
+        then: Callable[[str, str], Awaitable[None]],
+    ) -> None:
+        self._reason = ""
+        files = count(len(offer.changes), "file")
+        remarks = [
+            say(f"This changes {files}. A copy of all that it replaces is kept."),
+            say("For the record, say why after the digest's characters and a space.", "muted"),
+        ]
+        preamble = [say(remark, "warning", lead="! ") for remark in offer.remarks]
+        if offer.taken[1:]:
+            names = some(offer.taken, _MOST_NAMED)
+            preamble.append(say(f"{count(len(offer.taken), 'change')} in one step: {names}."))
+        if not offer.preview.files:
+            preamble.append(say("No file needs to change.", "muted"))
+        pane = _diff_pane(look, offer, preamble)
+        digest = offer.preview.digest
+        super().__init__(
+            look, title, pane, digest, verb, lambda _: then(digest, self._reason), remarks
+        )
+
+    async def submit(self, text: str) -> None:
+        typed, _, reason = text.partition(" ")
+        self._reason = reason.strip()
+        await super().submit(typed)
+        if self._reason and self.app.screen is self:  # no match: only the digest is typed anew
+            self.field.value = f" {self._reason}"
+            self.field.cursor_position = 0
+
+
+class BlockedUndo(Notice):
+    """`retry` gets the way round that was chosen, of `ways`."""
+
+    def __init__(
+        self,
+        look: Look,
+        title: str,
+        offer: Offer,
+        ways: list[Strategy],
+        retry: Callable[[Strategy], Awaitable[None]],
+    ) -> None:
+        super().__init__(
+            look, title, _diff_pane(look, offer, [say(str(offer.obstacle), "bad", lead="✗ ")])
+        )
+        self._ways = {_KEYS[way][0]: way for way in ways}
+        self._retry = retry
+        self.say_keys(
+            " ─ ".join([*(" ".join(_KEYS[way]) for way in ways), "j k scroll", "Esc closes"])
+        )
+
+    async def take_key(self, event: events.Key) -> None:
+        if way := self._ways.get(event.character or ""):
+            await self.close()
+            await self._retry(way)
+        else:
+            await super().take_key(event)
+
+
+def _diff_pane(look: Look, offer: Offer, preamble: list[Paragraph]) -> DiffPane:
+    pane = DiffPane(look)
+    pane.in_colour = True
+    pane.show(
+        Stream(offer.preview.files, look.config.context), [*preamble, BLANK] if preamble else []
+    )
+    return pane
