@@ -16,7 +16,13 @@ def check(call: Call, arguments: BundleArguments) -> Reply:
     """Run the project's checks on a sealed plan. A failing verdict is a normal result."""
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
     bundle = bundle_from(arguments.bundle, workspace)
-    return Reply(report_on(bundle, workspace, call.settings.profile, arguments.profile))
+    report = report_on(bundle, workspace, call.settings.profile, arguments.profile)
+    if workspace and report.pre_image == "drifted":
+        # A quick reviewer can approve between sealing and checking.
+        state = standing_of(workspace.store, bundle.manifest_digest, bundle).state
+        if state == "applied":
+            return Reply(report, "This plan is applied already, which is why its files changed.")
+    return Reply(report)
 
 
 @tool(READS, Task)

@@ -125,7 +125,7 @@ def _preview(workspace: Workspace, bundle: Bundle) -> Reply:
     if result.status == "applied":
         step = f"Nothing is written yet. Repeat this call with confirmDigest {digest}"
         fields |= {"status": "preview", "next": step}
-    return Reply(WriteResult(**fields))
+    return Reply(WriteResult.model_validate(fields))
 
 
 def _confirmed(call: Call, workspace: Workspace, bundle: Bundle, patience: int) -> Reply | Hold:

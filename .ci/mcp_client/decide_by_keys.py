@@ -1,0 +1,26 @@
+"""The person in the round trip. Usage: ROOT DIGEST to approve, or ROOT DIGEST REASON to reject."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from axiom_tui.store.presence import waiters
+from axiom_tui.store.tree import Tree
+from tests.support.reviewer import reviewing
+
+
+async def decide(root: str, digest: str, reason: str | None = None) -> None:
+    tree = Tree(Path(root))
+    async with reviewing(Path(root)) as reviewer:
+        await reviewer.until(lambda: digest in [waiter.digest for waiter in waiters(tree)])
+        await reviewer.sees("typescript-client")
+        if reason is None:
+            await reviewer.press("a")
+            await reviewer.confirm(digest)
+        else:
+            await reviewer.press("x")
+            await reviewer.type(reason)
+            await reviewer.press("enter")
+
+
+asyncio.run(decide(*sys.argv[1:]))

@@ -1,0 +1,103 @@
+"""Plays an agent: the SDK's own client, talking to `axiom-tui mcp`."""
+
+import asyncio
+import json
+import os
+import sys
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from mcp import Client, StdioServerParameters, types
+
+from axiom_tui.agents.mcp.call import Service
+from axiom_tui.agents.mcp.roots import Roots
+from axiom_tui.agents.mcp.server import server_for
+from axiom_tui.agents.mcp.settings import Settings
+from axiom_tui.store.presence import waiters
+from axiom_tui.store.tree import Tree
+from tests.support.projects import plan_document
+
+AGENT = "test-agent"
+PATIENCE_SECONDS = 20
+PROJECT = Path(__file__).parents[2]
+
+
+class Agent:
+    """Tools are named without their `axiom_`."""
+
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, tool, **arguments):
+        given = {key: str(each) if key == "root" else each for key, each in arguments.items()}
+        return await self.client.call_tool(f"axiom_{tool}", given)
+
+    async def gets(self, tool, **arguments):
+        """The structured content of a call that must succeed."""
+        result = await self.call(tool, **arguments)
+        assert not result.is_error, result.content[0].text
+        return result.structured_content
+
+    async def is_refused(self, tool, **arguments):
+        """The error of a call that must fail."""
+        result = await self.call(tool, **arguments)
+        assert result.is_error, result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    async def seals(self, root, name, files, **fields):
+        plan = plan_document(root, name, files, **fields)
+        return (await self.gets("plan_compile", plan=plan, root=root))["manifestDigest"]
+
+    async def reads(self, resource):
+        result = await self.client.read_resource(f"axiom://{resource}")
+        return json.loads(result.contents[0].text)
+
+
+def confirming(digest):
+    """The arguments of `axiom_apply`."""
+    return {"bundle": digest, "confirmDigest": digest}
+
+
+def server_command(*roots, options=()):
+    named = [word for root in roots for word in ("--root", str(root))]
+    return [sys.executable, "-m", "axiom_tui", "mcp", *named, *options]
+
+
+@asynccontextmanager
+async def agent_of_process(*roots, options=(), **client_options):
+    """The real command, in a process of its own."""
+    command, *arguments = server_command(*roots, options=options)
+    server = StdioServerParameters(command=command, args=arguments, env={**os.environ}, cwd=PROJECT)
+    async with _client(server, **client_options) as client:
+        yield Agent(client)
+
+
+@asynccontextmanager
+async def agent_in_memory(*roots, autonomy="review", profile=None, wait=PATIENCE_SECONDS):
+    """The same server without the second that a process takes to start."""
+    service = Service(Roots([str(root) for root in roots]), Settings(autonomy, profile, wait))
+    async with _client(server_for(service), mode="legacy") as client:
+        yield Agent(client)
+
+
+async def until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, "It never came to pass."
+        await asyncio.sleep(0.005)
+
+
+async def held(root, call):
+    """Start a call, and return its task with the awaited digest once it waits for a person."""
+    before = waiters(Tree(root))
+    task = asyncio.create_task(call)
+    await until(lambda: task.done() or len(waiters(Tree(root))) > len(before))
+    assert not task.done(), task.result()
+    (waiter,) = set(waiters(Tree(root))) - set(before)
+    return task, waiter.digest
+
+
+def _client(server, **options):
+    return Client(server, client_info=types.Implementation(name=AGENT, version="1"), **options)
