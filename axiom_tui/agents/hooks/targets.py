@@ -7,7 +7,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 
 # Whoever can write one of these, in a project or a home folder, can switch the hook off,
-# or lift the rules that keep an agent from approving its own plans.
+# give our server more autonomy, or lift the rules that keep an agent from approving plans.
 _HOOK_CONFIGURATION = (
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -19,8 +19,12 @@ _HOOK_CONFIGURATION = (
     ".copilot/settings.json",
     ".cursor/cli.json",
     ".cursor/hooks.json",
+    ".cursor/mcp.json",
     ".gemini/settings.json",
     ".github/hooks/*.json",
+    ".github/mcp.json",
+    ".mcp.json",
+    ".vscode/mcp.json",
 )
 
 
