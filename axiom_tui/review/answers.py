@@ -8,12 +8,14 @@ from axiom_tui.model.decision import Decision
 from axiom_tui.review.handoff import take
 from axiom_tui.review.standing import Standing, State, standing_of
 from axiom_tui.store import layout
+from axiom_tui.store.lock import live_holder
 from axiom_tui.store.presence import Presence, Waiter
 from axiom_tui.store.store import Store
 
 POLL_SECONDS = 0.02
 # Files that are edited, and a writer that dies, change nothing in the store.
 _FULL_LOOK_SECONDS = 1.0
+_TIDYING_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -53,15 +55,15 @@ def await_answer(
     deadline = time.monotonic() + seconds
     with Presence(store.tree, waiter) as presence:
         while True:
-            signs = _signs(store, waiter.digest)
-            answer = answer_for(store, waiter.digest)
+            signs, gave_up = _signs(store, waiter.digest), give_up()
+            answer = _answer_at_rest(store, waiter)
             if answer.state == "approved" and waiter.writes:
                 # Taken before the presence ends, or the approver would think the hook gone.
                 if take(store, answer.standing):
                     return answer
                 answer = Answer(replace(answer.standing, state="pending"))
             settled = answer.state != "pending" or answer.freeze
-            if settled or time.monotonic() >= deadline or give_up():
+            if settled or time.monotonic() >= deadline or gave_up:
                 return answer
             presence.renew()
             next_look = min(time.monotonic() + _FULL_LOOK_SECONDS, deadline)
@@ -70,6 +72,22 @@ def await_answer(
                 if give_up():
                     break
                 time.sleep(POLL_SECONDS)
+
+
+def _answer_at_rest(store: Store, waiter: Waiter) -> Answer:
+    """A plan that is being written can look stale or rolled back, and is not in the history yet."""
+    deadline = time.monotonic() + _TIDYING_SECONDS
+    while True:
+        holders = [live_holder(store.tree)]
+        answer = answer_for(store, waiter.digest)
+        holders.append(live_holder(store.tree))
+        busy = any(
+            each.fields.get("manifestDigest") == answer.standing.digest for each in holders if each
+        )
+        # Whoever hands a write over holds the lock until it is taken.
+        if not busy or answer.state == "approved" or time.monotonic() >= deadline:
+            return answer
+        time.sleep(POLL_SECONDS / 4)
 
 
 def _signs(store: Store, digest: str) -> object:

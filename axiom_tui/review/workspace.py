@@ -12,8 +12,8 @@ from axiom_tui.store.store import Store
 class Workspace:
     """`profile` names the floor of checks. Making a workspace touches nothing on disk."""
 
-    def __init__(self, root: Path, profile: str | None = None) -> None:
-        self.store = Store(root)
+    def __init__(self, root: Path, profile: str | None = None, looking: bool = False) -> None:
+        self.store = Store(root, looking)
         self.root = self.store.root
         self.profile = profile
         self.head_start = HeadStart(self.store)

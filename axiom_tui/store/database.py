@@ -24,8 +24,9 @@ class Database:
     looking always works. Whoever records a decision calls `require_on_disk` first.
     """
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, creates: bool = True) -> None:
         self._tree = tree
+        self._creates = creates
         self._guard = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._opened_as: object = None
@@ -121,7 +122,7 @@ class Database:
         return signature, log, self._tree.signature(layout.AXIOM)
 
     def _can_write(self) -> bool:
-        for path in (layout.DATABASE, layout.REVIEW, layout.AXIOM):
+        for path in (layout.DATABASE, *([layout.REVIEW, layout.AXIOM] if self._creates else [])):
             if self._tree.signature(path):
                 return os.access(self._tree.root / path, os.W_OK)
         return False

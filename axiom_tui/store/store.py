@@ -21,9 +21,9 @@ from axiom_tui.store.waivers import Waivers
 
 
 class Store:
-    """Making one touches nothing on disk."""
+    """Making one touches nothing on disk. One that is only `looking` makes no database."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, looking: bool = False) -> None:
         if not root.is_dir():
             message = f"{root} is not a folder. Give the project's folder as the root."
             raise AxiomError(Code.ROOT_NOT_DIR, message)
@@ -33,7 +33,7 @@ class Store:
         self.journals = Journals(self.tree)
         self.chain = Chain(self.tree)
         self.copies = Copies(self.tree)
-        self.database = Database(self.tree)
+        self.database = Database(self.tree, creates=not looking)
         self.catalogue = Catalogue(self.database)
         self.reviews = Reviews(self.database)
         self.decisions = Decisions(self.database)

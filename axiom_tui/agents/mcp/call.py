@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from axiom_tui.agents.mcp.looking import looking_at
 from axiom_tui.agents.mcp.plan_sessions import PlanSessions
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.settings import Settings
@@ -52,5 +51,4 @@ class Call:
         return self.open(self.roots.resolve(root))
 
     def open(self, root: Path) -> Workspace:
-        opener = looking_at if self._read_only else Workspace
-        return self._opened.enter_context(opener(root, self.settings.profile))
+        return self._opened.enter_context(Workspace(root, self.settings.profile, self._read_only))

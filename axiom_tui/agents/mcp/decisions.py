@@ -19,6 +19,8 @@ def applied_result(store: Store, answer: Answer) -> ApplyResult | None:
 
 def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomError:
     """AXIOM's error for a person who did not confirm. `reason` is the plan's state."""
+    if answer.freeze:
+        return AxiomError(Code.LOCKED, feedback.about_answer(answer), reason="frozen")
     details: dict[str, Any] = {"manifestDigest": answer.standing.digest, "reason": answer.state}
     if answer.state == "pending":
         details |= {"appOpen": app_is_open(store.tree), "next": "axiom_review_wait"}
@@ -32,7 +34,8 @@ def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomErr
 def in_words(store: Store, answer: Answer, undoes: str | None = None) -> str:
     if answer.state == "applied":
         return "The rollback is done." if undoes else "The plan was approved and is written."
-    words = _pending(store, answer) if answer.state == "pending" else feedback.about_answer(answer)
+    undecided = answer.state == "pending" and not answer.freeze
+    words = _pending(store, answer) if undecided else feedback.about_answer(answer)
     return f"About the rollback that you asked for: {words}" if undoes else words
 
 

@@ -1,6 +1,5 @@
 """The one place where a call waits for a person. It has left the gate and holds no lock."""
 
-import time
 from collections.abc import Awaitable, Callable
 
 import anyio
@@ -8,15 +7,13 @@ import anyio
 from axiom_tui.agents.mcp.declaration import Hold, Reply
 from axiom_tui.agents.mcp.threads import is_cancelled, on_a_thread
 from axiom_tui.model.errors import AxiomError, coded
-from axiom_tui.review.answers import POLL_SECONDS, Answer, answer_for, await_answer
-from axiom_tui.store.lock import live_holder
+from axiom_tui.review.answers import await_answer
 from axiom_tui.store.presence import Waiter
 from axiom_tui.store.store import Store
 
 Progress = Callable[[float, float, str], Awaitable[None]]
 
 _PROGRESS_SECONDS = 5.0
-_TIDYING_SECONDS = 2.0
 
 
 async def wait_for_a_person(
@@ -44,36 +41,9 @@ def _settled(hold: Hold, agent: str, seconds: float) -> Reply | AxiomError:
     try:
         store = Store(hold.root)
         try:
-            answer = _answer(store, Waiter(hold.digest, agent, writes=False), seconds)
-            return hold.settle(store, answer)
+            waiter = Waiter(hold.digest, agent, writes=False)
+            return hold.settle(store, await_answer(store, waiter, seconds, is_cancelled))
         finally:
             store.close()
     except Exception as error:
         return coded(error)
-
-
-def _answer(store: Store, waiter: Waiter, seconds: float) -> Answer:
-    deadline = time.monotonic() + seconds
-    while True:
-        answer = _answer_at_rest(store, waiter.digest)
-        seconds_left = deadline - time.monotonic()
-        if answer.state != "pending" or seconds_left <= 0 or is_cancelled():
-            return answer
-        await_answer(store, waiter, seconds_left, give_up=is_cancelled)
-
-
-def _answer_at_rest(store: Store, digest: str) -> Answer:
-    """A plan that is being written can look stale or rolled back, and is not in the history yet."""
-    deadline = time.monotonic() + _TIDYING_SECONDS
-    while True:
-        was_busy = _is_locked_for(store, digest)
-        answer = answer_for(store, digest)
-        at_rest = not was_busy and not _is_locked_for(store, digest)
-        if at_rest or time.monotonic() >= deadline or is_cancelled():
-            return answer
-        time.sleep(POLL_SECONDS / 4)
-
-
-def _is_locked_for(store: Store, digest: str) -> bool:
-    holder = live_holder(store.tree)
-    return holder is not None and holder.fields.get("manifestDigest") == digest
