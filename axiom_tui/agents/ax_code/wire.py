@@ -1,0 +1,115 @@
+"""What AX Code answers. Fields that are not named here are ignored."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+WAITING = ("queued", "waiting_for_idle", "paused")
+TaskStatus = Literal[
+    "queued",
+    "waiting_for_idle",
+    "paused",
+    "running",
+    "blocked_permission",
+    "blocked_question",
+    "failed",
+    "completed",
+    "cancelled",
+]
+
+
+class Problem(BaseModel):
+    message: str
+
+
+class SessionTimes(BaseModel):
+    archived: float | None = None
+
+
+class Session(BaseModel):
+    id: str
+    title: str
+    time: SessionTimes
+
+
+class Activity(BaseModel):
+    type: str
+    active_tool: str | None = Field(None, alias="activeTool")
+
+
+class Receipt(BaseModel):
+    client_id: str = Field(alias="clientID")
+    generation: str | None = None
+    status: Literal["accepted", "applied", "rejected"]
+    reason: str | None = None
+
+
+class Steering(BaseModel):
+    generation: str | None
+    receipts: list[Receipt]
+
+
+class Part(BaseModel, extra="allow"):
+    type: str
+    text: str = ""
+
+
+class Body(BaseModel, extra="allow"):
+    parts: list[Part] = []
+
+
+class Payload(BaseModel, extra="allow"):
+    """Keeps unknown fields, so that a copy of a follow-up has its model and its attachments."""
+
+    body: Body = Body()
+    steered_into: str | None = Field(None, alias="steeredInto")
+    steered_at: float | None = Field(None, alias="steeredAt")
+    key: str | None = Field(None, alias="axiomTuiKey")
+    """Our own mark, by which a retry finds the row that its first attempt made."""
+
+    def for_a_copy(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True, exclude={"steered_into", "steered_at", "key"})
+
+
+class TaskTimes(BaseModel):
+    created: float
+    started: float | None = None
+
+
+class Task(BaseModel):
+    id: str
+    kind: str
+    status: TaskStatus
+    priority: int
+    position: float
+    title: str
+    payload: Payload
+    error: str | None = None
+    time: TaskTimes
+
+    @property
+    def text(self) -> str:
+        texts = [part.text for part in self.payload.body.parts if part.type == "text"]
+        return "\n".join(texts) or self.title
+
+    @property
+    def is_plain_text(self) -> bool:
+        return [part.type for part in self.payload.body.parts] == ["text"]
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status in WAITING
+
+    @property
+    def is_steered(self) -> bool:
+        return self.status == "cancelled" and self.payload.steered_into is not None
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.status == "cancelled" and not self.is_steered
+
+
+class SteeredTask(BaseModel):
+    item: Task
+    receipt: Receipt | None
+    reason: str | None = None
