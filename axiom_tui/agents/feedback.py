@@ -10,6 +10,9 @@ _REMEDIES = {
     "and let the package manager write it.",
     "content.noSecrets": "Never write the value itself, even in a test or an example.",
 }
+_ALREADY_THERE = (
+    "It was in the file before your edit. Leave it, and ask your user to waive the finding."
+)
 _ENDINGS = {
     "pending": "The reviewer has not decided yet. Nothing was written.",
     "stale": "Nothing was written: a file changed while the plan waited. "
@@ -32,7 +35,7 @@ def about_findings(findings: list[Finding]) -> str:
     faults = [finding for finding in findings if finding.severity == "error"]
     lines = ["Nothing was written: the edit fails the project's checks. Change this and try again:"]
     for finding in faults[:_MOST_FINDINGS]:
-        remedy = _REMEDIES.get(finding.predicate, "")
+        remedy = _ALREADY_THERE if finding.preexisting else _REMEDIES.get(finding.predicate, "")
         lines.append(f"- {finding.message} {remedy}".rstrip() + f" [{finding.id}]")
     if len(faults) > _MOST_FINDINGS:
         lines.append(f"- {len(faults) - _MOST_FINDINGS} more findings.")
@@ -44,4 +47,4 @@ def about_answer(answer: Answer) -> str:
     if answer.freeze:
         return f"Nothing was written. {frozen_by(answer.freeze)} Stop, and tell your user."
     ending = _ENDINGS[answer.state]
-    return f"{ending} Their reason: {answer.reason}" if answer.reason else ending
+    return f"{ending} {answer.briefing}".strip()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from axiom_tui.diff.edits import Edit, line_edits
 
-OURS_MARKER = b"<<<<<<< "
+_OPENING, _CLOSING = b"<<<<<<< ", b">>>>>>> "
 
 
 class Merged(NamedTuple):
@@ -39,6 +39,10 @@ def merge(
     return Merged(b"".join([*parts, *original[position:]]), conflicts)
 
 
+def has_markers(content: bytes, labels: tuple[str, str]) -> bool:
+    return _OPENING + labels[0].encode() in content or _CLOSING + labels[1].encode() in content
+
+
 def _clusters(sides: list[list[Edit]]) -> Iterator[tuple[int, int, tuple[list[Edit], list[Edit]]]]:
     """Stretches of the base, each with the edits of both sides that touch it."""
     in_order = sorted((edit, side) for side, edits in enumerate(sides) for edit in edits)
@@ -69,5 +73,5 @@ def _marked(ours: bytes, theirs: bytes, labels: tuple[str, str], newline: bytes)
     def ended(text: bytes) -> bytes:
         return text if not text or text.endswith(b"\n") else text + newline
 
-    opening, closing = OURS_MARKER + labels[0].encode(), b">>>>>>> " + labels[1].encode()
+    opening, closing = _OPENING + labels[0].encode(), _CLOSING + labels[1].encode()
     return b"".join(map(ended, [opening, ours, b"=======", theirs, closing]))

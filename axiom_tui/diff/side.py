@@ -39,6 +39,13 @@ class Side:
         if max(map(len, self.lines), default=0) > PIECE_BYTES:
             self._cut_long_lines()
 
+    def encoded(self, lines: list[bytes]) -> bytes:
+        """A file in this one's encoding, from lines that hold no byte order mark."""
+        content = b"".join(lines)
+        if self.encoding in _UTF_16_BOMS.values():
+            return f"\ufeff{content.decode()}".encode(self.encoding)
+        return content if self.encoding == UTF_8 else codecs.BOM_UTF8 + content
+
     def text(self, index: int) -> str:
         line = self.lines[index]
         if line.endswith(b"\n"):

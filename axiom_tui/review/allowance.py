@@ -33,7 +33,9 @@ class Allowance:
 
     def covers(self, plan: Standing, awaited: bool) -> bool:
         """Older plans were not meant, unless their agent is waiting right now."""
-        if plan.state != "pending" or plan.being_written or plan.inverse or not self.seconds_left:
+        if plan.state != "pending" or plan.being_written or not self.seconds_left:
+            return False
+        if plan.inverse or plan.amendments:
             return False
         meant = awaited or plan.sealed_at >= self.since
         return meant and all(map(GlobSet(self.globs).matches, plan.tree))

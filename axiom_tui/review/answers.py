@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from axiom_tui.model.decision import Decision
+from axiom_tui.review.briefing import briefing_on
 from axiom_tui.review.handoff import take
 from axiom_tui.review.standing import Standing, State, standing_of
 from axiom_tui.store import layout
@@ -16,6 +17,8 @@ POLL_SECONDS = 0.02
 # Files that are edited, and a writer that dies, change nothing in the store.
 _FULL_LOOK_SECONDS = 1.0
 _TIDYING_SECONDS = 2.0
+# The reviewer may take another step, or take one back, between two of our reads.
+_MOST_STEPS_MEANWHILE = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Answer:
     """The latest one in this review."""
     freeze: Decision | None = None
     """For a plan that waits: the freeze that holds it up."""
+
+    briefing: str = ""
+    """The reason, the comments, and what the reviewer left out or changed."""
 
     @property
     def state(self) -> State:
@@ -36,13 +42,20 @@ class Answer:
 
 
 def answer_for(store: Store, digest: str) -> Answer:
+    """If the reviewer has reshaped the plan, the answer is about what they made of it."""
     standing = standing_of(store, digest)
+    for _ in range(_MOST_STEPS_MEANWHILE):
+        if standing.state != "superseded" or standing.review is None:
+            break
+        reshaped = store.reviews.made_of(standing.review)
+        standing = standing_of(store, reshaped.digest if reshaped else digest)
     if standing.waiting or standing.review is None:
         return Answer(standing, freeze=None if standing.inverse else store.decisions.freeze())
     reviews = (standing.review.id, None)
-    decisions = [each for each in store.decisions.about(digest) if each.review in reviews]
+    decisions = [each for each in store.decisions.about(standing.digest) if each.review in reviews]
     decisions = [each for each in decisions if each.action not in ("waive", "unwaive")]
-    return Answer(standing, decisions[-1] if decisions else None)
+    decision = decisions[-1] if decisions else None
+    return Answer(standing, decision, briefing=briefing_on(store, standing, decision))
 
 
 def await_answer(

@@ -25,6 +25,7 @@ from axiom_tui.review.sight import carry_on, review_for
 from axiom_tui.review.standing import Standing, standing_of, tree_of
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.review.writing import writing
+from axiom_tui.store.runs import raise_flag
 from axiom_tui.store.store import Store
 
 
@@ -99,6 +100,7 @@ def _approve_locked(
     if result.status == "rolled-back" and (journal := store.journals.find(digest)):
         # Nobody decided against the plan, so it goes on waiting.
         carry_on(store, review, journal)
+    raise_flag(store.tree, review.run)
     return result
 
 

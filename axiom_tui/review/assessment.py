@@ -13,8 +13,12 @@ from axiom_tui.model.wording import some
 from axiom_tui.review.checking import check, named
 from axiom_tui.review.freezing import require_not_frozen
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.telling import who_decided
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
+from axiom_tui.store.store import Store
+
+_VERDICTS = ("approve", "reject", "reopen", "rollback")
 
 
 def assess(workspace: Workspace, standing: Standing) -> Assessment:
@@ -26,7 +30,7 @@ def assess(workspace: Workspace, standing: Standing) -> Assessment:
             # None also stands for a link or a folder, which the checks must find for themselves.
             files: Versions = {path: each for path, each in standing.tree.items() if each}
             report = check(workspace, bundle, tree=files)
-            signals = _weaker_profile(workspace, bundle)
+            signals = _weaker_profile(workspace, bundle) + _refused_before(store, standing)
         require_waiting(standing)
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
@@ -88,3 +92,12 @@ def _weaker_profile(workspace: Workspace, bundle: Bundle) -> list[Signal]:
         f"without {some(dropped)}. Those checks ran anyway."
     )
     return [Signal("weaker-profile", message)]
+
+
+def _refused_before(store: Store, plan: Standing) -> list[Signal]:
+    verdicts = [each for each in store.decisions.about(plan.digest) if each.action in _VERDICTS]
+    last = verdicts[-1] if verdicts else None
+    if last is None or last.action not in ("reject", "rollback") or last.actor.via == "auto":
+        return []
+    message = f"This very change was sent before. {who_decided(last)} {last.reason}"
+    return [Signal("refused-before", message.rstrip())]

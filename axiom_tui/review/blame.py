@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from axiom_tui.diff.edits import line_edits
 from axiom_tui.diff.side import Side
 from axiom_tui.engine.past import find_content
-from axiom_tui.model.change import Version
+from axiom_tui.model.change import Version, image_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.paths import FAULT_TEXT, path_faults
 from axiom_tui.model.wording import count
@@ -38,17 +38,28 @@ def author_of(
     """
     side = Side(content, as_text=True)
     index = side.index_of(number)
+    restored: tuple[Entry, int] | None = None
+    wanted = None
     for past, before, after in _versions(store, history, path):
+        # An undo only restores a line. Its author is found from where that version stood before.
+        if restored and image_of(after) != wanted:
+            restored = None if image_of(before) == wanted else restored
+            continue
+        restored = None
         written = _side(store, past, path, after)
         as_written = _index_in(written, side, index)
         if as_written is None:
             return None
         side = _side(store, past, path, before)
         as_replaced = _index_in(side, written, as_written)
-        if as_replaced is None:
+        if as_replaced is not None:
+            index = as_replaced
+        elif past.write.inverse or past.entry.event == "rolled-back":
+            restored, wanted = (past.entry, written.line_of(as_written)), image_of(after)
+            side, index = written, as_written
+        else:
             return past.entry, written.line_of(as_written)
-        index = as_replaced
-    return None
+    return restored
 
 
 def _versions(

@@ -34,7 +34,7 @@ class FileChange:
         if self.diff is None or (as_text and self.diff.binary):
             old, new = self.contents()
             if self.after and new is None:
-                self.missing = "The new content is not stored."
+                self.missing = "The content to write is not stored."
                 old = None
             elif self.before and old is None:
                 self.missing = "The earlier content is gone" + (

@@ -37,7 +37,7 @@ Word = Literal["none", "written", "failed"]
 def hand_over(store: Store, prepared: Prepared, review: Review, mandate: Mandate) -> bool:
     """False if no hook takes it: then the gate must write the plan itself."""
     digest = review.digest
-    if not _hook_waits(store, digest):
+    if review.origin or not _hook_waits(store, digest):  # a tool writes only its own edit
         return False
     _keep_copies(store, prepared)
     with store.database.transaction(durable=True):

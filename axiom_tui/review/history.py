@@ -91,7 +91,7 @@ class Entry(NamedTuple):
     @property
     def is_mark(self) -> bool:
         """Whether this line only says what an undo, which has a line of its own, did to a plan."""
-        return bool(self.decision and self.decision.digest != self.digest)
+        return bool(self.digest and self.decision and self.decision.digest != self.digest)
 
     @property
     def wrote(self) -> bool:
@@ -131,21 +131,22 @@ def history(store: Store) -> list[Entry]:
     entries = _with_overrides(list(heapq.merge(chained, others, key=attrgetter("at"))))
     intents, agents = store.catalogue.intents(), store.reviews.agents()
     newest_first: list[Entry] = []
-    next_event: dict[str, Event] = {}
+    last_word: dict[str, Event] = {}
     for entry in reversed(entries):
         digest, review = entry.digest or "", entry.decision and entry.decision.review
+        if entry.wrote:
+            last_word.setdefault(digest, entry.event)
         newest_first.append(
             entry._replace(
                 name=names.get(digest) or short(digest) if digest else entry.name,
                 intent=intents.get(digest),
                 root=store.root,
                 agent=agents.get(review or 0),
-                taken_back=entry.event == "applied"
-                and next_event.get(digest, "applied") != "applied",
+                taken_back=entry.event == "applied" and last_word[digest] != "applied",
             )
         )
-        if entry.wrote:
-            next_event[digest] = entry.event
+        if entry.event == "applied" and not entry.is_mark:  # what is older is another occurrence
+            del last_word[digest]
     return newest_first
 
 
@@ -153,6 +154,11 @@ def whole_history(store: Store) -> list[Entry]:
     for _ in catalogue_all(store, skipped=set()):
         pass
     return history(store)
+
+
+def without_marks(entries: list[Entry]) -> list[Entry]:
+    """One entry for each thing that was done."""
+    return [entry for entry in entries if not entry.is_mark]
 
 
 def unread_among(store: Store, entries: list[Entry]) -> frozenset[str]:

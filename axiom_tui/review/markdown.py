@@ -4,7 +4,7 @@ import re
 
 from axiom_tui.diff.visible import visible
 
-_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#!@$]")
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#$]")
 
 
 def plain(text: str) -> str:

@@ -20,6 +20,7 @@ from axiom_tui.review.watcher import FolderEvents
 from axiom_tui.store import layout
 from axiom_tui.store.chain import Fault
 from axiom_tui.store.presence import Presence, waiters
+from axiom_tui.store.runs import live_runs
 from axiom_tui.store.store import Store
 from axiom_tui.store.tree import folder_of
 
@@ -49,6 +50,8 @@ class Snapshot:
     unread: frozenset[str] = frozenset()
     """The keys of the entries that were approved automatically and not looked at since."""
     freeze: Decision | None = None
+    stuck: dict[str, str] = field(default_factory=dict)
+    """The agents whose last plans were all refused, by their run."""
 
 
 class Monitor:
@@ -188,7 +191,12 @@ class Monitor:
 
     def _attend_to_agents(self) -> None:
         store = self._store
-        awaited = {key_of(store.root, each.digest): each.agent for each in waiters(store.tree)}
+        awaited = {}
+        with suppress(OSError, AxiomError):  # the look that follows reports it
+            for digest, agent, _ in waiters(store.tree):
+                review = store.reviews.latest(digest)
+                reshaped = review and store.reviews.made_of(review)
+                awaited[key_of(store.root, reshaped.digest if reshaped else digest)] = agent
         if awaited != self.snapshot.awaited:
             self.snapshot = replace(self.snapshot, awaited=awaited)
             self._on_change(self.snapshot)
@@ -247,6 +255,7 @@ class Monitor:
         for plan in self.snapshot.plans:
             notice(self._store, plan)
         self._keep_axioms_versions()
+        self._find_stuck_agents()
         for step, _ in enumerate(catalogue_all(self._store, self._unreadable)):
             if step % _STEPS_A_HISTORY == 0:
                 self._read_history()
@@ -272,6 +281,16 @@ class Monitor:
             self.snapshot = replace(self.snapshot, unread=unread)
         if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
             self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
+
+    def _find_stuck_agents(self) -> None:
+        from axiom_tui.review.briefing import is_stuck  # not before the first paint
+
+        store = self._store
+        runs = {each.run: each.agent or "" for each in store.reviews.undecided() if each.run}
+        runs |= {each.id: each.agent for each in live_runs(store.tree)}
+        stuck = {run: agent for run, agent in runs.items() if is_stuck(store, run)}
+        if stuck != self.snapshot.stuck:
+            self.snapshot = replace(self.snapshot, stuck=stuck)
 
     def _keep_axioms_versions(self) -> None:
         """AXIOM keeps the backups of only three applies."""

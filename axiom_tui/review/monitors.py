@@ -76,6 +76,7 @@ class Monitors:
             policy=[part.policy for part in parts],
             trouble=next(filter(None, (part.trouble for part in parts)), None),
             awaited=awaited,
+            stuck={run: agent for part in parts for run, agent in part.stuck.items()},
             freeze=next(filter(None, (part.freeze for part in parts)), None),
             unread=frozenset().union(*(part.unread for part in parts)),
         )

@@ -6,7 +6,8 @@ from axiom_tui.engine.recovery import examine
 from axiom_tui.model.change import Change
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.file_change import FileChange
-from axiom_tui.review.outlook import git_remarks
+from axiom_tui.review.history import whole_history
+from axiom_tui.review.outlook import warnings_about
 from axiom_tui.review.preview import Preview, preview_recovery, with_renames
 from axiom_tui.review.reversal import Reversal, Strategy
 from axiom_tui.review.undo import Wish, reversal_for
@@ -28,11 +29,14 @@ class Offer(NamedTuple):
     edited: tuple[str, ...] = ()
     taken: tuple[str, ...] = ()
     """The entries that it takes back, newest first."""
+    overtaken: bool = False
+    """Whether the records say that this was taken back, or applied again, since."""
 
 
 def offer_undo(store: Store, wish: Wish) -> Offer | None:
     """None if the tree and the records are as wanted already."""
-    reversal = reversal_for(store, wish)
+    history = whole_history(store)
+    reversal = reversal_for(store, wish, history)
     if reversal.is_void:
         return None
     digest, obstacle = "", None
@@ -47,9 +51,10 @@ def offer_undo(store: Store, wish: Wish) -> Offer | None:
         preview,
         reversal.changes,
         obstacle,
-        tuple(git_remarks(store, reversal)),
+        tuple(warnings_about(store, history, reversal)),
         tuple(reversal.edited),
         tuple(past.entry.label for past in reversal.rewind.writes),
+        bool(reversal.rewind.overtaken),
     )
 
 

@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from axiom_tui.model.change import Change, image_of
-from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.diff.merging import merge
+from axiom_tui.model.change import Change
+from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.wording import some
 from axiom_tui.review.history import Entry
 from axiom_tui.review.reversal import Reversal
+from axiom_tui.review.rewinding import writes_among
 from axiom_tui.review.undo import Wish, reversal_for
 from axiom_tui.store.git import checkout_of
 from axiom_tui.store.store import Store
@@ -40,6 +42,8 @@ def outlook_of(store: Store, history: list[Entry], entry: Entry) -> Outlook | No
     try:
         reversal = reversal_for(store, Wish(entry), history)
         edited = reversal.edited
+        if reversal.rewind.overtaken and edited:
+            return Outlook(edited, AxiomError(Code.CONFLICT, reversal.rewind.overtaken))
         reversal.require_contents()
         reversal.require_possible()
     except (AxiomError, OSError) as error:
@@ -47,8 +51,17 @@ def outlook_of(store: Store, history: list[Entry], entry: Entry) -> Outlook | No
     return Outlook(edited, None)
 
 
-def git_remarks(store: Store, reversal: Reversal) -> list[str]:
-    return [*_other_branches(store, reversal), *_left_to_commit(store, reversal)]
+def warnings_about(store: Store, history: list[Entry], reversal: Reversal) -> list[str]:
+    return [
+        *_other_branches(store, reversal),
+        *_overwritten(store, history, reversal),
+        *_left_to_commit(store, reversal),
+        *(
+            []
+            if reversal.changes or reversal.strategy == "refuse"
+            else ["No file changes. This only marks it as taken back."]
+        ),
+    ]
 
 
 def _other_branches(store: Store, reversal: Reversal) -> list[str]:
@@ -61,32 +74,46 @@ def _other_branches(store: Store, reversal: Reversal) -> list[str]:
     return [f"This was applied on {some(others)}, and you are on {now.branch or 'no branch'}."]
 
 
-def _left_to_commit(store: Store, reversal: Reversal) -> list[str]:
-    heads = store.git_history.at_head(change.path for change in reversal.changes)
-    if not heads:
+def _overwritten(store: Store, history: list[Entry], reversal: Reversal) -> list[str]:
+    if reversal.strategy != "force" or not reversal.edits:
         return []
+    edited, paths = set(reversal.edited), store.catalogue.paths()
+    later = [
+        entry.label
+        for entry in writes_among(history)
+        if entry.at > reversal.rewind.writes[0].entry.at
+        and not edited.isdisjoint(paths.get(entry.digest or "", "").split("\n"))
+    ]
+    if not later:
+        return []
+    return [f"This also overwrites what {some(later, 10)} did to those files. Their records stay."]
+
+
+def _left_to_commit(store: Store, reversal: Reversal) -> list[str]:
+    head = checkout_of(store.root).commit
+    heads = store.git_history.at_head(change.path for change in reversal.changes)
     committed = {
         change.path
         for past in reversal.rewind.writes
+        if not (past.entry.decision and past.entry.decision.commit == head)
         for change in past.write.changes
-        if change.path in heads and _is_committed(store, change, heads[change.path])
+        if change.path in heads and _holds(heads[change.path], change, reversal)
     }
     if not committed:
         return []
     return [
-        f"The change to {some(sorted(committed))} is committed, and the undo changes only the "
-        "working tree. Afterwards, commit those files, and push if the change was pushed."
+        "The change is committed, and the undo changes only the working tree. "
+        f"Afterwards, commit {some(sorted(committed))}, and push if the change was pushed."
     ]
 
 
-def _is_committed(store: Store, change: Change, at_head: set[str]) -> bool:
+def _holds(content: bytes | None, change: Change, reversal: Reversal) -> bool:
+    """Whether taking the change back would alter this content, but for its line endings."""
     path, before, after = change
-    if after is None:
-        return (
-            before is not None
-            and not at_head
-            and store.git_history.find(path, before.sha256) is not None
-        )
-    if after.sha256 in at_head or image_of(before) in at_head or not at_head:
-        return after.sha256 in at_head and image_of(before) not in at_head
-    return store.git_history.find(path, after.sha256) is not None
+    sides = [
+        after and reversal.read(path, after.sha256),
+        content,
+        before and reversal.read(path, before.sha256),
+    ]
+    base, ours, theirs = (each and each.replace(b"\r\n", b"\n") for each in sides)
+    return merge(base, ours, theirs, ("", "")) != (ours, 0)

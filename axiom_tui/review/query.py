@@ -39,9 +39,9 @@ class Query:
     def add(self, key: str | None, value: str) -> None:
         match key:
             case "path":
-                self.paths.append(value.removeprefix("./").strip("/"))
+                self.paths.append(value)
             case "file":
-                self.files.append(value.removeprefix("./"))
+                self.files.append(value)
             case "line":
                 self.lines.append(_line(value))
             case "by":
@@ -79,13 +79,21 @@ def query_from_arguments(arguments: tuple[str, ...]) -> Query:
     return query
 
 
+def why_nothing(query: Query) -> str:
+    if query.lines:
+        return "No entry matches. A line that was written outside the gate has no plan."
+    if any(re.match("[a-z]+:", word) for word in query.words):
+        return f"No entry holds that text. The filters are {', '.join(f'{key}:' for key in KEYS)}."
+    return "No entry matches."
+
+
 def term_for(key: str, value: str) -> str:
     return f'{key}:"{value}"' if re.search(r"\s", value) else f"{key}:{value}"
 
 
 def _line(value: str) -> tuple[str, int]:
     if found := _LINE.fullmatch(value):
-        return found["path"].removeprefix("./"), int(found["number"])
+        return found["path"], int(found["number"])
     raise AxiomError(Code.USAGE, "line: takes a path and a number, such as line:src/cart.py:12")
 
 
@@ -102,8 +110,11 @@ def _moment(key: str, value: str) -> Moment:
     if (seconds := seconds_in(value)) is not None:
         return clock.timestamp(max(time.time() - seconds, 0))
     today = f"{datetime.now().date()} " if re.match(r"\d\d:", value) else ""
+    whole_day = (
+        " 23:59:59.999" if key == "until" and re.fullmatch(r"\d{4}-\d\d-\d\d", value) else ""
+    )
     try:
-        return clock.timestamp(datetime.fromisoformat(today + value).timestamp())
+        return clock.timestamp(datetime.fromisoformat(today + value + whole_day).timestamp())
     except (ValueError, OverflowError, OSError) as error:
         examples = "2h, 3d, 14:30, 2026-03-01, 2026-03-01T14:30 or #12"
         raise AxiomError(Code.USAGE, f"{key}: takes a time such as {examples}.") from error

@@ -13,6 +13,7 @@ from axiom_tui.review.sight import carry_on, notice, review_for
 from axiom_tui.review.standing import Standing, standing_of
 from axiom_tui.store.lock import live_holder
 from axiom_tui.store.reviews import Closure
+from axiom_tui.store.runs import raise_flag
 from axiom_tui.store.store import Store
 
 
@@ -57,16 +58,17 @@ def _close(
         standing = standing_of(store, seen.digest, seen.bundle)
         if standing.state not in ("invalid", "diverged" if closure == "diverged" else None):
             require_waiting(standing)
-        _require_not_being_applied(store, standing)
+        require_not_being_applied(store, standing)
         review = review_for(store, standing)
         decision = replace(mandate, review=review.id).record(store, action, seen.digest)
         store.reviews.close(
             review.id, closure, seal_stamp(store, seen.digest), review.superseded_by
         )
-        return decision
+    raise_flag(store.tree, review.run)
+    return decision
 
 
-def _require_not_being_applied(store: Store, standing: Standing) -> None:
+def require_not_being_applied(store: Store, standing: Standing) -> None:
     begun = any(each.digest == standing.digest for each in store.decisions.unsettled())
     if begun and live_holder(store.tree):
         message = f"{standing.name} is being applied right now. Roll it back afterwards."

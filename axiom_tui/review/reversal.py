@@ -65,15 +65,15 @@ class Reversal:
     @property
     def is_void(self) -> bool:
         """Whether the tree and the records are as wanted already."""
-        return not self.changes and not self.rewind.marks
+        return not self.changes and (bool(self.rewind.overtaken) or not self.rewind.marks)
 
     @property
     def way(self) -> Way:
-        if len(self.rewind.writes) != 1 or self.edits:
+        if len(self.rewind.writes) != 1 or self.edits or self.rewind.overtaken:
             return "inverse"
         entry, bundle, _ = self.first
         if entry.event == "applied":
-            return "rollback" if self.rewind.is_latest else "inverse"
+            return "rollback"
         # The plan's own manifest must say just what is wanted, on just this tree.
         artifacts, base = bundle.manifest.artifacts, bundle.manifest.base
         writes = {each.path: each.sha256 or ABSENT for each in artifacts}
@@ -114,6 +114,9 @@ class Reversal:
         return find_content(self.store, self._bundles.get((path, sha256)), path, sha256)
 
     def require_possible(self) -> None:
+        if self.edits and self.strategy == "refuse" and self.rewind.overtaken:
+            message = f"{self.rewind.overtaken} If its change is in the files all the same, merge."
+            raise AxiomError(Code.CONFLICT, message)
         if self.edits and self.strategy == "refuse":
             raise edited_since(self.edited)
         self.require_contents()
@@ -143,6 +146,8 @@ class Reversal:
             self.edits.append(Change(path, change.after, now))
             if self.strategy == "merge":
                 wanted = self._merge(change, now)
+            elif wanted and now and change.after and change.after.mode == wanted.mode:
+                wanted = Version(wanted.sha256, now.mode)  # a later chmod stays
         self.wanted[path] = wanted
 
     def _merge(self, change: Change, now: Version | None) -> Version | None:

@@ -20,8 +20,8 @@ class Rewind(NamedTuple):
     writes: list[PastWrite]
     """Newest first."""
     marks: dict[str, Mark]
-    is_latest: bool = True
-    """Whether the oldest write is still the one that its plan's journal describes."""
+    overtaken: str = ""
+    """If the oldest write is no longer the one that its plan's journal describes: by what."""
 
 
 def rewind_one(store: Store, history: list[Entry], entry: Entry) -> Rewind:
@@ -32,15 +32,15 @@ def rewind_one(store: Store, history: list[Entry], entry: Entry) -> Rewind:
     if entry.is_mark and entry.event == "rolled-back":
         entry = _carrier(history, entry)
     latest = _latest_write(history, entry)
-    if latest.key != entry.key:
-        again = "applied again" if latest.event == "applied" else "rolled back already"
-        message = f"{entry.name} has been {again}: see {latest.label} in the journal."
-        raise AxiomError(Code.CONFLICT, message)
+    if latest.is_mark and latest.event == entry.state == "applied":  # a redo has put it back
+        entry = latest
     if entry.event == "rolled-back" and entry not in _real_writes(history):
         raise AxiomError(Code.NOT_FOUND, f"{entry.name} never landed, so there is nothing to redo.")
-    past = past_write(store, entry)
+    past, now = past_write(store, entry), _phases(history)
     mark: Mark = "rolled-back" if entry.event == "applied" else "committed"
-    return Rewind([past], {past.bundle.manifest_digest: mark} | past.write.marks_reversed)
+    marks = {past.bundle.manifest_digest: mark} | past.write.marks_reversed
+    due = {digest: mark for digest, mark in marks.items() if mark != now.get(digest)}
+    return Rewind([past], due, _overtaken(history, entry))
 
 
 def rewind_since(store: Store, history: list[Entry], entry: Entry) -> Rewind:
@@ -55,7 +55,7 @@ def rewind_since(store: Store, history: list[Entry], entry: Entry) -> Rewind:
     return Rewind(
         [past_write(store, each) for each in real],
         {digest: mark for digest, mark in marks.items() if mark != now[digest]},
-        is_latest=not real or _latest_write(history, real[-1]).key == real[-1].key,
+        _overtaken(history, real[-1]) if len(real) == 1 else "",
     )
 
 
@@ -75,6 +75,14 @@ def past_write(store: Store, entry: Entry) -> PastWrite:
 def writes_among(history: list[Entry]) -> list[Entry]:
     """The entries that changed the tree, newest first."""
     return [entry for entry in _real_writes(history) if not entry.is_mark]
+
+
+def _overtaken(history: list[Entry], entry: Entry) -> str:
+    latest = _latest_write(history, entry)
+    if latest.key == entry.key:
+        return ""
+    again = "applied again" if latest.event == "applied" else "rolled back already"
+    return f"{entry.name} has been {again}: see {_carrier(history, latest).label}."
 
 
 def _latest_write(history: list[Entry], entry: Entry) -> Entry:

@@ -48,6 +48,10 @@ def put_up_for_review(
     inverse: Inverse | None = None,
 ) -> Review:
     store.database.require_on_disk()
+    earlier = store.reviews.latest(compiled.bundle.manifest_digest)
+    reshaped = earlier and store.reviews.made_of(earlier)
+    if reshaped and reshaped.closed_as is None:  # it is still under review, in another form
+        return reshaped
     # Whoever sees the bundle appear must find its intent and its content there already.
     with store.database.transaction():
         review = open_review(store, compiled, agent, run, inverse)
@@ -137,9 +141,12 @@ def _supersede(store: Store, bundle: Bundle, review: Review) -> None:
         being_applied = {decision.review for decision in store.decisions.unsettled()}
         for other in store.reviews.undecided():
             same_run = (other.agent, other.run) == (review.agent, review.run)
-            if not same_run or other.id == review.id or other.id in being_applied or other.handoff:
+            # What a person has reshaped is theirs, and no agent displaces it.
+            in_hand = other.id in being_applied or other.handoff or other.origin
+            if not same_run or other.id == review.id or in_hand:
                 continue
             summary = store.catalogue.summary(other.digest)
             if summary and not paths.isdisjoint(summary.paths):
                 stamp = seal_stamp(store, other.digest)
                 store.reviews.close(other.id, "superseded", stamp, review.digest)
+                store.comments.carry_over(other.id, review.id)

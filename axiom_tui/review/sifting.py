@@ -25,6 +25,8 @@ class Sieve:
         self._store = store
         self.history = history
         self._paths = store.catalogue.paths()
+        self._comments = store.comments.sent()
+        self._notes = _notes_by_review(store)
         self._texts = [self._text_of(entry) for entry in history]
 
     def index_changed_lines(self) -> Iterator[int]:
@@ -68,12 +70,17 @@ class Sieve:
         return entries
 
     def _by_files(self, entries: list[Entry], query: Query) -> list[Entry]:
-        for digests in [*map(self._touching, query.paths), *map(self._writing, query.files)]:
+        paths, files = map(self._inside, query.paths), map(self._inside, query.files)
+        for digests in [*map(self._touching, paths), *map(self._writing, files)]:
             entries = [each for each in entries if each.digest in digests]
         for path, number in query.lines:
-            author = author_of_todays(self._store, self.history, path, number)
+            author = author_of_todays(self._store, self.history, self._inside(path), number)
             entries = [each for each in entries if each is author]
         return entries
+
+    def _inside(self, path: str) -> str:
+        """A traceback gives whole paths."""
+        return path.removeprefix(f"{self._store.root.as_posix()}/").removeprefix("./").strip("/")
 
     def _touching(self, pattern: str) -> set[str]:
         """A pattern is whole segments of a path, at any depth, or a glob."""
@@ -100,11 +107,23 @@ class Sieve:
         parts = [entry.label, entry.digest, entry.state, entry.intent, entry.agent]
         parts += [approver_of(entry), entry.decision.reason if entry.decision else None]
         parts.append(self._paths.get(entry.digest or ""))
+        review = (entry.decision and entry.decision.review) or 0
+        parts += [comment.text for comment in self._comments.get(review, ())]
+        parts += self._notes.get(review, ())
         return "\n".join(filter(None, parts)).casefold()
 
 
 def approver_of(entry: Entry) -> str:
     return str(entry.decision.actor) if entry.decision else OUTSIDE
+
+
+def _notes_by_review(store: Store) -> dict[int, list[str]]:
+    """A note counts for the first plan of its run that was decided after it was sent."""
+    by_review: dict[int, list[str]] = {}
+    for run, at, text in store.notes.delivered():
+        if review := store.decisions.next_review_of(run, at):
+            by_review.setdefault(review, []).append(text)
+    return by_review
 
 
 def _changed_lines(preview: Preview) -> set[str]:

@@ -48,7 +48,10 @@ def carry_on(store: Store, ended: Review, earlier: Journal | None) -> Review:
         review = open_occurrence(store, ended.digest, earlier, ended.agent, ended.run)
         store.reviews.set_request(review.id, ended.request)
         store.reviews.set_inverse(review.id, ended.inverse)
+        store.reviews.copy_lineage(review.id, ended)
         store.waivers.carry_over(ended.id, review.id)
+        if ended.closed_as in (None, "superseded"):  # any other ending has sent them
+            store.comments.carry_over(ended.id, review.id)
         for which in ("base", "shown"):
             if (versions := store.reviews.versions(ended.id, which)) is not None:
                 store.reviews.set_versions(review.id, which, versions)

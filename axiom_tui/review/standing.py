@@ -7,6 +7,7 @@ from typing import Literal
 
 from axiom_tui.engine.prepare import drifted_paths
 from axiom_tui.model import clock
+from axiom_tui.model.amendment import Amendment
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.decision import Inverse
@@ -82,12 +83,19 @@ class Standing:
         return self.open_review.inverse if self.open_review else None
 
     @property
+    def amendments(self) -> list[Amendment]:
+        """What the reviewer did to the agent's plan to make this one."""
+        review = self.open_review if self.waiting else self.review
+        return review.amendments if review else []
+
+    @property
     def being_written(self) -> bool:
         return bool(self.journal and self.journal.unfinished and self.state != "interrupted")
 
     def same_as(self, other: "Standing") -> bool:
         """Whether a reviewer would see no difference."""
-        same_request = (self.agent, self.inverse) == (other.agent, other.inverse)
+        requests = [(each.agent, each.inverse, each.amendments) for each in (self, other)]
+        same_request = requests[0] == requests[1]
         return same_request and replace(self, review=None) == replace(other, review=None)
 
     def require_bundle(self) -> Bundle:

@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
+from axiom_tui.model.amendment import Amendment, Kind
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.report import Finding
 from axiom_tui.model.signal import Signal
+from axiom_tui.model.wording import some
 from axiom_tui.review.history import Entry
 from axiom_tui.review.preview import Preview
 
@@ -73,6 +75,21 @@ def story_of(entry: Entry) -> list[str]:
     if entry.event == "undone":
         lines.append("The apply met an error and was undone: nothing of it is in the tree.")
     return lines
+
+
+def amendments_in_words(amendments: list[Amendment]) -> list[str]:
+    def files(kind: Kind, whole: bool | None = None) -> str:
+        dropped = {each.path for each in amendments if each.whole}
+        paths = (each.path for each in amendments if each.kind == kind)
+        return some([path for path in dict.fromkeys(paths) if whole in (None, path in dropped)])
+
+    sentences = {
+        "Left out: {}.": files("left-out", whole=True),
+        "Partly left out: {}.": files("left-out", whole=False),
+        "Edited by the reviewer: {}.": files("edited"),
+        "Merged onto later edits: {}.": files("merged"),
+    }
+    return [sentence.format(paths) for sentence, paths in sentences.items() if paths]
 
 
 def warning_of(entry: Entry) -> str | None:

@@ -144,6 +144,8 @@ def _carry_out_locked(
             overwritten = [each for each in reversal.changes if each.path in reversal.edited]
             rescued = restore.rescue(store, overwritten)
         _commit(store, reversal, mandate)
+    with suppress(OSError, AxiomError):  # the undo stands all the same
+        _close_divergences(store, reversal)
     confirmed = reversal.bundle.manifest_digest
     return RollbackResult(digest, confirmed, "rolled-back", reversal.changes, rescued)
 
@@ -189,3 +191,11 @@ def _commit(store: Store, reversal: Reversal, mandate: Mandate) -> None:
                 store.reviews.close(review.id, "dismissed", seal_stamp(store, digest))
     if result.error:
         raise result.error.as_exception()
+
+
+def _close_divergences(store: Store, reversal: Reversal) -> None:
+    """Taking back what a tool wrote in place of a plan settles that plan too."""
+    for review in store.reviews.undecided():
+        written = review.superseded_by if review.handoff == "diverged" else None
+        if written and reversal.rewind.marks.get(written) == "rolled-back":
+            store.reviews.close(review.id, "diverged", seal_stamp(store, review.digest), written)

@@ -8,6 +8,7 @@ from axiom_tui.model.decision import NO_PLAN, Action, Actor, Decision, Inverse, 
 from axiom_tui.model.digests import fingerprint
 from axiom_tui.model.errors import Code
 from axiom_tui.model.report import CheckReport
+from axiom_tui.model.wording import storable
 from axiom_tui.store.database import Database
 from axiom_tui.store.git import Checkout
 
@@ -57,9 +58,7 @@ class Decisions:
         with self._database.transaction(durable=True):
             last = query("SELECT seq, hash FROM decisions ORDER BY seq DESC LIMIT 1")
             seq, previous = last[0] if last else (0, "")
-            # Text from a command line can hold bytes that are not UTF-8.
-            reason = reason.encode("utf-8", "backslashreplace").decode()
-            fields = (seq + 1, review, digest, action, *actor, at, *checkout, reason)
+            fields = (seq + 1, review, digest, action, *actor, at, *checkout, storable(reason))
             text = details.to_json()
             row = (*fields, _hash(previous, fields, text))
             query(f"INSERT INTO decisions VALUES ({', '.join('?' * 12)})", *row, text)
@@ -77,6 +76,13 @@ class Decisions:
 
     def about(self, digest: str) -> list[Decision]:
         return self._select("WHERE digest = ? ORDER BY seq", digest)
+
+    def next_review_of(self, run: str, after: str) -> int | None:
+        sql = """
+            SELECT review FROM reviews JOIN decisions USING (digest)
+            WHERE run = ? AND review = id AND at >= ? ORDER BY seq LIMIT 1"""
+        rows = self._database.query(sql, run, after)
+        return rows[0][0] if rows else None
 
     def freeze(self) -> Decision | None:
         """The decision by which the gate is frozen now."""

@@ -34,20 +34,18 @@ class GitHistory:
                     return content
         return None
 
-    def at_head(self, paths: Iterable[str]) -> dict[str, set[str]] | None:
-        """The hashes that each path's committed content has on disk. None without a commit."""
+    def at_head(self, paths: Iterable[str]) -> dict[str, bytes | None]:
+        """Each path's committed content. Empty without a commit."""
         repository = open_repository(self._root)
         if repository is None:
-            return None
+            return {}
         import pygit2
 
         try:
             head = [repository.head.peel(pygit2.Tree).id]
-            return {
-                path: set(map(sha256_hex, self._versions(repository, path, head))) for path in paths
-            }
+            return {path: next(self._versions(repository, path, head), None) for path in paths}
         except (pygit2.GitError, KeyError, OSError):
-            return None
+            return {}
 
     def _all_trees(self, repository: "pygit2.Repository") -> list["pygit2.Oid"]:
         import pygit2

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Literal, NamedTuple
 
+from axiom_tui.model.amendment import Amendment, amendments_from
 from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.decision import Inverse
 from axiom_tui.store.database import Database
@@ -32,6 +33,16 @@ class Review(NamedTuple):
     handoff: Handoff | None
     """How far an approval has got that the agent's own tool is to write."""
     undo: str | None
+    origin: int | None
+    """For a plan that the reviewer made of an agent's: the review of the agent's own."""
+    amends: int | None
+    """The review one step earlier."""
+    amended: str | None
+
+    @property
+    def amendments(self) -> list[Amendment]:
+        """All since the agent's own plan, in order."""
+        return amendments_from(self.amended)
 
     @property
     def inverse(self) -> Inverse | None:
@@ -53,6 +64,37 @@ class Reviews:
 
     def for_request(self, request: str) -> Review | None:
         return self._last("request", request)
+
+    def made_of(self, review: Review) -> Review | None:
+        """The plan that stands in this one's place because the reviewer reshaped it."""
+        latest = self._last("origin", review.origin or review.id)
+        return latest if review.closed_as == "superseded" and latest != review else None
+
+    def seen_or_applied(self, agent: str, before: int, most: int) -> list[Review]:
+        """The agent's earlier plans that a person read, rejected or let land, newest first."""
+        sql = f"""
+            SELECT {_COLUMNS} FROM reviews WHERE agent = ? AND id < ?
+            AND (seen OR closed_as IN ('rejected', 'written')) ORDER BY id DESC LIMIT ?"""
+        return [Review(*row) for row in self._database.query(sql, agent, before, most)]
+
+    def refusals_in_a_row(self, run: str) -> int:
+        """Rejections, and answers that the checks fail, since a plan of this run last landed."""
+        sql = """
+            SELECT total(max(refusals, closed_as IS 'rejected')) FROM reviews WHERE run = ?1
+            AND id > (SELECT coalesce(max(id), 0) FROM reviews
+                      WHERE run = ?1 AND closed_as = 'written')"""
+        return int(self._database.query(sql, run)[0][0])
+
+    def count_refusal(self, review: int) -> None:
+        with self._database.transaction():
+            self._database.query("UPDATE reviews SET refusals = refusals + 1 WHERE id = ?", review)
+
+    def unbriefed(self, run: str) -> list[Review]:
+        """The run's decided plans of which it has not heard all."""
+        sql = f"""
+            SELECT {_COLUMNS} FROM reviews WHERE run = ? AND NOT briefed
+            AND closed_as IN ('written', 'rejected', 'dismissed') ORDER BY id"""
+        return [Review(*row) for row in self._database.query(sql, run)]
 
     def is_open(self, review: int) -> bool:
         sql = "SELECT 1 FROM reviews WHERE id = ? AND closed_as IS NULL"
@@ -112,6 +154,18 @@ class Reviews:
     def set_inverse(self, review: int, inverse: Inverse | None) -> None:
         self._set(review, "undo", inverse and json.dumps(asdict(inverse)))
 
+    def set_amendments(self, review: int, earlier: Review, amendments: list[Amendment]) -> None:
+        self._set_lineage(review, earlier.origin or earlier.id, earlier.id, json.dumps(amendments))
+
+    def copy_lineage(self, review: int, source: Review) -> None:
+        self._set_lineage(review, source.origin, source.amends, source.amended)
+
+    def set_seen(self, review: int) -> None:
+        self._set(review, "seen", True)
+
+    def set_briefed(self, review: int) -> None:
+        self._set(review, "briefed", True)
+
     def set_told(self, review: int) -> None:
         self._set(review, "told", True)
 
@@ -125,6 +179,11 @@ class Reviews:
             RETURNING 1"""
         with self._database.transaction():
             return bool(self._database.query(sql, now, review, was))
+
+    def _set_lineage(self, review: int, *lineage: object) -> None:
+        sql = "UPDATE reviews SET origin = ?, amends = ?, amended = ? WHERE id = ?"
+        with self._database.transaction():
+            self._database.query(sql, *lineage, review)
 
     def _last(self, column: str, value: object) -> Review | None:
         sql = f"SELECT {_COLUMNS} FROM reviews WHERE {column} = ? ORDER BY id DESC LIMIT 1"

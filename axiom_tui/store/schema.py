@@ -31,8 +31,16 @@ MIGRATIONS: list[list[str]] = [
             request TEXT,
             told INTEGER NOT NULL DEFAULT 0,
             handoff TEXT,
-            undo TEXT
+            undo TEXT,
+            origin INTEGER,
+            amends INTEGER,
+            amended TEXT,
+            seen INTEGER NOT NULL DEFAULT 0,
+            refusals INTEGER NOT NULL DEFAULT 0,
+            briefed INTEGER NOT NULL DEFAULT 0
         )""",
+        "CREATE INDEX reviews_by_origin ON reviews (origin, id) WHERE origin IS NOT NULL",
+        "CREATE INDEX reviews_by_run ON reviews (run, id) WHERE run IS NOT NULL",
         "CREATE INDEX reviews_by_request ON reviews (request, id) WHERE request IS NOT NULL",
         "CREATE INDEX reviews_by_digest ON reviews (digest, id)",
         "CREATE UNIQUE INDEX one_open_review ON reviews (digest) WHERE closed_as IS NULL",
@@ -67,6 +75,28 @@ MIGRATIONS: list[list[str]] = [
             actor TEXT NOT NULL,
             reason TEXT NOT NULL
         )""",
+        """CREATE TABLE comments (
+            id INTEGER PRIMARY KEY,
+            review INTEGER NOT NULL,
+            path TEXT NOT NULL,
+            side TEXT NOT NULL,
+            first INTEGER NOT NULL,
+            last INTEGER NOT NULL,
+            quote TEXT NOT NULL,
+            text TEXT NOT NULL
+        )""",
+        "CREATE INDEX comments_by_review ON comments (review)",
+        """CREATE TABLE notes (
+            id INTEGER PRIMARY KEY,
+            client_id TEXT NOT NULL UNIQUE,
+            run TEXT NOT NULL,
+            agent TEXT NOT NULL,
+            text TEXT NOT NULL,
+            status TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            at TEXT NOT NULL
+        )""",
+        "CREATE INDEX notes_by_run ON notes (run, status)",
         # What each of AXIOM's own applies changed, read while its backups were still there.
         """CREATE TABLE foreign_writes (
             digest TEXT NOT NULL,

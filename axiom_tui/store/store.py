@@ -7,6 +7,7 @@ from axiom_tui.store.bundles import Bundles
 from axiom_tui.store.catalogue import Catalogue
 from axiom_tui.store.chain import Chain
 from axiom_tui.store.changed_lines import ChangedLines
+from axiom_tui.store.comments import Comments
 from axiom_tui.store.copies import Copies
 from axiom_tui.store.database import Database
 from axiom_tui.store.decisions import Decisions
@@ -14,6 +15,7 @@ from axiom_tui.store.foreign import ForeignWrites
 from axiom_tui.store.git_history import GitHistory
 from axiom_tui.store.journals import Journals
 from axiom_tui.store.marks import Marks
+from axiom_tui.store.notes import Notes
 from axiom_tui.store.pruned import Pruned
 from axiom_tui.store.reviews import Reviews
 from axiom_tui.store.tree import Tree
@@ -39,6 +41,8 @@ class Store:
         self.decisions = Decisions(self.database)
         self.marks = Marks(self.database)
         self.waivers = Waivers(self.database)
+        self.comments = Comments(self.database)
+        self.notes = Notes(self.database)
         self.foreign_writes = ForeignWrites(self.database)
         self.changed_lines = ChangedLines(self.database)
         self.pruned = Pruned(self.database)

@@ -188,12 +188,8 @@ class Desk:
         self.sifter.ask(self.screen.journal.filter, snapshots)
 
     def show_newest_entry(self) -> None:
-        """What has just been done, rather than the lines that it left for other plans."""
-        journal = self.screen.journal
-        journal.set_filter("")
-        journal.move_to(
-            next((row for row, each in enumerate(journal.items) if not each.is_mark), 0)
-        )
+        self.screen.journal.set_filter("")
+        self.screen.journal.move_to(0)
 
     def file_selected(self) -> None:
         diff, section = self.screen.diff, self.screen.files.selected
@@ -235,7 +231,9 @@ class Desk:
                 self.screen.footer.tell(f"A newer plan supersedes {plan.name}.", "warning")
             elif now.tree != plan.tree and now.tree:
                 self.screen.footer.tell(f"The files of {plan.name} changed on disk.", "warning")
-        elif all(each.key != plan.key for each in self.snapshot.plans):
+        elif all(each.key != plan.key for each in self.snapshot.plans) and not self.is_automatic(
+            plan
+        ):
             self.screen.footer.tell(f"{plan.name} no longer waits for review.", "warning")
 
     def _warn_of_overrides(self, old: list[Entry], new: list[Entry]) -> None:
@@ -287,7 +285,9 @@ class Desk:
         )
         report, signals = (subject.report, subject.signals) if subject else (None, [])
         screen.checks.show(report, signals, subject.remark_on_checks() if subject else "")
-        screen.files.with_findings = {each.path for each in report.findings} if report else set()
+        screen.files.with_findings = (
+            {each.path for each in report.findings if not each.waiver} if report else set()
+        )
         screen.files.with_signals = {each.path for each in signals}
         if is_new:
             screen.files.set_items(stream.sections, from_the_top=True)

@@ -58,7 +58,7 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
         say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
         say("When an agent seals a plan, its diff appears here at once.", "muted"),
         BLANK,
-        say("To put your agent behind this review: axiom-tui init", "muted"),
+        say("If your agent is not behind this review yet: axiom-tui init", "muted"),
         say("To seal one yourself: axiom-tui compile plan.json", "muted"),
         say("To watch a scripted agent: axiom-tui demo", "muted"),
         *([BLANK, say(journal, "muted")] if snapshot.history else []),

@@ -74,6 +74,8 @@ class Subject:
             return f"No findings under the profile {self.report.profile}{when}."
         if self.plan and self.plan.inverse:
             return "An undo restores old bytes, so no check runs on it."
+        if self.plan and self.plan.state in ("approved", "diverged"):
+            return "The checks run before an approval, and that is past."
         if not self.complete:
             return "Checking…"
         return "No report was kept for this entry." if self.entry else "The checks did not run."

@@ -149,7 +149,7 @@ def test_lost_bytes_are_found_in_git_history(cli, root, newline):
 
     assert (project / "a.txt").read_bytes() == f"old{newline}".encode()
     assert branch == "This was applied on main, and you are on release."
-    assert "The change to a.txt is committed" in committed
+    assert "Afterwards, commit a.txt, and push" in committed
 
 
 def test_lost_bytes_are_found_in_another_bundle_or_else_named(cli, root, tax):
@@ -214,3 +214,40 @@ def test_gc_says_what_would_be_lost_and_prunes_only_when_told(cli, root, tax):
     assert list(files_of(root / layout.COPIES)) == [sha256_hex(b"base\n") + ".zst"]
     assert cli(root, "verify").code == 0
     assert cli(root, "log", "--json").json["entries"][0]["event"] == "pruned"
+
+
+def test_a_change_that_a_forced_undo_brought_back_can_be_taken_back_again(cli, root, tax):
+    fee = applied(root, "fee", {"src/cart.py": NEW.replace("fee = 1", "fee = 2")}).manifest_digest
+    undo(cli, root, tax, "--merge")
+    (root / "src/cart.py").chmod(0o600)
+    assert "#3 undo-raise-tax" in undo(cli, root, fee, "--force").json["warnings"][0]
+    assert files_of(root)["src/cart.py"] == (NEW.encode(), 0o600)
+
+    undo(cli, root, tax)
+
+    assert (root / "src/cart.py").read_text() == OLD
+    assert cli(root, "verify").code == 0
+
+
+def test_an_earlier_apply_of_a_recurring_digest_is_named_by_its_number(cli, root):
+    write_files(root, {"flag": "off"})
+    for state in ("on", "off", "on"):
+        applied(root, state, {"flag": state})
+    for number, state in [(3, "off"), (2, "on"), (1, "off")]:
+        assert undo(cli, root, f"#{number}").code == 0
+        assert (root / "flag").read_text() == state
+
+
+def test_after_a_redo_a_line_has_its_author_and_the_log_one_row_for_each_action(cli, root, tax):
+    applied(root, "later", {"later.txt": "later\n"})
+    undo(cli, root, undo(cli, root, tax, "--and-later").json["confirmDigest"])
+    assert "raise-tax" in cli(root, "log", f"line:{root}/src/cart.py:1").out.split()
+    assert cli(root, "log").out.count(" by script") == 4
+    assert roll_back(cli, root, tax).code == 0
+
+
+def test_a_change_that_was_committed_with_later_edits_is_known_as_committed(cli, root, tax):
+    write_files(root, {"src/cart.py": NEW + "mine = 1\n"})
+    for command in (["init"], ["add", "src"], ["commit", "-m", "Both"]):
+        git(root, *command)
+    assert "is committed" in undo(cli, root, tax, "--merge").json["warnings"][0]

@@ -82,4 +82,4 @@ def test_the_gates_files_are_denied_and_outside_files_left_alone(project, hook):
 def test_a_long_text_is_cut_before_the_agent_would_cut_it():
     text = text_for_model(Ruling("deny", "\x1b" * 20_000))
     assert len(text) < 10_000
-    assert text.endswith("…")
+    assert text.endswith("has the rest.")

@@ -204,3 +204,11 @@ def test_a_freeze_ends_the_wait_and_meets_the_next_edit_with_its_reason(watched,
     cli(watched, "freeze", "-m", "Checkout is down")
     assert "Checkout is down" in held.denial()
     assert "Checkout is down" in hook(edit(watched, new="22")).denial()
+
+
+def test_rolling_back_what_was_written_instead_settles_the_divergence(allowed, root, hook, cli):
+    write_files(root, {"cart.py": b"rate=21\n"})
+    hook(edit(root, after=True)).reply()
+    roll_back(cli, root, digest_named(cli, root, "as-written-edit-cart-py"))
+    with Workspace(root) as workspace:
+        assert not standing_of(workspace.store, allowed).in_inbox

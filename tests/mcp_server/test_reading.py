@@ -8,7 +8,8 @@ import pytest
 from jsonschema import validate
 from mcp import MCPError
 
-from axiom_tui.agents.mcp.unified import unified_diff
+from axiom_tui.agents.mcp.vetting import dry_run
+from axiom_tui.review.standing import standing_of
 from axiom_tui.review.workspace import Workspace
 from tests.support.mcp_client import PATIENCE_SECONDS, agent_in_memory
 from tests.support.projects import applied, files_of, recorded_plans, sealed, write_files
@@ -59,7 +60,7 @@ def test_git_can_apply_the_dry_runs_diff(root):
     wanted = {"long": "".join(edited), "crlf": "a\r\nc\r\n", "d/new": "é\n", "same": "s"}
     bundle = sealed(root, "edit", wanted | {"gone": None})
     with Workspace(root) as workspace:
-        diff = unified_diff(workspace.store, bundle)
+        diff = dry_run(workspace, standing_of(workspace.store, bundle.manifest_digest), None).diff
 
     subprocess.run(["git", "apply", "-"], input=diff.encode(), cwd=root, check=True)
     assert {path: data.decode() for path, (data, _) in files_of(root).items()} == wanted

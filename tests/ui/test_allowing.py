@@ -57,3 +57,16 @@ async def test_a_mistake_in_the_terms_is_named_and_allows_nothing(root):
             assert complaint in reviewer.words
         await reviewer.press("escape")
         assert "watching" in reviewer.screen
+
+
+async def test_what_a_person_rejected_waits_for_a_person_when_it_comes_again(root):
+    sealed(root, "edit", {"a.txt": "a\n"})
+    async with reviewing(root) as reviewer:
+        await reviewer.press("x", *"never", "enter")
+        await allow(reviewer, "1h **")
+        sealed(root, "edit", {"a.txt": "a\n"})
+        await reviewer.until(
+            lambda: "This very change was sent before" in reviewer.words_in("checks")
+        )
+        await reviewer.rest()
+    assert files_of(root) == {}

@@ -34,7 +34,8 @@ async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
         assert "Rolled back by Ada" in reviewer.pane("diff")
 
         await reviewer.press("j", "u")
-        assert "edit has been rolled back already: see #2" in reviewer.words
+        assert "edit has been rolled back already: see #2" in reviewer.words_in("diff")
+        assert reviewer.dialog == ""
 
     assert files_of(root) == before
 

@@ -118,11 +118,11 @@ class Gate:
             answer = await_answer(self._store, Waiter(manifest_digest, self._agent, False), seconds)
         journal = answer.standing.journal
         if answer.state == "applied" and journal:
-            return Outcome(
-                manifest_digest, "applied", results.committed(self._store, journal).files
-            )
+            files = results.committed(self._store, journal).files
+            return Outcome(answer.standing.digest, "applied", files, briefing=answer.briefing)
+        undecided = answer.state == "pending" and not answer.freeze
         edit_error = (
-            None if answer.state in ("pending", "applied") else feedback.about_answer(answer)
+            None if undecided or answer.state == "applied" else feedback.about_answer(answer)
         )
         return Outcome(manifest_digest, answer.state, edit_error=edit_error)
 

@@ -21,6 +21,8 @@ class Outcome:
     files: list[FileResult] = field(default_factory=list)
     edit_error: str | None = None
     """What to tell the model, if nothing was written and it can do something about that."""
+    briefing: str = ""
+    """For the model, once applied: the comments, and what a person left out or changed."""
 
     def to_wire(self) -> dict[str, Any]:
         return {
@@ -28,6 +30,7 @@ class Outcome:
             "status": self.status,
             "files": [file.to_wire() for file in self.files],
             "edit_error": self.edit_error,
+            "briefing": self.briefing,
         }
 
 

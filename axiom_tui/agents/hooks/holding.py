@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from axiom_tui.agents import feedback
 from axiom_tui.agents.hooks.ruling import Ruling
+from axiom_tui.agents.mail import has_notes
 from axiom_tui.engine.compile import Compiled
 from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.review.answers import POLL_SECONDS, Answer, answer_for, await_answer
 from axiom_tui.review.assessment import assess
+from axiom_tui.review.briefing import count_refusal
 from axiom_tui.review.drafting import Draft, compile_draft
 from axiom_tui.review.handoff import (
     handoffs_on,
@@ -26,6 +28,7 @@ from axiom_tui.review.workspace import Workspace
 from axiom_tui.store import layout
 from axiom_tui.store.presence import Presence, Waiter, app_is_open
 from axiom_tui.store.reviews import Review
+from axiom_tui.store.runs import announce
 from axiom_tui.store.store import Store
 
 # An app that was opened before the project had a store needs a moment to show itself.
@@ -35,6 +38,7 @@ _ALREADY_WRITTEN = (
     "The reviewer approved this edit, and it is already written. "
     "Do not repeat it. Read the file again and go on."
 )
+_RESHAPED = "This call was not run, since the review has written the files. Read them again."
 _STILL_PENDING = (
     "The edit is waiting for its reviewer, and nothing is written yet. "
     "Repeat exactly the same edit to keep waiting."
@@ -72,14 +76,17 @@ def hold_edit(workspace: Workspace, request: Request, until: float) -> Ruling:
     if not _let_earlier_edits_land(store, request, until):
         return Ruling("deny", _IN_THE_WAY)
 
-    def nobody_will_answer() -> bool:
-        return time.monotonic() >= app_due and not app_is_open(store.tree)
+    def must_speak() -> bool:
+        nobody_will_answer = time.monotonic() >= app_due and not app_is_open(store.tree)
+        return nobody_will_answer or has_notes(store, request.run)
 
     def await_ruling(plan: Standing) -> Ruling:
+        if request.run:
+            announce(store.tree, request.run, request.agent, "hook")
         if objection := _objection(workspace, plan):
             return Ruling("deny", objection)
         seconds = until - time.monotonic()
-        answer = await_answer(store, _waiter(request, plan.digest), seconds, nobody_will_answer)
+        answer = await_answer(store, _waiter(request, plan.digest), seconds, must_speak)
         return _ruling(store, answer)
 
     if plan := _asked_before(store, request):
@@ -165,13 +172,14 @@ def _seal(store: Store, request: Request, compiled: Compiled) -> Standing:
 
 
 def _objection(workspace: Workspace, plan: Standing) -> str | None:
-    if plan.state != "pending":
+    if plan.state != "pending" or plan.amendments:
         return None
     assessment = assess(workspace, plan)
     if assessment.obstacle and standing_of(workspace.store, plan.digest).state != "pending":
         return None  # overtaken while the checks ran, and the answer says by what
     if assessment.report and assessment.report.verdict == "fail":
-        return feedback.about_findings(assessment.report.findings)
+        advice = count_refusal(workspace.store, plan.digest)
+        return f"{feedback.about_findings(assessment.report.findings)}\n{advice}".strip()
     if assessment.obstacle:
         return f"Nothing was written. {assessment.obstacle} Tell your user."
     return None
@@ -185,5 +193,6 @@ def _ruling(store: Store, answer: Answer) -> Ruling:
     if (review := answer.standing.review) and not answer.standing.waiting:
         store.reviews.set_told(review.id)
     if answer.state == "applied":
-        return Ruling("deny", _ALREADY_WRITTEN)
+        written = _RESHAPED if answer.standing.amendments else _ALREADY_WRITTEN
+        return Ruling("deny", f"{written} {answer.briefing}".strip())
     return Ruling("deny", feedback.about_answer(answer))

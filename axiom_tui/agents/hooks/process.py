@@ -15,6 +15,7 @@ from axiom_tui.agents.hooks.call import Call, MalformedCallError
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
 from axiom_tui.agents.hooks.options import Options
+from axiom_tui.agents.hooks.post import with_mail
 from axiom_tui.agents.hooks.ruling import Ruling, text_for_model
 
 TYPE_CHECKING = False
@@ -66,13 +67,14 @@ class _Exchange:
         self._after_event = call.event if call.is_after else None
         self._dialect = dialect = dialect_of(call, self._options.agent)
         edits = dialect.edits(call)
-        if not edits:
-            return Ruling("abstain")
         # Looking for pydantic's plugins reads the metadata of every installed package.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-        from axiom_tui.agents.hooks.judging import judge
+        ruling = Ruling("abstain")
+        if edits:
+            from axiom_tui.agents.hooks.judging import judge
 
-        return judge(call, dialect.name, edits, self._options, self._wait_until)
+            ruling = judge(call, dialect.name, edits, self._options, self._wait_until)
+        return with_mail(ruling, call, dialect.name, self._options, edited=bool(edits))
 
     def fail(self, trouble: str) -> NoReturn:
         if self._after_event:

@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from typing import Literal
 
 # Claude Code cuts a hook's text at 10,000 characters.
-_MOST_CHARACTERS = 9000
+MOST_CHARACTERS = 9000
+_CUT = "… `axiom-tui show` has the rest."
 
 
 class Ruling:
@@ -22,7 +23,11 @@ def text_for_model(ruling: Ruling) -> str:
     """All that a model reads from the hook is finished here, for every tool and both events."""
     if not ruling.message:
         return ""
-    from axiom_tui.diff.visible import visible_lines  # most calls have nothing to say
+    from axiom_tui.diff.visible import visible  # most calls have nothing to say
 
-    text = "axiom-tui: " + "\n".join(visible_lines(ruling.message[:_MOST_CHARACTERS]))
-    return text if len(text) <= _MOST_CHARACTERS else text[: _MOST_CHARACTERS - 1] + "…"
+    text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in _lines(ruling.message))
+    return f"axiom-tui: {text[:MOST_CHARACTERS]}" + (_CUT if text[MOST_CHARACTERS:] else "")
+
+
+def _lines(message: str) -> list[str]:
+    return message[: MOST_CHARACTERS + 1].replace("\r\n", "\n").split("\n")

@@ -3,29 +3,9 @@
 import os
 from pathlib import Path
 
+from axiom_tui.agents.protected import AGENT_CONFIGURATION, configures_an_agent
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
-
-# Whoever can write one of these, in a project or a home folder, can switch the hook off,
-# give our server more autonomy, or lift the rules that keep an agent from approving plans.
-_HOOK_CONFIGURATION = (
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".codex/rules/axiom-review.rules",
-    ".copilot/config.json",
-    ".copilot/hooks/*.json",
-    ".copilot/settings.json",
-    ".cursor/cli.json",
-    ".cursor/hooks.json",
-    ".cursor/mcp.json",
-    ".gemini/settings.json",
-    ".github/hooks/*.json",
-    ".github/mcp.json",
-    ".mcp.json",
-    ".vscode/mcp.json",
-)
 
 
 class Targets:
@@ -69,8 +49,7 @@ class Targets:
 
     def _is_the_gates(self, path: Path) -> bool:
         own_part = Path((self._in_project(path) or str(path)).casefold())
-        folded = Path(str(path).casefold())
-        if layout.AXIOM in own_part.parts or any(map(folded.match, _HOOK_CONFIGURATION)):
+        if layout.AXIOM in own_part.parts or configures_an_agent(str(path)):
             return True
         # The gate's files may themselves be links, to places with other names.
         if any(_same_file(folder, self._root / layout.AXIOM) for folder in path.parents):
@@ -78,7 +57,7 @@ class Targets:
         return any(
             _is_behind(path, base / pattern)
             for base in (self._root, Path(os.path.expanduser("~")))
-            for pattern in _HOOK_CONFIGURATION
+            for pattern in AGENT_CONFIGURATION
         )
 
 

@@ -5,6 +5,7 @@ from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.decisions import applied_result, refusal
 from axiom_tui.agents.mcp.declaration import Hold, Reply
 from axiom_tui.agents.mcp.vetting import for_the_agent, moved_on, rehearsal
+from axiom_tui.agents.protected import configures_an_agent
 from axiom_tui.engine import results
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.prepare import drifted_paths
@@ -13,6 +14,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.review.answers import Answer, answer_for
 from axiom_tui.review.approval import approve
+from axiom_tui.review.briefing import count_refusal
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.store import Store
 
@@ -29,21 +31,23 @@ def submit(
     store = workspace.store
     answer = answer_for(store, digest)
     if answer.state == "applied":
-        return Reply(_applied_before(workspace, answer))
+        return Reply(_applied_before(workspace, answer), briefing=answer.briefing)
+    if answer.standing.waiting and answer.standing.amendments:  # a person has it in hand
+        return Hold(workspace.root, digest, _decided)
     automatic = call.settings.autonomy == "auto"
     may_land = answer.standing.waiting or (automatic and _was_undone_automatically(answer))
     if not may_land:
         raise refusal(store, answer)
     # `approve` vets the plan itself, but knows nothing of an extra profile.
     if (extra or not automatic) and (obstacle := _obstacle(workspace, answer, extra)):
-        return _reply(obstacle)
-    if not automatic:
-        return Hold(workspace.root, digest, _decided)
+        return reply_with(store, obstacle)
     bundle = answer.standing.require_bundle()
+    if not automatic or any(map(configures_an_agent, bundle.manifest.paths)):
+        return Hold(workspace.root, digest, _decided)
     result = _approve(call, workspace, bundle, lock_milliseconds)
     if result.status == "applied":
         _note_as_told(store, digest)
-    return _reply(for_the_agent(result, workspace, bundle, extra))
+    return reply_with(store, for_the_agent(result, workspace, bundle, extra))
 
 
 def _obstacle(workspace: Workspace, answer: Answer, extra: str | None) -> ApplyResult | None:
@@ -76,7 +80,7 @@ def _decided(store: Store, answer: Answer) -> Reply:
     standing = answer.standing
     if result := applied_result(store, answer):
         _note_as_told(store, standing.digest)
-        return Reply(result)
+        return Reply(result, briefing=answer.briefing)
     if answer.state == "stale":
         drifted = drifted_paths(standing.require_bundle().manifest, standing.tree)
         return Reply(results.failure(store, standing.digest, moved_on(drifted)))
@@ -105,6 +109,7 @@ def _note_as_told(store: Store, digest: str) -> None:
         store.reviews.set_told(review.id)
 
 
-def _reply(result: ApplyResult) -> Reply:
-    fails_checks = result.error and result.error.code == Code.CHECKS_FAILED
-    return Reply(result, _WAIVER_ADVICE if fails_checks else None)
+def reply_with(store: Store, result: ApplyResult) -> Reply:
+    if result.error is None or result.error.code != Code.CHECKS_FAILED:
+        return Reply(result)
+    return Reply(result, _WAIVER_ADVICE, briefing=count_refusal(store, result.manifest_digest))

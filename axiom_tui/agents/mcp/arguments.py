@@ -7,6 +7,7 @@ from pydantic import Field, WithJsonSchema
 
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.roots import unknown_digest
+from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.digests import PREFIX, hex_of
 from axiom_tui.model.errors import AxiomError, Code
@@ -54,6 +55,8 @@ def bundle_from(argument: Any, workspace: Workspace | None) -> Bundle:
         if workspace is None or not workspace.store.tree.exists(document):
             raise unknown_digest(digest)
         return workspace.store.bundles.load(digest)
+    if isinstance(argument, dict):  # a result is often passed on whole
+        argument = {key: value for key, value in argument.items() if key != FROM_REVIEWER}
     bundle = Bundle.from_wire(argument, Code.INVALID_MANIFEST, "The bundle")
     bundle.verify()
     return bundle

@@ -32,6 +32,8 @@ class Reply:
     """The next step. It goes into the text, since AXIOM's documents take no further key."""
     background: Callable[[], None] | None = None
     """Reading that goes on after the reply."""
+    briefing: str = ""
+    """What the reviewer said and did with an approval."""
 
 
 @dataclass(frozen=True)

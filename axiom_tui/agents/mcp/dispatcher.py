@@ -1,11 +1,12 @@
 """A call's way through the server: the autonomy, the gate, the handler, the wait, the finish."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext, suppress
 from typing import Any
 
 from anyio.abc import TaskGroup
 
+from axiom_tui.agents.mail import Letter, collect
 from axiom_tui.agents.mcp.call import Call, Caller, Service
 from axiom_tui.agents.mcp.catalogue import TOOLS
 from axiom_tui.agents.mcp.declaration import Hold, Reply, Tool
@@ -17,6 +18,9 @@ from axiom_tui.agents.mcp.threads import on_a_thread
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.limits import MIB
+from axiom_tui.store import layout, runs
+from axiom_tui.store.store import Store
+from axiom_tui.store.tree import Tree
 
 _MOST_ARGUMENT_BYTES = 4 * MIB
 
@@ -36,7 +40,15 @@ class Dispatcher:
             outcome = await self._outcome(self._permitted(name), arguments, agent, progress)
         except Exception as error:
             outcome = coded(error)
-        return finish(outcome)
+        return finish(outcome, await on_a_thread(self._collect))
+
+    async def greet(self, agent: str) -> None:
+        """From now on the reviewer can send this run a note."""
+        await on_a_thread(lambda: self._announce(agent))
+
+    def take_leave(self) -> None:
+        for root in self._service.roots.listed:
+            runs.end(Tree(root), self._service.run)
 
     async def read(self, uri: str, agent: str) -> Any:
         def look() -> Any:
@@ -64,7 +76,8 @@ class Dispatcher:
             outcome = await on_a_thread(lambda: self._handle(tool, arguments, agent))
         if isinstance(outcome, Hold):
             seconds = self._service.settings.wait_seconds
-            return await wait_for_a_person(outcome, agent, seconds, progress)
+            caller = Caller(agent, self._service.run)
+            return await wait_for_a_person(outcome, caller, seconds, progress)
         if outcome.background:
             self._background.start_soon(self._read_on, outcome.background)
         return outcome
@@ -73,7 +86,25 @@ class Dispatcher:
         _require_small_enough(arguments)
         typed = tool.arguments.from_wire(arguments, Code.INVALID_INPUT, f"The input of {tool.name}")
         with self._call_by(agent, read_only=tool.risk == "READ") as call:
-            return tool.handler(call, typed)
+            outcome = tool.handler(call, typed)
+        if tool.risk != "READ" or isinstance(outcome, Hold):
+            self._announce(agent)
+        return outcome
+
+    def _announce(self, agent: str) -> None:
+        for root in self._service.roots.listed:
+            runs.announce(Tree(root), self._service.run, agent, "mcp")
+
+    def _collect(self) -> list[Letter]:
+        letters = []
+        for root in self._service.roots.listed:
+            with suppress(AxiomError), closing(Store(root, looking=True)) as store:
+                letters += (
+                    collect(store, self._service.run)
+                    if store.tree.signature(layout.DATABASE)
+                    else []
+                )
+        return letters
 
     async def _read_on(self, work: Callable[[], None]) -> None:
         async with self._gate.turn(writes=False):

@@ -17,8 +17,6 @@ from axiom_tui.model.wire import Mode, Omittable, Text, Wire
 from axiom_tui.review.drafting import File, compile_draft, draft_of
 from axiom_tui.store.tree import Tree
 
-_PLAN_NAME = "agent-write"
-
 
 class FileWrite(Wire):
     path: Annotated[Text, Field(description="Relative to the root, with forward slashes.")]
@@ -69,7 +67,13 @@ class WriteRequest:
         return self._compiled(base).bundle.manifest_digest == bundle.manifest_digest
 
     def _compiled(self, base: Versions) -> Compiled:
-        draft = draft_of(_PLAN_NAME, self.intent, self.files, base, profile=self.profile)
+        draft = draft_of(
+            f"write {min(self.files).rpartition('/')[2]}",
+            self.intent,
+            self.files,
+            base,
+            profile=self.profile,
+        )
         return compile_draft(draft)
 
 

@@ -1,9 +1,12 @@
 """The one place where the result of a tool, good or bad, takes its final form."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from axiom_tui.agents.mail import Letter
 from axiom_tui.agents.mcp.declaration import Reply
+from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.model.errors import AxiomError
 
 _MOST_ITEMS = 20
@@ -17,15 +20,24 @@ class Result(NamedTuple):
     is_error: bool
 
 
-def finish(outcome: Reply | AxiomError) -> Result:
-    if isinstance(outcome, AxiomError):
-        text = sendable_json(outcome.to_wire())
-        return Result(json.loads(text), [text], is_error=True)
-    document = json.loads(sendable_json(outcome.document.to_wire()))
-    summary = _shortened(document)
-    if outcome.advice:
-        summary["next"] = outcome.advice
-    return Result(document, [sendable_json(summary)], is_error=False)
+def finish(outcome: Reply | AxiomError, letters: Sequence[Letter] = ()) -> Result:
+    """The reviewer's words go into both forms, since some clients show a model only one."""
+    is_error = isinstance(outcome, AxiomError)
+    whole = sendable_json(
+        (outcome if isinstance(outcome, AxiomError) else outcome.document).to_wire()
+    )
+    document, text, tail = json.loads(whole), whole, []
+    if isinstance(outcome, Reply):
+        advice = {"next": outcome.advice} if outcome.advice else {}
+        text, tail = (
+            sendable_json(_shortened(document) | advice),
+            [outcome.briefing] if outcome.briefing else [],
+        )
+    said = whole + sendable_json(tail)
+    tail += [
+        str(each) for each in letters if each.is_note or sendable_json(each.body)[1:-1] not in said
+    ]
+    return Result(document | ({FROM_REVIEWER: tail} if tail else {}), [text, *tail], is_error)
 
 
 def sendable_json(document: Any) -> str:

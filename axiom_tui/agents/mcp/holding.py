@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
+from axiom_tui.agents.mail import has_notes
+from axiom_tui.agents.mcp.call import Caller
 from axiom_tui.agents.mcp.declaration import Hold, Reply
 from axiom_tui.agents.mcp.threads import is_cancelled, on_a_thread
 from axiom_tui.model.errors import AxiomError, coded
@@ -17,12 +19,12 @@ _PROGRESS_SECONDS = 5.0
 
 
 async def wait_for_a_person(
-    hold: Hold, agent: str, most_seconds: float, progress: Progress
+    hold: Hold, caller: Caller, most_seconds: float, progress: Progress
 ) -> Reply | AxiomError:
     seconds = most_seconds if hold.seconds is None else min(hold.seconds, most_seconds)
     async with anyio.create_task_group() as group:
         group.start_soon(_keep_reporting, progress, seconds)
-        outcome = await on_a_thread(lambda: _settled(hold, agent, seconds))
+        outcome = await on_a_thread(lambda: _settled(hold, caller, seconds))
         group.cancel_scope.cancel()
     return outcome
 
@@ -36,13 +38,16 @@ async def _keep_reporting(progress: Progress, seconds: float) -> None:
         waited += _PROGRESS_SECONDS
 
 
-def _settled(hold: Hold, agent: str, seconds: float) -> Reply | AxiomError:
+def _settled(hold: Hold, caller: Caller, seconds: float) -> Reply | AxiomError:
     """An error is returned, since the task group would wrap a raised one."""
     try:
         store = Store(hold.root)
         try:
-            waiter = Waiter(hold.digest, agent, writes=False)
-            return hold.settle(store, await_answer(store, waiter, seconds, is_cancelled))
+            waiter = Waiter(hold.digest, caller.agent, writes=False)
+            answer = await_answer(
+                store, waiter, seconds, lambda: is_cancelled() or has_notes(store, caller.run)
+            )
+            return hold.settle(store, answer)
         finally:
             store.close()
     except Exception as error:

@@ -9,6 +9,9 @@ from pydantic_core import core_schema
 from axiom_tui.model.journal import ErrorInfo
 from axiom_tui.model.wire import Wire
 
+FROM_REVIEWER = "fromReviewer"
+"""The key of a result that holds the reviewer's words, if there are any."""
+
 
 class _Plain(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -44,7 +47,10 @@ def schema_of(model: type[Wire]) -> dict[str, Any]:
 
 def result_schema_of(model: type[Wire]) -> dict[str, Any]:
     """The TypeScript SDK's client holds an error's structured content to this schema too."""
-    return {"type": "object", "anyOf": [schema_of(model), schema_of(ErrorInfo)]}
+    tail = {FROM_REVIEWER: {"type": "array", "items": {"type": "string"}}}
+    schemas = schema_of(model), schema_of(ErrorInfo)
+    options = [each | {"properties": each["properties"] | tail} for each in schemas]
+    return {"type": "object", "anyOf": options}
 
 
 def _inlined(node: Any, definitions: dict[str, Any]) -> Any:

@@ -51,7 +51,11 @@ def server_for(service: Service) -> Server[Dispatcher]:
     @asynccontextmanager
     async def lifespan(_: Server[Dispatcher]) -> AsyncIterator[Dispatcher]:
         async with anyio.create_task_group() as background:
-            yield Dispatcher(service, background)
+            dispatcher = Dispatcher(service, background)
+            try:
+                yield dispatcher
+            finally:
+                dispatcher.take_leave()
             background.cancel_scope.cancel()
 
     async def list_resources(context: _Context, page: _Page) -> types.ListResourcesResult:
@@ -75,6 +79,7 @@ def server_for(service: Service) -> Server[Dispatcher]:
 
 
 async def _list_tools(context: _Context, page: _Page) -> types.ListToolsResult:
+    await context.lifespan_context.greet(_agent(context))
     return types.ListToolsResult(tools=_listed_tools())
 
 

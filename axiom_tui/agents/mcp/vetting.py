@@ -1,7 +1,7 @@
 """Checks and dry runs as an agent asks for them. Nothing is written here."""
 
 from axiom_tui.agents import feedback
-from axiom_tui.agents.mcp.unified import unified_diff
+from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine import results
 from axiom_tui.engine.checks.findings import in_report_order, verdict_of
 from axiom_tui.engine.checks.floor import load_floor
@@ -9,6 +9,7 @@ from axiom_tui.engine.checks.run import run_checks
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult, ErrorInfo
+from axiom_tui.model.limits import MIB
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import some
 from axiom_tui.review.answers import answer_for
@@ -58,8 +59,16 @@ def dry_run(workspace: Workspace, standing: Standing, extra: str | None) -> Appl
     result = rehearsal(workspace, standing, extra)
     if result.status != "applied":
         return result
-    diff = unified_diff(workspace.store, standing.require_bundle())
-    return result.model_copy(update={"diff": diff})
+    store, bundle = workspace.store, standing.require_bundle()
+    files = (
+        (
+            each.path,
+            store.tree.read(each.path),
+            store.bundles.content(bundle, each) if each.sha256 else None,
+        )
+        for each in bundle.manifest.artifacts
+    )
+    return result.model_copy(update={"diff": unified_diff(files, MIB)})
 
 
 def for_the_agent(

@@ -17,8 +17,9 @@ from axiom_tui.engine.mandate import Mandate
 from axiom_tui.review.approval import approve
 from axiom_tui.review.standing import standing_of
 from axiom_tui.review.workspace import Workspace
-from axiom_tui.store import layout
+from axiom_tui.store import layout, runs
 from axiom_tui.store.presence import Presence, waiters
+from axiom_tui.store.tree import Tree
 
 _FILE, _LINE = "greeting.txt", "Hello."
 _POLL_SECONDS = 0.01
@@ -102,6 +103,7 @@ def list_tools(invocation: Invocation, root: Path, root_variable: str | None) ->
         _request(server, "initialize", _HELLO)
         server.send(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}).encode())
         names = [tool["name"] for tool in _request(server, "tools/list", {})["tools"]]
+    runs.sweep(Tree(root))  # the server, now killed, had offered itself for notes
     if missing := sorted(_NEEDED_TOOLS.difference(names)):
         raise ProbeError(f"It does not list {', '.join(missing)}.")
     return names

@@ -7,6 +7,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.git import open_repository
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.private import keep_out_of_git
+from axiom_tui.store.run_files import RUNS
 from axiom_tui.store.store import Store
 
 _RUNTIME_FOLDERS = (
@@ -71,7 +72,8 @@ def store_is_unused(store: Store) -> bool:
     if app_is_open(tree):
         return False
     files = {path for folder in _RUNTIME_FOLDERS for path in tree.files_under(folder)}
-    return files <= _FURNITURE and not (layout.DATABASE in files and store.decisions.all())
+    kept = {path for path in files if not path.startswith(f"{RUNS}/")}
+    return kept <= _FURNITURE and not (layout.DATABASE in files and store.decisions.all())
 
 
 def unmake_store(store: Store, made: list[str]) -> None:

@@ -9,8 +9,8 @@ from axiom_tui.cli.verb import Call, verb
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.export import json_lines, markdown_report
-from axiom_tui.review.history import Entry, unread_among, whole_history
-from axiom_tui.review.query import query_from_arguments
+from axiom_tui.review.history import Entry, unread_among, whole_history, without_marks
+from axiom_tui.review.query import Query, query_from_arguments, why_nothing
 from axiom_tui.review.sifting import Sieve
 from axiom_tui.review.telling import local_time, warning_of
 
@@ -40,7 +40,9 @@ def log_verb(call: Call, terms: tuple[str, ...], limit: int | None, form: str | 
     if form and call.as_json:
         raise AxiomError(Code.USAGE, "Pass --json or --format, not both.")
     history = whole_history(call.store)
-    entries = (_sifted(call, history, terms) if terms else history)[:limit]
+    query = query_from_arguments(terms)
+    entries = _sifted(call, history, query) if terms else history
+    entries = (entries if call.as_json or form == "jsonl" else without_marks(entries))[:limit]
     if form == "markdown":
         print(*markdown_report(call.store, history, entries), sep="\n\n")
     elif form == "jsonl":
@@ -48,12 +50,12 @@ def log_verb(call: Call, terms: tuple[str, ...], limit: int | None, form: str | 
     else:
         _print(call, entries)
         if not entries:
-            call.say("No entry matches." if history else "Nothing has been applied or decided yet.")
+            call.say(why_nothing(query) if history else "Nothing has been applied or decided yet.")
     return 0
 
 
-def _sifted(call: Call, history: list[Entry], terms: tuple[str, ...]) -> list[Entry]:
-    query, sieve = query_from_arguments(terms), Sieve(call.store, history)
+def _sifted(call: Call, history: list[Entry], query: Query) -> list[Entry]:
+    sieve = Sieve(call.store, history)
     for step, left in enumerate(sieve.index_changed_lines() if query.words else ()):
         if step == 0 and left > _MANY_PLANS and not call.as_json:
             print(f"Indexing the changed lines of {left:,} plans, once…", file=sys.stderr)

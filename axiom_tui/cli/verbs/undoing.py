@@ -12,11 +12,11 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count
 from axiom_tui.review.diff_text import diff_text
+from axiom_tui.review.history import Entry, whole_history
 from axiom_tui.review.offers import Offer, offer_undo
 from axiom_tui.review.recovering import recover, unrecoverable
 from axiom_tui.review.refs import resolve
 from axiom_tui.review.reversal import Strategy
-from axiom_tui.review.standing import Standing
 from axiom_tui.review.undo import RollbackResult, Wish, carry_out, latest_entry
 
 
@@ -40,31 +40,36 @@ def rollback_verb(
     redo: bool,
     message: str,
 ) -> int:
-    """Take back an applied plan, wholly or not at all."""
+    """Take back an applied plan, wholly or not at all.
+
+    REF can also be an entry of `log`, such as '#12'.
+    """
     if merge and force:
         raise AxiomError(Code.USAGE, "Pass --merge to keep later edits, or --force not to.")
-    plan = resolve(call.store, ref)
     strategy: Strategy = "merge" if merge else "force" if force else "refuse"
-    wish = _wish(call, plan, strategy, and_later, redo)
-    offer = wish and offer_undo(call.store, wish)
-    if wish is None or offer is None:
-        call.answer(_document(RollbackResult(plan.digest, plan.digest, "noop"), None))
+    entry = _entry(call, ref, redo)
+    wish, digest = Wish(entry, strategy, and_later), entry.digest or ""
+    offer = None if redo and entry.event == "applied" else offer_undo(call.store, wish)
+    redo = redo or (entry.event == "rolled-back" and not and_later)
+    if offer is None or (offer.overtaken and offer.edited and strategy == "refuse"):
+        call.answer(_document(RollbackResult(digest, digest, "noop"), None))
         state = "not rolled back" if redo else "rolled back already"
-        call.say(f"{plan.name} is {state}. Nothing was written.")
+        call.say(f"{offer.obstacle}" if offer else f"{entry.name} is {state}.")
+        call.say("Nothing was written.")
         return 0
     if dry_run or offer.obstacle:
         _show(call, offer)
     if offer.obstacle:
         raise offer.obstacle
     if dry_run:
-        result = RollbackResult(plan.digest, offer.preview.digest, "dry-run", offer.changes)
+        result = RollbackResult(digest, offer.preview.digest, "dry-run", offer.changes)
         news = f"Nothing was written. To do this, pass --confirm {result.confirm_digest}"
     else:
         with mandate_to_write(call, message) as mandate:
             result = carry_out(call.store, wish, confirm, mandate, offer.changes)
         later = f" and {count(len(offer.taken) - 1, 'later change')}" if offer.taken[1:] else ""
         files = count(len(result.changes), "file")
-        news = f"{'Redid' if redo else 'Rolled back'} {plan.name}{later}: {files}."
+        news = f"{'Redid' if redo else 'Rolled back'} {entry.name}{later}: {files}."
     call.answer(_document(result, offer))
     for remark in offer.remarks:
         call.say(remark, "yellow")
@@ -74,15 +79,16 @@ def rollback_verb(
     return 0
 
 
-def _wish(
-    call: Call, plan: Standing, strategy: Strategy, and_later: bool, redo: bool
-) -> Wish | None:
-    """None if that has been done already."""
-    applied = latest_entry(call.store, plan.digest, "applied")
-    if applied is None or (applied.taken_back != redo and not and_later):
-        return None
-    entry = latest_entry(call.store, plan.digest, "rolled-back") if redo else applied
-    return entry and Wish(entry, strategy, and_later)
+def _entry(call: Call, ref: str, redo: bool) -> Entry:
+    if ref.startswith("#"):
+        entry = next((each for each in whole_history(call.store) if f"#{each.seq}" == ref), None)
+    else:
+        digest = resolve(call.store, ref).digest
+        undone = latest_entry(call.store, digest, "rolled-back") if redo else None
+        entry = undone or latest_entry(call.store, digest, "applied")
+    if entry is None:
+        raise AxiomError(Code.NOT_FOUND, f"{ref} never landed. `axiom-tui log` shows what did.")
+    return entry
 
 
 def _show(call: Call, offer: Offer) -> None:
@@ -91,7 +97,12 @@ def _show(call: Call, offer: Offer) -> None:
     for line in [*printing.diff_lines(offer.preview.files), ""][1:]:
         call.write(line)
     if offer.obstacle:
-        offer.obstacle.details["diff"] = diff_text(offer.preview.files)
+        for remark in offer.remarks:
+            call.say(remark, "yellow")
+        offer.obstacle.details |= {
+            "diff": diff_text(offer.preview.files),
+            "warnings": offer.remarks,
+        }
 
 
 def _document(result: RollbackResult, offer: Offer | None) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def init_verb(
 
     _show(call, changes)
     writes = bool(changes) and not dry_run
-    if writes and not yes and not _confirm(call):
+    if writes and not yes and not _confirm(call, changes):
         call.say("Nothing was changed.")
         return REFUSED
     if writes:
@@ -110,10 +110,12 @@ def _offer_to_replace(call: Call, rivals: list[str]) -> bool:
     return _agrees("Replace it? `init --remove` brings it back.")
 
 
-def _confirm(call: Call) -> bool:
+def _confirm(call: Call, changes: Changes) -> bool:
     if not _can_ask(call):
         message = "Nothing was changed. Pass --yes to make the changes, or --dry-run to see them."
         raise AxiomError(Code.USAGE, message)
+    if changes.edits:  # the diffs may have scrolled away
+        call.say(f"This changes {', '.join(edit.name for edit in changes.edits)}.")
     return _agrees("Make these changes?")
 
 
@@ -155,8 +157,9 @@ def _warnings(rivals: list[str]) -> list[str]:
         )
     if (program := this_program()) != (NAME,):
         warnings.append(
-            f"An agent would not find {NAME} on its PATH, so new entries run {program[0]}. "
-            "They work on this machine only: do not commit them."
+            f"{NAME} is not on the PATH outside its own environment, so new entries run "
+            f"{program[0]}. They work on this machine only: do not commit them, or install it "
+            "with pipx or `uv tool`, and run `init` again."
         )
     return warnings
 

@@ -77,7 +77,7 @@ class Undoing:
     async def _ask(self, wish: Wish, offer: Offer | None) -> None:
         look, app = self._desk.look, self._desk.screen.app
         if offer is None:
-            self._tell("Nothing that was written since then still stands.")
+            self._tell("That has been taken back already.")
         elif offer.obstacle:
             ways = _WAYS_ROUND[wish.strategy] if offer.edited else []
             title = f"{wish.entry.name} cannot be {'redone' if _is_redo(wish) else 'rolled back'}"

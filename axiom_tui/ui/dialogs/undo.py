@@ -36,12 +36,10 @@ class ConfirmUndo(Confirm):
             say(f"This changes {files}. A copy of all that it replaces is kept."),
             say("For the record, say why after the digest's characters and a space.", "muted"),
         ]
-        preamble = [say(remark, "warning", lead="! ") for remark in offer.remarks]
+        preamble = []
         if offer.taken[1:]:
             names = some(offer.taken, _MOST_NAMED)
             preamble.append(say(f"{count(len(offer.taken), 'change')} in one step: {names}."))
-        if not offer.preview.files:
-            preamble.append(say("No file needs to change.", "muted"))
         pane = _diff_pane(look, offer, preamble)
         digest = offer.preview.digest
         super().__init__(
@@ -86,6 +84,7 @@ class BlockedUndo(Notice):
 
 
 def _diff_pane(look: Look, offer: Offer, preamble: list[Paragraph]) -> DiffPane:
+    preamble = preamble + [say(remark, "warning", lead="! ") for remark in offer.remarks]
     pane = DiffPane(look)
     pane.in_colour = True
     pane.show(

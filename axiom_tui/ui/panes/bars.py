@@ -9,6 +9,7 @@ from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
+from axiom_tui.diff.visible import visible
 from axiom_tui.review.monitor import Snapshot
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
@@ -83,11 +84,12 @@ class Header(_Bar):
         if snapshot.unread:
             state.append(Segment(f"{len(snapshot.unread)} to read", ink.warning))
         if self._automatic:
-            state.insert(0, safe(f" {self._automatic} ", ink.caution))
+            state.insert(0, Segment(f" {visible(self._automatic)} ", ink.caution))
         else:
             state.append(Segment("watching", ink.muted))
-        if any(plan.state == "interrupted" for plan in snapshot.plans):
-            state.insert(0, Segment(" interrupted ", ink.alarm))
+        for alarm in ("diverged", "interrupted"):
+            if any(plan.state == alarm for plan in snapshot.plans):
+                state.insert(0, Segment(f" {alarm} ", ink.alarm))
         if snapshot.freeze:
             state.insert(0, Segment(" frozen ", ink.alarm))
         if snapshot.chain_fault:

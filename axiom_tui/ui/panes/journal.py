@@ -7,7 +7,7 @@ from rich.segment import Segment
 
 from axiom_tui.model.clock import age
 from axiom_tui.model.wording import count
-from axiom_tui.review.history import Entry
+from axiom_tui.review.history import Entry, without_marks
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane
@@ -48,10 +48,10 @@ class JournalPane(ListPane[Entry]):
     def show(self, entries: list[Entry], from_the_top: bool) -> None:
         self._read = True
         self._digits = len(str(len(entries)))
-        self.set_items(entries, from_the_top)
+        self.set_items(without_marks(entries), from_the_top)
 
     def show_found(self, entries: list[Entry], remark: str) -> None:
-        self._found, self.remark = entries, remark
+        self._found, self.remark = without_marks(entries), remark
         selected = self.selected
         stays = selected is not None and selected.key in (each.key for each in entries)
         self.set_items(self.all_items, from_the_top=not stays)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from axiom_tui.agents.mcp.applying import submit
+from axiom_tui.agents.mcp.applying import reply_with, submit
 from axiom_tui.agents.mcp.arguments import BundleArguments, ExtraProfile, Root, bundle_from
 from axiom_tui.agents.mcp.automatic import LOCK_MILLISECONDS
 from axiom_tui.agents.mcp.call import Call
@@ -125,7 +125,7 @@ def _preview(workspace: Workspace, bundle: Bundle) -> Reply:
     if result.status == "applied":
         step = f"Nothing is written yet. Repeat this call with confirmDigest {digest}"
         fields |= {"status": "preview", "next": step}
-    return Reply(WriteResult.model_validate(fields))
+    return replace(reply_with(workspace.store, result), document=WriteResult.model_validate(fields))
 
 
 def _confirmed(call: Call, workspace: Workspace, bundle: Bundle, patience: int) -> Reply | Hold:
@@ -135,7 +135,9 @@ def _confirmed(call: Call, workspace: Workspace, bundle: Bundle, patience: int) 
     checks = _checks(workspace, bundle) if is_waiting else None
 
     def with_checks(reply: Reply) -> Reply:
-        return Reply(WriteResult(**dict(reply.document), checks=checks, next=reply.advice))
+        return replace(
+            reply, document=WriteResult(**dict(reply.document), checks=checks, next=reply.advice)
+        )
 
     outcome = submit(call, workspace, digest, None, patience)
     if isinstance(outcome, Reply):

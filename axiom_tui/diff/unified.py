@@ -1,27 +1,23 @@
-"""A plan against the tree as a unified diff, for a dry run."""
+"""A change as a unified diff, which is what a model reads best."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 
 from axiom_tui.diff.edits import Edit, line_edits
-from axiom_tui.model.bundle import Bundle, is_plain_text
-from axiom_tui.model.limits import MIB
-from axiom_tui.store.store import Store
+from axiom_tui.model.bundle import is_plain_text
 
 _CONTEXT = 3
-_MOST_BYTES = MIB
-_CUT = "\n[The diff is cut at 1 MiB.]\n"
+_CUT = "\n[The diff is cut here.]\n"
 
 
-def unified_diff(store: Store, bundle: Bundle) -> str:
+def unified_diff(files: Iterable[tuple[str, bytes | None, bytes | None]], most_bytes: int) -> str:
+    """From each file's path, old content and new content."""
     diff = bytearray()
-    for artifact in bundle.manifest.artifacts:
-        old = store.tree.read(artifact.path)
-        new = store.bundles.content(bundle, artifact) if artifact.sha256 else None
-        for line in _file_lines(artifact.path.encode(), old, new):
+    for path, old, new in files:
+        for line in _file_lines(path.encode(), old, new):
             diff += line
-            if len(diff) > _MOST_BYTES:
-                return diff[: _MOST_BYTES - len(_CUT)].decode(errors="ignore") + _CUT
+            if len(diff) > most_bytes:
+                return diff[: most_bytes - len(_CUT)].decode(errors="ignore") + _CUT
     return diff.decode()
 
 

@@ -1,0 +1,103 @@
+"""Notes to the agents that use our own MCP server or hook, through the project's database."""
+
+import re
+import uuid
+
+from axiom_tui.agents.channel import Recipient
+from axiom_tui.model import clock
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.note import ENDED_FIRST, NOT_RUNNING, Note
+from axiom_tui.model.wording import storable
+from axiom_tui.store.runs import live_runs, raise_flag
+from axiom_tui.store.store import Store
+
+# It must fit into what a hook may say, beside the hook's own words.
+_LONGEST_NOTE = 4000
+_CLIENT_ID = re.compile(r"[a-zA-Z0-9_-]{1,100}")
+
+
+class LocalChannel:
+    poll_seconds = 0.25
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def recipients(self) -> list[Recipient]:
+        """A run that has ended is listed for as long as notes are queued for it."""
+        live = {
+            run.id: Recipient(
+                run.id,
+                run.agent,
+                f"{run.through}, active {clock.age(clock.timestamp(run.active_at))}",
+            )
+            for run in live_runs(self._store.tree)
+        }
+        queues = self._store.notes.runs_with_a_queue().items()
+        return [
+            *live.values(),
+            *(Recipient(run, agent, "ended") for run, agent in queues if run not in live),
+        ]
+
+    def notes(self, recipient: Recipient) -> list[Note]:
+        notes = self._store.notes
+        if (waiting := notes.waiting_for(recipient.key)) and not self._is_live(recipient):
+            for note in waiting:
+                notes.move(note, "rejected", ENDED_FIRST)
+        return notes.to(recipient.key)
+
+    def send(self, recipient: Recipient, text: str, client_id: str) -> Note:
+        if not _CLIENT_ID.fullmatch(client_id):
+            raise AxiomError(Code.USAGE, "A note's id is 1 to 100 letters, digits, - and _.")
+        store, note = self._store, Note(client_id, _checked(text), "accepted")
+        store.database.require_on_disk()
+        with store.database.transaction(durable=True):
+            if known := store.notes.get(client_id):
+                return self._receipt_again(*known, note.text)
+            if not self._is_live(recipient):
+                note = note._replace(status="rejected", reason=NOT_RUNNING)
+            store.notes.add(note, recipient.key, recipient.agent)
+        raise_flag(store.tree, recipient.key)
+        return note
+
+    def queue(self, recipient: Recipient, text: str) -> Note:
+        note = Note(uuid.uuid4().hex, _checked(text), "queued")
+        self._store.database.require_on_disk()
+        self._store.notes.add(note, recipient.key, recipient.agent)
+        return note
+
+    def send_now(self, recipient: Recipient, note: Note) -> Note:
+        if not self._is_live(recipient):
+            return note._replace(status="rejected", reason=NOT_RUNNING)
+        if note.status != "queued" or not self._store.notes.move(note, "accepted"):
+            raise _no_longer("queued")
+        raise_flag(self._store.tree, recipient.key)
+        return note._replace(status="accepted")
+
+    def edit(self, recipient: Recipient, note: Note, text: str) -> None:
+        if not self._store.notes.reword(note, _checked(text)):
+            raise _no_longer("queued")
+
+    def cancel(self, recipient: Recipient, note: Note) -> None:
+        if note.status not in ("queued", "accepted") or not self._store.notes.move(
+            note, "cancelled"
+        ):
+            raise _no_longer("waiting")
+
+    def _is_live(self, recipient: Recipient) -> bool:
+        return any(run.id == recipient.key for run in live_runs(self._store.tree))
+
+    def _receipt_again(self, note: Note, run: str, text: str) -> Note:
+        if note.text != text:
+            raise AxiomError(Code.CONFLICT, f"The note {note.id} has another text. Use a new id.")
+        return next(each for each in self.notes(Recipient(run, "", "")) if each.id == note.id)
+
+
+def _checked(text: str) -> str:
+    text = storable(text.strip())
+    if not 0 < len(text) <= _LONGEST_NOTE:
+        raise AxiomError(Code.USAGE, f"A note holds 1 to {_LONGEST_NOTE:,} characters.")
+    return text
+
+
+def _no_longer(state: str) -> AxiomError:
+    return AxiomError(Code.CONFLICT, f"That note is no longer {state}.")

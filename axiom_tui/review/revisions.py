@@ -1,0 +1,69 @@
+"""What changed between an agent's plan and the version of it that the reviewer last saw."""
+
+from typing import NamedTuple
+
+from axiom_tui.engine.modes import version_after
+from axiom_tui.engine.past import find_content
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions
+from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.standing import Standing, tree_of
+from axiom_tui.store.reviews import Review
+from axiom_tui.store.store import Store
+
+_MOST_EARLIER_PLANS = 20
+
+
+class Revision(NamedTuple):
+    earlier: Review
+    files: list[FileChange]
+    """From what the earlier plan would have left to what this one would. Never written as such."""
+
+
+def revision_of(store: Store, plan: Standing) -> Revision | None:
+    review = plan.open_review
+    if plan.state != "pending" or review is None or review.origin or review.undo:
+        return None
+    earlier = _last_seen(store, plan, review)
+    old, new = earlier and store.bundles.find(earlier.digest), plan.require_bundle()
+    if earlier is None or old is None:
+        return None
+    tree = tree_of(store, old) | plan.tree
+    before, after = _outcome(old, tree), _outcome(new, tree)
+
+    def read(path: str, sha256: str) -> bytes | None:
+        source = new if (version := after[path]) and version.sha256 == sha256 else old
+        return find_content(store, source, path, sha256)
+
+    files = [
+        FileChange(path, before[path], after[path], read, remark=_remark(path, old, new))
+        for path in sorted(tree)
+        if before[path] != after[path]
+    ]
+    return Revision(earlier, files)
+
+
+def _last_seen(store: Store, plan: Standing, review: Review) -> Review | None:
+    for earlier in store.reviews.seen_or_applied(
+        review.agent or "", review.id, _MOST_EARLIER_PLANS
+    ):
+        summary = store.catalogue.summary(earlier.digest)
+        if summary is None or plan.tree.keys().isdisjoint(summary.paths):
+            continue
+        if earlier.closed_as == "written" or earlier.undo:
+            return None
+        if (review.run and earlier.run == review.run) or summary.name == plan.name:
+            return earlier
+    return None
+
+
+def _outcome(bundle: Bundle, tree: Versions) -> Versions:
+    return tree | {
+        each.path: version_after(each, tree[each.path]) for each in bundle.manifest.artifacts
+    }
+
+
+def _remark(path: str, old: Bundle, new: Bundle) -> str:
+    if path not in new.manifest.paths:
+        return "no longer in the plan"
+    return "" if path in old.manifest.paths else "not in the earlier version"

@@ -1,0 +1,41 @@
+"""Comments. They are drafts while their review is open, and go out with its decision."""
+
+from axiom_tui.model.comment import Comment
+from axiom_tui.model.wording import storable
+from axiom_tui.store.database import Database
+
+_FIELDS = "path, side, first, last, quote, text"
+
+
+class Comments:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def on(self, review: int) -> list[Comment]:
+        sql = f"SELECT {_FIELDS}, id FROM comments WHERE review = ? ORDER BY path, last, id"
+        return [Comment(*row) for row in self._database.query(sql, review)]
+
+    def sent(self) -> dict[int, list[Comment]]:
+        """By review. No draft is among them."""
+        sql = f"""
+            SELECT review, {_FIELDS}, id FROM comments WHERE review IN
+            (SELECT id FROM reviews WHERE closed_as IN ('written', 'rejected', 'dismissed'))"""
+        by_review: dict[int, list[Comment]] = {}
+        for review, *row in self._database.query(sql):
+            by_review.setdefault(review, []).append(Comment(*row))
+        return by_review
+
+    def save(self, review: int, comment: Comment) -> None:
+        """One without text is deleted."""
+        path, side, first, last, quote, text, number, _ = comment
+        with self._database.transaction(durable=True):
+            self._database.query("DELETE FROM comments WHERE id = ? AND review = ?", number, review)
+            if text:
+                sql = f"INSERT INTO comments (review, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+                self._database.query(
+                    sql, review, path, side, first, last, storable(quote), storable(text)
+                )
+
+    def carry_over(self, ended: int, review: int) -> None:
+        with self._database.transaction():
+            self._database.query("UPDATE comments SET review = ? WHERE review = ?", review, ended)

@@ -1,0 +1,59 @@
+"""Notes to agents, each bound to one run."""
+
+from axiom_tui.model import clock
+from axiom_tui.model.note import Note, NoteStatus
+from axiom_tui.store.database import Database
+
+_FIELDS = "client_id, text, status, reason"
+
+
+class Notes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, client_id: str) -> tuple[Note, str] | None:
+        """The note and its run."""
+        rows = self._database.query(
+            f"SELECT {_FIELDS}, run FROM notes WHERE client_id = ?", client_id
+        )
+        return (Note(*rows[0][:-1]), rows[0][-1]) if rows else None
+
+    def to(self, run: str) -> list[Note]:
+        """Those sent, in the order of sending; then the queue."""
+        sql = f"SELECT {_FIELDS} FROM notes WHERE run = ? ORDER BY status = 'queued', at, id"
+        return [Note(*row) for row in self._database.query(sql, run)]
+
+    def waiting_for(self, run: str) -> list[Note]:
+        sql = f"SELECT {_FIELDS} FROM notes WHERE run = ? AND status = 'accepted' ORDER BY at, id"
+        return [Note(*row) for row in self._database.query(sql, run)]
+
+    def runs_with_a_queue(self) -> dict[str, str]:
+        """Each with its agent."""
+        return dict(self._database.query("SELECT run, agent FROM notes WHERE status = 'queued'"))
+
+    def delivered(self) -> list[tuple[str, str, str]]:
+        """The run, the time of sending and the text of each, oldest first."""
+        return self._database.query(
+            "SELECT run, at, text FROM notes WHERE status = 'applied' ORDER BY at, id"
+        )
+
+    def add(self, note: Note, run: str, agent: str) -> None:
+        sql = f"INSERT INTO notes ({_FIELDS}, run, agent, at) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        with self._database.transaction(durable=True):
+            self._database.query(sql, *note, run, agent, clock.now())
+
+    def move(self, note: Note, status: NoteStatus, reason: str = "") -> bool:
+        """False if another process has moved it meanwhile."""
+        sql = """
+            UPDATE notes SET status = ?, reason = ?, at = iif(status = 'queued', ?, at)
+            WHERE client_id = ? AND status = ? RETURNING 1"""
+        with self._database.transaction():
+            return bool(
+                self._database.query(sql, status, reason, clock.now(), note.id, note.status)
+            )
+
+    def reword(self, note: Note, text: str) -> bool:
+        """False unless it is still queued."""
+        sql = "UPDATE notes SET text = ? WHERE client_id = ? AND status = 'queued' RETURNING 1"
+        with self._database.transaction(durable=True):
+            return bool(self._database.query(sql, text, note.id))
