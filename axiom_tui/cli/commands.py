@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 from axiom_tui.cli.launch import open_app
-from axiom_tui.cli.options import profile_option
+from axiom_tui.cli.options import ax_code_option, profile_option
 from axiom_tui.model.errors import AxiomError, Code
 
 _VERBS = {
@@ -18,6 +18,7 @@ _VERBS = {
     "reject": "deciding",
     "dismiss": "deciding",
     "reopen": "deciding",
+    "steer": "steering",
     "rollback": "undoing",
     "recover": "undoing",
     "freeze": "freezing",
@@ -60,14 +61,17 @@ class _Verbs(click.Group):
     "Repeat it for one inbox over several.",
 )
 @profile_option
+@ax_code_option
 @click.version_option(package_name="axiom-review", prog_name="axiom-tui")
 @click.pass_context
-def _command(context: click.Context, roots: tuple[str, ...], profile: str | None) -> int:
+def _command(
+    context: click.Context, roots: tuple[str, ...], profile: str | None, ax_code: str | None
+) -> int:
     """Review, approve and take back what a coding agent wants to write.
 
     Without a verb, opens the app.
     """
-    return 0 if context.invoked_subcommand else open_app(roots, profile)
+    return 0 if context.invoked_subcommand else open_app(roots, profile, ax_code=ax_code)
 
 
 def dispatch(arguments: list[str]) -> int:

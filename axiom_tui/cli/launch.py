@@ -3,13 +3,19 @@
 import gc
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import AxiomError, Code
 
+if TYPE_CHECKING:
+    from axiom_tui.agents.ax_code.channel import AxCodeChannel
 
-def open_app(roots: Sequence[str], profile: str | None = None, alone: bool = True) -> int:
+
+def open_app(
+    roots: Sequence[str], profile: str | None = None, alone: bool = True, ax_code: str | None = None
+) -> int:
     """`alone` says that nothing else is going on in this process."""
     require_terminal()
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
@@ -23,7 +29,18 @@ def open_app(roots: Sequence[str], profile: str | None = None, alone: bool = Tru
             workspace.head_start.take()
         from axiom_tui.ui.app import ReviewApp
 
-        return ReviewApp(*workspaces).run_to_the_end()
+        remote = (
+            None
+            if ax_code is None
+            else stack.enter_context(ax_code_channel(ax_code, workspaces[0].root))
+        )
+        return ReviewApp(*workspaces, remote=remote).run_to_the_end()
+
+
+def ax_code_channel(url: str, root: Path) -> "closing[AxCodeChannel]":
+    from axiom_tui.agents.ax_code.channel import AxCodeChannel
+
+    return closing(AxCodeChannel(url, root))
 
 
 def root_from(option: str | None) -> Path:

@@ -10,6 +10,9 @@ profile_option = click.option(
     metavar="NAME",
     help="The floor of checks. Default: the checks in .axiom/axiom.json, else `default`.",
 )
+ax_code_option = click.option(
+    "--ax-code", metavar="URL", help="Steer the sessions of this AX Code server."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 confirm_option = click.option("--confirm", metavar="DIGEST", help="The whole digest.")
 reason_option = click.option("-m", "--message", default="", help="Why, for the record.")

@@ -56,7 +56,7 @@ def require_base(manifest: Manifest, tree: Versions) -> None:
     if drifted := drifted_paths(manifest, tree):
         message = (
             f"{some(drifted)} changed after this plan was sealed. "
-            "Ask the agent to seal it again, or dismiss it."
+            "Merge it in the app, ask the agent to seal it again, or dismiss it."
         )
         raise tree_moved(message, "prepare", drifted)
 

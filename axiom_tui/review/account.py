@@ -3,29 +3,30 @@
 from typing import NamedTuple
 
 from axiom_tui.engine.past import write_of
+from axiom_tui.model.amendment import Amendment
 from axiom_tui.model.report import CheckReport
 from axiom_tui.review.history import Entry
 from axiom_tui.review.preview import Preview, preview_changes, preview_unwritten
-from axiom_tui.review.standing import Standing, standing_of
+from axiom_tui.review.standing import standing_of
 from axiom_tui.store.decisions import Details
 from axiom_tui.store.store import Store
 
 
 class Account(NamedTuple):
     preview: Preview
-    report: CheckReport | None = None
-    standing: Standing | None = None
-    """Where the entry's plan stands today."""
+    report: CheckReport | None
+    amendments: list[Amendment]
 
 
 def account_of(store: Store, entry: Entry) -> Account:
     if entry.digest is None:
-        return Account(Preview("", entry.name))
+        return Account(Preview("", entry.name), None, [])
     details = store.decisions.details(entry.decision) if entry.decision else Details()
     standing = standing_of(store, entry.digest)
-    bundle = standing.bundle
+    review = entry.decision and entry.decision.review and store.reviews.get(entry.decision.review)
+    bundle, amendments = standing.bundle, review.amendments if review else []
     if bundle is None:
-        return Account(Preview(entry.digest, entry.name), details.report, standing)
+        return Account(Preview(entry.digest, entry.name), details.report, amendments)
     if details.write:
         preview = preview_changes(store, bundle, details.write.changes)
     elif entry.decision:
@@ -35,4 +36,4 @@ def account_of(store: Store, entry: Entry) -> Account:
         if entry.event == "rolled-back":
             changes = [change.reversed() for change in changes]
         preview = preview_changes(store, bundle, changes)
-    return Account(preview, details.report, standing)
+    return Account(preview, details.report, amendments)

@@ -4,9 +4,13 @@ from collections.abc import Iterable
 
 from axiom_tui.diff.side import Side
 from axiom_tui.model.comment import Comment
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import storable
 from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.history import Entry
 from axiom_tui.review.markdown import fenced
+from axiom_tui.review.sight import review_for
+from axiom_tui.review.standing import Standing, standing_of
 from axiom_tui.store.store import Store
 
 _MOST_QUOTED_LINES = 40
@@ -16,6 +20,25 @@ _MOST_QUOTED_COLUMNS = 400
 def quote_of(side: Side, first: int, last: int) -> str:
     numbers = range(first, min(last + 1, first + _MOST_QUOTED_LINES))
     return "\n".join(_line(side, number) for number in numbers)
+
+
+def review_behind(store: Store, about: Standing | Entry) -> int | None:
+    if isinstance(about, Entry):
+        return about.decision.review if about.decision else None
+    review = store.reviews.latest(about.digest)
+    return review.id if review and not (about.waiting and review.closed_as) else None
+
+
+def save_comment(store: Store, seen: Standing, comment: Comment) -> int:
+    """One without text is deleted. Gives the review."""
+    store.database.require_on_disk()
+    with store.database.transaction(durable=True):
+        plan = standing_of(store, seen.digest, seen.bundle)
+        if not plan.waiting:
+            raise AxiomError(Code.CONFLICT, f"{plan.name} is {plan.state}, so it takes no comment.")
+        review = review_for(store, plan).id
+        store.comments.save(review, comment)
+    return review
 
 
 def comments_on(store: Store, review: int | None, files: Iterable[FileChange]) -> list[Comment]:

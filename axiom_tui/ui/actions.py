@@ -26,6 +26,17 @@ _TABLE = [
         ("reopen", "r", "Reopen the rejection selected in the journal"),
     ),
     *_group(
+        "Pair with the agent",
+        ("leave_out", "-", "Leave the hunk, the selected lines or the file out"),
+        ("edit", "e", "Edit the proposed file in $EDITOR"),
+        ("merge", "m", "Merge a stale plan onto today's files"),
+        ("unamend", "+", "Take back your last change to the plan"),
+        ("toggle_revision", "i", "Only what the agent revised, or the whole plan"),
+        ("comment", "c", "Comment on the line or selection, or edit that comment"),
+        ("copy_comments", "C", "Copy the comments as Markdown"),
+        ("steer", "ctrl+s", "Send the agent a note now, or queue one"),
+    ),
+    *_group(
         "In an incident",
         ("freeze", "F", "Freeze the gate, or lift the freeze"),
         ("file_history", "H", "List the plans that touched the file"),

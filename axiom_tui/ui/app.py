@@ -28,6 +28,7 @@ from axiom_tui.ui.syntax.highlighter import Highlighter
 from axiom_tui.ui.themes import DEFAULT_THEME, TERMINAL_THEME, built_in_theme, load_theme
 
 if TYPE_CHECKING:
+    from axiom_tui.agents.channel import Channel
     from axiom_tui.ui.commands.dispatch import Dispatch
 
 _FIRST_SCREEN_SECONDS = 1.0
@@ -45,11 +46,13 @@ class ReviewApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = []
 
-    def __init__(self, *workspaces: Workspace) -> None:
+    def __init__(self, *workspaces: Workspace, remote: "Channel | None" = None) -> None:
+        """`remote` reaches agents other than those of our own server and hook."""
         # Under NO_COLOR, Textual would otherwise draw the terminal's own colours black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self._workspaces = workspaces
+        self._remote = remote
         self._failure: Exception | None = None
         self._awaits_first_paint = False
         config = load_config()
@@ -76,7 +79,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def dispatch(self) -> "Dispatch":
         from axiom_tui.ui.commands.dispatch import Dispatch
 
-        return Dispatch(self.desk)
+        return Dispatch(self.desk, self._remote)
 
     def send_to_terminal(self, sequence: str) -> None:
         if self._driver and not self.is_headless:

@@ -18,13 +18,13 @@ class Attention:
         self._title: str | None = None
         self._announced: set[str] | None = None
 
-    def follow(self, plans: list[Standing]) -> None:
+    def follow(self, plans: list[Standing], quietly: bool) -> None:
         """`plans` are those that need a person. What was there at the start does not ring."""
         self._set_title(f"({len(plans)}) {_NAME}" if plans else _NAME)
         known = self._announced
         self._announced = {plan.key for plan in plans}
         new = [plan for plan in plans if known is not None and plan.key not in known]
-        if new and self._notify:
+        if new and self._notify and not quietly:
             self._send(_BELL + _notification(_news_of(new[0])))
 
     def close(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from axiom_tui.model.comment import Comment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.history import Entry
 from axiom_tui.review.monitor import Snapshot
@@ -11,6 +12,7 @@ from axiom_tui.review.monitors import Monitors
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
+from axiom_tui.store.store import Store
 from axiom_tui.ui.attention import Attention
 from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.section import Section
@@ -117,7 +119,7 @@ class Desk:
             screen.journal.show(snapshot.history, from_the_top=not browsing)
             self.journal_filtered()
         screen.journal.mark_unread(snapshot.unread)
-        screen.plans.mark_awaited(snapshot.awaited)
+        screen.plans.mark_agents(snapshot.awaited, snapshot.stuck)
         all_forgotten = self.verdicts.follow(snapshot)
         if snapshot.plans is not old.plans:
             self._take_plans(old.plans, snapshot.plans)
@@ -142,7 +144,8 @@ class Desk:
 
     def call_the_reviewer(self) -> None:
         plans = [plan for plan in self.snapshot.plans if plan.waiting or plan.state == "diverged"]
-        self._attention.follow([plan for plan in plans if not self.is_automatic(plan)])
+        in_need = [plan for plan in plans if not self.is_automatic(plan)]
+        self._attention.follow(in_need, quietly=self.deciding)
 
     def workspace_of(self, about: Standing | Entry) -> Workspace:
         return self.workspaces[about.root]
@@ -164,6 +167,36 @@ class Desk:
         self.verdicts.forget(plan)
         if self.subject and self.subject.plan is plan:
             self.reader.read(self.subject)
+
+    def show_revision(self, wanted: bool) -> None:
+        if self.subject and self.subject.shows_revision != wanted:
+            self.subject.shows_revision = wanted
+            self._display()
+
+    def show_comments(self, subject: Subject, comments: list[Comment]) -> None:
+        subject.take_comments(comments)
+        self._on_progress(subject)
+
+    def note_as_seen(self) -> None:
+        """Call it for a key: a plan that was on screen with nobody there was not seen."""
+        subject = self.screen.subject
+        review = subject and subject.plan and subject.plan.open_review
+        if not (subject and review) or subject.is_seen or not subject.shown.sections:
+            return
+        if all(section.viewed for section in subject.shown.sections):
+            subject.is_seen = True
+            self._remember(subject.about, lambda store: store.reviews.set_seen(review.id))
+
+    def go_on_with(self, key: str, made_of: Stream) -> None:
+        """Select the plan that the reviewer has made, at the place where they were."""
+        plans = self.screen.plans
+        if not plans.select(key):
+            plans.set_filter("")
+            plans.select(key)
+        if (plan := plans.selected) and plan.key == key:
+            self._subjects[key] = subject = Subject(plan)
+            subject.made_of = made_of
+        self.plan_selected()
 
     def focus(self, name: str) -> None:
         self.screen.set_focus_on(name)
@@ -209,9 +242,12 @@ class Desk:
         self.screen.update_titles()
 
     def _save_viewed(self, about: Standing | Entry, fingerprint: str, viewed: bool) -> None:
+        self._remember(about, lambda store: store.marks.set_viewed(fingerprint, viewed))
+
+    def _remember(self, about: Standing | Entry, write: Callable[[Store], None]) -> None:
         def save() -> None:
-            with suppress(OSError, AxiomError):  # then the mark lasts only while the app runs
-                self.workspace_of(about).store.marks.set_viewed(fingerprint, viewed)
+            with suppress(OSError, AxiomError):  # then it lasts only while the app runs
+                write(self.workspace_of(about).store)
 
         self.background.run(save, must_finish=True)
 
@@ -277,7 +313,7 @@ class Desk:
     def _display(self) -> None:
         screen, subject, keys = self.screen, self.subject, self.look.keys
         screen.subject = subject
-        stream = subject.stream if subject else Stream([], context=0)
+        stream = subject.shown if subject else Stream([], context=0)
         screen.diff.steady = bool(subject and subject.assessed)
         is_new = stream is not screen.diff.stream
         screen.diff.show(

@@ -39,10 +39,10 @@ def hints_for(subject: Subject | None, focus: str, snapshot: Snapshot) -> list[H
     interrupted = any(plan.state == "interrupted" for plan in snapshot.plans)
     hints: list[Hint] = [("recover", "recover")] if interrupted else []
     if subject is None:
-        return [*hints, ("focus_journal", "journal"), ("palette", "commands")]
+        return [*hints, ("focus_journal", "journal"), ("steer", "steer"), ("palette", "commands")]
     return [
         *hints,
-        *_decisions(subject),
+        *_decisions(subject, focus),
         *_BY_PANE[focus],
         ("zoom", "zoom"),
         ("palette", "commands"),
@@ -66,7 +66,7 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
     return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
 
 
-def _decisions(subject: Subject) -> list[Hint]:
+def _decisions(subject: Subject, focus: str) -> list[Hint]:
     if entry := subject.entry:
         if entry.event in ("rejected", "dismissed"):
             return [("reopen", "reopen")]
@@ -81,6 +81,15 @@ def _decisions(subject: Subject) -> list[Hint]:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
         if subject.report and subject.report.verdict == "fail":
             refusals.append(("waive", "waive"))
-        return refusals if subject.obstacle else [("approve", "approve"), *refusals]
+        if subject.plan.state == "stale":
+            return [("merge", "merge"), *refusals]
+        shaping: list[Hint] = [("comment", "comment"), ("leave_out", "leave out"), ("edit", "edit")]
+        approval: list[Hint] = [] if subject.obstacle else [("approve", "approve")]
+        return [
+            *approval,
+            *refusals,
+            *(shaping if focus in ("diff", "files") else []),
+            ("steer", "steer"),
+        ]
     can_go = subject.plan and subject.plan.state in ("invalid", "approved", "diverged")
     return [("dismiss", "dismiss")] if can_go else []

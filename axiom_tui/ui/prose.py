@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible, visible_lines
+from axiom_tui.model.comment import Comment
 from axiom_tui.ui.ink import Ink, Tone
 from axiom_tui.ui.runs import Runs, cells, wrapped
 
@@ -37,3 +38,12 @@ def quote(text: str) -> list[Paragraph]:
     """Someone's own words, set off so that none of their lines can pass for ours."""
     bar: Phrase = ("│ ", "accent")
     return [Paragraph(((line, "text"),), bar, True) for line in visible_lines(text.strip())]
+
+
+def comment_paragraph(comment: Comment, with_path: bool = False) -> Paragraph:
+    lines = f"lines {comment.first}–{comment.last}" if comment.last > comment.first else ""
+    about = "on lines that are gone" if comment.outdated and comment.first else lines
+    about = comment.place if with_path else about
+    phrases: list[Phrase] = [(visible(comment.text), "strong")]
+    phrases += [(f"  {visible(about)}", "muted")] if about else []
+    return Paragraph(tuple(phrases), ("  ✎ ", "accent"))

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from axiom_tui.model.comment import Comment
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
@@ -15,6 +16,7 @@ from axiom_tui.review.file_change import FileChange
 from axiom_tui.review.history import Entry
 from axiom_tui.review.monitor import Snapshot
 from axiom_tui.review.preview import Preview, preview_of
+from axiom_tui.review.revisions import Revision, revision_of
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
@@ -80,6 +82,8 @@ class Reader:
                 post(partial(_take_assessment, subject, assessment))
             if subject.entry and not cancelled.is_set():
                 post(partial(setattr, subject, "outlook", self._outlook(subject.entry)))
+            post(partial(subject.take_comments, self._comments(subject, preview)))
+            self._load_all(subject.revision.files if subject.revision else [], cancelled, post)
             self._load_all(preview.files, cancelled, post)
             if cancelled.is_set():
                 return
@@ -93,8 +97,9 @@ class Reader:
         if isinstance(subject.about, Standing):
             plan = subject.about
             preview = workspace.head_start.preview_of(plan) or preview_of(workspace.store, plan)
+            self._open_revision(subject, revision_of(workspace.store, plan))
         else:
-            preview, report, _ = account_of(workspace.store, subject.about)
+            preview, report, subject.amendments = account_of(workspace.store, subject.about)
         preview.load_first_screen()
         stream = Stream(preview.files, self._context)
         fingerprints = [file.fingerprint for file in preview.files]
@@ -104,6 +109,19 @@ class Reader:
         known = self._verdicts.known(subject.plan) if subject.plan else None
         post(partial(_take_preview, subject, preview, stream, report, known))
         return preview
+
+    def _open_revision(self, subject: Subject, revision: Revision | None) -> None:
+        """None of this is drawn before the preview has been posted."""
+        subject.revision = revision
+        if revision and revision.files:
+            Preview("", "", files=revision.files).load_first_screen()
+            subject.revision_stream = Stream(revision.files, self._context)
+
+    def _comments(self, subject: Subject, preview: Preview) -> list[Comment]:
+        from axiom_tui.review.commenting import comments_on, review_behind  # after the first paint
+
+        store = self._workspaces[subject.about.root].store
+        return comments_on(store, review_behind(store, subject.about), preview.files)
 
     def _outlook(self, entry: Entry) -> "Outlook | None":
         from axiom_tui.review.outlook import outlook_of  # after the first paint
@@ -148,7 +166,10 @@ def _take_preview(
     assessment: Assessment | None,
 ) -> None:
     stream.bookmark = subject.stream.bookmark
+    if subject.made_of:
+        stream.follow_on_from(subject.made_of)
     subject.preview, subject.stream, subject.report = preview, stream, report
+    subject.made_of, subject.shows_revision = None, subject.revision_stream is not None
     if assessment:
         _take_assessment(subject, assessment)
     subject.opened.set()

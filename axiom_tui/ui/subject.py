@@ -3,16 +3,19 @@
 import asyncio
 from typing import TYPE_CHECKING
 
+from axiom_tui.model.amendment import Amendment
+from axiom_tui.model.comment import Comment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.review.history import Entry
 from axiom_tui.review.preview import Preview
+from axiom_tui.review.revisions import Revision
 from axiom_tui.review.standing import Standing
-from axiom_tui.review.telling import intent_of, story_of, warning_of
+from axiom_tui.review.telling import amendments_in_words, intent_of, story_of, warning_of
 from axiom_tui.ui.actions import Keymap
 from axiom_tui.ui.diff.stream import Stream
-from axiom_tui.ui.prose import BLANK, Paragraph, quote, say
+from axiom_tui.ui.prose import BLANK, Paragraph, comment_paragraph, quote, say
 
 if TYPE_CHECKING:
     from axiom_tui.review.outlook import Outlook
@@ -25,6 +28,14 @@ class Subject:
         self.about = about
         self.preview: Preview | None = None
         self.stream = Stream([], context=0)
+        self.made_of: Stream | None = None
+        """The diff of the plan that the reviewer has just reshaped into this one."""
+        self.revision: Revision | None = None
+        self.revision_stream: Stream | None = None
+        self.shows_revision = False
+        self.is_seen = False
+        self.amendments: list[Amendment] = about.amendments if isinstance(about, Standing) else []
+        self.comments: list[Comment] = []
         self.report: CheckReport | None = None
         self.obstacle: AxiomError | None = None
         self.outlook: Outlook | None = None
@@ -46,6 +57,16 @@ class Subject:
     def entry(self) -> Entry | None:
         return self.about if isinstance(self.about, Entry) else None
 
+    @property
+    def shown(self) -> Stream:
+        return self.revision_stream if self.shows_revision and self.revision_stream else self.stream
+
+    def take_comments(self, comments: list[Comment]) -> None:
+        self.comments = comments
+        self.stream.hang(comments)
+        if self.revision_stream:  # its old side is the earlier plan, not the file
+            self.revision_stream.hang([each for each in comments if each.side == "new"])
+
     def preamble(self, keys: Keymap) -> list[Paragraph]:
         """What stands above the first file."""
         paragraphs = []
@@ -61,11 +82,31 @@ class Subject:
             )
         if self.preview is None:
             return paragraphs or [say("Reading…", "muted")]
+        paragraphs += self._about_the_revision(keys)
+        if words := " ".join(amendments_in_words(self.amendments)):
+            way_back = f" {keys.label('unamend')} takes the last step back." if self.plan else ""
+            paragraphs.append(say(words + way_back, "warning", lead="± "))
         if self.preview.intent:
             paragraphs += quote(self.preview.intent)
         elif self.preview.files:
             paragraphs.append(say(intent_of(self.preview), "muted"))
-        return [*paragraphs, BLANK]
+        paths = {file.path for file in self.preview.changes}
+        strays = [each for each in self.comments if each.path not in paths]
+        return [*paragraphs, *(comment_paragraph(each, with_path=True) for each in strays), BLANK]
+
+    def _about_the_revision(self, keys: Keymap) -> list[Paragraph]:
+        if self.revision is None:
+            return []
+        rejected = self.revision.earlier.closed_as == "rejected"
+        earlier = f"the version that you {'rejected' if rejected else 'last saw'}"
+        key = keys.label("toggle_revision")
+        if not self.revision.files:
+            words = f"It writes the same as {earlier}."
+        elif self.shows_revision:
+            words = f"Only what changed since {earlier}. {key} shows the whole plan."
+        else:
+            words = f"The whole plan. {key} shows only what changed since {earlier}."
+        return [say(words, "accent", lead="Δ ")]
 
     def remark_on_checks(self) -> str:
         """What the checks pane says when it has nothing to list."""

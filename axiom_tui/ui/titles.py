@@ -50,7 +50,9 @@ def diff_title(subject: Subject | None, ink: Ink, focused: bool, width: int) -> 
     if about.digest:
         digits = hex_of(about.digest)
         details.append([rule, Segment(f"sha256:{digits[:4]} {digits[4:8]}…", ink.muted)])
-    if subject.preview and subject.preview.files and subject.preview.loaded:
+    if subject.shows_revision:
+        details.append([rule, Segment("revision", ink.accent)])
+    elif subject.preview and subject.preview.files and subject.preview.loaded:
         details.append([rule, *line_counts(*subject.preview.line_counts(), ink)])
     event = subject.entry.event.replace("-", " ") if subject.entry else ""
     name = [safe(f"{event} {about.name}".strip(), ink.strong)]

@@ -74,7 +74,7 @@ async def test_the_diff_names_binary_files_and_is_cut_at_a_mebibyte(root):
         result = await agent.call("apply_dry_run", bundle=digest)
     diff = result.structured_content["diff"]
     assert diff.startswith("Binary files /dev/null and b/a.bin differ\n")
-    assert diff.endswith("cut at 1 MiB.]\n")
+    assert diff.endswith("cut here.]\n")
     assert 1_000_000 < len(diff.encode()) <= 1024 * 1024
     assert "diff" not in json.loads(result.content[0].text)
 

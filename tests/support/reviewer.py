@@ -132,9 +132,10 @@ def key_event(key):
 
 
 @asynccontextmanager
-async def reviewing(root, size=WIDE, profile=None, also=()):
+async def reviewing(root, size=WIDE, profile=None, also=(), remote=None):
     with ExitStack() as stack:
-        app = ReviewApp(*(stack.enter_context(Workspace(each, profile)) for each in (root, *also)))
+        workspaces = [stack.enter_context(Workspace(each, profile)) for each in (root, *also)]
+        app = ReviewApp(*workspaces, remote=remote)
         async with app.run_test(size=size) as pilot:
             reviewer = Reviewer(app, pilot)
             await reviewer.until(lambda: app.desk.reader.may_go_deep.is_set())

@@ -1,11 +1,13 @@
 """Plays the demo's script through the real engine."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+from axiom_tui.agents.mail import collect
 from axiom_tui.cli.demo import script, shop
 from axiom_tui.cli.demo.script import Proposal, Replacement
 from axiom_tui.engine.mandate import Mandate
@@ -13,11 +15,15 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wire import API_VERSION
+from axiom_tui.review.answers import answer_for
 from axiom_tui.review.approval import approve
 from axiom_tui.review.sealing import seal
 from axiom_tui.review.workspace import Workspace
+from axiom_tui.store.runs import announce
 
+_NAME, _RUN = "demo", "demo-run"
 _SECONDS_BETWEEN_STEPS = 3.0
+_LISTENING_SECONDS = 0.5
 
 
 class ScriptedAgent:
@@ -26,6 +32,7 @@ class ScriptedAgent:
         self._root = self._workspace.root
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._play_slowly, name="demo agent", daemon=True)
+        self._unanswered: dict[str, Proposal] = {}
         self._steps: list[Callable[[], object]] = [
             lambda: self._seal(script.EXTEND_FAQ),
             lambda: self._seal(script.HARDCODE_KEY),
@@ -63,11 +70,23 @@ class ScriptedAgent:
         self._thread.start()
 
     def _play_slowly(self) -> None:
-        for step in self._steps:
-            if self._stop.wait(_SECONDS_BETWEEN_STEPS):
-                return
+        steps, due = list(self._steps), time.monotonic() + _SECONDS_BETWEEN_STEPS
+        while not self._stop.wait(_LISTENING_SECONDS):
             with suppress(OSError, AxiomError):  # the viewer is free to wreck the project
-                step()
+                if steps and time.monotonic() >= due:
+                    due += _SECONDS_BETWEEN_STEPS
+                    steps.pop(0)()
+                self._listen()
+
+    def _listen(self) -> None:
+        """It takes its notes, and answers a rejection with the revision in its script."""
+        store = self._workspace.store
+        announce(store.tree, _RUN, _NAME, "mcp")
+        collect(store, _RUN)
+        for digest, revision in list(self._unanswered.items()):
+            if answer_for(store, digest).state == "rejected":
+                del self._unanswered[digest]
+                self._seal(revision)
 
     def _seal(self, proposal: Proposal) -> Bundle:
         artifacts = [
@@ -83,7 +102,10 @@ class ScriptedAgent:
             "artifacts": artifacts,
         }
         plan = Plan.from_wire(document, Code.INVALID_PLAN, "The demo's plan")
-        return seal(self._workspace, plan, agent="demo")
+        bundle = seal(self._workspace, plan, agent=_NAME, run=_RUN)
+        if revision := script.REVISIONS.get(proposal.intent):
+            self._unanswered[bundle.manifest_digest] = revision
+        return bundle
 
     def _edit_by_hand(self) -> None:
         path, replacement = script.HAND_EDIT

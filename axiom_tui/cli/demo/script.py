@@ -1,6 +1,6 @@
 """What the demo's agent asks for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 Replacement = tuple[str, str]
 
@@ -40,7 +40,7 @@ MORE_WORKERS = Proposal(
 ADD_DISCOUNTS = Proposal(
     "add-discounts",
     "Let a cart take one discount code. The discount comes off before tax, and free shipping "
-    "goes by the reduced amount.",
+    "goes by the reduced amount. Reject this, and I will send a revision.",
     {
         "shop/cart.py": [
             ("from shop.shipping", "from shop.discounts import Discount, find\nfrom shop.shipping"),
@@ -124,3 +124,33 @@ HARDCODE_KEY = Proposal(
 )
 
 HAND_EDIT = "docs/faq.md", ("Two to four working days.", "One to three working days.")
+
+# What it sends after a rejection, by the rejected plan's intent.
+REVISIONS = {
+    ADD_DISCOUNTS.intent: replace(
+        ADD_DISCOUNTS,
+        intent="Let a cart take one discount code. Now a discount is rounded to the cent, and a "
+        "code may have spaces around it.",
+        new_files={
+            path: text.replace("code.upper()", "code.strip().upper()").replace(
+                "amount * (100 - self.percent) / 100",
+                "round(amount * (100 - self.percent) / 100, 2)",
+            )
+            for path, text in ADD_DISCOUNTS.new_files.items()
+        },
+    ),
+    EXTEND_FAQ.intent: replace(EXTEND_FAQ, intent="The same two answers, on today's text."),
+    HARDCODE_KEY.intent: Proposal(
+        HARDCODE_KEY.name,
+        "Say clearly that PAY_KEY is missing, and keep the password out of the code.",
+        {
+            "shop/payments.py": [
+                (
+                    "import os\n",
+                    'import os\n\nif "PAY_KEY" not in os.environ:\n'
+                    '    raise RuntimeError("Set PAY_KEY.")\n',
+                )
+            ]
+        },
+    ),
+}

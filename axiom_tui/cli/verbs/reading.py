@@ -12,7 +12,9 @@ from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
 from axiom_tui.model.report import Verdict
 from axiom_tui.model.wording import count
+from axiom_tui.review.answers import answer_for
 from axiom_tui.review.assessment import assess
+from axiom_tui.review.commenting import comments_on, review_behind
 from axiom_tui.review.diff_text import diff_text
 from axiom_tui.review.file_change import FileChange
 from axiom_tui.review.inbox import Inbox, every_plan
@@ -21,7 +23,7 @@ from axiom_tui.review.refs import resolve
 from axiom_tui.review.sight import notice, remember_shown
 from axiom_tui.review.signals import overlap_signals, signals_of
 from axiom_tui.review.standing import IN_INBOX, Standing
-from axiom_tui.review.telling import intent_of, who_decided
+from axiom_tui.review.telling import amendments_in_words, intent_of, who_decided
 from axiom_tui.review.verdict import Assessment
 
 
@@ -68,8 +70,24 @@ def show_verb(call: Call, ref: str) -> int:
         signals = signals_of(preview) + overlap_signals(standing, Inbox(call.store).scan())
         assessment = replace(assessment, signals=assessment.signals + signals)
     decisions = call.store.decisions.about(standing.digest)
+    answer = answer_for(call.store, standing.digest)
+    successor = (
+        standing.review.superseded_by
+        if standing.state == "superseded" and standing.review
+        else None
+    )
     if call.as_json:
-        extras = {"decisions": [decision.to_wire() for decision in decisions]}
+        sent = (
+            []
+            if standing.waiting
+            else comments_on(call.store, review_behind(call.store, standing), preview.files)
+        )
+        extras = {
+            "decisions": [decision.to_wire() for decision in decisions],
+            "comments": [comment.to_wire() for comment in sent],
+            "briefing": answer.briefing,
+            "supersededBy": successor,
+        }
         call.answer(_summary(standing) | _details(preview, assessment) | extras)
         return 0
     call.say(f"{bundle.manifest.name}  {standing.state}", "bold")
@@ -78,6 +96,15 @@ def show_verb(call: Call, ref: str) -> int:
         call.write(line)
     for decision in decisions:
         call.say(f"{who_decided(decision)} {decision.reason}".rstrip())
+    for sentence in [
+        *amendments_in_words(standing.amendments),
+        *([f"Superseded by {successor}"] if successor else []),
+    ]:
+        call.say(sentence)
+    if answer.briefing not in ("", f"Their reason: {answer.reason}"):
+        call.say("The agent is told:")
+        for line in printing.quoted(answer.briefing):
+            call.write(line)
     _print_assessment(call, assessment)
     for line in printing.diff_lines(preview.files):
         call.write(line)

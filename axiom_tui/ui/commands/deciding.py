@@ -53,6 +53,14 @@ class Deciding:
         draft = self._drafts.get(plan.digest, "")
         body = [say("Say why. The reason goes on record, for the agent and for later.")]
         read = required("A rejection needs a reason. To give none, dismiss the plan.")
+        if subject.comments:
+            body.append(
+                say(
+                    f"The agent gets {count(len(subject.comments), 'comment')} too.",
+                    "accent",
+                )
+            )
+            read = _or_the_comments
         dialog = Question(
             self._desk.look, f"Reject {plan.name}", body, "rejects", read, reject, draft
         )
@@ -133,3 +141,7 @@ class Deciding:
         reopen = self._desk.look.keys.label("reopen")
         news = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
         await self._errands.decide(f"Dismissing {what}", work, news)
+
+
+def _or_the_comments(reason: str) -> str:
+    return reason or "See the comments."

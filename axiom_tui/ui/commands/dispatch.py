@@ -4,14 +4,18 @@ import asyncio
 import inspect
 from contextlib import suppress
 
+from axiom_tui.agents.channel import Channel
 from axiom_tui.ui.actions import ACTIONS
 from axiom_tui.ui.commands.allowing import Allowing
+from axiom_tui.ui.commands.commenting import Commenting
 from axiom_tui.ui.commands.deciding import Deciding
 from axiom_tui.ui.commands.freezing import Freezing
 from axiom_tui.ui.commands.general import General
 from axiom_tui.ui.commands.moving import Moving
 from axiom_tui.ui.commands.reading import Reading
 from axiom_tui.ui.commands.searching import Searching
+from axiom_tui.ui.commands.shaping import Shaping
+from axiom_tui.ui.commands.steering import Steering
 from axiom_tui.ui.commands.tracing import Tracing
 from axiom_tui.ui.commands.undoing import Undoing
 from axiom_tui.ui.commands.waiving import Waiving
@@ -23,7 +27,7 @@ _START_UP_SECONDS = 5.0
 
 
 class Dispatch:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, remote: Channel | None) -> None:
         self._desk = desk
         errands = Errands(desk.screen.app, desk)
         searching = Searching(desk, errands)
@@ -37,6 +41,9 @@ class Dispatch:
             Undoing(desk, errands),
             Waiving(desk, errands),
             Allowing(desk),
+            Shaping(desk, errands),
+            Commenting(desk, errands),
+            Steering(desk, remote),
             Freezing(desk, errands),
             Tracing(desk, errands),
         )
@@ -50,6 +57,7 @@ class Dispatch:
     async def perform(self, action: str) -> None:
         self._desk.screen.footer.hush()
         await self._wait_for_the_object_of(action)
+        self._desk.note_as_seen()
         outcome = self.methods[action]()
         if inspect.isawaitable(outcome):
             await outcome

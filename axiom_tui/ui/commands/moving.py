@@ -93,6 +93,7 @@ class Moving:
         self._desk.focus(PANES[(PANES.index(self._screen.focus_name) + direction) % len(PANES)])
 
     def _go_to(self, advice: Advice) -> None:
+        self._desk.show_revision(False)
         diff = self._screen.diff
         index = diff.stream.find(advice.path) if advice.path else None
         if index is None:

@@ -33,6 +33,7 @@ class Tracing:
             self._screen.footer.tell("No file is shown. In the journal, filter by file:PATH.")
 
     async def do_blame(self) -> None:
+        self._desk.show_revision(False)
         diff, subject = self._screen.diff, self._screen.subject
         place = diff.stream.place_of(diff.cursor)
         file = diff.section.file if diff.section else None

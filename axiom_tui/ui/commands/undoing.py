@@ -12,7 +12,7 @@ from axiom_tui.review.standing import Standing
 from axiom_tui.review.undo import RollbackResult, Wish, carry_out
 from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.dialogs.notice import Notice
-from axiom_tui.ui.dialogs.undo import BlockedUndo, ConfirmUndo
+from axiom_tui.ui.dialogs.undo import ConfirmUndo, blocked_undo
 from axiom_tui.ui.errands import Errands
 from axiom_tui.ui.prose import say
 
@@ -85,7 +85,7 @@ class Undoing:
             async def retry(strategy: Strategy) -> None:
                 await self._offer(wish._replace(strategy=strategy))
 
-            await app.push_screen(BlockedUndo(look, title, offer, ways, retry))
+            await app.push_screen(blocked_undo(look, title, offer, ways, retry))
         else:
             verb, then = "redo" if _is_redo(wish) else "roll back", partial(self._undo, wish, offer)
             await app.push_screen(ConfirmUndo(look, _title(wish), offer, verb, then))

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count, some
+from axiom_tui.review.telling import amendments_in_words
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.look import Look
@@ -50,9 +51,15 @@ def _summary(subject: Subject) -> list[Paragraph]:
             phrases.append((f" {count(len(report.findings), 'finding')}.", "warning"))
     if subject.signals:
         phrases.append((f" {count(len(subject.signals), 'signal')}.", "warning"))
+    if subject.comments:
+        phrases.append((f" The agent gets {count(len(subject.comments), 'comment')}.", "accent"))
     summary = [Paragraph(tuple(phrases))]
+    summary += [say(words, "warning") for words in amendments_in_words(subject.amendments)]
     if unviewed := [
         section.file.path.rpartition("/")[2] for section in sections if not section.viewed
     ]:
-        summary.append(say(f"Not viewed: {some(unviewed)}.", "warning"))
+        revised = subject.revision_stream
+        but = revised and all(section.viewed for section in revised.sections)
+        what = "Viewed only as a revision" if but else "Not viewed"
+        summary.append(say(f"{what}: {some(unviewed)}.", "warning"))
     return summary

@@ -15,6 +15,7 @@ _SIGNS = {
     "~": "What someone else did to a file; shown, never written",
     "✓ ·": "A file marked as viewed; one that has been on screen in full",
     "!": "A signal: our advice, which never changes the verdict",
+    "✎": "Your comment, which goes to the agent with your decision",
     "⇥ · ‹U+200B›": "A tab, a trailing space, a character that would not show",
     "↪ »": "A line that goes on: wrapped, or off to the side",
 }

@@ -1,18 +1,16 @@
 """The dialogs that show an undo: to confirm it, or to say what is in its way."""
 
 from collections.abc import Awaitable, Callable
-
-from textual import events
+from functools import partial
 
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.offers import Offer
 from axiom_tui.review.reversal import Strategy
+from axiom_tui.ui.dialogs.choice import Choice, Way, diff_pane
 from axiom_tui.ui.dialogs.confirm import Confirm
-from axiom_tui.ui.dialogs.notice import Notice
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import BLANK, Paragraph, say
+from axiom_tui.ui.prose import Paragraph, say
 
 # Neither is a hex digit, which may have been typed ahead for a confirmation.
 _KEYS: dict[Strategy, tuple[str, str]] = {"merge": ("m", "merges"), "force": ("F", "forces")}
@@ -55,39 +53,19 @@ class ConfirmUndo(Confirm):
             self.field.cursor_position = 0
 
 
-class BlockedUndo(Notice):
-    """`retry` gets the way round that was chosen, of `ways`."""
-
-    def __init__(
-        self,
-        look: Look,
-        title: str,
-        offer: Offer,
-        ways: list[Strategy],
-        retry: Callable[[Strategy], Awaitable[None]],
-    ) -> None:
-        super().__init__(
-            look, title, _diff_pane(look, offer, [say(str(offer.obstacle), "bad", lead="✗ ")])
-        )
-        self._ways = {_KEYS[way][0]: way for way in ways}
-        self._retry = retry
-        self.say_keys(
-            " ─ ".join([*(" ".join(_KEYS[way]) for way in ways), "j k scroll", "Esc closes"])
-        )
-
-    async def take_key(self, event: events.Key) -> None:
-        if way := self._ways.get(event.character or ""):
-            await self.close()
-            await self._retry(way)
-        else:
-            await super().take_key(event)
+def blocked_undo(
+    look: Look,
+    title: str,
+    offer: Offer,
+    strategies: list[Strategy],
+    retry: Callable[[Strategy], Awaitable[None]],
+) -> Choice:
+    ways = [Way(*_KEYS[each], partial(retry, each)) for each in strategies]
+    return Choice(
+        look, title, _diff_pane(look, offer, [say(str(offer.obstacle), "bad", lead="✗ ")]), ways
+    )
 
 
 def _diff_pane(look: Look, offer: Offer, preamble: list[Paragraph]) -> DiffPane:
-    preamble = preamble + [say(remark, "warning", lead="! ") for remark in offer.remarks]
-    pane = DiffPane(look)
-    pane.in_colour = True
-    pane.show(
-        Stream(offer.preview.files, look.config.context), [*preamble, BLANK] if preamble else []
-    )
-    return pane
+    warnings = [say(remark, "warning", lead="! ") for remark in offer.remarks]
+    return diff_pane(look, offer.preview.files, preamble + warnings)

@@ -16,7 +16,7 @@ from axiom_tui.ui.diff.header import header_lines
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.ink import LineInk
 from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import say
+from axiom_tui.ui.prose import comment_paragraph, say
 from axiom_tui.ui.runs import Runs, cells, elided, padded, safe, wrapped
 
 _CONTINUES = "↪"
@@ -43,6 +43,13 @@ class Painter:
     in_colour: bool
 
     def paint(self, section: Section, offset: int) -> Painted:
+        painted, ink = self._row(section, offset), self.look.ink
+        for comment in section.comments_at(offset):
+            lines = comment_paragraph(comment).lines(ink, self.width - 1)
+            painted.lines += [padded(line, self.width, ink.band) for line in lines]
+        return painted
+
+    def _row(self, section: Section, offset: int) -> Painted:
         ink, row, diff = self.look.ink, section.row_at(offset), section.diff
         if offset == 0:
             return Painted(header_lines(section, ink, self.width))

@@ -5,6 +5,7 @@ from itertools import islice
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.generated import generated_kind
 from axiom_tui.diff.rows import Row, Rows
+from axiom_tui.model.comment import Comment
 from axiom_tui.review.file_change import FileChange
 from axiom_tui.ui.config import Layout
 
@@ -26,6 +27,9 @@ class Section:
         self.folded = False
         self.generated: str | None = None
         self.marked = False
+        self.seen_before = False
+        """Whether this very change was seen whole, in the plan that this one was made of."""
+        self.comments: list[Comment] = []
         self.remarks: list[str] = []
         self._layout: object = None
         self._changed_lines = 0
@@ -52,7 +56,7 @@ class Section:
     def seen(self) -> bool:
         """Whether its header, its remarks and every changed line have been on screen in full."""
         top_seen = len(self._top_rows_seen) >= self.first_row
-        return top_seen and len(self._lines_seen) == self._changed_lines
+        return self.seen_before or (top_seen and len(self._lines_seen) == self._changed_lines)
 
     @property
     def viewed(self) -> bool:
@@ -83,6 +87,10 @@ class Section:
             return 0
         return self.first_row + self.rows.row_of(old, new)
 
+    def comments_at(self, offset: int) -> list[Comment]:
+        """A comment hangs under its last line, or under what hides that line."""
+        return [each for each in self.comments if self._offset_for(each) == offset]
+
     def hunk_offsets(self) -> list[int]:
         """Where `]` stops. The first hunk starts at the header."""
         later = self.rows.hunk_starts[1:] if self.rows else []
@@ -96,6 +104,13 @@ class Section:
             # One set holds both sides: an old line is kept as a negative number.
             self._lines_seen.update([] if row.old is None else [-1 - row.old])
             self._lines_seen.update([] if row.new is None else [row.new])
+
+    def _offset_for(self, comment: Comment) -> int:
+        if self.diff is None or not comment.first or comment.outdated:
+            return 0
+        if comment.side == "old":
+            return self.offset_of(self.diff.old.index_of(comment.last), None)
+        return self.offset_of(None, self.diff.new.index_of(comment.last))
 
     def _take(self, diff: FileDiff) -> None:
         if self.diff is None:

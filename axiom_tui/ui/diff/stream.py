@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
+from axiom_tui.model.comment import Comment
 from axiom_tui.review.file_change import FileChange
 from axiom_tui.ui.config import Layout
 from axiom_tui.ui.diff.section import Section
@@ -39,6 +40,28 @@ class Stream:
             section.lay_out(layout, width)
         self._starts = list(accumulate(map(len, self.sections), initial=len(preamble)))
         self._hunks = None
+
+    def follow_on_from(self, earlier: "Stream") -> None:
+        """Keep the reader's place and what they have seen, in a plan made of the earlier one."""
+        seen = {each.file.fingerprint for each in earlier.sections if each.seen}
+        for section in self.sections:
+            section.seen_before = section.file.fingerprint in seen
+
+        def moved(place: Place) -> Place:
+            if place.section == PREAMBLE:
+                return place
+            index = self.find(earlier.sections[place.section].file.path)
+            if index is None:
+                return Place(min(place.section, len(self.sections) - 1))
+            return Place(index, place.old, place.new if place.old is None else None)
+
+        if earlier.bookmark and self.sections:
+            self.bookmark = moved(earlier.bookmark[0]), moved(earlier.bookmark[1])
+
+    def hang(self, comments: list[Comment]) -> None:
+        for section in self.sections:
+            own = section.file.role == "change"
+            section.comments = [each for each in comments if own and each.path == section.file.path]
 
     def locate(self, row: int) -> tuple[int, int]:
         """The row's section, or PREAMBLE, and its offset there."""

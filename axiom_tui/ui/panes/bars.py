@@ -10,6 +10,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.wording import count
 from axiom_tui.review.monitor import Snapshot
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
@@ -58,6 +59,12 @@ class Header(_Bar):
         self._place = ", ".join(root_labels(roots).values()) or _from_home(roots[0])
         self._snapshot = Snapshot()
         self._automatic = ""
+        self._notes = 0
+
+    def show_notes(self, undelivered: int) -> None:
+        if undelivered != self._notes:
+            self._notes = undelivered
+            self.refresh()
 
     def show_automatic(self, words: str) -> None:
         if words != self._automatic:
@@ -83,6 +90,8 @@ class Header(_Bar):
         state = [Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted)]
         if snapshot.unread:
             state.append(Segment(f"{len(snapshot.unread)} to read", ink.warning))
+        if self._notes:
+            state.append(Segment(f"{count(self._notes, 'note')} on the way", ink.accent))
         if self._automatic:
             state.insert(0, Segment(f" {visible(self._automatic)} ", ink.caution))
         else:

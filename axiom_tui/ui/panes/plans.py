@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.segment import Segment
 
 from axiom_tui.model.clock import age
-from axiom_tui.model.wording import count
+from axiom_tui.model.wording import count, some
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.ui.ink import Tone
@@ -37,10 +37,11 @@ class PlansPane(ListPane[Standing]):
         self._roots = roots
         self._assessment_of = assessment_of
         self._awaited: dict[str, str] = {}
+        self._stuck: dict[str, str] = {}
 
-    def mark_awaited(self, awaited: dict[str, str]) -> None:
-        if awaited != self._awaited:
-            self._awaited = awaited
+    def mark_agents(self, awaited: dict[str, str], stuck: dict[str, str]) -> None:
+        if (awaited, stuck) != (self._awaited, self._stuck):
+            self._awaited, self._stuck = awaited, stuck
             self.redraw()
 
     def draw_item(self, item: Standing, width: int) -> list[Runs]:
@@ -68,6 +69,10 @@ class PlansPane(ListPane[Standing]):
         return " ".join([item.name, item.digest, *state, *origin, *item.tree])
 
     def hint(self) -> str:
+        if self._stuck:
+            return (
+                f"{some(sorted(set(self._stuck.values())))} is stuck: its last plans were refused."
+            )
         return "Nothing waits. A plan appears here when an agent seals it."
 
     def badge(self) -> Runs:
@@ -80,6 +85,10 @@ class PlansPane(ListPane[Standing]):
             parts.append(safe(f"{self._awaited[plan.key]} waits", ink.accent))
         elif plan.agent:
             parts.append(safe(plan.agent, ink.muted))
+        if plan.open_review and plan.open_review.run in self._stuck:
+            parts.append(Segment("stuck", ink.bad))
+        if plan.amendments:
+            parts.append(Segment("changed by you", ink.warning))
         return joined(parts)
 
     def _status(self, plan: Standing) -> tuple[str, str, Tone]:

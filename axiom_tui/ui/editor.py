@@ -1,0 +1,58 @@
+"""Handing a file to the user's editor, and the terminal with it."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from textual.app import App
+
+from axiom_tui.model.errors import AxiomError, Code
+
+_TAKE_A_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx"}
+
+
+class Scratch:
+    """A private copy to edit. It stays until `discard`, so that no failure loses the edit."""
+
+    def __init__(self, path: str, content: bytes) -> None:
+        self.file = Path(tempfile.mkdtemp(prefix="axiom-tui-"), PurePosixPath(path).name)
+        self.file.write_bytes(content)
+
+    def edit(self, app: App[Any], line: int = 1) -> bytes:
+        command = _editor()
+        at_line = [f"+{line}"] if Path(command[0]).name in _TAKE_A_LINE else []
+        with nullcontext() if app.is_headless else app.suspend():
+            code = _run([*command, *at_line, str(self.file)])
+        if code:
+            message = f"{command[0]} ended with exit code {code}, so the plan is unchanged."
+            raise AxiomError(Code.USAGE, message)
+        return self.file.read_bytes()
+
+    def discard(self) -> None:
+        shutil.rmtree(self.file.parent, ignore_errors=True)
+
+
+def _editor() -> list[str]:
+    usual = "notepad" if os.name == "nt" else "vi"
+    setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
+    try:
+        command = shlex.split(setting, posix=os.name != "nt")
+    except ValueError:
+        command = []
+    if not command or shutil.which(command[0]) is None:
+        message = f"The editor {setting} cannot be found. Set $EDITOR, and start the app again."
+        raise AxiomError(Code.USAGE, message)
+    return command
+
+
+def _run(command: list[str]) -> int:
+    """Raises nothing: the app is resumed only if its suspension ends in good order."""
+    try:
+        return subprocess.run(command).returncode
+    except OSError as error:
+        return error.errno or 1

@@ -1,0 +1,1 @@
+"""Reshaping plans, comments and notes, with agents on the other side."""
