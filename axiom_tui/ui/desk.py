@@ -13,12 +13,14 @@ from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.store import Store
+from axiom_tui.ui import news
 from axiom_tui.ui.attention import Attention
 from axiom_tui.ui.background import Background
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.hints import hints_for, welcome
 from axiom_tui.ui.look import Look
+from axiom_tui.ui.prose import Phrase
 from axiom_tui.ui.reader import Reader
 from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.sifter import Sifter
@@ -136,8 +138,7 @@ class Desk:
             self.reader.read(before)
         elif before and before.plan and self.subject is not before and not self.deciding:
             self._tell_why_the_diff_changed(before.plan)
-        if snapshot.history and old.history is not None and snapshot.history is not old.history:
-            self._warn_of_overrides(old.history, snapshot.history)
+        self._tell_what_is_new(old, snapshot)
         screen.rearrange()
         self.on_snapshot()
         self.call_the_reviewer()
@@ -261,24 +262,22 @@ class Desk:
             self.focus("plans")
 
     def _tell_why_the_diff_changed(self, plan: Standing) -> None:
-        now = self.subject and self.subject.plan
-        if now and now.key == plan.key:
-            if now.state == "superseded":
-                self.screen.footer.tell(f"A newer plan supersedes {plan.name}.", "warning")
-            elif now.tree != plan.tree and now.tree:
-                self.screen.footer.tell(f"The files of {plan.name} changed on disk.", "warning")
-        elif all(each.key != plan.key for each in self.snapshot.plans) and not self.is_automatic(
-            plan
-        ):
-            self.screen.footer.tell(f"{plan.name} no longer waits for review.", "warning")
+        is_listed = any(each.key == plan.key for each in self.snapshot.plans)
+        has_left = not is_listed and not self.is_automatic(plan)
+        now = self.subject.plan if self.subject else None
+        self._tell(news.why_the_diff_changed(plan, now, has_left))
 
-    def _warn_of_overrides(self, old: list[Entry], new: list[Entry]) -> None:
-        """In a small terminal the journal, where the mark stays, is not on screen."""
-        known = {entry.key for entry in old if entry.overrides}
-        for entry in new:
-            if entry.overrides and entry.key not in known:
-                news = f"Another program applied {entry.name} after its rejection. See the journal."
-                self.screen.footer.tell(news, "bad")
+    def _tell_what_is_new(self, old: Snapshot, new: Snapshot) -> None:
+        if new.plans is not old.plans and old.history:
+            known = {plan.key for plan in [*old.plans, self.screen.plans.selected] if plan}
+            arrivals = [plan for plan in new.plans if plan.key not in known]
+            self._tell(news.answer_among(arrivals, new.history or []))
+        if new.history and old.history is not None and new.history is not old.history:
+            self._tell(news.override_among(old.history, new.history))
+
+    def _tell(self, phrase: Phrase | None) -> None:
+        if phrase:
+            self.screen.footer.tell(*phrase)
 
     def _follow_selection(self) -> None:
         about = self.screen.lists[self.source].selected

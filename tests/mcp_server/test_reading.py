@@ -30,9 +30,10 @@ async def ended(agent, task):
 async def test_checks_and_dry_runs_write_nothing_at_all(busy, has_our_database):
     if has_our_database:
         sealed(busy, "ours", {"uv.lock": "{}"})
-    before = everything_in(busy)
     verdicts = set()
     async with agent_in_memory(busy) as agent:
+        await agent.client.list_tools()  # which makes the agent known, as one to send notes to
+        before = everything_in(busy)
         for digest in (await agent.gets("status"))["waiting"]:
             report = await agent.gets("check", bundle=digest)
             task = await ended(agent, await agent.gets("check_start", bundle=digest))
@@ -41,8 +42,8 @@ async def test_checks_and_dry_runs_write_nothing_at_all(busy, has_our_database):
             assert rehearsed["mode"] == "dry-run"
             assert ("diff" in rehearsed) == (report["verdict"] == "pass")
             verdicts.add(report["verdict"])
+        assert everything_in(busy) == before
     assert verdicts == {"pass", "fail", "error"}
-    assert everything_in(busy) == before
 
 
 async def test_checking_an_applied_plan_says_why_its_files_moved(root):

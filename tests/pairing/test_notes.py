@@ -145,9 +145,15 @@ async def test_ax_code_is_steered_and_no_failure_loses_the_draft_or_blocks_the_s
             assert steer(cli, root, "From a script", "--ax-code", server.url).code == 0
 
             server.hang_next(on="POST")
-            reviewer.burst(*"Lost?", "enter", "escape", "?")
+            reviewer.burst(*"Slow", "enter", "escape", "?")
             await reviewer.sees("Approve the plan")
+            server.release()
+            reviewer.burst("escape", "ctrl+s")
+            await reviewer.sees("accepted  Slow")
+
             server.stop()
+            reviewer.burst(*"Lost?", "enter")
+            await reviewer.sees("Cannot connect")
             reviewer.burst("escape", "ctrl+s")
             await reviewer.sees("› Lost?")
     assert session.received[0] == "Use Decimal"

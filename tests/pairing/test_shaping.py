@@ -127,8 +127,6 @@ async def test_a_conflict_is_edited_until_no_marker_is_left_or_is_sent_back(root
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.select("plans", "other")
         await reviewer.press("m", "x")
-        assert "+<<<<<<< today\n mine\n+=======\n+other" in shown(cli, root, other)["briefing"]
-
         editor("text.replace('theirs', 'half done')")
         await reviewer.press("m", "e")
         assert "+ half done" in reviewer.dialog
@@ -136,6 +134,7 @@ async def test_a_conflict_is_edited_until_no_marker_is_left_or_is_sent_back(root
         await reviewer.press("e")
         await approve(reviewer)
     assert (root / "a.txt").read_text() == "both"
+    assert "+<<<<<<< today\n mine\n+=======\n+other" in shown(cli, root, other)["briefing"]
 
 
 async def test_comments_survive_a_restart_and_can_be_edited_copied_and_deleted(root, cli):

@@ -54,12 +54,8 @@ class Deciding:
         body = [say("Say why. The reason goes on record, for the agent and for later.")]
         read = required("A rejection needs a reason. To give none, dismiss the plan.")
         if subject.comments:
-            body.append(
-                say(
-                    f"The agent gets {count(len(subject.comments), 'comment')} too.",
-                    "accent",
-                )
-            )
+            comments = count(len(subject.comments), "comment")
+            body.append(say(f"The agent gets {comments} too.", "accent"))
             read = _or_the_comments
         dialog = Question(
             self._desk.look, f"Reject {plan.name}", body, "rejects", read, reject, draft

@@ -29,6 +29,7 @@ _TONES: dict[NoteStatus, Tone] = {
 }
 _KEYS = "Enter sends ─ Ctrl-n queues ─ ↑ picks a note ─ Esc closes"
 _NOTE_KEYS = "Enter sends it now ─ Ctrl-e edits ─ Ctrl-x cancels ─ Esc goes back"
+_EDITING_KEYS = "Enter saves ─ Esc drops the edit"
 _NOBODY = "No agent is running. A wired agent appears here at its first tool call."
 
 
@@ -76,13 +77,8 @@ class SteeringDialog(Asking):
             notes.move_to_the_end()
         troubles = [say(each, "bad") for each in box.troubles.values()]
         self.set_foot([BLANK, *troubles, *([self._news] if self._news else []), self._addressee()])
-        self.say_keys(
-            _NOTE_KEYS
-            if notes.has_the_keys
-            else "Enter saves ─ Esc drops the edit"
-            if self._editing
-            else _KEYS
-        )
+        field_keys = _EDITING_KEYS if self._editing else _KEYS
+        self.say_keys(_NOTE_KEYS if notes.has_the_keys else field_keys)
 
     async def take_key(self, event: events.Key) -> None:
         notes = self._list

@@ -122,7 +122,7 @@ class DiffPane(RowPane):
 
     @property
     def row_count(self) -> int:
-        return len(self.stream)
+        return self.stream.row_count
 
     def height_of(self, row: int) -> int:
         return len(self._paint(row).lines)

@@ -31,7 +31,8 @@ class Stream:
         self.bookmark: tuple[Place, Place] | None = None
         """The cursor and the top, from when the stream was last shown."""
 
-    def __len__(self) -> int:
+    @property
+    def row_count(self) -> int:
         return self._starts[-1]
 
     def lay_out(self, preamble: list[Paragraph], layout: Layout, width: int) -> None:
