@@ -155,5 +155,6 @@ async def test_ax_code_is_steered_and_no_failure_loses_the_draft_or_blocks_the_s
             reviewer.burst(*"Lost?", "enter")
             await reviewer.sees("Cannot connect")
             reviewer.burst("escape", "ctrl+s")
+            await reviewer.drain()
             await reviewer.sees("› Lost?")
     assert session.received[0] == "Use Decimal"
