@@ -1,0 +1,1 @@
+"""Whether a change works: verify runs, the skills that cite them, and matched experiments."""
