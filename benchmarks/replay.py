@@ -4,10 +4,8 @@ python benchmarks/replay.py [-n COMMITS] REPO...
 """
 
 import argparse
-import math
 import os
 import shutil
-import statistics
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -20,9 +18,9 @@ import pygit2
 from pygit2.enums import FileMode
 
 from axiom_tui import Delete, Gate, GateError, Write
+from axiom_tui.evidence.statistics import median, p95
 
 ARMS = ("plain", "fsync", "gate")
-FEWEST_SAMPLES_FOR_P95 = 20
 REGULAR = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 
 
@@ -230,9 +228,9 @@ def replay(repository: Path, count: int, folder: Path | None) -> Tally:
 
 
 def percentiles(samples: list[float]) -> str:
-    words = f"p50 {statistics.median(samples):.2f} ms"
-    if len(samples) >= FEWEST_SAMPLES_FOR_P95:
-        words += f", p95 {sorted(samples)[math.ceil(0.95 * len(samples)) - 1]:.2f} ms"
+    words = f"p50 {median(samples):.2f} ms"
+    if (tail := p95(samples)) is not None:
+        words += f", p95 {tail:.2f} ms"
     return words
 
 
@@ -251,7 +249,7 @@ def report(title: str, tally: Tally) -> None:
     if tally.applied:
         for arm in ARMS:
             print(f"  {arm:<5}  {percentiles(tally.milliseconds[arm])}")
-        gate, fsync = (statistics.median(tally.milliseconds[arm]) for arm in ("gate", "fsync"))
+        gate, fsync = (median(tally.milliseconds[arm]) for arm in ("gate", "fsync"))
         print(f"  gate / fsync at p50: {gate / fsync:.1f}", flush=True)
 
 

@@ -4,12 +4,12 @@ python benchmarks/replay_scale.py
 """
 
 import os
-import statistics
 import tempfile
 import time
 from pathlib import Path
 
 from axiom_tui import Gate, Write
+from axiom_tui.evidence.statistics import median
 
 SIZES = (200, 2000)
 ROUNDS = 5
@@ -38,7 +38,7 @@ def main() -> None:
     for turn in range(ROUNDS):
         for size in reversed(SIZES) if turn % 2 else SIZES:
             seconds[size].append(seconds_to_overwrite(size))
-    small, large = (statistics.median(seconds[size]) for size in SIZES)
+    small, large = (median(seconds[size]) for size in SIZES)
     print(f"{SIZES[0]:,} files: {small * 1000:.0f} ms")
     print(f"{SIZES[1]:,} files: {large * 1000:.0f} ms, {large / small:.1f} times as long")
 
