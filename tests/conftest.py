@@ -21,6 +21,7 @@ def _own_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY"):
         monkeypatch.delenv(name, raising=False)
     previous = os.umask(0o022)

@@ -21,7 +21,7 @@ from axiom_tui.review.workspace import Workspace
 from axiom_tui.review.writing import WAITING_FOR_THE_LOCK
 from axiom_tui.store.store import Store
 
-_ENDING_SIGNALS = [
+ENDING_SIGNALS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
     if hasattr(signal, name)
@@ -79,7 +79,7 @@ def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
 @contextmanager
 def mandate_to_write(call: Call, reason: str) -> Iterator[Mandate]:
     """Once the write has begun, Ctrl-C and a closed terminal no longer cut it short."""
-    handlers = {number: signal.getsignal(number) for number in _ENDING_SIGNALS}
+    handlers = {number: signal.getsignal(number) for number in ENDING_SIGNALS}
 
     @cache
     def say_once(activity: str) -> None:

@@ -4,8 +4,10 @@ from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine.past import find_content
 from axiom_tui.model.amendment import Amendment
 from axiom_tui.model.decision import Decision
+from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.amending import net_amendments
 from axiom_tui.review.commenting import as_markdown, comments_on
+from axiom_tui.review.markdown import fenced
 from axiom_tui.review.preview import preview_of
 from axiom_tui.review.standing import Standing
 from axiom_tui.store.store import Store
@@ -17,6 +19,8 @@ RETHINK = (
 )
 
 _MOST_DIFF_BYTES = 3000
+_MOST_OUTPUT_LINES = 60
+_MOST_OUTPUT_CHARACTERS = 3000
 
 
 def is_stuck(store: Store, run: str | None) -> bool:
@@ -47,9 +51,20 @@ def briefing_on(store: Store, plan: Standing, decision: Decision | None) -> str:
     if store.comments.on(review.id):
         comments = comments_on(store, review.id, preview_of(store, plan).files)
         parts += ["Their comments:", as_markdown(comments)]
+    if run := store.verify_runs.sent_with(review.id):
+        parts.append(_run_in_words(run))
     if plan.state == "rejected" and is_stuck(store, review.run):
         parts.append(RETHINK)
     return "\n\n".join(parts)
+
+
+def _run_in_words(run: VerifyRun) -> str:
+    from axiom_tui.review.redaction import redacted  # it loads the checks
+
+    heading = redacted(f"On a copy of the tree with your plan, `{run.command}` {run.outcome}.")
+    last_lines = redacted(run.output).strip().split("\n")[-_MOST_OUTPUT_LINES:]
+    tail = "\n".join(last_lines)[-_MOST_OUTPUT_CHARACTERS:]
+    return f"{heading} Its output ends:\n{fenced(tail)}" if tail else heading
 
 
 def _what_landed(plan: Standing) -> str:

@@ -6,6 +6,7 @@ from axiom_tui.engine.mandate import Mandate
 from axiom_tui.model.decision import Action, Actor, Decision
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
+from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.assessment import require_waiting
 from axiom_tui.review.handoff import settle_handoffs
 from axiom_tui.review.resealing import seal_stamp
@@ -18,11 +19,17 @@ from axiom_tui.store.store import Store
 
 
 def reject(
-    store: Store, seen: Standing, actor: Actor, reason: str, report: CheckReport | None = None
+    store: Store,
+    seen: Standing,
+    actor: Actor,
+    reason: str,
+    report: CheckReport | None = None,
+    run: VerifyRun | None = None,
 ) -> Decision:
+    """`run` goes to the agent with the reason."""
     if not reason.strip():
         raise AxiomError(Code.USAGE, "A rejection needs a reason, which the agent will read.")
-    return _close(store, seen, "reject", "rejected", Mandate(actor, reason, report=report))
+    return _close(store, seen, "reject", "rejected", Mandate(actor, reason, report=report), run)
 
 
 def dismiss(store: Store, seen: Standing, actor: Actor) -> Decision:
@@ -49,7 +56,12 @@ def reopen(store: Store, seen: Standing, actor: Actor) -> Decision:
 
 
 def _close(
-    store: Store, seen: Standing, action: Action, closure: Closure, mandate: Mandate
+    store: Store,
+    seen: Standing,
+    action: Action,
+    closure: Closure,
+    mandate: Mandate,
+    run: VerifyRun | None = None,
 ) -> Decision:
     """Needs no lock: an approval is recorded only while its review is open."""
     store.database.require_on_disk()
@@ -61,6 +73,8 @@ def _close(
         require_not_being_applied(store, standing)
         review = review_for(store, standing)
         decision = replace(mandate, review=review.id).record(store, action, seen.digest)
+        if run:
+            store.verify_runs.send_with(review.id, run)
         store.reviews.close(
             review.id, closure, seal_stamp(store, seen.digest), review.superseded_by
         )

@@ -61,3 +61,10 @@ def person_at(root: Path) -> str:
         return getpass.getuser()
     name, email = (config[key] if key in config else "" for key in ("user.name", "user.email"))  # noqa: SIM401
     return f"{name} <{email}>" if name and email else name or email or getpass.getuser()
+
+
+def uncommitted_paths(root: Path) -> list[str]:
+    """Changed, staged or new, outside `.axiom/`. Nothing where there is no repository."""
+    repository = open_repository(root)
+    changed = repository.status() if repository else {}
+    return sorted(path for path in changed if ".axiom" not in path.split("/"))

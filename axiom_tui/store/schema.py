@@ -37,7 +37,8 @@ MIGRATIONS: list[list[str]] = [
             amended TEXT,
             seen INTEGER NOT NULL DEFAULT 0,
             refusals INTEGER NOT NULL DEFAULT 0,
-            briefed INTEGER NOT NULL DEFAULT 0
+            briefed INTEGER NOT NULL DEFAULT 0,
+            verify_run INTEGER
         )""",
         "CREATE INDEX reviews_by_origin ON reviews (origin, id) WHERE origin IS NOT NULL",
         "CREATE INDEX reviews_by_run ON reviews (run, id) WHERE run IS NOT NULL",
@@ -97,6 +98,23 @@ MIGRATIONS: list[list[str]] = [
             at TEXT NOT NULL
         )""",
         "CREATE INDEX notes_by_run ON notes (run, status)",
+        """CREATE TABLE verify_runs (
+            id INTEGER PRIMARY KEY,
+            digest TEXT NOT NULL,
+            tree TEXT NOT NULL,
+            git_commit TEXT,
+            clean INTEGER NOT NULL,
+            command TEXT NOT NULL,
+            status TEXT NOT NULL,
+            exit_code INTEGER,
+            started_at TEXT NOT NULL,
+            elapsed_ms INTEGER NOT NULL,
+            actor TEXT NOT NULL,
+            via TEXT NOT NULL,
+            output TEXT NOT NULL
+        )""",
+        "CREATE INDEX verify_runs_by_digest ON verify_runs (digest, id)",
+        "CREATE TABLE skills (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
         # What each of AXIOM's own applies changed, read while its backups were still there.
         """CREATE TABLE foreign_writes (
             digest TEXT NOT NULL,

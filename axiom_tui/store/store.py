@@ -18,7 +18,9 @@ from axiom_tui.store.marks import Marks
 from axiom_tui.store.notes import Notes
 from axiom_tui.store.pruned import Pruned
 from axiom_tui.store.reviews import Reviews
+from axiom_tui.store.skills import Skills
 from axiom_tui.store.tree import Tree
+from axiom_tui.store.verify_runs import VerifyRuns
 from axiom_tui.store.waivers import Waivers
 
 
@@ -43,6 +45,8 @@ class Store:
         self.waivers = Waivers(self.database)
         self.comments = Comments(self.database)
         self.notes = Notes(self.database)
+        self.verify_runs = VerifyRuns(self.database)
+        self.skills = Skills(self.database)
         self.foreign_writes = ForeignWrites(self.database)
         self.changed_lines = ChangedLines(self.database)
         self.pruned = Pruned(self.database)

@@ -21,6 +21,7 @@ _TABLE = [
         ("reject", "x", "Reject the plan, with a reason"),
         ("dismiss", "d", "Dismiss the plan"),
         ("dismiss_stale", "D", "Dismiss every stale plan"),
+        ("test", "t", "Run the verify command on a copy with the plan applied"),
         ("waive", "W", "Waive the selected finding, or end its waiver"),
         ("auto_approve", "A", "Approve automatically for a while, or stop that"),
         ("reopen", "r", "Reopen the rejection selected in the journal"),

@@ -29,12 +29,17 @@ class Background:
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._call, callback, context=self._context.copy())
 
-    def run(self, work: Callable[[], _T], must_finish: bool = False) -> asyncio.Future[_T]:
-        """The process does not exit before work that `must_finish` has."""
+    def run(
+        self, work: Callable[[], _T], must_finish: bool = False, awaited: bool = True
+    ) -> asyncio.Future[_T]:
+        """The process does not exit before work that `must_finish` has.
+
+        Work that is not `awaited` may go on for long, with the app at rest meanwhile.
+        """
         future: asyncio.Future[_T] = self._loop.create_future()
 
         def settle(outcome: Callable[[], None]) -> None:
-            self._unfinished -= 1
+            self._unfinished -= awaited
             if not future.done():
                 outcome()
 
@@ -47,7 +52,7 @@ class Background:
             else:
                 self.post(lambda: settle(lambda: future.set_result(result)))
 
-        self._unfinished += 1
+        self._unfinished += awaited
         threading.Thread(target=target, daemon=not must_finish).start()
         return future
 

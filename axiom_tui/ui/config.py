@@ -39,6 +39,9 @@ _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
     "view.layout": (lambda value: value in ("auto", "split", "unified"), "auto, split or unified"),
     "view.wrap": (_is_flag, "true or false"),
     "view.context": (_whole_number(0, 1000), "a whole number from 0 to 1000"),
+    "verify.command": (lambda value: isinstance(value, str), "a shell command, in quotes"),
+    "verify.timeout": (_whole_number(1, 86400), "a whole number of seconds from 1 to 86400"),
+    "verify.copy_ignored": (_is_flag, "true or false"),
 }
 
 
@@ -52,6 +55,9 @@ class Config:
     context: int = 3
     keys: dict[str, list[str]] = field(default_factory=dict)
     notify: bool = True
+    verify_command: str = ""
+    verify_timeout: int = 600
+    verify_copy_ignored: bool = True
     mistakes: list[str] = field(default_factory=list)
 
 
@@ -101,7 +107,7 @@ def _take(config: Config, key: str, value: object) -> str | None:
     if not accepts(value):
         choices = f": {', '.join(theme_paths())}" if key == "theme" else ""
         return f"should be {expected}{choices}"
-    setattr(config, key.removeprefix("view."), value)
+    setattr(config, key.removeprefix("view.").replace(".", "_"), value)
     return None
 
 

@@ -22,6 +22,7 @@ from axiom_tui.ui.hints import hints_for, welcome
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.prose import Phrase
 from axiom_tui.ui.reader import Reader
+from axiom_tui.ui.result_watch import ResultWatch
 from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.sifter import Sifter
 from axiom_tui.ui.subject import Subject
@@ -58,11 +59,13 @@ class Desk:
             self._on_progress,
         )
         self.sifter = Sifter(self.background, self._on_found)
+        self.results = ResultWatch(self.workspaces, self.background, self._on_progress)
         self.subject: Subject | None = None
         """What is selected. The screen may show the one before for a moment longer."""
         self.source = "plans"
         """The list that the subject was chosen from."""
         self.on_stream_change: Callable[[], None] = lambda: None
+        self.on_close: Callable[[], None] = lambda: None
         self.on_snapshot: Callable[[], None] = lambda: None
         self.is_automatic: Callable[[Standing], bool] = lambda _: False
         """Whether a plan is about to be approved without the reviewer."""
@@ -91,12 +94,15 @@ class Desk:
         """Start all that can wait for the first paint."""
         self.reader.may_go_deep.set()
         self.monitor.start()
+        self.results.follow(self.subject)
         self.verdicts.assess_the_rest()
         self.screen.set_interval(_CLOCK_SECONDS, self._update_ages)
 
     def close(self) -> None:
         self.reader.cancel()
         self.sifter.cancel()
+        self.results.follow(None)
+        self.on_close()
         self.reader.may_go_deep.set()
         self.monitor.stop()
         self._attention.close()
@@ -289,6 +295,8 @@ class Desk:
             self.reader.cancel()
             if subject:
                 self.reader.read(subject)
+            if self.reader.may_go_deep.is_set():
+                self.results.follow(subject)
         if subject and not subject.opened.is_set():
             asyncio.get_running_loop().call_later(_BLINK_SECONDS, self._on_progress, subject)
         elif subject is None or subject is not self.screen.subject:
@@ -319,7 +327,8 @@ class Desk:
             stream, subject.preamble(keys) if subject else welcome(self.snapshot, keys)
         )
         report, signals = (subject.report, subject.signals) if subject else (None, [])
-        screen.checks.show(report, signals, subject.remark_on_checks() if subject else "")
+        result, remark = (subject.result, subject.remark_on_checks()) if subject else (None, "")
+        screen.checks.show(report, signals, result, remark)
         screen.files.with_findings = (
             {each.path for each in report.findings if not each.waiver} if report else set()
         )

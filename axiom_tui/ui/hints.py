@@ -23,7 +23,7 @@ _BY_PANE: dict[str, list[Hint]] = {
         ("more_context", "context"),
         ("blame", "who wrote it"),
     ],
-    "checks": [("open", "go to line")],
+    "checks": [("open", "open")],
     "journal": [
         ("search", "filter"),
         ("open", "read"),
@@ -89,6 +89,7 @@ def _decisions(subject: Subject, focus: str) -> list[Hint]:
             *approval,
             *refusals,
             *(shaping if focus in ("diff", "files") else []),
+            ("test", "test"),
             ("steer", "steer"),
         ]
     can_go = subject.plan and subject.plan.state in ("invalid", "approved", "diverged")

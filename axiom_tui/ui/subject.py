@@ -8,6 +8,7 @@ from axiom_tui.model.comment import Comment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
+from axiom_tui.model.verify_run import Result
 from axiom_tui.review.history import Entry
 from axiom_tui.review.preview import Preview
 from axiom_tui.review.revisions import Revision
@@ -39,6 +40,8 @@ class Subject:
         self.report: CheckReport | None = None
         self.obstacle: AxiomError | None = None
         self.outlook: Outlook | None = None
+        self.result: Result | None = None
+        """Of the verify command."""
         self.signals: list[Signal] = []
         self.content_signals: list[Signal] | None = None
         """The part of the signals that is slow to find and cannot change."""

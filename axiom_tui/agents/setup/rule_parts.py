@@ -8,7 +8,7 @@ from axiom_tui.agents.setup.document import Keys, Source
 from axiom_tui.agents.setup.part import Part, Problem, Site, document_of
 from axiom_tui.agents.setup.program import NAME
 
-REVIEWERS_VERBS = ("apply", "rollback", "init", "gc")
+REVIEWERS_VERBS = ("apply", "rollback", "init", "gc", "test")
 
 _NOT_DENIED = Problem(f"The agent is not denied our verbs {', '.join(REVIEWERS_VERBS)}.")
 _MARK = "# Written by `axiom-tui init`."

@@ -7,6 +7,7 @@ from axiom_tui.cli.entry import REFUSED, complain
 from axiom_tui.cli.options import confirm_option, profile_option, reason_option
 from axiom_tui.cli.verb import Call, mandate_to_write, verb
 from axiom_tui.engine.checks.floor import load_floor
+from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.wording import count
@@ -69,12 +70,17 @@ def _dry_run(call: Call, standing: Standing) -> ApplyResult:
 @verb("reject")
 @click.argument("ref")
 @click.option("-m", "--message", required=True, help="Why, for the agent and the record.")
+@click.option("--with-test", is_flag=True, help="Send the plan's latest verify run along.")
 @profile_option
-def reject_verb(call: Call, ref: str, message: str) -> int:
+def reject_verb(call: Call, ref: str, message: str, with_test: bool) -> int:
     """Reject a plan, with a reason."""
     standing = resolve(call.store, ref)
     report = assess(call.workspace, standing).report
-    call.answer(refusal.reject(call.store, standing, call.actor, message, report).to_wire())
+    run = call.store.verify_runs.latest(standing.digest) if with_test else None
+    if with_test and run is None:
+        remedy = f"Run `axiom-tui test {short(standing.digest)}` first."
+        raise AxiomError(Code.NOT_FOUND, f"{standing.name} has no verify run. {remedy}")
+    call.answer(refusal.reject(call.store, standing, call.actor, message, report, run).to_wire())
     call.say(f"Rejected {standing.name}.")
     return 0
 

@@ -8,6 +8,8 @@ import click
 from axiom_tui.cli import printing
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.verb import Call, verb
+from axiom_tui.evidence.verifying.fingerprints import Fingerprints
+from axiom_tui.evidence.verifying.results import result_for
 from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
 from axiom_tui.model.report import Verdict
@@ -69,46 +71,51 @@ def show_verb(call: Call, ref: str) -> int:
         assessment = assess(call.workspace, standing)
         signals = signals_of(preview) + overlap_signals(standing, Inbox(call.store).scan())
         assessment = replace(assessment, signals=assessment.signals + signals)
-    decisions = call.store.decisions.about(standing.digest)
-    answer = answer_for(call.store, standing.digest)
-    successor = (
-        standing.review.superseded_by
-        if standing.state == "superseded" and standing.review
-        else None
-    )
+    result = result_for(call.store, standing, Fingerprints(call.store.root))
     if call.as_json:
-        sent = (
-            []
-            if standing.waiting
-            else comments_on(call.store, review_behind(call.store, standing), preview.files)
-        )
-        extras = {
-            "decisions": [decision.to_wire() for decision in decisions],
-            "comments": [comment.to_wire() for comment in sent],
-            "briefing": answer.briefing,
-            "supersededBy": successor,
-        }
-        call.answer(_summary(standing) | _details(preview, assessment) | extras)
+        record = _record(call, standing, preview) | {"verifyRun": result and result.to_wire()}
+        call.answer(_summary(standing) | _details(preview, assessment) | record)
         return 0
     call.say(f"{bundle.manifest.name}  {standing.state}", "bold")
     call.say(standing.digest)
     for line in printing.quoted(intent_of(preview)):
         call.write(line)
-    for decision in decisions:
+    _print_record(call, standing)
+    _print_assessment(call, assessment)
+    if result:
+        call.say(f"Verify run {result.run.id}: {result.sentence}")
+    for line in printing.diff_lines(preview.files):
+        call.write(line)
+    return 0
+
+
+def _record(call: Call, plan: Standing, preview: Preview) -> dict[str, Any]:
+    store = call.store
+    sent = [] if plan.waiting else comments_on(store, review_behind(store, plan), preview.files)
+    return {
+        "decisions": [decision.to_wire() for decision in store.decisions.about(plan.digest)],
+        "comments": [comment.to_wire() for comment in sent],
+        "briefing": answer_for(store, plan.digest).briefing,
+        "supersededBy": _successor(plan),
+    }
+
+
+def _print_record(call: Call, plan: Standing) -> None:
+    for decision in call.store.decisions.about(plan.digest):
         call.say(f"{who_decided(decision)} {decision.reason}".rstrip())
-    for sentence in [
-        *amendments_in_words(standing.amendments),
-        *([f"Superseded by {successor}"] if successor else []),
-    ]:
+    for sentence in amendments_in_words(plan.amendments):
         call.say(sentence)
+    if successor := _successor(plan):
+        call.say(f"Superseded by {successor}")
+    answer = answer_for(call.store, plan.digest)
     if answer.briefing not in ("", f"Their reason: {answer.reason}"):
         call.say("The agent is told:")
         for line in printing.quoted(answer.briefing):
             call.write(line)
-    _print_assessment(call, assessment)
-    for line in printing.diff_lines(preview.files):
-        call.write(line)
-    return 0
+
+
+def _successor(plan: Standing) -> str | None:
+    return plan.review.superseded_by if plan.state == "superseded" and plan.review else None
 
 
 def _print_assessment(call: Call, assessment: Assessment) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from axiom_tui.engine.mandate import Mandate, Progress
 from axiom_tui.model.journal import ApplyResult
+from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
 from axiom_tui.review import refusal
 from axiom_tui.review.approval import approve
@@ -11,8 +12,8 @@ from axiom_tui.review.standing import Standing, key_of, standing_of
 from axiom_tui.ui.commands.selection import selected_plan
 from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.dialogs.approval import approval_dialog
-from axiom_tui.ui.dialogs.asking import Question, required
 from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.dialogs.rejection import RejectionDialog
 from axiom_tui.ui.errands import Errands
 from axiom_tui.ui.panes.checks import advice_paragraph
 from axiom_tui.ui.prose import BLANK, say
@@ -32,33 +33,26 @@ class Deciding:
         if subject.obstacle:
             self._desk.read_again(plan)
         offer = partial(self._offer_approval, subject, plan)
-        await self._errands.wait(f"Checking {plan.name}", self._desk.completed(subject), offer)
+        await self._errands.wait(f"Checking {plan.name}", self._checked(subject), offer)
 
     async def do_reject(self) -> None:
         subject, plan = self._desk.subject, selected_plan(self._desk)
         if subject is None or plan is None:
             return
 
-        async def reject(reason: str) -> None:
+        async def reject(reason: str, run: VerifyRun | None) -> None:
             self._drafts[plan.digest] = reason  # kept in case the rejection fails
 
             def work(_: Progress) -> None:
                 report = subject.report or self._desk.verdicts.assess(plan).report
                 workspace = self._desk.workspace_of(plan)
-                refusal.reject(workspace.store, plan, workspace.actor("tui"), reason, report)
+                refusal.reject(workspace.store, plan, workspace.actor("tui"), reason, report, run)
                 del self._drafts[plan.digest]
 
             await self._errands.decide(f"Rejecting {plan.name}", work, f"Rejected {plan.name}.")
 
-        draft = self._drafts.get(plan.digest, "")
-        body = [say("Say why. The reason goes on record, for the agent and for later.")]
-        read = required("A rejection needs a reason. To give none, dismiss the plan.")
-        if subject.comments:
-            comments = count(len(subject.comments), "comment")
-            body.append(say(f"The agent gets {comments} too.", "accent"))
-            read = _or_the_comments
-        dialog = Question(
-            self._desk.look, f"Reject {plan.name}", body, "rejects", read, reject, draft
+        dialog = RejectionDialog(
+            self._desk.look, subject, self._drafts.get(plan.digest, ""), reject
         )
         await self._desk.screen.app.push_screen(dialog)
 
@@ -91,6 +85,10 @@ class Deciding:
             self._desk.screen.footer.tell(f"Reopened {entry.name}.", "good")
 
         await self._errands.write(f"Reopening {entry.name}", work, show)
+
+    async def _checked(self, subject: Subject) -> bool:
+        await self._desk.results.refresh(subject)
+        return await self._desk.completed(subject)
 
     async def _offer_approval(self, subject: Subject, plan: Standing, still_current: bool) -> None:
         look, app = self._desk.look, self._desk.screen.app
@@ -137,7 +135,3 @@ class Deciding:
         reopen = self._desk.look.keys.label("reopen")
         news = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
         await self._errands.decide(f"Dismissing {what}", work, news)
-
-
-def _or_the_comments(reason: str) -> str:
-    return reason or "See the comments."

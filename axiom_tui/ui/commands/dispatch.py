@@ -16,6 +16,7 @@ from axiom_tui.ui.commands.reading import Reading
 from axiom_tui.ui.commands.searching import Searching
 from axiom_tui.ui.commands.shaping import Shaping
 from axiom_tui.ui.commands.steering import Steering
+from axiom_tui.ui.commands.testing import Testing
 from axiom_tui.ui.commands.tracing import Tracing
 from axiom_tui.ui.commands.undoing import Undoing
 from axiom_tui.ui.commands.waiving import Waiving
@@ -31,11 +32,13 @@ class Dispatch:
         self._desk = desk
         errands = Errands(desk.screen.app, desk)
         searching = Searching(desk, errands)
+        testing = Testing(desk, errands)
         self.general = General(desk, errands, self.perform)
         performers = (
             self.general,
             searching,
-            Moving(desk, searching),
+            testing,
+            Moving(desk, searching, testing),
             Reading(desk, errands),
             Deciding(desk, errands),
             Undoing(desk, errands),

@@ -1,7 +1,9 @@
 """Moving within and between the panes."""
 
+from axiom_tui.model.verify_run import Result
 from axiom_tui.ui.arrangement import PANES
 from axiom_tui.ui.commands.searching import Searching
+from axiom_tui.ui.commands.testing import Testing
 from axiom_tui.ui.desk import Desk
 from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.panes.checks import Advice
@@ -10,10 +12,11 @@ _LINES_ABOVE_A_FINDING = 4
 
 
 class Moving:
-    def __init__(self, desk: Desk, searching: Searching) -> None:
+    def __init__(self, desk: Desk, searching: Searching, testing: Testing) -> None:
         self._desk = desk
         self._screen = desk.screen
         self._searching = searching
+        self._testing = testing
 
     def do_down(self) -> None:
         self._screen.pane.step(1)
@@ -64,10 +67,13 @@ class Moving:
         self._screen.zoomed = not self._screen.zoomed
         self._screen.rearrange()
 
-    def do_open(self) -> None:
+    async def do_open(self) -> None:
         advice = self._screen.checks.selected
         if self._screen.focus_name != "checks":
             self._desk.focus("diff")
+        elif isinstance(advice, Result):
+            if self._screen.subject:
+                await self._testing.show_result(self._screen.subject, advice)
         elif advice:
             self._go_to(advice)
 

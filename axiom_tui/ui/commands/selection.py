@@ -8,11 +8,11 @@ def selected_plan(desk: Desk) -> Standing | None:
     """If there is none, the footer says why."""
     plan = desk.subject.plan if desk.subject else None
     if plan is None:
-        desk.screen.footer.tell(_why_no_plan(desk))
+        desk.screen.footer.tell(why_no_plan(desk))
     return plan
 
 
-def _why_no_plan(desk: Desk) -> str:
+def why_no_plan(desk: Desk) -> str:
     if desk.snapshot.trouble:
         return "Nothing can be decided until the store can be read."
     if not desk.snapshot.plans:

@@ -8,7 +8,7 @@ from axiom_tui.review.telling import amendments_in_words
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.checks import advice_paragraph
+from axiom_tui.ui.panes.checks import advice_paragraph, result_paragraph
 from axiom_tui.ui.prose import BLANK, Paragraph, Phrase, say
 from axiom_tui.ui.subject import Subject
 
@@ -22,7 +22,8 @@ def approval_dialog(
     body += [BLANK] if advice else []
     body += [_file_line(section) for section in sections]
     all_seen = all(section.seen for section in sections)
-    quick = look.config.quick_confirm and all_seen and not subject.signals
+    has_failed = subject.result and subject.result.run.status != "passed"
+    quick = look.config.quick_confirm and all_seen and not (subject.signals or has_failed)
     title = f"Approve {subject.about.name}"
     return Confirm(look, title, body, digest, "apply", then, _summary(subject), quick)
 
@@ -54,6 +55,7 @@ def _summary(subject: Subject) -> list[Paragraph]:
     if subject.comments:
         phrases.append((f" The agent gets {count(len(subject.comments), 'comment')}.", "accent"))
     summary = [Paragraph(tuple(phrases))]
+    summary += [result_paragraph(subject.result)] if subject.result else []
     summary += [say(words, "warning") for words in amendments_in_words(subject.amendments)]
     if unviewed := [
         section.file.path.rpartition("/")[2] for section in sections if not section.viewed

@@ -60,6 +60,11 @@ class Header(_Bar):
         self._snapshot = Snapshot()
         self._automatic = ""
         self._notes = 0
+        self._testing = False
+
+    def show_testing(self, testing: bool) -> None:
+        self._testing = testing
+        self.refresh()
 
     def show_notes(self, undelivered: int) -> None:
         if undelivered != self._notes:
@@ -87,25 +92,33 @@ class Header(_Bar):
         if snapshot.trouble:
             return [Segment(" the store cannot be read ", ink.alarm)]
         waiting = sum(plan.waiting for plan in snapshot.plans)
-        state = [Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted)]
+        state = [
+            *self._alarms(),
+            Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted),
+        ]
         if snapshot.unread:
             state.append(Segment(f"{len(snapshot.unread)} to read", ink.warning))
         if self._notes:
             state.append(Segment(f"{count(self._notes, 'note')} on the way", ink.accent))
-        if self._automatic:
-            state.insert(0, Segment(f" {visible(self._automatic)} ", ink.caution))
-        else:
+        if self._testing:
+            state.append(Segment("testing…", ink.accent))
+        elif not self._automatic:
             state.append(Segment("watching", ink.muted))
-        for alarm in ("diverged", "interrupted"):
-            if any(plan.state == alarm for plan in snapshot.plans):
-                state.insert(0, Segment(f" {alarm} ", ink.alarm))
-        if snapshot.freeze:
-            state.insert(0, Segment(" frozen ", ink.alarm))
         if snapshot.chain_fault:
             state.append(Segment(" chain broken ", ink.alarm))
         elif snapshot.history is not None:
             state.append(Segment("chain ok", ink.good))
         return state
+
+    def _alarms(self) -> Runs:
+        ink, snapshot = self.look.ink, self._snapshot
+        states = {plan.state for plan in snapshot.plans}
+        words = ["frozen"] if snapshot.freeze else []
+        words += [state for state in ("interrupted", "diverged") if state in states]
+        alarms = [Segment(f" {word} ", ink.alarm) for word in words]
+        if self._automatic:
+            alarms.append(Segment(f" {visible(self._automatic)} ", ink.caution))
+        return alarms
 
 
 class Footer(_Bar):

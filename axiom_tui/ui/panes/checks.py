@@ -1,4 +1,4 @@
-"""Pane 4: the findings of the checks, and our own signals."""
+"""Pane 4: the findings of the checks, our own signals, and the verify run."""
 
 from collections.abc import Callable
 
@@ -7,11 +7,12 @@ from rich.segment import Segment
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.signal import Signal
+from axiom_tui.model.verify_run import Result
 from axiom_tui.review.telling import labels_of, place_of
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.prose import Paragraph, Phrase
+from axiom_tui.ui.prose import Paragraph, Phrase, say
 from axiom_tui.ui.runs import Runs
 
 Advice = Finding | Signal
@@ -38,31 +39,51 @@ def advice_paragraph(advice: Advice) -> Paragraph:
     return Paragraph(tuple(phrases), lead)
 
 
+def result_paragraph(result: Result) -> Paragraph:
+    sign, tone = _sign_of(result)
+    return say(result.sentence, tone, lead=f"{sign} ")
+
+
+def _sign_of(result: Result) -> Phrase:
+    if not result.holds:
+        return "◌", "warning"
+    return ("✓", "good") if result.run.status == "passed" else ("✗", "bad")
+
+
+def _paragraph(item: Advice | Result) -> Paragraph:
+    return result_paragraph(item) if isinstance(item, Result) else advice_paragraph(item)
+
+
 def _names_its_path(advice: Advice) -> bool:
     return isinstance(advice, Finding) and f" {advice.path} " in f" {advice.message}"
 
 
-class ChecksPane(ListPane[Advice]):
+class ChecksPane(ListPane[Advice | Result]):
     def __init__(self, look: Look, on_select: Callable[[], None]) -> None:
         super().__init__(look, "checks", on_select)
         self._report: CheckReport | None = None
         self._signals = 0
+        self._result: Result | None = None
         self._remark = ""
 
-    def show(self, report: CheckReport | None, signals: list[Signal], remark: str) -> None:
+    def show(
+        self, report: CheckReport | None, signals: list[Signal], result: Result | None, remark: str
+    ) -> None:
         """`remark` stands in the pane if there is nothing to list."""
         self._report, self._signals, self._remark = report, len(signals), remark
-        items: list[Advice] = [*(report.findings if report else ()), *signals]
+        self._result = result
+        items: list[Advice | Result] = [*(report.findings if report else ()), *signals]
+        items += [result] if result else []
         self.set_items(items, from_the_top=items != self.all_items)
 
-    def draw_item(self, item: Advice, width: int) -> list[Runs]:
-        return advice_paragraph(item).lines(self.look.ink, width)
+    def draw_item(self, item: Advice | Result, width: int) -> list[Runs]:
+        return _paragraph(item).lines(self.look.ink, width)
 
-    def key_of(self, item: Advice) -> str:
-        return repr(item)
+    def key_of(self, item: Advice | Result) -> str:
+        return "result" if isinstance(item, Result) else repr(item)
 
-    def words_of(self, item: Advice) -> str:
-        return " ".join(text for text, _ in advice_paragraph(item).phrases)
+    def words_of(self, item: Advice | Result) -> str:
+        return " ".join(text for text, _ in _paragraph(item).phrases)
 
     def hint(self) -> str:
         return self._remark or "The check report of the selected plan appears here."
@@ -74,4 +95,7 @@ class ChecksPane(ListPane[Advice]):
             runs.append(Segment(self._report.verdict, ink.tone(tone)))
         if self._signals:
             runs.append(Segment(f"{' ' if runs else ''}!{self._signals}", ink.warning))
+        if self._result:
+            sign, tone = _sign_of(self._result)
+            runs.append(Segment(f"{' ' if runs else ''}test {sign}", ink.tone(tone)))
         return runs

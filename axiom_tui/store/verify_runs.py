@@ -1,0 +1,41 @@
+"""The recorded runs of the verify command."""
+
+from axiom_tui.model.verify_run import VerifyRun
+from axiom_tui.model.wording import storable
+from axiom_tui.store.database import Database
+
+_FIELDS = (
+    "digest, tree, git_commit, clean, command, status, exit_code, started_at, elapsed_ms, "
+    "actor, via, output"
+)
+
+
+class VerifyRuns:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, number: int) -> VerifyRun | None:
+        return self._last("id = ?", number)
+
+    def latest(self, digest: str) -> VerifyRun | None:
+        """A cancelled run says nothing of the plan, so it hides no earlier result."""
+        return self._last("digest = ? AND status != 'cancelled'", digest)
+
+    def sent_with(self, review: int) -> VerifyRun | None:
+        return self._last("id = (SELECT verify_run FROM reviews WHERE id = ?)", review)
+
+    def add(self, run: VerifyRun) -> VerifyRun:
+        values = run._replace(command=storable(run.command))[:-1]
+        marks = ", ".join("?" * len(values))
+        sql = f"INSERT INTO verify_runs ({_FIELDS}) VALUES ({marks}) RETURNING id"
+        with self._database.transaction(durable=True):
+            return run._replace(id=self._database.query(sql, *values)[0][0])
+
+    def send_with(self, review: int, run: VerifyRun) -> None:
+        with self._database.transaction():
+            self._database.query("UPDATE reviews SET verify_run = ? WHERE id = ?", run.id, review)
+
+    def _last(self, condition: str, value: object) -> VerifyRun | None:
+        sql = f"SELECT {_FIELDS}, id FROM verify_runs WHERE {condition} ORDER BY id DESC LIMIT 1"
+        rows = self._database.query(sql, value)
+        return VerifyRun(*rows[0]) if rows else None

@@ -1,0 +1,54 @@
+"""The output of the verify command, as it comes or as it was recorded."""
+
+from textual import events
+
+from axiom_tui.ui.dialogs.choice import Choice, Way
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.panes.rows import RowPane
+from axiom_tui.ui.prose import Paragraph
+from axiom_tui.ui.runs import Runs, padded, safe, wrapped
+
+
+class _Log(RowPane):
+    """It follows the end for as long as the end is on screen."""
+
+    def __init__(self, look: Look) -> None:
+        super().__init__(look, "body")
+        self._output: list[str] = []
+
+    @property
+    def row_count(self) -> int:
+        return len(self._output)
+
+    def show(self, lines: list[str]) -> None:
+        shown = self.shown_lines() if self.size.height else []
+        follows = not shown or shown[-1].row == self.row_count - 1
+        self._output = lines
+        if follows:
+            self.move_to_the_end()
+        self.redraw()
+
+    def draw_row(self, row: int) -> list[Runs]:
+        width = self.inner_width
+        return [padded(line, width) for line in wrapped([safe(self._output[row])], width)]
+
+
+class OutputDialog(Choice):
+    def __init__(self, look: Look, name: str) -> None:
+        self._log = _Log(look)
+        super().__init__(look, f"Test {name}", self._log, [], "accent")
+
+    def show(self, lines: list[str], status: Paragraph, ways: list[Way], escape: str) -> None:
+        self._log.show(lines)
+        self.foot.show([status])
+        self.offer(ways, escape)
+        if self.is_mounted:
+            self.fit()
+
+    async def take_key(self, event: events.Key) -> None:
+        if event.character == "g":
+            self._log.move_to(0)
+        elif event.character == "G":
+            self._log.move_to_the_end()
+        else:
+            await super().take_key(event)

@@ -1,0 +1,67 @@
+"""The dialog in which a plan is rejected."""
+
+from collections.abc import Awaitable, Callable
+
+from textual import events
+
+from axiom_tui.model.verify_run import VerifyRun
+from axiom_tui.model.wording import count
+from axiom_tui.ui.dialogs.asking import Asking
+from axiom_tui.ui.dialogs.field import Field
+from axiom_tui.ui.look import Look
+from axiom_tui.ui.prose import say
+from axiom_tui.ui.subject import Subject
+
+_NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
+
+
+class RejectionDialog(Asking):
+    """`then` gets the reason, and the verify run if that is to go along."""
+
+    def __init__(
+        self,
+        look: Look,
+        subject: Subject,
+        draft: str,
+        then: Callable[[str, VerifyRun | None], Awaitable[None]],
+    ) -> None:
+        body = [say("Say why. The reason goes on record, for the agent and for later.")]
+        if subject.comments:
+            comments = count(len(subject.comments), "comment")
+            body.append(say(f"The agent gets {comments} too.", "accent"))
+        super().__init__(look, f"Reject {subject.about.name}", body, "Enter rejects ─ Esc cancels")
+        self.field = Field(draft)
+        self._then = then
+        self._has_comments = bool(subject.comments)
+        result = subject.result
+        self._run = result.run if result and result.run.digest == subject.about.digest else None
+        self._sends_the_run = bool(result and result.holds and result.run.status != "passed")
+        self._prompt()
+
+    async def take_key(self, event: events.Key) -> None:
+        if event.key == "tab" and self._run:
+            self._sends_the_run = not self._sends_the_run
+            self._prompt()
+        else:
+            await super().take_key(event)
+
+    async def submit(self, text: str) -> None:
+        reason = text or self._stand_in()
+        if not reason:
+            self._prompt(mistaken=True)
+            return
+        await self.close()
+        await self._then(reason, self._run if self._sends_the_run else None)
+
+    def _stand_in(self) -> str:
+        if self._has_comments:
+            return "See the comments."
+        return "See the verify run." if self._sends_the_run else ""
+
+    def _prompt(self, mistaken: bool = False) -> None:
+        foot = []
+        if self._sends_the_run:
+            foot.append(say("The agent gets the verify run. Tab holds it back.", "accent", "● "))
+        elif self._run:
+            foot.append(say("The agent does not get the verify run. Tab sends it.", "muted", "○ "))
+        self.set_foot([*foot, say(_NEEDS_A_REASON, "bad")] if mistaken else foot)
