@@ -52,6 +52,23 @@ class Catalogue:
         """As they were when we compiled each Plan. For lists; a preview checks its own again."""
         return dict(self._database.query("SELECT digest, intent FROM plans"))
 
+    def intents_before(
+        self, position: tuple[str, str, int], digest: str | None, most: int
+    ) -> list[tuple[str, int, str, str]]:
+        """Time, number, digest and unverified intent, newest first, by each plan's first review.
+
+        What the reviewer made of a plan counts only once it is decided.
+        """
+        sql = """
+            SELECT opened_at, id, digest, intent FROM (
+                SELECT opened_at, min(id) AS id, digest FROM reviews
+                WHERE origin IS NULL OR closed_as IN ('written', 'rejected', 'dismissed')
+                GROUP BY digest
+            ) JOIN plans USING (digest)
+            WHERE (opened_at, 'intent', id) < (?, ?, ?) AND digest = coalesce(?, digest)
+            AND intent != '' ORDER BY opened_at DESC, id DESC LIMIT ?"""
+        return self._database.query(sql, *position, digest, most)
+
     def plan(self, digest: str) -> Any:
         """The stored Plan, which the caller must still check against the manifest."""
         rows = self._database.query("SELECT plan FROM plans WHERE digest = ?", digest)

@@ -5,6 +5,7 @@ from axiom_tui.model.wording import storable
 from axiom_tui.store.database import Database
 
 _FIELDS = "path, side, first, last, quote, text"
+_SENT = "closed_as IN ('written', 'rejected', 'dismissed')"
 
 
 class Comments:
@@ -19,11 +20,32 @@ class Comments:
         """By review. No draft is among them."""
         sql = f"""
             SELECT review, {_FIELDS}, id FROM comments WHERE review IN
-            (SELECT id FROM reviews WHERE closed_as IN ('written', 'rejected', 'dismissed'))"""
+            (SELECT id FROM reviews WHERE {_SENT})"""
         by_review: dict[int, list[Comment]] = {}
         for review, *row in self._database.query(sql):
             by_review.setdefault(review, []).append(Comment(*row))
         return by_review
+
+    def sent_before(
+        self, position: tuple[str, str, int], digest: str | None, most: int
+    ) -> list[tuple[str, int, str, str]]:
+        """Time of sending, number, digest and text under its place, newest first.
+
+        A quote is left out: it was cut from a file, maybe in the middle of a credential.
+        """
+        sql = f"""
+            SELECT coalesce((
+                SELECT max(at) FROM decisions WHERE digest = reviews.digest AND review = reviews.id
+                AND action IN ('approve', 'reject', 'dismiss')
+            ), opened_at) AS sent_at, digest, {_FIELDS}, comments.id
+            FROM comments JOIN reviews ON reviews.id = review WHERE {_SENT}
+            AND (sent_at, 'comment', comments.id) < (?, ?, ?) AND digest = coalesce(?, digest)
+            ORDER BY sent_at DESC, comments.id DESC LIMIT ?"""
+        rows = []
+        for at, about, *fields in self._database.query(sql, *position, digest, most):
+            comment = Comment(*fields)
+            rows.append((at, fields[-1], about, f"{comment.place}\n{comment.text}"))
+        return rows
 
     def save(self, review: int, comment: Comment) -> None:
         """One without text is deleted."""

@@ -77,6 +77,21 @@ class Decisions:
     def about(self, digest: str) -> list[Decision]:
         return self._select("WHERE digest = ? ORDER BY seq", digest)
 
+    def told_before(
+        self, position: tuple[str, str, int], digest: str | None, most: int
+    ) -> list[tuple[str, int, str, str]]:
+        """Time, number, digest and `action: reason` of those that an agent hears of, newest first.
+
+        A decision to write counts only if the write stood.
+        """
+        sql = """
+            SELECT at, seq, digest, action || iif(reason = '', '', ': ' || reason)
+            FROM decisions LEFT JOIN outcomes ON decision = seq
+            WHERE (at, 'decision', seq) < (?, ?, ?) AND digest = coalesce(?, digest)
+            AND action NOT IN ('waive', 'unwaive', 'prune')
+            AND (decision IS NULL OR outcome = 'done') ORDER BY at DESC, seq DESC LIMIT ?"""
+        return self._database.query(sql, *position, digest, most)
+
     def next_review_of(self, run: str, after: str) -> int | None:
         sql = """
             SELECT review FROM reviews JOIN decisions USING (digest)

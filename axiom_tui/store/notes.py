@@ -37,6 +37,15 @@ class Notes:
             "SELECT run, at, text FROM notes WHERE status = 'applied' ORDER BY at, id"
         )
 
+    def delivered_before(
+        self, position: tuple[str, str, int], most: int
+    ) -> list[tuple[str, int, str, str]]:
+        """Time, number, an empty digest and text, newest first."""
+        sql = """
+            SELECT at, id, '', text FROM notes WHERE status = 'applied'
+            AND (at, 'note', id) < (?, ?, ?) ORDER BY at DESC, id DESC LIMIT ?"""
+        return self._database.query(sql, *position, most)
+
     def add(self, note: Note, run: str, agent: str) -> None:
         sql = f"INSERT INTO notes ({_FIELDS}, run, agent, at) VALUES (?, ?, ?, ?, ?, ?, ?)"
         with self._database.transaction(durable=True):

@@ -17,7 +17,7 @@ def test_the_risk_classes():
     def of(risk):
         return {name.removeprefix("axiom_") for name, tool in TOOLS.items() if tool.risk == risk}
 
-    assert (of("ACT"), of("SENSITIVE"), len(of("READ"))) == (ACT, SENSITIVE, 12)
+    assert (of("ACT"), of("SENSITIVE"), len(of("READ"))) == (ACT, SENSITIVE, 14)
 
 
 async def test_auto_writes_what_is_confirmed_and_journals_it_as_automatic(root):

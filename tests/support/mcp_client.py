@@ -75,10 +75,13 @@ async def agent_of_process(*roots, options=(), **client_options):
 
 
 @asynccontextmanager
-async def agent_in_memory(*roots, autonomy="review", profile=None, wait=PATIENCE_SECONDS):
+async def agent_in_memory(
+    *roots, autonomy="review", profile=None, wait=PATIENCE_SECONDS, toolset="all", **client_options
+):
     """The same server without the second that a process takes to start."""
-    service = Service(Roots([str(root) for root in roots]), Settings(autonomy, profile, wait))
-    async with _client(server_for(service), mode="legacy") as client:
+    settings = Settings(autonomy, profile, wait, toolset)
+    service = Service(Roots([str(root) for root in roots]), settings)
+    async with _client(server_for(service), **({"mode": "legacy"} | client_options)) as client:
         yield Agent(client)
 
 

@@ -1,1 +1,1 @@
-"""The MCP server. Only `server.py` imports the SDK."""
+"""The MCP server. Only `server.py` and `changing_list.py` import the SDK."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from axiom_tui.agents.mcp.enabled import EnabledTools
 from axiom_tui.agents.mcp.plan_sessions import PlanSessions
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.settings import Settings
@@ -27,6 +28,7 @@ class Service:
     run: str = field(default_factory=lambda: str(uuid.uuid4()))
     sessions: PlanSessions = field(default_factory=PlanSessions)
     tasks: Tasks = field(default_factory=Tasks)
+    enabled: EnabledTools = field(default_factory=EnabledTools)
 
 
 class Call:

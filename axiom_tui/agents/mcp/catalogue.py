@@ -1,10 +1,17 @@
 """The table of tools. `tools/list`, `tools/call` and `--spec` all read it."""
 
 from importlib.metadata import version
-from typing import Any
 
-from axiom_tui.agents.mcp.schemas import schema_of
-from axiom_tui.agents.mcp.tools import checking, inspecting, planning, undoing, waiting, writing
+from axiom_tui.agents.mcp.tools import (
+    checking,
+    inspecting,
+    planning,
+    reading,
+    recalling,
+    undoing,
+    waiting,
+    writing,
+)
 
 TOOLS = {
     each.name: each
@@ -29,21 +36,10 @@ TOOLS = {
         writing.write,
         inspecting.status,
         waiting.review_wait,
+        recalling.context_recover,
+        reading.read_recipe,
     )
 }
+CORE = (writing.write.name, waiting.review_wait.name)
+"""Enough to write and to wait."""
 VERSION = version("axiom-review")
-
-
-def specification() -> dict[str, Any]:
-    """The catalogue in the shape of codai's `codai-tools.json`."""
-    entries = [
-        {
-            "name": each.name,
-            "risk": each.risk,
-            "description": each.description,
-            "parameters": schema_of(each.arguments),
-        }
-        for each in TOOLS.values()
-    ]
-    description = "AXIOM's tools, with a person's review before anything is written."
-    return {"version": VERSION, "description": description, "tools": entries}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
 
 from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.settings import Autonomy
 from axiom_tui.model.wire import Wire
 from axiom_tui.review.answers import Answer
 from axiom_tui.store.store import Store
@@ -34,6 +35,8 @@ class Reply:
     """Reading that goes on after the reply."""
     briefing: str = ""
     """What the reviewer said and did with an approval."""
+    whole: bool = False
+    """The document has bounds of its own, so the text holds all of it."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ class Tool:
         if self.annotations.read_only_hint:
             return "READ"
         return "SENSITIVE" if self.annotations.destructive_hint else "ACT"
+
+    def runs_under(self, autonomy: Autonomy) -> bool:
+        return autonomy != "read-only" or self.risk == "READ"
 
 
 _Arguments = TypeVar("_Arguments", bound=Wire)

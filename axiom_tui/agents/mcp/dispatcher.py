@@ -8,13 +8,14 @@ from anyio.abc import TaskGroup
 
 from axiom_tui.agents.mail import Letter, collect
 from axiom_tui.agents.mcp.call import Call, Caller, Service
-from axiom_tui.agents.mcp.catalogue import TOOLS
+from axiom_tui.agents.mcp.catalogue import CORE, TOOLS
 from axiom_tui.agents.mcp.declaration import Hold, Reply, Tool
 from axiom_tui.agents.mcp.finishing import Result, finish
 from axiom_tui.agents.mcp.gate import Gate
 from axiom_tui.agents.mcp.holding import Progress, wait_for_a_person
 from axiom_tui.agents.mcp.resources import read_resource
 from axiom_tui.agents.mcp.threads import on_a_thread
+from axiom_tui.agents.mcp.toolsets import callable_tools
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.limits import MIB
@@ -59,15 +60,20 @@ class Dispatcher:
             return await on_a_thread(look)
 
     def _permitted(self, name: str) -> Tool:
-        if name not in TOOLS:
+        settings = self._service.settings
+        tool = callable_tools(settings.toolset).get(name)
+        if tool is None:
             raise AxiomError(Code.NOT_FOUND, f"There is no tool {name[:80]}. See `tools/list`.")
-        if self._service.settings.autonomy == "read-only" and TOOLS[name].risk != "READ":
+        if not tool.runs_under(settings.autonomy):
             message = (
                 f"This server is read-only, so {name} is refused. "
                 "Ask your user to start it with `--autonomy review`."
             )
             raise AxiomError(Code.UNSUPPORTED_OP, message, reason="read-only")
-        return TOOLS[name]
+        # Our messages name tools as next steps, so one that is not listed yet runs, and joins.
+        if settings.toolset == "core" and name in TOOLS and name not in CORE:
+            self._service.enabled.add([name])
+        return tool
 
     async def _outcome(
         self, tool: Tool, arguments: dict[str, Any], agent: str, progress: Progress

@@ -8,6 +8,7 @@ from axiom_tui.agents.mail import Letter
 from axiom_tui.agents.mcp.declaration import Reply
 from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.json_text import compact_json
 
 _MOST_ITEMS = 20
 _BULKY_KEYS = {"diff", "blobs", "attestation", "source"}
@@ -29,10 +30,11 @@ def finish(outcome: Reply | AxiomError, letters: Sequence[Letter] = ()) -> Resul
     document, text, tail = json.loads(whole), whole, []
     if isinstance(outcome, Reply):
         advice = {"next": outcome.advice} if outcome.advice else {}
-        text, tail = (
-            sendable_json(_shortened(document) | advice),
-            [outcome.briefing] if outcome.briefing else [],
-        )
+        if outcome.whole:
+            text = compact_json(document | advice).decode()
+        else:
+            text = sendable_json(_shortened(document) | advice)
+        tail = [outcome.briefing] if outcome.briefing else []
     said = whole + sendable_json(tail)
     tail += [
         str(each) for each in letters if each.is_note or sendable_json(each.body)[1:-1] not in said

@@ -12,11 +12,14 @@ from mcp.server.stdio import stdio_server
 
 from axiom_tui.agents.mcp import resources
 from axiom_tui.agents.mcp.call import Service
-from axiom_tui.agents.mcp.catalogue import TOOLS, VERSION
+from axiom_tui.agents.mcp.catalogue import VERSION
+from axiom_tui.agents.mcp.changing_list import ChangingListServer
+from axiom_tui.agents.mcp.declaration import Tool
 from axiom_tui.agents.mcp.dispatcher import Dispatcher
 from axiom_tui.agents.mcp.finishing import finish, sendable_json
 from axiom_tui.agents.mcp.schemas import result_schema_of, schema_of
 from axiom_tui.agents.mcp.settings import Autonomy
+from axiom_tui.agents.mcp.toolsets import listed_tools
 from axiom_tui.model.errors import Code, coded
 
 _Context = ServerRequestContext[Dispatcher]
@@ -34,6 +37,7 @@ _INSTRUCTIONS: dict[Autonomy, str] = {
     "auto": _WORKFLOW + "A confirmed change is written at once if its checks pass.",
     "read-only": "This server is read-only: it validates, checks and rehearses plans.",
 }
+_SEARCH_HINT = " axiom_tool_search adds any tool that is not in your list."
 
 
 def serve(service: Service) -> None:
@@ -65,36 +69,44 @@ def server_for(service: Service) -> Server[Dispatcher]:
         ]
         return types.ListResourcesResult(resources=listed)
 
-    return Server(
+    async def list_tools(context: _Context, page: _Page) -> types.ListToolsResult:
+        await context.lifespan_context.greet(_agent(context))
+        tools = listed_tools(service.settings.toolset, service.enabled)
+        return types.ListToolsResult(tools=[_described(tool) for tool in tools])
+
+    async def call_tool(
+        context: _Context, request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        result = await _call_tool(context, request)
+        if isinstance(server, ChangingListServer) and service.enabled.take_change():
+            await server.announce_change(context)
+        return result
+
+    is_core = service.settings.toolset == "core"
+    server_type = ChangingListServer if is_core else Server[Dispatcher]
+    server: Server[Dispatcher] = server_type(
         "axiom-tui",
         version=VERSION,
-        instructions=_INSTRUCTIONS[service.settings.autonomy],
+        instructions=_INSTRUCTIONS[service.settings.autonomy] + (_SEARCH_HINT if is_core else ""),
         lifespan=lifespan,
-        on_list_tools=_list_tools,
-        on_call_tool=_call_tool,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
         on_list_resources=list_resources,
         on_list_resource_templates=_list_templates,
         on_read_resource=_read_resource,
     )
-
-
-async def _list_tools(context: _Context, page: _Page) -> types.ListToolsResult:
-    await context.lifespan_context.greet(_agent(context))
-    return types.ListToolsResult(tools=_listed_tools())
+    return server
 
 
 @cache
-def _listed_tools() -> list[types.Tool]:
-    return [
-        types.Tool(
-            name=tool.name,
-            description=tool.description,
-            input_schema=schema_of(tool.arguments),
-            output_schema=result_schema_of(tool.result),
-            annotations=types.ToolAnnotations(**tool.annotations._asdict()),
-        )
-        for tool in TOOLS.values()
-    ]
+def _described(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=schema_of(tool.arguments),
+        output_schema=result_schema_of(tool.result),
+        annotations=types.ToolAnnotations(**tool.annotations._asdict()),
+    )
 
 
 async def _call_tool(

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Autonomy = Literal["review", "auto", "read-only"]
+Toolset = Literal["all", "core"]
 
 WAIT_SECONDS = 25.0
 
@@ -12,3 +13,4 @@ class Settings(NamedTuple):
     profile: str | None = None
     """The floor of checks."""
     wait_seconds: float = WAIT_SECONDS
+    toolset: Toolset = "all"

@@ -6,7 +6,7 @@ from typing import get_args
 
 import click
 
-from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings
+from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings, Toolset
 from axiom_tui.cli.options import profile_option
 
 
@@ -34,20 +34,34 @@ from axiom_tui.cli.options import profile_option
     show_default=True,
     help="How long one call waits for your decision. Keep it under the client's timeout.",
 )
+@click.option(
+    "--tools",
+    "toolset",
+    type=click.Choice(get_args(Toolset)),
+    default="all",
+    show_default=True,
+    help="List every tool, or only those to write, to wait and to find the others.",
+)
 @click.option("--spec", is_flag=True, help="Print the catalogue of tools as JSON, and exit.")
 def mcp_verb(
-    roots: tuple[str, ...], autonomy: Autonomy, profile: str | None, wait: float, spec: bool
+    roots: tuple[str, ...],
+    autonomy: Autonomy,
+    profile: str | None,
+    wait: float,
+    toolset: Toolset,
+    spec: bool,
 ) -> int:
     """Serve AXIOM's tools to an agent, on standard input and output."""
     if spec:
-        from axiom_tui.agents.mcp.catalogue import specification
+        from axiom_tui.agents.mcp.toolsets import specification
 
-        print(json.dumps(specification(), indent=2))
+        print(json.dumps(specification(toolset), indent=2))
         return 0
     if not math.isfinite(wait):
         raise click.BadParameter("give a number of seconds.", param_hint="--wait")
     outer = click.get_current_context().find_root().params
-    _serve([*outer["roots"], *roots], Settings(autonomy, profile or outer["profile"], wait))
+    settings = Settings(autonomy, profile or outer["profile"], wait, toolset)
+    _serve([*outer["roots"], *roots], settings)
     return 0
 
 

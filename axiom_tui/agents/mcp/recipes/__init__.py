@@ -1,0 +1,1 @@
+"""Several dependent reads of a tree in one call."""

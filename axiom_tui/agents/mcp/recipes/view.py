@@ -1,0 +1,147 @@
+"""The files that a recipe sees: those of the tree, with a waiting plan's laid over them."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from axiom_tui.diff.side import Side
+from axiom_tui.engine.snapshot import SnapshotOptions, take_snapshot
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.limits import MAX_FILE_BYTES, MAX_SAFE_INTEGER, MIB
+from axiom_tui.model.paths import FAULT_TEXT, parents_of, path_faults, require_writable_paths
+from axiom_tui.review.drafting import Files
+from axiom_tui.store.ignore import Ignore
+from axiom_tui.store.tree import Tree
+from axiom_tui.store.walk import is_link
+
+_LARGEST_FILE = 8 * MIB
+_MOST_LISTED = 50_000
+
+
+class TextFile(NamedTuple):
+    lines: list[str]
+    encoding: str
+    crlf: bool
+
+
+class Listing(NamedTuple):
+    paths: list[str]
+    truncated: bool
+
+
+class View:
+    """`checkpoint` raises once the work must stop."""
+
+    def __init__(self, tree: Tree, planned: Files, checkpoint: Callable[[], None]) -> None:
+        self.tree = tree
+        self.checkpoint = checkpoint
+        self._planned = planned
+        self._written = [path for path, file in planned.items() if file]
+        self._planned_folders = {folder for path in self._written for folder in parents_of(path)}
+
+    def content(self, path: str, limit: int) -> bytes | None:
+        if path not in self._planned:
+            return self.tree.read(path, limit)
+        file = self._planned[path]
+        if file and len(file.content) > limit:
+            raise _too_large(path)
+        return file.content if file else None
+
+    def text(self, path: str) -> TextFile:
+        """Without a byte order mark or line endings."""
+        if self.is_folder(path):
+            message = f"{path or '.'} is a folder. List it with a glob step."
+            raise AxiomError(Code.TARGET_TYPE, message, path)
+        try:
+            content = self.content(path, _LARGEST_FILE)
+        except AxiomError as error:
+            if error.code == Code.BLOB_TOO_LARGE:
+                raise _too_large(path) from error
+            raise
+        if content is None:
+            message = f"{path} does not exist. Find it with a glob step."
+            raise AxiomError(Code.NOT_FOUND, message, path)
+        side = Side(content)
+        if side.binary:
+            message = f"{path} is binary. axiom_repo_snapshot gives its size and hash."
+            raise AxiomError(Code.UNSUPPORTED_OP, message, path)
+        text = b"".join(side.lines).decode(errors="replace")
+        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+        return TextFile(lines, side.encoding, crlf=side.newline == "CRLF")
+
+    def is_folder(self, path: str) -> bool:
+        return path in self._planned_folders or self.tree.is_folder(path)
+
+    def files_under(self, folder: str) -> Listing:
+        """Sorted. What `.gitignore` names is left out, unless it names the folder itself."""
+        branch = _Branch(self, folder)
+        ignore = Ignore.of_root(branch)
+        is_ignored = bool(folder) and ignore.matches(folder, is_folder=True)
+        options = SnapshotOptions(
+            max_files=_MOST_LISTED,
+            max_bytes=MAX_SAFE_INTEGER,
+            respect_gitignore=not is_ignored,
+            with_content_digest=False,
+        )
+        body = take_snapshot(branch, options).body
+        paths = [file.path for file in body.files if file.path not in self._planned]
+        for path in self._written:
+            is_inside = not folder or path.startswith(f"{folder}/")
+            if is_inside and (is_ignored or not ignore.matches(path, is_folder=False)):
+                paths.append(path)
+        return Listing(sorted(paths), body.truncated)
+
+
+class _Branch(Tree):
+    """Shows a snapshot's walk only one folder and the way to it, with no link or reserved name."""
+
+    def __init__(self, view: View, folder: str) -> None:
+        super().__init__(view.tree.root)
+        self._view = view
+        self._way = folder.split("/") if folder else []
+
+    def entries(self, folder: str) -> dict[str, int]:
+        self._view.checkpoint()
+        entries = super().entries(folder)
+        depth = len([part for part in folder.split("/") if part != "."])
+        if depth < len(self._way):
+            return {name: inode for name, inode in entries.items() if name == self._way[depth]}
+        return {name: inode for name, inode in entries.items() if not _is_reserved(name)}
+
+    def stat(self, path: str) -> os.stat_result | None:
+        status = super().stat(path)
+        return None if status and is_link(status) else status
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        return self._view.content(path, limit)
+
+
+def readable_path(given: str) -> str:
+    """The path in its plain form. The root is `""`."""
+    if given in ("", ".", "./"):
+        return ""
+    path = given.removeprefix("./").removesuffix("/")
+    if faults := path_faults(path):
+        message = f"The path {given[:200]} {FAULT_TEXT[faults[0]]}. Give one inside the root."
+        raise AxiomError(faults[0], message)
+    if _is_reserved(path):
+        message = (
+            f"{path} is reserved: .git and .axiom cannot be read. "
+            "For past plans, use axiom_context_recover."
+        )
+        raise AxiomError(Code.PATH_RESERVED_DIR, message, path)
+    return path
+
+
+def _is_reserved(path: str) -> bool:
+    """The rule for writes knows every spelling by which a file system opens those folders."""
+    try:
+        require_writable_paths([path])
+    except AxiomError:
+        return True
+    return False
+
+
+def _too_large(path: str) -> AxiomError:
+    message = f"{path} is over {_LARGEST_FILE // MIB} MiB. Read it with a tool of your own."
+    return AxiomError(Code.BLOB_TOO_LARGE, message, path)
