@@ -11,6 +11,7 @@ class Recipient(NamedTuple):
     agent: str
     detail: str
     """A few words that tell it from others, and what it is doing."""
+    has_ended: bool = False
 
 
 class Channel(Protocol):

@@ -8,7 +8,7 @@ from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.note import ENDED_FIRST, NOT_RUNNING, Note
 from axiom_tui.model.wording import storable
-from axiom_tui.store.runs import live_runs, raise_flag
+from axiom_tui.store.runs import Run, live_runs, raise_flag
 from axiom_tui.store.store import Store
 
 # It must fit into what a hook may say, beside the hook's own words.
@@ -24,18 +24,15 @@ class LocalChannel:
 
     def recipients(self) -> list[Recipient]:
         """A run that has ended is listed for as long as notes are queued for it."""
-        live = {
-            run.id: Recipient(
-                run.id,
-                run.agent,
-                f"{run.through}, active {clock.age(clock.timestamp(run.active_at))}",
-            )
-            for run in live_runs(self._store.tree)
-        }
+        live = {run.id: _recipient(run) for run in live_runs(self._store.tree)}
         queues = self._store.notes.runs_with_a_queue().items()
         return [
             *live.values(),
-            *(Recipient(run, agent, "ended") for run, agent in queues if run not in live),
+            *(
+                Recipient(run, agent, "ended", has_ended=True)
+                for run, agent in queues
+                if run not in live
+            ),
         ]
 
     def notes(self, recipient: Recipient) -> list[Note]:
@@ -78,9 +75,8 @@ class LocalChannel:
             raise _no_longer("queued")
 
     def cancel(self, recipient: Recipient, note: Note) -> None:
-        if note.status not in ("queued", "accepted") or not self._store.notes.move(
-            note, "cancelled"
-        ):
+        waits = note.status in ("queued", "accepted")
+        if not (waits and self._store.notes.move(note, "cancelled")):
             raise _no_longer("waiting")
 
     def _is_live(self, recipient: Recipient) -> bool:
@@ -90,6 +86,11 @@ class LocalChannel:
         if note.text != text:
             raise AxiomError(Code.CONFLICT, f"The note {note.id} has another text. Use a new id.")
         return next(each for each in self.notes(Recipient(run, "", "")) if each.id == note.id)
+
+
+def _recipient(run: Run) -> Recipient:
+    active = clock.age(clock.timestamp(run.active_at))
+    return Recipient(run.id, run.agent, f"{run.through} {run.id[-6:]}, active {active}")
 
 
 def _checked(text: str) -> str:

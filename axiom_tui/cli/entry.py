@@ -22,6 +22,7 @@ _REFUSALS = {
     Code.JOURNAL_CHAIN,
     Code.JOURNAL_CORRUPT,
     Code.LOCKED,
+    Code.NET_FAILED,
     Code.PREIMAGE_CHANGED,
     Code.ROLLBACK,
     Code.ROOT_NOT_ALLOWED,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from axiom_tui.diff.edits import Edit
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.headings import heading_above
 
@@ -76,14 +75,9 @@ class Rows:
         ends = [*self.hunk_starts[number : number + 1], self._length]
         return range(self.hunk_starts[number - 1] if number else 0, ends[0])
 
-    def edits_in(self, rows: range) -> list[Edit]:
-        """Each edit that has a row among these."""
-        blocks = (block for block in self._blocks if block.kind == "change")
-        return [
-            edit
-            for edit, block in zip(self._diff.edits, blocks, strict=True)
-            if block.first_row < rows.stop and rows.start < block.first_row + self._height(block)
-        ]
+    def changes_in(self, rows: range) -> list[Row]:
+        found = map(self.__getitem__, range(max(rows.start, 0), min(rows.stop, self._length)))
+        return [row for row in found if row.kind == "change"]
 
     def heading(self, row_index: int) -> str:
         """What encloses the first change under a hunk row. Not yet made visible."""

@@ -44,15 +44,19 @@ def revision_of(store: Store, plan: Standing) -> Revision | None:
 
 
 def _last_seen(store: Store, plan: Standing, review: Review) -> Review | None:
-    for earlier in store.reviews.seen_or_applied(
-        review.agent or "", review.id, _MOST_EARLIER_PLANS
-    ):
-        summary = store.catalogue.summary(earlier.digest)
+    """Of a plan that the reviewer reshaped, only their last step counts."""
+    candidates = store.reviews.seen_or_applied(review.agent or "", review.id, _MOST_EARLIER_PLANS)
+    for seen in candidates:
+        sent = store.reviews.get(seen.origin or seen.id)
+        summary = sent and store.catalogue.summary(sent.digest)
         if summary is None or plan.tree.keys().isdisjoint(summary.paths):
             continue
+        earlier = store.reviews.made_of(seen) or seen
         if earlier.closed_as == "written" or earlier.undo:
             return None
-        if (review.run and earlier.run == review.run) or summary.name == plan.name:
+        was_taken_back = earlier.closed_as == "superseded" and sent and sent.digest == plan.digest
+        same_work = (review.run and earlier.run == review.run) or summary.name == plan.name
+        if same_work and not was_taken_back:
             return earlier
     return None
 

@@ -31,6 +31,11 @@ class Scratch:
         if code:
             message = f"{command[0]} ended with exit code {code}, so the plan is unchanged."
             raise AxiomError(Code.USAGE, message)
+        if not self.file.is_file():
+            message = (
+                f"{command[0]} removed the file, so the plan is unchanged. Leave it out instead."
+            )
+            raise AxiomError(Code.USAGE, message)
         return self.file.read_bytes()
 
     def discard(self) -> None:

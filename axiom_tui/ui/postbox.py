@@ -149,8 +149,9 @@ class Postbox:
                 (each for each in addresses if each.key == self.chosen.key), self.chosen
             )
         elif addresses:
-            wanted = (each for each in addresses if each.recipient.key == self._wanted_run)
-            self.chosen = next(wanted, addresses[0])
+            running = [each for each in addresses if not each.recipient.has_ended] or addresses
+            wanted = (each for each in running if each.recipient.key == self._wanted_run)
+            self.chosen = next(wanted, running[0])
 
     def _awaited(self, channel: Channel) -> list[Address]:
         return [

@@ -183,3 +183,41 @@ async def test_a_revision_is_against_what_was_seen_and_keeps_the_unsent_comments
         assert ("- seen" in diff, "never" in diff, "✎ Unsent" in diff) == (True, False, True)
         await reviewer.press("a")
         assert "Viewed only as a revision: a.txt." in reviewer.words
+
+
+async def test_only_the_selected_line_is_left_out_even_of_a_new_file(root):
+    sealed(root, "add", {"a.txt": "one\ndebug\nthree\n"})
+    async with reviewing(root, NARROW) as reviewer:
+        await go_to(reviewer, "debug")
+        await reviewer.press("V", "-")
+        await approve(reviewer)
+    assert (root / "a.txt").read_text() == "one\nthree\n"
+
+
+async def test_the_reviewers_own_steps_are_no_version_to_hide_changes_behind(root):
+    write_files(root, {"a.txt": OLD})
+    first = {"a.txt": OLD.replace(*FIRST), "j1.txt": "1\n", "j2.txt": "2\n"}
+    sealed(root, "first", first, agent="codex", run="one")
+    async with reviewing(root) as reviewer:
+        await reviewer.press("2", "G", "-", "k", "+")
+        assert "Δ" not in reviewer.screen
+        await reviewer.press("G", "-", "g", "-")
+        await approve(reviewer)
+
+        sealed(root, "second", {"a.txt": BOTH}, agent="codex", run="one")
+        await reviewer.sees("nineteen")
+        assert ("+ two" in reviewer.screen, "Δ" in reviewer.screen) == (True, False)
+
+
+async def test_a_half_resolved_merge_outlasts_a_failed_editor(root, editor):
+    write_files(root, {"a.txt": "old\n", "b.txt": "old\n"})
+    sealed(root, "theirs", {"a.txt": "theirs a\n", "b.txt": "theirs b\n"})
+    write_files(root, {"a.txt": "mine\n", "b.txt": "mine\n"})
+    async with reviewing(root) as reviewer:
+        editor("'resolved' if 'theirs a' in text else sys.exit(1)")
+        await reviewer.press("m", "e")
+        assert "Your edit is kept in" in reviewer.words
+        editor("'later'")
+        await reviewer.press("escape", "m", "e")
+        await approve(reviewer)
+    assert [(root / name).read_text() for name in ("a.txt", "b.txt")] == ["resolved", "later"]

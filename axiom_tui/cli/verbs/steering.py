@@ -47,7 +47,7 @@ def steer_verb(
     """Send a note to the running agent, without deciding anything."""
     if (message is None) != listing or (queue and client_id):
         raise AxiomError(
-            Code.USAGE, "Pass -m TEXT, with --id or --queue if you like; or pass --list."
+            Code.USAGE, "Pass either --list, or -m TEXT with --id or --queue or neither."
         )
     url = ax_code or click.get_current_context().find_root().params["ax_code"]
     with ExitStack() as stack:
@@ -69,7 +69,9 @@ def steer_verb(
         )
         note = _followed(channel, recipient, note, wait)
     call.answer(note.to_wire() | {"run": recipient.key or None})
-    call.say(f"{note.status.capitalize()}: {note.why or f'the note to {recipient.agent}'}.")
+    addressee = f"the note to {recipient.agent} ({recipient.detail})"
+    advice = " See `axiom-tui steer --list`." if recipient is _NOBODY else ""
+    call.say(f"{note.status.capitalize()}: {note.why or addressee}.{advice}")
     return REFUSED if note.status in ("rejected", "cancelled") else 0
 
 

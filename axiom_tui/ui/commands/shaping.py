@@ -28,6 +28,8 @@ class Shaping:
         self._errands = errands
         self._diff = desk.screen.diff
         self._tell = desk.screen.footer.tell
+        self._merging: tuple[Standing, list[Scratch], Refresh] | None = None
+        """A merge that was left half resolved."""
 
     def do_toggle_revision(self) -> None:
         subject = self._desk.subject
@@ -46,7 +48,7 @@ class Shaping:
         plan, section = found
         file, rows = section.file, self._rows_meant(section)
         diff = section.diff
-        if rows is None or section.rows is None or diff is None or not (file.before and file.after):
+        if rows is None or section.rows is None or diff is None or file.after is None:
             paths = frozenset(filter(None, [file.path, file.renamed_from]))
             await self._reshape(
                 plan,
@@ -55,17 +57,15 @@ class Shaping:
             )
         elif not can_pick(diff):
             self._tell("This file changes its encoding, so it can be left out only as a whole.")
-        elif edits := set(section.rows.edits_in(rows)):
+        elif unwanted := section.rows.changes_in(rows):
             executable = file.after.executable
 
             def work(store: Store) -> str:
-                return amend(
-                    store, plan, "left-out", {file.path: File(without(diff, edits), executable)}
-                )
+                rest = File(without(diff, unwanted), executable)
+                return amend(store, plan, "left-out", {file.path: rest})
 
-            await self._reshape(
-                plan, work, f"Left out {count(len(edits), 'change')} of {file.path}."
-            )
+            news = f"Left out {count(len(unwanted), 'line')} of {file.path}."
+            await self._reshape(plan, work, news)
         else:
             self._tell("No changed line is selected.")
 
@@ -100,17 +100,22 @@ class Shaping:
                 self._tell("This is the plan as the agent sent it.")
 
     async def do_merge(self) -> None:
-        if (plan := selected_plan(self._desk)) and self._is_amendable(plan, stale=True):
+        plan = selected_plan(self._desk)
+        if plan is None or not self._is_amendable(plan, stale=True):
+            return
+        if self._merging and self._merging[0].same_as(plan):
+            await self._go_on_merging(*self._merging)
+        else:
             work = partial(refresh_of, self._desk.workspace_of(plan).store, plan)
-            await self._errands.read(
-                f"Merging {plan.name}", work, partial(self._go_on_merging, plan, [])
-            )
+            go_on = partial(self._go_on_merging, plan, [])
+            await self._errands.read(f"Merging {plan.name}", work, go_on)
 
     async def _go_on_merging(
         self, plan: Standing, scratches: list[Scratch], refresh: Refresh
     ) -> None:
         async def seal(dropped: frozenset[str] = frozenset()) -> None:
             files = {path: file for path, file in refresh.files.items() if path not in dropped}
+            self._merging = None
             news = "Merged it onto today's files. Read the new diff."
             await self._reshape(
                 plan, lambda store: amend(store, plan, "merged", files, dropped), news, scratches
@@ -120,10 +125,11 @@ class Shaping:
             for path in editable:
                 marked = refresh.text_of(path) or b""
                 line = marked.partition(b"<<<<<<<")[0].count(b"\n") + 1
-                if not (edited := await self._edited(path, marked, line)):
+                if not (edited := await self._edited(path, marked, line, scratches)):
                     break
                 scratches.append(edited[0])
                 refresh.resolve(path, edited[1])
+                self._merging = plan, scratches, refresh
             if self._desk.screen.is_active:
                 await self._go_on_merging(plan, scratches, refresh)
 
@@ -134,10 +140,8 @@ class Shaping:
         ways = [Way("e", "edits", edit)] if editable else []
         ways.append(Way("-", "leaves out", partial(seal, frozenset(refresh.conflicts))))
         ways.append(Way("x", "sends it back", partial(self._send_back, plan, refresh)))
-        look, words = (
-            self._desk.look,
-            f"The plan and later edits change the same lines of {some(refresh.conflicts)}.",
-        )
+        look = self._desk.look
+        words = f"The plan and later edits change the same lines of {some(refresh.conflicts)}."
         pane = diff_pane(look, refresh.conflicting_files(), [say(words, "bad", lead="✗ ")])
         await self._desk.screen.app.push_screen(Choice(look, f"{plan.name} conflicts", pane, ways))
 
@@ -149,15 +153,16 @@ class Shaping:
 
         await self._errands.decide("Rejecting", work, f"Sent {plan.name} back, with the conflict.")
 
-    async def _edited(self, path: str, content: bytes, line: int) -> tuple[Scratch, bytes] | None:
+    async def _edited(
+        self, path: str, content: bytes, line: int, earlier: Sequence[Scratch] = ()
+    ) -> tuple[Scratch, bytes] | None:
         scratch = Scratch(path, content)
         try:
             edited = scratch.edit(self._desk.screen.app, line)
         except (AxiomError, OSError) as error:
             saved = scratch.file.is_file() and scratch.file.read_bytes() != content
-            await self._errands.explain(
-                "Nothing was edited", _keeping(error, [scratch] if saved else [])
-            )
+            kept = [*earlier, scratch] if saved else earlier
+            await self._errands.explain("Nothing was edited", _keeping(error, kept))
             if not saved:
                 scratch.discard()
             return None
@@ -209,7 +214,8 @@ class Shaping:
         start = diff.stream.start_of(diff.section_index or 0) + section.first_row
         if diff.selection_start is not None:
             return range(diff.selection.start - start, diff.selection.stop - start)
-        if self._desk.screen.focus_name == "files" or diff.cursor < start or not section.rows:
+        on_the_file = self._desk.screen.focus_name == "files" or diff.cursor < start
+        if on_the_file or not section.rows or section.file.before is None:
             return None
         return section.rows.hunk_around(diff.cursor - start)
 
