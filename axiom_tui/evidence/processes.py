@@ -9,6 +9,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
@@ -63,12 +64,14 @@ def run_to_its_end(
     chunks: queue.Queue[bytes] = queue.Queue(_MOST_UNREAD_CHUNKS)
     threading.Thread(target=_read, args=(process.stdout, chunks), daemon=True).start()
     output = _Output(chunks, on_output)
-    try:
-        cause = _follow(process, output, started + seconds, cancelled)
-        elapsed_ms = round((time.monotonic() - started) * 1000)
-    finally:
-        _end_the_tree(process, mark)
+    with ThreadPoolExecutor(1) as waiter:
+        ended = waiter.submit(_time_of_its_end, process)
+        try:
+            cause = _follow(ended, output, started + seconds, cancelled)
+        finally:
+            _end_the_tree(process, mark)
     output.pass_on_until(time.monotonic() + _LAST_WORDS_SECONDS)
+    elapsed_ms = round((ended.result() - started) * 1000)
     return Ending(cause, process.returncode if cause == "exit" else None, elapsed_ms)
 
 
@@ -93,17 +96,21 @@ def _read(pipe: IO[bytes], chunks: "queue.Queue[bytes]") -> None:
     chunks.put(b"")
 
 
+def _time_of_its_end(process: "subprocess.Popen[bytes]") -> float:
+    process.wait()
+    return time.monotonic()
+
+
 def _follow(
-    process: "subprocess.Popen[bytes]", output: _Output, deadline: float, cancelled: threading.Event
+    ended: Future[float], output: _Output, deadline: float, cancelled: threading.Event
 ) -> Cause:
-    while process.poll() is None:
+    while not ended.done():
         if cancelled.is_set():
             return "cancelled"
         if time.monotonic() >= deadline:
             return "timeout"
         if output.has_ended:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_TICK_SECONDS)
+            wait([ended], _TICK_SECONDS)
         else:
             output.pass_on_until(min(time.monotonic() + _TICK_SECONDS, deadline))
     return "exit"

@@ -97,5 +97,5 @@ class ChecksPane(ListPane[Advice | Result]):
             runs.append(Segment(f"{' ' if runs else ''}!{self._signals}", ink.warning))
         if self._result:
             sign, tone = _sign_of(self._result)
-            runs.append(Segment(f"{' ' if runs else ''}test {sign}", ink.tone(tone)))
+            runs.append(Segment(f"{', ' if runs else ''}test {sign}", ink.tone(tone)))
         return runs
