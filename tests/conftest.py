@@ -24,6 +24,7 @@ def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")  # or every child compiles the package anew
     previous = os.umask(0o022)
     yield
     os.umask(previous)

@@ -14,18 +14,13 @@ import click
 
 from axiom_tui.cli.launch import root_from
 from axiom_tui.cli.options import json_option, outer_root, root_option
+from axiom_tui.cli.signals import ENDING_SIGNALS
 from axiom_tui.diff.visible import visible
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.model.decision import Actor
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.review.writing import WAITING_FOR_THE_LOCK
 from axiom_tui.store.store import Store
-
-ENDING_SIGNALS = [
-    getattr(signal, name)
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
-    if hasattr(signal, name)
-]
 
 
 @dataclass(frozen=True)

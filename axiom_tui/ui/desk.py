@@ -2,17 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from axiom_tui.model.comment import Comment
-from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.history import Entry
 from axiom_tui.review.monitor import Snapshot
 from axiom_tui.review.monitors import Monitors
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.verdict import Assessment
 from axiom_tui.review.workspace import Workspace
-from axiom_tui.store.store import Store
 from axiom_tui.ui import news
 from axiom_tui.ui.attention import Attention
 from axiom_tui.ui.background import Background
@@ -20,6 +17,7 @@ from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.hints import hints_for, welcome
 from axiom_tui.ui.look import Look
+from axiom_tui.ui.marks import Marks
 from axiom_tui.ui.prose import Phrase
 from axiom_tui.ui.reader import Reader
 from axiom_tui.ui.result_watch import ResultWatch
@@ -59,6 +57,7 @@ class Desk:
             self._on_progress,
         )
         self.sifter = Sifter(self.background, self._on_found)
+        self.marks = Marks(self.workspaces, self.background)
         self.results = ResultWatch(self.workspaces, self.background, self._on_progress)
         self.subject: Subject | None = None
         """What is selected. The screen may show the one before for a moment longer."""
@@ -166,7 +165,7 @@ class Desk:
 
     def save_mark(self, section: Section) -> None:
         if subject := self.screen.subject:
-            self._save_viewed(subject.about, section.file.fingerprint, section.marked)
+            self.marks.set_viewed(subject, section.file.fingerprint, section.marked)
         self.screen.files.redraw()
 
     def read_again(self, plan: Standing) -> None:
@@ -183,16 +182,6 @@ class Desk:
     def show_comments(self, subject: Subject, comments: list[Comment]) -> None:
         subject.take_comments(comments)
         self._on_progress(subject)
-
-    def note_as_seen(self) -> None:
-        """Call it for a key: a plan that was on screen with nobody there was not seen."""
-        subject = self.screen.subject
-        review = subject and subject.plan and subject.plan.open_review
-        if not (subject and review) or subject.is_seen or not subject.shown.sections:
-            return
-        if all(section.viewed for section in subject.shown.sections):
-            subject.is_seen = True
-            self._remember(subject.about, lambda store: store.reviews.set_seen(review.id))
 
     def go_on_with(self, key: str, made_of: Stream) -> None:
         """Select the plan that the reviewer has made, at the place where they were."""
@@ -247,16 +236,6 @@ class Desk:
             self._viewed = viewed
             files.redraw()
         self.screen.update_titles()
-
-    def _save_viewed(self, about: Standing | Entry, fingerprint: str, viewed: bool) -> None:
-        self._remember(about, lambda store: store.marks.set_viewed(fingerprint, viewed))
-
-    def _remember(self, about: Standing | Entry, write: Callable[[Store], None]) -> None:
-        def save() -> None:
-            with suppress(OSError, AxiomError):  # then it lasts only while the app runs
-                write(self.workspace_of(about).store)
-
-        self.background.run(save, must_finish=True)
 
     def _take_plans(self, old: list[Standing], new: list[Standing]) -> None:
         nothing_waited = all(plan.state == "invalid" for plan in old)
@@ -337,8 +316,8 @@ class Desk:
             screen.files.set_items(stream.sections, from_the_top=True)
             self.on_stream_change()
             entry = subject and subject.preview and subject.entry
-            if entry and entry.decision and entry.key in self.snapshot.unread:
-                self._save_viewed(entry, entry.decision.hash, True)
+            if subject and entry and entry.decision and entry.key in self.snapshot.unread:
+                self.marks.set_viewed(subject, entry.decision.hash, True)
         screen.files.redraw()
         self.diff_moved()
         screen.rearrange()

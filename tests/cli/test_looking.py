@@ -43,6 +43,7 @@ def test_a_project_without_a_store_gets_none(cli, root, verb):
 def test_the_documents_have_their_fields(cli, busy):
     summary = {"manifestDigest", "name", "state", "sealedAt", "agent", "paths", "problem"}
     details = {"intent", "report", "signals", "obstacle", "files", "diff", "decisions"}
+    details |= {"comments", "briefing", "supersededBy", "verifyRun"}
     status = cli(busy, "status", "--json").json
     report = cli(busy, "check", DISCOUNT, "--json").json
     log = cli(busy, "log", "--json").json

@@ -12,7 +12,6 @@ __all__ = ["cli"]
 def hook(tmp_path_factory, monkeypatch):
     """Start the hook on a payload. None outlives its test."""
     # Compiling the package anew would be most of each run.
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
     started = []
 

@@ -123,11 +123,8 @@ def test_the_store_can_be_absent_then_made_then_deleted_then_made(root, watch):
 
 def test_the_monitor_does_not_refill_a_store_that_is_being_deleted(busy, watch, monkeypatch):
     monkeypatch.setattr(monitor_module, "_DELETING_SECONDS", 60)
-    monkeypatch.setattr(monitor_module, "_SETTLING_SECONDS", 0)
     watched = watch(busy)
-    polls = count_calls(monkeypatch, watched.monitor, "_greet_arrivals")
-    looks = count_calls(monkeypatch, watched.monitor, "_look")
-    wait_until(lambda: len(polls) > len(looks) + 3)
+    wait_until(lambda: watched.monitor.idle)
     pauses = []
 
     def pause(seconds):
@@ -137,7 +134,12 @@ def test_the_monitor_does_not_refill_a_store_that_is_being_deleted(busy, watch, 
     clock = SimpleNamespace(sleep=pause, monotonic=time.monotonic, thread_time=time.thread_time)
     monkeypatch.setattr(monitor_module, "time", clock)
 
-    (busy / ".axiom/review").rename(busy.parent / "bin")
+    def delete_between_two_looks():
+        del watched.monitor._sit_out_a_deletion
+        (busy / ".axiom/review").rename(busy.parent / "bin")
+        watched.monitor._sit_out_a_deletion()
+
+    watched.monitor._sit_out_a_deletion = delete_between_two_looks
     wait_until(lambda: len(pauses) > 2)
     assert not (busy / ".axiom/review").exists()
     shutil.rmtree(busy / ".axiom")

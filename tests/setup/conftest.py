@@ -21,7 +21,6 @@ def bin_folder(tmp_path, monkeypatch):
     folder = tmp_path / "bin"
     folder.mkdir()
     monkeypatch.setenv("PATH", str(folder))
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")  # or every child compiles the package anew
     return folder
 
 

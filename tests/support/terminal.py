@@ -33,7 +33,6 @@ class Terminal:
         self.screen = ""
         program = "\n".join([_TAKE_THE_TERMINAL, prelude, _MAIN])
         settings = {"COLUMNS": str(COLUMNS), "LINES": str(LINES), "TERM": "xterm-256color"}
-        settings["PYTHONDONTWRITEBYTECODE"] = ""  # or every start compiles the package anew
         self.process = subprocess.Popen(
             [sys.executable, "-c", program, *map(str, arguments)],
             stdin=theirs,

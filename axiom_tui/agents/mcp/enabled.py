@@ -2,26 +2,22 @@
 
 import threading
 
-_MOST_ENABLED = 32
-
 
 class EnabledTools:
     def __init__(self) -> None:
         self._guard = threading.Lock()
-        self._names: list[str] = []
-        self._announced: frozenset[str] = frozenset()
+        self._names: set[str] = set()
+        self._announced = 0
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
 
     def add(self, names: list[str]) -> None:
-        """At the limit, those that were asked for longest ago leave."""
         with self._guard:
-            others = [name for name in self._names if name not in names]
-            self._names = [*others, *names][-_MOST_ENABLED:]
+            self._names.update(names)
 
     def take_change(self) -> bool:
-        """Whether the set has changed since this was last asked."""
+        """Whether the set has grown since this was last asked."""
         with self._guard:
-            before, self._announced = self._announced, frozenset(self._names)
+            before, self._announced = self._announced, len(self._names)
             return before != self._announced

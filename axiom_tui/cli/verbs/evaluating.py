@@ -1,7 +1,6 @@
 """`eval run` and `eval compare`."""
 
 import json
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import click
 
 from axiom_tui.cli.entry import BAD_INPUT, complain
 from axiom_tui.cli.options import json_option
+from axiom_tui.cli.signals import cancelling
 from axiom_tui.diff.visible import visible
 from axiom_tui.evidence.experiments.attempt import Attempt
 from axiom_tui.evidence.experiments.comparison import compare
@@ -29,20 +29,12 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.wire import Wire
 from axiom_tui.model.wording import count
 
-_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
+_EXIT_CODE_OF_SIGNAL_0 = 128
 _CUT_SHORT = ClosingRecord(comparison=None, incomplete=True)
 
 _unused_root_option = click.option(
     "--root", metavar="DIR", expose_value=False, help="Not used: experiments need no project."
 )
-
-
-class _Cancellation(threading.Event):
-    exit_code = 0
-
-    def on_signal(self, number: int, _frame: object) -> None:
-        self.exit_code = 128 + number
-        self.set()
 
 
 @click.group("eval", no_args_is_help=False)
@@ -63,8 +55,8 @@ def _run(path: str) -> int:
     """
     with _opened(path) as source:
         manifest = read_manifest(source.read())
-    with _cancelled_by_signals() as cancellation:
-        experiment = Experiment(manifest, Path(path).absolute().parent, cancellation)
+    experiment = Experiment(manifest, Path(path).absolute().parent, threading.Event())
+    with cancelling(experiment.cancelled) as signals:
         _tell(f"Checking that the oracles of {count(len(manifest.tasks), 'task')} fail…")
         experiment.rehearse()
         try:
@@ -75,7 +67,7 @@ def _run(path: str) -> int:
             _emit(_CUT_SHORT)
             complain(coded(error))
             return BAD_INPUT
-    return 0 if finished else cancellation.exit_code
+    return 0 if finished else _EXIT_CODE_OF_SIGNAL_0 + signals[0]
 
 
 @eval_verb.command("compare")
@@ -150,18 +142,3 @@ def _opened(path: str) -> Iterator[BinaryIO]:
         code = Code.NOT_FOUND if isinstance(error, FileNotFoundError) else Code.INVALID_INPUT
         message = f"{path} cannot be read: {error.strerror}. Check the path."
         raise AxiomError(code, message) from error
-
-
-@contextmanager
-def _cancelled_by_signals() -> Iterator[_Cancellation]:
-    cancellation = _Cancellation()
-    numbers = [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]
-    handlers = {number: signal.getsignal(number) for number in numbers}
-    for number, handler in handlers.items():
-        if handler != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, cancellation.on_signal)
-    try:
-        yield cancellation
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

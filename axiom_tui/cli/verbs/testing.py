@@ -1,16 +1,13 @@
 """`test`."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Event
 
 import click
 
 from axiom_tui.cli import printing
 from axiom_tui.cli.entry import REFUSED
-from axiom_tui.cli.verb import ENDING_SIGNALS, Call, verb
+from axiom_tui.cli.signals import cancelling
+from axiom_tui.cli.verb import Call, verb
 from axiom_tui.diff.visible import visible
 from axiom_tui.evidence.verifying.commands import (
     confirm_command,
@@ -51,7 +48,7 @@ def test_verb(
             print(*printing.quoted("\n".join(lines)), sep="\n", flush=True)
 
     call.say(f"Running `{command}` on a copy of the tree with {plan.name} applied.", "bold")
-    with _cancelled_by_signals(verifier.cancelled):
+    with cancelling(verifier.cancelled):
         run = verifier.run(call.actor, show)
     call.answer(run.to_wire())
     call.say(f"Run {run.id} {run.outcome}.", "green" if run.status == "passed" else "red")
@@ -82,14 +79,3 @@ def _remember(call: Call, command: str) -> None:
         message = "Only a person at a terminal can set the project's command. Drop --remember."
         raise AxiomError(Code.USAGE, message)
     confirm_command(call.workspace.root, command)
-
-
-@contextmanager
-def _cancelled_by_signals(cancelled: Event) -> Iterator[None]:
-    """The command has its own session, so no signal from the terminal reaches it."""
-    handlers = {each: signal.signal(each, lambda *_: cancelled.set()) for each in ENDING_SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

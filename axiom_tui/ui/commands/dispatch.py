@@ -60,7 +60,8 @@ class Dispatch:
     async def perform(self, action: str) -> None:
         self._desk.screen.footer.hush()
         await self._wait_for_the_object_of(action)
-        self._desk.note_as_seen()
+        if self._desk.screen.subject:
+            self._desk.marks.note_as_seen(self._desk.screen.subject)
         outcome = self.methods[action]()
         if inspect.isawaitable(outcome):
             await outcome
