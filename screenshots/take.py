@@ -39,12 +39,20 @@ async def take_all(root: Path) -> None:
         await reviewer.select("journal", "more-workers")
         await reviewer.press("u")
         save(reviewer, "rollback")
+    async with reviewing(root, ROOMY) as reviewer:
+        await reviewer.select("plans", "add-discounts")
+        await reviewer.press("t", "enter")
+        await reviewer.sees("passed")
+        await reviewer.press("escape", "3", "/", *"self.discount = find", "enter", "escape")
+        await reviewer.press("c", *"Refuse a second code.", "enter")
+        save(reviewer, "pairing")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
         os.environ.update(HOME=str(home), XDG_CONFIG_HOME=str(home / "config"))
+        os.environ.pop("XDG_STATE_HOME", None)
         os.environ.pop("NO_COLOR", None)
         root = home / "code" / "shop"
         root.mkdir(parents=True)

@@ -29,11 +29,9 @@ def open_app(
             workspace.head_start.take()
         from axiom_tui.ui.app import ReviewApp
 
-        remote = (
-            None
-            if ax_code is None
-            else stack.enter_context(ax_code_channel(ax_code, workspaces[0].root))
-        )
+        remote = None
+        if ax_code is not None:
+            remote = stack.enter_context(ax_code_channel(ax_code, workspaces[0].root))
         return ReviewApp(*workspaces, remote=remote).run_to_the_end()
 
 

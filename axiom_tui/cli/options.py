@@ -1,6 +1,20 @@
 """The options that several verbs take."""
 
+import math
+from typing import Any
+
 import click
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if not math.isfinite(seconds):
+            self.fail("give a number of seconds.", param, ctx)
+        return seconds
+
 
 root_option = click.option(
     "--root", metavar="DIR", help="The project. Default: the nearest folder with .axiom or .git."
@@ -18,9 +32,14 @@ confirm_option = click.option("--confirm", metavar="DIGEST", help="The whole dig
 reason_option = click.option("-m", "--message", default="", help="Why, for the record.")
 
 
+def outer_option(name: str) -> Any:
+    """An option that stands before the verb."""
+    return click.get_current_context().find_root().params[name]
+
+
 def outer_root() -> str | None:
     """`axiom-tui --root DIR list` means the same as `axiom-tui list --root DIR`."""
-    roots: tuple[str, ...] = click.get_current_context().find_root().params["roots"]
+    roots: tuple[str, ...] = outer_option("roots")
     if len(roots) > 1:
         raise click.UsageError("A verb works on one project. Give --root once.")
     return roots[0] if roots else None

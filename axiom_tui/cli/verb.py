@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from axiom_tui.cli.launch import root_from
-from axiom_tui.cli.options import json_option, outer_root, root_option
+from axiom_tui.cli.options import json_option, outer_option, outer_root, root_option
 from axiom_tui.cli.signals import ENDING_SIGNALS
 from axiom_tui.diff.visible import visible
 from axiom_tui.engine.mandate import Mandate
@@ -61,8 +61,7 @@ def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
     def decorate(function: Callable[..., int]) -> click.Command:
         @wraps(function)
         def invoke(root: str | None, as_json: bool, **options: Any) -> int:
-            outer = click.get_current_context().find_root().params
-            profile = options.pop("profile", None) or outer["profile"]
+            profile = options.pop("profile", None) or outer_option("profile")
             with Workspace(root_from(outer_root() if root is None else root), profile) as workspace:
                 return function(Call(workspace, as_json), **options)
 

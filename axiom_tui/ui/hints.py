@@ -72,11 +72,8 @@ def _decisions(subject: Subject, focus: str) -> list[Hint]:
             return [("reopen", "reopen")]
         if entry.event == "rolled-back":
             return [("roll_back", "redo")]
-        return (
-            [("roll_back", "roll back"), ("roll_back_since", "and later")]
-            if entry.state == "applied"
-            else []
-        )
+        undoing: list[Hint] = [("roll_back", "roll back"), ("roll_back_since", "and later")]
+        return undoing if entry.state == "applied" else []
     if subject.plan and subject.plan.waiting and not subject.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
         if subject.report and subject.report.verdict == "fail":

@@ -127,27 +127,23 @@ class Postbox:
                 Address(channel, each, self._channels[channel]) for each in recipients
             ]
             self._choose()
-        chosen = (
-            [self.chosen] if self.is_open and self.chosen and self.chosen.channel is channel else []
-        )
-        unread = [self._acted_on] if self._acted_on and self._acted_on.channel is channel else []
-        for key, address in {
-            each.key: each for each in [*self._awaited(channel), *unread, *chosen]
-        }.items():
+        acted_on = self._acted_on
+        wanted = [*self._awaited(channel), acted_on, self.chosen if self.is_open else None]
+        addresses = {each.key: each for each in wanted if each and each.channel is channel}
+        for key, address in addresses.items():
             notes = await self._background.run(partial(channel.notes, address.recipient))
             were_on_the_way, self.notes[key] = self._on_the_way(key), notes
             for note in notes:
                 if note.id in were_on_the_way and note.status != "accepted":
                     self.on_receipt(address, note)
-        self._acted_on = None if unread else self._acted_on
+        if acted_on and acted_on.channel is channel:
+            self._acted_on = None
 
     def _choose(self) -> None:
         """Once made, the choice never changes by itself: a note must not go to someone else."""
         addresses = self.addresses
         if self.chosen:
-            self.chosen = next(
-                (each for each in addresses if each.key == self.chosen.key), self.chosen
-            )
+            self.chosen = {each.key: each for each in addresses}.get(self.chosen.key, self.chosen)
         elif addresses:
             running = [each for each in addresses if not each.recipient.has_ended] or addresses
             wanted = (each for each in running if each.recipient.key == self._wanted_run)

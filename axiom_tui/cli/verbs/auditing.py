@@ -61,10 +61,8 @@ def verify_verb(call: Call) -> int:
     for path, message, _ in verification.damage:
         call.say(f"{path}: {message}", "red")
     if entry := verification.first_bad:
-        call.say(
-            f"The first bad entry is {entry.label or entry.event}, of {local_time(entry.at)}.",
-            "red",
-        )
+        name = entry.label or entry.event
+        call.say(f"The first bad entry is {name}, of {local_time(entry.at)}.", "red")
     counts = ", ".join(f"{what} {number:,}" for what, number in verification.counts.items())
     call.say(f"Chain {_chain_words(verification.chain)}. Checked: {counts}.")
     problems = len(verification.damage)

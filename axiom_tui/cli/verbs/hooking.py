@@ -5,7 +5,7 @@ import click
 from axiom_tui.agents.hooks.dialects import DIALECTS
 from axiom_tui.agents.hooks.options import DEFAULT_DEADLINE, LONGEST_DEADLINE, Options, is_deadline
 from axiom_tui.agents.hooks.process import serve
-from axiom_tui.cli.options import outer_root, profile_option
+from axiom_tui.cli.options import outer_option, outer_root, profile_option
 
 
 @click.command("hook")
@@ -35,7 +35,5 @@ def hook_verb(agent: str | None, root: str | None, deadline: float, profile: str
     """
     if not is_deadline(deadline):
         raise click.UsageError(f"--deadline must be over 0 and at most {LONGEST_DEADLINE:.0f}")
-    outer_profile = click.get_current_context().find_root().params["profile"]
-    serve(
-        Options(agent, outer_root() if root is None else root, deadline, profile or outer_profile)
-    )
+    root = outer_root() if root is None else root
+    serve(Options(agent, root, deadline, profile or outer_option("profile")))

@@ -14,6 +14,7 @@ from axiom_tui.model.wording import count
 from axiom_tui.review.pruning import Limits, Pruning, limits_from, plan_pruning, prune
 from axiom_tui.review.telling import local_time
 
+_UNITS = {"": 1, "k": 1024, "m": 1024**2, "g": 1024**3}
 _SIZE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?(?:([kmg])i?)?b?", re.ASCII | re.IGNORECASE)
 
 
@@ -35,9 +36,8 @@ def gc_verb(
     if agreed:
         with mandate_to_write(call, message) as mandate:
             prune(call.store, limits, pruning, mandate)
-    call.answer(
-        pruning.to_wire() | {"status": "pruned" if agreed else "dry-run" if dry_run else "noop"}
-    )
+    status = "dry-run" if dry_run else "pruned" if agreed else "noop"
+    call.answer(pruning.to_wire() | {"status": status})
     call.say("Pruned." if agreed else "Nothing was pruned.")
     return REFUSED if wanted and not agreed else 0
 
@@ -53,9 +53,8 @@ def _limits(older_than: str | None, max_size: str | None) -> Limits:
     size = _SIZE.fullmatch(max_size)
     if size is None:
         raise AxiomError(Code.USAGE, "--max-size takes a size such as 800K, 500M or 2G.")
-    return limits_from(
-        seconds, int(float(size[1]) * 1024 ** " kmg".index((size[2] or " ").lower()))
-    )
+    unit = _UNITS[(size[2] or "").lower()]
+    return limits_from(seconds, int(float(size[1]) * unit))
 
 
 def _tell_the_cost(call: Call, pruning: Pruning) -> None:

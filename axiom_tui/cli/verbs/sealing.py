@@ -15,16 +15,11 @@ from axiom_tui.engine.prepare import prepare
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.wording import count
+from axiom_tui.model.wording import count, storable
 from axiom_tui.review.checking import check
 from axiom_tui.review.refs import read_document, resolve
 from axiom_tui.review.sealing import seal
 from axiom_tui.review.standing import standing_of
-
-
-def _label(text: str) -> str:
-    """A command line can hold bytes that are not UTF-8, and the database cannot."""
-    return text.encode("utf-8", "backslashreplace").decode()
 
 
 class _PlanFile(click.File):
@@ -48,11 +43,11 @@ class _PlanFile(click.File):
     default="inline",
     help="Where the contents go: into the bundle (up to 4 MiB) or into .axiom/cas.",
 )
-@click.option("--agent", metavar="NAME", type=_label, help="Which agent is asking.")
+@click.option("--agent", metavar="NAME", type=storable, help="Which agent is asking.")
 @click.option(
     "--run",
     metavar="ID",
-    type=_label,
+    type=storable,
     help="Its run. Supersedes the run's plans for the same files.",
 )
 def compile_verb(

@@ -1,13 +1,12 @@
 """`mcp`. The SDK takes over a second to import, so it loads only when a server starts."""
 
 import json
-import math
 from typing import get_args
 
 import click
 
 from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings, Toolset
-from axiom_tui.cli.options import profile_option
+from axiom_tui.cli.options import Seconds, outer_option, profile_option
 
 
 @click.command("mcp")
@@ -29,7 +28,7 @@ from axiom_tui.cli.options import profile_option
 @click.option(
     "--wait",
     metavar="SECONDS",
-    type=click.FloatRange(min=0),
+    type=Seconds(min=0),
     default=WAIT_SECONDS,
     show_default=True,
     help="How long one call waits for your decision. Keep it under the client's timeout.",
@@ -57,11 +56,8 @@ def mcp_verb(
 
         print(json.dumps(specification(toolset), indent=2))
         return 0
-    if not math.isfinite(wait):
-        raise click.BadParameter("give a number of seconds.", param_hint="--wait")
-    outer = click.get_current_context().find_root().params
-    settings = Settings(autonomy, profile or outer["profile"], wait, toolset)
-    _serve([*outer["roots"], *roots], settings)
+    settings = Settings(autonomy, profile or outer_option("profile"), wait, toolset)
+    _serve([*outer_option("roots"), *roots], settings)
     return 0
 
 

@@ -10,7 +10,7 @@ from axiom_tui.agents.channel import Channel, Recipient
 from axiom_tui.agents.local_channel import LocalChannel
 from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.launch import ax_code_channel
-from axiom_tui.cli.options import ax_code_option
+from axiom_tui.cli.options import Seconds, ax_code_option, outer_option
 from axiom_tui.cli.verb import Call, verb
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.note import Note
@@ -26,7 +26,7 @@ _NOBODY = Recipient("", "the agent", "")
 @click.option(
     "--wait",
     metavar="SECONDS",
-    type=click.FloatRange(0, 86400),
+    type=Seconds(0, 86400),
     default=0,
     help="Wait for its delivery.",
 )
@@ -49,24 +49,21 @@ def steer_verb(
         raise AxiomError(
             Code.USAGE, "Pass either --list, or -m TEXT with --id or --queue or neither."
         )
-    url = ax_code or click.get_current_context().find_root().params["ax_code"]
+    url = ax_code or outer_option("ax_code")
     with ExitStack() as stack:
-        channel: Channel = (
-            stack.enter_context(ax_code_channel(url, call.workspace.root))
-            if url
-            else LocalChannel(call.store)
-        )
+        channel: Channel = LocalChannel(call.store)
+        if url:
+            channel = stack.enter_context(ax_code_channel(url, call.workspace.root))
         if message is None:
             _list(call, channel)
             return 0
         recipient = _chosen(channel, agent, run)
         if recipient is _NOBODY and (queue or url):
             raise AxiomError(Code.NOT_FOUND, "No such agent is running. See `steer --list`.")
-        note = (
-            channel.queue(recipient, message)
-            if queue
-            else channel.send(recipient, message, client_id or uuid.uuid4().hex)
-        )
+        if queue:
+            note = channel.queue(recipient, message)
+        else:
+            note = channel.send(recipient, message, client_id or uuid.uuid4().hex)
         note = _followed(channel, recipient, note, wait)
     call.answer(note.to_wire() | {"run": recipient.key or None})
     addressee = f"the note to {recipient.agent} ({recipient.detail})"

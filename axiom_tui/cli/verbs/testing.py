@@ -6,6 +6,7 @@ import click
 
 from axiom_tui.cli import printing
 from axiom_tui.cli.entry import REFUSED
+from axiom_tui.cli.options import Seconds
 from axiom_tui.cli.signals import cancelling
 from axiom_tui.cli.verb import Call, verb
 from axiom_tui.diff.visible import visible
@@ -24,9 +25,7 @@ from axiom_tui.ui.config import Config, load_config
 @click.argument("ref")
 @click.option("--command", metavar="CMD", help="The shell command. Default: the project's.")
 @click.option("--remember", is_flag=True, help="Make --command the project's. Needs a terminal.")
-@click.option(
-    "--timeout", metavar="SECONDS", type=click.FloatRange(0.1, 86400), help="Default: 600."
-)
+@click.option("--timeout", metavar="SECONDS", type=Seconds(0.1, 86400), help="Default: 600.")
 def test_verb(
     call: Call, ref: str, command: str | None, remember: bool, timeout: float | None
 ) -> int:

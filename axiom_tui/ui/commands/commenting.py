@@ -16,6 +16,8 @@ from axiom_tui.ui.errands import Errands
 from axiom_tui.ui.prose import BLANK, comment_paragraph, quote, say
 
 _MOST_SHOWN_LINES = 6
+_HOW_TO_DELETE = "To delete it, save it empty."
+_WHEN_IT_GOES = "The agent gets it with your decision."
 
 
 class Commenting:
@@ -33,11 +35,7 @@ class Commenting:
             return
         lines = comment.quote.split("\n")[:_MOST_SHOWN_LINES]
         body = [*quote("\n".join(lines)), BLANK] if comment.quote.strip() else []
-        advice = (
-            "To delete it, save it empty."
-            if comment.id
-            else "The agent gets it with your decision."
-        )
+        advice = _HOW_TO_DELETE if comment.id else _WHEN_IT_GOES
         body.append(say(advice, "muted"))
         title, then = f"Comment on {comment.place}", partial(self._save, plan, comment)
         draft = comment.text or self._unsaved
@@ -49,11 +47,9 @@ class Commenting:
         comments = self._desk.subject.comments if self._desk.subject else []
         if comments:
             self._diff.app.copy_to_clipboard(as_markdown(comments) + "\n")
-        self._tell(
-            f"Copied {count(len(comments), 'comment')}."
-            if comments
-            else "There is no comment to copy."
-        )
+            self._tell(f"Copied {count(len(comments), 'comment')}.")
+        else:
+            self._tell("There is no comment to copy.")
 
     async def _save(self, plan: Standing, comment: Comment, text: str) -> None:
         if text == comment.text:

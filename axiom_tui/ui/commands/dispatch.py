@@ -11,6 +11,7 @@ from axiom_tui.ui.commands.commenting import Commenting
 from axiom_tui.ui.commands.deciding import Deciding
 from axiom_tui.ui.commands.freezing import Freezing
 from axiom_tui.ui.commands.general import General
+from axiom_tui.ui.commands.merging import Merging
 from axiom_tui.ui.commands.moving import Moving
 from axiom_tui.ui.commands.reading import Reading
 from axiom_tui.ui.commands.searching import Searching
@@ -45,6 +46,7 @@ class Dispatch:
             Waiving(desk, errands),
             Allowing(desk),
             Shaping(desk, errands),
+            Merging(desk, errands),
             Commenting(desk, errands),
             Steering(desk, remote),
             Freezing(desk, errands),

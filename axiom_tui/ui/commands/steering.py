@@ -24,9 +24,9 @@ class Steering:
             LocalChannel(workspace.store): labels.get(root, "")
             for root, workspace in self._desk.workspaces.items()
         }
-        postbox = Postbox(
-            channels | ({self._remote: ""} if self._remote else {}), self._desk.background
-        )
+        if self._remote:
+            channels[self._remote] = ""
+        postbox = Postbox(channels, self._desk.background)
         postbox.on_change, postbox.on_receipt = self._show, self._tell_of
         return postbox
 

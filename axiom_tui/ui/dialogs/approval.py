@@ -57,11 +57,10 @@ def _summary(subject: Subject) -> list[Paragraph]:
     summary = [Paragraph(tuple(phrases))]
     summary += [result_paragraph(subject.result)] if subject.result else []
     summary += [say(words, "warning") for words in amendments_in_words(subject.amendments)]
-    if unviewed := [
-        section.file.path.rpartition("/")[2] for section in sections if not section.viewed
-    ]:
+    unviewed = [each.file.path.rpartition("/")[2] for each in sections if not each.viewed]
+    if unviewed:
         revised = subject.revision_stream
-        but = revised and all(section.viewed for section in revised.sections)
-        what = "Viewed only as a revision" if but else "Not viewed"
+        revision_is_viewed = revised and all(section.viewed for section in revised.sections)
+        what = "Viewed only as a revision" if revision_is_viewed else "Not viewed"
         summary.append(say(f"{what}: {some(unviewed)}.", "warning"))
     return summary

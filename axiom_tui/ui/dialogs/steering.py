@@ -37,10 +37,10 @@ class _Notes(ListPane[Note]):
     def draw_item(self, item: Note, width: int) -> list[Runs]:
         ink = self.look.ink
         status = Segment(f"{item.status:<10}", ink.tone(_TONES[item.status]))
-        why = (
-            [elided([Segment(" " * 10), safe(item.why, ink.warning)], width)] if item.reason else []
-        )
-        return [elided([status, safe(" ".join(item.text.split()))], width), *why]
+        lines = [[status, safe(" ".join(item.text.split()))]]
+        if item.reason:
+            lines.append([Segment(" " * len(status.text)), safe(item.why, ink.warning)])
+        return [elided(line, width) for line in lines]
 
     def key_of(self, item: Note) -> str:
         return item.id
@@ -150,12 +150,11 @@ class SteeringDialog(Asking):
 
     def _act_on(self, note: Note, key: str) -> None:
         async def work(to: Address) -> None:
+            box, (channel, recipient, _) = self._postbox, to
             if key == "ctrl+x":
-                await self._postbox.act(to, partial(to.channel.cancel, to.recipient, note))
+                await box.act(to, partial(channel.cancel, recipient, note))
             else:
-                self._report(
-                    [await self._postbox.act(to, partial(to.channel.send_now, to.recipient, note))]
-                )
+                self._report([await box.act(to, partial(channel.send_now, recipient, note))])
 
         if key != "ctrl+x" and note.status != "queued":
             self._news = say("Only a queued note can be sent or edited.", "warning")

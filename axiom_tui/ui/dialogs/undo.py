@@ -61,9 +61,8 @@ def blocked_undo(
     retry: Callable[[Strategy], Awaitable[None]],
 ) -> Choice:
     ways = [Way(*_KEYS[each], partial(retry, each)) for each in strategies]
-    return Choice(
-        look, title, _diff_pane(look, offer, [say(str(offer.obstacle), "bad", lead="✗ ")]), ways
-    )
+    obstacle = say(str(offer.obstacle), "bad", lead="✗ ")
+    return Choice(look, title, _diff_pane(look, offer, [obstacle]), ways)
 
 
 def _diff_pane(look: Look, offer: Offer, preamble: list[Paragraph]) -> DiffPane:

@@ -70,9 +70,8 @@ class PlansPane(ListPane[Standing]):
 
     def hint(self) -> str:
         if self._stuck:
-            return (
-                f"{some(sorted(set(self._stuck.values())))} is stuck: its last plans were refused."
-            )
+            agents = some(sorted(set(self._stuck.values())))
+            return f"{agents} is stuck: its last plans were refused."
         return "Nothing waits. A plan appears here when an agent seals it."
 
     def badge(self) -> Runs:
