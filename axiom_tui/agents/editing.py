@@ -27,6 +27,14 @@ class Sketch:
             self._read(path)
         return self._on_disk[path]
 
+    def content(self, path: str) -> bytes:
+        """Of a file that must exist."""
+        file = self.current(path)
+        if file is None:
+            message = f"{path} does not exist. Check the path, or give a new file's whole content."
+            raise AxiomError(Code.NOT_FOUND, message, path)
+        return file.content
+
     def write(self, path: str, content: bytes, executable: bool | None = None) -> None:
         earlier = self.current(path)
         if executable is None and earlier:
@@ -34,22 +42,18 @@ class Sketch:
         self._files[path] = File(content, executable)
 
     def delete(self, path: str) -> None:
-        self.current(path)
+        self.content(path)  # raises if there is nothing to delete
         self._files[path] = None
 
     def rewrite(self, path: str, change: Callable[[str], str]) -> None:
         """`change` sees a clean text. A BOM, and CRLF where every line has it, are put back."""
-        content = file.content if (file := self.current(path)) else b""
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            message = f"{path} is not UTF-8, so part of it cannot be edited. Write the whole file."
-            raise AxiomError(Code.PATCH_PREIMAGE, message, path) from error
+        content = self.content(path)
+        encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+        text = decoded(content, path, encoding)
         if 0 < text.count("\r\n") == text.count("\n"):
-            changed = change(text.replace("\r\n", "\n")).replace("\r\n", "\n").replace("\n", "\r\n")
+            changed = with_crlf(change(text.replace("\r\n", "\n")))
         else:
             changed = change(text)
-        encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
         self.write(path, encoded(changed, path, encoding))
 
     def draft(self, name: str, intent: str) -> Draft:
@@ -61,6 +65,18 @@ class Sketch:
         found = self._tree.load(path)
         self._base[path] = found[0] if found else None
         self._on_disk[path] = File(found[1], found[0].executable) if found else None
+
+
+def with_crlf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\n", "\r\n")
+
+
+def decoded(content: bytes, path: str, encoding: str = "utf-8") -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        message = f"{path} is not UTF-8, so part of it cannot be edited. Write the whole file."
+        raise AxiomError(Code.PATCH_PREIMAGE, message, path) from error
 
 
 def encoded(text: str, path: str, encoding: str = "utf-8") -> bytes:

@@ -36,27 +36,23 @@ Edit = Write | Replace | Delete
 
 def play(edit: Edit, sketch: Sketch) -> None:
     match edit:
-        case Replace(path) | Delete(path) if sketch.current(path) is None and not _creates(edit):
-            message = f"{path} does not exist. Check the path, or give a new file's whole content."
-            raise AxiomError(Code.NOT_FOUND, message, path)
         case Write(path, content, executable):
             data = encoded(content, path) if isinstance(content, str) else content
             sketch.write(path, data, executable)
         case Replace(path, blocks):
             body = blocks.replace("\r\n", "\n")
-            _require_one_divider(body, path)
+            parsed = _blocks(body, path)
+            _require_one_divider(parsed, path)
+            if sketch.current(path) is None and not parsed[0].old:  # an empty SEARCH creates
+                sketch.write(path, b"")
             sketch.rewrite(path, lambda text: apply_patch(text, "search-replace", body, path))
         case Delete(path):
             sketch.delete(path)
 
 
-def _creates(edit: Edit) -> bool:
-    return isinstance(edit, Replace) and not _blocks(edit.blocks, edit.path)[0].old
-
-
-def _require_one_divider(body: str, path: str) -> None:
+def _require_one_divider(blocks: list[Hunk], path: str) -> None:
     """AXIOM takes the first, which garbles a file whose headings are underlined with `=`."""
-    for block in _blocks(body, path):
+    for block in blocks:
         if any(search_replace.DIVIDER.fullmatch(line) for line in block.new):
             message = (
                 f"A block for {path} has two `=======` lines, so it is unclear which divides it. "

@@ -5,11 +5,11 @@ from copy import copy
 from pathlib import Path
 from posixpath import basename
 
-from axiom_tui.agents.editing import Sketch, encoded
+from axiom_tui.agents.editing import Sketch, decoded, encoded, with_crlf
 from axiom_tui.agents.hooks.edits import Delete, Edit, Opaque, Patch, Replace, Write
 from axiom_tui.agents.hooks.patch_format import Update, parse_patch
 from axiom_tui.agents.hooks.patching import patched
-from axiom_tui.agents.hooks.replacing import replaced, uses_crlf, with_crlf
+from axiom_tui.agents.hooks.replacing import replaced, uses_crlf
 from axiom_tui.agents.hooks.targets import Targets
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
@@ -79,7 +79,7 @@ def _play(step: Step, sketch: Sketch) -> None:
             sketch.write(path, encoded(step.new, path))
         case Replace():
             text = replaced(_text(sketch, path), step)
-            crlf = uses_crlf(_content(sketch, path), step.habits)
+            crlf = uses_crlf(sketch.content(path), step.habits)
             sketch.write(path, encoded(with_crlf(text) if crlf else text, path))
         case Update():
             content = encoded(patched(_text(sketch, path), step), path)
@@ -87,7 +87,6 @@ def _play(step: Step, sketch: Sketch) -> None:
             if step.move_to:
                 sketch.delete(path)
         case Delete():
-            _content(sketch, path)
             sketch.delete(path)
         case Opaque():
             message = (
@@ -97,18 +96,6 @@ def _play(step: Step, sketch: Sketch) -> None:
             raise AxiomError(Code.UNSUPPORTED_OP, message, path)
 
 
-def _content(sketch: Sketch, path: str) -> bytes:
-    file = sketch.current(path)
-    if file is None:
-        message = f"{path} does not exist. Check the path, or give a new file's whole content."
-        raise AxiomError(Code.NOT_FOUND, message, path)
-    return file.content
-
-
 def _text(sketch: Sketch, path: str) -> str:
     """A BOM stays in the text, as it does for the agents' tools."""
-    try:
-        return _content(sketch, path).decode()
-    except UnicodeDecodeError as error:
-        message = f"{path} is not UTF-8, so part of it cannot be edited. Write the whole file."
-        raise AxiomError(Code.PATCH_PREIMAGE, message, path) from error
+    return decoded(sketch.content(path), path)

@@ -30,10 +30,6 @@ def uses_crlf(earlier: bytes, habits: Habits) -> bool:
     return habits.crlf == "if-any" and crlf > 0
 
 
-def with_crlf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\n", "\r\n")
-
-
 def _require_matches(found: int, edit: Replace) -> None:
     if not found:
         message = (
