@@ -129,6 +129,12 @@ def test_a_client_that_gives_up_before_the_wait_is_over(cli, uninstalled):
     assert "gives up on a call" in said(cli, uninstalled, "fail")
 
 
+def test_any_timeout_outlasts_a_wait_of_zero(cli, uninstalled):
+    change(uninstalled, ".mcp.json", '"args"', '"timeout": 10000, "args"')
+    change(uninstalled, ".mcp.json", '"--root"', '"--wait", "0", "--root"')
+    assert "gives up on a call" not in said(cli, uninstalled, "fail")
+
+
 def test_the_projects_setting_outranks_the_persons(cli, uninstalled):
     write(Path.home(), SETTINGS, {"disableAllHooks": True})
     assert "turns hooks off" in said(cli, uninstalled, "fail")

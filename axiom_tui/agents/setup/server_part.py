@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from axiom_tui.agents.mcp.settings import WAIT_SECONDS
 from axiom_tui.agents.setup.document import Source
 from axiom_tui.agents.setup.part import Part, Problem, Site, document_of
 from axiom_tui.agents.setup.program import Invocation, axiom_arguments
 
 _NAMES = ("axiom", "axiom-review")
-_DEFAULT_WAIT_SECONDS = 25
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ class Server(Part):
         entry = self._servers(source)[self.name_in(source)]
         if entry.get("enabled") is False or entry.get("disabled") is True:
             yield Problem("The MCP server is switched off.", "Switch it on in its entry.")
-        wait = invocation.seconds("--wait") or _DEFAULT_WAIT_SECONDS
+        wait = invocation.seconds("--wait")
+        if wait is None:
+            wait = WAIT_SECONDS
         timeout = entry.get(self.timeout_key)
         if isinstance(timeout, int | float) and timeout <= wait * self.ticks_a_second:
             cause = f"The agent gives up on a call before the server's wait of {wait:g} s is over."
