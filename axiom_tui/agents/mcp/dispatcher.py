@@ -1,4 +1,4 @@
-"""A call's way through the server: the autonomy, the gate, the handler, the wait, the finish."""
+"""A call's way through the server: the autonomy, its turn, the handler, the wait, the finish."""
 
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
@@ -11,11 +11,11 @@ from axiom_tui.agents.mcp.call import Call, Caller, Service
 from axiom_tui.agents.mcp.catalogue import CORE, TOOLS
 from axiom_tui.agents.mcp.declaration import Hold, Reply, Tool
 from axiom_tui.agents.mcp.finishing import Result, finish
-from axiom_tui.agents.mcp.gate import Gate
 from axiom_tui.agents.mcp.holding import Progress, wait_for_a_person
 from axiom_tui.agents.mcp.resources import read_resource
 from axiom_tui.agents.mcp.threads import on_a_thread
 from axiom_tui.agents.mcp.toolsets import callable_tools
+from axiom_tui.agents.mcp.turns import Turns
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.limits import MIB
@@ -32,7 +32,7 @@ class Dispatcher:
     def __init__(self, service: Service, background: TaskGroup) -> None:
         self._service = service
         self._background = background
-        self._gate = Gate()
+        self._turns = Turns()
 
     async def call(
         self, name: str, arguments: dict[str, Any], agent: str, progress: Progress
@@ -56,7 +56,7 @@ class Dispatcher:
             with self._call_by(agent, read_only=True) as call:
                 return read_resource(call, uri)
 
-        async with self._gate.turn(writes=False):
+        async with self._turns.take(writes=False):
             return await on_a_thread(look)
 
     def _permitted(self, name: str) -> Tool:
@@ -78,7 +78,8 @@ class Dispatcher:
     async def _outcome(
         self, tool: Tool, arguments: dict[str, Any], agent: str, progress: Progress
     ) -> Reply | AxiomError:
-        async with self._gate.turn(writes=tool.risk != "READ") if tool.queues else nullcontext():
+        turn = self._turns.take(writes=tool.risk != "READ") if tool.queues else nullcontext()
+        async with turn:
             outcome = await on_a_thread(lambda: self._handle(tool, arguments, agent))
         if isinstance(outcome, Hold):
             seconds = self._service.settings.wait_seconds
@@ -105,15 +106,12 @@ class Dispatcher:
         letters = []
         for root in self._service.roots.listed:
             with suppress(AxiomError), closing(Store(root, looking=True)) as store:
-                letters += (
-                    collect(store, self._service.run)
-                    if store.tree.signature(layout.DATABASE)
-                    else []
-                )
+                if store.tree.signature(layout.DATABASE):
+                    letters += collect(store, self._service.run)
         return letters
 
     async def _read_on(self, work: Callable[[], None]) -> None:
-        async with self._gate.turn(writes=False):
+        async with self._turns.take(writes=False):
             await on_a_thread(work)
 
     def _call_by(self, agent: str, read_only: bool) -> Call:

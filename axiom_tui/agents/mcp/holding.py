@@ -1,6 +1,7 @@
-"""The one place where a call waits for a person. It has left the gate and holds no lock."""
+"""The one place where a call waits for a person. Its turn is over, and it holds no lock."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 
 import anyio
 
@@ -41,14 +42,11 @@ async def _keep_reporting(progress: Progress, seconds: float) -> None:
 def _settled(hold: Hold, caller: Caller, seconds: float) -> Reply | AxiomError:
     """An error is returned, since the task group would wrap a raised one."""
     try:
-        store = Store(hold.root)
-        try:
+        with closing(Store(hold.root)) as store:
             waiter = Waiter(hold.digest, caller.agent, writes=False)
             answer = await_answer(
                 store, waiter, seconds, lambda: is_cancelled() or has_notes(store, caller.run)
             )
             return hold.settle(store, answer)
-        finally:
-            store.close()
     except Exception as error:
         return coded(error)

@@ -13,13 +13,13 @@ class _Turn:
     come: anyio.Event = field(default_factory=anyio.Event)
 
 
-class Gate:
+class Turns:
     def __init__(self) -> None:
         self._line: list[_Turn] = []
         """The calls that run, then those that wait."""
 
     @asynccontextmanager
-    async def turn(self, writes: bool) -> AsyncIterator[None]:
+    async def take(self, writes: bool) -> AsyncIterator[None]:
         turn = _Turn(writes)
         self._line.append(turn)
         try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import anyio
 
-from axiom_tui.agents.mcp.gate import Gate
+from axiom_tui.agents.mcp.turns import Turns
 from axiom_tui.store.lock import live_tickets, locked
 from axiom_tui.store.presence import waiters
 from axiom_tui.store.tree import Tree
@@ -18,11 +18,11 @@ class Calls:
     """A name that starts with `w` writes. Each call runs until it is ended."""
 
     def __init__(self, *names):
-        self.gate, self.running, self.started = Gate(), set(), []
+        self.turns, self.running, self.started = Turns(), set(), []
         self.tasks = {name: asyncio.create_task(self._run(name)) for name in names}
 
     async def _run(self, name):
-        async with self.gate.turn(writes=name.startswith("w")):
+        async with self.turns.take(writes=name.startswith("w")):
             self.started.append(name)
             self.running.add(name)
             try:
