@@ -26,14 +26,8 @@ class LocalChannel:
         """A run that has ended is listed for as long as notes are queued for it."""
         live = {run.id: _recipient(run) for run in live_runs(self._store.tree)}
         queues = self._store.notes.runs_with_a_queue().items()
-        return [
-            *live.values(),
-            *(
-                Recipient(run, agent, "ended", has_ended=True)
-                for run, agent in queues
-                if run not in live
-            ),
-        ]
+        ended = [Recipient(run, agent, "ended", has_ended=True) for run, agent in queues]
+        return [*live.values(), *(each for each in ended if each.key not in live)]
 
     def notes(self, recipient: Recipient) -> list[Note]:
         notes = self._store.notes

@@ -37,15 +37,13 @@ class AxCodeChannel:
         sessions = self._api.sessions()
         activities = self._api.activities()
         return [
-            Recipient(
-                session.id, "AX Code", f"{session.title}, {_doing(activities.get(session.id))}"
-            )
-            for session in sessions
-            if session.time.archived is None
+            Recipient(each.id, "AX Code", f"{each.title}, {_doing(activities.get(each.id))}")
+            for each in sessions
+            if each.time.archived is None
         ]
 
     def notes(self, recipient: Recipient) -> list[Note]:
-        with self._with(recipient) as conversation:
+        with self._conversation_with(recipient) as conversation:
             # Rows first: a row that is steered between the two reads then has its receipt.
             tasks = self._api.tasks(recipient.key)
             conversation.receipts.refresh(self._api.steering(recipient.key))
@@ -64,30 +62,30 @@ class AxCodeChannel:
         return [note for _, note in sent] + queued
 
     def send(self, recipient: Recipient, text: str, client_id: str) -> Note:
-        with self._with(recipient) as conversation:
+        with self._conversation_with(recipient) as conversation:
             return conversation.outbox.send(checked_text(text), client_id)
 
     def queue(self, recipient: Recipient, text: str) -> Note:
-        with self._with(recipient) as conversation:
+        with self._conversation_with(recipient) as conversation:
             return conversation.follow_ups.add(checked_text(text))
 
     def send_now(self, recipient: Recipient, note: Note) -> Note:
-        with self._with(recipient) as conversation:
+        with self._conversation_with(recipient) as conversation:
             return conversation.follow_ups.send_now(note.id)
 
     def edit(self, recipient: Recipient, note: Note, text: str) -> None:
-        with self._with(recipient) as conversation:
+        with self._conversation_with(recipient) as conversation:
             conversation.follow_ups.edit(note.id, checked_text(text))
 
     def cancel(self, recipient: Recipient, note: Note) -> None:
-        with self._with(recipient) as conversation:
+        with self._conversation_with(recipient) as conversation:
             conversation.follow_ups.cancel(note.id)
 
     def close(self) -> None:
         self._connection.close()
 
     @contextmanager
-    def _with(self, recipient: Recipient) -> Iterator[_Conversation]:
+    def _conversation_with(self, recipient: Recipient) -> Iterator[_Conversation]:
         """One action at a time for each session, since most look before they write."""
         fresh = _Conversation(self._api, recipient.key)
         conversation = self._conversations.setdefault(recipient.key, fresh)

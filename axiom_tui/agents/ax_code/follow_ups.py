@@ -100,9 +100,8 @@ class FollowUps:
         if text is not None:
             payload["body"]["parts"] = text_parts(text)
         key = f"{task.id}_{fingerprint(text or task.text)}"
-        copy = self._create_once(
-            key, title_of(text) if text else task.title, payload, task.priority
-        )
+        title = title_of(text) if text else task.title
+        copy = self._create_once(key, title, payload, task.priority)
         if task.status == "paused" and copy.status != "paused":
             self._api.pause_task(copy.id)
         try:

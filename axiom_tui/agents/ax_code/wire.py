@@ -110,6 +110,5 @@ class Task(BaseModel):
 
 
 class SteeredTask(BaseModel):
-    item: Task
     receipt: Receipt | None
     reason: str | None = None

@@ -27,6 +27,8 @@ from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.presence import Waiter
 
 _BAD_EDITS = (Code.NOT_FOUND, Code.PATCH_FORMAT, Code.PATCH_NO_MATCH, Code.PATCH_PREIMAGE)
+# Refusals that a run of the checks can explain, with findings.
+_CHECKS_EXPLAIN = (Code.CHECKS_FAILED, Code.PATH_RESERVED_DIR, Code.INVALID_PROFILE)
 
 
 class Gate:
@@ -89,11 +91,7 @@ class Gate:
         mandate = Mandate(Actor(self._agent, "auto"))
         result = seal_and_approve(self._workspace, compiled, mandate, self._agent)
         if result.error:
-            if result.error.code in (
-                Code.CHECKS_FAILED,
-                Code.PATH_RESERVED_DIR,
-                Code.INVALID_PROFILE,
-            ):
+            if result.error.code in _CHECKS_EXPLAIN:
                 self._require_passing(compiled.bundle)
             raise GateError("apply", result.error.as_exception(), result.manifest_digest)
         return Outcome(result.manifest_digest, "applied", result.files)
@@ -115,25 +113,24 @@ class Gate:
         """After `timeout` seconds the status is `pending`, and this can be called again."""
         with _stage("apply", manifest_digest):
             seconds = math.inf if timeout is None else timeout
-            answer = await_answer(self._store, Waiter(manifest_digest, self._agent, False), seconds)
+            waiter = Waiter(manifest_digest, self._agent, writes=False)
+            answer = await_answer(self._store, waiter, seconds)
         journal = answer.standing.journal
         if answer.state == "applied" and journal:
             files = results.committed(self._store, journal).files
             return Outcome(answer.standing.digest, "applied", files, briefing=answer.briefing)
         undecided = answer.state == "pending" and not answer.freeze
-        edit_error = (
-            None if undecided or answer.state == "applied" else feedback.about_answer(answer)
-        )
-        return Outcome(manifest_digest, answer.state, edit_error=edit_error)
+        if undecided or answer.state == "applied":
+            return Outcome(manifest_digest, answer.state)
+        return Outcome(manifest_digest, answer.state, edit_error=feedback.about_answer(answer))
 
     def _require_not_rejected(self, digest: str) -> None:
         with _stage("apply", digest):
             review = self._store.reviews.latest(digest)
             if review and review.closed_as == "rejected":
                 advice = feedback.about_answer(answer_for(self._store, digest))
-                cause = AxiomError(
-                    Code.CONFIRM_DIGEST_MISMATCH, "A person rejected this very plan."
-                )
+                message = "A person rejected this very plan."
+                cause = AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)
                 raise GateError("apply", cause, digest, edit_error=advice)
 
     def _require_passing(self, bundle: Bundle) -> None:

@@ -13,11 +13,8 @@ def with_mail(ruling: Ruling, call: Call, agent: str, options: Options, edited: 
     root, run = _reviewed_root(call, options), call.run
     if root is None or run is None or not (call.is_after or ruling.verdict == "deny"):
         return ruling
-    if (
-        not edited
-        and _is_known(root, run)
-        and not os.path.lexists(os.path.join(root, mail_flag(run)))
-    ):
+    flag = os.path.join(root, mail_flag(run))
+    if not edited and _touch_run(root, run) and not os.path.lexists(flag):
         return ruling
     from pathlib import Path
 
@@ -34,17 +31,22 @@ def with_mail(ruling: Ruling, call: Call, agent: str, options: Options, edited: 
 
 
 def _reviewed_root(call: Call, options: Options) -> str | None:
-    folder = options.root or call.cwd
-    while not options.root and not any(
-        os.path.exists(os.path.join(folder, sign)) for sign in (".axiom", ".git")
-    ):
-        if folder == (folder := os.path.dirname(folder)):
+    root = options.root or _enclosing_root(call.cwd)
+    return root if root and os.path.isdir(os.path.join(root, os.path.dirname(RUNS))) else None
+
+
+def _enclosing_root(folder: str) -> str | None:
+    """As the store finds it, which is too slow to import here."""
+    while not any(os.path.exists(os.path.join(folder, sign)) for sign in (".axiom", ".git")):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
-    return folder if os.path.isdir(os.path.join(folder, os.path.dirname(RUNS))) else None
+        folder = parent
+    return folder
 
 
-def _is_known(root: str, run: str) -> bool:
-    """Also notes that the run is active now."""
+def _touch_run(root: str, run: str) -> bool:
+    """Note that the run is active now. False if it was never announced."""
     try:
         os.utime(os.path.join(root, run_file(run)))
     except OSError:

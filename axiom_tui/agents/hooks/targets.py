@@ -24,14 +24,14 @@ class Targets:
             raise AxiomError(Code.PATH_SEGMENT, message)
         spelled = self._cwd / given
         tidied = Path(os.path.normpath(spelled))
-        real = _real(tidied, removing)
-        if any(self._is_the_gates(each) for each in (tidied, real, _real(spelled, removing))):
+        real, real_as_spelled = _real(tidied, removing), _real(spelled, removing)
+        if any(self._is_the_gates(each) for each in (tidied, real, real_as_spelled)):
             message = (
                 f"{given} belongs to the review gate or configures its hook, so no agent may edit "
                 "it. Do not write it another way. Ask your user to make the change."
             )
             raise AxiomError(Code.PATH_RESERVED_DIR, message)
-        if real != _real(spelled, removing):
+        if real != real_as_spelled:
             message = f"{given} has `..` after a link, which tools read differently. Leave it out."
             raise AxiomError(Code.SYMLINK_IN_PATH, message)
         if path := self._in_project(real):

@@ -61,7 +61,9 @@ def _obstacle(workspace: Workspace, answer: Answer, extra: str | None) -> ApplyR
     return result.model_copy(update={"mode": "fs"})
 
 
-def _approve(call: Call, workspace: Workspace, bundle: Bundle, patience: int) -> ApplyResult:
+def _approve(
+    call: Call, workspace: Workspace, bundle: Bundle, lock_milliseconds: int
+) -> ApplyResult:
     def attempt(mandate: Mandate) -> ApplyResult:
         result = approve(workspace, bundle, bundle.manifest_digest, mandate)
         if result.error and result.error.code == Code.LOCKED:
@@ -69,7 +71,7 @@ def _approve(call: Call, workspace: Workspace, bundle: Bundle, patience: int) ->
         return result
 
     try:
-        return write_automatically(call, workspace, attempt, patience)
+        return write_automatically(call, workspace, attempt, lock_milliseconds)
     except AxiomError as error:
         if error.code != Code.LOCKED:
             raise

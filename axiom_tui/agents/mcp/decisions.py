@@ -33,11 +33,8 @@ def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomErr
 
 def in_words(store: Store, answer: Answer, undoes: str | None = None) -> str:
     if answer.state == "applied":
-        return (
-            "The rollback is done."
-            if undoes
-            else f"The plan was approved and is written. {answer.briefing}".strip()
-        )
+        written = f"The plan was approved and is written. {answer.briefing}".strip()
+        return "The rollback is done." if undoes else written
     undecided = answer.state == "pending" and not answer.freeze
     words = _pending(store, answer) if undecided else feedback.about_answer(answer)
     return f"About the rollback that you asked for: {words}" if undoes else words

@@ -1,6 +1,7 @@
 """The files of an `axiom_write` call, as a plan."""
 
 from dataclasses import dataclass
+from posixpath import basename
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -67,14 +68,8 @@ class WriteRequest:
         return self._compiled(base).bundle.manifest_digest == bundle.manifest_digest
 
     def _compiled(self, base: Versions) -> Compiled:
-        draft = draft_of(
-            f"write {min(self.files).rpartition('/')[2]}",
-            self.intent,
-            self.files,
-            base,
-            profile=self.profile,
-        )
-        return compile_draft(draft)
+        name = f"write {basename(min(self.files))}"
+        return compile_draft(draft_of(name, self.intent, self.files, base, profile=self.profile))
 
 
 def _file_of(write: FileWrite) -> File | None:

@@ -23,10 +23,8 @@ class Result(NamedTuple):
 
 def finish(outcome: Reply | AxiomError, letters: Sequence[Letter] = ()) -> Result:
     """The reviewer's words go into both forms, since some clients show a model only one."""
-    is_error = isinstance(outcome, AxiomError)
-    whole = sendable_json(
-        (outcome if isinstance(outcome, AxiomError) else outcome.document).to_wire()
-    )
+    subject = outcome.document if isinstance(outcome, Reply) else outcome
+    whole = sendable_json(subject.to_wire())
     document, text, tail = json.loads(whole), whole, []
     if isinstance(outcome, Reply):
         advice = {"next": outcome.advice} if outcome.advice else {}
@@ -36,10 +34,13 @@ def finish(outcome: Reply | AxiomError, letters: Sequence[Letter] = ()) -> Resul
             text = sendable_json(_shortened(document) | advice)
         tail = [outcome.briefing] if outcome.briefing else []
     said = whole + sendable_json(tail)
-    tail += [
-        str(each) for each in letters if each.is_note or sendable_json(each.body)[1:-1] not in said
-    ]
-    return Result(document | ({FROM_REVIEWER: tail} if tail else {}), [text, *tail], is_error)
+    for letter in letters:
+        escaped = sendable_json(letter.body)[1:-1]
+        if letter.is_note or escaped not in said:
+            tail.append(str(letter))
+    if tail:
+        document[FROM_REVIEWER] = tail
+    return Result(document, [text, *tail], is_error=isinstance(outcome, AxiomError))
 
 
 def sendable_json(document: Any) -> str:

@@ -6,7 +6,7 @@ from axiom_tui.engine import results
 from axiom_tui.engine.checks.findings import in_report_order, verdict_of
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.engine.checks.run import run_checks
-from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult, ErrorInfo
 from axiom_tui.model.limits import MIB
@@ -60,14 +60,13 @@ def dry_run(workspace: Workspace, standing: Standing, extra: str | None) -> Appl
     if result.status != "applied":
         return result
     store, bundle = workspace.store, standing.require_bundle()
-    files = (
-        (
-            each.path,
-            store.tree.read(each.path),
-            store.bundles.content(bundle, each) if each.sha256 else None,
-        )
-        for each in bundle.manifest.artifacts
-    )
+
+    def sides(artifact: Artifact) -> tuple[str, bytes | None, bytes | None]:
+        before = store.tree.read(artifact.path)
+        after = store.bundles.content(bundle, artifact) if artifact.sha256 else None
+        return artifact.path, before, after
+
+    files = map(sides, bundle.manifest.artifacts)
     return result.model_copy(update={"diff": unified_diff(files, MIB)})
 
 

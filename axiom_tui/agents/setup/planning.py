@@ -104,8 +104,9 @@ def plan_wiring(store: Store, agents: Sequence[Agent], replace_axiom: bool) -> C
     for file in _files(store.root, agents, replace_axiom):
         source = file.source()
         replaces = replace_axiom and any(part.rivals(source) for part, _ in file.parts)
-        for part, _ in file.parts if replaces else ():
-            part.remove_rivals(source)
+        if replaces:
+            for part, _ in file.parts:
+                part.remove_rivals(source)
         for part, site in file.parts:
             part.install(source, site)
         wired = source.text.encode()
@@ -120,9 +121,8 @@ def plan_wiring(store: Store, agents: Sequence[Agent], replace_axiom: bool) -> C
         changes.edits.append(Edit(file.name, file.target, file.content, wired))
         receipt.made_folders += _missing_folders(store.root, file.target, receipt.made_folders)
     changes.edits += _ignoring_runtime_data(store)
-    receipt.made_in_store = sorted(
-        {*receipt.made_in_store, *runtime_data.missing_from_store(store)}
-    )
+    missing = runtime_data.missing_from_store(store)
+    receipt.made_in_store = sorted({*receipt.made_in_store, *missing})
     return changes
 
 
@@ -179,8 +179,9 @@ def _unwired(file: _File, receipt: FileReceipt | None, removing: bool = False) -
     original = Source(file.name, (receipt and receipt.original) or "")
     for part, site in reversed(file.parts):
         part.uninstall(source, site, original)
-    for part, _ in file.parts if receipt and receipt.replaced_axiom else ():
-        part.restore_rivals(source, original)
+    if receipt and receipt.replaced_axiom:
+        for part, _ in file.parts:
+            part.restore_rivals(source, original)
     existed = receipt is not None and receipt.original is not None
     return source.text if existed or source.text.strip() not in ("", "{}") else None
 

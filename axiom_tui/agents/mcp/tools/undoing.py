@@ -42,7 +42,7 @@ def rollback(call: Call, arguments: RollbackArguments) -> Reply | Hold:
     try:
         return _roll_back(call, workspace, digest)
     except AxiomError as error:
-        if edited := error.code == Code.PREIMAGE_CHANGED and error.details.get("drifted"):
+        if error.code == Code.PREIMAGE_CHANGED and (edited := error.details.get("drifted")):
             error.message = (
                 f"{some(edited)} changed after the plan was applied, and a rollback would lose "
                 "that. Seal a plan that makes the change you want, or ask your user."

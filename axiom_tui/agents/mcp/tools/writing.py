@@ -128,18 +128,19 @@ def _preview(workspace: Workspace, bundle: Bundle) -> Reply:
     return replace(reply_with(workspace.store, result), document=WriteResult.model_validate(fields))
 
 
-def _confirmed(call: Call, workspace: Workspace, bundle: Bundle, patience: int) -> Reply | Hold:
+def _confirmed(
+    call: Call, workspace: Workspace, bundle: Bundle, lock_milliseconds: int
+) -> Reply | Hold:
     digest = bundle.manifest_digest
     # Once the plan is written, its checks would only find that the tree has moved.
     is_waiting = standing_of(workspace.store, digest, bundle).state == "pending"
     checks = _checks(workspace, bundle) if is_waiting else None
 
     def with_checks(reply: Reply) -> Reply:
-        return replace(
-            reply, document=WriteResult(**dict(reply.document), checks=checks, next=reply.advice)
-        )
+        document = WriteResult(**dict(reply.document), checks=checks, next=reply.advice)
+        return replace(reply, document=document)
 
-    outcome = submit(call, workspace, digest, None, patience)
+    outcome = submit(call, workspace, digest, None, lock_milliseconds)
     if isinstance(outcome, Reply):
         return with_checks(outcome)
     settle = outcome.settle
