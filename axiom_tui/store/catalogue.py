@@ -44,9 +44,8 @@ class Catalogue:
         return Summary(rows[0][0], rows[0][1].split("\n")) if rows else None
 
     def add_plan(self, digest: str, sealed_plan: dict[str, Any]) -> None:
-        with self._database.transaction():
-            sql = "INSERT OR REPLACE INTO plans VALUES (?, ?, ?)"
-            self._database.query(sql, digest, sealed_plan["intent"], json.dumps(sealed_plan))
+        sql = "INSERT OR REPLACE INTO plans VALUES (?, ?, ?)"
+        self._database.write(sql, digest, sealed_plan["intent"], json.dumps(sealed_plan))
 
     def intents(self) -> dict[str, str]:
         """As they were when we compiled each Plan. For lists; a preview checks its own again."""

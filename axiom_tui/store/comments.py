@@ -54,10 +54,8 @@ class Comments:
             self._database.query("DELETE FROM comments WHERE id = ? AND review = ?", number, review)
             if text:
                 sql = f"INSERT INTO comments (review, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
-                self._database.query(
-                    sql, review, path, side, first, last, storable(quote), storable(text)
-                )
+                row = review, path, side, first, last, storable(quote), storable(text)
+                self._database.query(sql, *row)
 
     def carry_over(self, ended: int, review: int) -> None:
-        with self._database.transaction():
-            self._database.query("UPDATE comments SET review = ? WHERE review = ?", review, ended)
+        self._database.write("UPDATE comments SET review = ? WHERE review = ?", review, ended)

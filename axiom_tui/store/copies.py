@@ -23,9 +23,6 @@ class Copies:
         names = self._tree.entries(layout.COPIES)
         return sorted(name[:64] for name in names if _COPY_NAME.fullmatch(name))
 
-    def has(self, sha256: str) -> bool:
-        return self._tree.signature(path_of(sha256)) is not None
-
     def read(self, sha256: str) -> bytes | None:
         """The content with this hash; None if the copy is missing, unreadable or corrupt."""
         try:

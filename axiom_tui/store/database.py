@@ -51,6 +51,11 @@ class Database:
         with self._connected() as connection:
             return connection.execute(sql, values).fetchall()
 
+    def write(self, sql: str, *values: object, durable: bool = False) -> list[Any]:
+        """One statement, as a transaction of its own unless one is open."""
+        with self.transaction(durable):
+            return self.query(sql, *values)
+
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[None]:
         """Make the queries inside all or nothing. `durable` waits for the disk."""

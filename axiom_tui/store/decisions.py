@@ -30,11 +30,11 @@ class Details:
     @classmethod
     def from_json(cls, text: str) -> "Details":
         wire = json.loads(text)
-        what = "A decision's report"
-        report = wire["report"] and CheckReport.from_wire(
-            wire["report"], Code.JOURNAL_CORRUPT, what
+        report, write = wire["report"], wire["write"]
+        return cls(
+            report and CheckReport.from_wire(report, Code.JOURNAL_CORRUPT, "A decision's report"),
+            write and Write.from_wire(write),
         )
-        return cls(report, wire["write"] and Write.from_wire(wire["write"]))
 
 
 class Decisions:
@@ -67,9 +67,8 @@ class Decisions:
         return _decision((*row, None))
 
     def settle(self, decision: Decision, outcome: Outcome | None) -> None:
-        with self._database.transaction():
-            sql = "UPDATE outcomes SET outcome = ? WHERE decision = ?"
-            self._database.query(sql, outcome, decision.seq)
+        sql = "UPDATE outcomes SET outcome = ? WHERE decision = ?"
+        self._database.write(sql, outcome, decision.seq)
 
     def all(self) -> list[Decision]:
         return self._select("ORDER BY seq")

@@ -13,8 +13,7 @@ class ForeignWrites:
 
     def add(self, journal: Journal, write: Write) -> None:
         row = journal.manifest_digest, journal.started_at, json.dumps(write.to_wire())
-        with self._database.transaction():
-            self._database.query("INSERT OR IGNORE INTO foreign_writes VALUES (?, ?, ?)", *row)
+        self._database.write("INSERT OR IGNORE INTO foreign_writes VALUES (?, ?, ?)", *row)
 
     def behind(self, journal: Journal) -> Write | None:
         sql = "SELECT write FROM foreign_writes WHERE digest = ? AND at = ?"

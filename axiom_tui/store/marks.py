@@ -15,8 +15,7 @@ class Marks:
         return {row[0] for row in self._database.query(sql, json.dumps(list(fingerprints)))}
 
     def set_viewed(self, fingerprint: str, viewed: bool) -> None:
-        with self._database.transaction():
-            if viewed:
-                self._database.query("INSERT OR IGNORE INTO viewed VALUES (?)", fingerprint)
-            else:
-                self._database.query("DELETE FROM viewed WHERE fingerprint = ?", fingerprint)
+        if viewed:
+            self._database.write("INSERT OR IGNORE INTO viewed VALUES (?)", fingerprint)
+        else:
+            self._database.write("DELETE FROM viewed WHERE fingerprint = ?", fingerprint)

@@ -13,9 +13,8 @@ class Notes:
 
     def get(self, client_id: str) -> tuple[Note, str] | None:
         """The note and its run."""
-        rows = self._database.query(
-            f"SELECT {_FIELDS}, run FROM notes WHERE client_id = ?", client_id
-        )
+        sql = f"SELECT {_FIELDS}, run FROM notes WHERE client_id = ?"
+        rows = self._database.query(sql, client_id)
         return (Note(*rows[0][:-1]), rows[0][-1]) if rows else None
 
     def to(self, run: str) -> list[Note]:
@@ -48,21 +47,16 @@ class Notes:
 
     def add(self, note: Note, run: str, agent: str) -> None:
         sql = f"INSERT INTO notes ({_FIELDS}, run, agent, at) VALUES (?, ?, ?, ?, ?, ?, ?)"
-        with self._database.transaction(durable=True):
-            self._database.query(sql, *note, run, agent, clock.now())
+        self._database.write(sql, *note, run, agent, clock.now(), durable=True)
 
     def move(self, note: Note, status: NoteStatus, reason: str = "") -> bool:
         """False if another process has moved it meanwhile."""
         sql = """
             UPDATE notes SET status = ?, reason = ?, at = iif(status = 'queued', ?, at)
             WHERE client_id = ? AND status = ? RETURNING 1"""
-        with self._database.transaction():
-            return bool(
-                self._database.query(sql, status, reason, clock.now(), note.id, note.status)
-            )
+        return bool(self._database.write(sql, status, reason, clock.now(), note.id, note.status))
 
     def reword(self, note: Note, text: str) -> bool:
         """False unless it is still queued."""
         sql = "UPDATE notes SET text = ? WHERE client_id = ? AND status = 'queued' RETURNING 1"
-        with self._database.transaction(durable=True):
-            return bool(self._database.query(sql, text, note.id))
+        return bool(self._database.write(sql, text, note.id, durable=True))

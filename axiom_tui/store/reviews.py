@@ -86,8 +86,7 @@ class Reviews:
         return int(self._database.query(sql, run)[0][0])
 
     def count_refusal(self, review: int) -> None:
-        with self._database.transaction():
-            self._database.query("UPDATE reviews SET refusals = refusals + 1 WHERE id = ?", review)
+        self._database.write("UPDATE reviews SET refusals = refusals + 1 WHERE id = ?", review)
 
     def unbriefed(self, run: str) -> list[Review]:
         """The run's decided plans of which it has not heard all."""
@@ -125,15 +124,13 @@ class Reviews:
             ON CONFLICT (digest) WHERE closed_as IS NULL DO UPDATE
             SET agent = coalesce(excluded.agent, agent), run = coalesce(excluded.run, run)
             RETURNING {_COLUMNS}"""
-        with self._database.transaction():
-            return Review(*self._database.query(sql, digest, at, journal_before, agent, run)[0])
+        return Review(*self._database.write(sql, digest, at, journal_before, agent, run)[0])
 
     def close(
         self, review: int, closure: Closure, seal_stamp: str = "", superseded_by: str | None = None
     ) -> None:
         sql = "UPDATE reviews SET closed_as = ?, seal_stamp = ?, superseded_by = ? WHERE id = ?"
-        with self._database.transaction():
-            self._database.query(sql, closure, seal_stamp, superseded_by, review)
+        self._database.write(sql, closure, seal_stamp, superseded_by, review)
 
     def versions(self, review: int, which: Literal["base", "shown"]) -> Versions | None:
         """The plan's targets at first sight, or when a verb last printed its diff."""
@@ -177,13 +174,11 @@ class Reviews:
         sql = """
             UPDATE reviews SET handoff = ? WHERE id = ? AND handoff IS ? AND closed_as IS NULL
             RETURNING 1"""
-        with self._database.transaction():
-            return bool(self._database.query(sql, now, review, was))
+        return bool(self._database.write(sql, now, review, was))
 
     def _set_lineage(self, review: int, *lineage: object) -> None:
         sql = "UPDATE reviews SET origin = ?, amends = ?, amended = ? WHERE id = ?"
-        with self._database.transaction():
-            self._database.query(sql, *lineage, review)
+        self._database.write(sql, *lineage, review)
 
     def _last(self, column: str, value: object) -> Review | None:
         sql = f"SELECT {_COLUMNS} FROM reviews WHERE {column} = ? ORDER BY id DESC LIMIT 1"
@@ -191,5 +186,4 @@ class Reviews:
         return Review(*rows[0]) if rows else None
 
     def _set(self, review: int, column: str, value: object) -> None:
-        with self._database.transaction():
-            self._database.query(f"UPDATE reviews SET {column} = ? WHERE id = ?", value, review)
+        self._database.write(f"UPDATE reviews SET {column} = ? WHERE id = ?", value, review)

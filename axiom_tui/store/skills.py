@@ -16,5 +16,5 @@ class Skills:
 
     def save(self, name: str, record: str) -> None:
         self._database.require_on_disk()
-        with self._database.transaction(durable=True):
-            self._database.query("INSERT OR REPLACE INTO skills VALUES (?, ?)", name, record)
+        sql = "INSERT OR REPLACE INTO skills VALUES (?, ?)"
+        self._database.write(sql, name, record, durable=True)

@@ -28,12 +28,11 @@ class VerifyRuns:
         values = run._replace(command=storable(run.command))[:-1]
         marks = ", ".join("?" * len(values))
         sql = f"INSERT INTO verify_runs ({_FIELDS}) VALUES ({marks}) RETURNING id"
-        with self._database.transaction(durable=True):
-            return run._replace(id=self._database.query(sql, *values)[0][0])
+        [(number,)] = self._database.write(sql, *values, durable=True)
+        return run._replace(id=number)
 
     def send_with(self, review: int, run: VerifyRun) -> None:
-        with self._database.transaction():
-            self._database.query("UPDATE reviews SET verify_run = ? WHERE id = ?", run.id, review)
+        self._database.write("UPDATE reviews SET verify_run = ? WHERE id = ?", run.id, review)
 
     def _last(self, condition: str, value: object) -> VerifyRun | None:
         sql = f"SELECT {_FIELDS}, id FROM verify_runs WHERE {condition} ORDER BY id DESC LIMIT 1"

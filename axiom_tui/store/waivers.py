@@ -18,13 +18,10 @@ class Waivers:
         return [each for each in self.all() if each.review in (None, review)]
 
     def add(self, waiver: Waiver) -> None:
-        with self._database.transaction():
-            self._database.query("INSERT INTO waivers VALUES (?, ?, ?, ?, ?, ?, ?)", *waiver)
+        self._database.write("INSERT INTO waivers VALUES (?, ?, ?, ?, ?, ?, ?)", *waiver)
 
     def remove(self, decision: int) -> None:
-        with self._database.transaction():
-            self._database.query("DELETE FROM waivers WHERE decision = ?", decision)
+        self._database.write("DELETE FROM waivers WHERE decision = ?", decision)
 
     def carry_over(self, ended: int, review: int) -> None:
-        with self._database.transaction():
-            self._database.query("UPDATE waivers SET review = ? WHERE review = ?", review, ended)
+        self._database.write("UPDATE waivers SET review = ? WHERE review = ?", review, ended)

@@ -71,7 +71,7 @@ def test_a_new_bundle_shows_and_its_base_is_kept_for_when_it_goes_stale(root, wa
 
     bundle = axiom_stores(root, compiled(root, "edit", {"src/a": "planned"}))
     watched.until({"edit": "pending"})
-    wait_until(lambda: watched.store.copies.has(bundle.manifest.base["src/a"]))
+    wait_until(lambda: bundle.manifest.base["src/a"] in watched.store.copies.hashes())
     write_files(root, {"src/a": "by hand"})
     watched.until({"edit": "stale"})
 

@@ -103,7 +103,7 @@ def test_a_copy_is_private_and_comes_back(store, content):
     keep(store, content)
     sha256 = sha256_hex(content)
     assert (store.copies.hashes(), store.copies.read(sha256)) == ([sha256], content)
-    assert store.copies.has(sha256) and not store.copies.has("0" * 64)
+    assert store.copies.hashes() == [sha256]
     packed, mode = files_of(store.root, skip=())[path_of(sha256)]
     assert (mode, len(packed) < 100) == (0o600, True)
 
