@@ -39,6 +39,11 @@ class Side:
         if max(map(len, self.lines), default=0) > PIECE_BYTES:
             self._cut_long_lines()
 
+    @property
+    def line_count(self) -> int:
+        """A long line counts once."""
+        return len(self.lines) - len(self._later_pieces)
+
     def encoded(self, lines: list[bytes]) -> bytes:
         """A file in this one's encoding, from lines that hold no byte order mark."""
         content = b"".join(lines)

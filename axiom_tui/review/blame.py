@@ -21,8 +21,7 @@ def author_of_todays(store: Store, history: list[Entry], path: str, number: int)
     if content is None:
         message = f"There is no file {path}. Give its path from the project's root."
         raise AxiomError(Code.NOT_FOUND, message, path)
-    side = Side(content, as_text=True)
-    lines = side.line_of(len(side.lines) - 1)
+    lines = Side(content, as_text=True).line_count
     if number > lines:
         raise AxiomError(Code.NOT_FOUND, f"{path} has only {count(lines, 'line')}.", path)
     found = author_of(store, history, path, content, number)

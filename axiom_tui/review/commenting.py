@@ -61,7 +61,7 @@ def _anchored(comment: Comment, file: FileChange | None) -> Comment:
         return comment._replace(outdated=file is None)
     side = getattr(file.load(), comment.side)
     length, opening = comment.last - comment.first, comment.quote.partition("\n")[0]
-    starts = range(1, side.line_of(len(side.lines) - 1) - length + 1)
+    starts = range(1, side.line_count - length + 1)
     for first in sorted(starts, key=lambda number: abs(number - comment.first)):
         if _line(side, first) == opening and quote_of(side, first, first + length) == comment.quote:
             return comment._replace(first=first, last=first + length)

@@ -58,6 +58,5 @@ def _added_runs(diff: FileDiff) -> Iterator[range]:
 
 
 def _bytes_of(side: Side, run: range) -> bytes:
-    reaches_the_end = run.stop > side.line_of(len(side.lines) - 1)
-    end = len(side.lines) if reaches_the_end else side.index_of(run.stop)
+    end = len(side.lines) if run.stop > side.line_count else side.index_of(run.stop)
     return b"".join(side.lines[side.index_of(run.start) : end])

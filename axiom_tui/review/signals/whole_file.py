@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from axiom_tui.diff.file_diff import FileDiff
-from axiom_tui.diff.side import Side
 from axiom_tui.model.signal import Signal
 from axiom_tui.review.file_change import FileChange
 
@@ -19,7 +18,7 @@ def whole_file_signals(file: FileChange) -> Iterator[Signal]:
             message = "The content is binary, so the diff cannot show what it holds."
             yield Signal("binary", message, file.path)
     elif not file.missing and _is_mostly_deleted(diff):
-        before, after = _line_count(diff.old), _line_count(diff.new)
+        before, after = diff.old.line_count, diff.new.line_count
         message = f"The file shrinks from {before:,} lines to {after:,}. Check what is lost."
         yield Signal("mostly-deleted", message, file.path)
 
@@ -39,11 +38,7 @@ def _keeps_its_content(file: FileChange) -> bool:
 
 def _is_mostly_deleted(diff: FileDiff) -> bool:
     """Bytes count too, or joining lines would pass for deleting them."""
-    before, after = _line_count(diff.old), _line_count(diff.new)
+    before, after = diff.old.line_count, diff.new.line_count
     if before - after < _FEWEST_LINES_LOST:
         return False
     return after * 2 < before and diff.new.size * 2 < diff.old.size
-
-
-def _line_count(side: Side) -> int:
-    return side.line_of(len(side.lines) - 1)
