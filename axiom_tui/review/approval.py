@@ -11,7 +11,6 @@ from axiom_tui.engine.recovery import needs_recovery, others_interruptions, requ
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions, image_of
 from axiom_tui.model.decision import Inverse
-from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.journal import ApplyMode, ApplyResult
 from axiom_tui.model.report import CheckReport
@@ -22,7 +21,7 @@ from axiom_tui.review.freezing import require_not_frozen
 from axiom_tui.review.handoff import hand_over, require_no_handoff
 from axiom_tui.review.refs import require_confirmed
 from axiom_tui.review.sight import carry_on, review_for
-from axiom_tui.review.standing import Standing, standing_of, tree_of
+from axiom_tui.review.standing import Standing, paths_not_as_planned, standing_of
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.review.writing import writing
 from axiom_tui.store.runs import raise_flag
@@ -138,13 +137,7 @@ def _last_shown(store: Store, standing: Standing) -> Versions | None:
 
 def _applied_before(store: Store, bundle: Bundle, mode: ApplyMode) -> ApplyResult:
     """AXIOM would write an applied plan again over later edits. We never do."""
-    tree = tree_of(store, bundle)
-    edited = [
-        each.path
-        for each in bundle.manifest.artifacts
-        if image_of(tree[each.path]) != (each.sha256 or ABSENT)
-    ]
-    if edited:
+    if edited := paths_not_as_planned(store, bundle):
         message = (
             f"{bundle.manifest.name} was applied before, and {some(edited)} changed since. "
             "Ask the agent to seal a new plan."

@@ -9,13 +9,13 @@ from axiom_tui.engine.prepare import Prepared
 from axiom_tui.engine.swap import load_expected
 from axiom_tui.engine.witness import witness
 from axiom_tui.model import clock
+from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.decision import AUTOMATIC, Actor, Decision, Write
-from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
 from axiom_tui.review.drafting import File, compile_draft, draft_of
-from axiom_tui.review.standing import Standing, standing_of, tree_of
+from axiom_tui.review.standing import Standing, paths_not_as_planned, standing_of, tree_of
 from axiom_tui.review.writing import writing
 from axiom_tui.store.durable import Batch
 from axiom_tui.store.presence import waiters
@@ -83,8 +83,8 @@ def handed_write(store: Store, digest: str) -> tuple[Decision, Write] | None:
 def handoffs_on(store: Store, paths: Iterable[str]) -> list[Review]:
     """The approvals that a tool has yet to write to any of these files."""
     wanted, found = set(paths), []
-    for review in store.reviews.undecided():
-        summary = review.handoff in ("offered", "taken") and store.catalogue.summary(review.digest)
+    for review in _handed_over(store):
+        summary = store.catalogue.summary(review.digest)
         if summary and not wanted.isdisjoint(summary.paths):
             found.append(review)
     return found
@@ -97,10 +97,7 @@ def is_fresh(store: Store, review: Review) -> bool:
 
 
 def is_on_disk(store: Store, plan: Standing) -> bool:
-    bundle = plan.require_bundle()
-    tree = tree_of(store, bundle)
-    artifacts = bundle.manifest.artifacts
-    return all(image_of(tree[each.path]) == (each.sha256 or ABSENT) for each in artifacts)
+    return not paths_not_as_planned(store, plan.require_bundle())
 
 
 def record_unapproved(store: Store, review: Review) -> bool:
@@ -129,8 +126,8 @@ def require_no_handoff(store: Store, paths: Iterable[str], own_digest: str = "")
     """Before a write of ours, under the lock: no tool may be about to write the same files."""
     wanted = set(paths)
     _settle(store, wanted, "written")
-    for review in store.reviews.undecided():
-        summary = review.handoff in ("offered", "taken") and store.catalogue.summary(review.digest)
+    for review in _handed_over(store):
+        summary = store.catalogue.summary(review.digest)
         if summary and review.digest != own_digest and (shared := wanted & set(summary.paths)):
             message = (
                 f"{summary.name} is approved, and the agent's tool has yet to write "
@@ -142,8 +139,7 @@ def require_no_handoff(store: Store, paths: Iterable[str], own_digest: str = "")
 def _settle(store: Store, paths: set[str], word: Word) -> None:
     for review, decision, write in _due(store, paths, word):
         bundle = store.bundles.load(review.digest)
-        tree = tree_of(store, bundle)
-        actual = [change._replace(after=tree[change.path]) for change in write.changes]
+        actual = _as_on_disk(store, bundle, write)
         if _images(actual) == _images(write.changes):
             witness(store, bundle, actual, decision)
         elif _moved(actual):
@@ -154,9 +150,8 @@ def _settle(store: Store, paths: set[str], word: Word) -> None:
 
 def _due(store: Store, paths: set[str], word: Word) -> list[tuple[Review, Decision, Write]]:
     due = []
-    for review in store.reviews.undecided():
-        handed = review.handoff in ("offered", "taken") and handed_write(store, review.digest)
-        if handed:
+    for review in _handed_over(store):
+        if handed := handed_write(store, review.digest):
             decision, write = handed
             concerned = any(change.path in paths for change in write.changes)
             if _is_due(store, decision, write, word if concerned else "none"):
@@ -165,8 +160,7 @@ def _due(store: Store, paths: set[str], word: Word) -> list[tuple[Review, Decisi
 
 
 def _is_due(store: Store, decision: Decision, write: Write, word: Word) -> bool:
-    tree = tree_of(store, store.bundles.load(decision.digest))
-    actual = [change._replace(after=tree[change.path]) for change in write.changes]
+    actual = _as_on_disk(store, store.bundles.load(decision.digest), write)
     if word == "failed" or _images(actual) == _images(write.changes):
         return True
     approved_at = clock.epoch_seconds(decision.at)
@@ -210,6 +204,15 @@ def _keep_copies(store: Store, prepared: Prepared) -> None:
                 store.copies.keep({before.sha256: load_expected(store.tree, path, before)}, batch)
             if after:
                 store.copies.keep({after.sha256: prepared.contents[path]}, batch)
+
+
+def _handed_over(store: Store) -> list[Review]:
+    return [each for each in store.reviews.undecided() if each.handoff in ("offered", "taken")]
+
+
+def _as_on_disk(store: Store, bundle: Bundle, write: Write) -> list[Change]:
+    tree = tree_of(store, bundle)
+    return [change._replace(after=tree[change.path]) for change in write.changes]
 
 
 def _hook_waits(store: Store, digest: str) -> bool:

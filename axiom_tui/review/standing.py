@@ -9,9 +9,9 @@ from axiom_tui.engine.prepare import drifted_paths
 from axiom_tui.model import clock
 from axiom_tui.model.amendment import Amendment
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Versions
+from axiom_tui.model.change import Versions, image_of
 from axiom_tui.model.decision import Inverse
-from axiom_tui.model.digests import short
+from axiom_tui.model.digests import ABSENT, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ErrorInfo, Journal
 from axiom_tui.review.resealing import sealed_after_decision, sealed_after_journal
@@ -150,6 +150,13 @@ def tree_of(store: Store, bundle: Bundle) -> Versions:
         except (AxiomError, OSError):  # a link, a folder or no access: `prepare` says which
             tree[path] = None
     return tree
+
+
+def paths_not_as_planned(store: Store, bundle: Bundle) -> list[str]:
+    """The plan's targets that do not hold what it would leave there."""
+    tree = tree_of(store, bundle)
+    artifacts = bundle.manifest.artifacts
+    return [each.path for each in artifacts if image_of(tree[each.path]) != (each.sha256 or ABSENT)]
 
 
 def _decided_state(store: Store, facts: Standing, just_stored: bool) -> State | None:
