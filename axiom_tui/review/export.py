@@ -23,7 +23,8 @@ def json_lines(store: Store, entries: list[Entry]) -> Iterator[str]:
     """Oldest first."""
     paths = store.catalogue.paths()
     for entry in reversed(entries):
-        document = entry.to_wire() | {"paths": paths.get(entry.digest or "", "").splitlines()}
+        listed = paths.get(entry.digest or "")
+        document = entry.to_wire() | {"paths": listed.split("\n") if listed else []}
         yield json.dumps(_without_credentials(document))
 
 

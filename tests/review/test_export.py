@@ -1,0 +1,16 @@
+"""The history as JSON lines."""
+
+import json
+
+from axiom_tui.review.export import json_lines
+from axiom_tui.review.history import whole_history
+from tests.review.acting import approving
+from tests.support.projects import sealed
+
+
+def test_a_path_that_python_would_split_into_lines_stays_one_path(root, workspace, store):
+    approving(workspace, sealed(root, "odd", {"a\x85b": "x", "c": "y"}))
+
+    [line] = json_lines(store, whole_history(store))
+
+    assert json.loads(line)["paths"] == ["a\x85b", "c"]
