@@ -151,14 +151,13 @@ def _share_no_line(old: Sequence[bytes], new: Sequence[bytes]) -> bool:
 def _parts(region: Edit, anchors: list[Anchor]) -> Iterator[Edit]:
     """Cut the region at as few anchors as will make its parts fit a window."""
     cuts = [(region.old_start + old, region.new_start + new) for old, new in anchors]
-    cuts.append((region.old_end, region.new_end))
-    part = region._replace(old_end=region.old_start, new_end=region.new_start)
-    for old_end, new_end in cuts:
-        if not _fits(Edit(part.old_start, old_end, part.new_start, new_end)):
-            yield part
-            part = Edit(part.old_end, old_end, part.new_end, new_end)
+    part = _between(region.start, region.start)
+    for cut in [*cuts, region.end]:
+        if _fits(longer := _between(part.start, cut)):
+            part = longer
         else:
-            part = Edit(part.old_start, old_end, part.new_start, new_end)
+            yield part
+            part = _between(part.end, cut)
     yield part
 
 

@@ -64,9 +64,8 @@ def _stretch(
     if not edits:
         return b"".join(base[start:end])
     first, last = edits[0], edits[-1]
-    return b"".join(
-        side[first.new_start - (first.old_start - start) : last.new_end + end - last.old_end]
-    )
+    lines_before, lines_after = first.old_start - start, end - last.old_end
+    return b"".join(side[first.new_start - lines_before : last.new_end + lines_after])
 
 
 def _marked(ours: bytes, theirs: bytes, labels: tuple[str, str], newline: bytes) -> bytes:

@@ -92,19 +92,17 @@ def _resolve_all(
         require_plan_fits(total)
         sha256 = sha256_hex(content)
         contents[sha256] = content
-        artifacts.append(_written(wanted, sha256, len(content)))
+        artifacts.append(
+            Artifact(
+                path=wanted.path,
+                op=wanted.op,
+                mode=wanted.mode,
+                digest=Sha256(sha256=sha256),
+                bytes=len(content),
+                origin=wanted.source.type,
+            )
+        )
     return artifacts, contents
-
-
-def _written(wanted: PlanArtifact, sha256: str, size: int) -> Artifact:
-    return Artifact(
-        path=wanted.path,
-        op=wanted.op,
-        mode=wanted.mode,
-        digest=Sha256(sha256=sha256),
-        bytes=size,
-        origin=wanted.source.type if wanted.source else None,
-    )
 
 
 def _pre_image(store: Store | AtHand, wanted: PlanArtifact) -> PreImage:

@@ -105,19 +105,14 @@ def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> 
             if now:
                 store.copies.keep({now.sha256: load_expected(store.tree, path, now)}, batch)
             if wanted:
-                content = old_content(store, bundle, path, wanted)
+                content = find_content(store, bundle, path, wanted.sha256)
+                if content is None:
+                    raise content_gone([path])
                 store.copies.keep({wanted.sha256: content}, batch)
                 if shelf.holds(path, wanted):
                     batch.adopt(shelf.place(path))
                 else:
                     shelf.put(path, content, wanted.mode, batch)
-
-
-def old_content(store: Store, bundle: Bundle, path: str, version: Version) -> bytes:
-    content = find_content(store, bundle, path, version.sha256)
-    if content is None:
-        raise content_gone([path])
-    return content
 
 
 def content_gone(paths: list[str]) -> AxiomError:

@@ -24,7 +24,8 @@ def account_of(store: Store, entry: Entry) -> Account:
     details = store.decisions.details(entry.decision) if entry.decision else Details()
     standing = standing_of(store, entry.digest)
     review = entry.decision and entry.decision.review and store.reviews.get(entry.decision.review)
-    bundle, amendments = standing.bundle, review.amendments if review else []
+    amendments = review.amendments if review else []
+    bundle = standing.bundle
     if bundle is None:
         return Account(Preview(entry.digest, entry.name), details.report, amendments)
     if details.write:

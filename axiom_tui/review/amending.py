@@ -24,12 +24,11 @@ from axiom_tui.store.store import Store
 def files_of(store: Store, plan: Standing) -> dict[str, File | None]:
     """What the plan would leave at each of its paths."""
     bundle = plan.require_bundle()
-    return {
-        each.path: File(store.bundles.content(bundle, each), each.mode == "0755")
-        if each.sha256
-        else None
-        for each in bundle.manifest.artifacts
-    }
+    files: dict[str, File | None] = dict.fromkeys(bundle.manifest.paths)
+    for each in bundle.manifest.artifacts:
+        if each.sha256:
+            files[each.path] = File(store.bundles.content(bundle, each), each.mode == "0755")
+    return files
 
 
 def require_amendable(plan: Standing, stale: bool = False) -> None:
@@ -53,14 +52,13 @@ def amend(
     files = {path: file for path, file in wanted.items() if path not in dropped}
     if not files:
         raise AxiomError(Code.CONFLICT, "Nothing of the plan would be left. Reject or dismiss it.")
-    steps = [
-        Amendment("left-out", path, _version(proposed[path]), plan.tree[path], whole=True)
-        if path in dropped and path not in changed
-        else Amendment(
-            kind, path, _version(proposed[path]), _version(wanted[path]), path in dropped
-        )
-        for path in sorted({*changed, *dropped})
-    ]
+    steps = []
+    for path in sorted({*changed, *dropped}):
+        was = _version(proposed[path])
+        if path in changed:
+            steps.append(Amendment(kind, path, was, _version(wanted[path]), whole=path in dropped))
+        else:
+            steps.append(Amendment("left-out", path, was, plan.tree[path], whole=True))
     compiled = _compiled(store, plan, files, [*plan.amendments, *steps])
     store.database.require_on_disk()
     store_contents(store, compiled)

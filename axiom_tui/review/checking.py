@@ -51,9 +51,8 @@ def waive(
         mandate = Mandate(actor, f"{named(finding)}, {scope}: {reason}", review)
         decision = mandate.record(store, "waive", plan.digest)
         subject = finding.id, finding.path, finding.match
-        store.waivers.add(
-            Waiver(decision.seq, None if standing else review, *subject, actor.name, reason)
-        )
+        only_in = None if standing else review
+        store.waivers.add(Waiver(decision.seq, only_in, *subject, actor.name, reason))
 
 
 def end_waiver(store: Store, plan: Standing, finding: Finding, actor: Actor) -> None:

@@ -61,10 +61,9 @@ def draft_of(name: str, intent: str, files: Files, base: Versions, **fields: Any
 
 def plan_name(text: str) -> str:
     """The nearest valid name, in kebab-case."""
-    letters = (
-        each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each)
-    )
-    words = re.findall("[a-z0-9]+", "".join(letters).lower())
+    decomposed = unicodedata.normalize("NFKD", text)
+    unaccented = "".join(each for each in decomposed if not unicodedata.combining(each))
+    words = re.findall("[a-z0-9]+", unaccented.lower())
     return "-".join(words)[:_LONGEST_NAME].rstrip("-") or "plan"
 
 

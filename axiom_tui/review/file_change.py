@@ -37,9 +37,8 @@ class FileChange:
                 self.missing = "The content to write is not stored."
                 old = None
             elif self.before and old is None:
-                self.missing = "The earlier content is gone" + (
-                    ", so this is the whole new file." if self.after else "."
-                )
+                consequence = ", so this is the whole new file" if self.after else ""
+                self.missing = f"The earlier content is gone{consequence}."
             self.diff = FileDiff(old, new, as_text)
         return self.diff
 

@@ -99,17 +99,15 @@ def _bad_documents(store: Store, entries: dict[str | None, Entry]) -> Iterator[D
         try:
             store.bundles.load(digest)
         except (AxiomError, OSError) as error:
-            yield Damage(
-                layout.document(layout.MANIFESTS, digest), coded(error).message, entries.get(digest)
-            )
+            path = layout.document(layout.MANIFESTS, digest)
+            yield Damage(path, coded(error).message, entries.get(digest))
     for digest in sorted(store.journals.listing()):
         try:
             if journal := store.journals.load(digest):
                 bundle_behind(store, journal)
         except (AxiomError, OSError) as error:
-            yield Damage(
-                layout.document(layout.JOURNALS, digest), coded(error).message, entries.get(digest)
-            )
+            path = layout.document(layout.JOURNALS, digest)
+            yield Damage(path, coded(error).message, entries.get(digest))
 
 
 def _bad_decisions(store: Store, chain: ChainView, entries: dict[int, Entry]) -> Iterator[Damage]:

@@ -138,7 +138,7 @@ def history(store: Store) -> list[Entry]:
             last_word.setdefault(digest, entry.event)
         newest_first.append(
             entry._replace(
-                name=names.get(digest) or short(digest) if digest else entry.name,
+                name=(names.get(digest) or short(digest)) if digest else entry.name,
                 intent=intents.get(digest),
                 root=store.root,
                 agent=agents.get(review or 0),
@@ -183,7 +183,8 @@ def catalogue_all(store: Store, skipped: set[str]) -> Iterator[None]:
     order = {e.manifest_digest: e.seq for e in store.chain.read().entries if e}
     digests = sorted(unknown, key=lambda digest: -order.get(digest, len(order) + 1))
     for start in range(0, len(digests), _BUNDLES_A_STEP):
-        found = {each: store.bundles.find(each) for each in digests[start:][:_BUNDLES_A_STEP]}
+        step = digests[start : start + _BUNDLES_A_STEP]
+        found = {digest: store.bundles.find(digest) for digest in step}
         skipped.update(digest for digest, bundle in found.items() if bundle is None)
         store.catalogue.add(bundle for bundle in found.values() if bundle)
         yield

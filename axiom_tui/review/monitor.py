@@ -133,9 +133,7 @@ class Monitor:
             self._thread.join()
 
     def _on_event(self, paths: set[Path]) -> None:
-        bundles, journals = (
-            self._store.root / each for each in (layout.MANIFESTS, layout.JOURNALS)
-        )
+        bundles, journals = self._store.root / layout.MANIFESTS, self._store.root / layout.JOURNALS
         names = {path.name: 0 for path in paths if path.parent == bundles}
         self._arrivals.update(layout.document_digests(names))
         if all(path.parent not in (bundles, journals) for path in paths):

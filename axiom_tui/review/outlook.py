@@ -52,23 +52,21 @@ def outlook_of(store: Store, history: list[Entry], entry: Entry) -> Outlook | No
 
 
 def warnings_about(store: Store, history: list[Entry], reversal: Reversal) -> list[str]:
-    return [
+    warnings = [
         *_other_branches(store, reversal),
         *_overwritten(store, history, reversal),
         *_left_to_commit(store, reversal),
-        *(
-            []
-            if reversal.changes or reversal.strategy == "refuse"
-            else ["No file changes. This only marks it as taken back."]
-        ),
     ]
+    if not reversal.changes and reversal.strategy != "refuse":
+        warnings.append("No file changes. This only marks it as taken back.")
+    return warnings
 
 
 def _other_branches(store: Store, reversal: Reversal) -> list[str]:
     now = checkout_of(store.root)
     decisions = (past.entry.decision for past in reversal.rewind.writes)
     then = dict.fromkeys(each.branch for each in decisions if each and each.branch)
-    others = [branch for branch in then if branch and branch != now.branch]
+    others = [branch for branch in then if branch != now.branch]
     if not others:
         return []
     return [f"This was applied on {some(others)}, and you are on {now.branch or 'no branch'}."]

@@ -126,9 +126,8 @@ def _preview_plan(
         if path in drifted:
             image = sealed_on[path]
             if image == ABSENT or read(path, image) is not None:
-                before = (
-                    None if image == ABSENT else Version(image, now.mode if now else PLAIN_MODE)
-                )
+                mode = now.mode if now else PLAIN_MODE
+                before = None if image == ABSENT else Version(image, mode)
                 drift.append(FileChange(path, before, now, read, "drift", "edited since sealing"))
             else:
                 remark = "against today's file, as its base was not kept"

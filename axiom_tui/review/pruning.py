@@ -74,10 +74,9 @@ def prune(store: Store, limits: Limits, shown: Pruning, mandate: Mandate) -> Non
         if plan_pruning(store, limits) != shown:
             raise AxiomError(Code.CONFLICT, "The history changed meanwhile. Run `gc` again.")
         what = f"{count(len(shown.hashes), 'file version')}, {count(shown.freed_bytes, 'byte')}."
+        reason = f"{what} {mandate.reason}".strip()
         with store.database.transaction(durable=True):
-            Mandate(mandate.actor, f"{what} {mandate.reason}".strip()).record(
-                store, "prune", NO_PLAN
-            )
+            Mandate(mandate.actor, reason).record(store, "prune", NO_PLAN)
             store.pruned.add(shown.hashes)
         for sha256 in shown.hashes:
             store.copies.remove(sha256)

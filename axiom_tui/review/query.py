@@ -110,9 +110,8 @@ def _moment(key: str, value: str) -> Moment:
     if (seconds := seconds_in(value)) is not None:
         return clock.timestamp(max(time.time() - seconds, 0))
     today = f"{datetime.now().date()} " if re.match(r"\d\d:", value) else ""
-    whole_day = (
-        " 23:59:59.999" if key == "until" and re.fullmatch(r"\d{4}-\d\d-\d\d", value) else ""
-    )
+    is_day = re.fullmatch(r"\d{4}-\d\d-\d\d", value)
+    whole_day = " 23:59:59.999" if key == "until" and is_day else ""
     try:
         return clock.timestamp(datetime.fromisoformat(today + value + whole_day).timestamp())
     except (ValueError, OverflowError, OSError) as error:

@@ -44,27 +44,21 @@ class Refresh:
     def conflicting_files(self) -> list[FileChange]:
         files = []
         for path in self.conflicts:
-            sides = [self.today[path], self.text_of(path) or self.today[path]]
+            marked = self.text_of(path)
+            sides = [self.today[path], marked or self.today[path]]
             contents = {sha256_hex(each): each for each in sides if each is not None}
             before, after = (
                 None if each is None else Version(sha256_hex(each), PLAIN_MODE) for each in sides
             )
-            remark = (
-                "conflict"
-                if self.text_of(path)
-                else "conflict: it is binary, or one side deletes it"
-            )
+            remark = "conflict" if marked else "conflict: it is binary, or one side deletes it"
             files.append(FileChange(path, before, after, _reader(contents), remark=remark))
         for file in files:
             file.load()
         return files
 
     def as_a_reason(self) -> str:
-        marked = [
-            (path, self.today[path], self.text_of(path))
-            for path in self.conflicts
-            if self.text_of(path)
-        ]
+        texts = {path: self.text_of(path) for path in self.conflicts}
+        marked = [(path, self.today[path], text) for path, text in texts.items() if text]
         return (
             f"The plan conflicts with later edits to {some(self.conflicts)}. Read those files "
             f"again, then redo the change.\n{unified_diff(marked, _MOST_REASON_BYTES)}"
@@ -83,14 +77,17 @@ def refresh_of(store: Store, plan: Standing) -> Refresh:
         executable = file.executable if file else version and version.executable
         refresh.files[path] = None if content is None else File(content, executable)
         refresh.today[path] = today
-        refresh.conflicts += [path] if conflicts else []
+        if conflicts:
+            refresh.conflicts.append(path)
     return refresh
 
 
 def _base(store: Store, plan: Standing, path: str) -> bytes | None:
     image = plan.require_bundle().manifest.base[path]
-    content = None if image == ABSENT else find_content(store, plan.bundle, path, image)
-    if content is None and image != ABSENT:
+    if image == ABSENT:
+        return None
+    content = find_content(store, plan.bundle, path, image)
+    if content is None:
         message = f"The base of {path} was not kept, so it cannot be merged. Reject the plan."
         raise AxiomError(Code.BLOB_MISSING, message, path)
     return content

@@ -68,16 +68,16 @@ def _close(
     notice(store, seen)
     with store.database.transaction(durable=True):
         standing = standing_of(store, seen.digest, seen.bundle)
-        if standing.state not in ("invalid", "diverged" if closure == "diverged" else None):
+        acknowledges = standing.state == closure == "diverged"
+        if standing.state != "invalid" and not acknowledges:
             require_waiting(standing)
         require_not_being_applied(store, standing)
         review = review_for(store, standing)
         decision = replace(mandate, review=review.id).record(store, action, seen.digest)
         if run:
             store.verify_runs.send_with(review.id, run)
-        store.reviews.close(
-            review.id, closure, seal_stamp(store, seen.digest), review.superseded_by
-        )
+        stamp = seal_stamp(store, seen.digest)
+        store.reviews.close(review.id, closure, stamp, review.superseded_by)
     raise_flag(store.tree, review.run)
     return decision
 

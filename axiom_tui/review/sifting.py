@@ -36,10 +36,9 @@ class Sieve:
         entries = {
             each.digest: each for each in oldest_first if each.digest and each.digest not in known
         }
-        for left, (digest, entry) in zip(
-            range(len(entries), 0, -1), reversed(entries.items()), strict=True
-        ):
-            yield left
+        while entries:
+            yield len(entries)
+            digest, entry = entries.popitem()
             with suppress(AxiomError, OSError):  # its other words still find it
                 store.changed_lines.add(digest, _changed_lines(account_of(store, entry).preview))
 

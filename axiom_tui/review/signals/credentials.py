@@ -49,6 +49,7 @@ _VALUE = (
 _ASSIGNMENTS = [re.compile(name + _VALUE) for name in _NAMES]
 _URL_PASSWORD = re.compile(rb"""://[^\s/:@"']{0,64}+:(?P<value>[^\s/@"']{6,128}+)@""")
 _AUTHORIZATION = re.compile(rb"B(?:earer|asic) (?P<value>[\w.~+/=-]{20,256}+)")
+_IN_REQUESTS = {"a password in a URL": _URL_PASSWORD, "an authorization header": _AUTHORIZATION}
 # Elsewhere, a value without quotes is an expression.
 _TAKES_BARE_VALUES = re.compile(
     r"\.?[^.]*|(?:\.env|dockerfile)\..*"
@@ -73,12 +74,13 @@ def suspect_spans(data: bytes) -> Iterator[tuple[int, int]]:
         for found in pattern.finditer(data):
             rest = _REST_OF_A_TOKEN.match(data, found.end())
             yield found.start(), rest.end() if rest else found.end()
-    for pattern in (_URL_PASSWORD, _AUTHORIZATION):
-        yield from (
-            each.span("value") for each in pattern.finditer(data) if looks_secret(each["value"])
-        )
+    for pattern in _IN_REQUESTS.values():
+        for found in pattern.finditer(data):
+            if looks_secret(found["value"]):
+                yield found.span("value")
+    lowered = data.lower()
     for pattern in _ASSIGNMENTS:
-        for found in pattern.finditer(data.lower()):
+        for found in pattern.finditer(lowered):
             start, end = found.span("bare" if found["bare"] else "quoted")
             if looks_secret(data[start:end]):
                 yield start, end
@@ -94,10 +96,7 @@ def _known_tokens(data: bytes) -> Iterator[_Hit]:
 
 
 def _in_requests(data: bytes) -> Iterator[_Hit]:
-    for description, pattern in [
-        ("a password in a URL", _URL_PASSWORD),
-        ("an authorization header", _AUTHORIZATION),
-    ]:
+    for description, pattern in _IN_REQUESTS.items():
         for found in pattern.finditer(data):
             if looks_secret(found["value"]) and not find_secrets(found["value"]):
                 yield _Hit(found.start(), description)
