@@ -5,6 +5,7 @@ from pathlib import PurePath
 # Whoever can write one of these, in a project or a home folder, can switch the hook off,
 # give our server more autonomy, or lift the rules that keep an agent from approving plans.
 AGENT_CONFIGURATION = (
+    ".claude.json",
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".codex/config.toml",
@@ -12,6 +13,7 @@ AGENT_CONFIGURATION = (
     ".codex/rules/axiom-review.rules",
     ".copilot/config.json",
     ".copilot/hooks/*.json",
+    ".copilot/mcp-config.json",
     ".copilot/settings.json",
     ".cursor/cli.json",
     ".cursor/hooks.json",

@@ -15,6 +15,7 @@ from axiom_tui.review.assessment import assess
 from axiom_tui.review.preview import preview_of
 from axiom_tui.review.signals import overlap_signals, signals_of
 from axiom_tui.review.standing import Standing
+from axiom_tui.review.telling import local_time
 from axiom_tui.review.workspace import Workspace
 
 _LONGEST_HOURS = 8
@@ -62,6 +63,7 @@ def approve_automatically(
     signals = [*assessment.signals, *signals_of(preview), *overlap_signals(plan, inbox)]
     if assessment.obstacle or signals or not allowance.seconds_left:
         return False
-    reason = f"{workspace.actor('tui').name} allowed {' '.join(allowance.globs)} for a while."
+    person, until = workspace.actor("tui").name, local_time(clock.timestamp(allowance.until))
+    reason = f"{person} allowed {' '.join(allowance.globs)} until {until}."
     mandate = Mandate(AUTOMATIC, reason)
     return not approve(workspace, plan.require_bundle(), plan.digest, mandate, plan.tree).error

@@ -18,6 +18,7 @@ RETHINK = (
     "variation of the same change. Read the reasons again, or ask your user what they want."
 )
 
+_DECIDED = ("applied", "rejected", "dismissed", "rolled-back")
 _MOST_DIFF_BYTES = 3000
 _MOST_OUTPUT_LINES = 60
 _MOST_OUTPUT_CHARACTERS = 3000
@@ -39,7 +40,9 @@ def count_refusal(store: Store, digest: str) -> str:
 def briefing_on(store: Store, plan: Standing, decision: Decision | None) -> str:
     """Empty where the state says it all."""
     review, parts = plan.review, []
-    if review is None or plan.state not in ("applied", "rejected", "dismissed", "rolled-back"):
+    # A plan can diverge with nobody's decision, and then its comments are still drafts.
+    is_decided = plan.state in _DECIDED or (plan.state == "diverged" and decision is not None)
+    if review is None or not is_decided:
         return ""
     if decision and decision.reason and decision.actor.via != "auto":
         parts.append(f"Their reason: {decision.reason}")

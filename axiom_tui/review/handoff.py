@@ -15,6 +15,7 @@ from axiom_tui.model.decision import AUTOMATIC, Actor, Decision, Write
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
 from axiom_tui.review.drafting import File, compile_draft, draft_of
+from axiom_tui.review.sight import carry_on
 from axiom_tui.review.standing import Standing, paths_not_as_planned, standing_of, tree_of
 from axiom_tui.review.writing import writing
 from axiom_tui.store.durable import Batch
@@ -102,16 +103,23 @@ def is_on_disk(store: Store, plan: Standing) -> bool:
 
 def record_unapproved(store: Store, review: Review) -> bool:
     """Most agents go on to write if their hook is killed. Journal that, so it can be undone."""
-    if review.closed_as or review.handoff:
+    # A refusal that the hook has passed on has stopped the tool.
+    refused_unheard = review.closed_as in ("rejected", "dismissed") and not review.told
+    if review.handoff or (review.closed_as and not refused_unheard):
         return False
     with writing(store, review.digest, Mandate(AUTOMATIC)):
         plan, base = standing_of(store, review.digest), store.reviews.versions(review.id, "base")
-        if plan.state != "stale" or plan.review != review or not is_on_disk(store, plan):
+        unwritten = plan.state in ("stale", "rejected", "dismissed")
+        if not unwritten or plan.review != review or not is_on_disk(store, plan):
             return False
-        if base is None or base.keys() != plan.tree.keys():
+        tree = tree_of(store, plan.require_bundle())
+        if base is None or base.keys() != tree.keys():
             return False
-        changes = _moved([Change(path, base[path], now) for path, now in plan.tree.items()])
+        changes = _moved([Change(path, base[path], now) for path, now in tree.items()])
+        if refused_unheard:
+            review = carry_on(store, review, plan.journal)
         _diverge(store, review, None, Write(changes))
+        store.reviews.set_told(review.id)
     return True
 
 

@@ -153,7 +153,9 @@ def in_order(standings: Iterable[Standing], awaited: Container[str] = ()) -> lis
     """An interruption first, as it blocks every apply; then what agents wait for; then by state."""
 
     def rank(plan: Standing) -> tuple[bool, bool, int]:
-        return plan.state != "interrupted", plan.key not in awaited, _RANKS.get(plan.state, 4)
+        is_settled = plan.state == "diverged" and not plan.in_inbox
+        by_state = _RANKS.get("applied" if is_settled else plan.state, 4)
+        return plan.state != "interrupted", plan.key not in awaited, by_state
 
     newest_first = sorted(standings, key=lambda each: (each.sealed_at, each.digest), reverse=True)
     return sorted(newest_first, key=rank)

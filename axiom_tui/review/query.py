@@ -49,7 +49,8 @@ class Query:
             case "agent":
                 self.agents.append(value.casefold())
             case "state":
-                self.states += [state for each in value.split(",") for state in _states(each)]
+                starts = filter(None, value.split(","))
+                self.states += [state for start in starts for state in _states(start)]
             case "since":
                 self.since = _moment(key, value)
             case "until":

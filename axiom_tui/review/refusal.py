@@ -34,6 +34,8 @@ def reject(
 
 def dismiss(store: Store, seen: Standing, actor: Actor) -> Decision:
     """Also withdraws an approval that has not been written, and acknowledges a divergence."""
+    if seen.state == "diverged" and not seen.in_inbox:
+        raise AxiomError(Code.CONFLICT, f"The divergence of {seen.name} has been settled already.")
     if seen.state == "approved":
         settle_handoffs(store, seen.require_bundle().manifest.paths, "failed")
     closure: Closure = "diverged" if seen.state == "diverged" else "dismissed"

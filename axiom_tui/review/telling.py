@@ -98,7 +98,7 @@ def warning_of(entry: Entry) -> str | None:
             f"Another program applied this plan after a rejection. {who_decided(entry.overrides)}"
         )
     if entry.decision and entry.decision.action == "diverge":
-        return "Nobody approved this: the agent's tool wrote it in place of an approved plan."
+        return "Nobody approved this: it is what the agent's tool wrote by itself."
     if entry.fault:
         return (
             f"The chain is broken: {entry.fault}. Restore the file; until then it is not extended."

@@ -257,6 +257,8 @@ class Desk:
             known = {plan.key for plan in [*old.plans, self.screen.plans.selected] if plan}
             arrivals = [plan for plan in new.plans if plan.key not in known]
             self._tell(news.answer_among(arrivals, new.history or []))
+        if new.plans is not old.plans and old.history is not None:
+            self._tell(news.divergence_among(old.plans, new.plans))
         if new.history and old.history is not None and new.history is not old.history:
             self._tell(news.override_among(old.history, new.history))
 

@@ -32,3 +32,11 @@ def answer_among(arrivals: list[Standing], history: list[Entry]) -> Phrase | Non
         if rejection and plan.name == rejection.name and plan.agent:
             return f"{plan.agent} has sent a revision of {plan.name}. It is in the plans.", "accent"
     return None
+
+
+def divergence_among(old: list[Standing], new: list[Standing]) -> Phrase | None:
+    known = {plan.key for plan in old if plan.state == "diverged"}
+    for plan in new:
+        if plan.state == "diverged" and plan.key not in known:
+            return f"{plan.name} was not written as approved. It is in the plans.", "bad"
+    return None

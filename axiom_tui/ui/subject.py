@@ -9,6 +9,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.signal import Signal
 from axiom_tui.model.verify_run import Result
+from axiom_tui.model.wording import some
 from axiom_tui.review.history import Entry
 from axiom_tui.review.preview import Preview
 from axiom_tui.review.revisions import Revision
@@ -75,6 +76,10 @@ class Subject:
         paragraphs = []
         if self.obstacle and self.plan and self.plan.state == "approved":
             paragraphs.append(say(self.obstacle.message, "accent", lead="◐ "))
+        elif self.obstacle and (drifted := self._drifted()):
+            way_on = f"{keys.label('merge')} merges it onto today's files."
+            words = f"{some(drifted)} changed after this plan was sealed. {way_on}"
+            paragraphs.append(say(words, "bad", lead="✗ "))
         elif self.obstacle:
             paragraphs.append(say(self.obstacle.message, "bad", lead="✗ "))
         if self.entry:
@@ -96,6 +101,12 @@ class Subject:
         paths = {file.path for file in self.preview.changes}
         strays = [each for each in self.comments if each.path not in paths]
         return [*paragraphs, *(comment_paragraph(each, with_path=True) for each in strays), BLANK]
+
+    def _drifted(self) -> list[str]:
+        """The files that stand in the way, if a merge is all that it takes."""
+        plan, obstacle = self.plan, self.obstacle
+        can_merge = plan and plan.state == "stale" and not plan.inverse
+        return obstacle.details.get("drifted", []) if obstacle and can_merge else []
 
     def _about_the_revision(self, keys: Keymap) -> list[Paragraph]:
         if self.revision is None:

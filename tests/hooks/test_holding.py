@@ -212,3 +212,36 @@ def test_rolling_back_what_was_written_instead_settles_the_divergence(allowed, r
     roll_back(cli, root, digest_named(cli, root, "as-written-edit-cart-py"))
     with Workspace(root) as workspace:
         assert not standing_of(workspace.store, allowed).in_inbox
+    assert cli(root, "dismiss", allowed, "--json").refusal == (1, "ERR_CONFLICT")
+
+
+def test_a_write_after_its_approval_was_withdrawn_is_flagged_and_can_be_undone(
+    allowed, root, hook, cli
+):
+    cli(root, "dismiss", allowed)
+    write_files(root, {"cart.py": NEW})
+    assert "without the reviewer's approval" in str(hook(edit(root, after=True)).reply())
+    assert "edit-cart-py diverged" in cli(root, "status").out
+    assert roll_back(cli, root, digest_named(cli, root, "as-written-edit-cart-py")).code == 0
+    assert cart(root) == OLD
+
+
+def test_a_rejected_edit_that_a_person_then_makes_is_not_the_agents(watched, hook, cli):
+    held = hook(edit(watched))
+    cli(watched, "reject", held.waits(watched), "-m", "I will do it")
+    held.denial()
+    write_files(watched, {"cart.py": NEW})
+    assert hook(edit(watched, after=True)).reply() is None
+    assert states(cli, watched) == {"edit-cart-py": "rejected"}
+
+
+async def test_comments_reach_an_agent_whose_write_diverged(project, hook):
+    async with reviewing(project) as reviewer:
+        held = hook(edit(project))
+        await reviewer.sees("rate = 21")
+        await reviewer.press("c", *"Add a test", "enter", "a")
+        await reviewer.confirm(held.waits(project))
+        assert held.allows()
+        write_files(project, {"cart.py": b"rate=21\n"})
+        assert "Add a test" in str(hook(edit(project, after=True)).reply())
+        await reviewer.sees("edit-cart-py was not written as approved")

@@ -107,3 +107,14 @@ async def test_every_action_has_a_handler_and_sits_in_the_help_and_the_palette(r
 def test_no_key_has_two_actions():
     keys = [key for action in ACTIONS.values() for key in action.keys]
     assert len(keys) == len(set(keys))
+
+
+async def test_a_selection_that_moved_while_its_tab_was_hidden_is_on_screen(root):
+    sealed(root, "first", {"0.txt": "x"})
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.press("2")
+        for number in range(1, 8):
+            sealed(root, f"later-{number}", {f"{number}.txt": "x"})
+        await reviewer.sees("8 waiting")
+        await reviewer.press("1")
+        assert "first" in reviewer.pane("plans")

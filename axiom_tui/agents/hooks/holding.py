@@ -109,7 +109,6 @@ def after_edit(store: Store, request: Request, failed: bool) -> str:
     else:
         settle_handoffs(store, paths, "written")
         if own and record_unapproved(store, own):
-            store.reviews.set_told(own.id)
             return _UNAPPROVED
     for review in store.reviews.undecided():
         untold = review.handoff == "diverged" and not review.told

@@ -2,6 +2,7 @@
 
 from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.verb import Call, verb
+from axiom_tui.model.digests import short
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.health import Status, status_of, verify
 from axiom_tui.review.telling import local_time, who_decided
@@ -36,6 +37,8 @@ def status_verb(call: Call) -> int:
         call.say(f"{who_decided(freeze)} Reason: {freeze.reason}", "red")
     for plan in status.plans("interrupted"):
         call.say(f"{plan.name} was interrupted. Run `axiom-tui recover`.", "red")
+    for plan in status.plans("diverged"):
+        call.say(f"{plan.name} diverged. See `axiom-tui show {short(plan.digest)}`.", "red")
     for plan in status.plans("invalid"):
         call.say(f"{plan.name} is invalid. {plan.invalidity()}", "red")
     return 0

@@ -102,7 +102,7 @@ def dismiss_verb(call: Call, ref: str | None, stale: bool) -> int:
 @verb("reopen")
 @click.argument("ref")
 def reopen_verb(call: Call, ref: str) -> int:
-    """Put a rejected or dismissed plan back into the inbox."""
+    """Put a rejected, dismissed or superseded plan back into the inbox."""
     standing = resolve(call.store, ref)
     call.answer(refusal.reopen(call.store, standing, call.actor).to_wire())
     call.say(f"Reopened {standing.name}.")

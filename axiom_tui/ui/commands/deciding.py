@@ -134,4 +134,6 @@ class Deciding:
 
         reopen = self._desk.look.keys.label("reopen")
         news = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
+        if plans[0].state == "diverged":
+            news = f"Accepted what was written for {what}. The journal can still take it back."
         await self._errands.decide(f"Dismissing {what}", work, news)

@@ -43,6 +43,10 @@ class Canvas(Widget):
             self._titles = title, subtitle, base
             self.border_title, self.border_subtitle = content(title, base), content(subtitle, base)
 
+    def await_size(self) -> None:
+        """For a pane that is hidden: call `take_size` when it shows, even at its old size."""
+        self._drawn_at = Size()
+
     def redraw(self) -> None:
         self._lines = None
         self.refresh()

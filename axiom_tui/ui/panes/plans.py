@@ -12,7 +12,7 @@ from axiom_tui.review.verdict import Assessment
 from axiom_tui.ui.ink import Tone
 from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.runs import Runs, elided, joined, safe, spread
+from axiom_tui.ui.runs import Runs, cells, elided, joined, safe, spread
 
 _WIDE = 64
 _BY_STATE: dict[str, tuple[str, Tone]] = {
@@ -54,11 +54,11 @@ class PlansPane(ListPane[Standing]):
             return [first, elided([Segment("  "), *origin], width)] if origin else [first]
         files = count(len(item.bundle.manifest.artifacts), "file")
         right = [
-            *elided(origin, width // 3, keep_end=True),
             Segment(f"{files:>10}  {age(item.sealed_at):>10}  ", ink.muted),
             Segment(f"{word:>8}", ink.tone(tone)),
         ]
-        return [spread(left, right, width)]
+        room = max(width // 3, width - cells(left + right) - 2)
+        return [spread(left, [*elided(origin, room), *right], width)]
 
     def key_of(self, item: Standing) -> str:
         return item.key

@@ -105,7 +105,9 @@ class RowPane(Canvas):
             self.redraw()
 
     def reveal_cursor(self) -> None:
-        if self.row_count and self.size.height:
+        if not self.size.height:
+            self.await_size()
+        elif self.row_count:
             margin = min(self.MARGIN, (self.page - 1) // 2)
             last = Line(self.cursor, self.height_of(self.cursor) - 1)
             highest = self._walk(Line(self.cursor), -margin)
