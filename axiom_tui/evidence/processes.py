@@ -70,7 +70,7 @@ def run_to_its_end(
             cause = _follow(ended, output, started + seconds, cancelled)
         finally:
             _end_the_tree(process, mark)
-    output.pass_on_until(time.monotonic() + _LAST_WORDS_SECONDS)
+    output.pass_on_the_rest()
     elapsed_ms = round((ended.result() - started) * 1000)
     return Ending(cause, process.returncode if cause == "exit" else None, elapsed_ms)
 
@@ -81,12 +81,22 @@ class _Output:
         self._listener = listener
         self.has_ended = False
 
-    def pass_on_until(self, deadline: float) -> None:
-        with suppress(queue.Empty):
-            while not self.has_ended and (left := deadline - time.monotonic()) > 0:
-                if chunk := self._chunks.get(timeout=left):
-                    self._listener(chunk)
-                self.has_ended = not chunk
+    def pass_on_a_chunk(self, patience: float) -> bool:
+        """False if none came."""
+        try:
+            chunk = self._chunks.get(timeout=patience)
+        except queue.Empty:
+            return False
+        self.has_ended = not chunk
+        if chunk:
+            self._listener(chunk)
+        return bool(chunk)
+
+    def pass_on_the_rest(self) -> None:
+        """However slow the listener is. The bound is for a process that escaped, and talks on."""
+        for _ in range(4 * _MOST_UNREAD_CHUNKS):
+            if self.has_ended or not self.pass_on_a_chunk(_LAST_WORDS_SECONDS):
+                return
 
 
 def _read(pipe: IO[bytes], chunks: "queue.Queue[bytes]") -> None:
@@ -112,7 +122,7 @@ def _follow(
         if output.has_ended:
             wait([ended], _TICK_SECONDS)
         else:
-            output.pass_on_until(min(time.monotonic() + _TICK_SECONDS, deadline))
+            output.pass_on_a_chunk(_TICK_SECONDS)
     return "exit"
 
 

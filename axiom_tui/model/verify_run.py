@@ -29,6 +29,8 @@ class VerifyRun(NamedTuple):
         """What the command did, to follow its name in a sentence."""
         seconds = self.elapsed_ms / 1000
         took = f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+        if self.exit_code and self.exit_code < 0:
+            return f"was killed by signal {-self.exit_code} after {took}"
         return {
             "passed": f"passed in {took}",
             "failed": f"failed with exit code {self.exit_code} in {took}",
@@ -60,10 +62,16 @@ class Result(NamedTuple):
     run: VerifyRun
     outdated: str = ""
     """Why it no longer says anything about this plan on this tree."""
+    earlier_failure: VerifyRun | None = None
+    """Of another command on the same files, which a later pass must not hide."""
 
     @property
     def holds(self) -> bool:
         return not self.outdated
+
+    @property
+    def all_passed(self) -> bool:
+        return self.run.status == "passed" and self.earlier_failure is None
 
     @property
     def sentence(self) -> str:
@@ -71,7 +79,10 @@ class Result(NamedTuple):
         # Anything with a shell can record a run, and of any command.
         origin = ", run by a script" if run.via == "script" else ""
         words = f"`{run.command}` {run.outcome}{origin}."
+        if failure := self.earlier_failure:
+            words += f" Before it, `{failure.command}` {failure.outcome}."
         return words if self.holds else f"Out of date, as {self.outdated}: {words}"
 
     def to_wire(self) -> dict[str, Any]:
-        return self.run.to_wire() | {"current": self.holds}
+        failure = self.earlier_failure and self.earlier_failure.to_wire()
+        return self.run.to_wire() | {"current": self.holds, "earlierFailure": failure}

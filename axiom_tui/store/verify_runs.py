@@ -4,6 +4,7 @@ from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import storable
 from axiom_tui.store.database import Database
 
+_NO_SUCH_COMMAND = 127
 _FIELDS = (
     "digest, tree, git_commit, clean, command, status, exit_code, started_at, elapsed_ms, "
     "actor, via, output"
@@ -21,6 +22,15 @@ class VerifyRuns:
         """A cancelled run says nothing of the plan, so it hides no earlier result."""
         return self._last("digest = ? AND status != 'cancelled'", digest)
 
+    def failure_beside(self, run: VerifyRun) -> VerifyRun | None:
+        """Another command's last run on the same files, if it failed. A mistyped one never ran."""
+        condition = f"""
+            status != 'passed' AND exit_code IS NOT {_NO_SUCH_COMMAND} AND id IN (
+                SELECT max(id) FROM verify_runs
+                WHERE digest = ? AND tree = ? AND command != ? AND status != 'cancelled'
+                GROUP BY command)"""
+        return self._last(condition, run.digest, run.tree, run.command)
+
     def sent_with(self, review: int) -> VerifyRun | None:
         return self._last("id = (SELECT verify_run FROM reviews WHERE id = ?)", review)
 
@@ -34,7 +44,7 @@ class VerifyRuns:
     def send_with(self, review: int, run: VerifyRun) -> None:
         self._database.write("UPDATE reviews SET verify_run = ? WHERE id = ?", run.id, review)
 
-    def _last(self, condition: str, value: object) -> VerifyRun | None:
+    def _last(self, condition: str, *values: object) -> VerifyRun | None:
         sql = f"SELECT {_FIELDS}, id FROM verify_runs WHERE {condition} ORDER BY id DESC LIMIT 1"
-        rows = self._database.query(sql, value)
+        rows = self._database.query(sql, *values)
         return VerifyRun(*rows[0]) if rows else None

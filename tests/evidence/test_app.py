@@ -55,9 +55,11 @@ async def test_a_run_streams_goes_on_while_hidden_and_is_cancelled(root, tmp_pat
         await reviewer.press("escape")
         assert "testing…" in reviewer.screen
         await reviewer.press("t", "c")
-        await reviewer.until(lambda: "testing…" not in reviewer.screen)
+        await reviewer.sees("was cancelled")
         await_their_end(tmp_path / "pids")
-        assert "test ✗" not in reviewer.screen
+        await reviewer.press("e", "ctrl+u", *"echo $COLUMNS", "enter")
+        await reviewer.sees("│ 76")
+        await reviewer.sees("✓ `echo $COLUMNS` passed")
 
 
 def test_quitting_ends_the_run(root, tmp_path):

@@ -109,7 +109,7 @@ def test_promotion_rechecks_the_evidence_and_never_overwrites(work, root):
     work.skill("validate", "--run", work.run())
     assert work.skill("promote").refusal[1] == "ERR_EXISTS"
     assert work.skill("promote", "--into", "../out").code == 2
-    promotion = work.skill("promote", "--into", ".claude/skills/").json["promotion"]
+    promotion = work.skill("promote", "--into", "./.claude/skills/").json["promotion"]
     assert promotion["path"] == ".claude/skills/add-a-route/SKILL.md"
     assert (root / FILE).read_text() == "Mine."
 

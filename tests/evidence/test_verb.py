@@ -3,8 +3,11 @@
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
+from axiom_tui.evidence import processes
 from axiom_tui.evidence.verifying.transcript import MOST_LINES
 from tests.cli.running import apply
 from tests.evidence.working import SPAWNS, await_their_end, commit_all, git, verify
@@ -146,3 +149,36 @@ def test_a_rejection_can_carry_the_run_without_its_credentials(root, cli):
     told = cli(root, "show", digest, "--json").json["briefing"]
     assert "`cat log; false` failed with exit code 1" in told
     assert ("boom" in told, "horse" in told) == (True, False)
+
+
+def test_a_copied_environment_leads_into_the_copy(root, cli, monkeypatch):
+    scripts = {".venv/bin/where": f"#!/bin/sh\necho {root}/.venv {root}-other\n"}
+    write_files(root, {".venv/pyvenv.cfg": "", **scripts})
+    (root / ".venv/bin/where").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{root}/.venv/bin", prepend=":")
+    said, copy = verify(cli, root, a_plan(root), "where; pwd").json["output"].split("\n")
+    assert said == f"{copy}/.venv {root}-other"
+    assert (root / ".venv/bin/where").read_text() == scripts[".venv/bin/where"]
+
+
+def test_a_pass_hides_no_other_commands_failure(root, cli, tmp_path):
+    digest, mended = a_plan(root), tmp_path / "mended"
+    for command in (f"test -e {mended}", "no-such-command", "true"):
+        verify(cli, root, digest, command)
+    assert recorded(cli, root, digest)["earlierFailure"]["run"] == 1
+    mended.touch()
+    verify(cli, root, digest, f"test -e {mended}")
+    assert recorded(cli, root, digest)["earlierFailure"] is None
+
+
+def test_a_slow_listener_still_gets_the_last_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "_LAST_WORDS_SECONDS", 0.2)
+    heard = []
+
+    def listen_slowly(chunk):
+        heard.append(chunk)
+        time.sleep(0.1)
+
+    command = "dd if=/dev/zero bs=400000 count=1 2>/dev/null; echo END"
+    processes.run_to_its_end(command, tmp_path, 60, listen_slowly, threading.Event())
+    assert b"".join(heard) == bytes(400000) + b"END\n"

@@ -1,5 +1,7 @@
 """`skill` and its steps."""
 
+import os
+from pathlib import Path
 from typing import IO, Any
 
 import click
@@ -43,6 +45,9 @@ def _propose(
     except UnicodeDecodeError as error:
         raise AxiomError(Code.INVALID_INPUT, "The procedure is not UTF-8. Save it so.") from error
     given = {key: text.strip() for key, text in texts.items() if text is not None}
+    missing = [f"--{key}" for key in sorted(texts.keys() - given.keys())]
+    if missing and name not in call.store.skills.names():
+        raise AxiomError(Code.USAGE, f"A new skill needs {', '.join(missing)} as well.")
     return _report(call, life.propose(call.store, name, given, run))
 
 
@@ -83,7 +88,11 @@ def _validate(call: Call, name: str, run: int) -> int:
 )
 def _promote(call: Call, name: str, into: str) -> int:
     """Recheck both runs, and seal the plan that creates SKILL.md."""
-    return _report(call, life.promote(call.store, name, into))
+    root = call.workspace.root
+    folder = Path(os.path.normpath(root / into))
+    if not folder.is_relative_to(root):
+        raise AxiomError(Code.CONTAINMENT, "--into is outside the project. Name a folder in it.")
+    return _report(call, life.promote(call.store, name, folder.relative_to(root)))
 
 
 @verb("retire")

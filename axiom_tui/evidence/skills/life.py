@@ -1,5 +1,6 @@
 """A skill from its proposal to its retirement. Only an approved plan writes or deletes its file."""
 
+from pathlib import PurePath
 from typing import Literal
 
 from axiom_tui.evidence.skills.citing import cite, cite_independently
@@ -73,12 +74,12 @@ def validate(store: Store, name: str, run: int) -> Skill:
     return _save(store, skill.model_copy(update={"validation": validation}))
 
 
-def promote(store: Store, name: str, folder: str) -> Skill:
+def promote(store: Store, name: str, folder: PurePath) -> Skill:
     skill = _require(store, name, "validated")
     assert skill.validation is not None
     _recheck(store, skill)
     cite_independently(store, skill.validation.run, skill.source)
-    path, content = f"{folder.rstrip('/')}/{name}/SKILL.md", skill.as_markdown().encode()
+    path, content = (folder / name / "SKILL.md").as_posix(), skill.as_markdown().encode()
     require_writable_paths([path])
     if store.tree.exists(path):
         message = f"{path} exists, and a promotion never overwrites. Use another name or --into."

@@ -4,6 +4,7 @@ It is kept in the user's own folder: nothing in a project, and so no plan, can s
 """
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _USUAL = [
     ("package.json", b'"test"', "npm test"),
     ("Cargo.toml", b"", "cargo test"),
     ("go.mod", b"", "go test ./..."),
+    (".venv/bin/pytest", b"", ".venv/bin/pytest"),
     ("uv.lock", b"", "uv run pytest"),
     ("pyproject.toml", b"", "python3 -m pytest"),
     ("tests/__init__.py", b"", "python3 -m unittest"),
@@ -36,8 +38,13 @@ def confirm_command(root: Path, command: str) -> None:
 def suggested_command(root: Path) -> str:
     """Only to be offered. It goes by the tree as it is, and is one of a fixed few."""
     for name, sign, command in _USUAL:
+        is_installed = command == name or shutil.which(command.split()[0])
         with suppress(OSError):
-            if (root / name).is_file() and sign in b"\n" + (root / name).read_bytes():
+            if (
+                is_installed
+                and (root / name).is_file()
+                and sign in b"\n" + (root / name).read_bytes()
+            ):
                 return command
     return ""
 

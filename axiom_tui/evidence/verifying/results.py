@@ -14,7 +14,8 @@ from axiom_tui.store.store import Store
 def result_for(store: Store, plan: Standing, fingerprints: Fingerprints) -> Result | None:
     """Reads the tree only if there is a run."""
     if run := store.verify_runs.latest(plan.digest):
-        return Result(run, "" if ran_on_this_tree(run, plan, fingerprints) else "files changed")
+        outdated = "" if ran_on_this_tree(run, plan, fingerprints) else "files changed"
+        return Result(run, outdated, store.verify_runs.failure_beside(run))
     for digest in _earlier_versions(store, plan):
         if run := store.verify_runs.latest(digest):
             return Result(run, "the plan changed")

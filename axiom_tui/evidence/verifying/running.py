@@ -1,6 +1,5 @@
 """One verify run, from the copy to the record."""
 
-import os
 import tempfile
 import threading
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from axiom_tui.engine.prepare import Prepared, prepare
 from axiom_tui.evidence.processes import Ending, run_to_its_end
+from axiom_tui.evidence.verifying.environment import variables_for
 from axiom_tui.evidence.verifying.fingerprints import Fingerprints
 from axiom_tui.evidence.verifying.scratch import copy_tree, write_plan
 from axiom_tui.evidence.verifying.transcript import Transcript
@@ -21,13 +21,13 @@ from axiom_tui.review.standing import Standing
 from axiom_tui.store.git import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
 
-_LEAD_TO_THE_REAL_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
-
 
 class Setup(NamedTuple):
     command: str
     seconds: float
     copy_ignored: bool
+    columns: int | None = None
+    """How wide its output may be."""
 
 
 class Verifier:
@@ -43,7 +43,9 @@ class Verifier:
         """When the command started. Until then the tree is being copied."""
         self._store = store
 
-    def run(self, actor: Actor, on_lines: Callable[[list[str]], object] = len) -> VerifyRun:
+    def run(
+        self, actor: Actor, on_lines: Callable[[list[str]], None] = lambda _: None
+    ) -> VerifyRun:
         store, plan = self._store, self.plan
         prepared = require_testable(store, plan)
         store.database.require_on_disk()
@@ -59,9 +61,9 @@ class Verifier:
                 self.setup.command,
                 copy,
                 self.setup.seconds,
-                lambda chunk: self._hear(chunk, on_lines),
+                lambda chunk: on_lines(self.transcript.feed(chunk)),
                 self.cancelled,
-                _environment(copy),
+                variables_for(store.root, copy, self.setup.columns),
             )
         on_lines(self.transcript.unfinished)
         run = VerifyRun(
@@ -105,9 +107,6 @@ class Verifier:
         if self.cancelled.is_set():
             raise AxiomError(Code.TASK_CANCELLED, "Cancelled before the command started.")
 
-    def _hear(self, chunk: bytes, on_lines: Callable[[list[str]], object]) -> None:
-        on_lines(self.transcript.feed(chunk))
-
 
 def require_testable(store: Store, plan: Standing) -> Prepared | None:
     """What must be written into the copy: nothing for a plan that has been applied."""
@@ -116,20 +115,6 @@ def require_testable(store: Store, plan: Standing) -> Prepared | None:
     if plan.state in ("interrupted", "invalid", "diverged"):
         require_waiting(plan)
     return prepare(store, plan.require_bundle(), inverse=plan.inverse)
-
-
-def _environment(copy: Path) -> dict[str, str]:
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _LEAD_TO_THE_REAL_REPOSITORY
-    }
-    if (copy / "pyproject.toml").exists() or (copy / "setup.py").exists():
-        # An editable install would import the real tree's code, and pass without the plan.
-        sources = copy / "src" if (copy / "src").is_dir() else copy
-        paths = [str(sources), environment.get("PYTHONPATH")]
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    return environment | {"PYTHONUNBUFFERED": "1"}
 
 
 def _status(ending: Ending) -> RunStatus:

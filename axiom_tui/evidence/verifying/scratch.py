@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from axiom_tui.engine.prepare import Prepared
+from axiom_tui.evidence.verifying.environment import relocate_virtual_environment
 from axiom_tui.evidence.verifying.listing import ignored_by_git, own_repository, walk
 from axiom_tui.store.tree import Tree, folder_of
 
@@ -22,8 +23,11 @@ def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], 
         return points_to_a_repository or bool(is_ignored and is_ignored(path, is_folder))
 
     copy.mkdir()
+    virtual_environments = []
     for path, entry in walk(root, skip):
         on_file()
+        if entry.name == "pyvenv.cfg":
+            virtual_environments.append(copy / folder_of(path))
         with suppress(FileNotFoundError):  # caches come and go
             if entry.is_symlink():
                 os.symlink(_target_in_the_copy(root, copy, path), copy / path)
@@ -31,6 +35,8 @@ def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], 
                 (copy / path).mkdir()
             elif entry.is_file():
                 shutil.copy2(entry.path, copy / path)  # with its times, for incremental builds
+    for folder in virtual_environments:
+        relocate_virtual_environment(folder, root, copy)
     _lend_the_history(root, copy)
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from axiom_tui.evidence.verifying.running import Verifier
 
 _SECONDS_BETWEEN_UPDATES = 0.1
+_FRAME_COLUMNS = 4
 
 
 class _Running(NamedTuple):
@@ -106,7 +107,12 @@ class Testing:
         from axiom_tui.evidence.verifying.running import Setup, Verifier
 
         config, workspace = self._desk.look.config, self._desk.workspace_of(plan)
-        setup = Setup(command, config.verify_timeout, config.verify_copy_ignored)
+        setup = Setup(
+            command,
+            config.verify_timeout,
+            config.verify_copy_ignored,
+            self._app.size.width - _FRAME_COLUMNS,
+        )
         verifier = Verifier(workspace.store, plan, setup)
         work = self._desk.background.run(
             lambda: verifier.run(workspace.actor("tui")), must_finish=True, awaited=False
@@ -149,7 +155,10 @@ class Testing:
             seconds = time.time() - clock.epoch_seconds(verifier.started_at)
             words = f"`{verifier.setup.command}` has run for {seconds:.0f} s"
             words += f" of at most {verifier.setup.seconds:.0f}"
-        ways = [Way("c", "cancels", cancel)]
+        selected = self._desk.subject and self._desk.subject.about.digest
+        if selected != verifier.plan.digest:
+            words = f"Another plan, {verifier.plan.name}, is still being tested. {words}"
+        ways = [Way("c", "cancels", cancel, closes=False)]
         dialog.show(verifier.transcript.lines(), say(words, "accent", "… "), ways, "hides it")
 
     def _show_the_end(

@@ -22,7 +22,7 @@ def approval_dialog(
     body += [BLANK] if advice else []
     body += [_file_line(section) for section in sections]
     all_seen = all(section.seen for section in sections)
-    has_failed = subject.result and subject.result.run.status != "passed"
+    has_failed = subject.result and not subject.result.all_passed
     quick = look.config.quick_confirm and all_seen and not (subject.signals or has_failed)
     title = f"Approve {subject.about.name}"
     return Confirm(look, title, body, digest, "apply", then, _summary(subject), quick)

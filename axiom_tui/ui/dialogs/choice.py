@@ -19,6 +19,7 @@ class Way(NamedTuple):
     key: str
     words: str
     go: Callable[[], Awaitable[None]]
+    closes: bool = True
 
 
 class Choice(Notice):
@@ -35,7 +36,8 @@ class Choice(Notice):
 
     async def take_key(self, event: events.Key) -> None:
         if way := self._ways.get(event.character or ""):
-            await self.close()
+            if way.closes:
+                await self.close()
             await way.go()
         else:
             await super().take_key(event)

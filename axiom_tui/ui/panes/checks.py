@@ -47,7 +47,7 @@ def result_paragraph(result: Result) -> Paragraph:
 def _sign_of(result: Result) -> Phrase:
     if not result.holds:
         return "◌", "warning"
-    return ("✓", "good") if result.run.status == "passed" else ("✗", "bad")
+    return ("✓", "good") if result.all_passed else ("✗", "bad")
 
 
 def _paragraph(item: Advice | Result) -> Paragraph:
