@@ -7,6 +7,7 @@ import select
 import subprocess
 import termios
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -48,7 +49,8 @@ class Terminal:
 
     def __exit__(self, *_: object) -> None:
         for process in self._processes():
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         self._child.wait()
         os.close(self._outer)
 

@@ -68,18 +68,27 @@ class Refresh:
 def refresh_of(store: Store, plan: Standing) -> Refresh:
     require_amendable(plan, stale=True)
     bundle, proposed, refresh = plan.require_bundle(), files_of(store, plan), Refresh({}, {}, [])
+    review = plan.open_review
+    base_versions = (store.reviews.versions(review.id, "base") if review else None) or {}
     for path in drifted_paths(bundle.manifest, plan.tree):
         version, today = store.tree.load(path) or (None, None)
         if version != plan.tree[path]:
             raise tree_moved(f"{path} changed just now. Try again.", "merge", [path])
         file = proposed[path]
         content, conflicts = merge(_base(store, plan, path), today, file and file.content, _LABELS)
-        executable = file.executable if file else version and version.executable
+        executable = _merged_bit(file, base_versions.get(path), version)
         refresh.files[path] = None if content is None else File(content, executable)
         refresh.today[path] = today
         if conflicts:
             refresh.conflicts.append(path)
     return refresh
+
+
+def _merged_bit(proposed: File | None, base: Version | None, today: Version | None) -> bool | None:
+    """Today's executable bit stays, unless the plan itself changes it."""
+    if proposed is None or (base and today and proposed.executable == base.executable):
+        return today.executable if today else None
+    return proposed.executable
 
 
 def _base(store: Store, plan: Standing, path: str) -> bytes | None:

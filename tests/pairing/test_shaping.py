@@ -109,13 +109,14 @@ async def test_a_stale_plan_is_merged_onto_todays_file(root):
     write_files(root, {"a.txt": OLD})
     sealed(root, "spell", {"a.txt": OLD.replace(*FIRST)})
     write_files(root, {"a.txt": OLD.replace(*SECOND)})
+    (root / "a.txt").chmod(0o755)
 
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.press("-")
         assert "is stale. Merge it" in reviewer.screen
         await reviewer.press("m")
         await approve(reviewer)
-    assert (root / "a.txt").read_text() == BOTH
+    assert files_of(root) == {"a.txt": (BOTH.encode(), 0o755)}
 
 
 async def test_a_conflict_is_edited_until_no_marker_is_left_or_is_sent_back(root, cli, editor):
