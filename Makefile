@@ -11,7 +11,7 @@ demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
 
 test: $(TEST)/.installed
-	$(TEST)/bin/pytest -q -n auto --maxprocesses 4
+	$(TEST)/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(DEV)/.installed
 	$(DEV)/bin/ruff check

@@ -91,12 +91,14 @@ def _answer_at_rest(store: Store, waiter: Waiter) -> Answer:
     """A plan that is being written can look stale or rolled back, and is not in the history yet."""
     deadline = time.monotonic() + _TIDYING_SECONDS
     while True:
-        holders = [live_holder(store.tree)]
+        revision, first_holder = store.database.revision(), live_holder(store.tree)
         answer = answer_for(store, waiter.digest)
-        holders.append(live_holder(store.tree))
-        busy = any(
-            each.fields.get("manifestDigest") == answer.standing.digest for each in holders if each
-        )
+        holders = [each for each in (first_holder, live_holder(store.tree)) if each]
+        if answer.state == "stale":  # any plan's write may be the cause, and not be done
+            busy = bool(holders) or store.database.revision() != revision
+        else:
+            writes = [each.fields.get("manifestDigest") for each in holders]
+            busy = answer.standing.digest in writes
         # Whoever hands a write over holds the lock until it is taken.
         if not busy or answer.state == "approved" or time.monotonic() >= deadline:
             return answer

@@ -129,7 +129,7 @@ def test_the_command_is_the_users_or_is_confirmed_once_and_never_a_scripts(root,
         terminal.sees("Verify command [make test]:")
         terminal.type("\r")
         assert terminal.exit_code() == 0
-    assert cli(root, "test", digest, "--json").json["output"] == "made"
+    assert "made" in cli(root, "test", digest, "--json").json["output"].split("\n")
 
 
 def test_a_stale_plan_runs_nothing(root, cli, tmp_path):

@@ -9,10 +9,8 @@ __all__ = ["cli"]
 
 
 @pytest.fixture
-def hook(tmp_path_factory, monkeypatch):
+def hook():
     """Start the hook on a payload. None outlives its test."""
-    # Compiling the package anew would be most of each run.
-    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
     started = []
 
     def start(sent, *options, deadline=PATIENCE_SECONDS, **more):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import shutil
 import stat
 from pathlib import Path
@@ -46,11 +47,14 @@ def write_files(root, files):
 def files_of(root, skip=(".axiom", ".git")):
     """Every file's bytes and permission bits, by path."""
     found = {}
-    for path in sorted(root.rglob("*")):
-        name = path.relative_to(root).as_posix()
-        if path.is_file() and not any(f"{name}/".startswith(f"{each}/") for each in skip):
-            found[name] = path.read_bytes(), stat.S_IMODE(path.stat().st_mode)
-    return found
+    for folder, folders, files in os.walk(root):
+        prefix = Path(folder).relative_to(root)
+        folders[:] = [name for name in folders if (prefix / name).as_posix() not in skip]
+        for name in files:
+            path, key = Path(folder, name), (prefix / name).as_posix()
+            if path.is_file() and key not in skip:
+                found[key] = path.read_bytes(), stat.S_IMODE(path.stat().st_mode)
+    return dict(sorted(found.items()))
 
 
 def plan_document(root, name, files, intent="Make a change.", executable=(), **fields):
