@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
 
@@ -10,16 +9,12 @@ from axiom_tui.model.digests import sha256_hex
 from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
 from tests.cli.running import apply, roll_back, states
+from tests.support.programs import git
 from tests.support.projects import applied, files_of, sealed, write_files
 from tests.support.terminal import in_a_terminal
 
 OLD = "rate = 1\n\n\nfee = 1\n"
 NEW = OLD.replace("rate = 1", 'rate = "Ünï" * 2')
-
-
-def git(root, *arguments):
-    identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.invalid"]
-    subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
 
 
 def undo(cli, root, digest, *options):

@@ -10,7 +10,8 @@ from pathlib import Path
 from axiom_tui.evidence import processes
 from axiom_tui.evidence.verifying.transcript import MOST_LINES
 from tests.cli.running import apply
-from tests.evidence.working import SPAWNS, await_their_end, commit_all, git, verify
+from tests.evidence.working import SPAWNS, await_their_end, commit_all, verify
+from tests.support.programs import git
 from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import configure
 from tests.support.terminal import in_a_terminal

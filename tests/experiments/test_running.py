@@ -7,21 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.cli.running import COMMAND
 from tests.experiments.manifests import SOLVE, manifest, shell, stream, task
+from tests.support.programs import has_ended
 
 CUT_SHORT = {"type": "comparison", "comparison": None, "incomplete": True}
 REPORT = """echo '{"toolCalls": 2}' > "$AXIOM_EVAL_METRICS" """
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_arms_alternate_and_the_stream_compares_as_it_closed(evaluate):
