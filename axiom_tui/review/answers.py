@@ -41,14 +41,20 @@ class Answer:
         return self.decision.reason if self.decision else ""
 
 
-def answer_for(store: Store, digest: str) -> Answer:
-    """If the reviewer has reshaped the plan, the answer is about what they made of it."""
+def standing_as_reshaped(store: Store, digest: str) -> Standing:
+    """Of what the reviewer made of the plan, or else of the plan itself."""
     standing = standing_of(store, digest)
     for _ in range(_MOST_STEPS_MEANWHILE):
         if standing.state != "superseded" or standing.review is None:
             break
         reshaped = store.reviews.made_of(standing.review)
         standing = standing_of(store, reshaped.digest if reshaped else digest)
+    return standing
+
+
+def answer_for(store: Store, digest: str) -> Answer:
+    """If the reviewer has reshaped the plan, the answer is about what they made of it."""
+    standing = standing_as_reshaped(store, digest)
     if standing.waiting or standing.review is None:
         return Answer(standing, freeze=None if standing.inverse else store.decisions.freeze())
     reviews = (standing.review.id, None)

@@ -192,8 +192,7 @@ class Monitor:
         awaited = {}
         with suppress(OSError, AxiomError):  # the look that follows reports it
             for digest, agent, _ in waiters(store.tree):
-                review = store.reviews.latest(digest)
-                reshaped = review and store.reviews.made_of(review)
+                reshaped = store.reviews.made_of_latest(digest)
                 awaited[key_of(store.root, reshaped.digest if reshaped else digest)] = agent
         if awaited != self.snapshot.awaited:
             self.snapshot = replace(self.snapshot, awaited=awaited)

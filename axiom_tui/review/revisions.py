@@ -20,14 +20,22 @@ class Revision(NamedTuple):
     """From what the earlier plan would have left to what this one would. Never written as such."""
 
 
-def revision_of(store: Store, plan: Standing) -> Revision | None:
+def earlier_version(store: Store, plan: Standing) -> tuple[Review, Bundle] | None:
+    """The plan that this one revises."""
     review = plan.open_review
     if plan.state != "pending" or review is None or review.origin or review.undo:
         return None
     earlier = _last_seen(store, plan, review)
-    old, new = earlier and store.bundles.find(earlier.digest), plan.require_bundle()
-    if earlier is None or old is None:
+    bundle = earlier and store.bundles.find(earlier.digest)
+    return (earlier, bundle) if earlier and bundle else None
+
+
+def revision_of(store: Store, plan: Standing) -> Revision | None:
+    revised = earlier_version(store, plan)
+    if revised is None:
         return None
+    earlier, old = revised
+    new = plan.require_bundle()
     tree = tree_of(store, old) | plan.tree
     before, after = _outcome(old, tree), _outcome(new, tree)
 

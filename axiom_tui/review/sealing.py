@@ -48,8 +48,7 @@ def put_up_for_review(
     inverse: Inverse | None = None,
 ) -> Review:
     store.database.require_on_disk()
-    earlier = store.reviews.latest(compiled.bundle.manifest_digest)
-    reshaped = earlier and store.reviews.made_of(earlier)
+    reshaped = store.reviews.made_of_latest(compiled.bundle.manifest_digest)
     if reshaped and reshaped.closed_as is None:  # it is still under review, in another form
         return reshaped
     # Whoever sees the bundle appear must find its intent and its content there already.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.store.database import Database
+from axiom_tui.store.reviews import DECIDED
 
 _HASH_DIGITS = 16
 
@@ -58,10 +59,10 @@ class Catalogue:
 
         What the reviewer made of a plan counts only once it is decided.
         """
-        sql = """
+        sql = f"""
             SELECT opened_at, id, digest, intent FROM (
                 SELECT opened_at, min(id) AS id, digest FROM reviews
-                WHERE origin IS NULL OR closed_as IN ('written', 'rejected', 'dismissed')
+                WHERE origin IS NULL OR {DECIDED}
                 GROUP BY digest
             ) JOIN plans USING (digest)
             WHERE (opened_at, 'intent', id) < (?, ?, ?) AND digest = coalesce(?, digest)

@@ -3,9 +3,9 @@
 from axiom_tui.model.comment import Comment
 from axiom_tui.model.wording import storable
 from axiom_tui.store.database import Database
+from axiom_tui.store.reviews import DECIDED
 
 _FIELDS = "path, side, first, last, quote, text"
-_SENT = "closed_as IN ('written', 'rejected', 'dismissed')"
 
 
 class Comments:
@@ -20,7 +20,7 @@ class Comments:
         """By review. No draft is among them."""
         sql = f"""
             SELECT review, {_FIELDS}, id FROM comments WHERE review IN
-            (SELECT id FROM reviews WHERE {_SENT})"""
+            (SELECT id FROM reviews WHERE {DECIDED})"""
         by_review: dict[int, list[Comment]] = {}
         for review, *row in self._database.query(sql):
             by_review.setdefault(review, []).append(Comment(*row))
@@ -38,7 +38,7 @@ class Comments:
                 SELECT max(at) FROM decisions WHERE digest = reviews.digest AND review = reviews.id
                 AND action IN ('approve', 'reject', 'dismiss')
             ), opened_at) AS sent_at, digest, {_FIELDS}, comments.id
-            FROM comments JOIN reviews ON reviews.id = review WHERE {_SENT}
+            FROM comments JOIN reviews ON reviews.id = review WHERE {DECIDED}
             AND (sent_at, 'comment', comments.id) < (?, ?, ?) AND digest = coalesce(?, digest)
             ORDER BY sent_at DESC, comments.id DESC LIMIT ?"""
         rows = []

@@ -12,6 +12,9 @@ from axiom_tui.store.database import Database
 Closure = Literal["written", "rejected", "dismissed", "superseded", "diverged"]
 Handoff = Literal["offered", "taken", "diverged"]
 
+DECIDED = "closed_as IN ('written', 'rejected', 'dismissed')"
+"""SQL for a review whose outcome, with its comments, is the agent's to hear."""
+
 
 class Review(NamedTuple):
     id: int
@@ -70,6 +73,10 @@ class Reviews:
         latest = self._last("origin", review.origin or review.id)
         return latest if review.closed_as == "superseded" and latest != review else None
 
+    def made_of_latest(self, digest: str) -> Review | None:
+        review = self.latest(digest)
+        return review and self.made_of(review)
+
     def seen_or_applied(self, agent: str, before: int, most: int) -> list[Review]:
         """The agent's earlier plans that a person read, rejected or let land, newest first."""
         sql = f"""
@@ -92,7 +99,7 @@ class Reviews:
         """The run's decided plans of which it has not heard all."""
         sql = f"""
             SELECT {_COLUMNS} FROM reviews WHERE run = ? AND NOT briefed
-            AND closed_as IN ('written', 'rejected', 'dismissed') ORDER BY id"""
+            AND {DECIDED} ORDER BY id"""
         return [Review(*row) for row in self._database.query(sql, run)]
 
     def is_open(self, review: int) -> bool:

@@ -15,7 +15,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wire import API_VERSION
-from axiom_tui.review.answers import answer_for
+from axiom_tui.review.answers import standing_as_reshaped
 from axiom_tui.review.approval import approve
 from axiom_tui.review.sealing import seal
 from axiom_tui.review.workspace import Workspace
@@ -84,7 +84,7 @@ class ScriptedAgent:
         announce(store.tree, _RUN, _NAME, "mcp")
         collect(store, _RUN)
         for digest, revision in list(self._unanswered.items()):
-            if answer_for(store, digest).state == "rejected":
+            if standing_as_reshaped(store, digest).state == "rejected":
                 del self._unanswered[digest]
                 self._seal(revision)
 

@@ -11,11 +11,10 @@ from axiom_tui.model.digests import sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.paths import require_writable_paths
 from axiom_tui.model.wording import storable
-from axiom_tui.review.answers import answer_for
+from axiom_tui.review.answers import standing_as_reshaped
 from axiom_tui.review.drafting import File, compile_draft, draft_of
 from axiom_tui.review.refusal import dismiss
 from axiom_tui.review.sealing import put_up_for_review
-from axiom_tui.review.standing import Standing
 from axiom_tui.store.store import Store
 
 Status = Literal["proposed", "validated", "pending", "active", "retiring", "retired"]
@@ -43,11 +42,11 @@ def status_of(store: Store, skill: Skill) -> Status:
     if skill.withdrawn:
         return "retired"
     if promotion and promotion.retirement:
-        deletion = _plan(store, promotion.retirement)
+        deletion = standing_as_reshaped(store, promotion.retirement)
         if deletion.state == "applied" or deletion.waiting:
             return "retiring" if deletion.waiting else "retired"
     if promotion:
-        creation = _plan(store, promotion.manifest_digest)
+        creation = standing_as_reshaped(store, promotion.manifest_digest)
         if creation.state == "applied" or creation.waiting:
             return "pending" if creation.waiting else "active"
     return "validated" if skill.validation else "proposed"
@@ -97,12 +96,12 @@ def retire(store: Store, name: str, actor: Actor) -> Skill:
     skill = _require(store, name, "proposed", "validated", "pending", "active")
     promotion, status = skill.promotion, status_of(store, skill)
     if promotion and status == "pending":
-        dismiss(store, _plan(store, promotion.manifest_digest), actor)
+        dismiss(store, standing_as_reshaped(store, promotion.manifest_digest), actor)
     on_disk = store.tree.version(promotion.path) if promotion and status == "active" else None
     if promotion is None or on_disk is None:
         return _save(store, skill.model_copy(update={"withdrawn": True}))
-    landed = _plan(store, promotion.manifest_digest).require_bundle().manifest.artifacts[0]
-    if on_disk.sha256 != landed.sha256:
+    landed = standing_as_reshaped(store, promotion.manifest_digest).require_bundle()
+    if on_disk.sha256 != landed.manifest.artifacts[0].sha256:
         message = (
             f"{promotion.path} has changed since it was approved, so it is left alone. "
             "Delete it yourself, then retire the skill."
@@ -130,11 +129,6 @@ def _recheck(store: Store, skill: Skill) -> None:
             raise
         again = f"`axiom-tui skill propose {skill.name} --run N` renews the proposal."
         raise AxiomError(error.code, f"{error.message} {again}") from error
-
-
-def _plan(store: Store, digest: str) -> Standing:
-    """As the reviewer left it, if they edited it."""
-    return answer_for(store, digest).standing
 
 
 def _seal(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from axiom_tui.evidence.verifying.fingerprints import Fingerprints
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.verify_run import Result, VerifyRun
-from axiom_tui.review.revisions import revision_of
+from axiom_tui.review.revisions import earlier_version
 from axiom_tui.review.standing import Standing
 from axiom_tui.store.store import Store
 
@@ -32,5 +32,6 @@ def _earlier_versions(store: Store, plan: Standing) -> Iterator[str]:
     review = plan.open_review
     while review and review.amends and (review := store.reviews.get(review.amends)):
         yield review.digest
-    if revision := revision_of(store, plan):
-        yield revision.earlier.digest
+    if revised := earlier_version(store, plan):
+        earlier, _ = revised
+        yield earlier.digest

@@ -19,7 +19,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.wire import Omittable
 from axiom_tui.review.amending import files_of
-from axiom_tui.review.answers import answer_for
+from axiom_tui.review.answers import standing_as_reshaped
 from axiom_tui.review.standing import Standing
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
@@ -64,7 +64,7 @@ def _waiting_plan(store: Store, digest: str) -> Standing:
     """If the reviewer has reshaped it, what they made of it is what would land."""
     if not store.tree.exists(layout.document(layout.MANIFESTS, digest)):
         raise unknown_digest(digest)
-    plan = answer_for(store, digest).standing
+    plan = standing_as_reshaped(store, digest)
     if plan.state == "stale":
         message = f"Files of {plan.name} have changed since it was sealed. Seal it again."
         raise AxiomError(Code.PREIMAGE_CHANGED, message)
