@@ -4,6 +4,7 @@ import pytest
 
 from axiom_tui.agents.mcp.plan_sessions import PlanSessions
 from axiom_tui.agents.mcp.tasks import Tasks
+from axiom_tui.agents.mcp.toolsets import callable_tools
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import PlanArtifact
 from tests.mcp_server import person
@@ -80,6 +81,21 @@ async def test_bad_input_gets_a_closed_code(root):
         codes = [(await agent.is_refused(tool, **given))["code"] for tool, given, _ in cases]
     assert codes == [code for *_, code in cases]
     assert list(root.iterdir()) == []
+
+
+@pytest.mark.parametrize("waits", [True, False])
+async def test_every_tool_ignores_the_argument_that_gemini_cli_adds(root, waits):
+    async with agent_in_memory(root, toolset="core") as agent:
+        for name in callable_tools("core"):
+            without = await agent.client.call_tool(name, {})
+            given = await agent.client.call_tool(name, {"wait_for_previous": waits})
+            assert given.structured_content == without.structured_content
+        files = [{"path": "a", "content": "x"}]
+        preview = await agent.gets("write", files=files, wait_for_previous=waits)
+        assert preview["status"] == "preview"
+
+        error = await agent.is_refused("status", wait_for_previous=waits, wait_for_next=True)
+        assert "wait_for_next: unknown key" in error["message"]
 
 
 async def test_a_faulty_plan_is_a_normal_result_of_validating_and_parsing(root):

@@ -7,11 +7,15 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
 
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.settings import Autonomy
+from axiom_tui.model.errors import Code
 from axiom_tui.model.wire import Wire
 from axiom_tui.review.answers import Answer
 from axiom_tui.store.store import Store
 
 Risk = Literal["READ", "ACT", "SENSITIVE"]
+
+# Gemini CLI adds this argument to every tool, acts on it itself, and still forwards it.
+_ORDERING_HINT = "wait_for_previous"
 
 
 class Annotations(NamedTuple):
@@ -70,6 +74,12 @@ class Tool:
 
     def runs_under(self, autonomy: Autonomy) -> bool:
         return autonomy != "read-only" or self.risk == "READ"
+
+    def arguments_from(self, given: dict[str, Any]) -> Wire:
+        ours = dict(given)
+        if isinstance(ours.get(_ORDERING_HINT), bool):
+            del ours[_ORDERING_HINT]
+        return self.arguments.from_wire(ours, Code.INVALID_INPUT, f"The input of {self.name}")
 
 
 _Arguments = TypeVar("_Arguments", bound=Wire)

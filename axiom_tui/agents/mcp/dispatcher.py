@@ -91,7 +91,7 @@ class Dispatcher:
 
     def _handle(self, tool: Tool, arguments: dict[str, Any], agent: str) -> Reply | Hold:
         _require_small_enough(arguments)
-        typed = tool.arguments.from_wire(arguments, Code.INVALID_INPUT, f"The input of {tool.name}")
+        typed = tool.arguments_from(arguments)
         with self._call_by(agent, read_only=tool.risk == "READ") as call:
             outcome = tool.handler(call, typed)
         if tool.risk != "READ" or isinstance(outcome, Hold):
