@@ -15,31 +15,37 @@ MATCH_SECONDS = 1.0
 
 class Ignore:
     def __init__(self, lines: Iterable[str] = ()) -> None:
-        expressions = [expression for line in lines if (expression := _expression(line))]
+        expressions = [expression for line in lines if (expression := expression_of(line))]
         # pathspec only translates: its own matching has no time limit, and a line can backtrack.
         self._pattern = regex.compile("|".join(expressions) or "(?!)", cache_pattern=False)
 
     @classmethod
     def of_root(cls, tree: Tree) -> Self:
-        try:
-            content = tree.read(".gitignore") or b""
-        except AxiomError as error:
-            if error.code != Code.TARGET_TYPE:
-                raise
-            return cls()  # git reads neither a link nor a folder of that name
-        return cls(content.decode("utf-8-sig", "replace").splitlines())
+        return cls(rules_in(tree, ".gitignore").decode("utf-8-sig", "replace").splitlines())
 
     def matches(self, path: str, is_folder: bool) -> bool:
         """True also for whatever lies in an ignored folder."""
-        try:
-            found = self._pattern.search(path + "/" if is_folder else path, timeout=MATCH_SECONDS)
-        except TimeoutError as error:
-            message = f"Matching .gitignore against {path} took too long. Simplify its patterns."
-            raise AxiomError(Code.PROVIDER_FAILED, message, path) from error
-        return found is not None
+        return match_in_time(self._pattern, path, "/" if is_folder else "") is not None
 
 
-def _expression(line: str) -> str | None:
+def rules_in(tree: Tree, path: str) -> bytes:
+    try:
+        return tree.read(path) or b""
+    except AxiomError as error:
+        if error.code != Code.TARGET_TYPE:
+            raise
+        return b""  # git reads neither a link nor a folder of that name
+
+
+def match_in_time(pattern: regex.Pattern[str], path: str, ending: str) -> regex.Match[str] | None:
+    try:
+        return pattern.search(path + ending, timeout=MATCH_SECONDS)
+    except TimeoutError as error:
+        message = f"Matching .gitignore against {path} took too long. Simplify its patterns."
+        raise AxiomError(Code.PROVIDER_FAILED, message, path) from error
+
+
+def expression_of(line: str) -> str | None:
     with suppress(ValueError, regex.error):  # git skips a faulty line too
         expression, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
         if ignores and isinstance(expression, str):

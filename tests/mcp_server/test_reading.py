@@ -8,9 +8,6 @@ import pytest
 from jsonschema import validate
 from mcp import MCPError
 
-from axiom_tui.agents.mcp.vetting import dry_run
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
 from tests.support.mcp_client import PATIENCE_SECONDS, agent_in_memory
 from tests.support.projects import applied, files_of, recorded_plans, sealed, write_files
 
@@ -54,14 +51,14 @@ async def test_checking_an_applied_plan_says_why_its_files_moved(root):
     assert "applied already" in json.loads(result.content[0].text)["next"]
 
 
-def test_git_can_apply_the_dry_runs_diff(root):
+async def test_git_can_apply_the_dry_runs_diff(root):
     lines = [f"line {number}\n" for number in range(40)]
     edited = ["first\n", *lines[:5], *lines[6:12], "x\n", *lines[12:39], "no newline"]
     write_files(root, {"long": "".join(lines), "crlf": "a\r\nb\r\n", "gone": "bye", "same": "s"})
     wanted = {"long": "".join(edited), "crlf": "a\r\nc\r\n", "d/new": "é\n", "same": "s"}
     bundle = sealed(root, "edit", wanted | {"gone": None})
-    with Workspace(root) as workspace:
-        diff = dry_run(workspace, standing_of(workspace.store, bundle.manifest_digest), None).diff
+    async with agent_in_memory(root) as agent:
+        diff = (await agent.gets("apply_dry_run", bundle=bundle.manifest_digest))["diff"]
 
     subprocess.run(["git", "apply", "-"], input=diff.encode(), cwd=root, check=True)
     assert {path: data.decode() for path, (data, _) in files_of(root).items()} == wanted

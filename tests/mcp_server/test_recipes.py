@@ -67,7 +67,8 @@ async def test_steps_chain_and_select_narrows(root):
         assert result["truncated"]
         select = [{"step": "it", "path": ["text"], "contains": "DO"}]
         assert await finds(agent, step("read", path="./src/07.ts"), select=select) == "TODO 7"
-        assert (await finds(agent, step("glob", pattern="*", path="out")))["paths"] == ["out/x.ts"]
+        found = await finds(agent, step("glob", pattern="00.*", path="src"))
+        assert found["paths"] == ["src/00.ts"]
         found = await finds(agent, step("grep", pattern="TODO", include="*.js"))
         assert found["paths"] == ["top.js"]
 

@@ -62,6 +62,25 @@ def bundle_from(argument: Any, workspace: Workspace | None) -> Bundle:
     return bundle
 
 
+def whole_bundle(call: Call, argument: Any, workspace: Workspace | None) -> Bundle:
+    """With the contents that were withheld from the agent."""
+    bundle = bundle_from(argument, workspace)
+    if isinstance(argument, str):
+        return bundle
+    if workspace:
+        return call.withholding(workspace).restored(bundle)
+    for root in call.roots.holding(bundle.manifest_digest):
+        bundle = call.withholding(call.open(root)).restored(bundle)
+    return bundle
+
+
+def bundle_to_check(call: Call, argument: Any, workspace: Workspace | None) -> Bundle:
+    bundle = whole_bundle(call, argument, workspace)
+    if workspace and not isinstance(argument, str):
+        call.withholding(workspace).require_no_probing(bundle.manifest.checks)
+    return bundle
+
+
 def workspace_if_any(call: Call, argument: Any, root: str | None) -> Workspace | None:
     """For the tools that can read a whole bundle without a root."""
     if isinstance(argument, str):

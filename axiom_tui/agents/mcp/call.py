@@ -11,6 +11,9 @@ from axiom_tui.agents.mcp.plan_sessions import PlanSessions
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.settings import Settings
 from axiom_tui.agents.mcp.tasks import Tasks
+from axiom_tui.agents.mcp.withholding import Withholding
+from axiom_tui.review.drafting import Files
+from axiom_tui.review.privacy import Privacy
 from axiom_tui.review.workspace import Workspace
 
 
@@ -54,3 +57,12 @@ class Call:
 
     def open(self, root: Path) -> Workspace:
         return self._opened.enter_context(Workspace(root, self.settings.profile, self._read_only))
+
+    def privacy(self, workspace: Workspace, planned: Files | None = None) -> Privacy:
+        """By the rules of the listed root, so that naming a subfolder as `root` opens nothing."""
+        around = filter(workspace.root.is_relative_to, self.roots.listed)
+        nearest = max(around, key=lambda root: len(root.parts))
+        return Privacy(nearest, workspace.root, planned)
+
+    def withholding(self, workspace: Workspace) -> Withholding:
+        return Withholding(workspace.store, self.privacy(workspace))

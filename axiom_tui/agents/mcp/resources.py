@@ -74,7 +74,9 @@ def fixed_resources(roots: Roots) -> list[Listing]:
 
 def _manifest(call: Call, key: str) -> Any:
     digest = digest_from(key)
-    return stored_anywhere(call, digest).store.bundles.load(digest).to_wire()
+    workspace = stored_anywhere(call, digest)
+    bundle = workspace.store.bundles.load(digest)
+    return call.withholding(workspace).for_any_agent(bundle).to_wire()
 
 
 def _report(call: Call, key: str) -> Any:

@@ -1,7 +1,6 @@
 """Checks and dry runs as an agent asks for them. Nothing is written here."""
 
 from axiom_tui.agents import feedback
-from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine import results
 from axiom_tui.engine.checks.findings import in_report_order, verdict_of
 from axiom_tui.engine.checks.floor import load_floor
@@ -15,6 +14,8 @@ from axiom_tui.model.wording import some
 from axiom_tui.review.answers import answer_for
 from axiom_tui.review.approval import rehearse
 from axiom_tui.review.checking import check
+from axiom_tui.review.privacy import Privacy
+from axiom_tui.review.redacted_diff import Sides, redacted_diff
 from axiom_tui.review.standing import Standing
 from axiom_tui.review.workspace import Workspace
 
@@ -55,19 +56,21 @@ def rehearsal(workspace: Workspace, standing: Standing, extra: str | None) -> Ap
     return for_the_agent(result, workspace, standing.require_bundle(), extra)
 
 
-def dry_run(workspace: Workspace, standing: Standing, extra: str | None) -> ApplyResult:
+def dry_run(
+    workspace: Workspace, standing: Standing, extra: str | None, privacy: Privacy
+) -> ApplyResult:
     result = rehearsal(workspace, standing, extra)
     if result.status != "applied":
         return result
     store, bundle = workspace.store, standing.require_bundle()
 
-    def sides(artifact: Artifact) -> tuple[str, bytes | None, bytes | None]:
+    def sides(artifact: Artifact) -> Sides:
         before = store.tree.read(artifact.path)
         after = store.bundles.content(bundle, artifact) if artifact.sha256 else None
         return artifact.path, before, after
 
     files = map(sides, bundle.manifest.artifacts)
-    return result.model_copy(update={"diff": unified_diff(files, MIB)})
+    return result.model_copy(update={"diff": redacted_diff(files, privacy, MIB)})
 
 
 def for_the_agent(

@@ -10,6 +10,7 @@ from axiom_tui.agents.mcp.recipes.patterns import expression_from, glob_from, ma
 from axiom_tui.agents.mcp.recipes.view import Listing, View, readable_path
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Omittable, Positive, Text, Wire
+from axiom_tui.review.redaction import REDACTED
 
 Lookup = Literal["read", "glob", "grep"]
 Found = dict[str, Any]
@@ -18,6 +19,10 @@ _READ_CHARACTERS = 48_000
 _LINE_CHARACTERS = 2000
 _MATCH_CHARACTERS = 300
 _MATCH_LEAD = 100
+_REDACTION_NOTICE = (
+    f"Credentials in this file read as {REDACTED}. Writing this text back would destroy them, "
+    "so change the file with a patch."
+)
 
 _Pattern = Annotated[str, Field(min_length=1, max_length=512)]
 _Limit = Annotated[int, Field(ge=1, le=2000)]
@@ -71,14 +76,18 @@ def _read(view: View, asked: _Read) -> Found:
         shown.append(kept)
     following = asked.offset + len(shown)
     has_more = following <= len(file.lines)
-    found = {
+    found: Found = {
         "path": path,
         "totalLines": len(file.lines),
         "encoding": file.encoding,
         "crlf": file.crlf,
         "truncated": has_more or shown != wanted,
     }
-    return found | ({"nextOffset": following} if has_more else {}) | {"text": "\n".join(shown)}
+    if has_more:
+        found["nextOffset"] = following
+    if file.redacted:
+        found["notice"] = _REDACTION_NOTICE
+    return found | {"text": "\n".join(shown)}
 
 
 def _glob(view: View, asked: _Glob) -> Found:
@@ -131,7 +140,9 @@ def _searched(view: View, asked: _Grep) -> Listing:
     glob = include and glob_from(include if "/" in include else f"**/{include}")
     paths, truncated = [], False
     for place in dict.fromkeys(map(readable_path, places)):
-        listing = view.files_under(place) if view.is_folder(place) else Listing([place], False)
+        is_folder = view.is_folder(place)
+        view.require_public(place, is_folder)
+        listing = view.files_under(place) if is_folder else Listing([place], False)
         truncated |= listing.truncated
         for path in listing.paths:
             view.checkpoint()

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable
+from stat import S_ISDIR
 from typing import NamedTuple
 
 from axiom_tui.diff.side import Side
 from axiom_tui.engine.snapshot import SnapshotOptions, take_snapshot
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.limits import MAX_FILE_BYTES, MAX_SAFE_INTEGER, MIB
+from axiom_tui.model.limits import MAX_SAFE_INTEGER, MIB
 from axiom_tui.model.paths import FAULT_TEXT, parents_of, path_faults, require_writable_paths
 from axiom_tui.review.drafting import Files
-from axiom_tui.store.ignore import Ignore
+from axiom_tui.review.privacy import Privacy
+from axiom_tui.review.redaction import redacted_file
 from axiom_tui.store.tree import Tree
 from axiom_tui.store.walk import is_link
 
@@ -22,6 +24,7 @@ class TextFile(NamedTuple):
     lines: list[str]
     encoding: str
     crlf: bool
+    redacted: bool
 
 
 class Listing(NamedTuple):
@@ -30,70 +33,86 @@ class Listing(NamedTuple):
 
 
 class View:
-    """`checkpoint` raises once the work must stop."""
+    """No private file is in it, and no credential. `checkpoint` raises once the work must stop."""
 
-    def __init__(self, tree: Tree, planned: Files, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self, tree: Tree, planned: Files, privacy: Privacy, checkpoint: Callable[[], None]
+    ) -> None:
         self.tree = tree
+        self.privacy = privacy
         self.checkpoint = checkpoint
         self._planned = planned
         self._written = [path for path, file in planned.items() if file]
         self._planned_folders = {folder for path in self._written for folder in parents_of(path)}
 
-    def content(self, path: str, limit: int) -> bytes | None:
-        if path not in self._planned:
-            return self.tree.read(path, limit)
-        file = self._planned[path]
-        if file and len(file.content) > limit:
-            raise _too_large(path)
-        return file.content if file else None
+    def require_public(self, path: str, is_folder: bool) -> None:
+        if reason := self.privacy.reason_to_hide(path, is_folder):
+            message = (
+                f"{path or 'This root'} {reason}, so this server does not read it. "
+                "Ask your user for what you need from it."
+            )
+            raise AxiomError(Code.UNSUPPORTED_OP, message, path)
 
     def text(self, path: str) -> TextFile:
         """Without a byte order mark or line endings."""
         if self.is_folder(path):
             message = f"{path or '.'} is a folder. List it with a glob step."
             raise AxiomError(Code.TARGET_TYPE, message, path)
-        try:
-            content = self.content(path, _LARGEST_FILE)
-        except AxiomError as error:
-            if error.code == Code.BLOB_TOO_LARGE:
-                raise _too_large(path) from error
-            raise
-        if content is None:
-            message = f"{path} does not exist. Find it with a glob step."
-            raise AxiomError(Code.NOT_FOUND, message, path)
-        side = Side(content)
+        self.require_public(path, is_folder=False)
+        side = Side(self._content(path))
         if side.binary:
             message = f"{path} is binary. axiom_repo_snapshot gives its size and hash."
             raise AxiomError(Code.UNSUPPORTED_OP, message, path)
-        text = b"".join(side.lines).decode(errors="replace")
-        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-        return TextFile(lines, side.encoding, crlf=side.newline == "CRLF")
+        content = _plain(side)
+        earlier = _plain(Side(self.tree.read(path))) if path in self._planned else b""
+        shown = redacted_file(content, earlier)
+        lines = shown.decode(errors="replace").removesuffix("\n").split("\n") if shown else []
+        return TextFile(lines, side.encoding, side.newline == "CRLF", redacted=shown != content)
 
     def is_folder(self, path: str) -> bool:
         return path in self._planned_folders or self.tree.is_folder(path)
 
     def files_under(self, folder: str) -> Listing:
-        """Sorted. What `.gitignore` names is left out, unless it names the folder itself."""
-        branch = _Branch(self, folder)
-        ignore = Ignore.of_root(branch)
-        is_ignored = bool(folder) and ignore.matches(folder, is_folder=True)
+        """Sorted."""
+        self.require_public(folder, is_folder=True)
         options = SnapshotOptions(
             max_files=_MOST_LISTED,
             max_bytes=MAX_SAFE_INTEGER,
-            respect_gitignore=not is_ignored,
+            respect_gitignore=False,  # the branch does, by git's whole rules
             with_content_digest=False,
         )
-        body = take_snapshot(branch, options).body
+        body = take_snapshot(_Branch(self, folder), options).body
         paths = [file.path for file in body.files if file.path not in self._planned]
         for path in self._written:
             is_inside = not folder or path.startswith(f"{folder}/")
-            if is_inside and (is_ignored or not ignore.matches(path, is_folder=False)):
+            if is_inside and not self.privacy.hides(path):
                 paths.append(path)
         return Listing(sorted(paths), body.truncated)
 
+    def _content(self, path: str) -> bytes:
+        if path in self._planned:
+            file = self._planned[path]
+            content = file.content if file else None
+        else:
+            content = self._stored(path)
+        if content is None:
+            message = f"{path} does not exist. Find it with a glob step."
+            raise AxiomError(Code.NOT_FOUND, message, path)
+        if len(content) > _LARGEST_FILE:
+            raise _too_large(path)
+        return content
+
+    def _stored(self, path: str) -> bytes | None:
+        try:
+            return self.tree.read(path, _LARGEST_FILE)
+        except AxiomError as error:
+            if error.code == Code.BLOB_TOO_LARGE:
+                raise _too_large(path) from error
+            raise
+
 
 class _Branch(Tree):
-    """Shows a snapshot's walk only one folder and the way to it, with no link or reserved name."""
+    """Shows a snapshot's walk one folder and the way to it, without what cannot be read."""
 
     def __init__(self, view: View, folder: str) -> None:
         super().__init__(view.tree.root)
@@ -110,10 +129,9 @@ class _Branch(Tree):
 
     def stat(self, path: str) -> os.stat_result | None:
         status = super().stat(path)
-        return None if status and is_link(status) else status
-
-    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
-        return self._view.content(path, limit)
+        if status is None or is_link(status):
+            return None
+        return None if self._view.privacy.hides(path, S_ISDIR(status.st_mode)) else status
 
 
 def readable_path(given: str) -> str:
@@ -131,6 +149,10 @@ def readable_path(given: str) -> str:
         )
         raise AxiomError(Code.PATH_RESERVED_DIR, message, path)
     return path
+
+
+def _plain(side: Side) -> bytes:
+    return b"".join(side.lines).replace(b"\r\n", b"\n")
 
 
 def _is_reserved(path: str) -> bool:

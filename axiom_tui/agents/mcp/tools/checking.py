@@ -1,6 +1,6 @@
 """Tools that check and rehearse a plan. They write nothing, not even under `.axiom/`."""
 
-from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_from, workspace_if_any
+from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_to_check, workspace_if_any
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.declaration import ACTS, READS, Reply, tool
 from axiom_tui.agents.mcp.tasks import Task
@@ -15,7 +15,7 @@ from axiom_tui.review.standing import standing_of
 def check(call: Call, arguments: BundleArguments) -> Reply:
     """Run the project's checks on a sealed plan. A failing verdict is a normal result."""
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
-    bundle = bundle_from(arguments.bundle, workspace)
+    bundle = bundle_to_check(call, arguments.bundle, workspace)
     report = report_on(bundle, workspace, call.settings.profile, arguments.profile)
     if workspace and report.pre_image == "drifted":
         # A quick reviewer can approve between sealing and checking.
@@ -29,7 +29,7 @@ def check(call: Call, arguments: BundleArguments) -> Reply:
 def check_start(call: Call, arguments: BundleArguments) -> Reply:
     """Start axiom_check in the background. Fetch its report with axiom_task_get."""
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
-    bundle = bundle_from(arguments.bundle, workspace)
+    bundle = bundle_to_check(call, arguments.bundle, workspace)
     tasks = call.service.tasks
 
     def work() -> CheckReport:
@@ -62,6 +62,6 @@ def apply_dry_run(call: Call, arguments: BundleArguments) -> Reply:
     """Tell what applying a sealed plan would do, with a unified diff. Nothing is written: here
     the status `applied` means that it could be."""
     workspace = call.workspace(arguments.root)
-    bundle = bundle_from(arguments.bundle, workspace)
+    bundle = bundle_to_check(call, arguments.bundle, workspace)
     standing = standing_of(workspace.store, bundle.manifest_digest, bundle)
-    return Reply(dry_run(workspace, standing, arguments.profile))
+    return Reply(dry_run(workspace, standing, arguments.profile, call.privacy(workspace)))

@@ -10,6 +10,7 @@ from axiom_tui.agents.mcp.arguments import (
     bundle_from,
     digest_from,
     stored_anywhere,
+    whole_bundle,
     workspace_if_any,
 )
 from axiom_tui.agents.mcp.call import Call
@@ -45,7 +46,7 @@ def manifest_verify(call: Call, arguments: VerifyArguments) -> Reply:
     the contents that are missing. Signatures are not verified."""
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
     try:
-        bundle = bundle_from(arguments.bundle, workspace)
+        bundle = whole_bundle(call, arguments.bundle, workspace)
         missing = _missing_from(bundle, workspace)
     except AxiomError as error:
         if error.code == Code.NOT_FOUND:

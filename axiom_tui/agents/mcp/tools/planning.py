@@ -16,7 +16,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import MAX_INTENT_LENGTH, Capability, Plan, PlanArtifact
 from axiom_tui.model.wire import Check, Count, Digest, JsonObject, Omittable, PlanName, Wire
-from axiom_tui.review.sealing import seal
+from axiom_tui.review.sealing import put_up_for_review
 
 # The handlers validate these, so that a fault in a plan is ERR_INVALID_PLAN.
 _PlanDocument = Annotated[Any, WithJsonSchema(schema_of(Plan))]
@@ -141,9 +141,12 @@ def axm_parse(call: Call, arguments: ParseArguments) -> Reply:
 
 def _sealed(call: Call, document: Any, storage: Storage, root: str | None) -> Reply:
     workspace = call.workspace(root)
-    bundle = seal(workspace, _plan_from(document), storage, call.caller.agent, call.caller.run)
+    plan, withholding = _plan_from(document), call.withholding(workspace)
+    withholding.require_no_probing(plan.checks)
+    compiled = withholding.kept_out_of_the_cas(compile_plan(plan, workspace.store, storage))
+    put_up_for_review(workspace.store, compiled, call.caller.agent, call.caller.run)
     advice = "Call axiom_apply with this manifestDigest as both bundle and confirmDigest."
-    return Reply(bundle, advice)
+    return Reply(withholding.for_its_author(compiled.bundle), advice)
 
 
 def _plan_from(document: Any) -> Plan:

@@ -51,10 +51,12 @@ def read_recipe(call: Call, arguments: RecipeArguments) -> Reply:
     if len(compact_json(arguments.model_dump(exclude_unset=True))) > _MOST_INPUT_BYTES:
         message = f"The recipe is over {_MOST_INPUT_BYTES:,} bytes. Split it into several calls."
         raise AxiomError(Code.INVALID_INPUT, message)
-    store = call.workspace(arguments.root).store
+    workspace = call.workspace(arguments.root)
+    store = workspace.store
     after = arguments.manifest_digest
     plan = None if after is None else _waiting_plan(store, digest_from(after))
-    view = View(store.tree, files_of(store, plan) if plan else {}, checkpoint)
+    planned = files_of(store, plan) if plan else {}
+    view = View(store.tree, planned, call.privacy(workspace, planned), checkpoint)
     has_news = partial(has_notes, store, call.caller.run)
     result = run_recipe(arguments, view, has_news, plan.digest if plan else None)
     return Reply(result, whole=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from axiom_tui.agents.mcp.applying import reply_with, submit
-from axiom_tui.agents.mcp.arguments import BundleArguments, ExtraProfile, Root, bundle_from
+from axiom_tui.agents.mcp.arguments import BundleArguments, ExtraProfile, Root, bundle_to_check
 from axiom_tui.agents.mcp.automatic import LOCK_MILLISECONDS
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.declaration import CHANGES_FILES, Hold, Reply, tool
@@ -50,7 +50,7 @@ def apply(call: Call, arguments: ApplyArguments) -> Reply | Hold:
         message = "This server makes no branches or commits. Leave `mode` out, then use git."
         raise AxiomError(Code.UNSUPPORTED_OP, message)
     workspace = call.workspace(arguments.root)
-    bundle = bundle_from(arguments.bundle, workspace)
+    bundle = bundle_to_check(call, arguments.bundle, workspace)
     digest = bundle.manifest_digest
     if hex_of(arguments.confirm_digest or "") != hex_of(digest):
         message = f"Nothing was written: confirmDigest must be this plan's whole digest, {digest}"
@@ -103,7 +103,7 @@ def write(call: Call, arguments: WriteArguments) -> Reply | Hold:
             raise _mismatch(message, bundle.manifest_digest)
         put_up_for_review(workspace.store, compiled, call.caller.agent, call.caller.run)
     if confirmation is None:
-        return _preview(workspace, bundle)
+        return _preview(call, workspace, bundle)
     return _confirmed(call, workspace, bundle, arguments.lock_timeout_ms)
 
 
@@ -118,9 +118,10 @@ def _sealed_before(workspace: Workspace, request: WriteRequest, confirmation: st
     return None
 
 
-def _preview(workspace: Workspace, bundle: Bundle) -> Reply:
+def _preview(call: Call, workspace: Workspace, bundle: Bundle) -> Reply:
     digest = bundle.manifest_digest
-    result = dry_run(workspace, standing_of(workspace.store, digest, bundle), None)
+    standing = standing_of(workspace.store, digest, bundle)
+    result = dry_run(workspace, standing, None, call.privacy(workspace))
     fields = dict(result) | {"checks": _checks(workspace, bundle)}
     if result.status == "applied":
         step = f"Nothing is written yet. Repeat this call with confirmDigest {digest}"
