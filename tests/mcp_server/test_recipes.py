@@ -39,9 +39,9 @@ async def fails(agent, *steps):
     return result["calls"][-1]["error"]["code"]
 
 
-async def test_the_example_in_the_description_works(root):
+async def test_the_example_in_the_manual_works(root):
     write_files(root, {"src/cart.py": "import os\n\ndef total():\n    return 1\n"})
-    example = json.loads(re.search(r'\{"steps".*\}', reading.read_recipe.description)[0])
+    example = json.loads(re.search(r'\{"steps".*\}', reading.read_recipe.manual)[0])
     async with agent_in_memory(root, autonomy="read-only") as agent:
         result = await agent.gets("read_recipe", **example)
     value = "def total():\n    return 1"

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
 
 from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.agents.mcp.settings import Autonomy
-from axiom_tui.model.errors import Code
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Wire
 from axiom_tui.review.answers import Answer
 from axiom_tui.store.store import Store
@@ -59,6 +60,9 @@ class Hold:
 class Tool:
     name: str
     description: str
+    """What the list of tools says, which a client sends with every request to its model."""
+    manual: str
+    """The description with all the rest, for a search result or a faulty call."""
     annotations: Annotations
     arguments: type[Wire]
     result: type[Wire]
@@ -79,7 +83,11 @@ class Tool:
         ours = dict(given)
         if isinstance(ours.get(_ORDERING_HINT), bool):
             del ours[_ORDERING_HINT]
-        return self.arguments.from_wire(ours, Code.INVALID_INPUT, f"The input of {self.name}")
+        try:
+            return self.arguments.from_wire(ours, Code.INVALID_INPUT, f"The input of {self.name}")
+        except AxiomError as error:
+            error.details |= {"usage": self.manual, "schema": full_schema_of(self.arguments)}
+            raise
 
 
 _Arguments = TypeVar("_Arguments", bound=Wire)
@@ -88,12 +96,17 @@ _Arguments = TypeVar("_Arguments", bound=Wire)
 def tool(
     annotations: Annotations, result: type[Wire], queues: bool = True
 ) -> Callable[[Callable[[Call, _Arguments], Reply | Hold]], Tool]:
-    """The handler gives the rest: its name, its docstring and the type of its `arguments`."""
+    """The handler gives the rest: its name, its docstring and the type of its `arguments`.
+
+    Only the docstring's first paragraph is listed.
+    """
 
     def declare(handler: Callable[[Call, _Arguments], Reply | Hold]) -> Tool:
-        description = " ".join((handler.__doc__ or "").split())
+        docstring = handler.__doc__ or ""
+        description = " ".join(docstring.partition("\n\n")[0].split())
+        manual = " ".join(docstring.split())
         arguments = get_type_hints(handler)["arguments"]
         name = f"axiom_{handler.__name__}"
-        return Tool(name, description, annotations, arguments, result, handler, queues)
+        return Tool(name, description, manual, annotations, arguments, result, handler, queues)
 
     return declare

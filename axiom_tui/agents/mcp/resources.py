@@ -7,7 +7,7 @@ from axiom_tui.agents.mcp.arguments import digest_from, stored_anywhere
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.root_status import lock_status
 from axiom_tui.agents.mcp.roots import Roots, root_id
-from axiom_tui.agents.mcp.schemas import schema_of
+from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.engine.checks.profiles import profile_exists
 from axiom_tui.engine.snapshot import RepoSnapshot
@@ -131,7 +131,7 @@ def _emitters(call: Call, _: str) -> Any:
 def _schema(call: Call, name: str) -> Any:
     if name not in _MODELS:
         raise _absent(f"There is no schema {name[:80]}.")
-    return {"$schema": _DIALECT, "title": name} | schema_of(_MODELS[name])
+    return {"$schema": _DIALECT, "title": name} | full_schema_of(_MODELS[name])
 
 
 def _absent(cause: str) -> AxiomError:

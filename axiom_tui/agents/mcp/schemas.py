@@ -38,19 +38,49 @@ class _Plain(GenerateJsonSchema):
 
 
 @cache
-def schema_of(model: type[Wire]) -> dict[str, Any]:
+def full_schema_of(model: type[Wire]) -> dict[str, Any]:
     schema = model.model_json_schema(schema_generator=_Plain)
     definitions = schema.pop("$defs", {})
     inlined: dict[str, Any] = _inlined(schema, definitions)
     return inlined
 
 
+def schema_of(arguments: type[Wire]) -> dict[str, Any]:
+    """A tool's listed schema: names, types and choices, since every request pays for it.
+
+    It accepts all that the full one does. The server holds a call to the rest.
+    """
+    return _object_outline(full_schema_of(arguments))
+
+
 def result_schema_of(model: type[Wire]) -> dict[str, Any]:
     """The TypeScript SDK's client holds an error's structured content to this schema too."""
     tail = {FROM_REVIEWER: {"type": "array", "items": {"type": "string"}}}
-    schemas = schema_of(model), schema_of(ErrorInfo)
+    schemas = full_schema_of(model), full_schema_of(ErrorInfo)
     options = [each | {"properties": each["properties"] | tail} for each in schemas]
     return {"type": "object", "anyOf": options}
+
+
+def _object_outline(schema: dict[str, Any]) -> dict[str, Any]:
+    required = schema.get("required", [])
+    properties = {
+        name: _outline(each, spells_out_items=name in required)
+        for name, each in schema["properties"].items()
+    }
+    outline = {"type": "object", "properties": properties}
+    return outline | {"required": required} if required else outline
+
+
+def _outline(schema: dict[str, Any], spells_out_items: bool) -> dict[str, Any]:
+    """An object shows its keys only as the item of a required list, such as a write's files."""
+    if "anyOf" in schema:
+        types = list(dict.fromkeys(option["type"] for option in schema["anyOf"]))
+        return {"type": types if len(types) > 1 else types[0]}
+    outline: dict[str, Any] = {key: schema[key] for key in ("type", "enum") if key in schema}
+    if items := schema.get("items"):
+        is_spelled_out = spells_out_items and "properties" in items
+        outline["items"] = _object_outline(items) if is_spelled_out else _outline(items, False)
+    return outline
 
 
 def _inlined(node: Any, definitions: dict[str, Any]) -> Any:

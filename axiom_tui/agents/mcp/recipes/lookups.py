@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
 from axiom_tui.agents.mcp.recipes.patterns import expression_from, glob_from, matches_in
 from axiom_tui.agents.mcp.recipes.view import Listing, View, readable_path
+from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Omittable, Positive, Text, Wire
 from axiom_tui.review.redaction import REDACTED
@@ -24,6 +25,7 @@ _REDACTION_NOTICE = (
     "so change the file with a patch."
 )
 
+_Parameters = TypeVar("_Parameters", bound=Wire)
 _Pattern = Annotated[str, Field(min_length=1, max_length=512)]
 _Limit = Annotated[int, Field(ge=1, le=2000)]
 
@@ -49,14 +51,21 @@ class _Grep(Wire):
 
 
 def look_up(view: View, lookup: Lookup, parameters: dict[str, Any]) -> Found:
-    what = f"The input of {lookup}"
     match lookup:
         case "read":
-            return _read(view, _Read.from_wire(parameters, Code.INVALID_INPUT, what))
+            return _read(view, _parsed(_Read, lookup, parameters))
         case "glob":
-            return _glob(view, _Glob.from_wire(parameters, Code.INVALID_INPUT, what))
+            return _glob(view, _parsed(_Glob, lookup, parameters))
         case "grep":
-            return _grep(view, _Grep.from_wire(parameters, Code.INVALID_INPUT, what))
+            return _grep(view, _parsed(_Grep, lookup, parameters))
+
+
+def _parsed(model: type[_Parameters], lookup: Lookup, parameters: dict[str, Any]) -> _Parameters:
+    try:
+        return model.from_wire(parameters, Code.INVALID_INPUT, f"The input of {lookup}")
+    except AxiomError as error:
+        error.message += f" It takes {', '.join(full_schema_of(model)['properties'])}."
+        raise
 
 
 def _read(view: View, asked: _Read) -> Found:

@@ -12,7 +12,7 @@ from axiom_tui.model.wire import Count, JsonObject, Omittable, Wire
 _REFERENCE = "$ref"
 _PARAMETERS = (
     "read: {path, offset=1 (a line), limit=200} gives {path, text, totalLines, encoding, crlf, "
-    "nextOffset?, truncated}. "
+    "nextOffset?, notice?, truncated}. "
     "glob: {pattern (as in **/*.{ts,tsx}), path? (the folder to match from), limit=100} gives "
     "{paths, truncated}. "
     "grep: {pattern (a regular expression for one line), path? (a file, a folder or a list of "

@@ -13,7 +13,10 @@ from axiom_tui.review.standing import standing_of
 
 @tool(READS, CheckReport)
 def check(call: Call, arguments: BundleArguments) -> Reply:
-    """Run the project's checks on a sealed plan. A failing verdict is a normal result."""
+    """Run checks on a sealed plan.
+
+    A failing verdict is a normal result.
+    """
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
     bundle = bundle_to_check(call, arguments.bundle, workspace)
     report = report_on(bundle, workspace, call.settings.profile, arguments.profile)
@@ -27,7 +30,10 @@ def check(call: Call, arguments: BundleArguments) -> Reply:
 
 @tool(READS, Task)
 def check_start(call: Call, arguments: BundleArguments) -> Reply:
-    """Start axiom_check in the background. Fetch its report with axiom_task_get."""
+    """Start a check as a task.
+
+    It runs axiom_check in the background. Fetch its report with axiom_task_get.
+    """
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
     bundle = bundle_to_check(call, arguments.bundle, workspace)
     tasks = call.service.tasks
@@ -47,20 +53,29 @@ class TaskArguments(Wire):
 
 @tool(READS, Task, queues=False)
 def task_get(call: Call, arguments: TaskArguments) -> Reply:
-    """Tell how a background check stands and, once it has ended, give its report or error."""
+    """Get a task's report.
+
+    It tells how a background check stands and, once it has ended, gives its report or error.
+    """
     return Reply(call.service.tasks.get(arguments.task_id))
 
 
 @tool(ACTS, Task, queues=False)
 def task_cancel(call: Call, arguments: TaskArguments) -> Reply:
-    """Cancel a background check. One that has ended stays as it is."""
+    """Cancel a task.
+
+    A background check that has ended stays as it is.
+    """
     return Reply(call.service.tasks.cancel(arguments.task_id))
 
 
 @tool(READS, ApplyResult)
 def apply_dry_run(call: Call, arguments: BundleArguments) -> Reply:
-    """Tell what applying a sealed plan would do, with a unified diff. Nothing is written: here
-    the status `applied` means that it could be."""
+    """Get a sealed plan's diff. Writes nothing.
+
+    Here the status `applied` means that it could be. The diff shows no private file and no
+    credential.
+    """
     workspace = call.workspace(arguments.root)
     bundle = bundle_to_check(call, arguments.bundle, workspace)
     standing = standing_of(workspace.store, bundle.manifest_digest, bundle)

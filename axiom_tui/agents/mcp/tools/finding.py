@@ -9,7 +9,7 @@ from pydantic import Field
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.catalogue import CORE, TOOLS
 from axiom_tui.agents.mcp.declaration import READS, Reply, Tool, tool
-from axiom_tui.agents.mcp.schemas import schema_of
+from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.model.wire import Count, Omittable, Wire
 
 _IN_NAME, _IN_DESCRIPTION, _IN_SCHEMA = 16, 4, 1
@@ -65,8 +65,8 @@ def tool_search(call: Call, arguments: SearchArguments) -> Reply:
 def _score(candidate: Tool, terms: set[str]) -> int:
     places = (
         (_IN_NAME, candidate.name),
-        (_IN_DESCRIPTION, candidate.description.lower()),
-        (_IN_SCHEMA, json.dumps(schema_of(candidate.arguments)).lower()),
+        (_IN_DESCRIPTION, candidate.manual.lower()),
+        (_IN_SCHEMA, json.dumps(full_schema_of(candidate.arguments)).lower()),
     )
     return sum(points for points, text in places for term in terms if term in text)
 
@@ -74,9 +74,9 @@ def _score(candidate: Tool, terms: set[str]) -> int:
 def _described(names: list[str]) -> list[FoundTool]:
     described, room = [], _SCHEMA_CHARACTERS
     for name in names:
-        schema = schema_of(TOOLS[name].arguments)
+        schema = full_schema_of(TOOLS[name].arguments)
         size = len(json.dumps(schema))
-        entry: dict[str, Any] = {"name": name, "description": TOOLS[name].description}
+        entry: dict[str, Any] = {"name": name, "description": TOOLS[name].manual}
         if size <= room:
             room -= size
             described.append(FoundTool(**entry, input_schema=schema))

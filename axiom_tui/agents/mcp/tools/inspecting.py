@@ -42,8 +42,11 @@ class Verification(Wire):
 
 @tool(READS, Verification)
 def manifest_verify(call: Call, arguments: VerifyArguments) -> Reply:
-    """Verify that a bundle's digest, contents and attestation agree with its manifest, and list
-    the contents that are missing. Signatures are not verified."""
+    """Verify a bundle's hashes.
+
+    Its digest, contents and attestation must agree with its manifest. The result lists the
+    contents that are missing. Signatures are not verified.
+    """
     workspace = workspace_if_any(call, arguments.bundle, arguments.root)
     try:
         bundle = whole_bundle(call, arguments.bundle, workspace)
@@ -70,7 +73,10 @@ class DiffArguments(Wire):
 
 @tool(READS, ManifestDiff)
 def manifest_diff(call: Call, arguments: DiffArguments) -> Reply:
-    """List the paths that bundle b adds, removes and changes, compared with bundle a."""
+    """Compare two bundles.
+
+    The result lists the paths that b adds, removes and changes, compared with a.
+    """
     return Reply(diff_manifests(_manifest(call, arguments.a), _manifest(call, arguments.b)))
 
 
@@ -90,7 +96,7 @@ class RootList(Wire):
 
 @tool(READS, RootList)
 def roots_list(call: Call, arguments: NoArguments) -> Reply:
-    """List the projects that this server may work on."""
+    """List the values for root."""
     may_write = call.settings.autonomy != "read-only"
     entries = [
         RootEntry(
@@ -109,14 +115,19 @@ class SnapshotArguments(SnapshotOptions):
 
 @tool(READS, RepoSnapshot)
 def repo_snapshot(call: Call, arguments: SnapshotArguments) -> Reply:
-    """List a project's files with their sizes, modes and hashes. Globs take *, ** and ?."""
+    """List files and their hashes.
+
+    Sizes and modes come with them. Globs take *, ** and ?.
+    """
     return Reply(take_snapshot(call.workspace(arguments.root).store.tree, arguments))
 
 
 @tool(READS, RootStatus)
 def status(call: Call, arguments: RootArguments) -> Reply:
-    """Tell which plans wait for review, who holds the lock, whether a write was interrupted and
-    whether the history is whole."""
+    """Show waiting plans and the lock.
+
+    It also tells whether a write was interrupted and whether the history is whole.
+    """
     return Reply(root_status(call.workspace(arguments.root).store))
 
 

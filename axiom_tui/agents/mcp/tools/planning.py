@@ -1,7 +1,7 @@
 """Tools that read, build and seal a Plan."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, WithJsonSchema
 
@@ -9,7 +9,7 @@ from axiom_tui.agents.mcp.arguments import Root
 from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.declaration import ACTS, READS, Reply, tool
 from axiom_tui.agents.mcp.plan_sessions import Session
-from axiom_tui.agents.mcp.schemas import schema_of
+from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.engine.compile import Storage, compile_plan
 from axiom_tui.engine.plan_files import parse_axm
 from axiom_tui.model.bundle import Bundle
@@ -19,18 +19,20 @@ from axiom_tui.model.wire import Check, Count, Digest, JsonObject, Omittable, Pl
 from axiom_tui.review.sealing import put_up_for_review
 
 # The handlers validate these, so that a fault in a plan is ERR_INVALID_PLAN.
-_PlanDocument = Annotated[Any, WithJsonSchema(schema_of(Plan))]
-_ArtifactDocument = Annotated[Any, WithJsonSchema(schema_of(PlanArtifact))]
+_PlanDocument = Annotated[Any, WithJsonSchema(full_schema_of(Plan))]
+_PlanOrPart = Annotated[
+    Any, WithJsonSchema({"type": "object", "description": "As for axiom_plan_compile."})
+]
 _Store = Annotated[Storage, Field(description="`cas` is needed above 4 MiB of content.")]
+
+_Document = TypeVar("_Document", bound=Wire)
 
 _NAMED_CODE = re.compile(r"\((ERR_[A-Z_]+)\)$")
 _NEEDS_A_ROOT = (Code.PATCH_PREIMAGE, Code.BLOB_MISSING, Code.REF_OFFLINE)
 
 
 class ValidateArguments(Wire):
-    plan: Annotated[
-        Any, WithJsonSchema({"type": "object", "description": "As for axiom_plan_compile."})
-    ]
+    plan: _PlanOrPart
 
 
 class PlanFault(Wire):
@@ -47,7 +49,10 @@ class Validation(Wire):
 
 @tool(READS, Validation)
 def plan_validate(call: Call, arguments: ValidateArguments) -> Reply:
-    """List the faults of a Plan without sealing it."""
+    """List a Plan's faults.
+
+    The Plan is as for axiom_plan_compile, and is not sealed.
+    """
     try:
         plan = _plan_from(arguments.plan)
     except AxiomError as error:
@@ -73,8 +78,14 @@ class CompileArguments(Wire):
 
 @tool(ACTS, Bundle)
 def plan_compile(call: Call, arguments: CompileArguments) -> Reply:
-    """Seal a Plan against the files as they are, and put it into the reviewer's inbox with its
-    intent. No project file changes. Pass its manifestDigest to axiom_apply."""
+    """Seal a Plan for axiom_apply:
+    {apiVersion:'axiom.dev/v2',kind:'Plan',name,intent,artifacts:[{path,op:create|overwrite|delete,source:{type:'inline',content}|{type:'patch',format:'unified',preImage:'sha256:<hex>',body}}]}
+
+    It is sealed against the files as they are, and goes into the reviewer's inbox with its
+    intent. No project file changes. A patch's preImage is the hash of today's file, which
+    axiom_repo_snapshot gives. The result leaves out blobs that are private or hold a credential,
+    and can still be passed on whole.
+    """
     return _sealed(call, arguments.plan, arguments.store, arguments.root)
 
 
@@ -90,21 +101,27 @@ class BeginArguments(Wire):
 
 @tool(ACTS, Session)
 def plan_begin(call: Call, arguments: BeginArguments) -> Reply:
-    """Begin a Plan that is too large for one call. Go on with axiom_plan_add, and end with
-    axiom_plan_seal."""
+    """Begin a Plan in parts.
+
+    It is for a Plan that is too large for one call. Go on with axiom_plan_add, and end with
+    axiom_plan_seal.
+    """
     return Reply(call.service.sessions.begin(arguments.to_wire()))
 
 
 class AddArguments(Wire):
     session_id: str
-    artifacts: Annotated[list[_ArtifactDocument], Field(min_length=1)]
+    artifacts: Annotated[list[_PlanOrPart], Field(min_length=1)]
 
 
 @tool(ACTS, Session)
 def plan_add(call: Call, arguments: AddArguments) -> Reply:
-    """Add files to a Plan that axiom_plan_begin began: all of them or, on an error, none."""
+    """Add artifacts to a Plan.
+
+    It takes the session that axiom_plan_begin began, and adds all of them or, on an error, none.
+    """
     artifacts = [
-        PlanArtifact.from_wire(document, Code.INVALID_PLAN, f"Artifact {index}")
+        _document_from(PlanArtifact, document, f"Artifact {index}")
         for index, document in enumerate(arguments.artifacts)
     ]
     return Reply(call.service.sessions.add(arguments.session_id, artifacts))
@@ -118,7 +135,10 @@ class SealArguments(Wire):
 
 @tool(ACTS, Bundle)
 def plan_seal(call: Call, arguments: SealArguments) -> Reply:
-    """Seal a session's Plan as axiom_plan_compile would. The session ends, even on an error."""
+    """Seal a begun Plan.
+
+    It does as axiom_plan_compile would. The session ends, even on an error.
+    """
     document = call.service.sessions.end(arguments.session_id)
     return _sealed(call, document, arguments.store, arguments.root)
 
@@ -134,7 +154,10 @@ class ParsedAxm(Wire):
 
 @tool(READS, ParsedAxm)
 def axm_parse(call: Call, arguments: ParseArguments) -> Reply:
-    """Turn .axm text into a Plan, or into diagnostics with lines and columns."""
+    """Turn .axm text into a Plan.
+
+    Faults come as diagnostics with lines and columns.
+    """
     plan, diagnostics = parse_axm(arguments.source)
     return Reply(ParsedAxm(plan=plan, diagnostics=diagnostics))
 
@@ -150,7 +173,16 @@ def _sealed(call: Call, document: Any, storage: Storage, root: str | None) -> Re
 
 
 def _plan_from(document: Any) -> Plan:
-    return Plan.from_wire(document, Code.INVALID_PLAN, "The plan")
+    return _document_from(Plan, document, "The plan")
+
+
+def _document_from(model: type[_Document], document: Any, what: str) -> _Document:
+    """The list of tools only outlines these, so a fault brings the whole schema."""
+    try:
+        return model.from_wire(document, Code.INVALID_PLAN, what)
+    except AxiomError as error:
+        error.details["schema"] = full_schema_of(model)
+        raise
 
 
 def _fault(issue: dict[str, str]) -> PlanFault:

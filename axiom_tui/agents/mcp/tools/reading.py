@@ -38,15 +38,19 @@ class RecipeArguments(Recipe):
 
 @tool(READS, RecipeResult)
 def read_recipe(call: Call, arguments: RecipeArguments) -> Reply:
-    """Read files, list them by glob and grep their text, in up to 8 steps of one call. Steps run
-    in order until one fails, and can use earlier results. To find a function and read it:
+    """Read files in steps. parameters: read {path,offset,limit}, glob or grep {pattern,path}. A
+    value can be {$ref:{step:id,path:['matches',0,'path']}}.
+
+    Up to 8 steps run in order until one fails. To find a function and read it:
     {"steps": [{"id": "hit", "tool": "grep", "parameters": {"pattern": "def total"}},
     {"id": "code", "tool": "read", "parameters":
     {"path": {"$ref": {"step": "hit", "path": ["matches", 0, "path"]}},
     "offset": {"$ref": {"step": "hit", "path": ["matches", 0, "line"]}}, "limit": 40}}],
     "select": [{"step": "code", "path": ["text"]}]}.
     Output over 16,000 characters becomes a cut `preview`, so select what you need. Searches skip
-    ignored and binary files. Links, .git and .axiom cannot be read."""
+    binary files. Links, .git, .axiom, ignored files and files of secrets cannot be read, and
+    credentials are redacted.
+    """
     checkpoint = partial(_require_time, time.monotonic() + RECIPE_SECONDS)
     if len(compact_json(arguments.model_dump(exclude_unset=True))) > _MOST_INPUT_BYTES:
         message = f"The recipe is over {_MOST_INPUT_BYTES:,} bytes. Split it into several calls."

@@ -49,10 +49,13 @@ class Recovered(Wire):
 
 @tool(READS, Recovered)
 def context_recover(call: Call, arguments: RecoverArguments) -> Reply:
-    """Search the history of this project's reviews, newest first: the intents of past plans, and
-    the reviewer's decisions, reasons, comments and notes. Use it to recall why a change was made
-    or rejected. One call scans 100 records, so while `more` is true, even with no entries, pass
-    `before` to go on. Credentials are redacted."""
+    """Search past plans and review feedback.
+
+    It finds, newest first, the intents of past plans, and the reviewer's decisions, reasons,
+    comments and notes. Use it to recall why a change was made or rejected. One call scans 100
+    records, so while `more` is true, even with no entries, pass `before` to go on. Credentials
+    are redacted.
+    """
     about, cursor = arguments.manifest_digest, arguments.before
     page = recollect(
         call.workspace(arguments.root).store,

@@ -35,9 +35,12 @@ class RolledBack(Wire):
 
 @tool(CHANGES_FILES, RolledBack)
 def rollback(call: Call, arguments: RollbackArguments) -> Reply | Hold:
-    """Take back an applied plan, unless its files have changed since. Where a person reviews,
-    this waits for their decision; if it fails with details.reason `pending`, go on with
-    axiom_review_wait. Safe to repeat."""
+    """Undo an applied plan.
+
+    It is refused if the files have changed since. Where a person reviews, this waits for their
+    decision; if it fails with details.reason `pending`, go on with axiom_review_wait. Safe to
+    repeat.
+    """
     workspace, digest = call.workspace(arguments.root), digest_from(arguments.manifest_digest)
     try:
         return _roll_back(call, workspace, digest)

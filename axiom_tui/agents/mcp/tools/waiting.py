@@ -39,9 +39,11 @@ class ReviewStatus(Wire):
 
 @tool(READS, ReviewStatus)
 def review_wait(call: Call, arguments: WaitArguments) -> Hold:
-    """Wait a while for the reviewer's decision about a plan or a rollback. The status `pending`
-    is a normal result: call again. `applied` means that the files are written, and `rejected`
-    comes with the reviewer's reason."""
+    """Await the reviewer. Repeat while pending.
+
+    It waits a while for the decision about a plan or a rollback. `applied` means that the files
+    are written, and `rejected` comes with the reviewer's reason.
+    """
     digest = digest_from(arguments.manifest_digest)
     store = call.open(call.roots.locate(digest, arguments.root)).store
     seconds = None if arguments.timeout_ms is None else arguments.timeout_ms / 1000

@@ -43,9 +43,11 @@ class ApplyArguments(BundleArguments):
 
 @tool(CHANGES_FILES, ApplyResult)
 def apply(call: Call, arguments: ApplyArguments) -> Reply | Hold:
-    """Write a sealed plan, wholly or not at all. confirmDigest is required. Where a person
-    reviews, this waits for their decision; if it fails with details.reason `pending`, go on with
-    axiom_review_wait. Safe to repeat."""
+    """Write a sealed plan. Give its manifestDigest as bundle and confirmDigest.
+
+    It is written wholly or not at all. Where a person reviews, this waits for their decision; if
+    it fails with details.reason `pending`, go on with axiom_review_wait. Safe to repeat.
+    """
     if arguments.mode == "pr":
         message = "This server makes no branches or commits. Leave `mode` out, then use git."
         raise AxiomError(Code.UNSUPPORTED_OP, message)
@@ -84,9 +86,12 @@ class WriteResult(ApplyResult):
 
 @tool(CHANGES_FILES, WriteResult)
 def write(call: Call, arguments: WriteArguments) -> Reply | Hold:
-    """Write or delete whole files, in two calls. Without confirmDigest it checks them and gives a
-    preview with a manifestDigest. Repeat the same call with that as confirmDigest to write them
-    as axiom_apply would."""
+    """Write or delete whole files. Call once to preview, then again with its manifestDigest as
+    confirmDigest.
+
+    The first call checks the files. The second repeats its arguments, and writes as axiom_apply
+    would.
+    """
     workspace = call.workspace(arguments.root)
     require_profile(workspace, arguments.profile)
     request = WriteRequest.of(arguments.files, arguments.intent, arguments.profile)
