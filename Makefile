@@ -5,13 +5,20 @@ APP := .venv-demo
 TEST := .venv-test
 DEV := .venv
 
-.PHONY: demo test lint screenshots bench
+AGENTS := tests/real_agents
+# A network namespace with only loopback. Anyone but root needs a user namespace for it.
+OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
+
+.PHONY: demo test test-agents lint screenshots bench
 
 demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
 
 test: $(TEST)/.installed
 	$(TEST)/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+test-agents: $(TEST)/.installed $(AGENTS)/node_modules/.installed
+	$(OFFLINE) $(TEST)/bin/pytest -q -n 2 --dist worksteal $(AGENTS)
 
 lint: $(DEV)/.installed
 	$(DEV)/bin/ruff check
@@ -24,6 +31,10 @@ bench: $(TEST)/.installed
 
 screenshots: $(TEST)/.installed
 	$(TEST)/bin/python -m screenshots.take
+
+$(AGENTS)/node_modules/.installed: $(AGENTS)/package.json
+	npm install --prefix $(AGENTS) --no-package-lock --no-audit --no-fund --silent
+	touch $@
 
 $(APP)/.installed: EXTRAS :=
 $(TEST)/.installed: EXTRAS := [test]

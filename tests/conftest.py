@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.projects import copy_recorded
 
+_AGENT_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -31,7 +33,7 @@ def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
-    for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY", *_AGENT_HOMES):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")  # or every child compiles the package anew
     previous = os.umask(0o022)

@@ -13,6 +13,11 @@ _REMEDIES = {
 _ALREADY_THERE = (
     "It was in the file before your edit. Leave it, and ask your user to waive the finding."
 )
+_ALREADY_WRITTEN = (
+    "The reviewer approved this edit, and it is already written. "
+    "Do not repeat it. Read the file again and go on."
+)
+_RESHAPED = "This call was not run, since the review has written the files. Read them again."
 _ENDINGS = {
     "pending": "The reviewer has not decided yet. Nothing was written.",
     "stale": "Nothing was written: a file changed while the plan waited. "
@@ -48,3 +53,11 @@ def about_answer(answer: Answer) -> str:
         return f"Nothing was written. {frozen_by(answer.freeze)} Stop, and tell your user."
     ending = _ENDINGS[answer.state]
     return f"{ending} {answer.briefing}".strip()
+
+
+def about_held_edit(answer: Answer) -> str:
+    """For an edit that the agent's own tool is not to write."""
+    if answer.state != "applied":
+        return about_answer(answer)
+    written = _RESHAPED if answer.standing.amendments else _ALREADY_WRITTEN
+    return f"{written} {answer.briefing}".strip()

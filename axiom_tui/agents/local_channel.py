@@ -1,14 +1,17 @@
 """Notes to the agents that use our own MCP server or hook, through the project's database."""
 
 import re
+import time
 import uuid
+from contextlib import suppress
 
 from axiom_tui.agents.channel import Recipient
 from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.note import ENDED_FIRST, NOT_RUNNING, Note
 from axiom_tui.model.wording import storable
-from axiom_tui.store.runs import Run, live_runs, raise_flag
+from axiom_tui.store import layout
+from axiom_tui.store.runs import ANNOUNCE_SECONDS, Run, live_runs, raise_flag
 from axiom_tui.store.store import Store
 
 # It must fit into what a hook may say, beside the hook's own words.
@@ -23,10 +26,11 @@ class LocalChannel:
         self._store = store
 
     def recipients(self) -> list[Recipient]:
-        """A run that has ended is listed for as long as notes are queued for it."""
+        """A run that has ended stays listed while it has notes that are queued or never came."""
+        self._let_servers_appear()
         live = {run.id: _recipient(run) for run in live_runs(self._store.tree)}
-        queues = self._store.notes.runs_with_a_queue().items()
-        ended = [Recipient(run, agent, "ended", has_ended=True) for run, agent in queues]
+        undelivered = self._store.notes.runs_with_undelivered(since=_day_before()).items()
+        ended = [Recipient(run, agent, "ended", has_ended=True) for run, agent in undelivered]
         return [*live.values(), *(each for each in ended if each.key not in live)]
 
     def notes(self, recipient: Recipient) -> list[Note]:
@@ -73,6 +77,17 @@ class LocalChannel:
         if not (waits and self._store.notes.move(note, "cancelled")):
             raise _no_longer("waiting")
 
+    def _let_servers_appear(self) -> None:
+        """A server that has only read so far waits for a database to announce itself in."""
+        tree = self._store.tree
+        if tree.signature(layout.DATABASE):
+            return
+        with suppress(OSError, AxiomError):
+            self._store.database.require_on_disk()
+            deadline = time.monotonic() + 4 * ANNOUNCE_SECONDS
+            while not live_runs(tree) and time.monotonic() < deadline:
+                time.sleep(ANNOUNCE_SECONDS / 10)
+
     def _is_live(self, recipient: Recipient) -> bool:
         return any(run.id == recipient.key for run in live_runs(self._store.tree))
 
@@ -85,6 +100,10 @@ class LocalChannel:
 def _recipient(run: Run) -> Recipient:
     active = clock.age(clock.timestamp(run.active_at))
     return Recipient(run.id, run.agent, f"{run.through} {run.id[-6:]}, active {active}")
+
+
+def _day_before() -> str:
+    return clock.timestamp(time.time() - 24 * 3600)
 
 
 def _checked(text: str) -> str:

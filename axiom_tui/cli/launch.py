@@ -20,9 +20,12 @@ def open_app(
     require_terminal()
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
     gc.disable()
+    from axiom_tui.agents.ancestry import require_no_agent
     from axiom_tui.review.workspace import Workspace
 
     folders = dict.fromkeys(root_from(root).resolve() for root in roots) or [root_from(None)]
+    for folder in folders:
+        require_no_agent(folder.resolve())
     with ExitStack() as stack:
         workspaces = [stack.enter_context(Workspace(folder, profile)) for folder in folders]
         for workspace in workspaces if alone else ():

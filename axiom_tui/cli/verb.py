@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.cli.launch import root_from
 from axiom_tui.cli.options import json_option, outer_option, outer_root, root_option
 from axiom_tui.cli.signals import ENDING_SIGNALS
@@ -35,6 +36,10 @@ class Call:
     @property
     def actor(self) -> Actor:
         return self.workspace.actor("cli" if sys.stdin and sys.stdin.isatty() else "script")
+
+    def require_reviewer(self) -> None:
+        """For a verb that decides. It comes first, so an agent gets no advice on its options."""
+        require_no_agent(self.workspace.root)
 
     def answer(self, document: Any) -> None:
         if self.as_json:

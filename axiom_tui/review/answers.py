@@ -40,6 +40,10 @@ class Answer:
     def reason(self) -> str:
         return self.decision.reason if self.decision else ""
 
+    def is_for_other_call(self, call_id: str) -> bool:
+        review = self.standing.review
+        return review is not None and review.is_taken_by_other(call_id)
+
 
 def standing_as_reshaped(store: Store, digest: str) -> Standing:
     """Of what the reviewer made of the plan, or else of the plan itself."""
@@ -65,11 +69,16 @@ def answer_for(store: Store, digest: str) -> Answer:
 
 
 def await_answer(
-    store: Store, waiter: Waiter, seconds: float, give_up: Callable[[], bool] = lambda: False
+    store: Store,
+    waiter: Waiter,
+    seconds: float,
+    give_up: Callable[[], bool] = lambda: False,
+    call_id: str = "",
 ) -> Answer:
     """Return once the plan is anything but `pending`, the gate is frozen or the time is up.
 
-    It holds no lock. Meanwhile the app shows that the agent waits.
+    It holds no lock. Meanwhile the app shows that the agent waits. A waiter that writes takes the
+    approval for `call_id`, unless another call has.
     """
     deadline = time.monotonic() + seconds
     with Presence(store.tree, waiter) as presence:
@@ -78,7 +87,7 @@ def await_answer(
             answer = _answer_at_rest(store, waiter)
             if answer.state == "approved" and waiter.writes:
                 # Taken before the presence ends, or the approver would think the hook gone.
-                if take(store, answer.standing):
+                if answer.is_for_other_call(call_id) or take(store, answer.standing, call_id):
                     return answer
                 answer = Answer(replace(answer.standing, state="pending"))
             settled = answer.state != "pending" or answer.freeze

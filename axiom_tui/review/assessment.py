@@ -52,7 +52,8 @@ def require_waiting(standing: Standing) -> None:
     if state == "invalid":
         raise standing.invalidity()
     if state == "approved":
-        message = f"{name} is approved, and the agent's tool has yet to write it."
+        message = f"{name} is approved, and the agent's tool has yet to write it. "
+        message += "The agent may be asking again in its own window."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if state == "diverged":
         message = (

@@ -1,14 +1,15 @@
 """All that the reviewer has to say with a decision, as the agent reads it."""
 
-from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine.past import find_content
 from axiom_tui.model.amendment import Amendment
+from axiom_tui.model.comment import Comment
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.amending import net_amendments
 from axiom_tui.review.commenting import as_markdown, comments_on
 from axiom_tui.review.markdown import fenced
 from axiom_tui.review.preview import preview_of
+from axiom_tui.review.privacy import Privacy
 from axiom_tui.review.standing import Standing
 from axiom_tui.store.store import Store
 
@@ -53,12 +54,19 @@ def briefing_on(store: Store, plan: Standing, decision: Decision | None) -> str:
         ]
     if store.comments.on(review.id):
         comments = comments_on(store, review.id, preview_of(store, plan).files)
-        parts += ["Their comments:", as_markdown(comments)]
+        parts += ["Their comments:", as_markdown(_safely_quoted(store, each) for each in comments)]
     if run := store.verify_runs.sent_with(review.id):
         parts.append(_run_in_words(run))
     if plan.state == "rejected" and is_stuck(store, review.run):
         parts.append(RETHINK)
     return "\n\n".join(parts)
+
+
+def _safely_quoted(store: Store, comment: Comment) -> Comment:
+    from axiom_tui.review.redaction import redacted  # it loads the checks
+
+    is_private = Privacy(store.root, store.root).hides(comment.path)
+    return comment._replace(quote="" if is_private else redacted(comment.quote))
 
 
 def _run_in_words(run: VerifyRun) -> str:
@@ -86,8 +94,11 @@ def _told(store: Store, plan: Standing, amendment: Amendment) -> str:
         return f"{path} had changed meanwhile, and your edit was merged into it. Read it again."
     if whole:
         return f"Left out: all of your change to {path}."
+    from axiom_tui.review.redacted_diff import redacted_diff  # it loads the checks
+
     old, new = (each and find_content(store, plan.bundle, path, each.sha256) for each in (was, now))
     heading, sides = f"Changed by the reviewer in {path}:", (old, new)
     if kind == "left-out":
         heading, sides = f"Left out of {path}, and not written:", (new, old)
-    return f"{heading}\n{unified_diff([(path, *sides)], _MOST_DIFF_BYTES)}".rstrip("\n")
+    diff = redacted_diff([(path, *sides)], Privacy(store.root, store.root), _MOST_DIFF_BYTES)
+    return f"{heading}\n{diff}".rstrip("\n")

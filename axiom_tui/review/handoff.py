@@ -55,7 +55,7 @@ def hand_over(store: Store, prepared: Prepared, review: Review, mandate: Mandate
     return not withdrawn
 
 
-def take(store: Store, plan: Standing) -> bool:
+def take(store: Store, plan: Standing, call_id: str) -> bool:
     """For the hook: whether the tool may write now, which is only onto the tree that was seen."""
     review, handed = plan.open_review, handed_write(store, plan.digest)
     if review is None or handed is None or store.decisions.freeze():
@@ -63,7 +63,7 @@ def take(store: Store, plan: Standing) -> bool:
     approved_on = {change.path: change.before for change in handed[1].changes}
     if tree_of(store, plan.require_bundle()) != approved_on:
         return False
-    return store.reviews.move_handoff(review.id, review.handoff, "taken")
+    return store.reviews.take_handoff(review.id, call_id)
 
 
 def withdraw(store: Store, digest: str) -> None:

@@ -32,14 +32,14 @@ def reject(
     return _close(store, seen, "reject", "rejected", Mandate(actor, reason, report=report), run)
 
 
-def dismiss(store: Store, seen: Standing, actor: Actor) -> Decision:
+def dismiss(store: Store, seen: Standing, actor: Actor, reason: str = "") -> Decision:
     """Also withdraws an approval that has not been written, and acknowledges a divergence."""
     if seen.state == "diverged" and not seen.in_inbox:
         raise AxiomError(Code.CONFLICT, f"The divergence of {seen.name} has been settled already.")
     if seen.state == "approved":
         settle_handoffs(store, seen.require_bundle().manifest.paths, "failed")
     closure: Closure = "diverged" if seen.state == "diverged" else "dismissed"
-    return _close(store, seen, "dismiss", closure, Mandate(actor))
+    return _close(store, seen, "dismiss", closure, Mandate(actor, reason))
 
 
 def reopen(store: Store, seen: Standing, actor: Actor) -> Decision:

@@ -51,7 +51,7 @@ class Holder:
     @property
     def dead(self) -> bool:
         pid = self.fields.get("pid")
-        return isinstance(pid, int) and self.host == socket.gethostname() and not _runs(pid)
+        return isinstance(pid, int) and self.host == socket.gethostname() and not is_running(pid)
 
     def silent_for(self, seconds: float) -> bool:
         return time.time() - self.touched > seconds
@@ -178,7 +178,7 @@ def next_id() -> str:
     return f"{milliseconds:015d}{next(_counter) % 1_000_000:06d}{secrets.token_hex(3)}"
 
 
-def _runs(pid: int) -> bool:
+def is_running(pid: int) -> bool:
     import psutil  # only when two processes meet
 
     try:

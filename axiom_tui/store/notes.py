@@ -1,7 +1,7 @@
 """Notes to agents, each bound to one run."""
 
 from axiom_tui.model import clock
-from axiom_tui.model.note import Note, NoteStatus
+from axiom_tui.model.note import ENDED_FIRST, Note, NoteStatus
 from axiom_tui.store.database import Database
 
 _FIELDS = "client_id, text, status, reason"
@@ -26,9 +26,12 @@ class Notes:
         sql = f"SELECT {_FIELDS} FROM notes WHERE run = ? AND status = 'accepted' ORDER BY at, id"
         return [Note(*row) for row in self._database.query(sql, run)]
 
-    def runs_with_a_queue(self) -> dict[str, str]:
-        """Each with its agent."""
-        return dict(self._database.query("SELECT run, agent FROM notes WHERE status = 'queued'"))
+    def runs_with_undelivered(self, since: str) -> dict[str, str]:
+        """Each with its agent: those with a queue, or with a recent note that has not arrived."""
+        sql = """
+            SELECT run, agent FROM notes WHERE status = 'queued'
+            OR at >= ? AND (status = 'accepted' OR status = 'rejected' AND reason = ?)"""
+        return dict(self._database.query(sql, since, ENDED_FIRST))
 
     def delivered(self) -> list[tuple[str, str, str]]:
         """The run, the time of sending and the text of each, oldest first."""

@@ -41,6 +41,11 @@ class Review(NamedTuple):
     amends: int | None
     """The review one step earlier."""
     amended: str | None
+    taken_by: str | None
+    """The id of the one tool call that may write the approval."""
+
+    def is_taken_by_other(self, call_id: str) -> bool:
+        return self.taken_by not in (None, call_id)
 
     @property
     def amendments(self) -> list[Amendment]:
@@ -179,9 +184,17 @@ class Reviews:
     def move_handoff(self, review: int, was: Handoff | None, now: Handoff | None) -> bool:
         """False if another process moved it first, or closed the review."""
         sql = """
-            UPDATE reviews SET handoff = ? WHERE id = ? AND handoff IS ? AND closed_as IS NULL
-            RETURNING 1"""
+            UPDATE reviews SET handoff = ?, taken_by = NULL
+            WHERE id = ? AND handoff IS ? AND closed_as IS NULL RETURNING 1"""
         return bool(self._database.write(sql, now, review, was))
+
+    def take_handoff(self, review: int, call_id: str) -> bool:
+        """False if another call has taken it, or it was withdrawn."""
+        sql = """
+            UPDATE reviews SET handoff = 'taken', taken_by = ?1 WHERE id = ?2
+            AND handoff IN ('offered', 'taken') AND coalesce(taken_by, ?1) = ?1
+            AND closed_as IS NULL RETURNING 1"""
+        return bool(self._database.write(sql, call_id, review))
 
     def _set_lineage(self, review: int, *lineage: object) -> None:
         sql = "UPDATE reviews SET origin = ?, amends = ?, amended = ? WHERE id = ?"

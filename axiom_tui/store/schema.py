@@ -130,4 +130,20 @@ MIGRATIONS: list[list[str]] = [
         )""",
         "CREATE TABLE viewed (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",
     ],
+    [
+        "ALTER TABLE reviews ADD COLUMN taken_by TEXT",
+        """CREATE TABLE calls (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            run TEXT NOT NULL,
+            request TEXT NOT NULL,
+            call_id TEXT NOT NULL,
+            entries TEXT NOT NULL,
+            pid INTEGER NOT NULL,
+            state TEXT NOT NULL DEFAULT 'waiting',
+            message TEXT NOT NULL DEFAULT '',
+            review INTEGER,
+            outlasts_turn INTEGER NOT NULL,
+            deferred INTEGER NOT NULL DEFAULT 0
+        )""",
+    ],
 ]

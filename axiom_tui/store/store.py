@@ -4,6 +4,7 @@ from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store.bundles import Bundles
+from axiom_tui.store.calls import Calls
 from axiom_tui.store.catalogue import Catalogue
 from axiom_tui.store.chain import Chain
 from axiom_tui.store.changed_lines import ChangedLines
@@ -40,6 +41,7 @@ class Store:
         self.database = Database(self.tree, creates=not looking)
         self.catalogue = Catalogue(self.database)
         self.reviews = Reviews(self.database)
+        self.calls = Calls(self.database)
         self.decisions = Decisions(self.database)
         self.marks = Marks(self.database)
         self.waivers = Waivers(self.database)

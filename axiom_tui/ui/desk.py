@@ -25,6 +25,7 @@ from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.sifter import Sifter
 from axiom_tui.ui.subject import Subject
 from axiom_tui.ui.verdicts import Verdicts
+from axiom_tui.ui.wiring_watch import WiringWatch
 
 _KEPT_SUBJECTS = 6
 # A subject that opens sooner than this replaces the last one with no "Reading…" in between.
@@ -73,6 +74,7 @@ class Desk:
         self.has_the_plans = asyncio.Event()
         self.has_the_history = asyncio.Event()
         self._attention = Attention(send_to_terminal, look.config.notify)
+        self._wiring = WiringWatch(list(self.workspaces), self.background, self.screen)
         self._viewed = 0
         self._changed = asyncio.Event()
         self._subjects: dict[str, Subject] = {}
@@ -96,6 +98,7 @@ class Desk:
         self.results.follow(self.subject)
         self.verdicts.assess_the_rest()
         self.screen.set_interval(_CLOCK_SECONDS, self._update_ages)
+        self._wiring.start()
 
     def close(self) -> None:
         self.reader.cancel()
@@ -250,7 +253,7 @@ class Desk:
         is_listed = any(each.key == plan.key for each in self.snapshot.plans)
         has_left = not is_listed and not self.is_automatic(plan)
         now = self.subject.plan if self.subject else None
-        self._tell(news.why_the_diff_changed(plan, now, has_left))
+        self._tell(news.why_the_diff_changed(plan, now, has_left, self.snapshot.history or []))
 
     def _tell_what_is_new(self, old: Snapshot, new: Snapshot) -> None:
         if new.plans is not old.plans and old.history:
@@ -260,6 +263,7 @@ class Desk:
         if new.plans is not old.plans and old.history is not None:
             self._tell(news.divergence_among(old.plans, new.plans))
         if new.history and old.history is not None and new.history is not old.history:
+            self._tell(news.dismissal_among(old.history, new.history))
             self._tell(news.override_among(old.history, new.history))
 
     def _tell(self, phrase: Phrase | None) -> None:

@@ -5,9 +5,13 @@ from axiom_tui.review.standing import Standing
 from axiom_tui.ui.prose import Phrase
 
 
-def why_the_diff_changed(before: Standing, now: Standing | None, has_left: bool) -> Phrase | None:
+def why_the_diff_changed(
+    before: Standing, now: Standing | None, has_left: bool, history: list[Entry]
+) -> Phrase | None:
     if now is None or now.key != before.key:
-        return (f"{before.name} no longer waits for review.", "warning") if has_left else None
+        latest = [entry for entry in history[:1] if entry.digest == before.digest]
+        gone: Phrase = f"{before.name} no longer waits for review.", "warning"
+        return (dismissal_among([], latest) or gone) if has_left else None
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"
     if now.tree and now.tree != before.tree:
@@ -22,6 +26,16 @@ def override_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
         if entry.overrides and entry.key not in known:
             news = f"Another program applied {entry.name} after its rejection. See the journal."
             return news, "bad"
+    return None
+
+
+def dismissal_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
+    """The hook dismisses a plan whose call the user declined or interrupted in the agent."""
+    known = {entry.key for entry in old if entry.event == "dismissed"}
+    for entry in new:
+        decision = entry.decision if entry.event == "dismissed" and entry.key not in known else None
+        if decision and decision.actor.via == "auto":
+            return f"{entry.name}: {decision.reason}", "warning"
     return None
 
 

@@ -3,34 +3,42 @@
 import json
 import subprocess
 import time
+from pathlib import Path
 
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.presence import waiters
 from tests.cli.running import COMMAND
 
 PATIENCE_SECONDS = 60
+CAPTURED = Path(__file__).parents[1] / "recorded" / "hooks"
+_TEMPLATES = {
+    "claude": ("PreToolUse-Write", "PostToolUse-Write"),
+    "codex": ("PreToolUse-apply_patch", "PostToolUse-apply_patch"),
+    "gemini": ("BeforeTool-write_file", "AfterTool-write_file"),
+    "copilot": ("preToolUse-create", "postToolUse-edit"),
+}
+
+
+def captured(agent, name, root, run="run-1", **more):
+    """What the real CLI sent, as if from this project and session."""
+    text = (CAPTURED / agent / f"{name}.json").read_text()
+    sent = json.loads(text.replace('"/project', json.dumps(str(root))[:-1]))
+    return sent | {"sessionId" if agent == "copilot" else "session_id": run} | more
 
 
 def payload(agent, root, tool, arguments, after=False, run="run-1", **more):
+    """A captured payload with another call in it. Those of the editors are known from reports."""
+    call = {"tool_name": tool, "tool_input": arguments}
     event = "PostToolUse" if after else "PreToolUse"
-    common = {"cwd": str(root), "session_id": run, "tool_name": tool, "tool_input": arguments}
     match agent:
         case "copilot":
-            text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-            result = {"toolResult": {"resultType": "success"}} if after else {}
-            fields = {"sessionId": run, "cwd": str(root), "toolName": tool, "toolArgs": text}
-            return fields | result | more
+            call = {"toolName": tool, "toolArgs": arguments}
         case "cursor":
-            return {
-                "conversation_id": run,
-                "workspace_roots": [str(root)],
-                "hook_event_name": "postToolUse" if after else "preToolUse",
-                "tool_name": tool,
-                "tool_input": arguments,
-            } | more
-        case "gemini":
-            event = "AfterTool" if after else "BeforeTool"
-    return common | {"hook_event_name": event} | more
+            place = {"conversation_id": run, "workspace_roots": [str(root)]}
+            return place | call | {"hook_event_name": "p" + event[1:]} | more
+        case "vscode" | "opencode":
+            return {"cwd": str(root), "session_id": run, "hook_event_name": event} | call | more
+    return captured(agent, _TEMPLATES[agent][after], root, run) | call | more
 
 
 def patch(*lines):
@@ -46,6 +54,7 @@ def creation(agent, root, path, line):
         "gemini": ("write_file", {"file_path": target, "content": content}),
         "copilot": ("create", {"path": target, "file_text": content}),
         "vscode": ("create_file", {"filePath": target, "content": content}),
+        "opencode": ("write", {"filePath": target, "content": content}),
         "cursor": ("Write", {"file_path": target, "content": content}),
     }[agent]
 
@@ -53,9 +62,9 @@ def creation(agent, root, path, line):
 class Hook:
     """One run of the hook. With nothing to send, its standard input stays open."""
 
-    def __init__(self, sent, *options, command=COMMAND):
+    def __init__(self, sent, *options, command=COMMAND, cwd=None):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.process = subprocess.Popen([*command, "hook", *map(str, options)], **pipes)
+        self.process = subprocess.Popen([*command, "hook", *map(str, options)], cwd=cwd, **pipes)
         if sent is not None:
             with self.process.stdin as stdin:
                 stdin.write(sent if isinstance(sent, bytes) else json.dumps(sent).encode())

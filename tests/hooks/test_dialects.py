@@ -9,7 +9,7 @@ import pytest
 from axiom_tui.agents.hooks.call import Call
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
 from tests.cli.running import apply, roll_back, states
-from tests.hooks.agents import creation, patch, payload
+from tests.hooks.agents import CAPTURED, captured, creation, patch, payload
 from tests.support.projects import files_of, write_files
 
 
@@ -22,6 +22,7 @@ def denial(agent, reason):
     return {
         "claude": before_tool("deny", permissionDecisionReason=reason),
         "codex": before_tool("deny", permissionDecisionReason=reason),
+        "opencode": before_tool("deny", permissionDecisionReason=reason),
         "gemini": {"decision": "deny", "reason": reason},
         "copilot": {"permissionDecision": "deny", "permissionDecisionReason": reason},
         "vscode": before_tool("deny", permissionDecisionReason=reason, additionalContext=reason),
@@ -40,6 +41,7 @@ def context(agent, text):
 ALLOWED = {
     "claude": before_tool("allow"),
     "codex": None,
+    "opencode": before_tool("allow"),
     "gemini": {"decision": "allow"},
     "copilot": {"permissionDecision": "allow"},
     "vscode": before_tool("allow"),
@@ -60,7 +62,8 @@ def test_a_rejection_an_approval_and_a_different_write(agent, watched, hook, cli
     )
     assert first.reply() == denial(agent, reason)
 
-    second = hook(payload(agent, watched, *call))
+    unnamed = ("--agent", agent) if agent == "opencode" else ()  # only our plugin sends these
+    second = hook(payload(agent, watched, *call), *unnamed)
     assert second.waits(watched) == digest
     assert apply(cli, watched, digest).json["status"] == "approved"
     assert second.reply() == ALLOWED[agent]
@@ -154,3 +157,29 @@ def test_a_codex_patch_over_several_files_is_one_plan_and_rolls_back(watched, ho
     assert roll_back(cli, watched, digest).code == 0
     assert files_of(watched) == before
     assert not (watched / "new").exists()
+
+
+EDIT_TOOLS = ("Write", "Edit", "apply_patch", "heredoc", "write_file", "replace", "create", "edit")
+KINDS = {
+    "before": ("PreToolUse", "preToolUse", "BeforeTool"),
+    "after": ("PostToolUse", "PostToolUseFailure", "postToolUse", "AfterTool"),
+    "start": ("SessionStart", "sessionStart"),
+    "prompt": ("UserPromptSubmit", "userPromptSubmitted", "BeforeAgent"),
+    "stop": ("Stop", "agentStop", "AfterAgent"),
+    "end": ("SessionEnd", "sessionEnd"),
+    "other": ("PostToolBatch", "Notification"),
+}
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"), [(file.parent.name, file.stem) for file in sorted(CAPTURED.glob("*/*.json"))]
+)
+def test_every_captured_payload_is_understood(agent, name, root):
+    call = Call(json.dumps(captured(agent, name, root)).encode())
+    event, *details = name.split("-")
+    dialect = dialect_of(call, agent)
+
+    assert event in KINDS[call.kind]
+    assert call.run == "run-1"
+    assert dialect.name == agent
+    assert bool(dialect.edits(call)) == any(each in EDIT_TOOLS for each in details)

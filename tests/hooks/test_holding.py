@@ -1,8 +1,10 @@
 """An edit's way from the hook to the journal, by every road."""
 
+import threading
+
 import pytest
 
-from axiom_tui.agents.hooks.holding import Request, hold_edit
+from axiom_tui.agents.hooks.holding import Hold, Request, hold_edit
 from axiom_tui.review import handoff
 from axiom_tui.review.checking import check, waive
 from axiom_tui.review.drafting import File, draft_of
@@ -107,12 +109,13 @@ def test_an_approval_ends_when_its_agent_has_moved_on(allowed, root, cli, monkey
     with Workspace(root) as workspace:
         base = workspace.store.tree.versions(["cart.py"])
         draft = draft_of("other", "Another way.", {"cart.py": File(b"rate = 0\n")}, base)
-        request = Request("claude", "run-1", "another call", ["cart.py"], lambda: draft)
+        request = Request("claude", "run-1", "id", "another call", ["cart.py"], lambda: draft)
+        hold = Hold(call=0, until=0, app_due=0, deferred=False, interrupted=threading.Event())
         monkeypatch.setattr(handoff, "QUIET_SECONDS", 3600)
-        assert "has yet to land" in hold_edit(workspace, request, until=0).message
+        assert "has yet to land" in hold_edit(workspace, request, hold).message
         assert states(cli, root) == {"edit-cart-py": "approved"}
         monkeypatch.setattr(handoff, "QUIET_SECONDS", 0)
-        assert "keep waiting" in hold_edit(workspace, request, until=0).message
+        assert "keep waiting" in hold_edit(workspace, request, hold).message
     assert states(cli, root) == {"edit-cart-py": "superseded", "other": "pending"}
 
 

@@ -9,6 +9,7 @@ import pytest
 from axiom_tui.cli import entry
 from axiom_tui.store.presence import waiters
 from axiom_tui.store.tree import Tree
+from tests.cli.running import in_a_process
 from tests.mcp_server import person
 from tests.support.mcp_client import (
     AGENT,
@@ -158,3 +159,26 @@ def test_a_bad_start_says_why_in_one_line(busy, arguments, code, monkeypatch, ca
     assert output == ""
     assert complaint.endswith(f"({code})\n")
     assert complaint.count("\n") == 1
+
+
+async def test_an_agent_that_has_only_read_in_a_new_project_can_be_sent_a_note(root):
+    async with agent_of_process(root) as agent:
+        await agent.gets("status")
+        assert list(root.iterdir()) == []
+        sent = in_a_process("steer", "-m", "Use Decimal", "--json", "--root", root)
+        assert sent.json["status"] == "accepted"
+        assert "Use Decimal" in (await agent.gets("status"))["fromReviewer"][0]
+
+
+async def test_a_comment_does_not_quote_a_private_file_to_the_agent(root):
+    write_files(root, {".env": "PASSWORD=swordfish\n"})
+    async with agent_in_memory(root) as agent, reviewing(root) as reviewer:
+        digest = await agent.seals(root, "debug", {".env": "DEBUG=1\n"})
+        await reviewer.sees("swordfish")
+        await reviewer.rest()
+        await reviewer.press("c", *"Keep this", "enter")
+        person.rejects(root, digest, "No")
+        told = json.dumps(await agent.gets("review_wait", manifestDigest=digest))
+    assert "Keep this" in told
+    assert "swordfish" not in told
+    assert "DEBUG" not in told

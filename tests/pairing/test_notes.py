@@ -1,6 +1,7 @@
 """Notes: delivered once, to one run, with a receipt; and the advice to an agent that is stuck."""
 
 import json
+import os
 from contextlib import closing
 
 from axiom_tui.agents.ax_code.channel import AxCodeChannel
@@ -75,7 +76,7 @@ def test_the_hook_delivers_after_any_tool_and_wakes_a_held_edit(watched, hook, c
 
 def test_steer_asks_which_of_several_agents(project, cli):
     for run, agent in [("1", "claude"), ("2", "codex")]:
-        announce(Tree(project), run, agent, "hook")
+        announce(Tree(project), run, agent, "hook", os.getpid())
     assert steer(cli, project, "Hello").refusal == (2, "ERR_USAGE")
     assert steer(cli, project, "Hello", "--agent", "Codex").json["run"] == "2"
 

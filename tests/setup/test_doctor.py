@@ -28,11 +28,9 @@ def said(cli, root, status):
     return "\n".join(f"{check['subject']}: {check['message']} {check['fix']}" for check in found)
 
 
-def configured_hooks(root, name):
-    return [
-        probes.ConfiguredHook(name, hook.event, hook.invocation(read_source(root, hook.file)))
-        for hook in AGENTS[name].hooks[:2]
-    ]
+def configured_hook(root, name):
+    hook = AGENTS[name].hooks[0]
+    return probes.ConfiguredHook(name, hook.invocation(read_source(root, hook.file)))
 
 
 def test_fresh_wiring_holds_and_the_project_stays_as_it_was(cli, repo):
@@ -49,20 +47,21 @@ def test_fresh_wiring_holds_and_the_project_stays_as_it_was(cli, repo):
 def test_the_hook_that_init_wrote_takes_an_edit_to_the_journal(cli, repo, on_path, name):
     cli(repo, "init", "--yes", "--agent", name)
     before = snapshot(repo)
-    probes.try_hooks(*configured_hooks(repo, name))  # raises at the first step that goes wrong
+    # It raises at the first step that goes wrong.
+    probes.try_hooks([configured_hook(repo, name)], holds_an_edit=True)
     assert snapshot(repo) == before
 
 
 def test_a_hook_that_answers_wrongly_is_found_out(cli, repo):
     cli(repo, "init", "--yes", "--agent", "claude")
-    before, after = configured_hooks(repo, "claude")
-    with pytest.raises(ProbeError, match=r"did not deny an edit to \.axiom/"):
-        probes.try_hooks(before._replace(event="PostToolUse"), after)
+    mismatched = configured_hook(repo, "claude")._replace(agent="gemini")
+    with pytest.raises(ProbeError, match="did not deny a call without arguments"):
+        probes.try_hooks([mismatched], holds_an_edit=False)
 
 
-def test_a_server_that_does_not_start_says_why(repo):
+def test_a_server_that_does_not_start_says_why(repo, on_path):
     with pytest.raises(ProbeError, match=r"exit code 2.*--nonsense"):
-        probes.list_tools(Invocation(this_program(), "mcp", ("--nonsense",)), repo, None)
+        probes.list_tools(Invocation(this_program(), "mcp", ("--nonsense",)), repo)
 
 
 def test_before_init_it_fails_and_makes_no_store(cli, repo):
@@ -93,7 +92,8 @@ def test_a_command_that_is_not_ours_is_never_run(cli, uninstalled, bin_folder):
         (SETTINGS, "--agent claude", "--agent gemini", "does not say --agent claude"),
         (SETTINGS, "--agent claude", "--agent claude --root /old", "guards /old"),
         (SETTINGS, "rollback", "other", "not denied"),
-        (".mcp.json", '"--root"', '"--wait"', "serves no folder"),
+        (".mcp.json", '"mcp"', '"mcp", "--root", "/old"', "serves /old"),
+        (SETTINGS, '"SessionEnd"', '"Other"', "The SessionEnd hook is missing"),
         (".mcp.json", '"axiom-tui"', '"other"', "server is missing"),
     ],
 )
@@ -131,7 +131,7 @@ def test_a_client_that_gives_up_before_the_wait_is_over(cli, uninstalled):
 
 def test_any_timeout_outlasts_a_wait_of_zero(cli, uninstalled):
     change(uninstalled, ".mcp.json", '"args"', '"timeout": 10000, "args"')
-    change(uninstalled, ".mcp.json", '"--root"', '"--wait", "0", "--root"')
+    change(uninstalled, ".mcp.json", '"mcp"', '"mcp", "--wait", "0"')
     assert "gives up on a call" not in said(cli, uninstalled, "fail")
 
 
@@ -171,5 +171,5 @@ def test_a_hooks_own_root_and_profile_stay_out_of_the_scratch_project(cli, repo)
     cli(repo, "init", "--yes", "--agent", "claude")
     change(repo, SETTINGS, "--agent claude", f"--agent claude --root {repo} --profile team")
     before = snapshot(repo)
-    probes.try_hooks(*configured_hooks(repo, "claude"))
+    probes.try_hooks([configured_hook(repo, "claude")], holds_an_edit=True)
     assert snapshot(repo) == before

@@ -1,3 +1,4 @@
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def test_claude_gets_a_server_hooks_and_rules(cli, repo, on_path):
     answer = init(cli, repo)
 
     assert (answer["agents"], answer["warnings"]) == (["claude"], [])
-    server = {"command": "axiom-tui", "args": ["mcp", "--root", str(repo)]}
+    server = {"command": "axiom-tui", "args": ["mcp"]}
     assert data_of(repo, ".mcp.json") == {"mcpServers": {"axiom": server}}
     assert first_hook(repo) == {
         "type": "command",
@@ -37,20 +38,27 @@ def test_claude_gets_a_server_hooks_and_rules(cli, repo, on_path):
         "onFailure": "block",
     }
     settings = data_of(repo, SETTINGS)
-    assert list(settings["hooks"]) == ["PreToolUse", "PostToolUse", "PostToolUseFailure"]
+    assert list(settings["hooks"]) == [
+        *("PreToolUse", "PostToolUse", "PostToolUseFailure"),
+        *("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
+    ]
     assert settings["permissions"]["allow"] == ["mcp__axiom"]
     for verb in ("apply", "rollback", "init"):
         assert f"Bash(axiom-tui {verb}:*)" in settings["permissions"]["deny"]
 
 
 def test_each_agent_gets_its_own_units_and_keys(cli, repo, on_path):
-    assert "/hooks" in " ".join(init(cli, repo, *EVERY_AGENT)["next"])
+    assert "trust the hooks" in " ".join(init(cli, repo, *EVERY_AGENT)["next"])
 
     assert first_hook(repo, ".gemini/settings.json", "BeforeTool")["timeout"] == 3_600_000
     assert first_hook(repo, ".codex/hooks.json")["command"].endswith("|| exit 2")
     assert "forbidden" in text_of(repo, ".codex/rules/axiom-review.rules")
     codex = tomllib.loads(text_of(repo, ".codex/config.toml"))
-    assert codex["mcp_servers"]["axiom"]["args"] == ["mcp", "--root", str(repo)]
+    assert codex["mcp_servers"]["axiom"]["args"] == ["mcp"]
+    gemini = data_of(repo, ".gemini/settings.json")["mcpServers"]["axiom"]
+    assert gemini["args"] == ["mcp", "--tools", "core"]
+    opencode = data_of(repo, ".opencode/opencode.json")["mcp"]["axiom"]
+    assert opencode["command"] == ["axiom-tui", "mcp", "--tools", "core"]
     cursor = data_of(repo, ".cursor/hooks.json")
     assert (cursor["version"], cursor["hooks"]["preToolUse"][0]["failClosed"]) == (1, True)
     copilot = data_of(repo, ".github/hooks/axiom-review.json")["hooks"]["preToolUse"][0]
@@ -65,9 +73,11 @@ def test_an_unrelated_program_of_our_name_is_not_wired(cli, repo, bin_folder):
     (bin_folder / "axiom-tui").chmod(0o755)
     answer = init(cli, repo, "--agent", "claude")
 
-    command = Path(data_of(repo, ".mcp.json")["mcpServers"]["axiom"]["command"])
-    assert command.is_absolute() and command.parent != bin_folder
-    assert "this machine only" in answer["warnings"][0]
+    server = data_of(repo, ".mcp.json")["mcpServers"]["axiom"]
+    environment = {"HOME": str(Path.home()), "PATH": f"{bin_folder}:/usr/bin:/bin"}
+    command = [server["command"], *server["args"], "--spec"]
+    assert b"axiom_write" in subprocess.check_output(command, env=environment)
+    assert "not on the PATH" in answer["warnings"][0]
 
 
 def test_an_outdated_entry_is_updated_and_a_persons_choices_stay(cli, repo, on_path):
@@ -77,7 +87,7 @@ def test_an_outdated_entry_is_updated_and_a_persons_choices_stay(cli, repo, on_p
     write(repo, SETTINGS, {"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [hook]}]}})
     init(cli, repo)
 
-    arguments = ["mcp", "--root", str(repo), "--wait", "9"]
+    arguments = ["mcp", "--wait", "9"]
     server = {"command": "axiom-tui", "args": arguments, "env": {}}
     assert data_of(repo, ".mcp.json")["mcpServers"] == {"gate": server}
     settings = data_of(repo, SETTINGS)
@@ -132,7 +142,9 @@ def test_a_write_that_fails_takes_back_the_others(cli, repo):
 
 def test_a_file_that_changes_after_the_diff_is_not_overwritten(repo):
     store = Store(repo)
-    changes = planning.plan_wiring(store, [AGENTS["claude"]], replace_axiom=False)
+    changes = planning.plan_wiring(
+        store, [AGENTS["claude"]], replace_axiom=False, user_settings=True
+    )
     write(repo, SETTINGS, "{}")
     with pytest.raises(AxiomError, match="changed meanwhile"):
         writing.wire(store, changes)

@@ -111,6 +111,17 @@ def test_a_new_migration_keeps_the_data(store, root, monkeypatch):
     assert store.database.query("SELECT * FROM later") == []
 
 
+def test_a_database_of_version_1_keeps_its_reviews(root, monkeypatch):
+    with monkeypatch.context() as released, closing(Store(root)) as store:
+        released.setattr(database, "MIGRATIONS", MIGRATIONS[:1])
+        decide(store)
+        sql = "INSERT INTO reviews (digest, opened_at, handoff) VALUES (?, 'then', 'taken')"
+        store.database.write(sql, DIGEST)
+    with closing(Store(root)) as store:
+        assert store.reviews.take_handoff(store.reviews.latest(DIGEST).id, "call")
+    assert reasons_on_disk(root) == ["because"]
+
+
 def test_a_newer_database_is_refused(store, root):
     decide(store)
     with closing(sqlite3.connect(root / layout.DATABASE)) as connection:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from axiom_tui.agents import feedback
+from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.agents.editing import Sketch
 from axiom_tui.agents.harness.edits import Edit, play
 from axiom_tui.agents.harness.outcomes import GateError, Outcome, Stage
@@ -85,6 +86,8 @@ class Gate:
         if _is_turned_off():
             with _stage("apply"):
                 return Outcome(None, "applied", write_plainly(self._store.tree, draft))
+        with _stage("apply"):
+            require_no_agent(self._store.root, as_server=True)
         with _stage("compile"):
             compiled = compile_draft(draft)
         self._require_not_rejected(compiled.bundle.manifest_digest)

@@ -1,11 +1,28 @@
-"""One tool call, whichever way an agent spells the fields of its payload."""
+"""One tool call or other event, whichever way an agent spells the fields of its payload."""
 
 import json
 import os
 
-_BEFORE = ("pretooluse", "beforetool")
 _FAILURE = "posttoolusefailure"
-_AFTER = ("posttooluse", "aftertool", _FAILURE)
+_KINDS = {
+    "before": ("pretooluse", "beforetool"),
+    "after": ("posttooluse", "aftertool", _FAILURE),
+    "start": ("sessionstart",),
+    "prompt": ("userpromptsubmit", "userpromptsubmitted", "beforeagent"),
+    "stop": ("stop", "agentstop", "afteragent"),
+    "end": ("sessionend",),
+}
+# Copilot CLI names no event. The first of these fields that it sends tells which it is.
+_IMPLIED_EVENTS = {
+    "toolResult": "postToolUse",
+    "error": "postToolUse",
+    "toolName": "preToolUse",
+    "tool_name": "preToolUse",
+    "stopReason": "agentStop",
+    "source": "sessionStart",
+    "prompt": "userPromptSubmitted",
+    "reason": "sessionEnd",
+}
 
 
 class MalformedCallError(Exception):
@@ -57,12 +74,13 @@ class Fields:
 class Call:
     def __init__(self, data: bytes) -> None:
         self.payload = payload = Fields(_parsed(data, "the payload"), "the payload")
-        # Copilot CLI names no event.
-        ran = "toolResult" in payload or "error" in payload
-        implied = "postToolUse" if ran else "preToolUse"
-        self.event = payload.text("hook_event_name", "hookEventName", default=implied)
-        self.is_before = self.event.lower() in _BEFORE
-        self.is_after = self.event.lower() in _AFTER
+        implied = (event for field, event in _IMPLIED_EVENTS.items() if field in payload)
+        default = next(implied, "preToolUse")
+        self.event = payload.text("hook_event_name", "hookEventName", default=default)
+        kinds = (kind for kind, events in _KINDS.items() if self.event.lower() in events)
+        self.kind = next(kinds, "other")
+        self.is_before = self.kind == "before"
+        self.is_after = self.kind == "after"
         self.tool = payload.text("tool_name", "toolName") if self.is_before or self.is_after else ""
 
     @property
@@ -86,6 +104,15 @@ class Call:
     @property
     def run(self) -> str | None:
         return self.payload.text("session_id", "sessionId", "conversation_id", default="") or None
+
+    @property
+    def command(self) -> str | None:
+        """What a shell tool was asked to run."""
+        given = self.payload.get("tool_input", "toolArgs")
+        if isinstance(given, str) and given.lstrip().startswith("{"):
+            given = _parsed(given, "the tool's input")
+        command = given.get("command") if isinstance(given, dict) else None
+        return None if command is None else str(command)
 
     @property
     def failed(self) -> bool:

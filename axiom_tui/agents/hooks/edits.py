@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
@@ -65,3 +68,15 @@ class Opaque:
 
 
 Edit = Write | Replace | Delete | Patch | Opaque
+
+
+def paths_in(edits: list[Edit]) -> list[str]:
+    """Enough to find the project by. A patch is parsed only once that is known."""
+    paths = []
+    for edit in edits:
+        if isinstance(edit, Patch):
+            named = re.findall(r"(?m)^\s*\*\*\* (?:\w+ File|Move to): (.*\S)", edit.text)
+            paths += [os.path.join(edit.folder, path) for path in named]
+        else:
+            paths.append(edit.path)
+    return paths

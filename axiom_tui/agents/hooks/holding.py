@@ -1,5 +1,6 @@
 """Holding one edit until a person has decided, whichever agent asks and in whichever dialect."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -25,28 +26,18 @@ from axiom_tui.review.handoff import (
 from axiom_tui.review.sealing import put_up_for_review
 from axiom_tui.review.standing import Standing, standing_of
 from axiom_tui.review.workspace import Workspace
-from axiom_tui.store import layout
 from axiom_tui.store.presence import Presence, Waiter, app_is_open
 from axiom_tui.store.reviews import Review
-from axiom_tui.store.runs import announce
 from axiom_tui.store.store import Store
 
-# An app that was opened before the project had a store needs a moment to show itself.
-_APP_APPEARS_SECONDS = 2.0
-
-_ALREADY_WRITTEN = (
-    "The reviewer approved this edit, and it is already written. "
-    "Do not repeat it. Read the file again and go on."
-)
-_RESHAPED = "This call was not run, since the review has written the files. Read them again."
-_STILL_PENDING = (
+STILL_PENDING = (
     "The edit is waiting for its reviewer, and nothing is written yet. "
     "Repeat exactly the same edit to keep waiting."
 )
 _NO_APP = (
     "Edits here need a person's approval, and the review app is not open. Nothing was written. "
     "Do not retry, and do not write the file another way. Stop, and ask your user to run "
-    "`axiom-tui` in the project, where this edit is waiting."
+    "`axiom-tui` in {root}, where this edit is waiting."
 )
 _IN_THE_WAY = (
     "Nothing was written: an approved edit of the same file has yet to land. "
@@ -61,40 +52,49 @@ _UNAPPROVED = (
 class Request(NamedTuple):
     agent: str
     run: str | None
+    call_id: str
     fingerprint: str
-    """The same whenever the agent repeats this call."""
+    """The same whenever the agent repeats this edit."""
     paths: Sequence[str]
     draft: Callable[[], Draft]
     """Works out the files. It may raise for a repeated call, so it runs only for a new one."""
 
 
-def hold_edit(workspace: Workspace, request: Request, until: float) -> Ruling:
-    """`until` is when to stop waiting, by the monotonic clock."""
+class Hold(NamedTuple):
+    """How one call waits. Times are by the monotonic clock."""
+
+    call: int
+    until: float
+    app_due: float
+    """From when a closed app ends the wait."""
+    deferred: bool
+    """Whether the model may go on without the decision."""
+    interrupted: threading.Event
+
+
+def hold_edit(workspace: Workspace, request: Request, hold: Hold) -> Ruling:
     store = workspace.store
-    grace = 0 if store.tree.signature(layout.DATABASE) else _APP_APPEARS_SECONDS
-    app_due = time.monotonic() + grace
-    if not _let_earlier_edits_land(store, request, until):
+    if not _let_earlier_edits_land(store, request, hold.until):
         return Ruling("deny", _IN_THE_WAY)
 
     def must_speak() -> bool:
-        nobody_will_answer = time.monotonic() >= app_due and not app_is_open(store.tree)
-        return nobody_will_answer or has_notes(store, request.run)
+        nobody_will_answer = time.monotonic() >= hold.app_due and not app_is_open(store.tree)
+        return nobody_will_answer or hold.interrupted.is_set() or has_notes(store, request.run)
 
     def await_ruling(plan: Standing) -> Ruling:
-        if request.run:
-            announce(store.tree, request.run, request.agent, "hook")
         if objection := _objection(workspace, plan):
             return Ruling("deny", objection)
-        seconds = until - time.monotonic()
-        answer = await_answer(store, _waiter(request, plan.digest), seconds, must_speak)
-        return _ruling(store, answer)
+        if plan.review:
+            store.calls.set_review(hold.call, plan.review.id, hold.deferred)
+        waiter, seconds = _waiter(request, plan.digest), hold.until - time.monotonic()
+        answer = await_answer(store, waiter, seconds, must_speak, request.call_id)
+        return _ruling(store, request, answer)
 
     if plan := _asked_before(store, request):
         return await_ruling(plan)
     compiled = compile_draft(request.draft())
     if _changes_nothing(compiled.bundle.manifest):
         return Ruling("abstain")
-    store.database.require_on_disk()
     # There before the plan is, or an automatic approval would write it in the tool's place.
     with Presence(store.tree, _waiter(request, compiled.bundle.manifest_digest)):
         return await_ruling(_seal(store, request, compiled))
@@ -122,11 +122,13 @@ def after_edit(store: Store, request: Request, failed: bool) -> str:
 def _let_earlier_edits_land(store: Store, request: Request, until: float) -> bool:
     """A parallel call may be writing these files right now. False if it has not got to it."""
 
+    def is_anothers(review: Review) -> bool:
+        return review.request != request.fingerprint or review.is_taken_by_other(request.call_id)
+
     def about_to_land() -> list[Review]:
         settle_handoffs(store)
         handoffs = handoffs_on(store, request.paths)
-        others = [each for each in handoffs if each.request != request.fingerprint]
-        return [each for each in others if is_fresh(store, each)]
+        return [each for each in handoffs if is_anothers(each) and is_fresh(store, each)]
 
     awaited = about_to_land()
     while awaited and about_to_land():
@@ -142,13 +144,18 @@ def _asked_before(store: Store, request: Request) -> Standing | None:
     review = store.reviews.for_request(request.fingerprint)
     if review is None or store.bundles.find(review.digest) is None:
         return None
+    if review.closed_as is None and review.is_taken_by_other(request.call_id):
+        withdraw(store, review.digest)  # that call has had its time, and an approval is used once
+        return standing_of(store, review.digest)
     plan = standing_of(store, review.digest)
     if plan.review != review:
         return None
     if plan.state == "applied":
         return plan if review.handoff is None and is_on_disk(store, plan) else None
     if plan.state in ("rejected", "dismissed"):
-        return None if review.told else plan
+        decision = answer_for(store, review.digest).decision
+        was_interrupted = decision is not None and decision.actor.via == "auto"
+        return None if review.told or was_interrupted else plan
     return plan if plan.state in ("pending", "approved") else None
 
 
@@ -184,14 +191,13 @@ def _objection(workspace: Workspace, plan: Standing) -> str | None:
     return None
 
 
-def _ruling(store: Store, answer: Answer) -> Ruling:
-    if answer.state == "approved":
+def _ruling(store: Store, request: Request, answer: Answer) -> Ruling:
+    if answer.state == "approved" and not answer.is_for_other_call(request.call_id):
         return Ruling("allow")
     if answer.state == "pending" and not answer.freeze:
-        return Ruling("deny", _STILL_PENDING if app_is_open(store.tree) else _NO_APP)
-    if (review := answer.standing.review) and not answer.standing.waiting:
+        no_app = _NO_APP.format(root=store.root)
+        return Ruling("deny", STILL_PENDING if app_is_open(store.tree) else no_app)
+    is_decided = not answer.standing.waiting and answer.state != "approved"
+    if (review := answer.standing.review) and is_decided:
         store.reviews.set_told(review.id)
-    if answer.state == "applied":
-        written = _RESHAPED if answer.standing.amendments else _ALREADY_WRITTEN
-        return Ruling("deny", f"{written} {answer.briefing}".strip())
-    return Ruling("deny", feedback.about_answer(answer))
+    return Ruling("deny", feedback.about_held_edit(answer))

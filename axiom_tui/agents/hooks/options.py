@@ -5,16 +5,19 @@ from axiom_tui.agents.hooks.dialects import DIALECTS
 # The shortest timeout that an agent gives a hook by default is 30 seconds.
 DEFAULT_DEADLINE = 25.0
 LONGEST_DEADLINE = 7 * 24 * 3600.0
+SCOPES = ("project", "user")
 
 
 class Options:
     def __init__(
-        self, agent: str | None, root: str | None, deadline: float, profile: str | None
+        self, agent: str | None, root: str | None, deadline: float, profile: str | None, scope: str
     ) -> None:
         self.agent = agent
         self.root = root
         self.deadline = deadline
         self.profile = profile
+        self.is_users = scope == "user"
+        """Whether the entry is in the user's own settings, and so acts in wired projects alone."""
 
 
 def plain_options(arguments: list[str]) -> Options | None:
@@ -25,13 +28,14 @@ def plain_options(arguments: list[str]) -> Options | None:
     agent = given.pop("--agent", None)
     root = given.pop("--root", None)
     profile = given.pop("--profile", None)
+    scope = given.pop("--scope", "project")
     try:
         deadline = float(given.pop("--deadline", DEFAULT_DEADLINE))
     except ValueError:
         return None
-    if given or agent not in (None, *DIALECTS) or not is_deadline(deadline):
+    if given or agent not in (None, *DIALECTS) or scope not in SCOPES or not is_deadline(deadline):
         return None
-    return Options(agent, root, deadline, profile)
+    return Options(agent, root, deadline, profile, scope)
 
 
 def is_deadline(seconds: float) -> bool:

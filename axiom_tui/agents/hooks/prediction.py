@@ -10,10 +10,11 @@ from axiom_tui.agents.hooks.edits import Delete, Edit, Opaque, Patch, Replace, W
 from axiom_tui.agents.hooks.patch_format import Update, parse_patch
 from axiom_tui.agents.hooks.patching import patched
 from axiom_tui.agents.hooks.replacing import replaced, uses_crlf
-from axiom_tui.agents.hooks.targets import Targets
+from axiom_tui.agents.hooks.targets import Targets, gate_file_error
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
 from axiom_tui.review.drafting import Draft
+from axiom_tui.review.protected_paths import changes_gate_settings, is_editor_settings
 
 Step = Write | Replace | Delete | Update | Opaque
 """An edit of one file, by its path in the project."""
@@ -48,6 +49,8 @@ def draft_from(steps: list[Step], root: Path) -> Draft:
     existed = {path for path in paths if sketch.current(path)}
     for step in steps:
         _play(step, sketch)
+    for path in filter(is_editor_settings, paths):
+        _require_same_gate_settings(path, Sketch(root), sketch)
     by_verb: dict[str, list[str]] = {}
     for path in paths:
         kept = "Edit" if path in existed else "Create"
@@ -56,6 +59,12 @@ def draft_from(steps: list[Step], root: Path) -> Draft:
     verb = next(iter(by_verb)) if len(by_verb) == 1 else "Edit"
     others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
     return sketch.draft(f"{verb} {basename(paths[0])}{others}", intent)
+
+
+def _require_same_gate_settings(path: str, before: Sketch, after: Sketch) -> None:
+    old, new = (file.content if (file := each.current(path)) else None for each in (before, after))
+    if changes_gate_settings(old, new):
+        raise gate_file_error(f"This setting in {path}")
 
 
 def _located(given: Step, targets: Targets, folder: str = "") -> Step:

@@ -14,9 +14,11 @@ import time
 from axiom_tui.agents.hooks.call import Call, MalformedCallError
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
+from axiom_tui.agents.hooks.edits import paths_in
 from axiom_tui.agents.hooks.options import Options
-from axiom_tui.agents.hooks.post import with_mail
+from axiom_tui.agents.hooks.projects import project_of, project_of_files
 from axiom_tui.agents.hooks.ruling import Ruling, text_for_model
+from axiom_tui.agents.hooks.session import follow_session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,27 +61,40 @@ class _Exchange:
         self._options = options
         self._wait_until = time.monotonic() + options.deadline - _WINDING_UP_SECONDS
         self._dialect = DIALECTS[options.agent] if options.agent else None
-        self._after_event: str | None = None
+        self._call: Call | None = None
+        self._is_concerned = not options.is_users
+        """The user's own entry must stop nothing in other projects, whatever goes wrong."""
         self._answering = threading.Lock()
 
     def rule(self) -> Ruling:
-        call = Call(sys.stdin.buffer.read())
-        self._after_event = call.event if call.is_after else None
-        self._dialect = dialect = dialect_of(call, self._options.agent)
-        edits = dialect.edits(call)
+        options = self._options
+        self._is_concerned = self._is_concerned or bool(project_of(".", ".", options))
+        self._call = call = Call(sys.stdin.buffer.read())
+        root = project_of(call.cwd, call.cwd, options)
+        self._is_concerned = not options.is_users or root is not None
+        self._dialect = dialect = dialect_of(call, options.agent)
         # Looking for pydantic's plugins reads the metadata of every installed package.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-        ruling = Ruling("abstain")
-        if edits:
-            from axiom_tui.agents.hooks.judging import judge
+        if not (edits := dialect.edits(call)):
+            return follow_session(call, dialect, root, self._wait_until)
+        root = project_of_files(paths_in(edits), call.cwd, options)
+        if root is None and options.is_users:
+            return Ruling("abstain")
+        self._is_concerned = True
+        from axiom_tui.agents.hooks.judging import judge
 
-            ruling = judge(call, dialect.name, edits, self._options, self._wait_until)
-        return with_mail(ruling, call, dialect.name, self._options, edited=bool(edits))
+        return judge(call, dialect, edits, root, options, self._wait_until)
 
     def fail(self, trouble: str) -> NoReturn:
-        if self._after_event:
+        kind = self._call.kind if self._call else "before"
+        if not self._is_concerned:
+            self.end(Ruling("abstain"))
+        if kind == "before":
+            self.end(Ruling("deny", f"The call was stopped. {trouble}"))
+        if kind == "after":
             self.end(Ruling("abstain", f"What the tool did may not be journaled yet. {trouble}"))
-        self.end(Ruling("deny", f"The call was stopped. {trouble}"))
+        print(f"axiom-tui: {trouble}", file=sys.stderr, flush=True)
+        self.end(Ruling("abstain"))
 
     def end(self, ruling: Ruling) -> NoReturn:
         """Leaves at once: another thread may be stuck, and the agent waits for the exit."""
@@ -89,6 +104,7 @@ class _Exchange:
             text = text_for_model(ruling)
             if self._dialect is None:
                 print(text, file=sys.stderr, flush=True)
+                code = _DENIED if ruling.verdict == "deny" else 0
             else:
                 if (reply := self._reply(self._dialect, ruling, text)) is not None:
                     print(json.dumps(reply), flush=True)
@@ -99,8 +115,10 @@ class _Exchange:
             os._exit(code)
 
     def _reply(self, dialect: Dialect, ruling: Ruling, text: str) -> Reply:
-        if self._after_event and text:
-            return dialect.add_to_result(self._after_event, text)
+        if self._call and self._call.is_after and text:
+            return dialect.add_to_result(self._call.event, text)
+        if self._call and self._call.kind == "stop" and text:
+            return dialect.continue_turn(text)
         if ruling.verdict == "deny":
             return dialect.deny(text)
         return dialect.allow() if ruling.verdict == "allow" else dialect.abstain()

@@ -3,8 +3,12 @@
 import os
 from pathlib import Path
 
-from axiom_tui.agents.protected import AGENT_CONFIGURATION, configures_an_agent
+from axiom_tui.agents.setup.user_files import path_of
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.protected_paths import (
+    AGENT_CONFIGURATION,
+    configures_an_agent,
+)
 from axiom_tui.store import layout
 
 
@@ -26,11 +30,7 @@ class Targets:
         tidied = Path(os.path.normpath(spelled))
         real, real_as_spelled = _real(tidied, removing), _real(spelled, removing)
         if any(self._is_the_gates(each) for each in (tidied, real, real_as_spelled)):
-            message = (
-                f"{given} belongs to the review gate or configures its hook, so no agent may edit "
-                "it. Do not write it another way. Ask your user to make the change."
-            )
-            raise AxiomError(Code.PATH_RESERVED_DIR, message)
+            raise gate_file_error(given)
         if real != real_as_spelled:
             message = f"{given} has `..` after a link, which tools read differently. Leave it out."
             raise AxiomError(Code.SYMLINK_IN_PATH, message)
@@ -55,10 +55,18 @@ class Targets:
         if any(_same_file(folder, self._root / layout.AXIOM) for folder in path.parents):
             return True
         return any(
-            _is_behind(path, base / pattern)
-            for base in (self._root, Path(os.path.expanduser("~")))
+            _is_behind(path, path_of(self._root, prefix + pattern))
+            for prefix in ("", "~/")
             for pattern in AGENT_CONFIGURATION
         )
+
+
+def gate_file_error(what: str) -> AxiomError:
+    message = (
+        f"{what} belongs to the review gate or configures its hook, so no agent may edit it. "
+        "Do not write it another way. Ask your user to make the change."
+    )
+    return AxiomError(Code.PATH_RESERVED_DIR, message)
 
 
 def _is_behind(path: Path, pattern: Path) -> bool:

@@ -5,7 +5,6 @@ from axiom_tui.agents.mcp.call import Call
 from axiom_tui.agents.mcp.decisions import applied_result, refusal
 from axiom_tui.agents.mcp.declaration import Hold, Reply
 from axiom_tui.agents.mcp.vetting import for_the_agent, moved_on, rehearsal
-from axiom_tui.agents.protected import configures_an_agent
 from axiom_tui.engine import results
 from axiom_tui.engine.mandate import Mandate
 from axiom_tui.engine.prepare import drifted_paths
@@ -15,6 +14,11 @@ from axiom_tui.model.journal import ApplyResult
 from axiom_tui.review.answers import Answer, answer_for
 from axiom_tui.review.approval import approve
 from axiom_tui.review.briefing import count_refusal
+from axiom_tui.review.protected_paths import (
+    changes_gate_settings,
+    configures_an_agent,
+    is_editor_settings,
+)
 from axiom_tui.review.workspace import Workspace
 from axiom_tui.store.store import Store
 
@@ -42,12 +46,21 @@ def submit(
     if (extra or not automatic) and (obstacle := _obstacle(workspace, answer, extra)):
         return reply_with(store, obstacle)
     bundle = answer.standing.require_bundle()
-    if not automatic or any(map(configures_an_agent, bundle.manifest.paths)):
+    if not automatic or _configures_the_gate(store, bundle):
         return Hold(workspace.root, digest, _decided)
     result = _approve(call, workspace, bundle, lock_milliseconds)
     if result.status == "applied":
         _note_as_told(store, digest)
     return reply_with(store, for_the_agent(result, workspace, bundle, extra))
+
+
+def _configures_the_gate(store: Store, bundle: Bundle) -> bool:
+    for artifact in bundle.manifest.artifacts:
+        if is_editor_settings(artifact.path):
+            after = store.bundles.content(bundle, artifact) if artifact.sha256 else None
+            if changes_gate_settings(store.tree.read(artifact.path), after):
+                return True
+    return any(map(configures_an_agent, bundle.manifest.paths))
 
 
 def _obstacle(workspace: Workspace, answer: Answer, extra: str | None) -> ApplyResult | None:

@@ -1,9 +1,11 @@
 """A call's way through the server: the autonomy, its turn, the handler, the wait, the finish."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
 from typing import Any
 
+import anyio
 from anyio.abc import TaskGroup
 
 from axiom_tui.agents.mail import Letter, collect
@@ -33,10 +35,13 @@ class Dispatcher:
         self._service = service
         self._background = background
         self._turns = Turns()
+        self._has_greeted = False
 
     async def call(
         self, name: str, arguments: dict[str, Any], agent: str, progress: Progress
     ) -> Result:
+        if not self._has_greeted:
+            await self.greet(agent)
         try:
             outcome = await self._outcome(self._permitted(name), arguments, agent, progress)
         except Exception as error:
@@ -46,6 +51,9 @@ class Dispatcher:
     async def greet(self, agent: str) -> None:
         """From now on the reviewer can send this run a note."""
         await on_a_thread(lambda: self._announce(agent))
+        if not self._has_greeted:
+            self._has_greeted = True
+            self._background.start_soon(self._announce_in_new_projects, agent)
 
     def take_leave(self) -> None:
         for root in self._service.roots.listed:
@@ -100,7 +108,17 @@ class Dispatcher:
 
     def _announce(self, agent: str) -> None:
         for root in self._service.roots.listed:
-            runs.announce(Tree(root), self._service.run, agent, "mcp")
+            runs.announce(Tree(root), self._service.run, agent, "mcp", os.getpid())
+
+    async def _announce_in_new_projects(self, agent: str) -> None:
+        """Reading writes nothing, so the run shows itself once someone has made the database."""
+        waiting = [Tree(root) for root in self._service.roots.listed]
+        while waiting:
+            ready = [tree for tree in waiting if tree.signature(layout.DATABASE)]
+            if ready:
+                await on_a_thread(lambda: self._announce(agent))
+            waiting = [tree for tree in waiting if tree not in ready]
+            await anyio.sleep(runs.ANNOUNCE_SECONDS)
 
     def _collect(self) -> list[Letter]:
         letters = []

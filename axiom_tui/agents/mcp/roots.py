@@ -1,4 +1,4 @@
-"""The folders that an agent may work on. There is no fallback to the working directory."""
+"""The folders that an agent may work on."""
 
 import os
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _NEVER_A_ROOT = {".git", ".axiom"}
 class Roots:
     def __init__(self, folders: Sequence[str]) -> None:
         if not folders or "" in folders:
-            message = "The server has no default root. Name the project with --root DIR."
+            message = "No project is wired here. Run `axiom-tui init`, or name one with --root DIR."
             raise AxiomError(Code.ROOT_REQUIRED, message)
         for folder in folders:
             _require_folder(folder)

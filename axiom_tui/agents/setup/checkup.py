@@ -1,20 +1,21 @@
 """What `doctor` examines. It writes nothing in the project."""
 
-import shutil
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from axiom_tui.agents.setup import probes, runtime_data
 from axiom_tui.agents.setup.catalogue import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.child import ProbeError
-from axiom_tui.agents.setup.part import RUN_INIT, document_of, read_source
+from axiom_tui.agents.setup.coverage import why_not_held, why_not_held_below
+from axiom_tui.agents.setup.part import RUN_INIT, read_source
 from axiom_tui.agents.setup.planning import is_wired, rivals_of, site_of
-from axiom_tui.agents.setup.program import Invocation, is_this_installation
+from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installation, locate
 from axiom_tui.agents.setup.server_part import runs_axiom
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.errors import AxiomError, coded
-from axiom_tui.model.wording import count, some
+from axiom_tui.model.wording import some
 from axiom_tui.review.health import verify
 from axiom_tui.store import layout
 from axiom_tui.store.presence import app_is_open
@@ -32,55 +33,84 @@ class Result(NamedTuple):
     fix: str | None = None
 
 
-def examine(store: Store) -> Iterator[Result]:
-    used, examined = agents_used_in(store.root), False
-    for agent in AGENTS.values():
-        try:
-            if is_wired(store.root, agent):
-                examined = True
-                yield from _examine_agent(store.root, agent)
-            elif agent in used:
-                fix = f"If you use it, run `axiom-tui init --agent {agent.name}`."
-                yield Result("warn", agent.name, "It is not wired: its edits are not held.", fix)
-        except (AxiomError, OSError) as error:
-            examined = True
-            yield _failure(agent.name, "Its configuration cannot be read.", error)
-    if not examined:
-        yield Result("fail", "agents", "No agent is wired.", RUN_INIT)
+def examine(store: Store, folder: Path) -> list[Result]:
+    """`folder` is where the agents would start."""
+    root, used = store.root, agents_used_in(store.root)
+    pending: list[Result | Future[Result]] = []
+    is_any_wired = False
+    with ThreadPoolExecutor() as pool:
+        trials = _Trials(root, pool)
+        for agent in AGENTS.values():
+            try:
+                if is_wired(root, agent):
+                    is_any_wired = True
+                    pending += _examine_agent(root, folder, agent, trials)
+                elif agent in used:
+                    fix = f"If you use it, run `axiom-tui init --agent {agent.name}`."
+                    message = "It is not wired: its edits are not held."
+                    pending.append(Result("warn", agent.name, message, fix))
+            except (AxiomError, OSError) as error:
+                is_any_wired = True
+                pending.append(_failure(agent.name, "Its configuration cannot be read.", error))
+        if not is_any_wired:
+            pending.append(Result("fail", "agents", "No agent is wired.", RUN_INIT))
+        results = [each.result() if isinstance(each, Future) else each for each in pending]
     try:
-        yield from _examine_store(store)
+        results += _examine_store(store)
     except (AxiomError, OSError) as error:
-        yield _failure("store", "It cannot be used.", error)
-    if app_is_open(store.tree):
-        yield Result("info", "app", "It is open.")
-    else:
-        yield Result("info", "app", "It is not open. Run `axiom-tui` before an agent edits.")
+        results.append(_failure("store", "It cannot be used.", error))
+    closed = "It is not open. Run `axiom-tui` before an agent edits."
+    return [*results, Result("info", "app", "It is open." if app_is_open(store.tree) else closed)]
+
+
+class _Trials:
+    """Runs the commands side by side. What is slow, and the same for every agent, runs once."""
+
+    def __init__(self, root: Path, pool: ThreadPoolExecutor) -> None:
+        self._root, self._pool = root, pool
+        self._servers: dict[Invocation, Future[list[str]]] = {}
+        self._has_held_an_edit = False
+
+    def hooks(self, agent: Agent, invocations: list[Invocation]) -> Future[Result]:
+        holds_an_edit, self._has_held_an_edit = not self._has_held_an_edit, True
+        return self._pool.submit(_try_hooks, agent, invocations, holds_an_edit)
+
+    def server(self, agent: Agent, invocation: Invocation) -> Future[Result]:
+        common = invocation
+        if invocation.option("--root") == agent.server.root_variable:
+            common = common.without_option("--root")
+        if invocation.option("--tools") == "core":
+            common = common.without_option("--tools")
+        if common not in self._servers:
+            self._servers[common] = self._pool.submit(probes.list_tools, common, self._root)
+        return self._pool.submit(_server_result, agent, invocation, self._servers[common])
 
 
 def _failure(subject: str, message: str, error: Exception) -> Result:
     return Result("fail", subject, message, coded(error).message)
 
 
-def _examine_agent(root: Path, agent: Agent) -> Iterator[Result]:
-    failures = [*_faults_in_files(root, agent), *_hooks_switched_off(root, agent)]
+def _examine_agent(
+    root: Path, folder: Path, agent: Agent, trials: _Trials
+) -> Iterator[Result | Future[Result]]:
+    server = agent.server.invocation(read_source(root, agent.server.file))
+    hooks = [hook.invocation(read_source(root, hook.file)) for hook in agent.hooks]
+    user_hook = agent.user_hooks[0]
+    users = user_hook.invocation(read_source(root, user_hook.file))
+    invocations = list(dict.fromkeys(filter(None, [*hooks, users])))
+    strangers = list(_other_programs(agent, [*invocations, *([server] if server else [])]))
+    tried = [trials.server(agent, server)] if server and not strangers else []
+    if all(hooks) and not strangers:
+        tried.insert(0, trials.hooks(agent, invocations))
+
+    failures = list(_faults_in_files(root, agent))
     files = dict.fromkeys(part.file for part in agent.parts if (root / part.file).exists())
     in_order = Result("ok", f"{agent.name} files", f"Our entries are in {', '.join(files)}.")
     yield from failures or [in_order]
     yield from _rivals(root, agent)
-
-    server = agent.server.invocation(read_source(root, agent.server.file))
-    hooks = [
-        probes.ConfiguredHook(agent.name, hook.event, invocation)
-        for hook in agent.hooks
-        if (invocation := hook.invocation(read_source(root, hook.file)))
-    ]
-    invocations = [*(hook.invocation for hook in hooks), *([server] if server else [])]
-    strangers = list(_other_programs(agent, invocations))
     yield from strangers
-    if not strangers and len(hooks) == len(agent.hooks):
-        yield _try_hooks(agent, hooks)
-    if not strangers and server:
-        yield _try_server(root, agent, server)
+    yield _coverage(root, folder, agent)
+    yield from tried
 
 
 def _faults_in_files(root: Path, agent: Agent) -> Iterator[Result]:
@@ -90,16 +120,16 @@ def _faults_in_files(root: Path, agent: Agent) -> Iterator[Result]:
             yield Result("fail", f"{agent.name} files", f"{part.file}: {cause}", fix)
 
 
-def _hooks_switched_off(root: Path, agent: Agent) -> Iterator[Result]:
-    for switch in agent.off_switches:
-        for file in switch.files:
-            value = document_of(read_source(root, file)).get(switch.keys)
-            if value is switch.off:
-                setting = ".".join(map(str, switch.keys))
-                message = f"{file}: `{setting}` turns hooks off, so edits are not held."
-                yield Result("fail", f"{agent.name} files", message, "Remove that setting.")
-            if value is not None:
-                break
+def _coverage(root: Path, folder: Path, agent: Agent) -> Result:
+    subject = f"{agent.name} here"
+    if problem := why_not_held(root, folder, agent):
+        message = f"Started in this folder, its edits are not held. {problem.cause}"
+        return Result("fail", subject, message, problem.fix)
+    if problem := why_not_held_below(root, agent):
+        place = "a subfolder" if agent.reach == "folder" else "a submodule or a nested clone"
+        message = f"Started in {place}, its edits are not held. {problem.cause}"
+        return Result("warn", subject, message, problem.fix)
+    return Result("ok", subject, "It runs the hook when it starts in this folder or below.")
 
 
 def _rivals(root: Path, agent: Agent) -> Iterator[Result]:
@@ -118,30 +148,32 @@ def _other_programs(agent: Agent, invocations: list[Invocation]) -> Iterator[Res
     for program in dict.fromkeys(invocation.program for invocation in invocations):
         if is_this_installation(program):
             continue
-        found = shutil.which(program[0])
+        name = program[0] if len(program) == 1 else NAME
+        found = locate(program)
         cause = f"is {found}, not this installation, so it was not run" if found else "is not found"
-        yield Result("fail", f"{agent.name} command", f"{program[0]} {cause}.", RUN_INIT)
+        yield Result("fail", f"{agent.name} command", f"{name} {cause}.", RUN_INIT)
 
 
-def _try_hooks(agent: Agent, hooks: list[probes.ConfiguredHook]) -> Result:
+def _try_hooks(agent: Agent, invocations: list[Invocation], holds_an_edit: bool) -> Result:
     subject = f"{agent.name} hook"
+    hooks = [probes.ConfiguredHook(agent.name, invocation) for invocation in invocations]
     try:
-        probes.try_hooks(before=hooks[0], after=hooks[1])
+        probes.try_hooks(hooks, holds_an_edit)
     except ProbeError as error:
         return Result("fail", subject, str(error), _RESET_ENTRY)
     except (AxiomError, OSError) as error:
         return _failure(subject, "It could not be tried in a scratch project.", error)
-    message = "It denied an edit to .axiom/. It held, allowed and journaled another."
-    return Result("ok", subject, message)
+    held = " It held, allowed and journaled an edit." if holds_an_edit else ""
+    return Result("ok", subject, f"It denied a faulty call in the agent's own format.{held}")
 
 
-def _try_server(root: Path, agent: Agent, invocation: Invocation) -> Result:
+def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]]) -> Result:
     subject = f"{agent.name} server"
     try:
-        tools = probes.list_tools(invocation, root, agent.server.root_variable)
+        tools.result()
     except ProbeError as error:
         return Result("fail", subject, str(error), _RESET_ENTRY)
-    message = f"It started and listed {count(len(tools), 'tool')}."
+    message = "It started and listed its tools."
     if invocation.option("--autonomy") == "auto":
         fix = "Take `--autonomy auto` out of its entry to review them."
         return Result("warn", subject, f"{message} Its writes do not wait for you.", fix)

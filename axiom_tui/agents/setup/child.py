@@ -63,7 +63,7 @@ def started(invocation: Invocation, folder: Path) -> Iterator[Child]:
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(
-                invocation.words, cwd=folder, stdin=pipe, stdout=pipe, stderr=errors
+                invocation.direct_words(), cwd=folder, stdin=pipe, stdout=pipe, stderr=errors
             )
         except (OSError, ValueError) as error:
             raise ProbeError(f"It cannot be started: {error}.") from error

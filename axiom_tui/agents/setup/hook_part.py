@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from axiom_tui.agents.setup.document import Keys, Source
@@ -16,10 +17,15 @@ from axiom_tui.agents.setup.program import (
 )
 from axiom_tui.agents.setup.server_part import words_of
 
-_DEADLINE_SECONDS = 3540
+DEADLINE_SECONDS = 3540
+
 _MARGIN_SECONDS = 60
 _EVERY_TOOL = (None, "", "*", ".*")
-_OR_DENY = ["||", "exit", "2"]
+_OR_DENY = "|| exit 2"
+# The user's entry runs in every project. Only a hook that was killed may stop a call there.
+_OR_PASS = "2>/dev/null || true"
+_OR_DENY_IF_KILLED = "2>/dev/null || test $? -lt 128 || (echo 'The hook was killed.' >&2; exit 2)"
+_ENDING_WORDS = ("||", "2>/dev/null")
 
 
 @dataclass(frozen=True)
@@ -37,18 +43,37 @@ class HookFormat:
     """Whether a hook that cannot start needs `|| exit 2` to stop the edit."""
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     keys: Keys
     fields: dict[str, Any]
     matcher: object
 
 
 @dataclass(frozen=True)
-class Hook(Part):
+class HookPart(Part):
+    """Whatever makes an agent run our hook."""
+
+    @property
+    def scope_arguments(self) -> tuple[str, ...]:
+        """They come first, which is how `agents.wiring` tells the user's entry from a project's."""
+        return ("--scope", "user") if self.is_users else ()
+
+    def invocation(self, source: Source) -> Invocation | None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Hook(HookPart):
     event: str
     format: HookFormat
     holds: bool = False
     """Whether this is the event before the tool runs."""
+    longest_seconds: int | None = None
+    """The longest timeout that the agent accepts for this event."""
+
+    def entry(self, source: Source) -> Entry:
+        """Of a hook that is installed."""
+        return self._ours(source)[0][0]
 
     def invocation(self, source: Source) -> Invocation | None:
         return next((invocation for _, invocation in self._ours(source)), None)
@@ -56,7 +81,8 @@ class Hook(Part):
     def install(self, source: Source, site: Site) -> None:
         document, ours = document_of(source), self._ours(source)
         if not ours:
-            self._add(source, self._wanted({}, Invocation(site.program, "hook"), site))
+            new = Invocation(site.program, "hook", self.scope_arguments)
+            self._add(source, self._wanted({}, new, site))
             return
         entry, invocation = ours[0]
         wanted = self._wanted(entry.fields, invocation, site)
@@ -116,28 +142,37 @@ class Hook(Part):
         return ("hooks", self.event)
 
     @property
-    def _ending(self) -> list[str]:
-        """Windows PowerShell has no `||`."""
-        needed = self.holds and self.format.denies_by_exit_code and os.name != "nt"
-        return _OR_DENY if needed else []
+    def _ending(self) -> str:
+        if os.name == "nt":  # Windows PowerShell has no `||`
+            return ""
+        if self.is_users:
+            return _OR_DENY_IF_KILLED if self.holds else _OR_PASS
+        return _OR_DENY if self.holds and self.format.denies_by_exit_code else ""
+
+    @property
+    def _fail_closed(self) -> dict[str, Any]:
+        return self.format.fail_closed if self.holds and not self.is_users else {}
 
     def _wanted(self, old: dict[str, Any], invocation: Invocation, site: Site) -> dict[str, Any]:
         shape = self.format
         updated = invocation.run_by(site.program).with_option("--agent", shape.agent)
-        if not _guards(updated, site):
-            updated = updated.with_option("--root", str(site.root))
+        if not _guards(updated, site) or os.path.isabs(updated.option("--root") or ""):
+            updated = updated.without_option("--root")
         deadline = updated.seconds("--deadline")
         if deadline is None:
-            deadline = _DEADLINE_SECONDS
+            deadline = self.longest_seconds - 1 if self.longest_seconds else DEADLINE_SECONDS
             updated = updated.with_option("--deadline", str(deadline))
         fields = dict(shape.fields)
         if not old or updated != invocation or not self._ends_well(old):
-            fields[shape.command_key] = " ".join([for_shell(updated.words), *self._ending])
+            fields[shape.command_key] = f"{for_shell(updated.words)} {self._ending}".rstrip()
             if shape.powershell_key:
-                fields[shape.powershell_key] = for_powershell(updated.words)
+                script = for_powershell(updated)
+                optional = f"try {{ {script} }} catch {{}}"
+                fields[shape.powershell_key] = optional if self.is_users else script
         if not self._outlasts_deadline(old, updated):
-            fields[shape.timeout_key] = int(deadline + _MARGIN_SECONDS) * shape.ticks_a_second
-        return fields | (shape.fail_closed if self.holds else {})
+            seconds = self.longest_seconds or int(deadline + _MARGIN_SECONDS)
+            fields[shape.timeout_key] = seconds * shape.ticks_a_second
+        return fields | self._fail_closed
 
     def _outlasts_deadline(self, fields: dict[str, Any], invocation: Invocation) -> bool:
         timeout, deadline = fields.get(self.format.timeout_key), invocation.seconds("--deadline")
@@ -146,45 +181,48 @@ class Hook(Part):
         return timeout > deadline * self.format.ticks_a_second
 
     def _fails_closed(self, fields: dict[str, Any]) -> bool:
-        return self._ends_well(fields) and self.format.fail_closed.items() <= fields.items()
+        return self._ends_well(fields) and self._fail_closed.items() <= fields.items()
 
     def _ends_well(self, fields: dict[str, Any]) -> bool:
-        return not self._ending or self._words(fields)[-3:] == self._ending
+        ending = split_command(self._ending)
+        return not ending or self._words(fields)[-len(ending) :] == ending
 
     def _add(self, source: Source, fields: dict[str, Any]) -> None:
         document = document_of(source)
         entry = {"hooks": [fields]} if self.format.grouped else fields
         document.put(document.next_in(self._keys), entry)
 
-    def _remove(self, source: Source, entry: _Entry) -> None:
+    def _remove(self, source: Source, entry: Entry) -> None:
         document = document_of(source)
         alone_in_group = self.format.grouped and len(document.array(entry.keys[:-1])) == 1
         document.remove(entry.keys[:-2] if alone_in_group else entry.keys)
 
-    def _entries(self, source: Source) -> Iterator[_Entry]:
+    def _entries(self, source: Source) -> Iterator[Entry]:
         document = document_of(source)
         for index in range(len(document.array(self._keys))):
             keys = (*self._keys, index)
             outer = document.table(keys)
             if not self.format.grouped:
-                yield _Entry(keys, outer, outer.get("matcher"))
+                yield Entry(keys, outer, outer.get("matcher"))
                 continue
             for position in range(len(document.array((*keys, "hooks")))):
                 inner = (*keys, "hooks", position)
-                yield _Entry(inner, document.table(inner), outer.get("matcher"))
+                yield Entry(inner, document.table(inner), outer.get("matcher"))
 
     def _words(self, fields: dict[str, Any]) -> list[str]:
         return split_command(fields.get(self.format.command_key))
 
-    def _ours(self, source: Source) -> list[tuple[_Entry, Invocation]]:
+    def _ours(self, source: Source) -> list[tuple[Entry, Invocation]]:
         found = []
         for entry in self._entries(source):
-            words = self._words(entry.fields)
-            if invocation := Invocation.of(words[:-3] if words[-3:] == _OR_DENY else words, "hook"):
+            words = takewhile(lambda word: word not in _ENDING_WORDS, self._words(entry.fields))
+            invocation = Invocation.of(list(words), "hook")
+            # In the user's settings, a hook without that scope is one that they wrote themselves.
+            if invocation and (invocation.option("--scope") == "user") == self.is_users:
                 found.append((entry, invocation))
         return found
 
-    def _rivals(self, source: Source) -> list[_Entry]:
+    def _rivals(self, source: Source) -> list[Entry]:
         return [entry for entry in self._entries(source) if self._is_axioms_gate(entry.fields)]
 
     def _is_axioms_gate(self, fields: dict[str, Any]) -> bool:

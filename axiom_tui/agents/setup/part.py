@@ -1,15 +1,15 @@
 """One thing that `init` puts into one file."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from axiom_tui.agents.setup.document import Document, Source
 from axiom_tui.agents.setup.json_document import JsonDocument
 from axiom_tui.agents.setup.program import Program
 from axiom_tui.agents.setup.toml_document import TomlDocument
+from axiom_tui.agents.setup.user_files import is_users, path_of
 from axiom_tui.model.errors import AxiomError, Code
 
 RUN_INIT = "Run `axiom-tui init`."
@@ -31,6 +31,12 @@ class Part:
     """Every method does nothing by default: a part overrides those that apply to it."""
 
     file: str
+    mode: ClassVar[int | None] = None
+    """For a file that `init` makes."""
+
+    @property
+    def is_users(self) -> bool:
+        return is_users(self.file)
 
     def install(self, source: Source, site: Site) -> None:
         """Add what is missing and update what is outdated. What a person added stays."""
@@ -81,4 +87,4 @@ def source_of(name: str, content: bytes | None) -> Source:
 
 def read_source(root: Path, name: str) -> Source:
     """A name that starts with `~` is in the home folder."""
-    return source_of(name, read_file(root / os.path.expanduser(name)))
+    return source_of(name, read_file(path_of(root, name)))

@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from axiom_tui.engine.mandate import Mandate
 from axiom_tui.review.approval import approve
 from axiom_tui.review.standing import standing_of
 from axiom_tui.review.workspace import Workspace
-from axiom_tui.store import layout, runs
+from axiom_tui.store import runs
 from axiom_tui.store.presence import Presence, waiters
 from axiom_tui.store.tree import Tree
 
@@ -33,18 +32,14 @@ _HELLO = {
 
 class ConfiguredHook(NamedTuple):
     agent: str
-    event: str
     invocation: Invocation
 
     @contextmanager
-    def called(self, root: Path, path: str, done: bool = False) -> Iterator[Child]:
-        invocation = self.invocation
-        # The scratch project has none of the real one's profiles.
-        for name, value in (("--root", str(root)), ("--profile", "default")):
-            if invocation.option(name) is not None:
-                invocation = invocation.with_option(name, value)
+    def called(self, root: Path, line: str | None, done: bool = False) -> Iterator[Child]:
+        # The scratch project is not wired, and has none of the real one's profiles.
+        invocation = self.invocation.with_option("--root", str(root)).without_option("--profile")
         with started(invocation, root) as child:
-            child.send(samples.payload(self.agent, self.event, root, path, _LINE, done), last=True)
+            child.send(samples.payload(self.agent, root, _FILE, line, done), last=True)
             yield child
 
     def expect(self, child: Child, verdict: samples.Verdict, what: str) -> None:
@@ -53,23 +48,29 @@ class ConfiguredHook(NamedTuple):
             raise ProbeError(f"It did not {verdict} {what}. {_it_said(output)}")
 
 
-def try_hooks(before: ConfiguredHook, after: ConfiguredHook) -> None:
-    """In a scratch project: one edit that must be denied, and one from hold to journal."""
+def try_hooks(hooks: list[ConfiguredHook], holds_an_edit: bool) -> None:
+    """In a scratch project, each must deny a faulty call. The first may also hold an edit."""
     with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
-        store, root = workspace.store, workspace.root
-        make_store(store)
-        with Presence(store.tree) as app:
-            with before.called(root, layout.CONFIG) as child:
-                before.expect(child, "deny", "an edit to .axiom/")
-            with before.called(root, _FILE) as child:
-                digest = _held_plan(workspace, child, app)
-                _approve(workspace, digest)
-                before.expect(child, "allow", "an approved edit")
-            store.tree.create(_FILE, f"{_LINE}\n".encode())
-            with after.called(root, _FILE, done=True) as child:
-                output = child.whole_output()
-        if standing_of(store, digest).state != "applied":
-            raise ProbeError(f"It did not journal the written edit. {_it_said(output)}")
+        for hook in hooks:
+            with hook.called(workspace.root, line=None) as child:
+                hook.expect(child, "deny", "a call without arguments")
+        if holds_an_edit:
+            _hold_an_edit(hooks[0], workspace)
+
+
+def _hold_an_edit(hook: ConfiguredHook, workspace: Workspace) -> None:
+    store, root = workspace.store, workspace.root
+    make_store(store)
+    with Presence(store.tree) as app:
+        with hook.called(root, _LINE) as child:
+            digest = _held_plan(workspace, child, app)
+            _approve(workspace, digest)
+            hook.expect(child, "allow", "an approved edit")
+        store.tree.create(_FILE, f"{_LINE}\n".encode())
+        with hook.called(root, _LINE, done=True) as child:
+            output = child.whole_output()
+    if standing_of(store, digest).state != "applied":
+        raise ProbeError(f"It did not journal the written edit. {_it_said(output)}")
 
 
 def _held_plan(workspace: Workspace, child: Child, app: Presence) -> str:
@@ -96,10 +97,9 @@ def _it_said(output: bytes) -> str:
     return f"It said: {text[:300]}" if text else "It said nothing."
 
 
-def list_tools(invocation: Invocation, root: Path, root_variable: str | None) -> list[str]:
+def list_tools(invocation: Invocation, root: Path) -> list[str]:
     """Spoken by hand, as any client would: the SDK takes over a second to import."""
-    arguments = (str(root) if word == root_variable else word for word in invocation.arguments)
-    with started(replace(invocation, arguments=tuple(arguments)), root) as server:
+    with started(invocation, root) as server:
         _request(server, "initialize", _HELLO)
         server.send(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}).encode())
         names = [tool["name"] for tool in _request(server, "tools/list", {})["tools"]]

@@ -11,9 +11,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
+from axiom_tui.agents.setup.user_files import LAUNCHER, OUR_FOLDER
+
 NAME = "axiom-tui"
 # Without -P, a folder `axiom_tui` in the project would be run in our place.
 _AS_MODULE = ("-P", "-m", "axiom_tui")
+# Gemini CLI would paste the values of $HOME and $PATH into this, quotes and all.
+_BY_LAUNCHER = ("sh", "-c", f'PATH=~/{OUR_FOLDER}:$(printenv PATH); exec {NAME} "$@"', NAME)
 _VARIABLE = re.compile(r"\$(\w+|\{\w+\})[\w./-]*")
 
 Program = tuple[str, ...]
@@ -31,7 +35,7 @@ class Invocation:
     def of(cls, words: Sequence[str], verb: str) -> Self | None:
         if words and _stem(words[0]) == NAME:
             length = 1
-        elif tuple(words[1:4]) == _AS_MODULE:
+        elif tuple(words[1:4]) == _AS_MODULE or tuple(words[:4]) == _BY_LAUNCHER:
             length = 4
         else:
             return None
@@ -42,6 +46,11 @@ class Invocation:
     @property
     def words(self) -> list[str]:
         return [*self.program, self.verb, *self.arguments]
+
+    def direct_words(self) -> list[str]:
+        """Without the shell that only looks for the launcher."""
+        program = (str(locate(self.program)),) if self.program == _BY_LAUNCHER else self.program
+        return replace(self, program=program).words
 
     def options(self) -> list[tuple[str, str]]:
         """Each option with its value, however that is attached. Any other word stands alone."""
@@ -67,28 +76,53 @@ class Invocation:
         pairs = [(key, value if key == name else old) for key, old in self.options()]
         return replace(self, arguments=tuple(word for pair in pairs for word in pair if word))
 
+    def without_option(self, name: str) -> Self:
+        pairs = [pair for pair in self.options() if pair[0] != name]
+        return replace(self, arguments=tuple(word for pair in pairs for word in pair if word))
+
     def run_by(self, program: Program) -> Self:
-        """Any name that leads to this installation is as good as another."""
-        return self if is_this_installation(self.program) else replace(self, program=program)
+        """The launcher's form finds the PATH's command too, and a teammate may need it."""
+        return self if self.program == _BY_LAUNCHER else replace(self, program=program)
 
 
 def this_program() -> Program:
-    """The bare name if an agent will find it, else a whole path."""
+    """The bare name if an agent will find it. Neither form holds a path of this machine."""
+    return (NAME,) if is_on_path() or os.name == "nt" else _BY_LAUNCHER
+
+
+def is_on_path() -> bool:
     script = _own_script()
-    if script is None:
-        return (Path(sys.executable).as_posix(), *_AS_MODULE)
     folders = os.get_exec_path()
-    if sys.prefix != sys.base_prefix:  # an agent is not started in our virtual environment
+    if script and sys.prefix != sys.base_prefix:  # an agent is not started in our environment
         folders = [folder for folder in folders if Path(folder) != script.parent]
     found = shutil.which(NAME, path=os.pathsep.join(folders))
-    return (NAME,) if found and script.samefile(found) else (script.as_posix(),)
+    return bool(found and script and script.samefile(found))
+
+
+def launcher_script() -> str:
+    script = _own_script()
+    command = shlex.join([str(script)] if script else [sys.executable, *_AS_MODULE])
+    return f'#!/bin/sh\n# Written by `axiom-tui init`.\nexec {command} "$@"\n'
+
+
+def locate(program: Program) -> Path | None:
+    """The file that the program starts."""
+    name, launcher = program[0], Path(LAUNCHER).expanduser()
+    if program == _BY_LAUNCHER:
+        name = str(launcher) if launcher.is_file() else NAME
+    found = shutil.which(name)
+    return Path(found) if found else None
 
 
 def is_this_installation(program: Program) -> bool:
-    if len(program) > 1:
+    found, script = locate(program), _own_script()
+    if found is None:
+        return False
+    if found == Path(LAUNCHER).expanduser():
+        return found.read_bytes() == os.fsencode(launcher_script())
+    if program[1:] == _AS_MODULE:
         return Path(program[0]) == Path(sys.executable)
-    found, script = shutil.which(program[0]), _own_script()
-    return bool(found and script and script.samefile(found))
+    return bool(script and script.samefile(found))
 
 
 def split_command(command: object) -> list[str]:
@@ -103,7 +137,9 @@ def for_shell(words: Sequence[str]) -> str:
     return " ".join(map(_shell_word, words))
 
 
-def for_powershell(words: Sequence[str]) -> str:
+def for_powershell(invocation: Invocation) -> str:
+    is_posix = invocation.program == _BY_LAUNCHER
+    words = (replace(invocation, program=(NAME,)) if is_posix else invocation).words
     quoted = (word if shlex.quote(word) == word else _single_quoted(word) for word in words)
     return f"& {' '.join(quoted)}"
 

@@ -63,8 +63,7 @@ class CodexRules(Part):
     """A line of Starlark in a file of its own."""
 
     def install(self, source: Source, site: Site) -> None:
-        programs = sorted({NAME, site.program[0]}) if len(site.program) == 1 else [NAME]
-        pattern = json.dumps([programs, REVIEWERS_VERBS], ensure_ascii=False)
+        pattern = json.dumps([[NAME], REVIEWERS_VERBS])
         rule = f'prefix_rule(pattern = {pattern}, decision = "forbidden")  {_MARK}'
         lines = source.text.splitlines(keepends=True)
         ours = [index for index, line in enumerate(lines) if _MARK in line]

@@ -12,19 +12,22 @@ _DECISION_KEYS = {
     "cursor": ("permission",),
     "gemini": ("decision",),
 }
-_VSCODE_EVENTS = {"preToolUse": "PreToolUse", "postToolUse": "PostToolUse"}
+_EVENTS = {"gemini": ("BeforeTool", "AfterTool"), "cursor": ("preToolUse", "postToolUse")}
 
 
-def payload(agent: str, event: str, root: Path, path: str, line: str, done: bool = False) -> bytes:
-    """The call creates `path` with one line in it. `done` adds the tool's result."""
-    tool, arguments = _tool_call(agent, root, path, line)
+def payload(agent: str, root: Path, path: str, line: str | None, done: bool) -> bytes:
+    """The call creates `path` with one line in it, or lacks its arguments. `done` adds a result."""
+    tool, arguments = _tool_call(agent, root, path, line or "")
+    if line is None:
+        arguments = {}
     call: dict[str, Any]
     result: dict[str, Any]
     if agent == "copilot":
         call = {"sessionId": _RUN, "timestamp": 0, "toolName": tool, "toolArgs": arguments}
         result = {"toolResult": {"resultType": "success", "textResultForLlm": "Done."}}
     else:
-        name = _VSCODE_EVENTS[event] if agent == "vscode" else event
+        before, after = _EVENTS.get(agent, ("PreToolUse", "PostToolUse"))
+        name = after if done else before
         call = {"hook_event_name": name, "tool_name": tool, "tool_input": arguments}
         call |= {} if agent == "gemini" else {"tool_use_id": path}
         if agent == "cursor":
@@ -59,5 +62,6 @@ def _tool_call(agent: str, root: Path, path: str, line: str) -> tuple[str, dict[
         "gemini": ("write_file", {"file_path": file, "content": content}),
         "copilot": ("create", {"path": file, "file_text": content}),
         "vscode": ("create_file", {"filePath": file, "content": content}),
+        "opencode": ("write", {"filePath": file, "content": content}),
         "cursor": ("Write", {"file_path": file, "content": content}),
     }[agent]

@@ -1,5 +1,6 @@
 """The entry for our MCP server."""
 
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,10 @@ class Server(Part):
     """What the agent replaces with the project's folder."""
     timeout_key: str = "timeout"
     ticks_a_second: int = 1000
+    arguments: tuple[str, ...] = ()
+    """For an entry that does not have these options yet."""
+    has_args_key: bool = True
+    """False if `command` is the whole command line, as a list."""
 
     def name_in(self, source: Source, taken_elsewhere: Collection[str] = ()) -> str:
         """The name that our entry has, else the first that is free."""
@@ -36,13 +41,17 @@ class Server(Part):
     def install(self, source: Source, site: Site) -> None:
         keys = (self.table, next(iter(self._ours(source)), site.server_name))
         invocation = self.invocation(source) or Invocation(site.program, "mcp")
-        if not self._serves(invocation, site.root):
-            invocation = invocation.with_option("--root", self.root_variable or str(site.root))
-        command, *arguments = invocation.run_by(site.program).words
+        if not self._serves(invocation, site.root) or _is_bound_to_a_path(invocation):
+            invocation = invocation.without_option("--root")
+        for name, value in Invocation(site.program, "mcp", self._arguments).options():
+            if invocation.option(name) is None:
+                invocation = invocation.with_option(name, value)
+        words = invocation.run_by(site.program).words
+        command = {"command": words[0], "args": words[1:]}
         document = document_of(source)
         entry = document.table(keys)
         missing = {key: value for key, value in self.defaults.items() if key not in entry}
-        fields = {"command": command, "args": arguments, **missing}
+        fields = (command if self.has_args_key else {"command": words}) | missing
         if entry:
             document.update(keys, fields)
         else:
@@ -65,6 +74,8 @@ class Server(Part):
         if not self._serves(invocation, site.root):
             root = invocation.option("--root") or "no folder"
             yield Problem(f"The MCP server serves {root}, not this project.")
+        elif _is_bound_to_a_path(invocation):
+            yield Problem("The MCP server would also write here from a worktree or a clone.")
         entry = self._servers(source)[self.name_in(source)]
         if entry.get("enabled") is False or entry.get("disabled") is True:
             yield Problem("The MCP server is switched off.", "Switch it on in its entry.")
@@ -88,8 +99,15 @@ class Server(Part):
             if name not in self._servers(source):
                 document_of(source).copy_in((self.table, name), original, (self.table, name))
 
+    @property
+    def _arguments(self) -> tuple[str, ...]:
+        return (*(("--root", self.root_variable) if self.root_variable else ()), *self.arguments)
+
     def _serves(self, invocation: Invocation, root: Path) -> bool:
-        folders = [value for name, value in invocation.options() if name == "--root" and value]
+        """Without --root, the server finds the project from the folder in which it starts."""
+        if invocation.option("--root") is None:
+            return True
+        folders = filter(None, _roots(invocation))
         return any(
             folder == self.root_variable or (root / folder).resolve() == root for folder in folders
         )
@@ -108,6 +126,16 @@ class Server(Part):
         return [name for name, entry in self._servers(source).items() if runs_axiom(entry)]
 
 
+def _roots(invocation: Invocation) -> list[str]:
+    return [value for name, value in invocation.options() if name == "--root"]
+
+
+def _is_bound_to_a_path(invocation: Invocation) -> bool:
+    """Several roots are a person's own choice."""
+    roots = _roots(invocation)
+    return len(roots) == 1 and os.path.isabs(roots[0])
+
+
 def runs_axiom(entry: object) -> bool:
     words = words_of(entry)
     return Invocation.of(words, "mcp") is None and axiom_arguments(words) is not None
@@ -120,4 +148,6 @@ def words_of(entry: object) -> list[str]:
             return [program, *map(str, words)]
         case {"command": str(program)}:
             return [program]
+        case {"command": [*words]}:
+            return list(map(str, words))
     return []

@@ -1,5 +1,6 @@
 """Plays the demo's script through the real engine."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -81,7 +82,7 @@ class ScriptedAgent:
     def _listen(self) -> None:
         """It takes its notes, and answers a rejection with the revision in its script."""
         store = self._workspace.store
-        announce(store.tree, _RUN, _NAME, "mcp")
+        announce(store.tree, _RUN, _NAME, "mcp", os.getpid())
         collect(store, _RUN)
         for digest, revision in list(self._unanswered.items()):
             if standing_as_reshaped(store, digest).state == "rejected":

@@ -30,6 +30,8 @@ from axiom_tui.review.standing import Standing
 @reason_option
 def apply_verb(call: Call, ref: str, confirm: str | None, dry_run: bool, message: str) -> int:
     """Approve a plan and write it, wholly or not at all."""
+    if not dry_run:
+        call.require_reviewer()
     standing = resolve(call.store, ref)
     bundle = standing.require_bundle()
     load_floor(call.store.tree, call.workspace.profile)  # a mistyped profile is bad input
@@ -74,6 +76,7 @@ def _dry_run(call: Call, standing: Standing) -> ApplyResult:
 @profile_option
 def reject_verb(call: Call, ref: str, message: str, with_test: bool) -> int:
     """Reject a plan, with a reason."""
+    call.require_reviewer()
     standing = resolve(call.store, ref)
     report = assess(call.workspace, standing).report
     run = call.store.verify_runs.latest(standing.digest) if with_test else None
@@ -90,6 +93,7 @@ def reject_verb(call: Call, ref: str, message: str, with_test: bool) -> int:
 @click.option("--stale", is_flag=True, help="Dismiss every stale plan.")
 def dismiss_verb(call: Call, ref: str | None, stale: bool) -> int:
     """Take a plan out of the inbox without judging it."""
+    call.require_reviewer()
     if (ref is None) != stale:
         raise AxiomError(Code.USAGE, "Name one plan, or pass --stale.")
     plans = status_of(call.store).plans("stale") if ref is None else [resolve(call.store, ref)]
@@ -103,6 +107,7 @@ def dismiss_verb(call: Call, ref: str | None, stale: bool) -> int:
 @click.argument("ref")
 def reopen_verb(call: Call, ref: str) -> int:
     """Put a rejected, dismissed or superseded plan back into the inbox."""
+    call.require_reviewer()
     standing = resolve(call.store, ref)
     call.answer(refusal.reopen(call.store, standing, call.actor).to_wire())
     call.say(f"Reopened {standing.name}.")

@@ -12,6 +12,7 @@ from axiom_tui.review.freezing import freeze, thaw
 def freeze_verb(call: Call, message: str, lift: bool) -> int:
     """Stop the gate from applying anything. Rollback still works."""
     if lift:
+        call.require_reviewer()
         call.answer(thaw(call.store, call.actor, message).to_wire())
         call.say("The freeze is lifted.")
         return 0

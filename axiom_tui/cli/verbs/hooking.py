@@ -3,7 +3,13 @@
 import click
 
 from axiom_tui.agents.hooks.dialects import DIALECTS
-from axiom_tui.agents.hooks.options import DEFAULT_DEADLINE, LONGEST_DEADLINE, Options, is_deadline
+from axiom_tui.agents.hooks.options import (
+    DEFAULT_DEADLINE,
+    LONGEST_DEADLINE,
+    SCOPES,
+    Options,
+    is_deadline,
+)
 from axiom_tui.agents.hooks.process import serve
 from axiom_tui.cli.options import outer_option, outer_root, profile_option
 
@@ -17,7 +23,14 @@ from axiom_tui.cli.options import outer_option, outer_root, profile_option
 @click.option(
     "--root",
     metavar="DIR",
-    help="The project. Default: the nearest folder with .axiom or .git, from the payload's cwd.",
+    help="The project. Default: the one that holds the edited file.",
+)
+@click.option(
+    "--scope",
+    type=click.Choice(SCOPES),
+    default="project",
+    show_default=True,
+    help="Whose settings hold this entry. The user's acts only in projects that `init` wired.",
 )
 @click.option(
     "--deadline",
@@ -28,12 +41,14 @@ from axiom_tui.cli.options import outer_option, outer_root, profile_option
     help="Deny the edit by then. Keep it under the agent's own timeout.",
 )
 @profile_option
-def hook_verb(agent: str | None, root: str | None, deadline: float, profile: str | None) -> None:
+def hook_verb(
+    agent: str | None, root: str | None, scope: str, deadline: float, profile: str | None
+) -> None:
     """Hold an agent's edit until it is reviewed.
 
-    The agent runs this before and after each tool call, with the call on standard input.
+    The agent runs this around each tool call and turn, with the event on standard input.
     """
     if not is_deadline(deadline):
         raise click.UsageError(f"--deadline must be over 0 and at most {LONGEST_DEADLINE:.0f}")
     root = outer_root() if root is None else root
-    serve(Options(agent, root, deadline, profile or outer_option("profile")))
+    serve(Options(agent, root, deadline, profile or outer_option("profile"), scope))

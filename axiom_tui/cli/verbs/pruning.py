@@ -28,6 +28,8 @@ def gc_verb(
     call: Call, older_than: str | None, max_size: str | None, dry_run: bool, yes: bool, message: str
 ) -> int:
     """Prune old file copies, after saying what could no longer be undone."""
+    if not dry_run:
+        call.require_reviewer()
     limits = _limits(older_than, max_size)
     pruning = plan_pruning(call.store, limits)
     _tell_the_cost(call, pruning)

@@ -1,6 +1,7 @@
 """`mcp`. The SDK takes over a second to import, so it loads only when a server starts."""
 
 import json
+import os
 from typing import get_args
 
 import click
@@ -15,7 +16,8 @@ from axiom_tui.cli.options import Seconds, outer_option, profile_option
     "roots",
     metavar="DIR",
     multiple=True,
-    help="A project that the agent may work on. Repeat it for several. There is no default.",
+    help="A project that the agent may work on. Repeat it for several. "
+    "Default: the project that `init` wired around the current folder.",
 )
 @click.option(
     "--autonomy",
@@ -62,12 +64,17 @@ def mcp_verb(
 
 
 def _serve(folders: list[str], settings: Settings) -> None:
+    from axiom_tui.agents.ancestry import require_no_agent
     from axiom_tui.agents.mcp.call import Service
     from axiom_tui.agents.mcp.roots import Roots
+    from axiom_tui.agents.wiring import wired_projects
     from axiom_tui.engine.checks.floor import load_floor
     from axiom_tui.store.tree import Tree
 
-    roots = Roots(folders)
+    roots = Roots(folders or wired_projects(os.getcwd())[:1])
+    if settings.autonomy == "auto":
+        for root in roots.listed:
+            require_no_agent(root, as_server=True)
     if settings.profile is not None:
         for root in roots.listed:
             load_floor(Tree(root), settings.profile)  # a mistyped profile is bad input

@@ -99,6 +99,7 @@ def _promote(call: Call, name: str, into: str) -> int:
 @click.argument("name")
 def _retire(call: Call, name: str) -> int:
     """Seal the plan that deletes an unchanged SKILL.md, or withdraw a candidate."""
+    call.require_reviewer()
     return _report(call, life.retire(call.store, name, call.actor))
 
 

@@ -49,6 +49,8 @@ def steer_verb(
         raise AxiomError(
             Code.USAGE, "Pass either --list, or -m TEXT with --id or --queue or neither."
         )
+    if not listing:
+        call.require_reviewer()
     url = ax_code or outer_option("ax_code")
     with ExitStack() as stack:
         channel: Channel = LocalChannel(call.store)
@@ -78,6 +80,7 @@ def _chosen(channel: Channel, agent: str | None, run: str | None) -> Recipient:
         for each in channel.recipients()
         if run in (None, each.key) and (agent or "").casefold() in each.agent.casefold()
     ]
+    candidates = [each for each in candidates if not each.has_ended] or candidates
     # One agent has two names when it uses the hook and the server: `claude` and `claude-code`.
     agents = sorted({each.agent.casefold().partition("-")[0] for each in candidates})
     if len(agents) > 1:

@@ -30,6 +30,7 @@ def test_verb(
     call: Call, ref: str, command: str | None, remember: bool, timeout: float | None
 ) -> int:
     """Run the verify command on a copy of the tree with the plan applied."""
+    call.require_reviewer()
     plan, config = resolve(call.store, ref), load_config()
     for mistake in config.mistakes:
         print(f"axiom-tui: {visible(mistake)}", file=sys.stderr)

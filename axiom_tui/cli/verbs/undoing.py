@@ -44,6 +44,8 @@ def rollback_verb(
 
     REF can also be an entry of `log`, such as '#12'.
     """
+    if not dry_run:
+        call.require_reviewer()
     if merge and force:
         raise AxiomError(Code.USAGE, "Pass --merge to keep later edits, or --force not to.")
     strategy: Strategy = "merge" if merge else "force" if force else "refuse"
@@ -114,6 +116,7 @@ def _document(result: RollbackResult, offer: Offer | None) -> dict[str, Any]:
 @reason_option
 def recover_verb(call: Call, message: str) -> int:
     """Finish undoing an interrupted apply."""
+    call.require_reviewer()
     with mandate_to_write(call, message) as mandate:
         recovered = recover(call.store, mandate)
     documents = [

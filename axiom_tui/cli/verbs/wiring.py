@@ -1,14 +1,20 @@
 """`init` and `doctor`: wiring agents to the review, and testing that it holds."""
 
+import os
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 import click
 
+from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.agents.setup import planning, writing
 from axiom_tui.agents.setup.catalogue import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.checkup import FOREIGN_SERVER_RISK, examine
 from axiom_tui.agents.setup.planning import Changes, Edit
-from axiom_tui.agents.setup.program import NAME, this_program
+from axiom_tui.agents.setup.program import NAME, is_on_path
+from axiom_tui.agents.setup.user_files import LAUNCHER, is_users
+from axiom_tui.agents.wiring import wired_projects
 from axiom_tui.cli import printing
 from axiom_tui.cli.entry import REFUSED
 from axiom_tui.cli.launch import at_terminal
@@ -16,9 +22,14 @@ from axiom_tui.cli.verb import Call, paint, verb
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.wording import count
+from axiom_tui.model.wording import count, some
+from axiom_tui.store.store import Store
 
 _AGENT_NAMES = click.Choice(list(AGENTS))
+_ABOUT_USER_FILES = (
+    "The files under ~/ are your own. Their entries hold an agent that starts in a subfolder, and "
+    "do nothing outside the projects that you wire."
+)
 _STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 
 
@@ -34,10 +45,23 @@ _STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 @click.option("--dry-run", is_flag=True, help="Print the changes, and make none.")
 @click.option("--remove", is_flag=True, help="Undo `init`. The review history stays.")
 @click.option("--replace-axiom", is_flag=True, help="Take out AXIOM's own server and hook.")
+@click.option(
+    "--user-settings/--no-user-settings",
+    default=True,
+    help="Whether your own settings get the entry that holds an agent started in a subfolder.",
+)
 def init_verb(
-    call: Call, names: Sequence[str], yes: bool, dry_run: bool, remove: bool, replace_axiom: bool
+    call: Call,
+    names: Sequence[str],
+    yes: bool,
+    dry_run: bool,
+    remove: bool,
+    replace_axiom: bool,
+    user_settings: bool,
 ) -> int:
     """Put the project's coding agents behind the review."""
+    if not dry_run:
+        require_no_agent(call.workspace.root, anywhere=True)
     if remove and replace_axiom:
         raise AxiomError(Code.USAGE, "Pass --remove or --replace-axiom, not both.")
     root = call.workspace.root
@@ -53,9 +77,9 @@ def init_verb(
         rivals = planning.rivals_of(root, agents)
         if rivals and not (replace_axiom or yes or dry_run) and _can_ask(call):
             replace_axiom = _offer_to_replace(call, rivals)
-        changes = planning.plan_wiring(call.store, agents, replace_axiom)
+        changes = planning.plan_wiring(call.store, agents, replace_axiom, user_settings)
 
-    _show(call, changes)
+    _show(call, changes, remove)
     writes = bool(changes) and not dry_run
     if writes and not yes and not _confirm(call, changes):
         call.say("Nothing was changed.")
@@ -63,7 +87,7 @@ def init_verb(
     if writes:
         (writing.unwire if remove else writing.wire)(call.store, changes)
 
-    warnings = [] if remove else _warnings([] if replace_axiom else rivals)
+    warnings = _kept(changes) if remove else _warnings([] if replace_axiom else rivals)
     steps = [] if remove or dry_run else _next_steps(agents)
     call.answer(
         {
@@ -119,14 +143,16 @@ def _confirm(call: Call, changes: Changes) -> bool:
     return _agrees("Make these changes?")
 
 
-def _show(call: Call, changes: Changes) -> None:
+def _show(call: Call, changes: Changes, remove: bool) -> None:
     for edit in changes.edits:
-        is_link = edit.target != call.workspace.root / edit.name
+        is_link = edit.target != call.workspace.root / os.path.expanduser(edit.name)
         call.say()
         call.say(f"{edit.action} {edit.name}" + (f" → {edit.target}" if is_link else ""), "bold")
         for line in printing.content_lines(FileDiff(edit.before, edit.after)):
             call.write(line)
     call.say()
+    if not remove and any(is_users(edit.name) for edit in changes.edits):
+        call.say(_ABOUT_USER_FILES)
     if changes.makes_store:
         call.say("create the review database in .axiom/, with its runtime data ignored", "bold")
     if changes.unmakes:
@@ -155,29 +181,39 @@ def _warnings(rivals: list[str]) -> list[str]:
             f"AXIOM itself stays set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK} "
             "`axiom-tui init --replace-axiom` takes it out."
         )
-    if (program := this_program()) != (NAME,):
+    if not is_on_path():
+        launched = f"The entries reach it through {LAUNCHER}, which needs a POSIX shell."
+        stopped = "Until it is, the agent's calls are stopped."
         warnings.append(
-            f"{NAME} is not on the PATH outside its own environment, so new entries run "
-            f"{program[0]}. They work on this machine only: do not commit them, or install it "
-            "with pipx or `uv tool`, and run `init` again."
+            f"{NAME} is not on the PATH outside its own environment. "
+            f"{stopped if os.name == 'nt' else launched} pipx and `uv tool` put it on the PATH."
         )
     return warnings
 
 
+def _kept(changes: Changes) -> list[str]:
+    return [
+        f"{name} stays as it is, since it also serves {some(projects)}."
+        for name, projects in changes.kept_for.items()
+    ]
+
+
 def _next_steps(agents: Sequence[Agent]) -> list[str]:
     return [
-        "Run `axiom-tui doctor` to test the wiring.",
         "Run `axiom-tui` and leave it open: edits wait there for you.",
         *(f"{agent.title}: {agent.next_step}" for agent in agents),
+        "Run `axiom-tui doctor` to test the wiring.",
     ]
 
 
 @verb("doctor")
 def doctor_verb(call: Call) -> int:
     """Test the wiring of each agent, and say how to fix what fails."""
-    results = []
-    for result in examine(call.store):
-        results.append(result)
+    root = Path(next(iter(wired_projects(str(call.workspace.root))), call.workspace.root))
+    folder = Path.cwd() if Path.cwd().is_relative_to(root) else call.workspace.root
+    with closing(Store(root)) as store:
+        results = examine(store, folder)
+    for result in results:
         status = paint(f"{result.status:<4}", _STATUS_COLOURS[result.status])
         call.write(f"{status}  {visible(f'{result.subject}: {result.message}')}")
         if result.fix:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from axiom_tui.diff.generated import is_lock_file
 from axiom_tui.model.signal import Signal
 from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.protected_paths import changes_gate_settings, is_editor_settings
 
 
 class _Family(NamedTuple):
@@ -60,7 +61,7 @@ _AGENT = _Family(
         r"SKILL\.md",
         r"\.(?:cursor|windsurf|cline|roo)rules(?:/.+)?",
         r"\.?mcp\.json|(?:opencode|ax-code)\.jsonc?|\.aider\.conf\.ya?ml",
-        r"\.github/(?:copilot-instructions\.md|(?:instructions|prompts|agents|hooks)/.+)",
+        r"\.github/(?:copilot-instructions\.md|(?:copilot|instructions|prompts|agents|hooks)/.+)",
     ),
 )
 _DEPENDENCY = _Family(
@@ -82,6 +83,9 @@ _DEPENDENCY = _Family(
 
 
 def path_signals(file: FileChange) -> Iterator[Signal]:
+    if is_editor_settings(file.path) and changes_gate_settings(*file.contents()):
+        message = "Changes a setting that can switch the review's hook or server off."
+        yield Signal(_AGENT.kind, message, file.path)
     family = _family_of(file.path)
     former = _family_of(file.renamed_from) if file.renamed_from else None
     if former and former is not family:

@@ -61,6 +61,11 @@ class Header(_Bar):
         self._automatic = ""
         self._notes = 0
         self._testing = False
+        self._unheld = ""
+
+    def show_unheld(self, words: str) -> None:
+        self._unheld = words
+        self.refresh()
 
     def show_testing(self, testing: bool) -> None:
         self._testing = testing
@@ -115,6 +120,7 @@ class Header(_Bar):
         states = {plan.state for plan in snapshot.plans}
         words = ["frozen"] if snapshot.freeze else []
         words += [state for state in ("interrupted", "diverged") if state in states]
+        words += [self._unheld] if self._unheld else []
         alarms = [Segment(f" {word} ", ink.alarm) for word in words]
         if self._automatic:
             alarms.append(Segment(f" {visible(self._automatic)} ", ink.caution))

@@ -48,7 +48,7 @@ class PlansPane(ListPane[Standing]):
         ink = self.look.ink
         symbol, word, tone = self._status(item)
         left = [Segment(f"{symbol} ", ink.tone(tone)), safe(item.name)]
-        origin = self._origin(item)
+        origin = self._origin(item, width)
         if width < _WIDE or not item.bundle:
             first = spread(left, [Segment(word, ink.tone(tone))], width)
             return [first, elided([Segment("  "), *origin], width)] if origin else [first]
@@ -77,11 +77,12 @@ class PlansPane(ListPane[Standing]):
     def badge(self) -> Runs:
         return [Segment(f"({len(self.all_items)})")] if self.all_items else []
 
-    def _origin(self, plan: Standing) -> Runs:
+    def _origin(self, plan: Standing, width: int = _WIDE) -> Runs:
         ink = self.look.ink
         parts = [safe(self._roots[plan.root], ink.strong)] if self._roots else []
         if plan.key in self._awaited:
-            parts.append(safe(f"{self._awaited[plan.key]} waits", ink.accent))
+            name = elided([safe(self._awaited[plan.key])], width - len("   waits"))
+            parts.append(Segment(f"{''.join(run.text for run in name)} waits", ink.accent))
         elif plan.agent:
             parts.append(safe(plan.agent, ink.muted))
         if plan.open_review and plan.open_review.run in self._stuck:

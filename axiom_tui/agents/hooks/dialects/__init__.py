@@ -7,10 +7,12 @@ from axiom_tui.agents.hooks.dialects.codex import Codex
 from axiom_tui.agents.hooks.dialects.copilot import Copilot
 from axiom_tui.agents.hooks.dialects.cursor import Cursor
 from axiom_tui.agents.hooks.dialects.gemini import Gemini
+from axiom_tui.agents.hooks.dialects.opencode import Opencode
 from axiom_tui.agents.hooks.dialects.vscode import VsCode
 
 DIALECTS: dict[str, Dialect] = {
-    each.name: each for each in (Claude(), Codex(), Gemini(), Copilot(), VsCode(), Cursor())
+    each.name: each
+    for each in (Claude(), Codex(), Gemini(), Copilot(), VsCode(), Cursor(), Opencode())
 }
 
 # Some agents also run the hooks that are configured for another. The surest signs come first.

@@ -11,6 +11,11 @@ Reply = dict[str, object] | None
 
 class Dialect(ABC):
     name: str
+    title: str
+    joins_reasons = False
+    """Whether the model reads the reasons of all hooks that deny a call, and not only one."""
+    continues_at_stop = True
+    """Whether a hook can send it back to work at the end of a turn."""
 
     def sent(self, call: Call) -> bool:
         """Whether the payload bears a sign of this agent."""
@@ -19,6 +24,18 @@ class Dialect(ABC):
     @abstractmethod
     def edits(self, call: Call) -> list[Edit]:
         """Empty for a tool that is not for editing."""
+
+    def call_id(self, call: Call) -> str:
+        """The same for every hook that is sent this call."""
+        return call.payload.text("tool_use_id", default="")
+
+    def longest_hold(self, call: Call) -> float | None:
+        """In seconds, if the model would go on by itself after a longer one."""
+        return None
+
+    def outlasts_turn(self, call: Call) -> bool:
+        """Whether the tool may write after the turn has ended, as a subagent's may."""
+        return "agent_id" in call.payload
 
     def deny(self, reason: str) -> Reply:
         return before_tool(permissionDecision="deny", permissionDecisionReason=reason)
@@ -31,6 +48,9 @@ class Dialect(ABC):
 
     def add_to_result(self, event: str, text: str) -> Reply:
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+    def continue_turn(self, text: str) -> Reply:
+        return {"decision": "block", "reason": text}
 
 
 def before_tool(**fields: str) -> Reply:

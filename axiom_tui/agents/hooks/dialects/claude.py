@@ -9,6 +9,7 @@ _HABITS = Habits("if-most", deletes_line_break=True)
 
 class Claude(Dialect):
     name = "claude"
+    title = "Claude Code"
 
     def edits(self, call: Call) -> list[Edit]:
         match call.tool:

@@ -6,6 +6,8 @@ from axiom_tui.agents.hooks.call import Call, MalformedCallError
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
 from axiom_tui.agents.hooks.edits import Edit, Patch
 
+# Most of its models call tools from a JavaScript cell, which returns to the model after 30 s.
+_CELL_SECONDS = 24.0
 _RUNS_APPLY_PATCH = r"(?m)(?:^|[;&|(])[ \t]*apply_?patch\b"
 # The two scripts that Codex takes for a call of its own tool, and does not give to a shell.
 _HEREDOC = r"""(?sx) \s*
@@ -18,6 +20,7 @@ _HEREDOC = r"""(?sx) \s*
 
 class Codex(Dialect):
     name = "codex"
+    title = "Codex"
 
     def sent(self, call: Call) -> bool:
         return call.tool == "apply_patch" or (call.tool == "Bash" and "turn_id" in call.payload)
@@ -30,6 +33,13 @@ class Codex(Dialect):
                 script = call.arguments.get("command")
                 return _patch_in_script(script) if isinstance(script, str) else []
         return []
+
+    def call_id(self, call: Call) -> str:
+        """A patch in a here-document arrives as the shell's call, and again as one inside it."""
+        return call.payload.text("parent_tool_use_id", "tool_use_id", default="")
+
+    def longest_hold(self, call: Call) -> float | None:
+        return _CELL_SECONDS if self.call_id(call).startswith("exec-") else None
 
     def allow(self) -> Reply:
         return None  # it takes an explicit `allow` for a hook that failed

@@ -1,4 +1,4 @@
-"""Copilot CLI. The arguments of its tools are known from reports, not from its makers."""
+"""Copilot CLI. Its `apply_patch` and `str_replace_editor` are known only from reports."""
 
 from axiom_tui.agents.hooks.call import Call, Fields
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
@@ -13,9 +13,10 @@ _PATH = ("path", "file_path")
 
 class Copilot(Dialect):
     name = "copilot"
+    title = "Copilot CLI"
 
     def sent(self, call: Call) -> bool:
-        if "toolName" in call.payload:
+        if "toolName" in call.payload or ("sessionId" in call.payload and not call.tool):
             return True
         if call.tool in _BORROWED_TOOLS:
             return "path" in call.arguments or "input" in call.arguments
@@ -30,6 +31,9 @@ class Copilot(Dialect):
         if call.tool == "apply_patch" or "input" in arguments:
             return [Patch(arguments.text("input", "patch", "command"))]
         return _file_edits(arguments.text("command", default=call.tool), arguments)
+
+    def call_id(self, call: Call) -> str:
+        return ""  # it sends none under its own event names
 
     def deny(self, reason: str) -> Reply:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}

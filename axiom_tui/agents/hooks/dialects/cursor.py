@@ -7,6 +7,8 @@ from axiom_tui.agents.hooks.edits import Delete, Edit, Write
 
 class Cursor(Dialect):
     name = "cursor"
+    title = "Cursor"
+    continues_at_stop = False
 
     def sent(self, call: Call) -> bool:
         return "conversation_id" in call.payload or "workspace_roots" in call.payload
@@ -18,6 +20,9 @@ class Cursor(Dialect):
             case "Delete":
                 return [Delete(call.arguments.text("file_path"))]
         return []
+
+    def outlasts_turn(self, call: Call) -> bool:
+        return True  # an editor may save later
 
     def deny(self, reason: str) -> Reply:
         return {"permission": "deny", "agent_message": reason, "user_message": reason}

@@ -9,9 +9,11 @@ _HABITS = Habits("if-any", keeps_ending=True)
 
 class Gemini(Dialect):
     name = "gemini"
+    title = "Gemini CLI"
+    joins_reasons = True
 
     def sent(self, call: Call) -> bool:
-        return call.event in ("BeforeTool", "AfterTool")
+        return call.event in ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent")
 
     def edits(self, call: Call) -> list[Edit]:
         match call.tool:
@@ -22,11 +24,17 @@ class Gemini(Dialect):
                 return [_replacement(call.arguments)]
         return []
 
+    def call_id(self, call: Call) -> str:
+        return call.payload.text("timestamp", default="")
+
     def deny(self, reason: str) -> Reply:
         return {"decision": "deny", "reason": reason}
 
     def allow(self) -> Reply:
         return {"decision": "allow"}
+
+    def continue_turn(self, text: str) -> Reply:
+        return self.deny(text)
 
 
 def _replacement(fields: Fields) -> Replace:

@@ -11,6 +11,8 @@ _OWN_TOOLS = ("create_file", "replace_string_in_file", "multi_replace_string_in_
 
 class VsCode(Dialect):
     name = "vscode"
+    title = "VS Code"
+    continues_at_stop = False
 
     def sent(self, call: Call) -> bool:
         if call.tool == "apply_patch":
@@ -28,6 +30,9 @@ class VsCode(Dialect):
             case "apply_patch":
                 return [Patch(call.arguments.text("input"))]
         return [Opaque(call.arguments.text("filePath"))] if call.tool in _OPAQUE_TOOLS else []
+
+    def outlasts_turn(self, call: Call) -> bool:
+        return True  # an editor may save later
 
     def deny(self, reason: str) -> Reply:
         # Only the context reaches the model.
