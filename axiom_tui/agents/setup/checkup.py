@@ -54,11 +54,11 @@ def examine(store: Store, folder: Path) -> list[Result]:
                 pending.append(_failure(agent.name, "Its configuration cannot be read.", error))
         if not is_any_wired:
             pending.append(Result("fail", "agents", "No agent is wired.", RUN_INIT))
+        try:
+            pending += _examine_store(store)
+        except (AxiomError, OSError) as error:
+            pending.append(_failure("store", "It cannot be used.", error))
         results = [each.result() if isinstance(each, Future) else each for each in pending]
-    try:
-        results += _examine_store(store)
-    except (AxiomError, OSError) as error:
-        results.append(_failure("store", "It cannot be used.", error))
     closed = "It is not open. Run `axiom-tui` before an agent edits."
     return [*results, Result("info", "app", "It is open." if app_is_open(store.tree) else closed)]
 

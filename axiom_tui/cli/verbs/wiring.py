@@ -28,7 +28,7 @@ from axiom_tui.store.store import Store
 _AGENT_NAMES = click.Choice(list(AGENTS))
 _ABOUT_USER_FILES = (
     "The files under ~/ are your own. Their entries hold an agent that starts in a subfolder, and "
-    "do nothing outside the projects that you wire."
+    "do nothing outside the projects that you wire. --no-user-settings leaves them out."
 )
 _STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 
