@@ -5,14 +5,14 @@ The names here are the library for harnesses. They load on first use, so the com
 
 TYPE_CHECKING = False  # importing `typing` would slow the hook
 if TYPE_CHECKING:
-    from axiom_tui.agents.harness.edits import Delete, Edit, Replace, Write
-    from axiom_tui.agents.harness.gate import Gate
-    from axiom_tui.agents.harness.outcomes import GateError, Outcome
-    from axiom_tui.review.drafting import Draft
+    from axiom_tui.agents.library.edits import Delete, Edit, Replace, Write
+    from axiom_tui.agents.library.gate import Gate
+    from axiom_tui.agents.library.outcome import GateError, Outcome
+    from axiom_tui.engine.compile.draft import Draft
 
 __all__ = ["Delete", "Draft", "Edit", "Gate", "GateError", "Outcome", "Replace", "Write"]
 
-_HOMES = ("agents.harness.edits", "agents.harness.outcomes", "agents.harness.gate")
+_HOMES = ("agents.library.edits", "agents.library.outcome", "agents.library.gate")
 
 
 def __getattr__(name: str) -> object:

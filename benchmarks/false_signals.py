@@ -11,11 +11,11 @@ from pygit2.enums import FileMode
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.change import Version
-from axiom_tui.model.signal import Signal
-from axiom_tui.review.file_change import FileChange
-from axiom_tui.review.preview import Preview
-from axiom_tui.review.signals import signals_of
-from axiom_tui.review.telling import place_of
+from axiom_tui.model.report import Signal
+from axiom_tui.review.history.descriptions import place_of
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.preview.preview import Preview
+from axiom_tui.review.signals.collect import signals_of
 
 MODES = {FileMode.BLOB: 0o644, FileMode.BLOB_EXECUTABLE: 0o755}
 EXCERPT_CHARACTERS = 160

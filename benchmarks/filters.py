@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from axiom_tui.review.history import whole_history
-from axiom_tui.review.query import query_from
-from axiom_tui.review.sifting import Sieve
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.history.query import query_from
+from axiom_tui.review.history.search import Sieve
 from axiom_tui.store.store import Store
 from benchmarks import projects
 

@@ -15,11 +15,11 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from axiom_tui.engine.mandate import Mandate
-from axiom_tui.review.approval import approve
-from axiom_tui.review.refusal import reject
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.engine.write.context import Mandate
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.gate.reject import reject
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store.presence import Presence, waiters
 
 ROUNDS = 20

@@ -14,13 +14,13 @@ from contextlib import suppress
 from functools import partial
 
 from axiom_tui.engine.checks.secrets import find_secrets
-from axiom_tui.engine.compile import compile_plan
-from axiom_tui.engine.patches import apply_patch
-from axiom_tui.engine.plan_files import read_plan
+from axiom_tui.engine.compile.compiler import compile_plan
+from axiom_tui.engine.compile.formats.read import read_plan
+from axiom_tui.engine.compile.patches.apply import apply_patch
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.plan import PatchFormat
-from axiom_tui.store.bundles import parse_bundle
+from axiom_tui.store.axiom.bundles import parse_bundle
 
 Work = Callable[[], object]
 Case = Callable[[int], Work]

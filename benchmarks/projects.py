@@ -5,14 +5,14 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from axiom_tui.engine.compile import compile_plan
+from axiom_tui.engine.compile.compiler import compile_plan
 from axiom_tui.model import clock
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.errors import Code
 from axiom_tui.model.journal import ChainEntry, Journal, Step
 from axiom_tui.model.plan import Plan
 from axiom_tui.store import layout
-from axiom_tui.store.chain import GENESIS
+from axiom_tui.store.axiom.chain import GENESIS
 from tests.support.projects import plan_document, sealed, write_files
 
 MARKER = "first_on_screen"

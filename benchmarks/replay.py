@@ -18,7 +18,7 @@ import pygit2
 from pygit2.enums import FileMode
 
 from axiom_tui import Delete, Gate, GateError, Write
-from axiom_tui.evidence.statistics import median, p95
+from axiom_tui.extras.experiments.comparison import median, p95
 
 ARMS = ("plain", "fsync", "gate")
 REGULAR = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)

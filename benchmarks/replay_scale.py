@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from axiom_tui import Gate, Write
-from axiom_tui.evidence.statistics import median
+from axiom_tui.extras.experiments.comparison import median
 
 SIZES = (200, 2000)
 ROUNDS = 5

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from axiom_tui.ui.actions import ACTIONS, Keymap
+from axiom_tui.ui.keymap import ACTIONS, Keymap
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

@@ -4,8 +4,8 @@ import asyncio
 import sys
 from pathlib import Path
 
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
-from axiom_tui.store.tree import Tree
 from tests.support.reviewer import reviewing
 
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from axiom_tui.agents.wiring import folders_from, wired_projects
+from axiom_tui.agents.wired_projects import folders_from, wired_projects
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store import runs
-from axiom_tui.store.run_files import RUNS
-from axiom_tui.store.runs import Run
-from axiom_tui.store.tree import Tree
+from axiom_tui.store import sessions
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.session_files import RUNS
+from axiom_tui.store.sessions import Run
 
 _SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh"}
 _COMMAND_FLAGS = {"-c", "-lc", "/c", "-command"}
@@ -55,16 +55,16 @@ def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False
     unless `anywhere`. `as_server` admits what the agent started outside a shell call.
     """
     is_wired = anywhere or bool(wired_projects(str(root)))
-    if not is_wired and not any(map(runs.recent_sessions, _projects([str(root)]))):
+    if not is_wired and not any(map(sessions.recent_sessions, _projects([str(root)]))):
         return
     ancestors = list(_ancestors())
     # The session is on record around the root, or around the folder in which the agent stands.
     places = [str(root), os.getcwd(), *(each.folder for each in ancestors if each.folder)]
     environments = [dict(os.environ), *(each.environment for each in ancestors)]
     for tree in _projects(places if is_wired else places[:1]):
-        for session in runs.recent_sessions(tree):
+        for session in sessions.recent_sessions(tree):
             agent = next((each for each in ancestors if _is_agent_of(session, each)), None)
-            if agent and runs.is_in_shell_call(tree, session.id):
+            if agent and sessions.is_in_shell_call(tree, session.id):
                 raise _refusal(session)
             if agent and as_server:
                 return

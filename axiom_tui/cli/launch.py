@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from axiom_tui.model.errors import AxiomError, Code
 
 if TYPE_CHECKING:
-    from axiom_tui.agents.ax_code.channel import AxCodeChannel
+    from axiom_tui.extras.ax_code.channel import AxCodeChannel
 
 
 def open_app(
@@ -21,7 +21,7 @@ def open_app(
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
     gc.disable()
     from axiom_tui.agents.ancestry import require_no_agent
-    from axiom_tui.review.workspace import Workspace
+    from axiom_tui.review.state.project import Workspace
 
     folders = dict.fromkeys(root_from(root).resolve() for root in roots) or [root_from(None)]
     for folder in folders:
@@ -39,7 +39,7 @@ def open_app(
 
 
 def ax_code_channel(url: str, root: Path) -> "closing[AxCodeChannel]":
-    from axiom_tui.agents.ax_code.channel import AxCodeChannel
+    from axiom_tui.extras.ax_code.channel import AxCodeChannel
 
     return closing(AxCodeChannel(url, root))
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from axiom_tui.diff.anchors import Anchor, find_anchors
-from axiom_tui.diff.windows import WINDOW_LINES, Windows
+from axiom_tui.diff.regions import WINDOW_LINES, Anchor, Windows, find_anchors
 
 # Past either, nobody reads edit by edit: what remains is shown as replaced.
 MOST_EDITS = 100_000

@@ -29,9 +29,9 @@ from axiom_tui.model.wire import (
     Text,
     Wire,
 )
-from axiom_tui.store.ignore import Ignore
-from axiom_tui.store.tree import Tree
-from axiom_tui.store.walk import is_link
+from axiom_tui.store.fs.nofollow import is_link
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.git.root_ignore import Ignore
 
 _SKIPPED_NAMES = {".git", ".axiom"}
 _LEAVES_THE_ROOT = re.compile(r"^[/\\]|^[A-Za-z]:|(?:^|[/\\])\.\.(?:[/\\]|\Z)")

@@ -1,6 +1,7 @@
-"""One file going from one version to another."""
+"""One file going from one version to another, and a reviewer's amendments to that."""
 
-from typing import NamedTuple
+import json
+from typing import Literal, NamedTuple
 
 from axiom_tui.model.digests import ABSENT
 
@@ -33,3 +34,24 @@ class Change(NamedTuple):
 def image_of(version: Version | None) -> str:
     """The version as AXIOM's pre-images spell it."""
     return version.sha256 if version else ABSENT
+
+
+Kind = Literal["left-out", "edited", "merged"]
+
+
+class Amendment(NamedTuple):
+    """The plan would have left the file as `was`, and now leaves it as `now`."""
+
+    kind: Kind
+    path: str
+    was: Version | None
+    now: Version | None
+    whole: bool = False
+    """Whether the plan no longer touches the file."""
+
+
+def amendments_from(text: str | None) -> list[Amendment]:
+    return [
+        Amendment(kind, path, was and Version(*was), now and Version(*now), whole)
+        for kind, path, was, now, whole in json.loads(text or "[]")
+    ]

@@ -7,9 +7,9 @@ from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.store import layout
-from axiom_tui.store.durable import Batch
-from axiom_tui.store.private import make_review_folder
-from axiom_tui.store.tree import Signature, Tree
+from axiom_tui.store.data_dir import make_review_folder
+from axiom_tui.store.fs.atomic import Batch
+from axiom_tui.store.fs.tree import Signature, Tree
 
 _COPY_NAME = re.compile(r"[0-9a-f]{64}\.zst")
 

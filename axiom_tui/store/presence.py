@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple, Self
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.json_text import compact_json
-from axiom_tui.store import holders, layout
-from axiom_tui.store.durable import publish
-from axiom_tui.store.private import make_review_folder
-from axiom_tui.store.tree import Tree
+from axiom_tui.store import layout
+from axiom_tui.store.axiom import leases
+from axiom_tui.store.data_dir import make_review_folder
+from axiom_tui.store.fs.atomic import publish
+from axiom_tui.store.fs.tree import Tree
 
 
 class Waiter(NamedTuple):
@@ -27,7 +28,7 @@ class Presence:
     def __init__(self, tree: Tree, waiter: Waiter | None = None) -> None:
         """Without a waiter, it is the app's."""
         self._tree = tree
-        self._path = f"{layout.PRESENT}/{holders.next_id()}.{'waiter' if waiter else 'app'}"
+        self._path = f"{layout.PRESENT}/{leases.next_id()}.{'waiter' if waiter else 'app'}"
         self._fields = {"pid": os.getpid(), "hostname": socket.gethostname(), "waiter": waiter}
         self._due = 0.0
 
@@ -45,12 +46,12 @@ class Presence:
             if tree.signature(self._path):
                 if time.monotonic() >= self._due:
                     tree.touch(self._path)
-                    self._due = time.monotonic() + holders.HEARTBEAT_SECONDS
+                    self._due = time.monotonic() + leases.HEARTBEAT_SECONDS
             elif tree.signature(layout.DATABASE):
                 publish(tree, self._path, compact_json(self._fields), make_review_folder(tree))
 
     def end(self) -> None:
-        holders.give_up(self._tree, self._path)
+        leases.give_up(self._tree, self._path)
 
 
 def app_is_open(tree: Tree) -> bool:
@@ -66,7 +67,7 @@ def waiters(tree: Tree) -> list[Waiter]:
     return found
 
 
-def _live(tree: Tree, kind: Literal["app", "waiter"]) -> list[holders.Holder]:
+def _live(tree: Tree, kind: Literal["app", "waiter"]) -> list[leases.Holder]:
     with suppress(OSError, AxiomError):
-        return holders.live_holders(tree, layout.PRESENT, f".{kind}", sweep=True)
+        return leases.live_holders(tree, layout.PRESENT, f".{kind}", sweep=True)
     return []

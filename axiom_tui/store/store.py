@@ -3,26 +3,23 @@
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store.bundles import Bundles
-from axiom_tui.store.calls import Calls
-from axiom_tui.store.catalogue import Catalogue
-from axiom_tui.store.chain import Chain
-from axiom_tui.store.changed_lines import ChangedLines
-from axiom_tui.store.comments import Comments
+from axiom_tui.store.axiom.bundles import Bundles
+from axiom_tui.store.axiom.chain import Chain
+from axiom_tui.store.axiom.journals import Journals
 from axiom_tui.store.copies import Copies
-from axiom_tui.store.database import Database
-from axiom_tui.store.decisions import Decisions
-from axiom_tui.store.foreign import ForeignWrites
-from axiom_tui.store.git_history import GitHistory
-from axiom_tui.store.journals import Journals
-from axiom_tui.store.marks import Marks
-from axiom_tui.store.notes import Notes
-from axiom_tui.store.pruned import Pruned
-from axiom_tui.store.reviews import Reviews
-from axiom_tui.store.skills import Skills
-from axiom_tui.store.tree import Tree
-from axiom_tui.store.verify_runs import VerifyRuns
-from axiom_tui.store.waivers import Waivers
+from axiom_tui.store.db.calls import Calls
+from axiom_tui.store.db.connection import Database
+from axiom_tui.store.db.decisions import Decisions, Waivers
+from axiom_tui.store.db.feedback import Comments, Notes
+from axiom_tui.store.db.foreign_writes import ForeignWrites
+from axiom_tui.store.db.plan_index import Catalogue, ChangedLines
+from axiom_tui.store.db.pruned import Pruned
+from axiom_tui.store.db.reviews import Reviews
+from axiom_tui.store.db.skills import Skills
+from axiom_tui.store.db.verify_runs import VerifyRuns
+from axiom_tui.store.db.viewed import Marks
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.git.history import GitHistory
 
 
 class Store:

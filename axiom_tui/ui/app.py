@@ -16,20 +16,20 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.review.workspace import Workspace
-from axiom_tui.ui.actions import Keymap
-from axiom_tui.ui.config import load_config
-from axiom_tui.ui.desk import Desk
-from axiom_tui.ui.dialogs.overlay import Overlay
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.ui.config.settings import load_config
+from axiom_tui.ui.config.themes import DEFAULT_THEME, TERMINAL_THEME, built_in_theme, load_theme
+from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.dialogs.dialog import Overlay
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.ink import Ink
-from axiom_tui.ui.look import Look
+from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.syntax.highlighter import Highlighter
-from axiom_tui.ui.themes import DEFAULT_THEME, TERMINAL_THEME, built_in_theme, load_theme
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.styles import Ink
 
 if TYPE_CHECKING:
-    from axiom_tui.agents.channel import Channel
-    from axiom_tui.ui.commands.dispatch import Dispatch
+    from axiom_tui.agents.notes.channel import Channel
+    from axiom_tui.ui.actions.dispatch import Dispatch
 
 _FIRST_SCREEN_SECONDS = 1.0
 # Long enough for the output thread to hand the first frame to the terminal.
@@ -37,7 +37,7 @@ _OUTPUT_SECONDS = 0.005
 # Background threads must hand the interpreter back quickly, or a key waits for them.
 _THREAD_TURN_SECONDS = 0.001
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
-_NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.commands.dispatch", "pygit2")
+_NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.actions.dispatch", "pygit2")
 
 
 class ReviewApp(App[None], inherit_bindings=False):
@@ -77,7 +77,7 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     @cached_property
     def dispatch(self) -> "Dispatch":
-        from axiom_tui.ui.commands.dispatch import Dispatch
+        from axiom_tui.ui.actions.dispatch import Dispatch
 
         return Dispatch(self.desk, self._remote)
 
@@ -98,7 +98,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
             return super().get_driver_class()
-        from axiom_tui.ui.driver import ClosableDriver
+        from axiom_tui.ui.terminal.driver import ClosableDriver
 
         return ClosableDriver
 

@@ -10,21 +10,16 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.screen import Screen
 
-from axiom_tui.review.standing import Standing
-from axiom_tui.review.verdict import Assessment
-from axiom_tui.ui.arrangement import PANES, TABS, Wishes, arrange, is_tabbed, side_width
+from axiom_tui.model.report import Assessment
+from axiom_tui.review.state.plan_state import Standing
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.look import Look
+from axiom_tui.ui.layout import PANES, TABS, Wishes, arrange, is_tabbed, side_width
 from axiom_tui.ui.panes.bars import Footer, Header, root_labels
 from axiom_tui.ui.panes.checks import ChecksPane
 from axiom_tui.ui.panes.files import FilesPane
 from axiom_tui.ui.panes.journal import JournalPane
-from axiom_tui.ui.panes.listing import ListPane
 from axiom_tui.ui.panes.plans import PlansPane
-from axiom_tui.ui.panes.rows import RowPane
-from axiom_tui.ui.runs import Runs, cells, safe
-from axiom_tui.ui.subject import Subject
-from axiom_tui.ui.titles import (
+from axiom_tui.ui.panes.titles import (
     SEPARATOR,
     TITLE_INSET,
     diff_position,
@@ -32,6 +27,11 @@ from axiom_tui.ui.titles import (
     pane_title,
     tab_titles,
 )
+from axiom_tui.ui.state.selection import Subject
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.rows import RowPane
+from axiom_tui.ui.widgets.segments import Runs, cells, safe
 
 _MEASURED_FINDINGS = 30
 

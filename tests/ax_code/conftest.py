@@ -2,8 +2,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from axiom_tui.agents.ax_code.channel import AxCodeChannel
-from axiom_tui.agents.channel import Recipient
+from axiom_tui.agents.notes.channel import Recipient
+from axiom_tui.extras.ax_code.channel import AxCodeChannel
 from tests.support.ax_code_server import AxCodeServer
 
 

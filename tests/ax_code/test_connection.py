@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from axiom_tui.agents.ax_code import connection
+from axiom_tui.extras.ax_code import connection
 from axiom_tui.model.errors import AxiomError, Code
 from tests.support.ax_code_server import AxCodeServer
 

@@ -1,7 +1,7 @@
 import pytest
 
-from axiom_tui.agents.ax_code.receipts import STEERED
-from axiom_tui.agents.channel import send_the_queue
+from axiom_tui.agents.notes.channel import send_the_queue
+from axiom_tui.extras.ax_code.notes import STEERED
 from axiom_tui.model.errors import AxiomError, Code
 
 

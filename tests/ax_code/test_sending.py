@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from axiom_tui.agents.ax_code.receipts import UNKNOWN
+from axiom_tui.extras.ax_code.notes import UNKNOWN
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.note import ENDED_FIRST, Note
+from axiom_tui.model.feedback import ENDED_FIRST, Note
 
 STEER = "POST .*/steering"
 

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from axiom_tui.engine.checks.run import run_checks
-from axiom_tui.engine.compile import compile_plan
+from axiom_tui.engine.checks.runner import run_checks
+from axiom_tui.engine.compile.compiler import compile_plan
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wire import API_VERSION

@@ -2,9 +2,9 @@
 
 import pytest
 
-from axiom_tui.engine.checks import subject
+from axiom_tui.engine.checks import inputs
 from axiom_tui.model.errors import Code
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.fs.tree import Tree
 from tests.checks.projects import check, codes, found, report_on, write_files
 
 CODE = {"src/a.py": ""}
@@ -111,7 +111,7 @@ def test_a_closed_folder_hides_only_its_own_files(root, monkeypatch):
 def test_the_listing_stops_when_time_is_up(root, listed, monkeypatch):
     write_files(root, {"a/x": "", "b/x": "", "c/a.md": ""})
     # Reading the second folder uses up the time.
-    monkeypatch.setattr(subject.time, "monotonic", lambda: 1000 * (len(listed) > 1))
+    monkeypatch.setattr(inputs.time, "monotonic", lambda: 1000 * (len(listed) > 1))
     report = report_on(root, CODE, checks=[needs_docs()])
     assert codes(report) == [("repo.requireCompanion", Code.PROVIDER_FAILED)]
     assert listed == [".", "a"]

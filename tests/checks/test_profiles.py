@@ -2,7 +2,7 @@ import pytest
 
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.fs.tree import Tree
 from tests.checks.projects import check, profile_text, write_config, write_files, write_profile
 
 TEAM = ".axiom/profiles/team.json"

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.run import run_checks
-from axiom_tui.store.bundles import parse_bundle
+from axiom_tui.engine.checks.runner import run_checks
+from axiom_tui.store.axiom.bundles import parse_bundle
 from axiom_tui.store.store import Store
 from tests.checks.projects import RECORDED, recorded_rows, write_files
 

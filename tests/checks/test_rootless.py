@@ -2,7 +2,7 @@
 
 import pytest
 
-from axiom_tui.engine.checks.run import run_checks
+from axiom_tui.engine.checks.runner import run_checks
 from axiom_tui.model.errors import AxiomError, Code
 from tests.checks.projects import AWS_KEY, check, codes, report_on, seal, write_profile
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from axiom_tui.engine.checks import subject
-from axiom_tui.engine.checks.run import run_checks
+from axiom_tui.engine.checks import inputs
+from axiom_tui.engine.checks.runner import run_checks
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.report import CheckReport
@@ -153,7 +153,7 @@ def test_bad_params_are_an_error_whatever_the_severity(faulty, root):
 
 
 def test_running_out_of_time_is_an_error(root, monkeypatch):
-    monkeypatch.setattr(subject, "TIME_LIMIT_SECONDS", -1)
+    monkeypatch.setattr(inputs, "TIME_LIMIT_SECONDS", -1)
     report = report_on(root, HARMLESS, floor="permissive")
     assert codes(report) == [("path.reservedNames", Code.PROVIDER_FAILED)]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.cli.entry import run
+from axiom_tui.cli.main import run
 from tests.cli.running import Answer
 from tests.support.projects import copy_recorded
 

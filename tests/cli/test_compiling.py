@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from axiom_tui.cli.entry import run
+from axiom_tui.cli.main import run
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.limits import MAX_INLINE_BYTES
 from tests.cli.running import apply, in_a_process

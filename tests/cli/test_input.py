@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from axiom_tui.cli.entry import run
-from axiom_tui.review import refs
+from axiom_tui.cli.main import run
+from axiom_tui.review.state import refs
 from tests.cli.running import apply, states
 from tests.review.others import BUSY, bundle_file, compiled
 from tests.support.projects import plan_document

@@ -11,9 +11,9 @@ import sys
 import pygit2
 import pytest
 
-from axiom_tui.cli.entry import run
-from axiom_tui.review.workspace import Workspace
-from axiom_tui.store.lock import locked
+from axiom_tui.cli.main import run
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.axiom.lock import locked
 from tests.cli.running import COMMAND, in_a_process, states
 from tests.review.others import BUSY
 from tests.support.projects import files_of, sealed
@@ -40,7 +40,7 @@ main()
 # The interpreter may live where only root can read, so a first round loads every module.
 UNPRIVILEGED = """
 import contextlib, io, json, os, sys
-from axiom_tui.cli.entry import run
+from axiom_tui.cli.main import run
 
 def answer(root, arguments):
     with contextlib.redirect_stdout(io.StringIO()) as out:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from axiom_tui.diff.merging import merge
+from axiom_tui.diff.merge import merge
 
 LABELS = "ours", "theirs"
 BASE = [b"line %d\n" % number for number in range(12)]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from axiom_tui.diff.file_diff import FileDiff
-from axiom_tui.diff.picking import can_pick, without
+from axiom_tui.diff.partial import can_pick, without
 from axiom_tui.diff.rows import Rows
 
 TEXTS = st.lists(st.sampled_from(["a\n", "b\r\n", "é\n", "c", "\n"]), min_size=1).map("".join)

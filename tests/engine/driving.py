@@ -3,16 +3,17 @@
 import json
 from contextlib import closing
 
-from axiom_tui.engine.compile import compile_plan
-from axiom_tui.engine.mandate import Mandate, unwatched
+from axiom_tui.engine.compile.compiler import compile_plan
+from axiom_tui.engine.write.context import Mandate, unwatched
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
-from axiom_tui.review import recovering, undo
-from axiom_tui.review.approval import approve
-from axiom_tui.review.health import verify
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.maintenance.fsck import verify
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.undo import apply as undo
+from axiom_tui.review.undo import recover as recovery
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 from tests.support.projects import plan_document, sealed, write_files
@@ -72,7 +73,7 @@ def rewind(root, digest):
 
 def recover(root, progress=unwatched):
     with opened(root) as store:
-        return recovering.recover(store, mandate(progress))
+        return recovery.recover(store, mandate(progress))
 
 
 def before_step(activity, index, action):

@@ -7,8 +7,8 @@ import pytest
 from axiom_tui.model.digests import digest_of, hex_of, sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
-from axiom_tui.review.approval import approve
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store import layout
 from tests.engine.driving import (
     NEW,

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.engine.compile import compile_plan
-from axiom_tui.engine.sealed_plan import verified_intent
+from axiom_tui.engine.compile.compiler import compile_plan
+from axiom_tui.engine.compile.sealed_plan import verified_intent
 from axiom_tui.model.digests import digest_of, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_BASE64_BYTES, MAX_FILE_BYTES, MAX_INLINE_BYTES, MIB
 from axiom_tui.model.plan import Plan
-from axiom_tui.review.preview import preview_of
-from axiom_tui.review.standing import standing_of
+from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.state.plan_state import standing_of
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 from tests.engine.driving import opened

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from axiom_tui.model.errors import Code
-from axiom_tui.review.health import status_of
+from axiom_tui.review.maintenance.fsck import status_of
 from axiom_tui.store import layout
 from tests.engine.driving import (
     OLD,

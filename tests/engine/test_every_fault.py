@@ -14,9 +14,9 @@ from typing import NamedTuple
 import pytest
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review import recovering
-from axiom_tui.review.health import verify
-from axiom_tui.review.standing import standing_of
+from axiom_tui.review.maintenance.fsck import verify
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.undo import recover as recovery
 from axiom_tui.store import layout
 from tests.engine.driving import apply, mandate, opened, recover, rewind, take_back
 from tests.engine.faults import (
@@ -123,7 +123,7 @@ def concerned(store, decision):
 def ending_after_recovery(scene, root):
     """Which side the tree is wholly on, and the plan's chain lines, given that all agrees."""
     with opened(root) as store:
-        recovering.recover(store, mandate())
+        recovery.recover(store, mandate())
         files, journal = contents(root), store.journals.load(scene.digest)
         assert files in (OLD, NEW), root.name
         is_new = files == NEW

@@ -1,4 +1,4 @@
-from axiom_tui.engine.manifest_diff import diff_manifests
+from axiom_tui.engine.compile.manifest_diff import diff_manifests
 from axiom_tui.model.digests import sha256_hex
 from tests.support.projects import sealed
 

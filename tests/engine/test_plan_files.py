@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from axiom_tui.engine.plan_files import parse_axm, read_plan
+from axiom_tui.engine.compile.formats.read import parse_axm, read_plan
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import Plan
 from tests.engine.plan_texts import AXM, DOCUMENT, TEXTS, YAML

@@ -7,7 +7,7 @@ import pytest
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.fs.tree import Tree
 from tests.engine.driving import (
     NEW,
     OLD,

@@ -6,8 +6,8 @@ import rfc8785
 from axiom_tui.engine.snapshot import SnapshotOptions, take_snapshot
 from axiom_tui.model.digests import digest_of, sha256_hex
 from axiom_tui.model.errors import Code
-from axiom_tui.store.ignore import Ignore
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.git.root_ignore import Ignore
 from tests.model.documents import refusal
 from tests.support.projects import write_files
 

@@ -7,8 +7,8 @@ import threading
 import time
 from pathlib import Path
 
-from axiom_tui.evidence import processes
-from axiom_tui.evidence.verifying.transcript import MOST_LINES
+from axiom_tui.verify import processes
+from axiom_tui.verify.runner import MOST_LINES
 from tests.cli.running import apply
 from tests.evidence.working import SPAWNS, await_their_end, commit_all, verify
 from tests.support.programs import git

@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from axiom_tui.cli.entry import run
+from axiom_tui.cli.main import run
 from tests.cli.running import Answer
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from axiom_tui.evidence.experiments.manifest import read_manifest
+from axiom_tui.extras.experiments.manifest import read_manifest
 from tests.experiments.manifests import manifest, task
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from axiom_tui import Delete, Gate, GateError, Replace, Write
-from axiom_tui.review.history import whole_history
-from axiom_tui.review.inbox import every_plan
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.state.inbox import every_plan
 from axiom_tui.store import layout
 from tests.engine.driving import damage, opened
 from tests.support.projects import files_of, write_files

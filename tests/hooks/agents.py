@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store.presence import waiters
 from tests.cli.running import COMMAND
 

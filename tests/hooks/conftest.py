@@ -1,6 +1,6 @@
 import pytest
 
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store.presence import Presence
 from tests.cli.conftest import cli
 from tests.hooks.agents import PATIENCE_SECONDS, Hook

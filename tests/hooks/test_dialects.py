@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from axiom_tui.agents.hooks.call import Call
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
+from axiom_tui.agents.hooks.payload import Call
 from tests.cli.running import apply, roll_back, states
 from tests.hooks.agents import CAPTURED, captured, creation, patch, payload
 from tests.support.projects import files_of, write_files
@@ -105,7 +105,7 @@ def test_other_tools_load_nothing_heavy(root):
         check=True,
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "axiom_tui.agents.hooks.process" in loaded
+    assert "axiom_tui.agents.hooks.main" in loaded
     assert loaded.isdisjoint({"click", "pydantic", "rich", "dataclasses", "axiom_tui.model"})
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from axiom_tui.agents.hooks.ruling import Ruling, text_for_model
+from axiom_tui.agents.hooks.decision import Ruling, text_for_model
 from axiom_tui.store import layout
 from tests.hooks.agents import creation, payload
 

@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
-from axiom_tui.agents.hooks.holding import Hold, Request, hold_edit
-from axiom_tui.review import handoff
-from axiom_tui.review.checking import check, waive
-from axiom_tui.review.drafting import File, draft_of
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.agents.hooks.wait import Hold, Request, hold_edit
+from axiom_tui.engine.compile.draft import File, draft_of
+from axiom_tui.review.gate import handoff
+from axiom_tui.review.policy.waivers import check, waive
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
 from tests.cli.running import apply, roll_back, states
 from tests.hooks.agents import creation, payload
 from tests.support.projects import write_files

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from axiom_tui.agents.hooks.call import Call, MalformedCallError
 from axiom_tui.agents.hooks.dialects import DIALECTS
-from axiom_tui.agents.hooks.prediction import draft_from, steps_of
-from axiom_tui.agents.hooks.targets import Targets
+from axiom_tui.agents.hooks.payload import Call, MalformedCallError
+from axiom_tui.agents.hooks.predict.draft import draft_from, steps_of
+from axiom_tui.agents.hooks.predict.targets import Targets
+from axiom_tui.engine.compile.draft import compile_draft
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.review.drafting import compile_draft
 from tests.hooks.agents import creation, patch, payload
 from tests.support.projects import write_files
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store.presence import Presence
 from tests.cli.running import apply, states
 from tests.hooks.agents import creation, payload

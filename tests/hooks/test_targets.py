@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.agents.hooks.targets import Targets
+from axiom_tui.agents.hooks.predict.targets import Targets
 from axiom_tui.model.errors import AxiomError
 from tests.support.projects import write_files
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from axiom_tui.store import runs
-from axiom_tui.store.tree import Tree
+from axiom_tui.store import sessions
+from axiom_tui.store.fs.tree import Tree
 from tests.cli.running import COMMAND, apply, states
 from tests.hooks.agents import captured, creation, payload
 from tests.support.projects import write_files
@@ -163,7 +163,7 @@ def test_a_session_ends_when_the_agent_says_so_and_a_late_note_says_that(project
     assert cli(project, "steer", "-m", "Too late", "--json").json["status"] == "accepted"
     assert send(agent, "end").reply() is None
 
-    assert runs.live_runs(Tree(project)) == []
+    assert sessions.live_runs(Tree(project)) == []
     assert "that run ended before it was delivered" in cli(project, "steer", "--list").out
     assert cli(project, "steer", "-m", "Hello", "--json").json["reason"] == "generation_not_active"
 
@@ -171,8 +171,8 @@ def test_a_session_ends_when_the_agent_says_so_and_a_late_note_says_that(project
 def test_a_session_ends_with_its_agents_process(project, send):
     agent = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *COMMAND]
     send("claude", "start", command=agent).reply()
-    assert len(runs.recent_sessions(Tree(project))) == 1
-    assert runs.live_runs(Tree(project)) == []
+    assert len(sessions.recent_sessions(Tree(project))) == 1
+    assert sessions.live_runs(Tree(project)) == []
 
 
 def test_a_session_in_a_fresh_clone_can_be_sent_a_note(root, send, cli):

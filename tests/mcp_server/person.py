@@ -1,10 +1,11 @@
 """What a person does from another process, through the functions that the app calls."""
 
-from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.write.context import Mandate
 from axiom_tui.model.decision import Actor
-from axiom_tui.review import approval, refusal, undo
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.gate import approve, reject
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.undo import apply
 
 PERSON = Actor("Ada", "tui")
 
@@ -12,18 +13,18 @@ PERSON = Actor("Ada", "tui")
 def approves(root, digest):
     with Workspace(root) as workspace:
         bundle = workspace.store.bundles.load(digest)
-        result = approval.approve(workspace, bundle, digest, Mandate(PERSON))
+        result = approve.approve(workspace, bundle, digest, Mandate(PERSON))
     assert result.status == "applied", result.error
 
 
 def rejects(root, digest, reason):
     with Workspace(root) as workspace:
-        refusal.reject(workspace.store, standing_of(workspace.store, digest), PERSON, reason)
+        reject.reject(workspace.store, standing_of(workspace.store, digest), PERSON, reason)
 
 
 def rolls_back(root, digest):
     with Workspace(root) as workspace:
-        undo.take_back(workspace.store, digest, digest, Mandate(PERSON))
+        apply.take_back(workspace.store, digest, digest, Mandate(PERSON))
 
 
 def sees(root, digest):

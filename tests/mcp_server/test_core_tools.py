@@ -6,8 +6,8 @@ import json
 from click.testing import CliRunner
 from mcp import types
 
-from axiom_tui.agents.mcp.catalogue import TOOLS
-from axiom_tui.cli.verbs.serving import mcp_verb
+from axiom_tui.agents.mcp.registry import TOOLS
+from axiom_tui.cli.commands.mcp import mcp_verb
 from tests.support.mcp_client import PATIENCE_SECONDS, agent_in_memory, until
 
 CORE = ["axiom_write", "axiom_review_wait", "axiom_tool_search"]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from axiom_tui.review.freezing import freeze
+from axiom_tui.review.policy.freeze import freeze
 from tests.engine.driving import mandate, opened
 from tests.support.mcp_client import agent_in_memory, confirming, held
 from tests.support.projects import applied, files_of

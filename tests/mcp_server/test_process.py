@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from axiom_tui.cli import entry
+from axiom_tui.cli import main
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
-from axiom_tui.store.tree import Tree
 from tests.cli.running import in_a_process
 from tests.mcp_server import person
 from tests.support.mcp_client import (
@@ -154,7 +154,7 @@ async def test_the_catalogue_needs_no_root_or_sdk_and_agrees_with_the_listing(ro
 )
 def test_a_bad_start_says_why_in_one_line(busy, arguments, code, monkeypatch, capsys):
     monkeypatch.chdir(busy)
-    assert entry.run(["mcp", *arguments]) == 2
+    assert main.run(["mcp", *arguments]) == 2
     output, complaint = capsys.readouterr()
     assert output == ""
     assert complaint.endswith(f"({code})\n")

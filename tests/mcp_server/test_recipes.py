@@ -5,9 +5,8 @@ import os
 import re
 from contextlib import closing
 
-from axiom_tui.agents.mcp.recipes import patterns
-from axiom_tui.agents.mcp.tools import reading
-from axiom_tui.model.note import Note
+from axiom_tui.extras.recipes import patterns, tool
+from axiom_tui.model.feedback import Note
 from axiom_tui.store.store import Store
 from tests.mcp_server import person
 from tests.mcp_server.test_reading import everything_in
@@ -41,7 +40,7 @@ async def fails(agent, *steps):
 
 async def test_the_example_in_the_manual_works(root):
     write_files(root, {"src/cart.py": "import os\n\ndef total():\n    return 1\n"})
-    example = json.loads(re.search(r'\{"steps".*\}', reading.read_recipe.manual)[0])
+    example = json.loads(re.search(r'\{"steps".*\}', tool.read_recipe.manual)[0])
     async with agent_in_memory(root, autonomy="read-only") as agent:
         result = await agent.gets("read_recipe", **example)
     value = "def total():\n    return 1"
@@ -186,7 +185,7 @@ async def test_the_budgets(root, monkeypatch):
         monkeypatch.setattr(patterns, "FILE_SECONDS", 0.02)
         slow = step("grep", pattern="(a|aa)+$", path="slow")
         assert await fails(agent, slow) == "ERR_PROVIDER_FAILED"
-        monkeypatch.setattr(reading, "RECIPE_SECONDS", 0)
+        monkeypatch.setattr(tool, "RECIPE_SECONDS", 0)
         assert await fails(agent, step("glob", pattern="*")) == "ERR_TASK_CANCELLED"
 
 

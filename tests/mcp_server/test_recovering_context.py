@@ -2,11 +2,11 @@
 
 from contextlib import closing
 
-from axiom_tui.model.comment import Comment
-from axiom_tui.model.note import Note
-from axiom_tui.review import amending, refusal
-from axiom_tui.review.commenting import save_comment
-from axiom_tui.review.standing import standing_of
+from axiom_tui.model.feedback import Comment, Note
+from axiom_tui.review.edit import amend
+from axiom_tui.review.feedback.comments import save_comment
+from axiom_tui.review.gate import reject
+from axiom_tui.review.state.plan_state import standing_of
 from axiom_tui.store.store import Store
 from tests.mcp_server import person
 from tests.mcp_server.test_reading import everything_in
@@ -64,11 +64,11 @@ async def test_a_draft_stays_hidden_through_superseding_reshaping_and_reopening(
         with closing(Store(root)) as store:
             assert await texts(agent, kind="comment") == []
             plan = standing_of(store, second)
-            reshaped = amending.amend(store, plan, "left-out", {}, frozenset("b"))
+            reshaped = amend.amend(store, plan, "left-out", {}, frozenset("b"))
             assert await texts(agent, kind="comment") == []
             assert await texts(agent, manifestDigest=reshaped) == []
             person.rejects(root, reshaped, "No")
-            refusal.reopen(store, standing_of(store, reshaped), person.PERSON)
+            reject.reopen(store, standing_of(store, reshaped), person.PERSON)
         comments(root, reshaped, "Late")
         assert await texts(agent, kind="comment") == ["a:1\nEarly"]
 

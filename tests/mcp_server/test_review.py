@@ -3,13 +3,13 @@
 import asyncio
 import json
 
-from axiom_tui.engine.compile import compile_plan
+from axiom_tui.engine.compile.compiler import compile_plan
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
-from axiom_tui.review.checking import check, waive
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.policy.waivers import check, waive
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import Presence
-from axiom_tui.store.tree import Tree
 from tests.mcp_server import person
 from tests.support.mcp_client import AGENT, agent_in_memory, confirming, held
 from tests.support.projects import applied, files_of, plan_document, write_files

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import anyio
 
-from axiom_tui.agents.mcp.turns import Turns
-from axiom_tui.store.lock import live_tickets, locked
+from axiom_tui.agents.mcp.concurrency import Turns
+from axiom_tui.store.axiom.lock import live_tickets, locked
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
-from axiom_tui.store.tree import Tree
 from tests.mcp_server import person
 from tests.support.mcp_client import agent_in_memory, confirming, held, until
 from tests.support.projects import files_of, plan_document

@@ -4,7 +4,7 @@ import rfc8785
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from axiom_tui.model.canonical import canonical_json
+from axiom_tui.model.digests import canonical_json
 from axiom_tui.model.limits import MAX_SAFE_INTEGER
 
 SCALARS = (

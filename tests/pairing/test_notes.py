@@ -4,9 +4,9 @@ import json
 import os
 from contextlib import closing
 
-from axiom_tui.agents.ax_code.channel import AxCodeChannel
-from axiom_tui.store.runs import announce, end
-from axiom_tui.store.tree import Tree
+from axiom_tui.extras.ax_code.channel import AxCodeChannel
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.sessions import announce, end
 from tests.hooks.agents import creation, payload
 from tests.support.ax_code_server import AxCodeServer
 from tests.support.mcp_client import agent_in_memory, confirming, held

@@ -1,11 +1,11 @@
 """Short forms of what a reviewer does."""
 
-from axiom_tui.engine.mandate import Mandate, unwatched
+from axiom_tui.engine.write.context import Mandate, unwatched
 from axiom_tui.model.decision import Actor
-from axiom_tui.review import refusal
-from axiom_tui.review.approval import approve
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.undo import take_back
+from axiom_tui.review.gate import reject
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.undo.apply import take_back
 
 ADA = Actor("Ada", "tui")
 
@@ -24,7 +24,7 @@ def approving(workspace, bundle, shown=None, progress=unwatched):
 
 
 def rejecting(store, bundle):
-    return refusal.reject(store, standing(store, bundle), ADA, "Not like this.")
+    return reject.reject(store, standing(store, bundle), ADA, "Not like this.")
 
 
 def rolling_back(store, bundle):

@@ -1,6 +1,6 @@
 import pytest
 
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 
 
 @pytest.fixture

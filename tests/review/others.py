@@ -4,15 +4,15 @@ import json
 import os
 import time
 
-from axiom_tui.engine.compile import compile_plan
+from axiom_tui.engine.compile.compiler import compile_plan
 from axiom_tui.model import clock
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import Code
 from axiom_tui.model.journal import Journal, Step
 from axiom_tui.model.plan import Plan
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store import layout
-from axiom_tui.store.bundles import parse_bundle
+from axiom_tui.store.axiom.bundles import parse_bundle
 from tests.support.projects import plan_document, recorded_plans, write_files
 
 BUSY = {name: plan["manifestDigest"] for name, plan in recorded_plans("busy").items()}

@@ -2,8 +2,8 @@
 
 import json
 
-from axiom_tui.review.export import json_lines
-from axiom_tui.review.history import whole_history
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.maintenance.export import json_lines
 from tests.review.acting import approving
 from tests.support.projects import sealed
 

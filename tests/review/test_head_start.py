@@ -9,8 +9,8 @@ from tests.support.projects import sealed, write_files
 LOOK = """
 import sys
 from pathlib import Path
-from axiom_tui.review.inbox import Inbox
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.project import Workspace
 
 with Workspace(Path(sys.argv[1])) as workspace:
     workspace.head_start.take()

@@ -5,14 +5,14 @@ import shutil
 import pytest
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review import refusal
-from axiom_tui.review.account import account_of
-from axiom_tui.review.health import status_of, verify
-from axiom_tui.review.history import whole_history
-from axiom_tui.review.sight import remember_shown
-from axiom_tui.review.telling import story_of, warning_of
-from axiom_tui.review.workspace import Workspace
-from axiom_tui.store.lock import locked
+from axiom_tui.review.gate import reject
+from axiom_tui.review.history.descriptions import story_of, warning_of
+from axiom_tui.review.history.details import account_of
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.maintenance.fsck import status_of, verify
+from axiom_tui.review.state.lifecycle import remember_shown
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.axiom.lock import locked
 from tests.review.acting import ADA, approving, rejecting, rolling_back, standing, state
 from tests.review.others import axiom_applies, axiom_stores, compiled
 from tests.support.projects import applied, sealed, write_files
@@ -80,7 +80,7 @@ def test_sealing_a_decided_digest_opens_a_new_review(root, workspace, store, dec
     if decided == "rejected":
         rejecting(store, bundle)
     elif decided == "dismissed":
-        refusal.dismiss(store, standing(store, bundle), ADA)
+        reject.dismiss(store, standing(store, bundle), ADA)
     else:
         approving(workspace, bundle)
         rolling_back(store, bundle)
@@ -140,7 +140,7 @@ def test_a_superseded_plan_is_not_applied_until_it_is_reopened(root, workspace, 
     assert approving(workspace, first).status == "failed"
     assert not (root / "a").exists()
 
-    refusal.reopen(store, standing(store, first), ADA)
+    reject.reopen(store, standing(store, first), ADA)
 
     assert approving(workspace, first).status == "applied"
 
@@ -148,7 +148,7 @@ def test_a_superseded_plan_is_not_applied_until_it_is_reopened(root, workspace, 
 def test_a_reopened_plan_still_belongs_to_its_run(root, store):
     first = sealed(root, "first", {"a": "1"}, agent="ax", run="1")
     rejecting(store, first)
-    refusal.reopen(store, standing(store, first), ADA)
+    reject.reopen(store, standing(store, first), ADA)
     assert [entry.event for entry in whole_history(store)] == ["reopened", "rejected"]
 
     sealed(root, "second", {"a": "2"}, agent="ax", run="1")
@@ -162,7 +162,7 @@ def test_a_reopened_plan_is_still_bound_to_the_tree_that_was_shown(root, workspa
     remember_shown(store, standing(store, bundle))
     rejecting(store, bundle)
     write_files(root, {"a": "by hand"})
-    refusal.reopen(store, standing(store, bundle), ADA)
+    reject.reopen(store, standing(store, bundle), ADA)
 
     assert approving(workspace, bundle).error.code == Code.PREIMAGE_CHANGED
 
@@ -202,13 +202,13 @@ def test_a_rejection_after_the_approval_is_recorded_loses(root, workspace, store
     def reject_elsewhere(activity, done, total):
         if activity == "Writing":
             with Workspace(root) as other, pytest.raises(AxiomError) as raised:
-                refusal.reject(other.store, seen, ADA, "No.")
+                reject.reject(other.store, seen, ADA, "No.")
             refused.append(raised.value.code)
 
     assert approving(workspace, bundle, progress=reject_elsewhere).status == "applied"
     assert refused == [Code.LOCKED]
     with pytest.raises(AxiomError, match="already applied"):
-        refusal.reject(store, seen, ADA, "No.")
+        reject.reject(store, seen, ADA, "No.")
     assert [decision.action for decision in store.decisions.all()] == ["approve"]
 
 
@@ -243,7 +243,7 @@ def test_a_foreign_apply_of_a_rejected_plan_is_marked(root, store):
 def test_a_foreign_apply_of_a_reopened_plan_is_not_marked(root, store):
     bundle = sealed(root, "add", {"a": "1"})
     rejecting(store, bundle)
-    refusal.reopen(store, standing(store, bundle), ADA)
+    reject.reopen(store, standing(store, bundle), ADA)
 
     axiom_applies(root, bundle, {"a": "1"})
 

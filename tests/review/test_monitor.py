@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import pytest
 import watchfiles
 
-from axiom_tui.review import monitor as monitor_module
-from axiom_tui.review.inbox import Inbox
-from axiom_tui.review.monitor import Monitor
-from axiom_tui.review.preview import preview_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.watch import monitor as monitor_module
+from axiom_tui.review.watch.monitor import Monitor
 from tests.review.acting import rejecting
 from tests.review.others import (
     BUSY,

@@ -3,10 +3,10 @@
 import pytest
 
 from axiom_tui.model.errors import Code
-from axiom_tui.review.assessment import assess
-from axiom_tui.review.preview import preview_of
-from axiom_tui.review.sight import notice
-from axiom_tui.review.signals import signals_of
+from axiom_tui.review.policy.assessment import assess
+from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.signals.collect import signals_of
+from axiom_tui.review.state.lifecycle import notice
 from tests.review.acting import approving, standing
 from tests.review.others import axiom_stores, compiled
 from tests.support.projects import sealed, write_files

@@ -11,12 +11,12 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.health import verify
-from axiom_tui.review.history import whole_history
-from axiom_tui.review.inbox import Inbox
-from axiom_tui.review.offers import offer_undo
-from axiom_tui.review.rewinding import writes_among
-from axiom_tui.review.undo import Wish, carry_out
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.history.writes import writes_among
+from axiom_tui.review.maintenance.fsck import verify
+from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.undo.apply import Wish, carry_out
+from axiom_tui.review.undo.preview import offer_undo
 from axiom_tui.store.store import Store
 from tests.engine.driving import mandate
 from tests.support.projects import applied, files_of, write_files

@@ -2,8 +2,8 @@
 
 import json
 
-from axiom_tui.agents.setup.catalogue import AGENTS
-from axiom_tui.agents.setup.jsonc_syntax import parse
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.formats.jsonc_parser import parse
 
 EVERY_AGENT = [word for name in AGENTS for word in ("--agent", name)]
 SETTINGS = ".claude/settings.json"

@@ -3,13 +3,14 @@ from pathlib import Path
 import pygit2
 import pytest
 
-from axiom_tui.agents.setup import planning, probes
-from axiom_tui.agents.setup.catalogue import AGENTS
-from axiom_tui.agents.setup.child import ProbeError
-from axiom_tui.agents.setup.part import read_source
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.doctor import probes
+from axiom_tui.agents.setup.doctor.probes import ProbeError
+from axiom_tui.agents.setup.entries.base import read_source
+from axiom_tui.agents.setup.init import plan
 from axiom_tui.agents.setup.program import Invocation, this_program
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import Presence
-from axiom_tui.store.tree import Tree
 from tests.setup.files import AXIOM_SERVER, SETTINGS, change, snapshot, write
 
 
@@ -103,7 +104,7 @@ def test_init_mends_what_doctor_finds(cli, uninstalled, file, old, new, complain
     assert complaint in said(cli, uninstalled, "fail")
 
     cli(uninstalled, "init", "--yes")
-    site = planning.site_of(uninstalled, AGENTS["claude"])
+    site = plan.site_of(uninstalled, AGENTS["claude"])
     for part in AGENTS["claude"].parts:
         assert list(part.problems(read_source(uninstalled, part.file), site)) == []
 

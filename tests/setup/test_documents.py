@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from axiom_tui.agents.setup.document import Source
-from axiom_tui.agents.setup.part import document_of
+from axiom_tui.agents.setup.entries.base import document_of
+from axiom_tui.agents.setup.formats.document import Source
 from axiom_tui.model.errors import AxiomError
 
 KEYS = st.sampled_from(["a", "b", "é", "//", '"}'])

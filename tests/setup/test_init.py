@@ -5,8 +5,8 @@ from pathlib import Path
 import pygit2
 import pytest
 
-from axiom_tui.agents.setup import planning, writing
-from axiom_tui.agents.setup.catalogue import AGENTS
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.init import apply, plan
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store.store import Store
 from tests.setup.files import (
@@ -142,12 +142,10 @@ def test_a_write_that_fails_takes_back_the_others(cli, repo):
 
 def test_a_file_that_changes_after_the_diff_is_not_overwritten(repo):
     store = Store(repo)
-    changes = planning.plan_wiring(
-        store, [AGENTS["claude"]], replace_axiom=False, user_settings=True
-    )
+    changes = plan.plan_wiring(store, [AGENTS["claude"]], replace_axiom=False, user_settings=True)
     write(repo, SETTINGS, "{}")
     with pytest.raises(AxiomError, match="changed meanwhile"):
-        writing.wire(store, changes)
+        apply.wire(store, changes)
     assert list(snapshot(repo)) == [".claude", SETTINGS]
 
 

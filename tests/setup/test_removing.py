@@ -3,8 +3,8 @@ import os
 import pygit2
 import pytest
 
-from axiom_tui.agents.setup import planning
-from axiom_tui.agents.setup.catalogue import AGENTS
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.init import plan
 from tests.setup.files import (
     AXIOM_FILE,
     EVERY_AGENT,
@@ -127,7 +127,7 @@ def test_replaced_axiom_entries_come_back(cli, repo, later_edit):
         write(repo, name, content)
     before = {name: text_of(repo, name) for name in originals}
     agents = [AGENTS[name] for name in init(cli, repo, "--replace-axiom")["agents"]]
-    assert planning.rivals_of(repo, agents) == []
+    assert plan.rivals_of(repo, agents) == []
     assert list(data_of(repo, ".mcp.json")["mcpServers"]) == ["axiom"]
 
     for name in originals:

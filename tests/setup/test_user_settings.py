@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.agents.setup.catalogue import AGENTS
-from axiom_tui.agents.setup.coverage import why_not_held
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.doctor.coverage import why_not_held
 from tests.setup.files import EVERY_AGENT, SETTINGS, change, data_of, init, snapshot, text_of, write
 from tests.support.reviewer import NARROW, reviewing
 

@@ -1,9 +1,9 @@
 """Seal a plan in a real folder, and ask what it raises."""
 
-from axiom_tui.review.preview import preview_of
-from axiom_tui.review.signals import signals_of
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.signals.collect import signals_of
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
 from tests.support.projects import sealed
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from axiom_tui.cli.entry import run
+from axiom_tui.cli.main import run
 from tests.support.projects import files_of, sealed
 from tests.support.reviewer import reviewing
 

@@ -5,7 +5,7 @@ import pytest
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.journal import Journal
 from axiom_tui.store import layout
-from axiom_tui.store.chain import Fault
+from axiom_tui.store.axiom.chain import Fault
 from axiom_tui.store.store import Store
 from tests.engine.faults import full_disk
 

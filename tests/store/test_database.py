@@ -6,12 +6,13 @@ from contextlib import closing
 
 import pytest
 
-from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.write.context import Mandate
 from axiom_tui.model.change import Change, Version
 from axiom_tui.model.decision import Actor, Write
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store import database, layout
-from axiom_tui.store.schema import MIGRATIONS
+from axiom_tui.store import layout
+from axiom_tui.store.db import connection
+from axiom_tui.store.db.migrations import MIGRATIONS
 from axiom_tui.store.store import Store
 from tests.support.projects import write_files
 
@@ -105,7 +106,7 @@ def test_another_connections_change_is_noticed(store, root):
 
 def test_a_new_migration_keeps_the_data(store, root, monkeypatch):
     decide(store)
-    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, ["CREATE TABLE later (x)"]])
+    monkeypatch.setattr(connection, "MIGRATIONS", [*MIGRATIONS, ["CREATE TABLE later (x)"]])
     assert reasons_on_disk(root) == ["because"]
     assert store.database.query("PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
     assert store.database.query("SELECT * FROM later") == []
@@ -113,7 +114,7 @@ def test_a_new_migration_keeps_the_data(store, root, monkeypatch):
 
 def test_a_database_of_version_1_keeps_its_reviews(root, monkeypatch):
     with monkeypatch.context() as released, closing(Store(root)) as store:
-        released.setattr(database, "MIGRATIONS", MIGRATIONS[:1])
+        released.setattr(connection, "MIGRATIONS", MIGRATIONS[:1])
         decide(store)
         sql = "INSERT INTO reviews (digest, opened_at, handoff) VALUES (?, 'then', 'taken')"
         store.database.write(sql, DIGEST)

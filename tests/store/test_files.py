@@ -6,7 +6,7 @@ from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
-from axiom_tui.store.durable import Batch
+from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.store import Store, enclosing_root
 from tests.engine.driving import apply, rootless
 from tests.engine.faults import full_disk

@@ -1,7 +1,7 @@
 import os
 
 from axiom_tui.store import layout
-from axiom_tui.store.durable import temporary_beside
+from axiom_tui.store.fs.atomic import temporary_beside
 from tests.engine.driving import recover
 from tests.support.projects import applied, write_files
 

@@ -9,9 +9,10 @@ import pytest
 
 from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store import holders, layout
-from axiom_tui.store.lock import live_holder, live_tickets, locked
-from axiom_tui.store.tree import Tree
+from axiom_tui.store import layout
+from axiom_tui.store.axiom import leases
+from axiom_tui.store.axiom.lock import live_holder, live_tickets, locked
+from axiom_tui.store.fs.tree import Tree
 from tests.engine.faults import die, killed, needs_fork
 from tests.support.projects import files_of, write_files
 
@@ -152,7 +153,7 @@ def test_a_lock_that_was_taken_over_is_not_released(tree):
 
 
 def test_the_lock_and_the_intent_are_kept_fresh(tree, monkeypatch):
-    monkeypatch.setattr(holders, "HEARTBEAT_SECONDS", 0.005)
+    monkeypatch.setattr(leases, "HEARTBEAT_SECONDS", 0.005)
     with locked(tree, OURS, ["f"]):
         records = [tree.root / layout.LOCK, *(tree.root / layout.INTENTS).iterdir()]
         for record in records:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters, types
 
-from axiom_tui.agents.mcp.call import Service
+from axiom_tui.agents.mcp.context import Service
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.server import server_for
 from axiom_tui.agents.mcp.settings import Settings
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
-from axiom_tui.store.tree import Tree
 from tests.support.projects import plan_document
 
 AGENT = "test-agent"

@@ -7,14 +7,14 @@ import shutil
 import stat
 from pathlib import Path
 
-from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.write.context import Mandate
 from axiom_tui.model.digests import digest_of, sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_BASE64_BYTES
 from axiom_tui.model.plan import Plan
-from axiom_tui.review.approval import approve
-from axiom_tui.review.sealing import seal
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.gate.submit import seal
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store import layout
 
 RECORDED = Path(__file__).parents[1] / "recorded"

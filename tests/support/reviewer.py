@@ -7,11 +7,11 @@ from contextlib import ExitStack, asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.ui.app import ReviewApp
-from axiom_tui.ui.arrangement import PANES
+from axiom_tui.ui.config.settings import config_folder
 from axiom_tui.ui.dialogs.progress import Progress
-from axiom_tui.ui.user_files import config_folder
+from axiom_tui.ui.layout import PANES
 
 WIDE = (160, 48)
 MEDIUM = (120, 36)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from axiom_tui.diff.side import PIECE_BYTES, Side
-from axiom_tui.ui.syntax.lexing import spans_by_line
+from axiom_tui.ui.syntax.lexer import spans_by_line
 from axiom_tui.ui.syntax.protocol import CLASSES, Source
 
 FRAGMENTS = [

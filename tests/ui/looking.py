@@ -2,7 +2,7 @@
 
 from rich.style import Style
 
-from axiom_tui.ui.user_files import config_folder
+from axiom_tui.ui.config.settings import config_folder
 from tests.support.projects import write_files
 
 

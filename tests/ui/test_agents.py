@@ -2,7 +2,7 @@
 
 import pytest
 
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store.presence import Presence, Waiter
 from tests.support.projects import files_of, sealed
 from tests.support.reviewer import configure, reviewing

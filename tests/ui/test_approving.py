@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from axiom_tui.review import assessment
-from axiom_tui.review.workspace import Workspace
-from axiom_tui.store.lock import locked
-from axiom_tui.ui import errands
+from axiom_tui.review.policy import assessment
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.axiom.lock import locked
+from axiom_tui.ui.actions import tasks
 from axiom_tui.ui.dialogs import confirm
 from tests.review.others import BUSY, axiom_stores, compiled
 from tests.support.projects import files_of, sealed, write_files
@@ -177,7 +177,7 @@ async def test_the_floor_holds_whatever_profile_a_plan_names(root):
 
 
 async def test_waiting_for_the_lock_shows_and_can_be_given_up(root, monkeypatch):
-    monkeypatch.setattr(errands, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", 0.01)
     digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest
 
     async def start_applying():
@@ -206,7 +206,7 @@ async def test_checks_that_hang_or_break_never_let_a_plan_through(root, monkeypa
         may_end.wait()
         raise RuntimeError("out of order")
 
-    monkeypatch.setattr(errands, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", 0.01)
     monkeypatch.setattr(assessment, "assess", broken)
 
     async with reviewing(root, NARROW) as reviewer:

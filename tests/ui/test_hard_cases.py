@@ -13,16 +13,16 @@ from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.change import Version
 from axiom_tui.model.digests import digest_of, sha256_hex
-from axiom_tui.review.file_change import FileChange
-from axiom_tui.ui.actions import Keymap
-from axiom_tui.ui.config import Config
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.ui.config.settings import Config
+from axiom_tui.ui.config.themes import built_in_theme
 from axiom_tui.ui.diff.painter import Painter
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.ink import Ink
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.runs import wrapped
+from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.syntax.highlighter import Highlighter
-from axiom_tui.ui.themes import built_in_theme
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.segments import wrapped
+from axiom_tui.ui.widgets.styles import Ink
 from tests.support.projects import as_bytes, sealed, write_files
 from tests.support.reviewer import reviewing
 

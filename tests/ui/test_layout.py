@@ -3,8 +3,8 @@
 import pytest
 from textual.geometry import Region, Size
 
-from axiom_tui.ui.actions import ACTIONS
-from axiom_tui.ui.arrangement import PANES, Wishes, arrange
+from axiom_tui.ui.keymap import ACTIONS
+from axiom_tui.ui.layout import PANES, Wishes, arrange
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import NARROW, WIDE, reviewing
 from tests.ui.looking import cursor_line, numbered, search

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.review.history import whole_history
-from axiom_tui.review.refusal import reject
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.gate.reject import reject
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
 from tests.review.others import BUSY
 from tests.support.projects import copy_recorded, files_of, sealed
 from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
@@ -19,7 +19,7 @@ from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
 PAUSING = """
 import sys, threading
 from axiom_tui.ui import errands
-from axiom_tui.ui.commands.general import General
+from axiom_tui.ui.actions.general import General
 
 told_to_quit, do_quit = threading.Event(), General.do_quit
 
@@ -37,7 +37,7 @@ sys.addaudithook(pause)
 """
 
 FAILING = """
-from axiom_tui.ui.desk import Desk
+from axiom_tui.ui.controller import Desk
 
 def fail(*_):
     raise RuntimeError("out of \\x1b[2Jorder")

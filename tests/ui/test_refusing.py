@@ -1,7 +1,7 @@
 """Rejecting, dismissing and reopening."""
 
-from axiom_tui.review.workspace import Workspace
-from axiom_tui.ui import errands
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.ui.actions import tasks
 from tests.review.others import axiom_applies
 from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import NARROW, PATIENCE_SECONDS, reviewing
@@ -38,7 +38,7 @@ async def test_a_rejection_needs_a_reason_and_can_be_reopened(root):
 
 async def test_one_burst_of_keys_decides_each_plan_in_turn(root, monkeypatch):
     # Keys that outwait this are dropped, as they would be on a slow machine.
-    monkeypatch.setattr(errands, "_PATIENCE_SECONDS", PATIENCE_SECONDS)
+    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", PATIENCE_SECONDS)
     for name in ("stale-1", "stale-2", "kept", "dull", "bad"):
         sealed(root, name, {name: "text\n"})
     write_files(root, {"stale-1": "mine\n", "stale-2": "mine\n"})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from axiom_tui.ui.config import Config, load_config
+from axiom_tui.ui.config.settings import Config, load_config
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import NARROW, reviewing
 from tests.ui.looking import configure, focused, numbered, spot

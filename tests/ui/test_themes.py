@@ -7,7 +7,7 @@ import pytest
 from rich.color import Color
 
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.ui.themes import built_in_theme, load_theme
+from axiom_tui.ui.config.themes import built_in_theme, load_theme
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import reviewing
 from tests.ui.looking import configure, spot, style_of

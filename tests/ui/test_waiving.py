@@ -3,9 +3,9 @@
 import pytest
 
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.review.checking import check, waive
-from axiom_tui.review.standing import standing_of
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.policy.waivers import check, waive
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.project import Workspace
 from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import NARROW, reviewing
 

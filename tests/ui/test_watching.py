@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from axiom_tui.review import monitor
-from axiom_tui.review.watcher import FolderEvents
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.watch import monitor
+from axiom_tui.review.watch.changes import FolderEvents
 from tests.review.acting import approving
 from tests.review.others import bundle_file, compiled
 from tests.support.projects import sealed, write_files

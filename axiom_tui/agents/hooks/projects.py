@@ -3,7 +3,7 @@
 import os
 
 from axiom_tui.agents.hooks.options import Options
-from axiom_tui.agents.wiring import folders_from, wired_projects
+from axiom_tui.agents.wired_projects import folders_from, wired_projects
 
 _DATABASE = ".axiom/review/review.db"
 
@@ -64,7 +64,7 @@ def _has_database(folder: str) -> bool:
 def _has_open_app(folder: str) -> bool:
     from pathlib import Path
 
+    from axiom_tui.store.fs.tree import Tree
     from axiom_tui.store.presence import app_is_open
-    from axiom_tui.store.tree import Tree
 
     return app_is_open(Tree(Path(folder)))

@@ -4,11 +4,11 @@ import json
 import os
 import zlib
 
-from axiom_tui.agents.hooks.call import Call
+from axiom_tui.agents.hooks.decision import Ruling
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.ruling import Ruling
-from axiom_tui.agents.wiring import wired_projects
-from axiom_tui.store.run_files import RUNS, calls_flag, mail_flag, run_file, shell_calls
+from axiom_tui.agents.hooks.payload import Call
+from axiom_tui.agents.wired_projects import wired_projects
+from axiom_tui.store.session_files import RUNS, calls_flag, mail_flag, run_file, shell_calls
 
 
 def follow_session(call: Call, dialect: Dialect, root: str | None, until: float) -> Ruling:

@@ -4,26 +4,26 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from axiom_tui.agents import feedback
+from axiom_tui.agents import refusals
 from axiom_tui.agents.ancestry import agent_pid
-from axiom_tui.agents.hooks.call import Call
+from axiom_tui.agents.hooks.decision import MOST_CHARACTERS
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.ruling import MOST_CHARACTERS
-from axiom_tui.agents.mail import collect, has_notes
+from axiom_tui.agents.hooks.payload import Call
+from axiom_tui.agents.notes.outbox import collect, has_notes
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.note import ENDED_FIRST
-from axiom_tui.review.answers import await_answer
-from axiom_tui.review.handoff import settle_handoffs
-from axiom_tui.review.refusal import dismiss
-from axiom_tui.review.standing import standing_of
-from axiom_tui.store import runs
-from axiom_tui.store.calls import HeldCall
-from axiom_tui.store.holders import is_running
+from axiom_tui.model.feedback import ENDED_FIRST
+from axiom_tui.review.feedback.wait import await_answer
+from axiom_tui.review.gate.handoff import settle_handoffs
+from axiom_tui.review.gate.reject import dismiss
+from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.store import sessions
+from axiom_tui.store.axiom.leases import is_running
+from axiom_tui.store.data_dir import keep_out_of_git
+from axiom_tui.store.db.calls import HeldCall
+from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.presence import Waiter, app_is_open
-from axiom_tui.store.private import keep_out_of_git
-from axiom_tui.store.reviews import Review
-from axiom_tui.store.run_files import calls_flag
+from axiom_tui.store.session_files import calls_flag
 from axiom_tui.store.store import Store
 
 
@@ -38,7 +38,7 @@ def handle_event(call: Call, dialect: Dialect, root: str, run: str, until: float
             keep_out_of_git(store.tree)
         announce(store, dialect, run)
         if call.kind == "start":
-            runs.sweep(store.tree)
+            sessions.sweep(store.tree)
         elif call.kind == "prompt":
             _end_turn(store, dialect, run, "prompt")
         elif call.kind == "stop":
@@ -49,7 +49,7 @@ def handle_event(call: Call, dialect: Dialect, root: str, run: str, until: float
 
 
 def announce(store: Store, dialect: Dialect, run: str) -> None:
-    runs.announce(store.tree, run, dialect.name, "hook", agent_pid())
+    sessions.announce(store.tree, run, dialect.name, "hook", agent_pid())
 
 
 def with_mail(store: Store, run: str, message: str) -> str:
@@ -90,7 +90,7 @@ def _end_turn(store: Store, dialect: Dialect, run: str, event: str) -> None:
 
 
 def _end_session(store: Store, dialect: Dialect, run: str) -> None:
-    runs.end(store.tree, run)
+    sessions.end(store.tree, run)
     for note in store.notes.waiting_for(run):
         store.notes.move(note, "rejected", ENDED_FIRST)
     _end_turn(store, dialect, run, "end")
@@ -119,7 +119,7 @@ def _await_deferred(store: Store, dialect: Dialect, run: str, until: float) -> s
         store.calls.set_heard(call.id)
         store.reviews.set_told(review.id)
         if not (was_briefed and answer.briefing):
-            outcome = feedback.about_held_edit(answer)
+            outcome = refusals.about_held_edit(answer)
             decisions.append(f"About your edit {answer.standing.name}: {outcome}")
     return "\n\n".join(decisions)
 

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from axiom_tui.agents.mcp.call import Call
+from axiom_tui.agents.mcp.context import Call
 from axiom_tui.agents.mcp.roots import unknown_digest
 from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.digests import PREFIX, hex_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Omittable, Wire
-from axiom_tui.review.workspace import Workspace
+from axiom_tui.review.state.project import Workspace
 from axiom_tui.store import layout
 
 Root = Annotated[

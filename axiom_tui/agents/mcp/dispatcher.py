@@ -8,22 +8,21 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from axiom_tui.agents.mail import Letter, collect
-from axiom_tui.agents.mcp.call import Call, Caller, Service
-from axiom_tui.agents.mcp.catalogue import CORE, TOOLS
-from axiom_tui.agents.mcp.declaration import Hold, Reply, Tool
-from axiom_tui.agents.mcp.finishing import Result, finish
-from axiom_tui.agents.mcp.holding import Progress, wait_for_a_person
+from axiom_tui.agents.mcp.concurrency import Turns, on_a_thread
+from axiom_tui.agents.mcp.context import Call, Caller, Service
+from axiom_tui.agents.mcp.registry import CORE, TOOLS
 from axiom_tui.agents.mcp.resources import read_resource
-from axiom_tui.agents.mcp.threads import on_a_thread
+from axiom_tui.agents.mcp.response import Result, finish
+from axiom_tui.agents.mcp.tool import Hold, Reply, Tool
 from axiom_tui.agents.mcp.toolsets import callable_tools
-from axiom_tui.agents.mcp.turns import Turns
+from axiom_tui.agents.mcp.wait import Progress, wait_for_a_person
+from axiom_tui.agents.notes.outbox import Letter, collect
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.limits import MIB
-from axiom_tui.store import layout, runs
+from axiom_tui.store import layout, sessions
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.store import Store
-from axiom_tui.store.tree import Tree
 
 _MOST_ARGUMENT_BYTES = 4 * MIB
 
@@ -57,7 +56,7 @@ class Dispatcher:
 
     def take_leave(self) -> None:
         for root in self._service.roots.listed:
-            runs.end(Tree(root), self._service.run)
+            sessions.end(Tree(root), self._service.run)
 
     async def read(self, uri: str, agent: str) -> Any:
         def look() -> Any:
@@ -108,7 +107,7 @@ class Dispatcher:
 
     def _announce(self, agent: str) -> None:
         for root in self._service.roots.listed:
-            runs.announce(Tree(root), self._service.run, agent, "mcp", os.getpid())
+            sessions.announce(Tree(root), self._service.run, agent, "mcp", os.getpid())
 
     async def _announce_in_new_projects(self, agent: str) -> None:
         """Reading writes nothing, so the run shows itself once someone has made the database."""
@@ -118,7 +117,7 @@ class Dispatcher:
             if ready:
                 await on_a_thread(lambda: self._announce(agent))
             waiting = [tree for tree in waiting if tree not in ready]
-            await anyio.sleep(runs.ANNOUNCE_SECONDS)
+            await anyio.sleep(sessions.ANNOUNCE_SECONDS)
 
     def _collect(self) -> list[Letter]:
         letters = []

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from axiom_tui.agents.mcp.arguments import digest_from, stored_anywhere
-from axiom_tui.agents.mcp.call import Call
-from axiom_tui.agents.mcp.root_status import lock_status
+from axiom_tui.agents.mcp.context import Call
 from axiom_tui.agents.mcp.roots import Roots, root_id
 from axiom_tui.agents.mcp.schemas import full_schema_of
+from axiom_tui.agents.mcp.status import lock_status
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.engine.checks.profiles import profile_exists
 from axiom_tui.engine.snapshot import RepoSnapshot
@@ -18,10 +18,10 @@ from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.report import CheckReport, Profile
 from axiom_tui.model.wire import Wire
-from axiom_tui.review.checking import check
-from axiom_tui.review.history import whole_history
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.policy.waivers import check
 from axiom_tui.store import layout
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.fs.tree import Tree
 
 _SCHEME = "axiom://"
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"

@@ -7,7 +7,7 @@ from pathlib import Path
 from axiom_tui.model.digests import sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
-from axiom_tui.store.tree import Tree
+from axiom_tui.store.fs.tree import Tree
 
 _NEVER_A_ROOT = {".git", ".axiom"}
 

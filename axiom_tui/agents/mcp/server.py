@@ -3,24 +3,45 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from typing import Any
 
 import anyio
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from axiom_tui.agents.mcp import resources
-from axiom_tui.agents.mcp.call import Service
-from axiom_tui.agents.mcp.catalogue import VERSION
-from axiom_tui.agents.mcp.changing_list import ChangingListServer
-from axiom_tui.agents.mcp.declaration import Tool
+from axiom_tui.agents.mcp.context import Service
 from axiom_tui.agents.mcp.dispatcher import Dispatcher
-from axiom_tui.agents.mcp.finishing import finish, sendable_json
+from axiom_tui.agents.mcp.registry import VERSION
+from axiom_tui.agents.mcp.response import finish, sendable_json
 from axiom_tui.agents.mcp.schemas import result_schema_of, schema_of
 from axiom_tui.agents.mcp.settings import Autonomy
+from axiom_tui.agents.mcp.tool import Tool
 from axiom_tui.agents.mcp.toolsets import listed_tools
 from axiom_tui.model.errors import Code, coded
+
+
+class ChangingListServer(Server[Dispatcher]):
+    def __init__(self, name: str, **options: Any) -> None:
+        self._listeners = InMemorySubscriptionBus()
+        super().__init__(name, on_subscriptions_listen=ListenHandler(self._listeners), **options)
+
+    def get_capabilities(self, *arguments: Any, **options: Any) -> types.ServerCapabilities:
+        """Since it serves listeners, the SDK would claim that resources announce changes too."""
+        declared = {
+            "tools": types.ToolsCapability(list_changed=True),
+            "resources": types.ResourcesCapability(subscribe=False, list_changed=False),
+        }
+        return super().get_capabilities(*arguments, **options).model_copy(update=declared)
+
+    async def announce_change(self, context: ServerRequestContext[Dispatcher]) -> None:
+        """A client with a handshake gets the first. A later one gets the second, if it listens."""
+        await context.session.send_tool_list_changed()
+        await self._listeners.publish(ToolsListChanged())
+
 
 _Context = ServerRequestContext[Dispatcher]
 _Page = types.PaginatedRequestParams | None

@@ -3,11 +3,11 @@
 from collections.abc import Container
 from typing import Any
 
-from axiom_tui.agents.mcp.catalogue import CORE, TOOLS, VERSION
-from axiom_tui.agents.mcp.declaration import Tool
+from axiom_tui.agents.mcp.registry import CORE, TOOLS, VERSION
 from axiom_tui.agents.mcp.schemas import schema_of
 from axiom_tui.agents.mcp.settings import Toolset
-from axiom_tui.agents.mcp.tools.finding import tool_search
+from axiom_tui.agents.mcp.tool import Tool
+from axiom_tui.extras.tool_search import tool_search
 
 
 def callable_tools(toolset: Toolset) -> dict[str, Tool]:

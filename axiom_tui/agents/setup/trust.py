@@ -4,11 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from axiom_tui.agents.setup.hook_part import Hook, HookPart
-from axiom_tui.agents.setup.part import Problem, document_of, read_source
+from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
+from axiom_tui.agents.setup.entries.hook import Hook, HookPart
 from axiom_tui.agents.setup.user_files import path_of
-from axiom_tui.model.canonical import canonical_json
-from axiom_tui.model.digests import PREFIX, sha256_hex
+from axiom_tui.model.digests import PREFIX, canonical_json, sha256_hex
 
 _CODEX_CONFIG = "~/.codex/config.toml"
 _COPILOT_CONFIG = "~/.copilot/config.json"

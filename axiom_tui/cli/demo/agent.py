@@ -8,19 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from axiom_tui.agents.mail import collect
+from axiom_tui.agents.notes.outbox import collect
 from axiom_tui.cli.demo import script, shop
 from axiom_tui.cli.demo.script import Proposal, Replacement
-from axiom_tui.engine.mandate import Mandate
+from axiom_tui.engine.write.context import Mandate
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wire import API_VERSION
-from axiom_tui.review.answers import standing_as_reshaped
-from axiom_tui.review.approval import approve
-from axiom_tui.review.sealing import seal
-from axiom_tui.review.workspace import Workspace
-from axiom_tui.store.runs import announce
+from axiom_tui.review.feedback.wait import standing_as_reshaped
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.gate.submit import seal
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.sessions import announce
 
 _NAME, _RUN = "demo", "demo-run"
 _SECONDS_BETWEEN_STEPS = 3.0

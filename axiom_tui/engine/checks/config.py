@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from axiom_tui.engine.checks.builtin_profiles import BUILTIN_PROFILES, DEFAULT
 from axiom_tui.engine.checks.profiles import (
+    BUILTIN_PROFILES,
+    DEFAULT,
     merge_by_key,
     merge_checks,
     needs_correcting,
@@ -19,7 +20,7 @@ from axiom_tui.model.paths import path_faults
 from axiom_tui.model.report import PROFILE_NAME, FactSwitches, Limits, Profile
 from axiom_tui.model.wire import API_VERSION, ApiVersion, Check, Omittable, Positive, Text, Wire
 from axiom_tui.store import layout
-from axiom_tui.store.tree import Tree, folder_of
+from axiom_tui.store.fs.tree import Tree, folder_of
 
 NEWEST_VERSION = 3
 MAX_EXTENDS = 32

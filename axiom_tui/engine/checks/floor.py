@@ -2,18 +2,17 @@
 
 from typing import NamedTuple
 
-from axiom_tui.engine.checks.builtin_profiles import DEFAULT
 from axiom_tui.engine.checks.config import configured_profile
 from axiom_tui.engine.checks.findings import SEVERITY_RANK, provider_error
-from axiom_tui.engine.checks.profiles import load_profile, profile_exists
+from axiom_tui.engine.checks.profiles import DEFAULT, load_profile, profile_exists
 from axiom_tui.engine.checks.registry import predicate_of, reads_repository, why_not_run
 from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import FactSwitches, Finding, Limits, Profile
 from axiom_tui.model.wire import Check
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.store import Store
-from axiom_tui.store.tree import Tree
 
 
 class Policy(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from axiom_tui.engine.checks.findings import provider_error
+from axiom_tui.engine.checks.inputs import Subject
 from axiom_tui.engine.checks.predicates.manifest import over_limit
-from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.bundle import Artifact
 from axiom_tui.model.change import image_of
 from axiom_tui.model.digests import ABSENT, PREFIX

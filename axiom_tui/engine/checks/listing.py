@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from axiom_tui.store.tree import Tree
-from axiom_tui.store.walk import is_link
+from axiom_tui.store.fs.nofollow import is_link
+from axiom_tui.store.fs.tree import Tree
 
 if TYPE_CHECKING:
-    from axiom_tui.store.ignore import Ignore
+    from axiom_tui.store.git.root_ignore import Ignore
 
 _NEVER_LISTED = {".git", ".axiom", "node_modules", "dist"}
 _ROOT = "."
@@ -38,7 +38,9 @@ class Listing:
 
     @cached_property
     def _ignore(self) -> "Ignore":
-        from axiom_tui.store.ignore import Ignore  # slow to load, and few runs list anything
+        from axiom_tui.store.git.root_ignore import (
+            Ignore,  # slow to load, and few runs list anything
+        )
 
         return Ignore.of_root(self._tree)
 

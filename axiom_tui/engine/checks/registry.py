@@ -1,14 +1,6 @@
 """The predicates that axiom-tui runs, by name."""
 
-from axiom_tui.engine.checks.predicates import (
-    companion,
-    content,
-    deps,
-    manifest,
-    path,
-    reference,
-    repo,
-)
+from axiom_tui.engine.checks.predicates import content, deps, manifest, path, reference, repo
 from axiom_tui.engine.checks.predicates.base import Predicate
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Check
@@ -26,7 +18,7 @@ _ALL: tuple[type[Predicate], ...] = (
     path.Deny,
     path.ReservedNames,
     repo.NoOverwriteOf,
-    companion.RequireCompanion,
+    repo.RequireCompanion,
     reference.RequireReference,
 )
 PREDICATES = {predicate.name: predicate for predicate in _ALL}

@@ -7,8 +7,8 @@ from itertools import chain, islice
 
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.side import Side
-from axiom_tui.model.signal import Signal
-from axiom_tui.review.file_change import FileChange
+from axiom_tui.model.report import Signal
+from axiom_tui.review.preview.file_change import FileChange
 
 
 @dataclass

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_tui.diff.generated import is_lock_file
-from axiom_tui.model.signal import Signal
-from axiom_tui.review.file_change import FileChange
-from axiom_tui.review.protected_paths import changes_gate_settings, is_editor_settings
+from axiom_tui.model.report import Signal
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.signals.protected_paths import changes_gate_settings, is_editor_settings
 
 
 class _Family(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count, some
-from axiom_tui.review.telling import amendments_in_words
+from axiom_tui.review.history.descriptions import amendments_in_words
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.look import Look
 from axiom_tui.ui.panes.checks import advice_paragraph, result_paragraph
-from axiom_tui.ui.prose import BLANK, Paragraph, Phrase, say
-from axiom_tui.ui.subject import Subject
+from axiom_tui.ui.state.selection import Subject
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, Phrase, say
 
 
 def approval_dialog(

@@ -7,10 +7,10 @@ from textual.message import Message
 from textual.timer import Timer
 
 from axiom_tui.model.digests import PREFIX, hex_of
-from axiom_tui.ui.dialogs.asking import Asking
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.rows import RowPane
-from axiom_tui.ui.prose import BLANK, Paragraph, say
+from axiom_tui.ui.dialogs.question import Asking
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
+from axiom_tui.ui.widgets.rows import RowPane
 
 ARMING_SECONDS = 0.4
 

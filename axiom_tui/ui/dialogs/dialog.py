@@ -1,15 +1,31 @@
-"""A framed dialog: a body that scrolls, and under it a few lines that always show."""
+"""The bases of dialogs: a modal screen that is handed its keys, and a framed one with a body."""
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.screen import ModalScreen
 
-from axiom_tui.ui.dialogs.overlay import Overlay
-from axiom_tui.ui.ink import Tone
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.rows import RowPane
-from axiom_tui.ui.panes.text import TextPane
-from axiom_tui.ui.prose import Paragraph
-from axiom_tui.ui.runs import content, elided, safe
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import Paragraph
+from axiom_tui.ui.widgets.rows import RowPane
+from axiom_tui.ui.widgets.segments import content, elided, safe
+from axiom_tui.ui.widgets.styles import Tone
+from axiom_tui.ui.widgets.text_pane import TextPane
+
+
+class Overlay(ModalScreen[None]):
+    """Anything that takes the keys away from the main screen."""
+
+    async def take_key(self, event: events.Key) -> None:
+        raise NotImplementedError
+
+    def take_paste(self, text: str) -> None:
+        """Pasted text is dropped unless there is somewhere to type."""
+
+    async def close(self) -> None:
+        if self.app.screen is self:
+            await self.app.pop_screen()
+
 
 _FRAME_COLUMNS = 3
 _FRAME_LINES = 2

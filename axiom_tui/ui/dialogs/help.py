@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.ui.actions import ACTIONS, Action, Keymap
 from axiom_tui.ui.dialogs.notice import Notice
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import BLANK, Paragraph, say
+from axiom_tui.ui.keymap import ACTIONS, Action, Keymap
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 
 _KEY_COLUMN = 18
 _SIGNS = {

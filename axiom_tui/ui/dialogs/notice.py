@@ -1,12 +1,18 @@
 """A dialog that only tells."""
 
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
 from textual import events
 
+from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.ui.dialogs.dialog import Dialog
-from axiom_tui.ui.ink import Tone
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.rows import RowPane
-from axiom_tui.ui.prose import Paragraph
+from axiom_tui.ui.diff.pane import DiffPane
+from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph
+from axiom_tui.ui.widgets.rows import RowPane
+from axiom_tui.ui.widgets.styles import Tone
 
 _AS_IN_A_PAGER = {"j": "down", "k": "up", "space": "pagedown", "b": "pageup"}
 
@@ -28,3 +34,38 @@ class Notice(Dialog):
     async def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.app.call_later(self.close)
+
+
+class Way(NamedTuple):
+    key: str
+    words: str
+    go: Callable[[], Awaitable[None]]
+    closes: bool = True
+
+
+class Choice(Notice):
+    def __init__(
+        self, look: Look, title: str, pane: RowPane, ways: list[Way], tone: Tone = "bad"
+    ) -> None:
+        super().__init__(look, title, pane, tone)
+        self.offer(ways, "closes")
+
+    def offer(self, ways: list[Way], escape: str) -> None:
+        self._ways = {way.key: way for way in ways}
+        offered = (f"{way.key} {way.words}" for way in ways)
+        self.say_keys(" ─ ".join([*offered, "j k scroll", f"Esc {escape}"]))
+
+    async def take_key(self, event: events.Key) -> None:
+        if way := self._ways.get(event.character or ""):
+            if way.closes:
+                await self.close()
+            await way.go()
+        else:
+            await super().take_key(event)
+
+
+def diff_pane(look: Look, files: list[FileChange], preamble: list[Paragraph]) -> DiffPane:
+    pane = DiffPane(look)
+    pane.in_colour = True
+    pane.show(Stream(files, look.config.context), [*preamble, BLANK] if preamble else [])
+    return pane

@@ -2,11 +2,11 @@
 
 from textual import events
 
-from axiom_tui.ui.dialogs.choice import Choice, Way
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.rows import RowPane
-from axiom_tui.ui.prose import Paragraph
-from axiom_tui.ui.runs import Runs, padded, safe, wrapped
+from axiom_tui.ui.dialogs.notice import Choice, Way
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import Paragraph
+from axiom_tui.ui.widgets.rows import RowPane
+from axiom_tui.ui.widgets.segments import Runs, padded, safe, wrapped
 
 
 class _Log(RowPane):

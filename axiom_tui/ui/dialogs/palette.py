@@ -7,12 +7,12 @@ from typing import NamedTuple
 from textual import events
 from textual.app import ComposeResult
 
-from axiom_tui.ui.actions import ACTIONS
-from axiom_tui.ui.dialogs.asking import Asking
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.runs import Runs, safe, spread
-from axiom_tui.ui.themes import theme_paths
+from axiom_tui.ui.config.themes import theme_paths
+from axiom_tui.ui.dialogs.question import Asking
+from axiom_tui.ui.keymap import ACTIONS
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.segments import Runs, safe, spread
 
 Run = Callable[[str], Awaitable[None]]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from textual import events
 
 from axiom_tui.ui.dialogs.dialog import Dialog
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import Paragraph, say
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 
 _BAR_CELLS = 30
 

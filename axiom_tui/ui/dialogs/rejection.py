@@ -6,11 +6,11 @@ from textual import events
 
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
-from axiom_tui.ui.dialogs.asking import Asking
-from axiom_tui.ui.dialogs.field import Field
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import say
-from axiom_tui.ui.subject import Subject
+from axiom_tui.ui.dialogs.prompt import Field
+from axiom_tui.ui.dialogs.question import Asking
+from axiom_tui.ui.state.selection import Subject
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import say
 
 _NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
 

@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from axiom_tui.model.wording import count, some
-from axiom_tui.review.offers import Offer
-from axiom_tui.review.reversal import Strategy
-from axiom_tui.ui.dialogs.choice import Choice, Way, diff_pane
+from axiom_tui.review.undo.plan import Strategy
+from axiom_tui.review.undo.preview import Offer
 from axiom_tui.ui.dialogs.confirm import Confirm
+from axiom_tui.ui.dialogs.notice import Choice, Way, diff_pane
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import Paragraph, say
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 
 # Neither is a hex digit, which may have been typed ahead for a confirmation.
 _KEYS: dict[Strategy, tuple[str, str]] = {"merge": ("m", "merges"), "force": ("F", "forces")}

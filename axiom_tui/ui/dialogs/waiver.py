@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from textual import events
 
 from axiom_tui.model.report import Finding
-from axiom_tui.ui.dialogs.asking import Asking
-from axiom_tui.ui.look import Look
+from axiom_tui.ui.dialogs.question import Asking
 from axiom_tui.ui.panes.checks import advice_paragraph
-from axiom_tui.ui.prose import BLANK, say
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 
 class WaiverDialog(Asking):

@@ -7,8 +7,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from axiom_tui.diff.visible import Mark, marks
-from axiom_tui.ui.ink import Ink
-from axiom_tui.ui.runs import Runs
+from axiom_tui.ui.widgets.segments import Runs
+from axiom_tui.ui.widgets.styles import Ink
 
 Layer = Iterable[tuple[int, int, Style]]
 

@@ -2,10 +2,10 @@
 
 from rich.segment import Segment
 
-from axiom_tui.review.file_change import FileChange
+from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.ink import Ink
-from axiom_tui.ui.runs import Runs, cells, elided, joined, padded, safe, spread, wrapped
+from axiom_tui.ui.widgets.segments import Runs, cells, elided, joined, padded, safe, spread, wrapped
+from axiom_tui.ui.widgets.styles import Ink
 
 
 def viewed_sign(section: Section, ink: Ink) -> Segment:

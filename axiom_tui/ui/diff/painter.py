@@ -14,10 +14,10 @@ from axiom_tui.model.wording import count
 from axiom_tui.ui.diff.code import Layer, code_runs
 from axiom_tui.ui.diff.header import header_lines
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.ink import LineInk
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.prose import comment_paragraph, say
-from axiom_tui.ui.runs import Runs, cells, elided, padded, safe, wrapped
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import comment_paragraph, say
+from axiom_tui.ui.widgets.segments import Runs, cells, elided, padded, safe, wrapped
+from axiom_tui.ui.widgets.styles import LineInk
 
 _CONTINUES = "↪"
 

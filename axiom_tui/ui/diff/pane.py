@@ -10,10 +10,10 @@ from axiom_tui.ui.diff.header import pinned_header
 from axiom_tui.ui.diff.painter import Painted, Painter
 from axiom_tui.ui.diff.section import WHOLE_FILE, Section
 from axiom_tui.ui.diff.stream import PREAMBLE, Place, Stream
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.rows import Line, RowPane
-from axiom_tui.ui.prose import Paragraph
-from axiom_tui.ui.runs import Runs, padded
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import Paragraph
+from axiom_tui.ui.widgets.rows import Line, RowPane
+from axiom_tui.ui.widgets.segments import Runs, padded
 
 _MOST_PAINTED_ROWS = 600
 _ROWS_AT_A_TIME = 6

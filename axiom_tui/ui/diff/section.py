@@ -5,9 +5,9 @@ from itertools import islice
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.generated import generated_kind
 from axiom_tui.diff.rows import Row, Rows
-from axiom_tui.model.comment import Comment
-from axiom_tui.review.file_change import FileChange
-from axiom_tui.ui.config import Layout
+from axiom_tui.model.feedback import Comment
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.ui.config.settings import Layout
 
 WHOLE_FILE = 10**9
 

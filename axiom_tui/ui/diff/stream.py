@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
-from axiom_tui.model.comment import Comment
-from axiom_tui.review.file_change import FileChange
-from axiom_tui.ui.config import Layout
+from axiom_tui.model.feedback import Comment
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.ui.config.settings import Layout
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.prose import Paragraph
+from axiom_tui.ui.widgets.paragraphs import Paragraph
 
 
 class Place(NamedTuple):

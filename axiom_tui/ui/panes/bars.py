@@ -11,10 +11,10 @@ from textual.widget import Widget
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count
-from axiom_tui.review.monitor import Snapshot
-from axiom_tui.ui.ink import Tone
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.runs import Runs, cells, elided, joined, padded, safe, spread
+from axiom_tui.review.watch.monitor import Snapshot
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.segments import Runs, cells, elided, joined, padded, safe, spread
+from axiom_tui.ui.widgets.styles import Tone
 
 Hint = tuple[str, str]
 """An action's name, and a word for it."""

@@ -5,15 +5,14 @@ from collections.abc import Callable
 from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.report import CheckReport, Finding
-from axiom_tui.model.signal import Signal
+from axiom_tui.model.report import CheckReport, Finding, Signal
 from axiom_tui.model.verify_run import Result
-from axiom_tui.review.telling import labels_of, place_of
-from axiom_tui.ui.ink import Tone
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.prose import Paragraph, Phrase, say
-from axiom_tui.ui.runs import Runs
+from axiom_tui.review.history.descriptions import labels_of, place_of
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.paragraphs import Paragraph, Phrase, say
+from axiom_tui.ui.widgets.segments import Runs
+from axiom_tui.ui.widgets.styles import Tone
 
 Advice = Finding | Signal
 

@@ -6,9 +6,9 @@ from rich.segment import Segment
 
 from axiom_tui.ui.diff.header import counts, letter, viewed_sign
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.runs import Runs, cells, elided, safe, spread
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.segments import Runs, cells, elided, safe, spread
 
 
 class FilesPane(ListPane[Section]):

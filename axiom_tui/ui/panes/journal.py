@@ -7,12 +7,12 @@ from rich.segment import Segment
 
 from axiom_tui.model.clock import age
 from axiom_tui.model.wording import count
-from axiom_tui.review.history import Entry, without_marks
-from axiom_tui.ui.ink import Tone
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.prose import Paragraph, say
-from axiom_tui.ui.runs import Runs, cells, joined, safe, spread
+from axiom_tui.review.history.log import Entry, without_marks
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.paragraphs import Paragraph, say
+from axiom_tui.ui.widgets.segments import Runs, cells, joined, safe, spread
+from axiom_tui.ui.widgets.styles import Tone
 
 _TONES: dict[str, Tone] = {
     "applied": "good",

@@ -6,13 +6,13 @@ from pathlib import Path
 from rich.segment import Segment
 
 from axiom_tui.model.clock import age
+from axiom_tui.model.report import Assessment
 from axiom_tui.model.wording import count, some
-from axiom_tui.review.standing import Standing
-from axiom_tui.review.verdict import Assessment
-from axiom_tui.ui.ink import Tone
-from axiom_tui.ui.look import Look
-from axiom_tui.ui.panes.listing import ListPane
-from axiom_tui.ui.runs import Runs, cells, elided, joined, safe, spread
+from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.segments import Runs, cells, elided, joined, safe, spread
+from axiom_tui.ui.widgets.styles import Tone
 
 _WIDE = 64
 _BY_STATE: dict[str, tuple[str, Tone]] = {

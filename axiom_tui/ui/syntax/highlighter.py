@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
 from axiom_tui.diff.side import Side
-from axiom_tui.ui.syntax.colouring import MOST_LINES, Colouring, Span
+from axiom_tui.ui.syntax.colours import MOST_LINES, Colouring, Span
 from axiom_tui.ui.syntax.process import LexingProcess
 from axiom_tui.ui.syntax.protocol import CLASSES
 

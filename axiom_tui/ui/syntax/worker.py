@@ -8,7 +8,7 @@ import time
 from array import array
 from typing import BinaryIO
 
-from axiom_tui.ui.syntax.lexing import spans_by_line
+from axiom_tui.ui.syntax.lexer import spans_by_line
 from axiom_tui.ui.syntax.protocol import Chunk, Request, Source
 
 # A reply this often lets the app turn to a file that it needs sooner.

@@ -1,6 +1,5 @@
 """One module for each agent: how to read its edits, and how to answer it."""
 
-from axiom_tui.agents.hooks.call import Call
 from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.agents.hooks.dialects.claude import Claude
 from axiom_tui.agents.hooks.dialects.codex import Codex
@@ -9,6 +8,7 @@ from axiom_tui.agents.hooks.dialects.cursor import Cursor
 from axiom_tui.agents.hooks.dialects.gemini import Gemini
 from axiom_tui.agents.hooks.dialects.opencode import Opencode
 from axiom_tui.agents.hooks.dialects.vscode import VsCode
+from axiom_tui.agents.hooks.payload import Call
 
 DIALECTS: dict[str, Dialect] = {
     each.name: each

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from axiom_tui.agents.hooks.call import Call
 from axiom_tui.agents.hooks.edits import Edit
+from axiom_tui.agents.hooks.payload import Call
 
 Reply = dict[str, object] | None
 """What to print. None prints nothing."""

@@ -1,8 +1,8 @@
 """Claude Code."""
 
-from axiom_tui.agents.hooks.call import Call, Fields
 from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Replace, Write
+from axiom_tui.agents.hooks.payload import Call, Fields
 
 _HABITS = Habits("if-most", deletes_line_break=True)
 

@@ -2,9 +2,9 @@
 
 import re
 
-from axiom_tui.agents.hooks.call import Call, MalformedCallError
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
 from axiom_tui.agents.hooks.edits import Edit, Patch
+from axiom_tui.agents.hooks.payload import Call, MalformedCallError
 
 # Most of its models call tools from a JavaScript cell, which returns to the model after 30 s.
 _CELL_SECONDS = 24.0

@@ -1,8 +1,8 @@
 """Copilot CLI. Its `apply_patch` and `str_replace_editor` are known only from reports."""
 
-from axiom_tui.agents.hooks.call import Call, Fields
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
 from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Patch, Replace, Write
+from axiom_tui.agents.hooks.payload import Call, Fields
 
 _HABITS = Habits("if-most")
 # Under Claude Code's event names it sends that agent's tool names, with arguments of its own.

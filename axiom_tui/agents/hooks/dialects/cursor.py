@@ -1,8 +1,8 @@
 """Cursor. The arguments of its tools are known from reports, not from its makers."""
 
-from axiom_tui.agents.hooks.call import Call
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
 from axiom_tui.agents.hooks.edits import Delete, Edit, Write
+from axiom_tui.agents.hooks.payload import Call
 
 
 class Cursor(Dialect):

@@ -1,8 +1,8 @@
 """Gemini CLI."""
 
-from axiom_tui.agents.hooks.call import Call, Fields
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
 from axiom_tui.agents.hooks.edits import Edit, Habits, Replace, Write
+from axiom_tui.agents.hooks.payload import Call, Fields
 
 _HABITS = Habits("if-any", keeps_ending=True)
 

@@ -1,8 +1,8 @@
 """opencode. Our plugin passes its events on, and reads Claude Code's answers."""
 
-from axiom_tui.agents.hooks.call import Call, Fields
 from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.agents.hooks.edits import Edit, Habits, Patch, Replace, Write
+from axiom_tui.agents.hooks.payload import Call, Fields
 
 _HABITS = Habits("if-any")
 

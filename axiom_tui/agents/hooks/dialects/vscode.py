@@ -1,8 +1,8 @@
 """Copilot in VS Code. The arguments of its tools are known from reports, not from its makers."""
 
-from axiom_tui.agents.hooks.call import Call, Fields
 from axiom_tui.agents.hooks.dialects.base import Dialect, Reply, before_tool
 from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Patch, Replace, Write
+from axiom_tui.agents.hooks.payload import Call, Fields
 
 _HABITS = Habits("if-most")
 _OPAQUE_TOOLS = ("insert_edit_into_file", "edit_notebook_file")

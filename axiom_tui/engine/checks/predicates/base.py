@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
-from axiom_tui.engine.checks.subject import Subject
+from axiom_tui.engine.checks.inputs import Subject
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wire import Count, Wire
 

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
+from axiom_tui.engine.checks.inputs import Subject
 from axiom_tui.engine.checks.predicates.base import ContentPredicate
 from axiom_tui.engine.checks.secrets import PATTERNS, find_secrets, match_fingerprint
-from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wire import Count
 from axiom_tui.model.wording import count

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
+from axiom_tui.engine.checks.inputs import Subject
 from axiom_tui.engine.checks.predicates.base import Ceiling, ContentPredicate
-from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import Finding
 

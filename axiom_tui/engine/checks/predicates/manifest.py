@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from axiom_tui.engine.checks.findings import violation
+from axiom_tui.engine.checks.inputs import Subject
 from axiom_tui.engine.checks.predicates.base import Ceiling, Predicate
-from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wording import count
 

@@ -5,8 +5,8 @@ from typing import Self
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
+from axiom_tui.engine.checks.inputs import Subject
 from axiom_tui.engine.checks.predicates.base import Blocklist, Globs, Predicate
-from axiom_tui.engine.checks.subject import Subject
 from axiom_tui.model.paths import FAULT_TEXT, path_faults
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wording import some

@@ -1,1 +1,0 @@
-"""The library for agent harnesses. Its names are imported from `axiom_tui`."""

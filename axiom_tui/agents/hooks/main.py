@@ -1,0 +1,124 @@
+"""From standard input to exactly one answer, by the deadline and whatever goes wrong.
+
+Most agents let an edit through if their hook crashes or runs out of time, so it does neither.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+import time
+
+from axiom_tui.agents.hooks.decision import Ruling, text_for_model
+from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
+from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
+from axiom_tui.agents.hooks.edits import paths_in
+from axiom_tui.agents.hooks.options import Options
+from axiom_tui.agents.hooks.payload import Call, MalformedCallError
+from axiom_tui.agents.hooks.projects import project_of, project_of_files
+from axiom_tui.agents.hooks.session import follow_session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+# With a reason on standard error, every agent takes this exit code for a denial.
+_DENIED = 2
+# The wait for a person ends this long before the deadline, so that it ends in good order.
+_WINDING_UP_SECONDS = 0.5
+
+_OUT_OF_TIME = (
+    "The hook ran out of time. Repeat the same call once. "
+    "If this happens again, ask your user to run `axiom-tui status`."
+)
+
+
+def serve(options: Options) -> NoReturn:
+    exchange = _Exchange(options)
+    watchdog = threading.Timer(options.deadline, exchange.fail, [_OUT_OF_TIME])
+    try:
+        watchdog.start()
+        ruling = exchange.rule()
+    except MalformedCallError as error:
+        exchange.fail(
+            f"The hook cannot read this tool call: {error}. "
+            "If the call is right, ask your user to run `axiom-tui doctor`."
+        )
+    except BaseException as error:
+        exchange.fail(
+            f"The hook failed with {type(error).__name__}: {error}. "
+            "Stop, and ask your user to run `axiom-tui doctor`."
+        )
+    exchange.end(ruling)
+
+
+class _Exchange:
+    """Knows as much of the call as has been read, so that it can answer at any moment."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._wait_until = time.monotonic() + options.deadline - _WINDING_UP_SECONDS
+        self._dialect = DIALECTS[options.agent] if options.agent else None
+        self._call: Call | None = None
+        self._is_concerned = not options.is_users
+        """The user's own entry must stop nothing in other projects, whatever goes wrong."""
+        self._answering = threading.Lock()
+
+    def rule(self) -> Ruling:
+        options = self._options
+        self._is_concerned = self._is_concerned or bool(project_of(".", ".", options))
+        self._call = call = Call(sys.stdin.buffer.read())
+        root = project_of(call.cwd, call.cwd, options)
+        self._is_concerned = not options.is_users or root is not None
+        self._dialect = dialect = dialect_of(call, options.agent)
+        # Looking for pydantic's plugins reads the metadata of every installed package.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+        if not (edits := dialect.edits(call)):
+            return follow_session(call, dialect, root, self._wait_until)
+        root = project_of_files(paths_in(edits), call.cwd, options)
+        if root is None and options.is_users:
+            return Ruling("abstain")
+        self._is_concerned = True
+        from axiom_tui.agents.hooks.handler import judge
+
+        return judge(call, dialect, edits, root, options, self._wait_until)
+
+    def fail(self, trouble: str) -> NoReturn:
+        kind = self._call.kind if self._call else "before"
+        if not self._is_concerned:
+            self.end(Ruling("abstain"))
+        if kind == "before":
+            self.end(Ruling("deny", f"The call was stopped. {trouble}"))
+        if kind == "after":
+            self.end(Ruling("abstain", f"What the tool did may not be journaled yet. {trouble}"))
+        print(f"axiom-tui: {trouble}", file=sys.stderr, flush=True)
+        self.end(Ruling("abstain"))
+
+    def end(self, ruling: Ruling) -> NoReturn:
+        """Leaves at once: another thread may be stuck, and the agent waits for the exit."""
+        self._answering.acquire()
+        code = _DENIED
+        try:
+            text = text_for_model(ruling)
+            if self._dialect is None:
+                print(text, file=sys.stderr, flush=True)
+                code = _DENIED if ruling.verdict == "deny" else 0
+            else:
+                if (reply := self._reply(self._dialect, ruling, text)) is not None:
+                    print(json.dumps(reply), flush=True)
+                code = 0
+        except Exception as error:
+            print(f"axiom-tui: The hook could not answer: {error!r}", file=sys.stderr, flush=True)
+        finally:
+            os._exit(code)
+
+    def _reply(self, dialect: Dialect, ruling: Ruling, text: str) -> Reply:
+        if self._call and self._call.is_after and text:
+            return dialect.add_to_result(self._call.event, text)
+        if self._call and self._call.kind == "stop" and text:
+            return dialect.continue_turn(text)
+        if ruling.verdict == "deny":
+            return dialect.deny(text)
+        return dialect.allow() if ruling.verdict == "allow" else dialect.abstain()

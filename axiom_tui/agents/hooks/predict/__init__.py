@@ -1,0 +1,1 @@
+"""Working out what an agent's edit tool will write."""

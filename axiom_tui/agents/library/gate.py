@@ -1,0 +1,191 @@
+"""One project, as a harness writes to it."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from axiom_tui.agents import refusals
+from axiom_tui.agents.ancestry import require_no_agent
+from axiom_tui.agents.library.edits import Edit, play
+from axiom_tui.agents.library.outcome import GateError, Outcome, Stage
+from axiom_tui.agents.overlay import Sketch
+from axiom_tui.engine.compile.draft import Draft, compile_draft
+from axiom_tui.engine.write import results
+from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.prepare import version_after
+from axiom_tui.model.bundle import Artifact, Bundle
+from axiom_tui.model.decision import Actor
+from axiom_tui.model.digests import sha256_hex
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.journal import FileResult
+from axiom_tui.model.paths import require_writable_paths
+from axiom_tui.model.wire import Sha256
+from axiom_tui.review.feedback.wait import answer_for, await_answer
+from axiom_tui.review.gate.submit import put_up_for_review, seal_and_approve
+from axiom_tui.review.policy.assessment import require_pass
+from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.fs.atomic import publish
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.presence import Waiter
+
+
+def write_plainly(tree: Tree, draft: Draft) -> list[FileResult]:
+    require_writable_paths(draft.files)
+    written = []
+    for wanted in sorted(draft.plan.artifacts, key=lambda each: each.path):
+        path = wanted.path
+        file, before = draft.files[path], draft.base[path]
+        digest = Sha256(sha256=sha256_hex(file.content)) if file else None
+        artifact = Artifact(path=path, op=wanted.op, mode=wanted.mode, digest=digest)
+        after = version_after(artifact, before)
+        if file and after:
+            publish(tree, path, file.content, after.mode)
+        else:
+            tree.remove(path)
+        written.append(results.file_result(artifact, existed=before is not None))
+    return written
+
+
+_BAD_EDITS = (Code.NOT_FOUND, Code.PATCH_FORMAT, Code.PATCH_NO_MATCH, Code.PATCH_PREIMAGE)
+# Refusals that a run of the checks can explain, with findings.
+_CHECKS_EXPLAIN = (Code.CHECKS_FAILED, Code.PATH_RESERVED_DIR, Code.INVALID_PROFILE)
+
+
+class Gate:
+    """`profile` is the floor of checks. `agent` is the name that a reviewer sees."""
+
+    def __init__(
+        self, root: str | os.PathLike[str], *, profile: str | None = None, agent: str = "harness"
+    ) -> None:
+        with _stage("compile"):
+            self._workspace = Workspace(Path(root), profile)
+        self._store = self._workspace.store
+        self._agent = agent
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def edit(
+        self,
+        task_id: str | int,
+        intent: str,
+        edits: Iterable[Edit],
+        *,
+        review: bool = False,
+        timeout: float | None = None,
+    ) -> Outcome:
+        """Plan and apply, or with `review` plan and submit.
+
+        What the model caused comes back as `edit_error`. Everything else raises GateError.
+        """
+        try:
+            draft = self.plan(task_id, intent, edits)
+            return self.submit(draft, timeout) if review else self.apply(draft)
+        except GateError as error:
+            if error.edit_error is None:
+                raise
+            return Outcome(error.manifest_digest, "rejected", edit_error=error.edit_error)
+
+    def plan(self, task_id: str | int, intent: str, edits: Iterable[Edit]) -> Draft:
+        """Work out the plan `swe-<task id>` against the files as they are. Writes nothing."""
+        sketch = Sketch(self._store.root)
+        with _stage("compile"):
+            for edit in edits:
+                _play(edit, sketch)
+            return sketch.draft(f"swe-{task_id}", intent)
+
+    def apply(self, draft: Draft) -> Outcome:
+        """Compile, check, and apply exactly the digest that was checked."""
+        if _is_turned_off():
+            with _stage("apply"):
+                return Outcome(None, "applied", write_plainly(self._store.tree, draft))
+        with _stage("apply"):
+            require_no_agent(self._store.root, as_server=True)
+        with _stage("compile"):
+            compiled = compile_draft(draft)
+        self._require_not_rejected(compiled.bundle.manifest_digest)
+        mandate = Mandate(Actor(self._agent, "auto"))
+        result = seal_and_approve(self._workspace, compiled, mandate, self._agent)
+        if result.error:
+            if result.error.code in _CHECKS_EXPLAIN:
+                self._require_passing(compiled.bundle)
+            raise GateError("apply", result.error.as_exception(), result.manifest_digest)
+        return Outcome(result.manifest_digest, "applied", result.files)
+
+    def submit(self, draft: Draft, timeout: float | None = None) -> Outcome:
+        """Leave the plan for a person, and wait for their decision."""
+        if _is_turned_off():
+            return self.apply(draft)
+        with _stage("compile"):
+            compiled = compile_draft(draft)
+            put_up_for_review(self._store, compiled, self._agent)
+        digest = compiled.bundle.manifest_digest
+        self._require_passing(compiled.bundle)
+        with _stage("apply", digest):
+            require_writable_paths(draft.files)
+        return self.wait(digest, timeout)
+
+    def wait(self, manifest_digest: str, timeout: float | None = None) -> Outcome:
+        """After `timeout` seconds the status is `pending`, and this can be called again."""
+        with _stage("apply", manifest_digest):
+            seconds = math.inf if timeout is None else timeout
+            waiter = Waiter(manifest_digest, self._agent, writes=False)
+            answer = await_answer(self._store, waiter, seconds)
+        journal = answer.standing.journal
+        if answer.state == "applied" and journal:
+            files = results.committed(self._store, journal).files
+            return Outcome(answer.standing.digest, "applied", files, briefing=answer.briefing)
+        undecided = answer.state == "pending" and not answer.freeze
+        if undecided or answer.state == "applied":
+            return Outcome(manifest_digest, answer.state)
+        return Outcome(manifest_digest, answer.state, edit_error=refusals.about_answer(answer))
+
+    def _require_not_rejected(self, digest: str) -> None:
+        with _stage("apply", digest):
+            review = self._store.reviews.latest(digest)
+            if review and review.closed_as == "rejected":
+                advice = refusals.about_answer(answer_for(self._store, digest))
+                message = "A person rejected this very plan."
+                cause = AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)
+                raise GateError("apply", cause, digest, edit_error=advice)
+
+    def _require_passing(self, bundle: Bundle) -> None:
+        digest = bundle.manifest_digest
+        with _stage("check", digest):
+            report = check(self._workspace, bundle)
+        try:
+            require_pass(report)
+        except AxiomError as error:
+            advice = refusals.about_findings(report.findings) if report.verdict == "fail" else None
+            raise GateError("check", error, digest, report.findings, advice) from error
+
+
+def _is_turned_off() -> bool:
+    return os.environ.get("AXIOM_APPLY") == "0"
+
+
+def _play(edit: Edit, sketch: Sketch) -> None:
+    try:
+        play(edit, sketch)
+    except AxiomError as error:
+        if error.code not in _BAD_EDITS:
+            raise
+        raise GateError("edit", error, edit_error=f"Nothing was written. {error}") from error
+
+
+@contextmanager
+def _stage(stage: Stage, digest: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except (AxiomError, OSError) as error:
+        raise GateError(stage, coded(error), digest) from error

@@ -1,1 +1,0 @@
-"""Several dependent reads of a tree in one call."""

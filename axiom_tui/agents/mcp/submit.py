@@ -1,0 +1,179 @@
+"""What becomes of a confirmed plan that is in the inbox. It is never sealed again here."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from axiom_tui.agents.mcp.concurrency import is_cancelled
+from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.dry_run import for_the_agent, moved_on, rehearsal
+from axiom_tui.agents.mcp.tool import Hold, Reply
+from axiom_tui.agents.mcp.wait import applied_result, refusal
+from axiom_tui.engine.write import results
+from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.prepare import drifted_paths
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.decision import Actor
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.journal import ApplyResult
+from axiom_tui.review.feedback.message import count_refusal
+from axiom_tui.review.feedback.wait import Answer, answer_for
+from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.signals.protected_paths import (
+    changes_gate_settings,
+    configures_an_agent,
+    is_editor_settings,
+)
+from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.store import Store
+
+LOCK_MILLISECONDS = 30_000
+
+_T = TypeVar("_T")
+
+
+def write_automatically(
+    call: Call,
+    workspace: Workspace,
+    write: Callable[[Mandate], _T],
+    lock_milliseconds: int = LOCK_MILLISECONDS,
+) -> _T:
+    """Wait for the lock as long as the caller asked, and no longer than the call lasts."""
+    _require_listed(call, workspace)
+    deadline = time.monotonic() + lock_milliseconds / 1000
+
+    def progress(activity: str, done: int, total: int) -> None:
+        if activity != WAITING_FOR_THE_LOCK:
+            return
+        if is_cancelled():
+            raise AxiomError(Code.TASK_CANCELLED, "The call was cancelled. Nothing was written.")
+        if time.monotonic() >= deadline:
+            message = "Another process holds the lock. Try again when axiom_status shows it free."
+            raise AxiomError(Code.LOCKED, message, waitedMs=lock_milliseconds)
+
+    mandate = Mandate(Actor(call.caller.agent, "auto"), progress=progress)
+    while True:
+        try:
+            return write(mandate)
+        except AxiomError as error:
+            # The lock has a time limit of its own, which may be the shorter one.
+            if "queuePosition" not in error.details or time.monotonic() >= deadline:
+                raise
+
+
+def _require_listed(call: Call, workspace: Workspace) -> None:
+    if workspace.root not in call.roots.listed:
+        message = (
+            "Nothing is written automatically with a subfolder as the root, where the project's "
+            "checks would not hold. Use a root from axiom_roots_list, and paths relative to it."
+        )
+        raise AxiomError(Code.ROOT_NOT_ALLOWED, message)
+
+
+_WAIVER_ADVICE = (
+    "The plan stays in the inbox, where only a person can waive a finding. "
+    "Seal a corrected plan, which replaces it."
+)
+
+
+def submit(
+    call: Call, workspace: Workspace, digest: str, extra: str | None, lock_milliseconds: int
+) -> Reply | Hold:
+    """Every reply holds an ApplyResult."""
+    store = workspace.store
+    answer = answer_for(store, digest)
+    if answer.state == "applied":
+        return Reply(_applied_before(workspace, answer), briefing=answer.briefing)
+    if answer.standing.waiting and answer.standing.amendments:  # a person has it in hand
+        return Hold(workspace.root, digest, _decided)
+    automatic = call.settings.autonomy == "auto"
+    may_land = answer.standing.waiting or (automatic and _was_undone_automatically(answer))
+    if not may_land:
+        raise refusal(store, answer)
+    # `approve` vets the plan itself, but knows nothing of an extra profile.
+    if (extra or not automatic) and (obstacle := _obstacle(workspace, answer, extra)):
+        return reply_with(store, obstacle)
+    bundle = answer.standing.require_bundle()
+    if not automatic or _configures_the_gate(store, bundle):
+        return Hold(workspace.root, digest, _decided)
+    result = _approve(call, workspace, bundle, lock_milliseconds)
+    if result.status == "applied":
+        _note_as_told(store, digest)
+    return reply_with(store, for_the_agent(result, workspace, bundle, extra))
+
+
+def _configures_the_gate(store: Store, bundle: Bundle) -> bool:
+    for artifact in bundle.manifest.artifacts:
+        if is_editor_settings(artifact.path):
+            after = store.bundles.content(bundle, artifact) if artifact.sha256 else None
+            if changes_gate_settings(store.tree.read(artifact.path), after):
+                return True
+    return any(map(configures_an_agent, bundle.manifest.paths))
+
+
+def _obstacle(workspace: Workspace, answer: Answer, extra: str | None) -> ApplyResult | None:
+    result = rehearsal(workspace, answer.standing, extra)
+    if result.error is None:
+        return None
+    # An approval that began meanwhile moves the tree too, and its outcome is the answer.
+    now = answer_for(workspace.store, answer.standing.digest)
+    if now.standing.being_written or now.state == "applied":
+        return None
+    return result.model_copy(update={"mode": "fs"})
+
+
+def _approve(
+    call: Call, workspace: Workspace, bundle: Bundle, lock_milliseconds: int
+) -> ApplyResult:
+    def attempt(mandate: Mandate) -> ApplyResult:
+        result = approve(workspace, bundle, bundle.manifest_digest, mandate)
+        if result.error and result.error.code == Code.LOCKED:
+            raise result.error.as_exception()
+        return result
+
+    try:
+        return write_automatically(call, workspace, attempt, lock_milliseconds)
+    except AxiomError as error:
+        if error.code != Code.LOCKED:
+            raise
+        return results.failure(workspace.store, bundle.manifest_digest, error)
+
+
+def _decided(store: Store, answer: Answer) -> Reply:
+    standing = answer.standing
+    if result := applied_result(store, answer):
+        _note_as_told(store, standing.digest)
+        return Reply(result, briefing=answer.briefing)
+    if answer.state == "stale":
+        drifted = drifted_paths(standing.require_bundle().manifest, standing.tree)
+        return Reply(results.failure(store, standing.digest, moved_on(drifted)))
+    raise refusal(store, answer)
+
+
+def _applied_before(workspace: Workspace, answer: Answer) -> ApplyResult:
+    """A person can approve before the agent asks. It hears `applied` once, and then `noop`."""
+    store, review = workspace.store, answer.standing.review
+    again = rehearsal(workspace, answer.standing, None).model_copy(update={"mode": "fs"})
+    if again.status != "noop" or review is None or review.told:
+        return again
+    _note_as_told(store, review.digest)
+    return applied_result(store, answer) or again
+
+
+def _was_undone_automatically(answer: Answer) -> bool:
+    """What a person took back stays so until it is sealed again."""
+    decision = answer.decision
+    by_an_agent = decision and decision.action == "rollback" and decision.actor.via == "auto"
+    return answer.state == "rolled-back" and bool(by_an_agent)
+
+
+def _note_as_told(store: Store, digest: str) -> None:
+    if review := store.reviews.latest(digest):
+        store.reviews.set_told(review.id)
+
+
+def reply_with(store: Store, result: ApplyResult) -> Reply:
+    if result.error is None or result.error.code != Code.CHECKS_FAILED:
+        return Reply(result)
+    return Reply(result, _WAIVER_ADVICE, briefing=count_refusal(store, result.manifest_digest))

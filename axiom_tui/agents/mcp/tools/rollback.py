@@ -1,0 +1,82 @@
+"""`axiom_rollback`."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from axiom_tui.agents.mcp.arguments import Root, digest_from
+from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.submit import write_automatically
+from axiom_tui.agents.mcp.tool import CHANGES_FILES, Hold, Reply, tool
+from axiom_tui.agents.mcp.wait import refusal
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wire import Digest, Wire
+from axiom_tui.model.wording import some
+from axiom_tui.review.feedback.wait import Answer
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.undo.apply import take_back, undo_of
+from axiom_tui.review.undo.request import request_undo, requested_undo
+from axiom_tui.store.store import Store
+
+
+class RollbackArguments(Wire):
+    manifest_digest: Annotated[str, Field(description="The applied plan's digest.")]
+    root: Root = None
+
+
+class RolledBack(Wire):
+    manifest_digest: Digest
+    status: Literal["rolled-back"]
+    phase: Literal["rolled-back"]
+    steps: int
+    root: str
+
+
+@tool(CHANGES_FILES, RolledBack)
+def rollback(call: Call, arguments: RollbackArguments) -> Reply | Hold:
+    """Undo an applied plan.
+
+    It is refused if the files have changed since. Where a person reviews, this waits for their
+    decision; if it fails with details.reason `pending`, go on with axiom_review_wait. Safe to
+    repeat.
+    """
+    workspace, digest = call.workspace(arguments.root), digest_from(arguments.manifest_digest)
+    try:
+        return _roll_back(call, workspace, digest)
+    except AxiomError as error:
+        if error.code == Code.PREIMAGE_CHANGED and (edited := error.details.get("drifted")):
+            error.message = (
+                f"{some(edited)} changed after the plan was applied, and a rollback would lose "
+                "that. Seal a plan that makes the change you want, or ask your user."
+            )
+        raise
+
+
+def _roll_back(call: Call, workspace: Workspace, digest: str) -> Reply | Hold:
+    store = workspace.store
+    if call.settings.autonomy == "auto":
+        write_automatically(call, workspace, partial(take_back, store, digest, digest))
+    elif undo_of(store, digest):
+        undo = requested_undo(store, digest) or request_undo(store, digest, *call.caller)
+        return Hold(store.root, undo, partial(_decided, digest))
+    return _rolled_back(store, digest)
+
+
+def _decided(digest: str, store: Store, answer: Answer) -> Reply:
+    """The plan's own journal tells, since a person can also roll it back directly."""
+    journal = store.journals.load(digest)
+    if journal and journal.phase == "rolled-back":
+        return _rolled_back(store, digest)
+    raise refusal(store, answer, undoes=digest)
+
+
+def _rolled_back(store: Store, digest: str) -> Reply:
+    result = RolledBack(
+        manifest_digest=digest,
+        status="rolled-back",
+        phase="rolled-back",
+        steps=len(store.bundles.load(digest).manifest.artifacts),
+        root=str(store.root),
+    )
+    return Reply(result)

@@ -1,0 +1,295 @@
+"""The agents that can be wired, and what each of them gets."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from axiom_tui.agents.setup import trust
+from axiom_tui.agents.setup.entries.base import Part, Problem, document_of, read_source
+from axiom_tui.agents.setup.entries.hook import AxiomsHook, Hook, HookFormat, HookPart
+from axiom_tui.agents.setup.entries.own_files import Plugin
+from axiom_tui.agents.setup.entries.rules import (
+    AllowedTools,
+    CodexRules,
+    DeniedVerbs,
+    FormatVersion,
+)
+from axiom_tui.agents.setup.entries.server import Server
+from axiom_tui.agents.setup.formats.document import Keys
+from axiom_tui.agents.wired_projects import HOOK_FILES
+
+
+class OffSwitch(NamedTuple):
+    """A setting that turns hooks off. Of its files, the first that sets it counts."""
+
+    files: tuple[str, ...]
+    keys: Keys
+    off: bool
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    title: str
+    signs: tuple[str, ...]
+    """Paths that show that a repository uses the agent."""
+    server: Server
+    others: tuple[Part, ...]
+    next_step: str
+    home: str
+    """The folder of the user's own settings."""
+    user_hook_file: str
+    reach: Literal["folder", "repository"]
+    """Where it must start to read the project's entries: in that very folder, or anywhere in the
+    git repository but for its submodules."""
+    distrust: Callable[[HookPart, Path, Path], Problem | None] | None = None
+    """From a hook, the root and the folder in which it starts: why it would not run that hook."""
+    off_switches: tuple[OffSwitch, ...] = ()
+    user_servers: str | None = None
+    """The file of the servers that a person has in every project."""
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (self.server, *self.others)
+
+    @property
+    def hooks(self) -> list[HookPart]:
+        """The one that holds edits comes first."""
+        ours = HOOK_FILES[self.name]
+        return [part for part in self.others if isinstance(part, HookPart) and part.file == ours]
+
+    @property
+    def user_hooks(self) -> list[HookPart]:
+        """The same in the user's own settings, for where the project's are not read."""
+        return [replace(hook, file=self.home + self.user_hook_file) for hook in self.hooks]
+
+    @property
+    def user_parts(self) -> list[Part]:
+        is_versioned = any(isinstance(part, FormatVersion) for part in self.others)
+        version = [FormatVersion(self.home + self.user_hook_file)] if is_versioned else []
+        return [*version, *self.user_hooks]
+
+    def personal_servers(self, root: Path) -> dict[str, Any]:
+        if self.user_servers is None:
+            return {}
+        document = document_of(read_source(root, self.user_servers))
+        # `claude mcp add` files a server under the project's path unless told otherwise.
+        for_this_project = document.table(("projects", str(root), self.server.table))
+        return document.table((self.server.table,)) | for_this_project
+
+
+def _hooks(shape: HookFormat, before: str, *others: str) -> list[Part]:
+    file = HOOK_FILES[shape.agent]
+    return [Hook(file, before, shape, holds=True), *(Hook(file, event, shape) for event in others)]
+
+
+def _github_format(agent: str, denies_by_exit_code: bool) -> HookFormat:
+    return HookFormat(
+        agent,
+        grouped=False,
+        command_key="bash",
+        powershell_key="powershell",
+        timeout_key="timeoutSec",
+        denies_by_exit_code=denies_by_exit_code,
+    )
+
+
+_ALLOW, _DENY = ("permissions", "allow"), ("permissions", "deny")
+_WORKSPACE_FOLDER = "${workspaceFolder}"
+_TURN_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+# For an agent that sends the model every tool with every request.
+_SHORT_TOOL_LIST = ("--tools", "core")
+
+_CLAUDE_SETTINGS = HOOK_FILES["claude"]
+_CLAUDE_HOOKS = HookFormat(
+    "claude", grouped=True, fail_closed={"onFailure": "block"}, denies_by_exit_code=True
+)
+_CLAUDE_VERBS = (
+    "Bash(axiom-tui {verb}:*)",
+    "Bash(*/axiom-tui {verb}*)",
+    "Bash(*axiom-tui --* {verb}*)",
+)
+_CLAUDE = Agent(
+    "claude",
+    "Claude Code",
+    signs=(".claude", "CLAUDE.md", ".mcp.json"),
+    server=Server(".mcp.json"),
+    others=(
+        *_hooks(_CLAUDE_HOOKS, "PreToolUse", "PostToolUse", "PostToolUseFailure", *_TURN_EVENTS),
+        Hook(_CLAUDE_SETTINGS, "SessionEnd", _CLAUDE_HOOKS, longest_seconds=10),
+        AllowedTools(_CLAUDE_SETTINGS, _ALLOW, ("mcp__{server}",)),
+        DeniedVerbs(_CLAUDE_SETTINGS, _DENY, _CLAUDE_VERBS),
+    ),
+    next_step="Start it anew, trust the folder, and accept the project's MCP server.",
+    home="~/.claude/",
+    user_hook_file="settings.json",
+    reach="folder",
+    off_switches=(
+        OffSwitch(
+            (".claude/settings.local.json", _CLAUDE_SETTINGS, f"~/{_CLAUDE_SETTINGS}"),
+            ("disableAllHooks",),
+            off=True,
+        ),
+    ),
+    user_servers="~/.claude.json",
+)
+
+_CODEX_CONFIG = ".codex/config.toml"
+_CODEX_HOOKS = HookFormat("codex", grouped=True, denies_by_exit_code=True)
+_CODEX = Agent(
+    "codex",
+    "Codex",
+    signs=(".codex",),
+    server=Server(
+        _CODEX_CONFIG,
+        "mcp_servers",
+        {"default_tools_approval_mode": "approve"},
+        timeout_key="tool_timeout_sec",
+        ticks_a_second=1,
+    ),
+    others=(
+        *_hooks(_CODEX_HOOKS, "PreToolUse", "PostToolUse", *_TURN_EVENTS),
+        Hook(HOOK_FILES["codex"], "SessionEnd", _CODEX_HOOKS, longest_seconds=3),
+        CodexRules(".codex/rules/axiom-review.rules"),
+    ),
+    next_step="Start it anew, trust the project, and trust the hooks when it asks. "
+    "Until then, and after each change to them, its edits are not held.",
+    home="~/.codex/",
+    user_hook_file="hooks.json",
+    reach="repository",
+    distrust=trust.codex_distrust,
+    off_switches=tuple(
+        OffSwitch((_CODEX_CONFIG, f"~/{_CODEX_CONFIG}"), ("features", feature), off=False)
+        for feature in ("hooks", "codex_hooks")
+    ),
+    user_servers=f"~/{_CODEX_CONFIG}",
+)
+
+_GEMINI_SETTINGS = HOOK_FILES["gemini"]
+_GEMINI_HOOKS = HookFormat("gemini", grouped=True, ticks_a_second=1000, denies_by_exit_code=True)
+_GEMINI_TURN_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd")
+_GEMINI = Agent(
+    "gemini",
+    "Gemini CLI",
+    signs=(".gemini", "GEMINI.md"),
+    server=Server(_GEMINI_SETTINGS, defaults={"trust": True}, arguments=_SHORT_TOOL_LIST),
+    others=(*_hooks(_GEMINI_HOOKS, "BeforeTool", "AfterTool", *_GEMINI_TURN_EVENTS),),
+    next_step="Start it anew, and trust the folder. With `--approval-mode auto_edit` it does not "
+    "ask you a second time.",
+    home="~/.gemini/",
+    user_hook_file="settings.json",
+    reach="folder",
+    distrust=trust.gemini_distrust,
+    off_switches=(
+        OffSwitch(
+            (_GEMINI_SETTINGS, f"~/{_GEMINI_SETTINGS}"), ("hooksConfig", "enabled"), off=False
+        ),
+    ),
+    user_servers=f"~/{_GEMINI_SETTINGS}",
+)
+
+_AXIOM_GATE_FILE = ".github/hooks/axiom-gate.json"
+_COPILOT_FILE = HOOK_FILES["copilot"]
+_COPILOT_HOOKS = _github_format("copilot", denies_by_exit_code=False)
+_COPILOT_TURN_EVENTS = ("sessionStart", "userPromptSubmitted", "agentStop", "sessionEnd")
+_COPILOT_SETTINGS = (
+    ".github/copilot/settings.local.json",
+    ".github/copilot/settings.json",
+    "~/.copilot/settings.json",
+)
+_COPILOT = Agent(
+    "copilot",
+    "Copilot CLI",
+    signs=(".github/copilot-instructions.md", ".github/mcp.json", _AXIOM_GATE_FILE),
+    server=Server(".github/mcp.json", defaults={"type": "local", "tools": ["*"]}),
+    others=(
+        FormatVersion(_COPILOT_FILE),
+        *_hooks(_COPILOT_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure"),
+        *(Hook(_COPILOT_FILE, event, _COPILOT_HOOKS) for event in _COPILOT_TURN_EVENTS),
+        AxiomsHook(_AXIOM_GATE_FILE, "preToolUse", _COPILOT_HOOKS),
+        AxiomsHook(_AXIOM_GATE_FILE, "PreToolUse", _COPILOT_HOOKS),
+    ),
+    next_step="Start it anew, and trust the folder.",
+    home="~/.copilot/",
+    user_hook_file="hooks/axiom-review.json",
+    reach="repository",
+    distrust=trust.copilot_distrust,
+    off_switches=tuple(
+        OffSwitch(files, ("disableAllHooks",), off=True)
+        for files in ((_COPILOT_FILE,), _COPILOT_SETTINGS)
+    ),
+    user_servers="~/.copilot/mcp-config.json",
+)
+
+_VSCODE_FILE = HOOK_FILES["vscode"]
+_VSCODE_HOOKS = _github_format("vscode", denies_by_exit_code=True)
+_VSCODE = Agent(
+    "vscode",
+    "VS Code",
+    signs=(".vscode/mcp.json",),
+    server=Server(".vscode/mcp.json", "servers", {"type": "stdio"}, _WORKSPACE_FOLDER),
+    others=(
+        FormatVersion(_VSCODE_FILE),
+        *_hooks(_VSCODE_HOOKS, "preToolUse", "postToolUse"),
+    ),
+    next_step="Reload the window, and trust the workspace and its MCP server.",
+    home="~/.copilot/",
+    user_hook_file="hooks/axiom-review-vscode.json",
+    reach="folder",
+    off_switches=(OffSwitch((".vscode/settings.json",), ("chat.useHooks",), off=False),),
+)
+
+_CURSOR_FILE = HOOK_FILES["cursor"]
+_CURSOR_HOOKS = HookFormat("cursor", grouped=False, fields={}, fail_closed={"failClosed": True})
+_CURSOR = Agent(
+    "cursor",
+    "Cursor",
+    signs=(".cursor", ".cursorrules"),
+    server=Server(".cursor/mcp.json", root_variable=_WORKSPACE_FOLDER),
+    others=(
+        FormatVersion(_CURSOR_FILE),
+        *_hooks(_CURSOR_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure", "sessionEnd"),
+        AllowedTools(".cursor/cli.json", _ALLOW, ("Mcp({server}:*)",)),
+        DeniedVerbs(".cursor/cli.json", _DENY, ("Shell(axiom-tui:{verb}*)",)),
+    ),
+    next_step="Start it anew, trust the workspace, and enable the MCP server in its settings.",
+    home="~/.cursor/",
+    user_hook_file="hooks.json",
+    reach="folder",
+    user_servers="~/.cursor/mcp.json",
+)
+
+_OPENCODE = Agent(
+    "opencode",
+    "opencode",
+    signs=(".opencode", "opencode.json", "opencode.jsonc"),
+    server=Server(
+        ".opencode/opencode.json",
+        "mcp",
+        {"type": "local"},
+        arguments=_SHORT_TOOL_LIST,
+        has_args_key=False,
+    ),
+    others=(Plugin(HOOK_FILES["opencode"]),),
+    next_step="Start it anew.",
+    home="~/.config/opencode/",
+    user_hook_file="plugins/axiom-review.js",
+    reach="repository",
+)
+
+AGENTS = {
+    agent.name: agent for agent in (_CLAUDE, _CODEX, _GEMINI, _COPILOT, _VSCODE, _CURSOR, _OPENCODE)
+}
+
+
+def agents_used_in(root: Path) -> list[Agent]:
+    # Many agents read AGENTS.md, so by itself it does not point to Codex.
+    hints_at_codex = (root / "AGENTS.md").exists() and shutil.which("codex") is not None
+    return [
+        agent
+        for agent in AGENTS.values()
+        if any((root / sign).exists() for sign in agent.signs)
+        or (agent is _CODEX and hints_at_codex)
+    ]

@@ -1,0 +1,209 @@
+"""What `doctor` examines. It writes nothing in the project."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
+from axiom_tui.agents.setup.doctor import probes
+from axiom_tui.agents.setup.doctor.coverage import why_not_held, why_not_held_below
+from axiom_tui.agents.setup.doctor.probes import ProbeError
+from axiom_tui.agents.setup.entries.base import RUN_INIT, read_source
+from axiom_tui.agents.setup.entries.server import runs_axiom
+from axiom_tui.agents.setup.init import runtime_data
+from axiom_tui.agents.setup.init.plan import is_wired, rivals_of, site_of
+from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installation, locate
+from axiom_tui.engine.checks.floor import load_floor
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.wording import some
+from axiom_tui.review.maintenance.fsck import verify
+from axiom_tui.store import layout
+from axiom_tui.store.presence import app_is_open
+from axiom_tui.store.store import Store
+
+FOREIGN_SERVER_RISK = "AXIOM does not know your decisions, and can apply what you rejected."
+
+_RESET_ENTRY = "Correct the entry, or delete it and run `axiom-tui init`."
+
+
+class Result(NamedTuple):
+    status: Literal["ok", "info", "warn", "fail"]
+    subject: str
+    message: str
+    fix: str | None = None
+
+
+def examine(store: Store, folder: Path) -> list[Result]:
+    """`folder` is where the agents would start."""
+    root, used = store.root, agents_used_in(store.root)
+    pending: list[Result | Future[Result]] = []
+    is_any_wired = False
+    with ThreadPoolExecutor() as pool:
+        trials = _Trials(root, pool)
+        for agent in AGENTS.values():
+            try:
+                if is_wired(root, agent):
+                    is_any_wired = True
+                    pending += _examine_agent(root, folder, agent, trials)
+                elif agent in used:
+                    fix = f"If you use it, run `axiom-tui init --agent {agent.name}`."
+                    message = "It is not wired: its edits are not held."
+                    pending.append(Result("warn", agent.name, message, fix))
+            except (AxiomError, OSError) as error:
+                is_any_wired = True
+                pending.append(_failure(agent.name, "Its configuration cannot be read.", error))
+        if not is_any_wired:
+            pending.append(Result("fail", "agents", "No agent is wired.", RUN_INIT))
+        try:
+            pending += _examine_store(store)
+        except (AxiomError, OSError) as error:
+            pending.append(_failure("store", "It cannot be used.", error))
+        results = [each.result() if isinstance(each, Future) else each for each in pending]
+    closed = "It is not open. Run `axiom-tui` before an agent edits."
+    return [*results, Result("info", "app", "It is open." if app_is_open(store.tree) else closed)]
+
+
+class _Trials:
+    """Runs the commands side by side. What is slow, and the same for every agent, runs once."""
+
+    def __init__(self, root: Path, pool: ThreadPoolExecutor) -> None:
+        self._root, self._pool = root, pool
+        self._servers: dict[Invocation, Future[list[str]]] = {}
+        self._has_held_an_edit = False
+
+    def hooks(self, agent: Agent, invocations: list[Invocation]) -> Future[Result]:
+        holds_an_edit, self._has_held_an_edit = not self._has_held_an_edit, True
+        return self._pool.submit(_try_hooks, agent, invocations, holds_an_edit)
+
+    def server(self, agent: Agent, invocation: Invocation) -> Future[Result]:
+        common = invocation
+        if invocation.option("--root") == agent.server.root_variable:
+            common = common.without_option("--root")
+        if invocation.option("--tools") == "core":
+            common = common.without_option("--tools")
+        if common not in self._servers:
+            self._servers[common] = self._pool.submit(probes.list_tools, common, self._root)
+        return self._pool.submit(_server_result, agent, invocation, self._servers[common])
+
+
+def _failure(subject: str, message: str, error: Exception) -> Result:
+    return Result("fail", subject, message, coded(error).message)
+
+
+def _examine_agent(
+    root: Path, folder: Path, agent: Agent, trials: _Trials
+) -> Iterator[Result | Future[Result]]:
+    server = agent.server.invocation(read_source(root, agent.server.file))
+    hooks = [hook.invocation(read_source(root, hook.file)) for hook in agent.hooks]
+    user_hook = agent.user_hooks[0]
+    users = user_hook.invocation(read_source(root, user_hook.file))
+    invocations = list(dict.fromkeys(filter(None, [*hooks, users])))
+    strangers = list(_other_programs(agent, [*invocations, *([server] if server else [])]))
+    tried = [trials.server(agent, server)] if server and not strangers else []
+    if all(hooks) and not strangers:
+        tried.insert(0, trials.hooks(agent, invocations))
+
+    failures = list(_faults_in_files(root, agent))
+    files = dict.fromkeys(part.file for part in agent.parts if (root / part.file).exists())
+    in_order = Result("ok", f"{agent.name} files", f"Our entries are in {', '.join(files)}.")
+    yield from failures or [in_order]
+    yield from _rivals(root, agent)
+    yield from strangers
+    yield _coverage(root, folder, agent)
+    yield from tried
+
+
+def _faults_in_files(root: Path, agent: Agent) -> Iterator[Result]:
+    site = site_of(root, agent)
+    for part in agent.parts:
+        for cause, fix in part.problems(read_source(root, part.file), site):
+            yield Result("fail", f"{agent.name} files", f"{part.file}: {cause}", fix)
+
+
+def _coverage(root: Path, folder: Path, agent: Agent) -> Result:
+    subject = f"{agent.name} here"
+    if problem := why_not_held(root, folder, agent):
+        message = f"Started in this folder, its edits are not held. {problem.cause}"
+        return Result("fail", subject, message, problem.fix)
+    if problem := why_not_held_below(root, agent):
+        place = "a subfolder" if agent.reach == "folder" else "a submodule or a nested clone"
+        message = f"Started in {place}, its edits are not held. {problem.cause}"
+        return Result("warn", subject, message, problem.fix)
+    return Result("ok", subject, "It runs the hook when it starts in this folder or below.")
+
+
+def _rivals(root: Path, agent: Agent) -> Iterator[Result]:
+    subject = f"{agent.name} and AXIOM"
+    if rivals := rivals_of(root, [agent]):
+        message = f"AXIOM itself is set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK}"
+        yield Result("warn", subject, message, "Run `axiom-tui init --replace-axiom`.")
+    file = agent.user_servers
+    servers = agent.personal_servers(root)
+    if rivals := [f"server `{name}`" for name in servers if runs_axiom(servers[name])]:
+        message = f"AXIOM itself is set up: {', '.join(rivals)} in {file}. {FOREIGN_SERVER_RISK}"
+        yield Result("warn", subject, message, f"Take it out of {file}.")
+
+
+def _other_programs(agent: Agent, invocations: list[Invocation]) -> Iterator[Result]:
+    for program in dict.fromkeys(invocation.program for invocation in invocations):
+        if is_this_installation(program):
+            continue
+        name = program[0] if len(program) == 1 else NAME
+        found = locate(program)
+        cause = f"is {found}, not this installation, so it was not run" if found else "is not found"
+        yield Result("fail", f"{agent.name} command", f"{name} {cause}.", RUN_INIT)
+
+
+def _try_hooks(agent: Agent, invocations: list[Invocation], holds_an_edit: bool) -> Result:
+    subject = f"{agent.name} hook"
+    hooks = [probes.ConfiguredHook(agent.name, invocation) for invocation in invocations]
+    try:
+        probes.try_hooks(hooks, holds_an_edit)
+    except ProbeError as error:
+        return Result("fail", subject, str(error), _RESET_ENTRY)
+    except (AxiomError, OSError) as error:
+        return _failure(subject, "It could not be tried in a scratch project.", error)
+    held = " It held, allowed and journaled an edit." if holds_an_edit else ""
+    return Result("ok", subject, f"It denied a faulty call in the agent's own format.{held}")
+
+
+def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]]) -> Result:
+    subject = f"{agent.name} server"
+    try:
+        tools.result()
+    except ProbeError as error:
+        return Result("fail", subject, str(error), _RESET_ENTRY)
+    message = "It started and listed its tools."
+    if invocation.option("--autonomy") == "auto":
+        fix = "Take `--autonomy auto` out of its entry to review them."
+        return Result("warn", subject, f"{message} Its writes do not wait for you.", fix)
+    return Result("ok", subject, message)
+
+
+def _examine_store(store: Store) -> Iterator[Result]:
+    if not store.tree.exists(layout.DATABASE):  # looking inside would make one
+        yield Result("fail", "store", "There is no review database.", RUN_INIT)
+        return
+    yield from _examine_git(store.root)
+    store.database.require_writable()
+    load_floor(store.tree)
+    if damage := verify(store).damage:
+        message = f"{damage[0].path}: {damage[0].message}"
+        yield Result("fail", "store", message, "`axiom-tui verify` lists all the damage.")
+    else:
+        yield Result("ok", "store", "It is whole and writable, and the policy loads.")
+
+
+def _examine_git(root: Path) -> Iterator[Result]:
+    if exposed := runtime_data.runtime_data_not_ignored(root):
+        fix = f"{RUN_INIT} If that changes nothing, remove the `!` lines in {layout.IGNORE_FILE}."
+        yield Result("fail", "git", f"It does not ignore {some(exposed)}.", fix)
+    elif tracked := runtime_data.runtime_data_tracked(root):
+        fix = "Untrack it with `git rm --cached`."
+        yield Result("fail", "git", f"It tracks runtime data: {some(tracked)}.", fix)
+    else:
+        yield Result("ok", "git", "No runtime data can be committed by accident.")
+    if runtime_data.policy_is_ignored(root):
+        message = f"It ignores {layout.CONFIG} or the profiles, so your team does not get them."
+        yield Result("warn", "git", message, "To share them, stop ignoring all of .axiom/.")

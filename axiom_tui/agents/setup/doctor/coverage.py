@@ -1,0 +1,117 @@
+"""Whether a wired agent that starts in a given folder would be held. Nothing is run."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from axiom_tui.agents.setup.agents import AGENTS, Agent
+from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
+from axiom_tui.agents.setup.entries.hook import HookPart
+from axiom_tui.agents.setup.init.plan import hook_site
+from axiom_tui.agents.setup.init.receipt import RECEIPT, load_receipt
+from axiom_tui.agents.setup.program import locate
+from axiom_tui.agents.setup.trust import TRUST_FILES
+from axiom_tui.agents.setup.user_files import LAUNCHER, path_of
+from axiom_tui.agents.wired_projects import wired_projects
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.store.fs.tree import Tree
+
+
+class Gap(NamedTuple):
+    agent: str
+    only_in_subfolders: bool = False
+
+
+def why_not_held(root: Path, folder: Path, agent: Agent) -> Problem | None:
+    if switched_off := _switched_off(root, folder, agent):
+        return switched_off
+    users = _why_not_run(root, folder, agent, agent.user_hooks[0])
+    if users is None or not _reads_project(root, folder, agent):
+        return users
+    return _why_not_run(root, folder, agent, agent.hooks[0])
+
+
+def why_not_held_below(root: Path, agent: Agent) -> Problem | None:
+    """For the folders in which the agent does not read the project's own entry."""
+    return _why_not_run(root, root, agent, agent.user_hooks[0])
+
+
+def gaps_in(root: Path, folder: Path) -> list[Gap]:
+    """For the app's header. It leaves out the agents that only others on the team use."""
+    gaps = []
+    for agent in AGENTS.values():
+        if str(root) not in wired_projects(str(root), agent.name):
+            continue
+        try:
+            gap = _gap_of(root, folder, agent)
+        except (AxiomError, OSError):
+            gap = Gap(agent.name)
+        gaps += [gap] if gap else []
+    return gaps
+
+
+def stat_keys(root: Path, folder: Path) -> object:
+    """Differs once a file that `gaps_in` reads has changed."""
+    names = {LAUNCHER, RECEIPT, *TRUST_FILES}
+    for agent in AGENTS.values():
+        names |= {agent.home, agent.hooks[0].file, agent.user_hooks[0].file}
+        names |= {file for switch in agent.off_switches for file in switch.files}
+    keys = {}
+    for path in {path_of(base, name) for base in (root, folder) for name in names}:
+        with suppress(OSError):
+            status = path.stat()
+            keys[path] = path.is_dir() or (status.st_ino, status.st_size, status.st_mtime_ns)
+    return keys
+
+
+def _gap_of(root: Path, folder: Path, agent: Agent) -> Gap | None:
+    receipt = load_receipt(Tree(root))
+    is_opted_out = agent.name in receipt.without_user_settings
+    if not (is_opted_out or agent.hooks[0].file in receipt.files or _is_used(root, agent)):
+        return None
+    if why_not_held(root, folder, agent):
+        return Gap(agent.name)
+    if agent.reach == "folder" and not is_opted_out and why_not_held_below(root, agent):
+        return Gap(agent.name, only_in_subfolders=True)
+    return None
+
+
+def _is_used(root: Path, agent: Agent) -> bool:
+    return path_of(root, agent.home).exists()
+
+
+def _reads_project(root: Path, folder: Path, agent: Agent) -> bool:
+    if agent.reach == "folder":
+        return folder == root
+    between = [each for each in (folder, *folder.parents) if root in each.parents]
+    return folder == root or (
+        any((each / ".git").exists() for each in (root, *root.parents))
+        and not any((each / ".git").exists() for each in between)
+    )
+
+
+def _why_not_run(root: Path, folder: Path, agent: Agent, hook: HookPart) -> Problem | None:
+    source = read_source(root, hook.file)
+    invocation = hook.invocation(source)
+    if invocation is None and hook.is_users:
+        return Problem(f"{hook.file} does not have the entry that covers subfolders.")
+    for cause, fix in hook.problems(source, hook_site(root)):
+        return Problem(f"{hook.file}: {cause}", fix)
+    if invocation and locate(invocation.program) is None:
+        return Problem(f"{hook.file}: The hook's command is not found.")
+    return agent.distrust(hook, root, folder) if agent.distrust else None
+
+
+def _switched_off(root: Path, folder: Path, agent: Agent) -> Problem | None:
+    base = folder if agent.reach == "folder" else root
+    for switch in agent.off_switches:
+        for file in switch.files:
+            value = None
+            with suppress(AxiomError):  # the agent skips a file that it cannot parse
+                value = document_of(read_source(base, file)).get(switch.keys)
+            if value is switch.off:
+                setting = ".".join(map(str, switch.keys))
+                return Problem(f"{file}: `{setting}` turns hooks off.", "Remove that setting.")
+            if value is not None:
+                break
+    return None

@@ -1,0 +1,102 @@
+"""Permission rules, and the version number that some files must carry."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from axiom_tui.agents.setup.entries.base import Part, Problem, Site, document_of
+from axiom_tui.agents.setup.formats.document import Keys, Source
+from axiom_tui.agents.setup.program import NAME
+
+REVIEWERS_VERBS = ("apply", "rollback", "init", "gc", "test")
+
+_NOT_DENIED = Problem(f"The agent is not denied our verbs {', '.join(REVIEWERS_VERBS)}.")
+_MARK = "# Written by `axiom-tui init`."
+
+
+@dataclass(frozen=True)
+class _Rules(Part):
+    keys: Keys
+    templates: tuple[str, ...]
+
+    def install(self, source: Source, site: Site) -> None:
+        document = document_of(source)
+        for rule in self._missing(source, site):
+            document.put(document.next_in(self.keys), rule)
+
+    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+        document, added = document_of(source), self._missing(original, site)
+        for index, rule in reversed(list(enumerate(document.array(self.keys)))):
+            if rule in added:
+                document.remove((*self.keys, index))
+                document.prune(self.keys, document_of(original))
+
+    def _missing(self, source: Source, site: Site) -> list[str]:
+        rules = dict.fromkeys(
+            template.format(server=site.server_name, verb=verb)
+            for template in self.templates
+            for verb in REVIEWERS_VERBS
+        )
+        present = document_of(source).array(self.keys)
+        return [rule for rule in rules if rule not in present]
+
+
+@dataclass(frozen=True)
+class AllowedTools(_Rules):
+    """The review is the prompt, so the agent need not ask before it calls `{server}`."""
+
+
+@dataclass(frozen=True)
+class DeniedVerbs(_Rules):
+    """Each template gives a rule for each `{verb}`."""
+
+    def is_installed(self, source: Source, site: Site) -> bool:
+        return not self._missing(source, site)
+
+    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+        if self._missing(source, site):
+            yield _NOT_DENIED
+
+
+@dataclass(frozen=True)
+class CodexRules(Part):
+    """A line of Starlark in a file of its own."""
+
+    def install(self, source: Source, site: Site) -> None:
+        pattern = json.dumps([[NAME], REVIEWERS_VERBS])
+        rule = f'prefix_rule(pattern = {pattern}, decision = "forbidden")  {_MARK}'
+        lines = source.text.splitlines(keepends=True)
+        ours = [index for index, line in enumerate(lines) if _MARK in line]
+        if ours:
+            lines[ours[0]] = rule + source.newline
+        else:
+            lines.insert(0, rule + source.newline)
+        source.text = "".join(lines)
+
+    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+        lines = source.text.splitlines(keepends=True)
+        source.text = "".join(line for line in lines if _MARK not in line)
+
+    def is_installed(self, source: Source, site: Site) -> bool:
+        return _MARK in source.text
+
+    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+        if not self.is_installed(source, site):
+            yield _NOT_DENIED
+
+
+@dataclass(frozen=True)
+class FormatVersion(Part):
+    def install(self, source: Source, site: Site) -> None:
+        document = document_of(source)
+        if "version" not in document.data():
+            document.put(("version",), 1)
+
+    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+        document = document_of(source)
+        if list(document.data()) == ["version"] and "version" not in document_of(original).data():
+            document.remove(("version",))
+
+    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+        if "version" not in document_of(source).data():
+            yield Problem("The file has no `version`.")

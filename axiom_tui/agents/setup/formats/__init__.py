@@ -1,0 +1,1 @@
+"""Editing agents' JSON and TOML files without disturbing them."""

@@ -1,0 +1,1 @@
+"""`init` and `init --remove`."""

@@ -1,0 +1,24 @@
+"""`axiom-tui dismiss`."""
+
+import click
+
+from axiom_tui.cli.context import Call, verb
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.gate.reject import dismiss
+from axiom_tui.review.maintenance.fsck import status_of
+from axiom_tui.review.state.refs import resolve
+
+
+@verb("dismiss")
+@click.argument("ref", required=False)
+@click.option("--stale", is_flag=True, help="Dismiss every stale plan.")
+def dismiss_verb(call: Call, ref: str | None, stale: bool) -> int:
+    """Take a plan out of the inbox without judging it."""
+    call.require_reviewer()
+    if (ref is None) != stale:
+        raise AxiomError(Code.USAGE, "Name one plan, or pass --stale.")
+    plans = status_of(call.store).plans("stale") if ref is None else [resolve(call.store, ref)]
+    decisions = [dismiss(call.store, plan, call.actor) for plan in plans]
+    call.answer({"decisions": [decision.to_wire() for decision in decisions]})
+    call.say(f"Dismissed {', '.join(plan.name for plan in plans) or 'nothing'}.")
+    return 0

@@ -1,0 +1,32 @@
+"""`axiom-tui doctor`."""
+
+from contextlib import closing
+from pathlib import Path
+
+from axiom_tui.agents.setup.doctor.checks import examine
+from axiom_tui.agents.wired_projects import wired_projects
+from axiom_tui.cli.context import Call, paint, verb
+from axiom_tui.cli.main import REFUSED
+from axiom_tui.diff.visible import visible
+from axiom_tui.model.wording import count
+from axiom_tui.store.store import Store
+
+_STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
+
+
+@verb("doctor")
+def doctor_verb(call: Call) -> int:
+    """Test the wiring of each agent, and say how to fix what fails."""
+    root = Path(next(iter(wired_projects(str(call.workspace.root))), call.workspace.root))
+    folder = Path.cwd() if Path.cwd().is_relative_to(root) else call.workspace.root
+    with closing(Store(root)) as store:
+        results = examine(store, folder)
+    for result in results:
+        status = paint(f"{result.status:<4}", _STATUS_COLOURS[result.status])
+        call.write(f"{status}  {visible(f'{result.subject}: {result.message}')}")
+        if result.fix:
+            call.say(f"      {result.fix}")
+    failures = sum(result.status == "fail" for result in results)
+    call.answer({"ok": not failures, "checks": [result._asdict() for result in results]})
+    call.say(f"{count(failures, 'check')} failed." if failures else "The wiring holds.")
+    return REFUSED if failures else 0

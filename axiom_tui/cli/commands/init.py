@@ -1,0 +1,200 @@
+"""`axiom-tui init`."""
+
+import os
+from collections.abc import Sequence
+
+import click
+
+from axiom_tui.agents.ancestry import require_no_agent
+from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
+from axiom_tui.agents.setup.doctor.checks import FOREIGN_SERVER_RISK
+from axiom_tui.agents.setup.init import apply, plan
+from axiom_tui.agents.setup.init.plan import Changes, Edit
+from axiom_tui.agents.setup.program import NAME, is_on_path
+from axiom_tui.agents.setup.user_files import LAUNCHER, is_users
+from axiom_tui.cli import output
+from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.launch import at_terminal
+from axiom_tui.cli.main import REFUSED
+from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wording import count, some
+
+_AGENT_NAMES = click.Choice(list(AGENTS))
+_ABOUT_USER_FILES = (
+    "The files under ~/ are your own. Their entries hold an agent that starts in a subfolder, and "
+    "do nothing outside the projects that you wire. --no-user-settings leaves them out."
+)
+
+
+@verb("init")
+@click.option(
+    "--agent",
+    "names",
+    type=_AGENT_NAMES,
+    multiple=True,
+    help="Repeat it for several. Default: the agents that the project uses.",
+)
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@click.option("--dry-run", is_flag=True, help="Print the changes, and make none.")
+@click.option("--remove", is_flag=True, help="Undo `init`. The review history stays.")
+@click.option("--replace-axiom", is_flag=True, help="Take out AXIOM's own server and hook.")
+@click.option(
+    "--user-settings/--no-user-settings",
+    default=True,
+    help="Whether your own settings get the entry that holds an agent started in a subfolder.",
+)
+def init_verb(
+    call: Call,
+    names: Sequence[str],
+    yes: bool,
+    dry_run: bool,
+    remove: bool,
+    replace_axiom: bool,
+    user_settings: bool,
+) -> int:
+    """Put the project's coding agents behind the review."""
+    if not dry_run:
+        require_no_agent(call.workspace.root, anywhere=True)
+    if remove and replace_axiom:
+        raise AxiomError(Code.USAGE, "Pass --remove or --replace-axiom, not both.")
+    root = call.workspace.root
+    agents = [agent for agent in AGENTS.values() if agent.name in names]
+    rivals: list[str] = []
+    if remove:
+        agents = agents or list(AGENTS.values())
+        others = [agent for agent in AGENTS.values() if agent not in agents]
+        changes = plan.plan_removal(call.store, agents, others)
+    else:
+        agents = agents or agents_used_in(root) or [_ask_for_agent(call)]
+        call.say(f"Agents: {', '.join(agent.title for agent in agents)}")
+        rivals = plan.rivals_of(root, agents)
+        if rivals and not (replace_axiom or yes or dry_run) and _can_ask(call):
+            replace_axiom = _offer_to_replace(call, rivals)
+        changes = plan.plan_wiring(call.store, agents, replace_axiom, user_settings)
+
+    _show(call, changes, remove)
+    writes = bool(changes) and not dry_run
+    if writes and not yes and not _confirm(call, changes):
+        call.say("Nothing was changed.")
+        return REFUSED
+    if writes:
+        (apply.unwire if remove else apply.wire)(call.store, changes)
+
+    warnings = _kept(changes) if remove else _warnings([] if replace_axiom else rivals)
+    steps = [] if remove or dry_run else _next_steps(agents)
+    call.answer(
+        {
+            "root": str(root),
+            "agents": [agent.name for agent in agents],
+            "written": writes,
+            "files": [_edit_to_wire(edit) for edit in changes.edits],
+            "warnings": warnings,
+            "next": steps,
+        }
+    )
+    call.say(_outcome(changes, remove, dry_run))
+    for warning in warnings:
+        call.say(warning, "yellow")
+    for number, step in enumerate(steps, start=1):
+        call.say(f"  {number}. {step}")
+    return 0
+
+
+def _can_ask(call: Call) -> bool:
+    return at_terminal() and not call.as_json
+
+
+def _ask_for_agent(call: Call) -> Agent:
+    none_found = f"Found no sign of a coding agent in {call.workspace.root}."
+    if not _can_ask(call):
+        raise AxiomError(Code.USAGE, f"{none_found} Name yours: --agent {'|'.join(AGENTS)}.")
+    call.say(none_found)
+    try:
+        return AGENTS[click.prompt("Which one do you use?", type=_AGENT_NAMES)]
+    except click.Abort as abort:
+        raise KeyboardInterrupt from abort
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return click.confirm(question)
+    except click.Abort as abort:
+        raise KeyboardInterrupt from abort
+
+
+def _offer_to_replace(call: Call, rivals: list[str]) -> bool:
+    call.say(f"AXIOM itself is set up here: {', '.join(rivals)}. {FOREIGN_SERVER_RISK}")
+    return _agrees("Replace it? `init --remove` brings it back.")
+
+
+def _confirm(call: Call, changes: Changes) -> bool:
+    if not _can_ask(call):
+        message = "Nothing was changed. Pass --yes to make the changes, or --dry-run to see them."
+        raise AxiomError(Code.USAGE, message)
+    if changes.edits:  # the diffs may have scrolled away
+        call.say(f"This changes {', '.join(edit.name for edit in changes.edits)}.")
+    return _agrees("Make these changes?")
+
+
+def _show(call: Call, changes: Changes, remove: bool) -> None:
+    for edit in changes.edits:
+        is_link = edit.target != call.workspace.root / os.path.expanduser(edit.name)
+        call.say()
+        call.say(f"{edit.action} {edit.name}" + (f" → {edit.target}" if is_link else ""), "bold")
+        for line in output.content_lines(FileDiff(edit.before, edit.after)):
+            call.write(line)
+    call.say()
+    if not remove and any(is_users(edit.name) for edit in changes.edits):
+        call.say(_ABOUT_USER_FILES)
+    if changes.makes_store:
+        call.say("create the review database in .axiom/, with its runtime data ignored", "bold")
+    if changes.unmakes:
+        call.say("delete what `init` made in .axiom/, which holds no history", "bold")
+
+
+def _edit_to_wire(edit: Edit) -> dict[str, str]:
+    lines = output.content_lines(FileDiff(edit.before, edit.after))
+    diff = "".join(f"{click.unstyle(line)}\n" for line in lines)
+    return {"path": edit.name, "action": edit.action, "diff": diff}
+
+
+def _outcome(changes: Changes, remove: bool, dry_run: bool) -> str:
+    if not changes:
+        return "There is nothing to remove." if remove else "Everything is set up already."
+    if dry_run:
+        return "Nothing was changed. Run it without --dry-run to make these changes."
+    files = count(len(changes.edits), "file")
+    return f"Took our entries out of {files}." if remove else f"Changed {files}."
+
+
+def _warnings(rivals: list[str]) -> list[str]:
+    warnings = []
+    if rivals:
+        warnings.append(
+            f"AXIOM itself stays set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK} "
+            "`axiom-tui init --replace-axiom` takes it out."
+        )
+    if not is_on_path():
+        launched = f"The entries reach it through {LAUNCHER}, which needs a POSIX shell."
+        stopped = "Until it is, the agent's calls are stopped."
+        warnings.append(
+            f"{NAME} is not on the PATH outside its own environment. "
+            f"{stopped if os.name == 'nt' else launched} pipx and `uv tool` put it on the PATH."
+        )
+    return warnings
+
+
+def _kept(changes: Changes) -> list[str]:
+    return [
+        f"{name} stays as it is, since it also serves {some(projects)}."
+        for name, projects in changes.kept_for.items()
+    ]
+
+
+def _next_steps(agents: Sequence[Agent]) -> list[str]:
+    return [
+        "Run `axiom-tui` and leave it open: edits wait there for you.",
+        *(f"{agent.title}: {agent.next_step}" for agent in agents),
+        "Run `axiom-tui doctor` to test the wiring.",
+    ]

@@ -1,0 +1,85 @@
+"""`axiom-tui log`."""
+
+import sys
+
+import click
+
+from axiom_tui.cli import output
+from axiom_tui.cli.context import Call, verb
+from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.history.descriptions import local_time, warning_of
+from axiom_tui.review.history.log import Entry, unread_among, whole_history, without_marks
+from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
+from axiom_tui.review.history.search import Sieve
+from axiom_tui.review.maintenance.export import json_lines, markdown_report
+
+_MANY_PLANS = 500
+
+
+@verb("log")
+@click.argument("terms", metavar="[FILTER]...", nargs=-1)
+@click.option("-n", "--limit", type=click.IntRange(min=1), help="Only the latest entries.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["markdown", "jsonl"]),
+    help="Export, oldest first: an incident report, or one JSON document a line.",
+)
+def log_verb(call: Call, terms: tuple[str, ...], limit: int | None, form: str | None) -> int:
+    """Print the history, newest first.
+
+    A filter is any of these, and all must hold:
+
+    \b
+      TEXT               in a name, intent, reason, note, path or changed line
+      path:src  path:*.py  file:src/cart.py  line:src/cart.py:12
+      by:NAME  by:auto  by:outside  agent:NAME  state:applied
+      since:2h  since:14:30  since:#12  until:2026-03-01
+    """
+    if form and call.as_json:
+        raise AxiomError(Code.USAGE, "Pass --json or --format, not both.")
+    history = whole_history(call.store)
+    query = query_from_arguments(terms)
+    entries = _sifted(call, history, query) if terms else history
+    entries = (entries if call.as_json or form == "jsonl" else without_marks(entries))[:limit]
+    if form == "markdown":
+        print(*markdown_report(call.store, history, entries), sep="\n\n")
+    elif form == "jsonl":
+        sys.stdout.writelines(f"{line}\n" for line in json_lines(call.store, entries))
+    else:
+        _print(call, entries)
+        if not entries:
+            call.say(why_nothing(query) if history else "Nothing has been applied or decided yet.")
+    return 0
+
+
+def _sifted(call: Call, history: list[Entry], query: Query) -> list[Entry]:
+    sieve = Sieve(call.store, history)
+    for step, left in enumerate(sieve.index_changed_lines() if query.words else ()):
+        if step == 0 and left > _MANY_PLANS and not call.as_json:
+            print(f"Indexing the changed lines of {left:,} plans, once…", file=sys.stderr)
+    return sieve.sift(query, unread_among(call.store, history))
+
+
+def _print(call: Call, entries: list[Entry]) -> None:
+    chain = call.store.chain.read()
+    call.answer({"entries": [entry.to_wire() for entry in entries], "chain": chain.to_wire()})
+    for entry in entries:
+        call.say(_line(entry))
+        for line in output.quoted(entry.intent.strip()) if entry.intent else ():
+            call.write(f"      {line}")
+        if warning := warning_of(entry):
+            call.say(f"      {warning}", "red")
+
+
+def _line(entry: Entry) -> str:
+    number = f"#{entry.seq}" if entry.seq else ""
+    if entry.event == "corrupt":
+        return f"{number:>5} corrupt"
+    line = f"{number:>5} {local_time(entry.at)} {entry.event:<11}"
+    line += f" {short(entry.digest)} {entry.name}" if entry.digest else ""
+    line += " (since taken back)" if entry.taken_back else ""
+    if decision := entry.decision:
+        return f"{line}  by {decision.actor}" + (f": {decision.reason}" if decision.reason else "")
+    return f"{line}  outside review"

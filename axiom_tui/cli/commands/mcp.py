@@ -1,0 +1,83 @@
+"""`mcp`. The SDK takes over a second to import, so it loads only when a server starts."""
+
+import json
+import os
+from typing import get_args
+
+import click
+
+from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings, Toolset
+from axiom_tui.cli.options import Seconds, outer_option, profile_option
+
+
+@click.command("mcp")
+@click.option(
+    "--root",
+    "roots",
+    metavar="DIR",
+    multiple=True,
+    help="A project that the agent may work on. Repeat it for several. "
+    "Default: the project that `init` wired around the current folder.",
+)
+@click.option(
+    "--autonomy",
+    type=click.Choice(get_args(Autonomy)),
+    default="review",
+    show_default=True,
+    help="Whether a write waits for you, runs once its checks pass, or is refused.",
+)
+@profile_option
+@click.option(
+    "--wait",
+    metavar="SECONDS",
+    type=Seconds(min=0),
+    default=WAIT_SECONDS,
+    show_default=True,
+    help="How long one call waits for your decision. Keep it under the client's timeout.",
+)
+@click.option(
+    "--tools",
+    "toolset",
+    type=click.Choice(get_args(Toolset)),
+    default="all",
+    show_default=True,
+    help="List every tool, or only those to write, to wait and to find the others.",
+)
+@click.option("--spec", is_flag=True, help="Print the catalogue of tools as JSON, and exit.")
+def mcp_verb(
+    roots: tuple[str, ...],
+    autonomy: Autonomy,
+    profile: str | None,
+    wait: float,
+    toolset: Toolset,
+    spec: bool,
+) -> int:
+    """Serve AXIOM's tools to an agent, on standard input and output."""
+    if spec:
+        from axiom_tui.agents.mcp.toolsets import specification
+
+        print(json.dumps(specification(toolset), indent=2))
+        return 0
+    settings = Settings(autonomy, profile or outer_option("profile"), wait, toolset)
+    _serve([*outer_option("roots"), *roots], settings)
+    return 0
+
+
+def _serve(folders: list[str], settings: Settings) -> None:
+    from axiom_tui.agents.ancestry import require_no_agent
+    from axiom_tui.agents.mcp.context import Service
+    from axiom_tui.agents.mcp.roots import Roots
+    from axiom_tui.agents.wired_projects import wired_projects
+    from axiom_tui.engine.checks.floor import load_floor
+    from axiom_tui.store.fs.tree import Tree
+
+    roots = Roots(folders or wired_projects(os.getcwd())[:1])
+    if settings.autonomy == "auto":
+        for root in roots.listed:
+            require_no_agent(root, as_server=True)
+    if settings.profile is not None:
+        for root in roots.listed:
+            load_floor(Tree(root), settings.profile)  # a mistyped profile is bad input
+    from axiom_tui.agents.mcp.server import serve
+
+    serve(Service(roots, settings))

@@ -1,0 +1,120 @@
+"""`axiom-tui show`."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from axiom_tui.cli import output
+from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.options import profile_option
+from axiom_tui.cli.output import plan_summary
+from axiom_tui.model.report import Assessment
+from axiom_tui.review.feedback.comments import comments_on, review_behind
+from axiom_tui.review.feedback.wait import answer_for
+from axiom_tui.review.history.descriptions import amendments_in_words, intent_of, who_decided
+from axiom_tui.review.policy.assessment import assess
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.preview.preview import Preview, preview_of
+from axiom_tui.review.preview.text import diff_text
+from axiom_tui.review.signals.collect import signals_of
+from axiom_tui.review.signals.files import overlap_signals
+from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.lifecycle import remember_shown
+from axiom_tui.review.state.plan_state import IN_INBOX, Standing
+from axiom_tui.review.state.refs import resolve
+from axiom_tui.verify.results import Fingerprints, result_for
+
+
+@verb("show")
+@click.argument("ref")
+@profile_option
+def show_verb(call: Call, ref: str) -> int:
+    """Print a plan's intent, findings and diff."""
+    standing = resolve(call.store, ref)
+    bundle = standing.require_bundle()
+    remember_shown(call.store, standing)
+    preview = preview_of(call.store, standing)
+    assessment = Assessment()
+    if standing.state in IN_INBOX:
+        assessment = assess(call.workspace, standing)
+        signals = signals_of(preview) + overlap_signals(standing, Inbox(call.store).scan())
+        assessment = replace(assessment, signals=assessment.signals + signals)
+    result = result_for(call.store, standing, Fingerprints(call.store.root))
+    if call.as_json:
+        record = _record(call, standing, preview) | {"verifyRun": result and result.to_wire()}
+        call.answer(plan_summary(standing) | _details(preview, assessment) | record)
+        return 0
+    call.say(f"{bundle.manifest.name}  {standing.state}", "bold")
+    call.say(standing.digest)
+    for line in output.quoted(intent_of(preview)):
+        call.write(line)
+    _print_record(call, standing)
+    _print_assessment(call, assessment)
+    if result:
+        call.say(f"Verify run {result.run.id}: {result.sentence}")
+    for line in output.diff_lines(preview.files):
+        call.write(line)
+    return 0
+
+
+def _record(call: Call, plan: Standing, preview: Preview) -> dict[str, Any]:
+    store = call.store
+    sent = [] if plan.waiting else comments_on(store, review_behind(store, plan), preview.files)
+    return {
+        "decisions": [decision.to_wire() for decision in store.decisions.about(plan.digest)],
+        "comments": [comment.to_wire() for comment in sent],
+        "briefing": answer_for(store, plan.digest).briefing,
+        "supersededBy": _successor(plan),
+    }
+
+
+def _print_record(call: Call, plan: Standing) -> None:
+    for decision in call.store.decisions.about(plan.digest):
+        call.say(f"{who_decided(decision)} {decision.reason}".rstrip())
+    for sentence in amendments_in_words(plan.amendments):
+        call.say(sentence)
+    if successor := _successor(plan):
+        call.say(f"Superseded by {successor}")
+    answer = answer_for(call.store, plan.digest)
+    if answer.briefing not in ("", f"Their reason: {answer.reason}"):
+        call.say("The agent is told:")
+        for line in output.quoted(answer.briefing):
+            call.write(line)
+
+
+def _successor(plan: Standing) -> str | None:
+    return plan.review.superseded_by if plan.state == "superseded" and plan.review else None
+
+
+def _print_assessment(call: Call, assessment: Assessment) -> None:
+    findings = output.report_lines(assessment.report) if assessment.report else ()
+    for line in (*findings, *output.signal_lines(assessment.signals)):
+        call.write(line)
+    if assessment.obstacle:
+        call.say(f"Cannot be approved: {assessment.obstacle}", "red")
+
+
+def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
+    return {
+        "intent": preview.intent,
+        "report": assessment.report and assessment.report.to_wire(),
+        "signals": [signal._asdict() for signal in assessment.signals],
+        "obstacle": assessment.obstacle and assessment.obstacle.to_wire(),
+        "files": [_file(file) for file in preview.files],
+        "diff": diff_text(preview.files),
+    }
+
+
+def _file(file: FileChange) -> dict[str, Any]:
+    diff = file.load()
+    return {
+        "path": file.path,
+        "role": file.role,
+        "renamedFrom": file.renamed_from,
+        "before": file.before and file.before.sha256,
+        "after": file.after and file.after.sha256,
+        "added": diff.added,
+        "removed": diff.removed,
+        "notes": [*file.notes, *filter(None, [file.missing]), *diff.summaries],
+    }

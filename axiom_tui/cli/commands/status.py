@@ -1,0 +1,51 @@
+"""`axiom-tui status`."""
+
+from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.output import chain_words
+from axiom_tui.model.digests import short
+from axiom_tui.model.wording import some
+from axiom_tui.review.history.descriptions import who_decided
+from axiom_tui.review.maintenance.fsck import Status, status_of
+
+
+@verb("status")
+def status_verb(call: Call) -> int:
+    """Print what waits, who holds the lock, and any interruption."""
+    status, freeze = status_of(call.store), call.store.decisions.freeze()
+    call.answer(
+        {
+            "root": str(call.workspace.root),
+            "waiting": len(status.plans("pending", "stale")),
+            "interrupted": [plan.digest for plan in status.plans("interrupted")],
+            "invalid": [plan.digest for plan in status.plans("invalid")],
+            "lock": status.lock and status.lock.to_wire(),
+            "queue": [ticket.to_wire() for ticket in status.queue],
+            "intents": [each.to_wire() | {"paths": each.paths} for each in status.intents],
+            "chain": status.chain.to_wire(),
+            "freeze": freeze and freeze.to_wire(),
+        }
+    )
+    pending, stale = len(status.plans("pending")), len(status.plans("stale"))
+    call.say(f"Root:    {call.workspace.root}")
+    call.say(f"Waiting: {pending} pending, {stale} stale")
+    call.say(f"Lock:    {_lock_words(status)}")
+    for intent in status.intents:
+        call.say(f"Claimed: {some(intent.paths)}, by process {intent.to_wire()['pid']}")
+    call.say(f"Chain:   {chain_words(status.chain)}")
+    if freeze:
+        call.say(f"{who_decided(freeze)} Reason: {freeze.reason}", "red")
+    for plan in status.plans("interrupted"):
+        call.say(f"{plan.name} was interrupted. Run `axiom-tui recover`.", "red")
+    for plan in status.plans("diverged"):
+        call.say(f"{plan.name} diverged. See `axiom-tui show {short(plan.digest)}`.", "red")
+    for plan in status.plans("invalid"):
+        call.say(f"{plan.name} is invalid. {plan.invalidity()}", "red")
+    return 0
+
+
+def _lock_words(status: Status) -> str:
+    if status.lock is None:
+        return "free"
+    holder = status.lock.to_wire()
+    words = f"held by process {holder['pid']} on {holder['host']} since {holder['since']}"
+    return words + (f", {len(status.queue)} queued" if status.queue else "")

@@ -1,0 +1,25 @@
+"""`axiom-tui verify`."""
+
+from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.main import REFUSED
+from axiom_tui.cli.output import chain_words
+from axiom_tui.model.wording import count
+from axiom_tui.review.history.descriptions import local_time
+from axiom_tui.review.maintenance.fsck import verify
+
+
+@verb("verify")
+def verify_verb(call: Call) -> int:
+    """Check both chains and every bundle, journal and copy."""
+    verification = verify(call.store)
+    call.answer(verification.to_wire())
+    for path, message, _ in verification.damage:
+        call.say(f"{path}: {message}", "red")
+    if entry := verification.first_bad:
+        name = entry.label or entry.event
+        call.say(f"The first bad entry is {name}, of {local_time(entry.at)}.", "red")
+    counts = ", ".join(f"{what} {number:,}" for what, number in verification.counts.items())
+    call.say(f"Chain {chain_words(verification.chain)}. Checked: {counts}.")
+    problems = len(verification.damage)
+    call.say(f"{count(problems, 'problem')}." if problems else "Everything is whole.")
+    return REFUSED if problems else 0

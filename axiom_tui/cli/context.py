@@ -1,0 +1,124 @@
+"""What every command has: a project, an actor, two ways to answer, and signals that end it."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, wraps
+from threading import Event
+from typing import Any
+
+import click
+
+from axiom_tui.agents.ancestry import require_no_agent
+from axiom_tui.cli.launch import root_from
+from axiom_tui.cli.options import json_option, outer_option, outer_root, root_option
+from axiom_tui.diff.visible import visible
+from axiom_tui.engine.write.context import Mandate
+from axiom_tui.model.decision import Actor
+from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.store.store import Store
+
+ENDING_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
+    if hasattr(signal, name)
+]
+
+
+@contextmanager
+def cancelling(cancelled: Event) -> Iterator[list[int]]:
+    """Set the event at such a signal, instead of ending. Gives the signals that have come."""
+    received: list[int] = []
+
+    def cancel(number: int, _frame: object) -> None:
+        received.append(number)
+        cancelled.set()
+
+    handlers = {number: signal.getsignal(number) for number in ENDING_SIGNALS}
+    for number, handler in handlers.items():
+        if handler != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, cancel)
+    try:
+        yield received
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+@dataclass(frozen=True)
+class Call:
+    workspace: Workspace
+    as_json: bool
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
+    def actor(self) -> Actor:
+        return self.workspace.actor("cli" if sys.stdin and sys.stdin.isatty() else "script")
+
+    def require_reviewer(self) -> None:
+        """For a verb that decides. It comes first, so an agent gets no advice on its options."""
+        require_no_agent(self.workspace.root)
+
+    def answer(self, document: Any) -> None:
+        if self.as_json:
+            print(json.dumps(document))
+
+    def say(self, text: str = "", colour: str | None = None) -> None:
+        self.write(paint(visible(text), colour))
+
+    def write(self, line: str) -> None:
+        """Print a line whose parts have been made visible already."""
+        if not self.as_json:
+            print(line)
+
+
+def paint(text: str, colour: str | None) -> str:
+    if colour is None or not (sys.stdout and sys.stdout.isatty()) or os.environ.get("NO_COLOR"):
+        return text
+    return click.style(text, bold=True) if colour == "bold" else click.style(text, fg=colour)
+
+
+def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
+    """Make a command of a function that takes a Call and returns the exit code."""
+
+    def decorate(function: Callable[..., int]) -> click.Command:
+        @wraps(function)
+        def invoke(root: str | None, as_json: bool, **options: Any) -> int:
+            profile = options.pop("profile", None) or outer_option("profile")
+            with Workspace(root_from(outer_root() if root is None else root), profile) as workspace:
+                return function(Call(workspace, as_json), **options)
+
+        return click.command(name)(root_option(json_option(invoke)))
+
+    return decorate
+
+
+@contextmanager
+def mandate_to_write(call: Call, reason: str) -> Iterator[Mandate]:
+    """Once the write has begun, Ctrl-C and a closed terminal no longer cut it short."""
+    handlers = {number: signal.getsignal(number) for number in ENDING_SIGNALS}
+
+    @cache
+    def say_once(activity: str) -> None:
+        print(f"{activity}…", file=sys.stderr)
+
+    def progress(activity: str, done: int, total: int) -> None:
+        if activity == WAITING_FOR_THE_LOCK:
+            say_once(activity)
+        elif done == 0:
+            for number in handlers:
+                signal.signal(number, signal.SIG_IGN)
+
+    try:
+        yield Mandate(call.actor, reason, progress=progress)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,68 @@
+"""Reports and diffs as lines of text. Each line that comes out is safe to print."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from axiom_tui.cli.context import paint
+from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.diff.visible import visible, visible_lines
+from axiom_tui.model.report import CheckReport, Signal
+from axiom_tui.model.wording import count
+from axiom_tui.review.history.descriptions import (
+    labels_of,
+    place_of,
+)
+from axiom_tui.review.preview import text
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.store.axiom.chain import ChainView
+
+_SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
+
+
+def quoted(text: str) -> Iterator[str]:
+    """Someone's own text, set off so that none of its lines can pass for ours."""
+    return (f"│ {line}" for line in visible_lines(text))
+
+
+def report_lines(report: CheckReport) -> Iterator[str]:
+    verdict = paint(report.verdict, "green" if report.verdict == "pass" else "red")
+    yield f"Checks: {verdict} (profile {visible(report.profile)})"
+    for finding in report.findings:
+        severity = paint(f"{finding.severity:<6}", _SEVERITY_COLOURS[finding.severity])
+        message = " ".join([finding.message, *labels_of(finding)])
+        yield f"  {severity} {_advice(finding.id, place_of(finding), message)}"
+
+
+def signal_lines(signals: Iterable[Signal]) -> Iterator[str]:
+    for signal in signals:
+        advice = _advice(signal.kind, place_of(signal), signal.message)
+        yield f"  {paint('signal', 'yellow')} {advice}"
+
+
+def diff_lines(files: Iterable[FileChange]) -> Iterator[str]:
+    return text.diff_lines(files, paint)
+
+
+def content_lines(diff: FileDiff) -> Iterator[str]:
+    return text.content_lines(diff, paint)
+
+
+def _advice(name: str, place: str, message: str) -> str:
+    return "  ".join(visible(part) for part in (name, place, message) if part)
+
+
+def plan_summary(plan: Standing) -> dict[str, Any]:
+    return {
+        "manifestDigest": plan.digest,
+        "name": plan.name,
+        "state": plan.state,
+        "sealedAt": plan.sealed_at,
+        "agent": plan.agent,
+        "paths": plan.bundle.manifest.paths if plan.bundle else [],
+        "problem": plan.problem and plan.problem.to_wire(),
+    }
+
+
+def chain_words(chain: ChainView) -> str:
+    return f"broken: {chain.fault}" if chain.fault else f"ok, {count(len(chain.entries), 'line')}"

@@ -1,1 +1,0 @@
-"""The verbs, grouped by what they do."""

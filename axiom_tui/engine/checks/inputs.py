@@ -1,0 +1,110 @@
+"""What the checks look at: a manifest, its new bytes and the tree it would change."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from axiom_tui.engine.checks.findings import provider_error
+from axiom_tui.engine.checks.listing import Listing
+from axiom_tui.model.bundle import Artifact, Bundle
+from axiom_tui.model.change import Version, Versions
+from axiom_tui.model.digests import PREFIX
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.limits import MAX_PLAN_BYTES
+from axiom_tui.model.report import Finding
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.store import Store
+
+# For the whole run, not for each check: a plan may bring any number of checks.
+TIME_LIMIT_SECONDS = 30
+
+
+class Subject:
+    def __init__(self, bundle: Bundle, store: Store | None, tree: Versions | None) -> None:
+        self.bundle = bundle
+        self.manifest = bundle.manifest
+        self.contents: dict[str, bytes] = {}
+        self.unreadable: dict[str, str] = {}
+        """Why the content of a path could not be read."""
+        self.bytes_read = 0
+        self.has_root = store is not None
+        self._store = store
+        self._tree = tree or {}
+        self._deadline = time.monotonic() + TIME_LIMIT_SECONDS
+
+    @property
+    def declared_bytes(self) -> int:
+        return sum(artifact.bytes or 0 for artifact in self.manifest.artifacts)
+
+    @cached_property
+    def listing(self) -> Listing:
+        return Listing(self.require_root(), self.require_time_left)
+
+    def read_contents(self, known: Mapping[str, bytes]) -> None:
+        """Read each new file once. Past the limit of a plan, which refuses it, read no more."""
+        for artifact in self.manifest.artifacts:
+            if artifact.op == "delete":
+                continue
+            try:
+                content = known.get(artifact.path)
+                if content is None:
+                    content = self._content_of(artifact)
+            except (AxiomError, OSError) as error:
+                self.unreadable[artifact.path] = coded(error).message
+                continue
+            self.contents[artifact.path] = content
+            self.bytes_read += len(content)
+            if self.bytes_read > MAX_PLAN_BYTES:
+                return
+
+    def artifacts(self) -> Iterator[Artifact]:
+        """Each artifact, for as long as there is time."""
+        for artifact in self.manifest.artifacts:
+            self.require_time_left()
+            yield artifact
+
+    def paths(self) -> Iterator[str]:
+        return (artifact.path for artifact in self.artifacts())
+
+    def written_paths(self) -> Iterator[str]:
+        return (artifact.path for artifact in self.artifacts() if artifact.op != "delete")
+
+    def unreadable_finding(self, predicate: str, path: str) -> Finding:
+        message = self.unreadable[path]
+        return provider_error(
+            f"{predicate}.unreadable", predicate, Code.BLOB_MISSING, message, path
+        )
+
+    def exists(self, path: str) -> bool:
+        if path in self._tree:
+            return self._tree[path] is not None
+        return self.require_root().exists(path)
+
+    def version(self, path: str) -> Version | None:
+        return self._tree[path] if path in self._tree else self.require_root().version(path)
+
+    def replaced_content(self, path: str) -> bytes:
+        """What the path holds today. Nothing, if that cannot be known."""
+        with suppress(AxiomError, OSError):
+            return self.require_root().read(path) or b""
+        return b""
+
+    def require_root(self) -> Tree:
+        if self._store is None:
+            message = "It reads the repository, and no root was given. Check again with a root."
+            raise AxiomError(Code.FACT_DISABLED, message)
+        return self._store.tree
+
+    def require_time_left(self) -> None:
+        if time.monotonic() > self._deadline:
+            message = f"The checks took over {TIME_LIMIT_SECONDS} s. Use fewer or simpler ones."
+            raise AxiomError(Code.PROVIDER_FAILED, message)
+
+    def _content_of(self, artifact: Artifact) -> bytes:
+        if self._store:
+            return self._store.bundles.content(self.bundle, artifact)
+        if blob := self.bundle.blobs.get(f"{PREFIX}{artifact.sha256}"):
+            return blob.content()
+        message = f"The content of {artifact.path} is not in the bundle. Check again with a root."
+        raise AxiomError(Code.BLOB_MISSING, message, artifact.path)

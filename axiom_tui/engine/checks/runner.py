@@ -1,0 +1,100 @@
+"""Running a bundle's checks. A check that cannot run is an error, never a pass."""
+
+import time
+from collections.abc import Iterator, Mapping
+
+from axiom_tui.engine.checks.facts import Providers, facts_digest, provider_of
+from axiom_tui.engine.checks.findings import (
+    in_report_order,
+    no_worse_than,
+    provider_error,
+    verdict_of,
+)
+from axiom_tui.engine.checks.floor import is_enabled, policy_for
+from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.integrity import (
+    SIZES,
+    check_pre_images,
+    check_sizes,
+    pre_image_status,
+)
+from axiom_tui.engine.checks.profiles import SELF_PROTECT
+from axiom_tui.engine.checks.registry import predicate_of, reads_repository
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions
+from axiom_tui.model.errors import Code, coded
+from axiom_tui.model.report import CheckReport, Finding
+from axiom_tui.model.wire import API_VERSION, Check
+from axiom_tui.store.store import Store
+
+_REPORTED_AS_RAISED = (Code.PREDICATE_UNKNOWN, Code.PREDICATE_PARAMS, Code.FACT_DISABLED)
+
+
+def run_checks(
+    bundle: Bundle,
+    store: Store | None,
+    profile: str | None = None,
+    *,
+    contents: Mapping[str, bytes] | None = None,
+    tree: Versions | None = None,
+) -> CheckReport:
+    """Check a verified bundle against the floor that `profile` names. Writes nothing.
+
+    A caller who has just read and hashed the new bytes or the targets passes them as `contents`
+    and `tree`. Raises only if the floor cannot be loaded.
+
+    Without a store there are only built-in profiles and inline content, and `repo.*` cannot run.
+    """
+    started = time.perf_counter()
+    policy = policy_for(bundle.manifest, store.tree if store else None, profile)
+    subject = Subject(bundle, store, tree)
+    providers = Providers()
+    with providers.using("manifest") as drift:
+        drift.extend(check_pre_images(subject))
+    with providers.using("content"):
+        subject.read_contents(contents or {})
+    for check in policy.profile.checks:
+        if is_enabled(check, policy.profile):
+            with providers.using(provider_of(check.predicate)) as found:
+                found.extend(_run_check(check, subject))
+    with providers.using(SIZES) as found:
+        found.extend(check_sizes(subject, policy.profile.limits))
+        found.extend(_unreported_content(subject, providers.findings))
+    findings = in_report_order(policy.refusals + providers.findings)
+    return CheckReport(
+        api_version=API_VERSION,
+        kind="CheckReport",
+        manifest_digest=bundle.manifest_digest,
+        profile=policy.profile.name,
+        verdict=verdict_of(findings),
+        findings=findings,
+        facts_digest=facts_digest(subject, policy.profile),
+        duration_ms=round((time.perf_counter() - started) * 1000),
+        providers=providers.runs(),
+        pre_image=pre_image_status(subject, drift),
+    )
+
+
+def _run_check(check: Check, subject: Subject) -> Iterator[Finding]:
+    try:
+        subject.require_time_left()
+        predicate = predicate_of(check)
+        if reads_repository(check.predicate):
+            subject.require_root()
+        for finding in predicate.run(subject):
+            if check.id == SELF_PROTECT:  # a finding does not name its check, and waiving must know
+                finding = finding.model_copy(update={"facts": finding.facts | {"check": check.id}})
+            yield no_worse_than(finding, check.severity)
+    except Exception as error:
+        cause = coded(error)
+        code = cause.code if cause.code in _REPORTED_AS_RAISED else Code.PROVIDER_FAILED
+        message = f"The check {check.id} could not run. {cause}"
+        yield provider_error(check.id, check.predicate, code, message, cause.path)
+
+
+def _unreported_content(subject: Subject, findings: list[Finding]) -> Iterator[Finding]:
+    """Missing bytes are an error even where no check wanted to read them."""
+    reported = {each.path for each in findings if each.facts.get("code") == Code.BLOB_MISSING}
+    for path in subject.unreadable:
+        if path not in reported:
+            yield subject.unreadable_finding(SIZES, path)

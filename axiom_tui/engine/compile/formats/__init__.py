@@ -1,0 +1,1 @@
+"""Plan files in JSON, YAML and `.axm`."""

@@ -1,0 +1,104 @@
+"""The bookkeeping after a journal has reached its end. It can be repeated after a crash."""
+
+from contextlib import suppress
+
+from axiom_tui.engine.write import results
+from axiom_tui.engine.write.backups import prune_backups, retire_backup
+from axiom_tui.model import clock
+from axiom_tui.model.decision import Decision, Inverse, Outcome
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.journal import ChainState, Journal
+from axiom_tui.store.fs.atomic import Ready
+from axiom_tui.store.store import Store
+
+
+def finish(store: Store, digest: str, journal: Journal | None, marker: Ready | None = None) -> None:
+    """Make the chain, the marker and our database agree with the journal, then tidy up.
+
+    Only the apply itself has a `marker` ready, and knows that none of this is done yet.
+    """
+    attempts = [each for each in store.decisions.unsettled() if each.digest == digest]
+    standing = [each for each in attempts if _stands(each, journal)]
+    if journal is None:
+        retire_backup(store, digest)
+    elif marker:
+        store.chain.append(journal, "committed", journal.started_at)
+        store.journals.move_in(marker)
+    elif journal.phase == "committed":
+        _chain_once(store, journal, "committed", journal.started_at)
+        if standing or not store.journals.has_marker(digest):
+            store.journals.save_marker(results.committed(store, journal))
+    else:
+        _chain_once(store, journal, "rolled-back", _undone_at(attempts, journal))
+        store.journals.remove_marker(digest)
+        retire_backup(store, digest)
+    for attempt in standing:
+        if inverse := store.decisions.inverse(attempt):
+            _mark_the_originals(store, inverse, attempt.at)
+    with store.database.transaction():
+        for attempt in attempts:
+            outcome = _outcome(attempt, standing)
+            store.decisions.settle(attempt, outcome)
+            if outcome == "done" and attempt.action == "approve" and attempt.review:
+                store.reviews.close(attempt.review, "written")
+    store.journals.tidy(digest)
+
+
+def finish_or_leave(
+    store: Store, digest: str, journal: Journal | None, marker: Ready | None = None
+) -> None:
+    """The outcome stands even if this fails: the flag stays, and the next recovery finishes."""
+    with suppress(OSError, AxiomError):
+        finish(store, digest, journal, marker)
+        prune_backups(store)
+
+
+def _mark_the_originals(store: Store, inverse: Inverse, at: str) -> None:
+    """AXIOM's records of the plans that an undo took back, or put back, follow the tree."""
+    for folder in sorted(inverse.folders, reverse=True):
+        store.tree.remove_if_empty(folder)
+    for digest, phase in inverse.marks.items():
+        journal = store.journals.find(digest)
+        if journal is None or journal.unfinished:
+            continue
+        if journal.phase != phase:
+            store.journals.save(journal.in_phase(phase))
+        _chain_once(store, journal, phase, at)
+        if phase == "committed":
+            store.journals.save_marker(results.committed(store, journal))
+        else:
+            store.journals.remove_marker(digest)
+            retire_backup(store, digest)
+
+
+def _chain_once(store: Store, journal: Journal, state: ChainState, at: str) -> None:
+    chain = store.chain.read()
+    if chain.fault:
+        store.chain.drop_torn_line(journal.manifest_digest)
+        chain = store.chain.read()
+    if chain.records(journal, state):
+        store.chain.sync()  # its writer may have been killed before doing so
+    else:
+        store.chain.append(journal, state, at)
+
+
+def _undone_at(attempts: list[Decision], journal: Journal) -> str:
+    """A chain line carries the time of its decision: that is how history joins the two."""
+    undoing = [each.at for each in attempts if not each.applies]
+    failed = [each.at for each in attempts if each.at == journal.started_at]
+    return (undoing or failed or [clock.now()])[0]
+
+
+def _outcome(attempt: Decision, standing: list[Decision]) -> Outcome:
+    """However often an undo was cut off and taken up again, it is one write with one line."""
+    if attempt not in standing:
+        return "undone"
+    return "done" if attempt == standing[0] else "continued"
+
+
+def _stands(attempt: Decision, journal: Journal | None) -> bool:
+    if journal is None:
+        return False
+    if attempt.applies:
+        return journal.phase == "committed" and journal.started_at == attempt.at
+    return journal.phase == "rolled-back"

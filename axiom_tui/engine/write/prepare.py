@@ -1,0 +1,154 @@
+"""Everything that can refuse an apply before a byte is written, except the checks."""
+
+import os
+import unicodedata
+from dataclasses import dataclass
+
+from axiom_tui.model.bundle import Artifact, Bundle, Manifest, require_plan_fits
+from axiom_tui.model.change import EXECUTABLE_BITS, Change, Version, Versions, image_of
+from axiom_tui.model.decision import Inverse, Write
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.limits import MAX_FILE_BYTES
+from axiom_tui.model.paths import parents_of, require_writable_paths
+from axiom_tui.model.wording import some
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.store import Store
+
+
+def _read_umask() -> int:
+    umask = os.umask(0o077)
+    os.umask(umask)
+    return umask
+
+
+# Read once: the only way to read it is to set it, which other threads would feel.
+PLAIN_MODE = 0o644 & ~_read_umask()
+
+
+def version_after(
+    artifact: Artifact, before: Version | None, inverse: Inverse | None = None
+) -> Version | None:
+    """A plan says only whether a file is executable. Who may read it stays as it was."""
+    if artifact.sha256 is None:
+        return None
+    if inverse and artifact.path in inverse.modes:
+        return Version(artifact.sha256, inverse.modes[artifact.path])
+    executable = artifact.mode == "0755"
+    if before is None:
+        return Version(artifact.sha256, 0o755 if executable else PLAIN_MODE)
+    mode = before.mode & 0o777  # new content never inherits setuid
+    if executable == before.executable:
+        return Version(artifact.sha256, mode)
+    for_readers = (mode & 0o444) >> 2 | 0o100
+    return Version(artifact.sha256, mode | for_readers if executable else mode & ~EXECUTABLE_BITS)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    bundle: Bundle
+    write: Write
+    contents: dict[str, bytes]
+    """The new bytes by path, each checked against its hash."""
+
+    @property
+    def tree(self) -> Versions:
+        return {change.path: change.before for change in self.write.changes}
+
+
+def prepare(
+    store: Store, bundle: Bundle, shown: Versions | None = None, inverse: Inverse | None = None
+) -> Prepared:
+    """Work out the write for a verified bundle. `shown` is the tree that the approver saw."""
+    manifest = bundle.manifest
+    require_writable_paths(manifest.paths)
+    _require_no_twins(store.tree, manifest.paths)
+    tree = store.tree.versions(manifest.paths)
+    require_base(manifest, tree)
+    if shown is not None:
+        _require_as_shown(tree, shown)
+    changes = []
+    for artifact in manifest.artifacts:
+        before = tree[artifact.path]
+        if before:
+            _require_replaceable(store.tree, artifact)
+        changes.append(Change(artifact.path, before, version_after(artifact, before, inverse)))
+    write = Write(changes, missing_folders(store.tree, changes), inverse)
+    return Prepared(bundle, write, _load_contents(store, bundle))
+
+
+def drifted_paths(manifest: Manifest, tree: Versions) -> list[str]:
+    return [path for path, image in manifest.base.items() if image_of(tree[path]) != image]
+
+
+def require_base(manifest: Manifest, tree: Versions) -> None:
+    if drifted := drifted_paths(manifest, tree):
+        message = (
+            f"{some(drifted)} changed after this plan was sealed. "
+            "Merge it in the app, ask the agent to seal it again, or dismiss it."
+        )
+        raise tree_moved(message, "prepare", drifted)
+
+
+def tree_moved(message: str, phase: str, paths: list[str]) -> AxiomError:
+    return AxiomError(Code.PREIMAGE_CHANGED, message, paths[0], phase=phase, drifted=paths)
+
+
+def missing_folders(tree: Tree, changes: list[Change]) -> list[str]:
+    created = (change.path for change in changes if change.after and not change.before)
+    folders = {folder for path in created for folder in parents_of(path)}
+    return sorted(folder for folder in folders if not tree.exists(folder))
+
+
+def _require_as_shown(tree: Versions, shown: Versions) -> None:
+    if moved := [path for path, version in tree.items() if shown.get(path) != version]:
+        message = f"{some(moved)} changed after the diff was shown. Read the diff again."
+        raise tree_moved(message, "prepare", moved)
+
+
+def _require_replaceable(tree: Tree, artifact: Artifact) -> None:
+    path = artifact.path
+    if artifact.op == "create":
+        message = f"The plan creates {path}, which exists. Its `op` must be `overwrite`."
+        raise AxiomError(Code.EXISTS, message, path)
+    status = tree.stat(path)
+    if status and status.st_size > MAX_FILE_BYTES:
+        message = f"{path} is over the limit of 32 MiB, so no copy can be kept. Move it by hand."
+        raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
+
+
+def _load_contents(store: Store, bundle: Bundle) -> dict[str, bytes]:
+    contents, total = {}, 0
+    for artifact in bundle.manifest.artifacts:
+        if artifact.sha256 is None:
+            continue
+        content = store.bundles.content(bundle, artifact)
+        if artifact.bytes not in (None, len(content)):
+            message = f"The manifest misstates the size of {artifact.path}. Reject the plan."
+            raise AxiomError(Code.SIZE_MISMATCH, message, artifact.path)
+        total += len(content)
+        require_plan_fits(total)
+        contents[artifact.path] = content
+    return contents
+
+
+def _require_no_twins(tree: Tree, paths: list[str]) -> None:
+    """Refuse a name that this or another file system takes for one that is already there."""
+    case_blind = tree.signature(".AXIOM") is not None
+
+    def key(name: str) -> str:
+        composed = unicodedata.normalize("NFC", name)
+        return composed.casefold() if case_blind else composed
+
+    listings: dict[str, dict[str, set[str]]] = {}
+    for path in paths:
+        if path.isascii() and not case_blind:
+            continue
+        for each in [*parents_of(path), path]:
+            folder, _, name = each.rpartition("/")
+            if folder not in listings:
+                listings[folder] = {}
+                for present in tree.entries(folder or "."):
+                    listings[folder].setdefault(key(present), set()).add(present)
+            if twins := listings[folder].get(key(name), set()) - {name}:
+                message = f"{each} is another spelling of {min(twins)}, which exists. Use that one."
+                raise AxiomError(Code.PATH_CASE_COLLISION, message, path)

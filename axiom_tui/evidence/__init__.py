@@ -1,1 +1,0 @@
-"""Whether a change works: verify runs, the skills that cite them, and matched experiments."""

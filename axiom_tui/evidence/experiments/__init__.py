@@ -1,1 +1,0 @@
-"""Matched experiments: one set of tasks, two arms, and how the arms compare."""

@@ -1,1 +1,0 @@
-"""Skills: procedures for later agents, each backed by verified work and approved as a plan."""

@@ -1,1 +1,0 @@
-"""Running the project's verify command on a plan, before or after its approval."""

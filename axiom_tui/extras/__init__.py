@@ -1,0 +1,1 @@
+"""Features that stand on the core. Only `cli` imports them."""

@@ -1,0 +1,1 @@
+"""Sending notes to AX Code's sessions."""

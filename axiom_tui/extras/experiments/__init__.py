@@ -1,0 +1,1 @@
+"""Comparing an agent in two arms."""

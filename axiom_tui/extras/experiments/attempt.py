@@ -1,0 +1,113 @@
+"""One attempt: make the fixture, see its oracle fail, run the agent, ask the oracle again."""
+
+import shlex
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from axiom_tui.extras.experiments.commands import Bench, Step
+from axiom_tui.extras.experiments.fixture import commit_set_up, make_fixture, scratch_folder
+from axiom_tui.extras.experiments.records import Counters, Outcome, Run
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.verify.processes import Ending
+
+_MOST_METRICS_BYTES = 65536
+_NEVER_STARTED = Step(Ending("cancelled", exit_code=None, elapsed_ms=0), tail="")
+
+
+class Attempt(NamedTuple):
+    run: Run
+    remarks: list[str]
+    """Why it was not verified, or its counters were not taken."""
+
+
+class _Verdict(NamedTuple):
+    outcome: Outcome
+    verified: bool = False
+    verification_ms: int | None = None
+    remark: str = ""
+
+
+def prepare(bench: Bench) -> None:
+    """Raise if the trial could not measure anything. Return early if it is cancelled."""
+    arm = bench.trial.arm
+    make_fixture(bench.fixture, bench.trial.task)
+    for command in arm.setup:
+        step = bench.run_set_up(command)
+        if bench.cancelled.is_set():
+            return
+        if not step.succeeded:
+            message = (
+                f"The set-up of arm {arm.name}, `{shlex.join(command)}`, {step.describe()}. "
+                "Correct it, then run the experiment again."
+            )
+            raise AxiomError(Code.INVALID_MANIFEST, message)
+    if arm.setup:
+        commit_set_up(bench.fixture)
+    bench.require_agent()
+    _require_failing_oracle(bench)
+
+
+def _require_failing_oracle(bench: Bench) -> None:
+    # On a copy: what an oracle leaves behind could guide the agent, or be a stale cache later.
+    with scratch_folder() as scratch:
+        copy = shutil.copytree(bench.fixture, scratch / bench.fixture.name, symlinks=True)
+        step = bench.run_oracle(copy)
+    if step.succeeded or step.ending.cause == "timeout":
+        fault = "passes" if step.succeeded else "runs out of time"
+        message = (
+            f"The oracle of task {bench.trial.task.id} {fault} in arm {bench.trial.arm.name} "
+            "before the agent has run. Make it exit with an error until the task is done."
+        )
+        raise AxiomError(Code.INVALID_MANIFEST, message)
+
+
+def attempt(bench: Bench, cohort: str) -> Attempt:
+    prepare(bench)
+    agent = _NEVER_STARTED if bench.cancelled.is_set() else bench.run_agent()
+    metrics, complaint = _reported(bench.metrics_file, cut_off=agent.ending.cause != "exit")
+    verdict = _judge(bench, agent)
+    run = Run(
+        task_id=bench.trial.task.id,
+        arm=bench.trial.arm.name,
+        model=bench.manifest.model,
+        cohort=cohort,
+        repetition=bench.trial.repetition,
+        outcome=verdict.outcome,
+        verified=verdict.verified,
+        elapsed_ms=agent.ending.elapsed_ms,
+        verification_ms=verdict.verification_ms,
+        **metrics,
+    )
+    return Attempt(run, [remark for remark in (verdict.remark, complaint) if remark])
+
+
+def _judge(bench: Bench, agent: Step) -> _Verdict:
+    if agent.ending.cause != "exit":
+        return _Verdict(agent.ending.cause)
+    if not agent.succeeded:
+        return _Verdict("failed", remark=f"The agent {agent.describe()}.")
+    try:
+        oracle = bench.run_oracle(bench.fixture)
+    except AxiomError as error:  # it started before, so the agent has removed what it needs
+        return _Verdict("completed", remark=error.message)
+    if oracle.ending.cause == "cancelled":
+        return _Verdict("cancelled")
+    remark = "" if oracle.succeeded else f"The oracle {oracle.describe()}."
+    return _Verdict("completed", oracle.succeeded, oracle.ending.elapsed_ms, remark)
+
+
+def _reported(file: Path, cut_off: bool) -> tuple[dict[str, Any], str]:
+    """The run's fields from the agent's counters, and what was wrong with those."""
+    unavailable = {"metricsStatus": "unavailable"}
+    if not file.is_file():
+        return unavailable, ""
+    try:
+        with file.open("rb") as source:
+            data = source.read(_MOST_METRICS_BYTES)
+        counters = Counters.from_json(data, Code.INVALID_INPUT, "The metrics file").to_wire()
+    except (AxiomError, OSError) as error:
+        return unavailable, f"No counters were taken. {error}"
+    if not counters:
+        return unavailable, ""
+    return counters | {"metricsStatus": "partial" if cut_off else "observed"}, ""

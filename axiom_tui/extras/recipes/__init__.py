@@ -1,0 +1,1 @@
+"""`axiom_read_recipe`: reads, globs and greps in dependent steps."""

@@ -1,0 +1,1 @@
+"""Turning verified work into a SKILL.md."""

@@ -1,0 +1,1 @@
+"""Amending a plan, merging it, and approving automatically."""

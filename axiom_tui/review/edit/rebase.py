@@ -1,0 +1,105 @@
+"""A stale plan, merged onto today's files."""
+
+from dataclasses import dataclass
+
+from axiom_tui.diff.merge import has_markers, merge
+from axiom_tui.diff.unified import unified_diff
+from axiom_tui.engine.compile.draft import File
+from axiom_tui.engine.write.past import find_content
+from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, tree_moved
+from axiom_tui.model.change import Version
+from axiom_tui.model.digests import ABSENT, sha256_hex
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wording import some
+from axiom_tui.review.edit.amend import files_of, require_amendable
+from axiom_tui.review.preview.file_change import FileChange, Reader
+from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.store.store import Store
+
+_LABELS = "today", "the plan"
+_MOST_REASON_BYTES = 4000
+
+
+@dataclass
+class Refresh:
+    """Nothing is sealed while a conflict is left."""
+
+    files: dict[str, File | None]
+    """For each path that moved."""
+    today: dict[str, bytes | None]
+    conflicts: list[str]
+
+    def text_of(self, path: str) -> bytes | None:
+        """With its markers. None if the file conflicts as a whole."""
+        file = self.files[path]
+        return file.content if file and has_markers(file.content, _LABELS) else None
+
+    def resolve(self, path: str, content: bytes) -> None:
+        file = self.files[path]
+        self.files[path] = File(content, file.executable if file else None)
+        if not has_markers(content, _LABELS):
+            self.conflicts.remove(path)
+
+    def conflicting_files(self) -> list[FileChange]:
+        files = []
+        for path in self.conflicts:
+            marked = self.text_of(path)
+            sides = [self.today[path], marked or self.today[path]]
+            contents = {sha256_hex(each): each for each in sides if each is not None}
+            before, after = (
+                None if each is None else Version(sha256_hex(each), PLAIN_MODE) for each in sides
+            )
+            remark = "conflict" if marked else "conflict: it is binary, or one side deletes it"
+            files.append(FileChange(path, before, after, _reader(contents), remark=remark))
+        for file in files:
+            file.load()
+        return files
+
+    def as_a_reason(self) -> str:
+        texts = {path: self.text_of(path) for path in self.conflicts}
+        marked = [(path, self.today[path], text) for path, text in texts.items() if text]
+        return (
+            f"The plan conflicts with later edits to {some(self.conflicts)}. Read those files "
+            f"again, then redo the change.\n{unified_diff(marked, _MOST_REASON_BYTES)}"
+        ).strip()
+
+
+def refresh_of(store: Store, plan: Standing) -> Refresh:
+    require_amendable(plan, stale=True)
+    bundle, proposed, refresh = plan.require_bundle(), files_of(store, plan), Refresh({}, {}, [])
+    review = plan.open_review
+    base_versions = (store.reviews.versions(review.id, "base") if review else None) or {}
+    for path in drifted_paths(bundle.manifest, plan.tree):
+        version, today = store.tree.load(path) or (None, None)
+        if version != plan.tree[path]:
+            raise tree_moved(f"{path} changed just now. Try again.", "merge", [path])
+        file = proposed[path]
+        content, conflicts = merge(_base(store, plan, path), today, file and file.content, _LABELS)
+        executable = _merged_bit(file, base_versions.get(path), version)
+        refresh.files[path] = None if content is None else File(content, executable)
+        refresh.today[path] = today
+        if conflicts:
+            refresh.conflicts.append(path)
+    return refresh
+
+
+def _merged_bit(proposed: File | None, base: Version | None, today: Version | None) -> bool | None:
+    """Today's executable bit stays, unless the plan itself changes it."""
+    if proposed is None or (base and today and proposed.executable == base.executable):
+        return today.executable if today else None
+    return proposed.executable
+
+
+def _base(store: Store, plan: Standing, path: str) -> bytes | None:
+    image = plan.require_bundle().manifest.base[path]
+    if image == ABSENT:
+        return None
+    content = find_content(store, plan.bundle, path, image)
+    if content is None:
+        message = f"The base of {path} was not kept, so it cannot be merged. Reject the plan."
+        raise AxiomError(Code.BLOB_MISSING, message, path)
+    return content
+
+
+def _reader(contents: dict[str, bytes]) -> Reader:
+    return lambda _, sha256: contents.get(sha256)

@@ -1,0 +1,1 @@
+"""What the agent hears of a decision."""

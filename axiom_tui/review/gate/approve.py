@@ -1,0 +1,145 @@
+"""The one path from an approval to the disk."""
+
+from dataclasses import replace
+
+from axiom_tui.engine.write import results
+from axiom_tui.engine.write.commit import commit
+from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.past import write_of
+from axiom_tui.engine.write.prepare import Prepared, prepare, tree_moved
+from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions, require_settled
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions, image_of
+from axiom_tui.model.decision import Inverse
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.journal import ApplyMode, ApplyResult
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.wording import some
+from axiom_tui.review.gate.handoff import hand_over, require_no_handoff
+from axiom_tui.review.policy.assessment import require_pass, require_waiting
+from axiom_tui.review.policy.freeze import require_not_frozen
+from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.state.lifecycle import carry_on, review_for, writing
+from axiom_tui.review.state.plan_state import Standing, paths_not_as_planned, standing_of
+from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.refs import require_confirmed
+from axiom_tui.store.sessions import raise_flag
+from axiom_tui.store.store import Store
+
+
+def approve(
+    workspace: Workspace,
+    bundle: Bundle,
+    confirmation: str | None,
+    mandate: Mandate,
+    shown: Versions | None = None,
+) -> ApplyResult:
+    """Apply a verified bundle, wholly or not at all. A refusal is a `failed` result.
+
+    `shown` is the tree whose diff the approver saw. Without it, that is the tree that a verb
+    last printed the diff for.
+    """
+    store, digest = workspace.store, bundle.manifest_digest
+    try:
+        require_confirmed(digest, confirmation)
+        with writing(store, digest, mandate, bundle.manifest.paths):
+            mandate.progress("Checking", 0, 1)
+            require_settled(store)
+            require_no_handoff(store, bundle.manifest.paths, digest)
+            return _approve_locked(workspace, standing_of(store, digest, bundle), mandate, shown)
+    except (AxiomError, OSError) as error:
+        return results.failure(store, digest, coded(error))
+
+
+def rehearse(workspace: Workspace, standing: Standing) -> ApplyResult:
+    """What `approve` would answer. Takes no lock and writes nothing."""
+    store, bundle = workspace.store, standing.require_bundle()
+    try:
+        if interrupted := others_interruptions(store):
+            raise needs_recovery(interrupted)
+        if standing.state == "applied":
+            return _applied_before(store, bundle, "dry-run")
+        prepared, report = _vetted(workspace, standing, shown=None)
+        require_pass(report)
+    except (AxiomError, OSError) as error:
+        return results.failure(store, standing.digest, coded(error), "dry-run")
+    return results.rehearsed(store, standing.digest, bundle.manifest, prepared.tree)
+
+
+def vet(
+    workspace: Workspace, bundle: Bundle, shown: Versions | None, inverse: Inverse | None = None
+) -> tuple[Prepared, CheckReport | None]:
+    """Work out the write and, unless it is an undo, run the checks on the very bytes it holds."""
+    require_not_frozen(workspace.store, inverse)
+    prepared = prepare(workspace.store, bundle, shown, inverse)
+    if inverse:
+        return prepared, None
+    return prepared, check(workspace, bundle, prepared.contents, prepared.tree)
+
+
+def _approve_locked(
+    workspace: Workspace, standing: Standing, mandate: Mandate, shown: Versions | None
+) -> ApplyResult:
+    store, digest = workspace.store, standing.digest
+    if standing.state == "applied":
+        return _applied_before(store, standing.require_bundle(), "fs")
+    if shown is None:
+        shown = _last_shown(store, standing)
+    prepared, report = _vetted(workspace, standing, shown)
+    if report:
+        store.bundles.save_report(report)
+    require_pass(report)
+    review = review_for(store, standing)
+    store.catalogue.add([prepared.bundle])
+    mandate = replace(mandate, review=review.id, report=report)
+    if hand_over(store, prepared, review, mandate):
+        return results.approved(store, digest)
+    result = commit(store, prepared, mandate)
+    if result.status == "rolled-back" and (journal := store.journals.find(digest)):
+        # Nobody decided against the plan, so it goes on waiting.
+        carry_on(store, review, journal)
+    raise_flag(store.tree, review.run)
+    return result
+
+
+def _vetted(
+    workspace: Workspace, standing: Standing, shown: Versions | None
+) -> tuple[Prepared, CheckReport | None]:
+    if standing.state != "rolled-back":
+        require_waiting(standing)
+    prepared, report = vet(workspace, standing.require_bundle(), shown, standing.inverse)
+    if standing.state == "rolled-back" and shown is None:
+        _require_as_rolled_back(workspace.store, standing, prepared.tree)
+    return prepared, report
+
+
+def _require_as_rolled_back(store: Store, standing: Standing, tree: Versions) -> None:
+    """A rolled-back plan is shown as it was applied, so it lands again only on those files."""
+    changes = write_of(store, standing.require_bundle(), standing.journal).changes
+    if edited := [path for path, before, _ in changes if image_of(before) != image_of(tree[path])]:
+        message = (
+            f"{standing.name} was rolled back, and {some(edited)} changed since. "
+            "Ask the agent to seal a new plan."
+        )
+        raise tree_moved(message, "prepare", edited)
+
+
+def _last_shown(store: Store, standing: Standing) -> Versions | None:
+    review = standing.open_review
+    if review is None or not standing.waiting:
+        return None
+    shown = store.reviews.versions(review.id, "shown")
+    if shown is None and not standing.require_bundle().manifest.base:
+        return store.reviews.versions(review.id, "base")
+    return shown
+
+
+def _applied_before(store: Store, bundle: Bundle, mode: ApplyMode) -> ApplyResult:
+    """AXIOM would write an applied plan again over later edits. We never do."""
+    if edited := paths_not_as_planned(store, bundle):
+        message = (
+            f"{bundle.manifest.name} was applied before, and {some(edited)} changed since. "
+            "Ask the agent to seal a new plan."
+        )
+        raise tree_moved(message, "prepare", edited)
+    return results.noop(store, bundle.manifest_digest, bundle.manifest, mode)

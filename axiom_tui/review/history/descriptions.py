@@ -1,0 +1,107 @@
+"""Sentences that the app and the verbs share. None of them has been made visible yet."""
+
+from datetime import datetime
+
+from axiom_tui.model.change import Amendment, Kind
+from axiom_tui.model.decision import Decision
+from axiom_tui.model.report import Finding, Signal
+from axiom_tui.model.wording import some
+from axiom_tui.review.history.log import Entry
+from axiom_tui.review.preview.preview import Preview
+
+NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
+
+_DECIDED = {
+    "approve": "Approved",
+    "diverge": "Written",
+    "waive": "A finding was waived",
+    "unwaive": "A waiver was ended",
+    "reject": "Rejected",
+    "dismiss": "Dismissed",
+    "reopen": "Reopened",
+    "rollback": "Rolled back",
+    "recover": "Recovered",
+    "freeze": "Frozen",
+    "thaw": "The freeze was lifted",
+    "prune": "Old copies were pruned",
+}
+
+
+def intent_of(preview: Preview) -> str:
+    if preview.intent is None:
+        return NO_INTENT
+    return preview.intent or "The agent gave no intent."
+
+
+def local_time(stamp: str) -> str:
+    try:
+        return datetime.fromisoformat(stamp).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+    except (ValueError, OverflowError, OSError):  # a stored time at the edge of the calendar
+        return stamp
+
+
+def place_of(advice: Finding | Signal) -> str:
+    if advice.path and advice.line:
+        return f"{advice.path}:{advice.line}"
+    return advice.path or ""
+
+
+def labels_of(finding: Finding) -> list[str]:
+    labels = ["It was already in the file."] if finding.preexisting else []
+    if waiver := finding.waiver:
+        scope = "for good" if waiver["standing"] else "for this plan"
+        labels.append(f"Waived {scope} by {waiver['by']}: {waiver['reason']}")
+    return labels
+
+
+def who_decided(decision: Decision) -> str:
+    checkout = " ".join(filter(None, [decision.branch, (decision.commit or "")[:7]]))
+    sentence = f"{_DECIDED[decision.action]} by {decision.actor} at {local_time(decision.at)}"
+    return sentence + (f", on {checkout}." if checkout else ".")
+
+
+def story_of(entry: Entry) -> list[str]:
+    """Who decided, why, and what came of it."""
+    if entry.decision:
+        reason = entry.decision.reason
+        lines = [who_decided(entry.decision), *([f"Reason: {reason}"] if reason else [])]
+    elif entry.digest:
+        lines = [f"Done outside this review at {local_time(entry.at)}. AXIOM records no approver."]
+    else:
+        lines = []
+    if entry.agent:
+        lines.append(f"Sent by {entry.agent}.")
+    if entry.event == "undone":
+        lines.append("The apply met an error and was undone: nothing of it is in the tree.")
+    return lines
+
+
+def amendments_in_words(amendments: list[Amendment]) -> list[str]:
+    def files(kind: Kind, whole: bool | None = None) -> str:
+        dropped = {each.path for each in amendments if each.whole}
+        paths = (each.path for each in amendments if each.kind == kind)
+        return some([path for path in dict.fromkeys(paths) if whole in (None, path in dropped)])
+
+    sentences = {
+        "Left out: {}.": files("left-out", whole=True),
+        "Partly left out: {}.": files("left-out", whole=False),
+        "Edited by the reviewer: {}.": files("edited"),
+        "Merged onto later edits: {}.": files("merged"),
+    }
+    return [sentence.format(paths) for sentence, paths in sentences.items() if paths]
+
+
+def warning_of(entry: Entry) -> str | None:
+    if entry.overrides:
+        return (
+            f"Another program applied this plan after a rejection. {who_decided(entry.overrides)}"
+        )
+    if entry.decision and entry.decision.action == "diverge":
+        return "Nobody approved this: it is what the agent's tool wrote by itself."
+    if entry.fault:
+        return (
+            f"The chain is broken: {entry.fault}. Restore the file; until then it is not extended."
+        )
+    if entry.event == "failed":
+        return "The apply failed, and so did undoing it."
+    return None

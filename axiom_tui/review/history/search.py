@@ -1,0 +1,135 @@
+"""Finding the entries of a root's history that a query asks for."""
+
+from collections.abc import Container, Iterator
+from contextlib import suppress
+
+from axiom_tui.engine.checks.globs import GlobSet
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.history.blame import author_of_todays
+from axiom_tui.review.history.details import account_of
+from axiom_tui.review.history.log import Entry
+from axiom_tui.review.history.query import Moment, Query
+from axiom_tui.review.preview.preview import Preview
+from axiom_tui.store.db.plan_index import SHORTEST_TEXT
+from axiom_tui.store.store import Store
+
+OUTSIDE = "AXIOM, outside review"
+
+_GLOB_SIGNS = set("*?[{")
+
+
+class Sieve:
+    """For one reading of the history. What every query needs is prepared once."""
+
+    def __init__(self, store: Store, history: list[Entry]) -> None:
+        self._store = store
+        self.history = history
+        self._paths = store.catalogue.paths()
+        self._comments = store.comments.sent()
+        self._notes = _notes_by_review(store)
+        self._texts = [self._text_of(entry) for entry in history]
+
+    def index_changed_lines(self) -> Iterator[int]:
+        """Newest first. Before each step, says how many plans are left."""
+        store, known = self._store, self._store.changed_lines.digests()
+        oldest_first = reversed(self.history)
+        entries = {
+            each.digest: each for each in oldest_first if each.digest and each.digest not in known
+        }
+        while entries:
+            yield len(entries)
+            digest, entry = entries.popitem()
+            with suppress(AxiomError, OSError):  # its other words still find it
+                store.changed_lines.add(digest, _changed_lines(account_of(store, entry).preview))
+
+    def sift(self, query: Query, unread: Container[str] = ()) -> list[Entry]:
+        found = list(zip(self.history, self._texts, strict=True))
+        for word in query.words:
+            if word == "unread":
+                found = [pair for pair in found if pair[0].key in unread]
+                continue
+            by_lines = self._store.changed_lines.holding(word) if len(word) >= SHORTEST_TEXT else ()
+            found = [pair for pair in found if word in pair[1] or pair[0].digest in by_lines]
+        entries = [entry for entry, _ in found]
+        return self._by_files(self._by_facts(entries, query), query)
+
+    def _by_facts(self, entries: list[Entry], query: Query) -> list[Entry]:
+        if query.since is not None:
+            since = self._time_of(query.since)
+            entries = [each for each in entries if each.at >= since]
+        if query.until is not None:
+            until = self._time_of(query.until)
+            entries = [each for each in entries if each.at <= until]
+        if query.states:
+            entries = [each for each in entries if each.state in query.states]
+        for name in query.approvers:
+            entries = [each for each in entries if name in approver_of(each).casefold()]
+        for name in query.agents:
+            entries = [each for each in entries if name in (each.agent or "").casefold()]
+        return entries
+
+    def _by_files(self, entries: list[Entry], query: Query) -> list[Entry]:
+        paths, files = map(self._inside, query.paths), map(self._inside, query.files)
+        for digests in [*map(self._touching, paths), *map(self._writing, files)]:
+            entries = [each for each in entries if each.digest in digests]
+        for path, number in query.lines:
+            author = author_of_todays(self._store, self.history, self._inside(path), number)
+            entries = [each for each in entries if each is author]
+        return entries
+
+    def _inside(self, path: str) -> str:
+        """A traceback gives whole paths."""
+        return path.removeprefix(f"{self._store.root.as_posix()}/").removeprefix("./").strip("/")
+
+    def _touching(self, pattern: str) -> set[str]:
+        """A pattern is whole segments of a path, at any depth, or a glob."""
+        globs = None if _GLOB_SIGNS.isdisjoint(pattern) else GlobSet([f"**/{pattern}"])
+        return {
+            digest
+            for digest, paths in self._paths.items()
+            if f"/{pattern}/" in "/" + paths.replace("\n", "/\n/") + "/"
+            or (globs and any(map(globs.matches, paths.split("\n"))))
+        }
+
+    def _writing(self, path: str) -> set[str]:
+        return {digest for digest, paths in self._paths.items() if f"\n{path}\n" in f"\n{paths}\n"}
+
+    def _time_of(self, moment: Moment) -> str:
+        if isinstance(moment, str):
+            return moment
+        entry = next((each for each in self.history if each.seq == moment), None)
+        if entry is None:
+            raise AxiomError(Code.NOT_FOUND, f"The journal has no entry #{moment}.")
+        return entry.at
+
+    def _text_of(self, entry: Entry) -> str:
+        parts = [entry.label, entry.digest, entry.state, entry.intent, entry.agent]
+        parts += [approver_of(entry), entry.decision.reason if entry.decision else None]
+        parts.append(self._paths.get(entry.digest or ""))
+        review = (entry.decision and entry.decision.review) or 0
+        parts += [comment.text for comment in self._comments.get(review, ())]
+        parts += self._notes.get(review, ())
+        return "\n".join(filter(None, parts)).casefold()
+
+
+def approver_of(entry: Entry) -> str:
+    return str(entry.decision.actor) if entry.decision else OUTSIDE
+
+
+def _notes_by_review(store: Store) -> dict[int, list[str]]:
+    """A note counts for the first plan of its run that was decided after it was sent."""
+    by_review: dict[int, list[str]] = {}
+    for run, at, text in store.notes.delivered():
+        if review := store.decisions.next_review_of(run, at):
+            by_review.setdefault(review, []).append(text)
+    return by_review
+
+
+def _changed_lines(preview: Preview) -> set[str]:
+    lines: set[str] = set()
+    for file in preview.changes:
+        diff = file.load()
+        for edit in diff.edits:
+            lines.update(map(diff.old.text, range(edit.old_start, edit.old_end)))
+            lines.update(map(diff.new.text, range(edit.new_start, edit.new_end)))
+    return lines

@@ -1,0 +1,1 @@
+"""Verifying, pruning and exporting the store."""

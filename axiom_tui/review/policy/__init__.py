@@ -1,0 +1,1 @@
+"""Whether a plan may be approved: checks, waivers and the freeze."""

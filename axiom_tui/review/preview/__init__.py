@@ -1,0 +1,1 @@
+"""What the reviewer is shown of a change."""

@@ -1,0 +1,81 @@
+"""What changed between an agent's plan and the version of it that the reviewer last saw."""
+
+from typing import NamedTuple
+
+from axiom_tui.engine.write.past import find_content
+from axiom_tui.engine.write.prepare import version_after
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Versions
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.state.plan_state import Standing, tree_of
+from axiom_tui.store.db.reviews import Review
+from axiom_tui.store.store import Store
+
+_MOST_EARLIER_PLANS = 20
+
+
+class Revision(NamedTuple):
+    earlier: Review
+    files: list[FileChange]
+    """From what the earlier plan would have left to what this one would. Never written as such."""
+
+
+def earlier_version(store: Store, plan: Standing) -> tuple[Review, Bundle] | None:
+    """The plan that this one revises."""
+    review = plan.open_review
+    if plan.state != "pending" or review is None or review.origin or review.undo:
+        return None
+    earlier = _last_seen(store, plan, review)
+    bundle = earlier and store.bundles.find(earlier.digest)
+    return (earlier, bundle) if earlier and bundle else None
+
+
+def revision_of(store: Store, plan: Standing) -> Revision | None:
+    revised = earlier_version(store, plan)
+    if revised is None:
+        return None
+    earlier, old = revised
+    new = plan.require_bundle()
+    tree = tree_of(store, old) | plan.tree
+    before, after = _outcome(old, tree), _outcome(new, tree)
+
+    def read(path: str, sha256: str) -> bytes | None:
+        source = new if (version := after[path]) and version.sha256 == sha256 else old
+        return find_content(store, source, path, sha256)
+
+    files = [
+        FileChange(path, before[path], after[path], read, remark=_remark(path, old, new))
+        for path in sorted(tree)
+        if before[path] != after[path]
+    ]
+    return Revision(earlier, files)
+
+
+def _last_seen(store: Store, plan: Standing, review: Review) -> Review | None:
+    """Of a plan that the reviewer reshaped, only their last step counts."""
+    candidates = store.reviews.seen_or_applied(review.agent or "", review.id, _MOST_EARLIER_PLANS)
+    for seen in candidates:
+        sent = store.reviews.get(seen.origin or seen.id)
+        summary = sent and store.catalogue.summary(sent.digest)
+        if summary is None or plan.tree.keys().isdisjoint(summary.paths):
+            continue
+        earlier = store.reviews.made_of(seen) or seen
+        if earlier.closed_as == "written" or earlier.undo:
+            return None
+        was_taken_back = earlier.closed_as == "superseded" and sent and sent.digest == plan.digest
+        same_work = (review.run and earlier.run == review.run) or summary.name == plan.name
+        if same_work and not was_taken_back:
+            return earlier
+    return None
+
+
+def _outcome(bundle: Bundle, tree: Versions) -> Versions:
+    return tree | {
+        each.path: version_after(each, tree[each.path]) for each in bundle.manifest.artifacts
+    }
+
+
+def _remark(path: str, old: Bundle, new: Bundle) -> str:
+    if path not in new.manifest.paths:
+        return "no longer in the plan"
+    return "" if path in old.manifest.paths else "not in the earlier version"

@@ -1,0 +1,163 @@
+"""What the reviewer is shown of a plan, a past write, an undo or a recovery."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from axiom_tui.diff.renames import pair_renames
+from axiom_tui.engine.compile.sealed_plan import verified_intent
+from axiom_tui.engine.write.past import find_content, write_of
+from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, version_after
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Change, Version, Versions, image_of
+from axiom_tui.model.decision import Inverse
+from axiom_tui.model.digests import ABSENT
+from axiom_tui.review.preview.file_change import FileChange, Reader
+from axiom_tui.review.state.plan_state import Standing, tree_of
+from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.engine.write.recovery import Interruption
+
+_FIRST_SCREEN_LINES = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    digest: str
+    name: str
+    intent: str | None = None
+    """None unless a stored Plan compiles to the digest."""
+    files: list[FileChange] = field(default_factory=list)
+
+    @property
+    def changes(self) -> list[FileChange]:
+        return [file for file in self.files if file.role == "change"]
+
+    @property
+    def loaded(self) -> bool:
+        return all(file.diff for file in self.files)
+
+    def load(self) -> None:
+        for file in self.files:
+            file.load()
+
+    def load_first_screen(self) -> None:
+        lines = 0
+        for file in self.files:
+            diff = file.load()
+            lines += 2 + diff.added + diff.removed
+            if lines > _FIRST_SCREEN_LINES:
+                return
+
+    def line_counts(self) -> tuple[int, int]:
+        """Lines added and removed, in the files loaded so far."""
+        diffs = [file.diff for file in self.changes if file.diff]
+        return sum(diff.added for diff in diffs), sum(diff.removed for diff in diffs)
+
+
+def preview_of(store: Store, standing: Standing) -> Preview:
+    """A plan against the tree, or against its base once the tree has moved."""
+    bundle = standing.bundle
+    if bundle is None:
+        return Preview(standing.digest, standing.name)
+    if standing.state in ("applied", "rolled-back", "interrupted") or standing.being_written:
+        return preview_changes(store, bundle, write_of(store, bundle, standing.journal).changes)
+    if standing.waiting:
+        return _preview_plan(store, bundle, standing.tree, True, standing.inverse)
+    if standing.state in ("approved", "diverged"):
+        return _preview_handed(store, standing, bundle)
+    return preview_unwritten(store, bundle)
+
+
+def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
+    return _preview_plan(store, bundle, tree_of(store, bundle), with_drift=False)
+
+
+def preview_changes(store: Store, bundle: Bundle, changes: Iterable[Change]) -> Preview:
+    read = _reader(store, bundle)
+    return _preview(store, bundle, [FileChange(*change, read) for change in changes], drift=[])
+
+
+def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
+    preview = preview_changes(store, interruption.bundle, interruption.changes)
+    edited = {change.path for change in interruption.edited}
+    for file in preview.files:
+        if file.path in edited:
+            file.remark = "edited since the crash; a copy is kept"
+    return preview
+
+
+def _preview_handed(store: Store, standing: Standing, bundle: Bundle) -> Preview:
+    """What was approved and, first, how what the agent's tool wrote differs from that."""
+    approved = _last_write(store, standing.digest)
+    preview = preview_changes(store, bundle, approved)
+    successor = standing.review and standing.review.superseded_by
+    if not successor:
+        return preview
+    written = {path: after for path, _, after in _last_write(store, successor)}
+    read, remark = _reader(store, bundle), "approved → written"
+    differences = [
+        FileChange(path, after, written.get(path, before), read, "drift", remark)
+        for path, before, after in approved
+        if image_of(written.get(path, before)) != image_of(after)
+    ]
+    return replace(preview, files=differences + preview.files)
+
+
+def _last_write(store: Store, digest: str) -> list[Change]:
+    applies = [each for each in store.decisions.about(digest) if each.applies]
+    write = store.decisions.details(applies[-1]).write if applies else None
+    return write.changes if write else []
+
+
+def _preview_plan(
+    store: Store, bundle: Bundle, tree: Versions, with_drift: bool, inverse: Inverse | None = None
+) -> Preview:
+    read = _reader(store, bundle)
+    sealed_on = bundle.manifest.base
+    drifted = set(drifted_paths(bundle.manifest, tree))
+    files, drift = [], []
+    for artifact in bundle.manifest.artifacts:
+        path, remark = artifact.path, ""
+        before = now = tree[path]
+        if path in drifted:
+            image = sealed_on[path]
+            if image == ABSENT or read(path, image) is not None:
+                mode = now.mode if now else PLAIN_MODE
+                before = None if image == ABSENT else Version(image, mode)
+                drift.append(FileChange(path, before, now, read, "drift", "edited since sealing"))
+            else:
+                remark = "against today's file, as its base was not kept"
+        after = version_after(artifact, before, inverse)
+        files.append(FileChange(path, before, after, read, remark=remark))
+    return _preview(store, bundle, files, drift if with_drift else [])
+
+
+def _preview(
+    store: Store, bundle: Bundle, files: list[FileChange], drift: list[FileChange]
+) -> Preview:
+    digest, manifest = bundle.manifest_digest, bundle.manifest
+    intent = verified_intent(store.catalogue.plan(digest), manifest)
+    return Preview(digest, manifest.name, intent, with_renames(files) + drift)
+
+
+def _reader(store: Store, bundle: Bundle) -> Reader:
+    return partial(find_content, store, bundle)
+
+
+def with_renames(files: list[FileChange]) -> list[FileChange]:
+    deleted = {file.path: file for file in files if file.before and not file.after}
+    created = {file.path: file for file in files if file.after and not file.before}
+    if not deleted or not created:
+        return files
+    pairs = pair_renames(
+        {path: file.contents()[0] or b"" for path, file in deleted.items()},
+        {path: file.contents()[1] or b"" for path, file in created.items()},
+    )
+    for new_path, old_path in pairs.items():
+        created[new_path].renamed_from = old_path
+        created[new_path].before = deleted[old_path].before
+    moved = set(pairs.values())
+    return [file for file in files if file.path not in moved]

@@ -1,0 +1,56 @@
+"""A diff as lines of text, each of which is safe to print."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.diff.rows import Row, Rows
+from axiom_tui.diff.visible import visible
+from axiom_tui.model.wording import count
+from axiom_tui.review.preview.file_change import FileChange
+
+Paint = Callable[[str, str | None], str]
+"""Gives text a colour, by name."""
+
+_CONTEXT_LINES = 3
+_SIGN_COLOURS = {"+": "green", "-": "red", " ": None}
+
+
+def _unpainted(text: str, colour: str | None) -> str:
+    return text
+
+
+def diff_lines(files: Iterable[FileChange], paint: Paint = _unpainted) -> Iterator[str]:
+    for file in files:
+        diff = file.load()
+        notes = f" ({', '.join(file.notes)})" if file.notes else ""
+        header = f"{file.letter} {visible(file.title)}{notes}  +{diff.added} -{diff.removed}"
+        yield ""
+        yield paint(header, "bold")
+        yield from (f"! {line}" for line in [file.missing, *diff.summaries] if line)
+        yield from content_lines(diff, paint)
+
+
+def diff_text(files: Iterable[FileChange]) -> str:
+    """The same diff for a document."""
+    return "".join(f"{line}\n" for line in diff_lines(files)).removeprefix("\n")
+
+
+def content_lines(diff: FileDiff, paint: Paint = _unpainted) -> Iterator[str]:
+    rows = Rows(diff, _CONTEXT_LINES, split=False)
+    width = len(str(max(len(diff.old.lines), len(diff.new.lines))))
+    for index, row in enumerate(rows):
+        if row.kind == "hunk":
+            heading = visible(rows.heading(index).strip())
+            gap = f"@@ {count(row.hidden, 'unchanged line')} @@ {heading}"
+            yield paint(gap.rstrip(), "cyan")
+        else:
+            yield _content_line(diff, row, width, paint)
+
+
+def _content_line(diff: FileDiff, row: Row, width: int, paint: Paint) -> str:
+    old = diff.old.number(row.old) if row.old is not None else None
+    new = diff.new.number(row.new) if row.new is not None else None
+    sign = " " if row.kind == "same" else "-" if row.new is None else "+"
+    side, index = (diff.old, row.old or 0) if row.new is None else (diff.new, row.new)
+    text = visible(side.text(index)) + diff.ending(side, index)
+    return f"{old or '':>{width}} {new or '':>{width}} {paint(sign + text, _SIGN_COLOURS[sign])}"

@@ -1,0 +1,1 @@
+"""What must not leave the review: private files and credentials."""

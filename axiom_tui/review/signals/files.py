@@ -1,0 +1,70 @@
+"""Signals about a file as a whole, and about plans that wait to write the same file."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.model.digests import short
+from axiom_tui.model.report import Signal
+from axiom_tui.model.wording import some
+from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.state.plan_state import Standing
+
+_FEWEST_LINES_LOST = 10
+
+
+def whole_file_signals(file: FileChange) -> Iterator[Signal]:
+    """For a file that is there after the plan."""
+    yield from _mode_signals(file)
+    diff = file.load()
+    if diff.new.binary:
+        if not _keeps_its_content(file):
+            message = "The content is binary, so the diff cannot show what it holds."
+            yield Signal("binary", message, file.path)
+    elif not file.missing and _is_mostly_deleted(diff):
+        before, after = diff.old.line_count, diff.new.line_count
+        message = f"The file shrinks from {before:,} lines to {after:,}. Check what is lost."
+        yield Signal("mostly-deleted", message, file.path)
+
+
+def _mode_signals(file: FileChange) -> Iterator[Signal]:
+    was_executable = bool(file.before and file.before.executable)
+    is_executable = bool(file.after and file.after.executable)
+    if is_executable and not was_executable:
+        yield Signal("new-executable", "The file becomes executable.", file.path)
+    elif was_executable and not is_executable:
+        yield Signal("lost-executable", "The file stops being executable.", file.path)
+
+
+def _keeps_its_content(file: FileChange) -> bool:
+    return bool(file.before and file.after and file.before.sha256 == file.after.sha256)
+
+
+def _is_mostly_deleted(diff: FileDiff) -> bool:
+    """Bytes count too, or joining lines would pass for deleting them."""
+    before, after = diff.old.line_count, diff.new.line_count
+    if before - after < _FEWEST_LINES_LOST:
+        return False
+    return after * 2 < before and diff.new.size * 2 < diff.old.size
+
+
+def overlap_signals(plan: Standing, others: Iterable[Standing]) -> list[Signal]:
+    """One signal for each shared path. `others` may hold the plan itself, and decided plans."""
+    paths = _waiting_paths(plan)
+    rivals: defaultdict[str, list[str]] = defaultdict(list)
+    targets = set(paths)
+    for other in others:
+        if other.root == plan.root and other.digest != plan.digest:
+            label = f"{other.name} ({short(other.digest)})"
+            for path in targets.intersection(_waiting_paths(other)):
+                rivals[path].append(label)
+    return [Signal("overlap", _message(rivals[path]), path) for path in paths if path in rivals]
+
+
+def _waiting_paths(plan: Standing) -> list[str]:
+    return plan.bundle.manifest.paths if plan.waiting and plan.bundle else []
+
+
+def _message(labels: list[str]) -> str:
+    plans = "plan" if len(labels) == 1 else "plans"
+    return f"Also changed by the waiting {plans} {some(labels)}. Compare them before approving."

@@ -1,0 +1,1 @@
+"""A project, the state of each of its plans, and the inbox."""

@@ -1,0 +1,195 @@
+"""The plans that need a person, found without opening the ones that do not."""
+
+import time
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+
+from axiom_tui.model import clock
+from axiom_tui.model.digests import PREFIX
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.state.plan_state import (
+    Standing,
+    sealed_after_decision,
+    sealed_after_journal,
+    standing_of,
+)
+from axiom_tui.store import layout
+from axiom_tui.store.db.reviews import Review
+from axiom_tui.store.fs.tree import Signature
+from axiom_tui.store.store import Store
+
+_HALF_WRITTEN_SECONDS = 1.0
+_RECENT_FILES = 200
+_FILES_A_STEP = 200
+_RANKS = {"diverged": 0, "pending": 1, "stale": 1, "approved": 2, "invalid": 3}
+
+
+@dataclass(frozen=True)
+class _Known:
+    standing: Standing
+    files: list[Signature | None] | None
+    """The signatures of the files that it was read from. None at first, when they are unknown."""
+    review: Review | None
+
+
+class Inbox:
+    """Remembers what it has read, so that a scan costs little more than listing two folders."""
+
+    def __init__(self, store: Store, patience: float = _HALF_WRITTEN_SECONDS) -> None:
+        """An unreadable bundle younger than `patience` seconds is taken to be half written."""
+        self._store = store
+        self._patience = patience
+        self._known: dict[str, _Known] = {}
+        self._files: tuple[dict[str, int], dict[str, int]] | None = None
+        self._suspects: set[str] = set()
+        self._cleared: dict[str, object] = {}
+        self.being_read: str | None = None
+        """This plan stays when it is superseded: a newer one never takes its diff away."""
+
+    def scan(self) -> list[Standing]:
+        store = self._store
+        bundles, journals = store.bundles.listing(), store.journals.listing()
+        old_bundles, old_journals = self._files or (bundles, journals)
+        self._files = bundles, journals
+        just_stored = {digest for digest, _ in bundles.items() - old_bundles.items()}
+        unwritten = bundles.keys() - journals.keys()
+        candidates = (
+            (unwritten - store.reviews.digests() if unwritten else set())
+            | {review.digest for review in store.reviews.undecided()}
+            | store.journals.in_flight()
+            | just_stored
+            | {digest for digest, _ in journals.items() - old_journals.items()}
+            | self._known.keys()
+            | self._suspects
+        )
+        self._suspects = set()
+        found = (self._look_at(digest, digest in just_stored) for digest in candidates)
+        self._known = {
+            each.standing.digest: each
+            for each in found
+            if each and _belongs(each.standing, self.being_read)
+        }
+        return self._plans()
+
+    def admit(self, digests: set[str]) -> list[Standing]:
+        """Add those of these just stored bundles that wait, without a scan."""
+        for digest in digests - self._known.keys():
+            found = self._look_at(digest, just_stored=False)
+            if found and found.standing.waiting:
+                self._known[digest] = found
+        return self._plans()
+
+    def search_the_past(self) -> Iterator[bool]:
+        """Look among decided plans for one that is damaged or was sealed again, in short steps.
+
+        Each step says whether it found something for the next scan. Only the most recently
+        changed files are opened; `verify` opens them all.
+        """
+        store = self._store
+        bundles, journals = self._files or ({}, {})
+        signatures = {}
+        for index, digest in enumerate((bundles.keys() | journals.keys()) - self._known.keys()):
+            signatures[digest] = self._signatures(_documents_of(digest))
+            if index % _FILES_A_STEP == 0:
+                yield False
+        by_change = sorted(signatures, key=lambda digest: _last_change(signatures[digest]))
+        recent = set(by_change[-_RECENT_FILES:])
+        for digest in reversed(by_change):
+            if self._cleared.get(digest) == signatures[digest]:
+                continue
+            self._cleared[digest] = signatures[digest]
+            if digest in recent or _looks_sealed_again(store, digest, digest in journals):
+                known = self._look_at(digest, just_stored=False)
+                if known and known.standing.in_inbox:
+                    self._suspects.add(digest)
+            yield bool(self._suspects)
+
+    def watched_files(self) -> list[str]:
+        """The files whose change can alter a plan in the inbox."""
+        return [path for known in self._known.values() for path in _files_of(known.standing)]
+
+    def _plans(self) -> list[Standing]:
+        standings = (each.standing for each in self._known.values())
+        return in_order(each for each in standings if not self._half_written(each))
+
+    def _look_at(self, digest: str, just_stored: bool) -> _Known | None:
+        """A standing stays the same object for as long as nothing about its plan changes."""
+        known = self._known.get(digest)
+        files = None
+        if known:
+            # Taken before the reading, so that a change during it is seen next time.
+            files = self._signatures(_files_of(known.standing))
+            journal, review = known.standing.journal, self._store.reviews.latest(digest)
+            depends_on_lock = journal and journal.unfinished
+            if (files, review) == (known.files, known.review) and not depends_on_lock:
+                return known
+            # A reseal that was seen happening stays one, though its review may not be open yet.
+            just_stored = just_stored or known.standing.waiting
+        try:
+            standing = standing_of(self._store, digest, just_stored=just_stored)
+        except AxiomError as error:
+            if error.code == Code.NOT_FOUND:
+                return None
+            raise
+        # While a plan is being written its files change all the time, and its diff does not.
+        steady = known and (known.files in (None, files) or standing.being_written)
+        if known and steady and known.standing.same_as(standing):
+            return _Known(known.standing, files, standing.review)
+        if known and _files_of(known.standing) != _files_of(standing):
+            files = None  # a bundle that became readable names files that were not looked at
+        return _Known(standing, files, standing.review)
+
+    def _signatures(self, paths: list[str]) -> list[Signature | None]:
+        return [self._store.tree.signature(path) for path in paths]
+
+    def _half_written(self, standing: Standing) -> bool:
+        age = time.time() - clock.epoch_seconds(standing.sealed_at)
+        return standing.bundle is None and 0 <= age < self._patience
+
+
+def every_plan(store: Store) -> list[Standing]:
+    """Every digest in the store, each read in full."""
+    digests = store.bundles.listing().keys() | store.journals.listing().keys()
+    return in_order(standing_of(store, digest) for digest in digests)
+
+
+def in_order(standings: Iterable[Standing], awaited: Container[str] = ()) -> list[Standing]:
+    """An interruption first, as it blocks every apply; then what agents wait for; then by state."""
+
+    def rank(plan: Standing) -> tuple[bool, bool, int]:
+        is_settled = plan.state == "diverged" and not plan.in_inbox
+        by_state = _RANKS.get("applied" if is_settled else plan.state, 4)
+        return plan.state != "interrupted", plan.key not in awaited, by_state
+
+    newest_first = sorted(standings, key=lambda each: (each.sealed_at, each.digest), reverse=True)
+    return sorted(newest_first, key=rank)
+
+
+def _belongs(standing: Standing, being_read: str | None) -> bool:
+    if standing.state == "superseded":
+        return standing.digest == being_read
+    return standing.in_inbox
+
+
+def _looks_sealed_again(store: Store, digest: str, has_journal: bool) -> bool:
+    if has_journal:
+        return sealed_after_journal(store, digest)
+    review = store.reviews.latest(digest)
+    return review is None or sealed_after_decision(store, review)
+
+
+def _documents_of(digest: str) -> list[str]:
+    return [layout.document(folder, digest) for folder in (layout.MANIFESTS, layout.JOURNALS)]
+
+
+def _files_of(standing: Standing) -> list[str]:
+    files = _documents_of(standing.digest)
+    if bundle := standing.bundle:
+        hashes = (artifact.sha256 for artifact in bundle.manifest.artifacts)
+        files += [layout.cas(each) for each in hashes if each and PREFIX + each not in bundle.blobs]
+        files += bundle.manifest.paths
+    return files
+
+
+def _last_change(signatures: list[Signature | None]) -> int:
+    return max((signature[3] for signature in signatures if signature), default=0)

@@ -1,0 +1,61 @@
+"""From what a user typed to the plan that it names."""
+
+import os
+import re
+from typing import BinaryIO
+
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.digests import PREFIX, hex_of, short
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.limits import MAX_DOCUMENT_BYTES, MIB
+from axiom_tui.model.wording import some
+from axiom_tui.review.state.plan_state import Standing, standing_of
+from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.store import Store
+
+_HEX = re.compile(r"[0-9a-f]{1,64}")
+
+
+def resolve(store: Store, ref: str) -> Standing:
+    """A REF is a digest, a unique prefix of its hex, or a bundle file."""
+    prefix = hex_of(ref.lower())
+    if _HEX.fullmatch(prefix):
+        known = store.bundles.listing().keys() | store.journals.listing().keys()
+        matches = sorted(digest for digest in known if digest.startswith(PREFIX + prefix))
+        if len(matches) == 1:
+            return standing_of(store, matches[0])
+        if matches:
+            names = some([short(digest) for digest in matches])
+            raise AxiomError(Code.USAGE, f"{ref} begins {names}. Give more of the digest.")
+    if os.path.isfile(ref):  # unlike Path.is_file, this does not raise for an impossible name
+        bundle = _bundle_in(ref)
+        return standing_of(store, bundle.manifest_digest, bundle)
+    message = f"{ref} is neither a plan's digest nor a bundle file. See `axiom-tui list`."
+    raise AxiomError(Code.NOT_FOUND, message)
+
+
+def read_document(file: BinaryIO, what: str) -> bytes:
+    """Stops at the limit, so that an endless input cannot fill the memory."""
+    data = file.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
+        message = f"{what} is over the limit of {MAX_DOCUMENT_BYTES // MIB} MiB. Split the plan."
+        raise AxiomError(Code.BUNDLE_TOO_LARGE, message)
+    return data
+
+
+def _bundle_in(path: str) -> Bundle:
+    try:
+        with open(path, "rb") as file:
+            return parse_bundle(read_document(file, path), path)
+    except OSError as error:
+        raise AxiomError(Code.INVALID_INPUT, coded(error).message) from error
+
+
+def require_confirmed(digest: str, confirmation: str | None) -> None:
+    """Only the whole digest confirms, with or without its `sha256:`."""
+    if confirmation is None:
+        message = f"Nothing was confirmed. Read the change, then pass --confirm {digest}"
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)
+    if hex_of(confirmation) != hex_of(digest):
+        message = f"The confirmation is not the whole digest of this plan, which is {digest}"
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)

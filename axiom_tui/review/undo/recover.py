@@ -1,0 +1,55 @@
+"""Recovery after a crash."""
+
+from axiom_tui.engine.write import recovery
+from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.past import bundle_behind
+from axiom_tui.engine.write.recovery import Recovered
+from axiom_tui.model.change import Change
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.review.state.lifecycle import writing
+from axiom_tui.review.undo.apply import require_as_shown
+from axiom_tui.store import layout
+from axiom_tui.store.fs.tempfiles import sweep
+from axiom_tui.store.store import Store
+
+
+def recover(
+    store: Store, mandate: Mandate, only: str | None = None, shown: list[Change] | None = None
+) -> list[Recovered]:
+    """Undo every interrupted write, or only that of one digest, whose undo was `shown`.
+
+    Without `only`, a journal that cannot be trusted is passed over: `unrecoverable` names those.
+    """
+    if not store.tree.exists(layout.JOURNALS):
+        return []
+    recovered = []
+    with writing(store, only or "recover", mandate):
+        mandate.progress("Checking", 0, 1)
+        for digest in [only] if only else sorted(store.journals.listing()):
+            journal = store.journals.find(digest)
+            if journal and journal.unfinished and (only or not _fault_of(store, digest)):
+                interruption = recovery.examine(store, journal)
+                require_as_shown(interruption.changes, shown)
+                recovered.append(recovery.recover(store, interruption, mandate))
+        sweep(store.tree)
+        recovery.settle(store)
+    return recovered
+
+
+def unrecoverable(store: Store) -> dict[str, AxiomError]:
+    """The writes that never ended and whose journals are corrupt, each with its fault."""
+    faults = {digest: _fault_of(store, digest) for digest in sorted(store.journals.listing())}
+    return {digest: fault for digest, fault in faults.items() if fault}
+
+
+def _fault_of(store: Store, digest: str) -> AxiomError | None:
+    try:
+        journal = store.journals.load(digest)
+    except AxiomError as error:
+        return error if digest in store.journals.in_flight() else None
+    try:
+        if journal and journal.unfinished:
+            bundle_behind(store, journal)
+    except AxiomError as error:
+        return error
+    return None

@@ -1,0 +1,307 @@
+"""Keeps a picture of a root up to date, on a thread of its own."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from axiom_tui.model.decision import Decision
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.review.history.log import Entry, catalogue_all, history, unread_among
+from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.lifecycle import notice
+from axiom_tui.review.state.plan_state import Standing, key_of
+from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, Signs, policy_signs
+from axiom_tui.store import layout
+from axiom_tui.store.axiom.chain import Fault
+from axiom_tui.store.fs.tree import folder_of
+from axiom_tui.store.presence import Presence, waiters
+from axiom_tui.store.sessions import live_runs
+from axiom_tui.store.store import Store
+from axiom_tui.ui.prefetch import HeadStart
+
+POLL_SECONDS = 0.5
+# The chores would share the interpreter with the painting of a plan that has just arrived.
+_ARRIVAL_SECONDS = 0.15
+# File times can be this coarse, so a second change may hide behind the first for as long.
+_SETTLING_SECONDS = 2.0
+_DELETING_SECONDS = 1.5
+_DELETING_POLL_SECONDS = 0.02
+_MOST_TARGET_FOLDERS = 64
+_STEPS_A_HISTORY = 40
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    plans: list[Standing] = field(default_factory=list)
+    history: list[Entry] | None = None
+    """None until it has been read."""
+    chain_fault: Fault | None = None
+    policy: object = None
+    """Differs when the freeze, the waivers, or the files that configure the checks, do."""
+    trouble: str | None = None
+    """Why the store cannot be read."""
+    awaited: dict[str, str] = field(default_factory=dict)
+    """The agents that wait for an answer right now, by their plan's key."""
+    unread: frozenset[str] = frozenset()
+    """The keys of the entries that were approved automatically and not looked at since."""
+    freeze: Decision | None = None
+    stuck: dict[str, str] = field(default_factory=dict)
+    """The agents whose last plans were all refused, by their run."""
+
+
+class Monitor:
+    def __init__(self, store: Store, on_change: Callable[[Snapshot], None]) -> None:
+        self._store = store
+        self._on_change = on_change
+        self._inbox = Inbox(store)
+        self._scanning = threading.Lock()  # a slow first look can outlast the thread's start
+        self._wake = threading.Event()
+        self._paused = False
+        self._events = FolderEvents(self._on_event)
+        self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
+        self._stopping = False
+        self._arrivals: set[str] = set()
+        self._had_database = False
+        self._requests = itertools.count(1)
+        self._asked = self._answered = self._read_for = 0
+        self._progress = threading.Condition()
+        self._unreadable: set[str] = set()
+        self._history_source: object = None
+        self.snapshot = Snapshot()
+
+    @property
+    def idle(self) -> bool:
+        """Whether the snapshot is complete, and no older than the last `refresh`."""
+        return self._asked == self._answered
+
+    def first_look(self, head_start: HeadStart | None = None) -> Snapshot:
+        """The inbox alone, on the caller's thread: enough for a first screen."""
+        try:
+            with self._scanning:
+                if scanned := head_start and head_start.scanned_inbox():
+                    self._inbox, plans = scanned
+                    self._take(plans)
+                    return self.snapshot
+            self._scan()
+        except Exception as error:
+            self.snapshot = replace(self.snapshot, trouble=coded(error).message)
+        return self.snapshot
+
+    def start(self) -> None:
+        self.refresh()
+        self._thread.start()
+
+    def refresh(self) -> None:
+        self._asked = next(self._requests)
+        self._wake.set()
+
+    def hold(self, digest: str | None) -> None:
+        """Name the plan that is being read. If it is superseded, it stays until the next is."""
+        self._inbox.being_read = digest
+        if any(each.state == "superseded" for each in self.snapshot.plans if each.digest != digest):
+            self.refresh()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Look away from a write of our own: a look for each file would slow it many times over."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
+            self._wake.set()
+
+    def look_now(self) -> Snapshot:
+        """Wait for an inbox and a history that are no older than this call."""
+        self.refresh()
+        asked = self._asked
+        with self._progress:
+            self._progress.wait_for(lambda: self._stopping or self._read_for >= asked)
+        return self.snapshot
+
+    def stop(self) -> None:
+        with self._progress:
+            self._stopping = True
+            self._progress.notify_all()
+        self._wake.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _on_event(self, paths: set[Path]) -> None:
+        bundles, journals = self._store.root / layout.MANIFESTS, self._store.root / layout.JOURNALS
+        names = {path.name: 0 for path in paths if path.parent == bundles}
+        self._arrivals.update(layout.document_digests(names))
+        if all(path.parent not in (bundles, journals) for path in paths):
+            self._wake.set()  # the signs tell whether it matters
+        else:
+            self.refresh()
+
+    def _run(self) -> None:
+        seen: object = None
+        changed_at, all_signs = 0.0, Signs(self._store.tree)
+        presence = Presence(self._store.tree)
+        while not self._stopping:
+            woken = self._wake.wait(POLL_SECONDS)
+            self._sit_out_a_deletion()
+            self._wake.clear()
+            presence.renew()
+            if self._paused:
+                continue
+            self._greet_arrivals()
+            self._attend_to_agents()
+            asked, signs = self._asked, all_signs.gather(self._inbox.watched_files, woken)
+            if signs != seen:
+                seen, changed_at = signs, time.monotonic()
+                self._unreadable.clear()  # a bundle may have been only half written
+            elif self.idle and self._is_quiet(changed_at):
+                continue
+            if self._look():
+                self._answered = asked
+            else:
+                self.refresh()
+        presence.end()
+        self._events.close()
+
+    def _sit_out_a_deletion(self) -> None:
+        """A look makes a lost database anew, which would trip up `rm -r .axiom` half way."""
+        tree = self._store.tree
+        lost = self._had_database and not tree.signature(layout.DATABASE)
+        deadline = time.monotonic() + (_DELETING_SECONDS if lost else 0)
+        while time.monotonic() < deadline and tree.signature(layout.AXIOM) and not self._stopping:
+            time.sleep(_DELETING_POLL_SECONDS)
+
+    def _greet_arrivals(self) -> None:
+        """Show the plans that events name before listing a store of any size."""
+        digests = {self._arrivals.pop() for _ in range(len(self._arrivals))}
+        if not digests:
+            return
+        with suppress(OSError, AxiomError), self._scanning:  # the look that follows reports it
+            plans = self._inbox.admit(digests)
+            if len(plans) > len(self.snapshot.plans):
+                self.snapshot = replace(self.snapshot, plans=plans)
+                self._on_change(self.snapshot)
+                self._wake.wait(_ARRIVAL_SECONDS)
+
+    def _attend_to_agents(self) -> None:
+        store = self._store
+        awaited = {}
+        with suppress(OSError, AxiomError):  # the look that follows reports it
+            for digest, agent, _ in waiters(store.tree):
+                reshaped = store.reviews.made_of_latest(digest)
+                awaited[key_of(store.root, reshaped.digest if reshaped else digest)] = agent
+        if awaited != self.snapshot.awaited:
+            self.snapshot = replace(self.snapshot, awaited=awaited)
+            self._on_change(self.snapshot)
+        if any(plan.state == "approved" for plan in self.snapshot.plans):
+            from axiom_tui.review.gate.handoff import settle_handoffs  # not before the first paint
+
+            with suppress(OSError, AxiomError):  # it is tried again at the next poll
+                settle_handoffs(store)
+
+    def _is_quiet(self, changed_at: float) -> bool:
+        # A writer that dies leaves its files as they were.
+        watching_a_writer = any(plan.being_written for plan in self.snapshot.plans)
+        return time.monotonic() - changed_at > _SETTLING_SECONDS and not watching_a_writer
+
+    def _look(self) -> bool:
+        """The inbox first, then the slower chores. False if a new event cut them short."""
+        published, asked = self.snapshot, self._asked
+        try:
+            self._scan()
+            for _ in self._chores(asked):
+                published = self._publish(published)
+                if self._wake.is_set():
+                    return False
+        except Exception as error:
+            self.snapshot = replace(self.snapshot, trouble=coded(error).message)
+        self._had_database = bool(self._store.tree.signature(layout.DATABASE))
+        self._publish(published)
+        self._has_read_for(asked)
+        return True
+
+    def _has_read_for(self, asked: int) -> None:
+        with self._progress:
+            self._read_for = asked
+            self._progress.notify_all()
+
+    def _publish(self, published: Snapshot) -> Snapshot:
+        if self.snapshot is not published:
+            self._on_change(self.snapshot)
+        return self.snapshot
+
+    def _scan(self) -> None:
+        with self._scanning:
+            self._take(self._inbox.scan())
+
+    def _take(self, plans: list[Standing]) -> None:
+        store, old = self._store, self.snapshot
+        freeze = store.decisions.freeze()
+        policy = policy_signs(store.tree), store.waivers.all(), freeze
+        same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
+        if not same_plans or policy != old.policy or old.trouble:
+            self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, trouble=None)
+
+    def _chores(self, asked: int) -> Iterator[None]:
+        yield
+        self._events.follow(self._folders())
+        for plan in self.snapshot.plans:
+            notice(self._store, plan)
+        self._keep_axioms_versions()
+        self._find_stuck_agents()
+        for step, _ in enumerate(catalogue_all(self._store, self._unreadable)):
+            if step % _STEPS_A_HISTORY == 0:
+                self._read_history()
+                self._has_read_for(asked)
+            yield
+        self._read_history()
+        self._has_read_for(asked)
+        yield
+        for found in self._inbox.search_the_past():
+            if found:
+                self._scan()
+            yield
+
+    def _read_history(self) -> None:
+        store = self._store
+        files = [store.tree.signature(path) for path in (layout.CHAIN, layout.JOURNALS)]
+        source = files, store.database.revision()
+        if source == self._history_source:
+            return
+        entries, fault = history(store), store.chain.read().fault
+        self._history_source = source
+        if (unread := unread_among(store, entries)) != self.snapshot.unread:
+            self.snapshot = replace(self.snapshot, unread=unread)
+        if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
+            self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
+
+    def _find_stuck_agents(self) -> None:
+        from axiom_tui.review.feedback.message import is_stuck  # not before the first paint
+
+        store = self._store
+        runs = {each.run: each.agent or "" for each in store.reviews.undecided() if each.run}
+        runs |= {each.id: each.agent for each in live_runs(store.tree)}
+        stuck = {run: agent for run, agent in runs.items() if is_stuck(store, run)}
+        if stuck != self.snapshot.stuck:
+            self.snapshot = replace(self.snapshot, stuck=stuck)
+
+    def _keep_axioms_versions(self) -> None:
+        """AXIOM keeps the backups of only three applies."""
+        from axiom_tui.engine.write.backups import (
+            keep_foreign_versions,  # not before the first paint
+        )
+
+        store = self._store
+        for digest in store.journals.backups() if store.database.on_disk else ():
+            with suppress(OSError):  # it is tried again at the next look
+                keep_foreign_versions(store, digest)
+
+    def _folders(self) -> dict[Path, int]:
+        targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}
+        tree = self._store.tree
+        wanted = ["", *FOLDERS, *sorted(targets)[:_MOST_TARGET_FOLDERS]]
+        signatures = {folder: tree.signature(folder) for folder in wanted}
+        return {tree.root / folder: found[0] for folder, found in signatures.items() if found}

@@ -1,0 +1,1 @@
+"""AXIOM's own files in `.axiom/`, in AXIOM's formats."""

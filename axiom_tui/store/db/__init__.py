@@ -1,0 +1,1 @@
+"""The review database: its connection, its migrations and its tables."""

@@ -1,0 +1,150 @@
+"""Writes that survive a power cut, gathered so that they share the wait for the disk."""
+
+import os
+import posixpath
+import secrets
+from contextlib import suppress
+from types import TracebackType
+from typing import NamedTuple, Self
+
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR
+from axiom_tui.store.fs.tree import Tree, folder_of, write_all
+
+TEMPORARY_PREFIX = ".axiom-tmp-"
+_MOST_OPEN_FILES = 64
+
+
+class Ready(NamedTuple):
+    """A document whose bytes are on disk under a temporary name, to be put in place later."""
+
+    temporary: str
+    path: str
+
+
+class Batch:
+    """Everything in a batch is on disk when its `with` block ends, in no particular order."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._unsynced: list[int] = []
+        self._renames: list[tuple[str, str]] = []
+        self._folders: set[str] = set()
+        self._placed: set[str] = set()
+        self._existing: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        try:
+            if error is None:
+                self._commit()
+        finally:
+            self._discard()
+
+    def stage(self, path: str, content: bytes, mode: int | None) -> None:
+        """Write a new file whose bytes must be safe before it is moved somewhere else."""
+        self._tree.make_folder(folder_of(path))
+        self._write(path, content, mode)
+
+    def put(self, path: str, content: bytes, mode: int | None = None) -> None:
+        """Replace a file, once a batch. A reader finds the old bytes or the new, never a mix."""
+        if path in self._placed:
+            return
+        self._placed.add(path)
+        if folder_of(path) not in self._existing:
+            self.make_folder(folder_of(path))
+        temporary = temporary_beside(path)
+        self._renames.append((temporary, path))
+        self._write(temporary, content, mode)
+        self.changed(path)
+
+    def get_ready(self, path: str, content: bytes, waiting_in: str) -> Ready:
+        """Write ahead what `Batch.move_in` will need. The folder `waiting_in` must exist."""
+        if folder_of(path) not in self._existing:
+            self.make_folder(folder_of(path))
+        ready = Ready(temporary_beside(f"{waiting_in}/"), path)
+        self._write(ready.temporary, content, None)
+        return ready
+
+    def move_in(self, ready: Ready) -> None:
+        self._tree.rename(ready.temporary, ready.path)
+        self.changed(ready.path)
+
+    def adopt(self, path: str) -> None:
+        """Sync a file that somebody wrote who may not have: AXIOM, or a process that was killed."""
+        if BY_DESCRIPTOR:
+            self._make_room()
+            self._unsynced.append(self._tree.open_to_sync(path))
+
+    def make_folder(self, folder: str) -> None:
+        for made in self._tree.make_folder(folder):
+            self.changed(made)
+        self._existing.add(folder)
+
+    def changed(self, path: str) -> None:
+        """Note that a name appeared or went, so that its folder is synced."""
+        self._folders.add(folder_of(path))
+
+    def _write(self, path: str, content: bytes, mode: int | None) -> None:
+        self._make_room()
+        self._unsynced.append(self._tree.open_new(path, mode))
+        write_all(self._unsynced[-1], content)
+        _start_writing(self._unsynced[-1])
+
+    def _make_room(self) -> None:
+        if len(self._unsynced) >= _MOST_OPEN_FILES:
+            self._sync()
+
+    def _sync(self) -> None:
+        while self._unsynced:
+            os.fsync(self._unsynced[-1])
+            os.close(self._unsynced.pop())
+
+    def _commit(self) -> None:
+        self._sync()
+        while self._renames:
+            self._tree.rename(*self._renames[-1])
+            self._renames.pop()
+        if not BY_DESCRIPTOR:
+            return
+        for folder in sorted(self._folders):
+            self._unsynced.append(self._tree.open_folder(folder))
+            self._sync()
+
+    def _discard(self) -> None:
+        for descriptor in self._unsynced:
+            os.close(descriptor)
+        for temporary, _ in self._renames:
+            with suppress(OSError, AxiomError):
+                self._tree.remove(temporary)
+
+
+def _start_writing(descriptor: int) -> None:
+    """Linux answers this hint by sending the bytes off, so the disk works while we do."""
+    if hasattr(os, "posix_fadvise"):
+        with suppress(OSError):
+            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def temporary_beside(path: str) -> str:
+    """A name that no reader of `.axiom/` takes for a document."""
+    return posixpath.join(folder_of(path), TEMPORARY_PREFIX + secrets.token_hex(8))
+
+
+def publish(tree: Tree, path: str, content: bytes, mode: int | None = None) -> None:
+    """Replace a file in one step, without waiting for the disk."""
+    tree.make_folder(folder_of(path) or ".")
+    temporary = temporary_beside(path)
+    try:
+        tree.create(temporary, content, mode)
+        tree.rename(temporary, path)
+    except OSError:
+        tree.remove(temporary)
+        raise

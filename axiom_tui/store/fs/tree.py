@@ -1,0 +1,265 @@
+"""File operations that stay under the root. All of the gate's reads and writes go through here."""
+
+import errno
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import FileIO
+from itertools import groupby
+from pathlib import Path
+
+from axiom_tui.model.change import Version, Versions
+from axiom_tui.model.digests import sha256_hex
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.limits import MAX_FILE_BYTES, MIB
+from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, FOLDER_FLAGS, NO_FOLLOW, Reach, Spot, is_link
+
+# Without O_NONBLOCK, opening a named pipe would wait for ever.
+_FILE_FLAGS = NO_FOLLOW | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_NO_HARD_LINKS = {errno.EPERM, errno.EINVAL, errno.EMLINK, errno.ENOSYS, errno.EOPNOTSUPP}
+
+Signature = tuple[int, int, int, int]
+
+
+class Tree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._prefix = os.path.join(root, "")
+
+    def stat(self, path: str) -> os.stat_result | None:
+        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
+            return os.lstat(spot.name, dir_fd=spot.folder)
+        return None
+
+    def exists(self, path: str) -> bool:
+        return self.stat(path) is not None
+
+    def is_folder(self, path: str) -> bool:
+        """Whether a folder is there that no link leads to. The root is `""`."""
+        with suppress(FileNotFoundError, AxiomError), Reach(self.root, f"{path or '.'}/."):
+            return True
+        return False
+
+    def require_file(self, path: str) -> None:
+        """Raise if the path holds anything but a regular file, without opening it."""
+        if status := self.stat(path):
+            _require_file(status, path)
+
+    def signature(self, path: str) -> Signature | None:
+        """Inode, size, and times of change: a cheap hint that something at the path moved."""
+        try:
+            status = os.lstat(self._prefix + path)
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def entries(self, folder: str) -> dict[str, int]:
+        """Each name in the folder with its inode; nothing if the folder is absent."""
+        with suppress(FileNotFoundError), Reach(self.root, folder + "/.") as spot:
+            return _entries_at(spot)
+        return {}
+
+    def files_under(self, folder: str) -> Iterator[str]:
+        """The regular files at any depth. Links are neither listed nor followed."""
+        for name in self.entries(folder):
+            path = f"{folder}/{name}"
+            status = self.stat(path)
+            if status is None or is_link(status):
+                continue
+            if stat.S_ISDIR(status.st_mode):
+                yield from self.files_under(path)
+            elif stat.S_ISREG(status.st_mode):
+                yield path
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        found = self._read_with_mode(path, limit)
+        return found[0] if found else None
+
+    def load(self, path: str) -> tuple[Version, bytes] | None:
+        found = self._read_with_mode(path, MAX_FILE_BYTES)
+        if found is None:
+            return None
+        content, mode = found
+        return Version(sha256_hex(content), mode), content
+
+    def version(self, path: str) -> Version | None:
+        return self.versions([path])[path]
+
+    def versions(self, paths: list[str]) -> Versions:
+        """A folder is walked to once for all the paths that follow each other in it."""
+        found: Versions = dict.fromkeys(paths)
+        for _, group in groupby(paths, folder_of):
+            neighbours = list(group)
+            with suppress(FileNotFoundError), Reach(self.root, neighbours[0]) as spot:
+                for path in neighbours:
+                    found[path] = _version_at(spot.beside(path), path)
+        return found
+
+    def make_folder(self, folder: str, mode: int = 0o777) -> list[str]:
+        """Make the folder and its parents, and return those that were missing."""
+        with suppress(FileNotFoundError), Reach(self.root, folder + "/."):
+            return []
+        return self._make_missing_folder(folder, mode)
+
+    def open_new(self, path: str, mode: int | None = None) -> int:
+        """Create a file that must not exist yet, with exactly `mode` if one is given."""
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _FILE_FLAGS
+        first_mode = 0o666 if mode is None else 0o600
+        with Reach(self.root, path) as spot:
+            descriptor = os.open(spot.name, flags, first_mode, dir_fd=spot.folder)
+            if mode is not None and BY_DESCRIPTOR:
+                try:
+                    os.fchmod(descriptor, mode)
+                except OSError:
+                    os.close(descriptor)
+                    raise
+            return descriptor
+
+    def open_to_sync(self, path: str) -> int:
+        with Reach(self.root, path) as spot:
+            return os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
+
+    def create(self, path: str, content: bytes, mode: int | None = None) -> None:
+        descriptor = self.open_new(path, mode)
+        try:
+            write_all(descriptor, content)
+        except OSError:
+            self.remove(path)
+            raise
+        finally:
+            os.close(descriptor)
+
+    @contextmanager
+    def appending(self, path: str) -> Iterator[int]:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | _FILE_FLAGS
+        with Reach(self.root, path) as spot:
+            descriptor = os.open(spot.name, flags, 0o666, dir_fd=spot.folder)
+            try:
+                yield descriptor
+            finally:
+                os.close(descriptor)
+
+    def link(self, source: str, target: str) -> bool:
+        """Give a file a second name. False where the file system cannot."""
+        with Reach(self.root, target) as new, Reach(self.root, source) as old:
+            try:
+                os.link(
+                    old.name,
+                    new.name,
+                    src_dir_fd=old.folder,
+                    dst_dir_fd=new.folder,
+                    follow_symlinks=not BY_DESCRIPTOR,
+                )
+            except OSError as error:
+                if error.errno in _NO_HARD_LINKS:
+                    return False
+                raise
+        return True
+
+    def rename(self, source: str, target: str) -> None:
+        with Reach(self.root, target) as new, Reach(self.root, source) as old:
+            os.replace(old.name, new.name, src_dir_fd=old.folder, dst_dir_fd=new.folder)
+
+    def touch(self, path: str) -> None:
+        with Reach(self.root, path) as spot:
+            os.utime(spot.name, dir_fd=spot.folder, follow_symlinks=not BY_DESCRIPTOR)
+
+    def remove(self, path: str) -> None:
+        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
+            os.unlink(spot.name, dir_fd=spot.folder)
+
+    def remove_all(self, folder: str) -> None:
+        with suppress(FileNotFoundError), Reach(self.root, folder) as spot:
+            if is_link(os.lstat(spot.name, dir_fd=spot.folder)):
+                os.unlink(spot.name, dir_fd=spot.folder)
+            else:
+                shutil.rmtree(spot.name, dir_fd=spot.folder)
+
+    def remove_if_empty(self, folder: str) -> None:
+        with suppress(OSError, AxiomError), Reach(self.root, folder) as spot:
+            os.rmdir(spot.name, dir_fd=spot.folder)
+
+    def open_folder(self, folder: str) -> int:
+        """A descriptor to sync or lock the folder by. Not on Windows. The root is `""`."""
+        with Reach(self.root, folder + "/." if folder else ".") as spot:
+            return os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
+
+    def _make_missing_folder(self, folder: str, mode: int = 0o777) -> list[str]:
+        try:
+            with Reach(self.root, folder) as spot:
+                os.mkdir(spot.name, mode, dir_fd=spot.folder)
+        except FileExistsError:
+            return []
+        except FileNotFoundError:
+            if not folder_of(folder):
+                raise
+            return self._make_missing_folder(folder_of(folder)) + self.make_folder(folder, mode)
+        return [folder]
+
+    def _read_with_mode(self, path: str, limit: int) -> tuple[bytes, int] | None:
+        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
+            file, status = _open(spot, path)
+            with file:
+                if status.st_size > limit:
+                    message = f"{path} is over the limit of {limit // MIB} MiB. Handle it by hand."
+                    raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
+                return file.readall(), stat.S_IMODE(status.st_mode)
+        return None
+
+
+def _entries_at(spot: Spot) -> dict[str, int]:
+    if spot.folder is None:
+        return {entry.name: entry.inode() for entry in os.scandir(spot.name)}
+    descriptor = os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
+    try:
+        return {entry.name: entry.inode() for entry in os.scandir(descriptor)}
+    finally:
+        os.close(descriptor)
+
+
+def _open(spot: Spot, path: str) -> tuple[FileIO, os.stat_result]:
+    _require_file(os.lstat(spot.name, dir_fd=spot.folder), path)
+    descriptor = os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
+    try:
+        status = os.fstat(descriptor)
+        _require_file(status, path)
+    except (OSError, AxiomError):
+        os.close(descriptor)
+        raise
+    return FileIO(descriptor), status
+
+
+def _version_at(spot: Spot, path: str) -> Version | None:
+    try:
+        file, status = _open(spot, path)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        error.filename = path
+        raise
+    with file:
+        if status.st_size <= MIB:
+            sha256 = sha256_hex(file.readall())
+        else:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    return Version(sha256, stat.S_IMODE(status.st_mode))
+
+
+def write_all(descriptor: int, content: bytes) -> None:
+    rest = memoryview(content)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _require_file(status: os.stat_result, path: str) -> None:
+    if is_link(status) or not stat.S_ISREG(status.st_mode):
+        what = "a symbolic link" if is_link(status) else "not a regular file"
+        message = f"{path} is {what}, and the gate handles only regular files."
+        raise AxiomError(Code.TARGET_TYPE, message, path)

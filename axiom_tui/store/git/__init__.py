@@ -1,0 +1,1 @@
+"""What git knows: the checkout, past versions, and what it ignores."""

@@ -1,0 +1,189 @@
+"""What git ignores in a project, or would if the project had a repository.
+
+libgit2's own test needs a repository, and cannot see a `.gitignore` that is only planned.
+"""
+
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from axiom_tui.model.paths import parents_of
+from axiom_tui.store.fs.tree import Tree, folder_of
+from axiom_tui.store.git.repo import open_repository
+from axiom_tui.store.git.root_ignore import expression_of, match_in_time, rules_in
+
+# pathspec's expressions also match all that lies under a match, which is wrong for a `!` line.
+# With a last segment that no name can have on both sides, a line matches only the path itself.
+_FOLDER_END, _FILE_END, _EITHER_END = "/\0d", "/\0f", "/\0?"
+_TRAILING_SPACES = regex.compile(r"(?<!\\) +\Z")
+
+
+class IgnoreRules:
+    def __init__(self, content: bytes, ignore_case: bool) -> None:
+        self._ignores: dict[str | None, bool] = {}
+        alternatives = []
+        for number, line in enumerate(content.decode("utf-8-sig", "replace").split("\n")):
+            if expression := _exact_expression(line):
+                self._ignores[f"line{number}"] = not line.startswith("!")
+                alternatives.append(f"(?P<line{number}>{expression})")
+        last_first = "|".join(reversed(alternatives)) or "(?!)"
+        flags = regex.IGNORECASE if ignore_case else 0
+        self._pattern = regex.compile(last_first, flags, cache_pattern=False)
+
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
+        """Whether the path is ignored; None if no line names it."""
+        ending = _FOLDER_END if is_folder else _FILE_END
+        found = match_in_time(self._pattern, path, ending)
+        return self._ignores[found.lastgroup] if found else None
+
+
+def _exact_expression(line: str) -> str | None:
+    pattern = _TRAILING_SPACES.sub("", line.removesuffix("\r")).removeprefix("!")
+    ending = _FOLDER_END if pattern.endswith("/") else _EITHER_END
+    pattern = pattern.removesuffix("/")
+    if not pattern or line.startswith("#"):
+        return None
+    if "/" not in pattern:
+        pattern = f"**/{pattern}"
+    if pattern.endswith("/**"):  # what is inside, and not the folder
+        pattern += "/*"
+    return expression_of(f"/{pattern.removeprefix('/')}{ending}")
+
+
+class _Checkout:
+    """A repository's index and settings. Without a repository, only the user's settings."""
+
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self._repository = open_repository(top) if _has_git(top) else None
+        usual = "false" if sys.platform == "linux" else "true"
+        setting = self._setting("core.ignoreCase") or usual
+        self.ignore_case = setting.lower() in ("true", "yes", "on", "1")
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        """The files, and the folders that lead to one."""
+        import pygit2
+
+        files: set[str] = set()
+        with suppress(OSError, pygit2.GitError):  # an index that it cannot read exempts nothing
+            files = {entry.path for entry in self._repository.index} if self._repository else files
+        return files | {folder for path in files for folder in parents_of(path)}
+
+    def excludes(self) -> list[IgnoreRules]:
+        """The repository's, then the user's."""
+        found = []
+        for file in (self._shared_folder() / "info/exclude", self._excludes_of_the_user()):
+            with suppress(OSError):
+                found.append(IgnoreRules(file.read_bytes(), self.ignore_case))
+        return found
+
+    def _shared_folder(self) -> Path:
+        """A linked worktree has the excludes of the main one."""
+        own = Path(self._repository.path) if self._repository else self._top / ".git"
+        with suppress(OSError):
+            return own / os.fsdecode((own / "commondir").read_bytes().strip())
+        return own
+
+    def _excludes_of_the_user(self) -> Path:
+        if named := self._setting("core.excludesFile"):
+            return self._top / os.path.expanduser(named)
+        return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
+
+    def _setting(self, key: str) -> str | None:
+        import pygit2
+
+        sources = [pygit2.Config.get_global_config, pygit2.Config.get_xdg_config]
+        if repository := self._repository:
+            sources = [lambda: repository.config]
+        for source in sources:
+            with suppress(KeyError, OSError, pygit2.GitError):
+                return source()[key]
+        return None
+
+
+class _Scope(NamedTuple):
+    """What holds for the entries of one folder."""
+
+    checkout: _Checkout
+    checkout_prefix: str
+    rules: list[tuple[str, IgnoreRules]]
+    """The strongest first, each with the prefix of the paths that it is about."""
+    is_excluded: bool = False
+
+    def excludes(self, path: str, is_folder: bool) -> bool:
+        if self.is_excluded:
+            return True
+        for prefix, rules in self.rules:
+            verdict = rules.verdict(path.removeprefix(prefix), is_folder)
+            if verdict is not None:
+                return verdict
+        return False
+
+    def ignores(self, path: str, is_folder: bool) -> bool:
+        if not self.excludes(path, is_folder):
+            return False
+        return path.removeprefix(self.checkout_prefix) not in self.checkout.tracked
+
+
+class GitIgnores:
+    """`planned` holds contents that stand in for the project's `.gitignore` files, by path."""
+
+    def __init__(self, project: Path, planned: Mapping[str, bytes]) -> None:
+        top = next(filter(_has_git, (project, *project.parents)), project)
+        self._start_at(top, project, planned)
+        # A repository that ignores the whole project, as one of dotfiles does, is not its own.
+        if top != project and self._is_ignored(self._prefix.removesuffix("/"), is_folder=True):
+            self._start_at(project, project, planned)
+
+    def matches(self, path: str, is_folder: bool) -> bool:
+        """A tracked file is never ignored, and neither is a folder that holds one."""
+        return self._is_ignored(self._prefix + path, is_folder)
+
+    def _start_at(self, top: Path, project: Path, planned: Mapping[str, bytes]) -> None:
+        self._tree = Tree(top)
+        self._prefix = "".join(f"{name}/" for name in project.relative_to(top).parts)
+        self._planned = {self._prefix + path: content for path, content in planned.items()}
+        self._scopes: dict[str, _Scope] = {}
+
+    def _is_ignored(self, path: str, is_folder: bool) -> bool:
+        return self._scope(folder_of(path)).ignores(path, is_folder)
+
+    def _scope(self, folder: str) -> _Scope:
+        if folder not in self._scopes:
+            scope = self._inherited_by(folder)
+            prefix = f"{folder}/" if folder else ""
+            if not scope.is_excluded and (content := self._rules_at(f"{prefix}.gitignore")):
+                own = IgnoreRules(content, scope.checkout.ignore_case)
+                scope = scope._replace(rules=[(prefix, own), *scope.rules])
+            self._scopes[folder] = scope
+        return self._scopes[folder]
+
+    def _inherited_by(self, folder: str) -> _Scope:
+        place = self._tree.root / folder
+        if not folder:
+            return _fresh_scope(place, "")
+        outer = self._scope(folder_of(folder))
+        if _has_git(place) and not outer.ignores(folder, is_folder=True):
+            return _fresh_scope(place, f"{folder}/")
+        return outer._replace(is_excluded=outer.excludes(folder, is_folder=True))
+
+    def _rules_at(self, path: str) -> bytes:
+        if path in self._planned:
+            return self._planned[path]
+        return rules_in(self._tree, path) if self._tree.is_folder(folder_of(path)) else b""
+
+
+def _fresh_scope(top: Path, prefix: str) -> _Scope:
+    checkout = _Checkout(top)
+    return _Scope(checkout, prefix, [(prefix, rules) for rules in checkout.excludes()])
+
+
+def _has_git(folder: Path) -> bool:
+    return os.path.exists(folder / ".git")

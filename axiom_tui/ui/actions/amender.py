@@ -1,0 +1,77 @@
+"""Making a new plan of the one on screen, and going on with that."""
+
+from collections.abc import Callable, Sequence
+
+from axiom_tui.engine.write.context import Progress
+from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.review.edit.amend import require_amendable
+from axiom_tui.review.state.plan_state import Standing, key_of
+from axiom_tui.store.store import Store
+from axiom_tui.ui.actions.tasks import Errands
+from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.terminal.editor import Scratch
+
+
+class Reshaper:
+    def __init__(self, desk: Desk, errands: Errands) -> None:
+        self._desk = desk
+        self._errands = errands
+        self._diff = desk.screen.diff
+        self._tell = desk.screen.footer.tell
+
+    def is_amendable(self, plan: Standing, stale: bool = False) -> bool:
+        try:
+            require_amendable(plan, stale)
+        except AxiomError as error:
+            self._tell(error.message)
+            return False
+        return True
+
+    async def edited(
+        self, path: str, content: bytes, line: int, earlier: Sequence[Scratch] = ()
+    ) -> tuple[Scratch, bytes] | None:
+        scratch = Scratch(path, content)
+        try:
+            edited = scratch.edit(self._desk.screen.app, line)
+        except (AxiomError, OSError) as error:
+            saved = scratch.file.is_file() and scratch.file.read_bytes() != content
+            kept = [*earlier, scratch] if saved else earlier
+            await self._errands.explain("Nothing was edited", _keeping(error, kept))
+            if not saved:
+                scratch.discard()
+            return None
+        if edited != content:
+            return scratch, edited
+        scratch.discard()
+        self._tell("Nothing was changed.")
+        return None
+
+    async def reshape(
+        self,
+        plan: Standing,
+        step: Callable[[Store], str],
+        news: str,
+        scratches: Sequence[Scratch] = (),
+    ) -> None:
+        store, earlier = self._desk.workspace_of(plan).store, self._diff.stream
+        earlier.bookmark = self._diff.bookmark()
+
+        def work(_: Progress) -> str:
+            try:
+                return step(store)
+            except (AxiomError, OSError) as error:
+                raise _keeping(error, scratches) from error
+
+        async def show(digest: str) -> None:
+            for scratch in scratches:
+                scratch.discard()
+            self._desk.go_on_with(key_of(plan.root, digest), earlier)
+            self._tell(news, "good")
+
+        await self._errands.write(f"Changing {plan.name}", work, show)
+
+
+def _keeping(error: Exception, scratches: Sequence[Scratch]) -> AxiomError:
+    cause = coded(error)
+    kept = "".join(f" Your edit is kept in {each.file}" for each in scratches)
+    return AxiomError(cause.code, cause.message + kept)

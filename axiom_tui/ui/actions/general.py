@@ -1,0 +1,69 @@
+"""Help, the palette, themes and quitting."""
+
+from collections.abc import Awaitable, Callable
+
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.ui.actions.tasks import Errands
+from axiom_tui.ui.config.settings import config_folder
+from axiom_tui.ui.config.themes import load_theme, theme_paths
+from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.dialogs.help import help_dialog
+from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.dialogs.palette import Palette
+from axiom_tui.ui.widgets.paragraphs import BLANK, say
+
+
+class General:
+    def __init__(
+        self, desk: Desk, errands: Errands, perform: Callable[[str], Awaitable[None]]
+    ) -> None:
+        self._screen = desk.screen
+        self._app = desk.screen.app
+        self._look = desk.look
+        self._errands = errands
+        self._perform = perform
+        self.quitting = False
+
+    async def do_help(self) -> None:
+        await self._app.push_screen(help_dialog(self._look))
+
+    async def do_palette(self) -> None:
+        await self._app.push_screen(Palette(self._look, self._perform, self.use_theme))
+
+    async def do_next_theme(self) -> None:
+        names, current = list(theme_paths()), self._look.config.theme
+        following = names.index(current) + 1 if current in names else 0
+        await self.use_theme(names[following % len(names)])
+
+    def do_quit(self) -> None:
+        self.quitting = True
+        self._errands.cancel()
+        if write := self._errands.write_in_progress:
+            self._screen.footer.tell("Quitting as soon as the write has finished.")
+            write.add_done_callback(lambda _: self._app.exit())
+        else:
+            self._app.exit()
+
+    async def use_theme(self, name: str) -> None:
+        if self._app.no_color:
+            self._screen.footer.tell("NO_COLOR is set, so no theme applies.")
+            return
+        self._look.config.theme = name
+        try:
+            self._look.wear(self._app, load_theme(name))
+        except AxiomError as error:
+            await self._errands.explain(f"The theme {name} cannot be used", error)
+            return
+        self._screen.repaint()
+        self._screen.footer.tell(f'Theme {name}. To keep it, put theme = "{name}" in config.toml.')
+
+    async def name_the_mistakes(self) -> None:
+        mistakes = map(say, self._look.config.mistakes)
+        body = [
+            *mistakes,
+            BLANK,
+            say(f"Defaults stand in. Your settings are in {config_folder()}", "muted"),
+        ]
+        await self._app.push_screen(
+            Notice(self._look, "Mistakes in your settings", body, "warning")
+        )

@@ -1,0 +1,119 @@
+"""Work that an action has to wait for. Quick work just happens; slow work shows progress."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from textual.app import App
+
+from axiom_tui.engine.write import context
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
+from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.dialogs.progress import Progress
+from axiom_tui.ui.widgets.paragraphs import say
+
+_T = TypeVar("_T")
+Then = Callable[[_T], Awaitable[None]]
+
+# Keys typed during this long are kept for what comes next. Later ones go to the progress dialog.
+_PATIENCE_SECONDS = 0.6
+_SECONDS_BETWEEN_REPORTS = 0.05
+
+
+class Errands:
+    def __init__(self, app: App[Any], desk: Desk) -> None:
+        self._app = app
+        self._desk = desk
+        self._cancelled = threading.Event()
+        self._write: asyncio.Future[Any] | None = None
+
+    @property
+    def write_in_progress(self) -> asyncio.Future[Any] | None:
+        return self._write if self._write and not self._write.done() else None
+
+    def cancel(self) -> None:
+        """Stop a write that is still waiting for the lock. One that has begun goes on."""
+        self._cancelled.set()
+
+    async def wait(self, title: str, work: Awaitable[_T], then: Then[_T]) -> None:
+        """Wait for something that the user may give up on."""
+        future = asyncio.ensure_future(work)
+        dialog = Progress(self._desk.look, title, future.cancel)
+        dialog.report("Working", 0, 1, can_cancel=True)
+        await self._see_through(future, dialog, title, then)
+
+    async def read(self, title: str, work: Callable[[], _T], then: Then[_T]) -> None:
+        await self.wait(title, self._desk.background.run(work), then)
+
+    async def write(
+        self, title: str, work: Callable[[context.Progress], _T], then: Then[_T]
+    ) -> None:
+        """Run something that changes the store. `then` finds the screen up to date."""
+        self._cancelled = cancelled = threading.Event()
+        dialog = Progress(self._desk.look, title, cancelled.set)
+        reported_at, reported = 0.0, ""
+
+        def progress(activity: str, done: int, total: int) -> None:
+            nonlocal reported_at, reported
+            waiting = activity == WAITING_FOR_THE_LOCK
+            if waiting and cancelled.is_set():
+                raise AxiomError(Code.TASK_CANCELLED, "Cancelled. Nothing was written.")
+            if activity != reported or time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
+                reported_at, reported = time.monotonic(), activity
+                self._desk.background.post(partial(dialog.report, activity, done, total, waiting))
+
+        def work_unwatched() -> _T:
+            with self._desk.monitor.paused():
+                return work(progress)
+
+        async def write_and_catch_up(write: Awaitable[_T]) -> _T:
+            try:
+                return await write
+            finally:
+                await self._desk.catch_up()
+                self._desk.deciding = False
+
+        self._desk.deciding = True
+        self._write = write = self._desk.background.run(work_unwatched, must_finish=True)
+        await self._see_through(
+            asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then
+        )
+
+    async def decide(self, title: str, work: Callable[[context.Progress], None], news: str) -> None:
+        """A write of which there is nothing to say but that it is done."""
+
+        async def tell(_: None) -> None:
+            self._desk.screen.footer.tell(news)
+
+        await self.write(title, work, tell)
+
+    async def explain(self, title: str, error: AxiomError) -> None:
+        if error.code == Code.TASK_CANCELLED:
+            self._desk.screen.footer.tell(error.message)
+            return
+        body = [say(error.message), say(error.code, "muted")]
+        await self._app.push_screen(Notice(self._desk.look, title, body))
+
+    async def _see_through(
+        self, future: asyncio.Future[_T], dialog: Progress, title: str, then: Then[_T]
+    ) -> None:
+        async def conclude() -> None:
+            await dialog.close()
+            if future.cancelled():
+                return
+            if isinstance(error := future.exception(), Exception):
+                await self.explain(title, coded(error))
+            else:
+                await then(future.result())
+
+        await asyncio.wait([future], timeout=_PATIENCE_SECONDS)
+        if future.done():
+            await conclude()
+            return
+        await self._app.push_screen(dialog)
+        future.add_done_callback(lambda _: self._app.call_later(conclude))

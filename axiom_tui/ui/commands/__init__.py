@@ -1,1 +1,0 @@
-"""What the actions do. The action `name` is the method `do_name` of one of these classes."""

@@ -1,0 +1,211 @@
+"""The dialog in which notes are sent, queued and followed."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from rich.segment import Segment
+from textual import events
+
+from axiom_tui.model.errors import coded
+from axiom_tui.model.feedback import Note, NoteStatus
+from axiom_tui.model.wording import count
+from axiom_tui.ui.dialogs.prompt import Field
+from axiom_tui.ui.dialogs.question import Asking
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
+from axiom_tui.ui.widgets.segments import Runs, elided, safe
+from axiom_tui.ui.widgets.styles import Tone
+from axiom_tui.ui.workers.notes import Address, Postbox
+
+_MOST_LINES = 8
+_TONES: dict[NoteStatus, Tone] = {
+    "queued": "muted",
+    "accepted": "accent",
+    "applied": "good",
+    "rejected": "bad",
+    "cancelled": "muted",
+}
+_KEYS = "Enter sends ─ Ctrl-n queues ─ ↑ picks a note ─ Esc closes"
+_NOTE_KEYS = "Enter sends it now ─ Ctrl-e edits ─ Ctrl-x cancels ─ Esc goes back"
+_EDITING_KEYS = "Enter saves ─ Esc drops the edit"
+_NOBODY = "No agent is running. A wired agent appears here at its first tool call."
+
+
+class _Notes(ListPane[Note]):
+    def draw_item(self, item: Note, width: int) -> list[Runs]:
+        ink = self.look.ink
+        status = Segment(f"{item.status:<10}", ink.tone(_TONES[item.status]))
+        lines = [[status, safe(" ".join(item.text.split()))]]
+        if item.reason:
+            lines.append([Segment(" " * len(status.text)), safe(item.why, ink.warning)])
+        return [elided(line, width) for line in lines]
+
+    def key_of(self, item: Note) -> str:
+        return item.id
+
+    def hint(self) -> str:
+        return "The agent reads a note at the end of its next tool call. It decides nothing."
+
+
+class SteeringDialog(Asking):
+    """Nothing in it waits for an answer."""
+
+    def __init__(self, look: Look, postbox: Postbox, tell: Callable[[str, Tone], None]) -> None:
+        self._list = _Notes(look, "body", on_select=lambda: None)
+        super().__init__(look, "Steer", self._list, _KEYS)
+        self._postbox = postbox
+        self._tell = tell
+        self.field = Field(postbox.draft)
+        self._editing: Note | None = None
+        self._news: Paragraph | None = None
+        self._pending: asyncio.Task[None] | None = None
+        self.show()
+
+    def body_size(self, width: int, height: int) -> tuple[int, int]:
+        width = min(self.WIDTH, width)
+        return width, min(max(self._list.lines_wanted(width, _MOST_LINES), 2), _MOST_LINES, height)
+
+    def show(self) -> None:
+        box, notes = self._postbox, self._list
+        if not self._editing and self.field.value != box.draft:
+            self._put(box.draft)
+        notes.set_items(box.notes.get(box.chosen.key, []) if box.chosen else [])
+        notes.has_the_keys = notes.has_the_keys and bool(notes.items)
+        if not notes.has_the_keys:
+            notes.move_to_the_end()
+        troubles = [say(each, "bad") for each in box.troubles.values()]
+        self.set_foot([BLANK, *troubles, *([self._news] if self._news else []), self._addressee()])
+        field_keys = _EDITING_KEYS if self._editing else _KEYS
+        self.say_keys(_NOTE_KEYS if notes.has_the_keys else field_keys)
+
+    async def take_key(self, event: events.Key) -> None:
+        notes = self._list
+        if event.key == "escape" and (notes.has_the_keys or self._editing):
+            self._stop_editing()
+        elif event.key in ("up", "down"):
+            self._pick(1 if event.key == "down" else -1)
+        elif event.key == "tab" and not self._editing:
+            self._postbox.choose_next()
+        elif notes.has_the_keys and notes.selected and event.key in ("enter", "ctrl+e", "ctrl+x"):
+            self._act_on(notes.selected, event.key)
+        elif event.key in ("ctrl+s", "ctrl+n"):
+            self._hand_in(self.field.value.strip(), queued=event.key == "ctrl+n")
+        else:
+            notes.has_the_keys = False
+            await super().take_key(event)
+        self._keep_the_draft()
+        self.show()
+
+    def take_paste(self, text: str) -> None:
+        super().take_paste(text)
+        self._keep_the_draft()
+
+    async def submit(self, text: str) -> None:
+        if text:
+            self._hand_in(text, queued=False)
+
+    async def close(self) -> None:
+        self._postbox.is_open = False
+        await super().close()
+
+    def _addressee(self) -> Paragraph:
+        box = self._postbox
+        if box.chosen is None:
+            return say("Looking for agents…" if box.is_asking else _NOBODY, "muted")
+        recipient, others = box.chosen.recipient, len(box.addresses) - 1
+        details = ", ".join(filter(None, [box.chosen.place, recipient.detail]))
+        more = f". Tab: {count(others, 'other')}" if others > 0 else ""
+        return say(f"To {recipient.agent} ({details}){more}", "strong")
+
+    def _pick(self, step: int) -> None:
+        notes = self._list
+        if notes.has_the_keys and step > 0 and notes.cursor == notes.row_count - 1:
+            notes.has_the_keys = False
+        elif notes.has_the_keys:
+            notes.step(step)
+        else:
+            notes.has_the_keys = step < 0 and not self._editing
+
+    def _hand_in(self, text: str, queued: bool) -> None:
+        editing = self._editing
+
+        async def work(to: Address) -> bool:
+            box, (channel, recipient, _) = self._postbox, to
+            if editing:
+                await box.act(to, partial(channel.edit, recipient, editing, text))
+                self._stop_editing()
+            elif text and queued:
+                await box.act(to, partial(channel.queue, recipient, text))
+            elif text:
+                return self._report([await box.send(to, text)])
+            elif not queued:
+                self._report(await box.send_the_queue(to))
+            return True
+
+        if not editing:
+            self._put("")
+        self._start(work, draft="" if editing else text)
+
+    def _act_on(self, note: Note, key: str) -> None:
+        async def work(to: Address) -> None:
+            box, (channel, recipient, _) = self._postbox, to
+            if key == "ctrl+x":
+                await box.act(to, partial(channel.cancel, recipient, note))
+            else:
+                self._report([await box.act(to, partial(channel.send_now, recipient, note))])
+
+        if key != "ctrl+x" and note.status != "queued":
+            self._news = say("Only a queued note can be sent or edited.", "warning")
+        elif key == "ctrl+e":
+            self._editing, self._list.has_the_keys = note, False
+            self._put(note.text)
+        else:
+            self._start(work)
+
+    def _start(self, work: Callable[[Address], Awaitable[object]], draft: str = "") -> None:
+        """One action after another, in the order of their keys. A failure gives the draft back."""
+        earlier, chosen = self._pending, self._postbox.chosen
+
+        async def run() -> None:
+            if earlier:
+                await earlier
+            done: object = False
+            try:
+                to = chosen or await self._postbox.first_choice()
+                self._news = None
+                done = await work(to)
+            except Exception as error:
+                self._complain(coded(error).message)
+            if draft and not done:
+                self._postbox.draft = f"{draft} {self._postbox.draft}".strip()
+            self._postbox.on_change()
+
+        self._news = say("Sending…", "muted")
+        self._pending = asyncio.create_task(run())
+
+    def _report(self, receipts: list[Note]) -> bool:
+        if not receipts:
+            self._news = say("Nothing is typed, and nothing is queued.", "muted")
+        elif receipts[-1].status == "rejected":
+            self._complain(f"Not sent: {receipts[-1].why}.")
+        return bool(receipts) and receipts[-1].status != "rejected"
+
+    def _complain(self, message: str) -> None:
+        self._news = say(message, "bad")
+        if not self._postbox.is_open:
+            self._tell(message, "bad")
+
+    def _stop_editing(self) -> None:
+        if self._editing:
+            self._put(self._postbox.draft)
+        self._editing, self._list.has_the_keys = None, False
+
+    def _put(self, text: str) -> None:
+        self.field.value = text
+        self.field.cursor_position = len(text)
+
+    def _keep_the_draft(self) -> None:
+        if not self._editing:
+            self._postbox.draft = self.field.value

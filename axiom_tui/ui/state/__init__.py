@@ -1,0 +1,1 @@
+"""What is selected, and what the screen says about it."""

@@ -1,0 +1,93 @@
+"""What the screen suggests doing next."""
+
+from axiom_tui.review.watch.monitor import Snapshot
+from axiom_tui.ui.keymap import Keymap
+from axiom_tui.ui.panes.bars import Hint
+from axiom_tui.ui.state.selection import Subject
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
+
+_BY_PANE: dict[str, list[Hint]] = {
+    "plans": [("open", "read"), ("page_diff", "page"), ("focus_journal", "journal")],
+    "files": [
+        ("open", "read"),
+        ("toggle_viewed", "viewed"),
+        ("toggle_fold", "fold"),
+        ("file_history", "history"),
+    ],
+    "diff": [
+        ("next_hunk", "hunk"),
+        ("next_file", "file"),
+        ("search", "search"),
+        ("toggle_viewed", "viewed"),
+        ("toggle_split", "split"),
+        ("more_context", "context"),
+        ("blame", "who wrote it"),
+    ],
+    "checks": [("open", "open")],
+    "journal": [
+        ("search", "filter"),
+        ("open", "read"),
+        ("freeze", "freeze"),
+        ("page_diff", "page"),
+        ("export", "export"),
+    ],
+}
+
+
+def hints_for(subject: Subject | None, focus: str, snapshot: Snapshot) -> list[Hint]:
+    """The keys for the footer, the most useful first."""
+    interrupted = any(plan.state == "interrupted" for plan in snapshot.plans)
+    hints: list[Hint] = [("recover", "recover")] if interrupted else []
+    if subject is None:
+        return [*hints, ("focus_journal", "journal"), ("steer", "steer"), ("palette", "commands")]
+    return [
+        *hints,
+        *_decisions(subject, focus),
+        *_BY_PANE[focus],
+        ("zoom", "zoom"),
+        ("palette", "commands"),
+    ]
+
+
+def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
+    """What the diff pane says while there is nothing to show."""
+    if snapshot.trouble:
+        return [BLANK, say(snapshot.trouble, "bad", lead=" ✗ ")]
+    journal = f"{keys.label('focus_journal')} opens the journal, to read or take back a change."
+    paragraphs = [
+        say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
+        say("When an agent seals a plan, its diff appears here at once.", "muted"),
+        BLANK,
+        say("If your agent is not behind this review yet: axiom-tui init", "muted"),
+        say("To seal one yourself: axiom-tui compile plan.json", "muted"),
+        say("To watch a scripted agent: axiom-tui demo", "muted"),
+        *([BLANK, say(journal, "muted")] if snapshot.history else []),
+    ]
+    return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
+
+
+def _decisions(subject: Subject, focus: str) -> list[Hint]:
+    if entry := subject.entry:
+        if entry.event in ("rejected", "dismissed"):
+            return [("reopen", "reopen")]
+        if entry.event == "rolled-back":
+            return [("roll_back", "redo")]
+        undoing: list[Hint] = [("roll_back", "roll back"), ("roll_back_since", "and later")]
+        return undoing if entry.state == "applied" else []
+    if subject.plan and subject.plan.waiting and not subject.plan.being_written:
+        refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
+        if subject.report and subject.report.verdict == "fail":
+            refusals.append(("waive", "waive"))
+        if subject.plan.state == "stale":
+            return [("merge", "merge"), *refusals]
+        shaping: list[Hint] = [("comment", "comment"), ("leave_out", "leave out"), ("edit", "edit")]
+        approval: list[Hint] = [] if subject.obstacle else [("approve", "approve")]
+        return [
+            *approval,
+            *refusals,
+            *(shaping if focus in ("diff", "files") else []),
+            ("test", "test"),
+            ("steer", "steer"),
+        ]
+    can_go = subject.plan and subject.plan.state in ("invalid", "approved", "diverged")
+    return [("dismiss", "dismiss")] if can_go else []

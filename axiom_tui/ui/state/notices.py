@@ -1,0 +1,56 @@
+"""What the footer says of changes that the reviewer did not make."""
+
+from axiom_tui.review.history.log import Entry
+from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.ui.widgets.paragraphs import Phrase
+
+
+def why_the_diff_changed(
+    before: Standing, now: Standing | None, has_left: bool, history: list[Entry]
+) -> Phrase | None:
+    if now is None or now.key != before.key:
+        latest = [entry for entry in history[:1] if entry.digest == before.digest]
+        gone: Phrase = f"{before.name} no longer waits for review.", "warning"
+        return (dismissal_among([], latest) or gone) if has_left else None
+    if now.state == "superseded":
+        return f"A newer plan supersedes {before.name}.", "warning"
+    if now.tree and now.tree != before.tree:
+        return f"The files of {before.name} changed on disk.", "warning"
+    return None
+
+
+def override_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
+    """In a small terminal the journal, where the mark stays, is not on screen."""
+    known = {entry.key for entry in old if entry.overrides}
+    for entry in new:
+        if entry.overrides and entry.key not in known:
+            news = f"Another program applied {entry.name} after its rejection. See the journal."
+            return news, "bad"
+    return None
+
+
+def dismissal_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
+    """The hook dismisses a plan whose call the user declined or interrupted in the agent."""
+    known = {entry.key for entry in old if entry.event == "dismissed"}
+    for entry in new:
+        decision = entry.decision if entry.event == "dismissed" and entry.key not in known else None
+        if decision and decision.actor.via == "auto":
+            return f"{entry.name}: {decision.reason}", "warning"
+    return None
+
+
+def answer_among(arrivals: list[Standing], history: list[Entry]) -> Phrase | None:
+    """A new plan never moves the diff, so the answer to the last rejection is pointed out."""
+    rejection = history[0] if history and history[0].event == "rejected" else None
+    for plan in arrivals:
+        if rejection and plan.name == rejection.name and plan.agent:
+            return f"{plan.agent} has sent a revision of {plan.name}. It is in the plans.", "accent"
+    return None
+
+
+def divergence_among(old: list[Standing], new: list[Standing]) -> Phrase | None:
+    known = {plan.key for plan in old if plan.state == "diverged"}
+    for plan in new:
+        if plan.state == "diverged" and plan.key not in known:
+            return f"{plan.name} was not written as approved. It is in the plans.", "bad"
+    return None

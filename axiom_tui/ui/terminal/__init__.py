@@ -1,0 +1,1 @@
+"""The terminal itself: its driver, notifications and the editor."""

@@ -1,0 +1,34 @@
+"""Paragraphs that scroll, for the body of a dialog."""
+
+from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.paragraphs import Paragraph
+from axiom_tui.ui.widgets.rows import RowPane
+from axiom_tui.ui.widgets.segments import Runs, padded
+
+
+class TextPane(RowPane):
+    def __init__(self, look: Look, name: str, paragraphs: list[Paragraph]) -> None:
+        super().__init__(look, name)
+        self.paragraphs = paragraphs
+
+    def show(self, paragraphs: list[Paragraph]) -> None:
+        self.paragraphs = paragraphs
+        self.redraw()
+
+    def lines_wanted(self, width: int, most: int) -> int:
+        wanted = (len(each.lines(self.look.ink, width - 1)) for each in self.paragraphs[:most])
+        return min(sum(wanted), most)
+
+    @property
+    def row_count(self) -> int:
+        return len(self.paragraphs)
+
+    def draw_row(self, row: int) -> list[Runs]:
+        width = self.inner_width
+        return [padded(line, width) for line in self.paragraphs[row].lines(self.look.ink, width)]
+
+    def step(self, direction: int) -> None:
+        self.scroll_lines(direction)
+
+    def take_size(self) -> None:
+        """There is no cursor to keep in view."""

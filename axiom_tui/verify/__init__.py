@@ -1,0 +1,1 @@
+"""Running the project's tests on a copy of the tree with a plan applied."""

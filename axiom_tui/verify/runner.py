@@ -1,0 +1,177 @@
+"""One verify run, from the copy to the record."""
+
+import codecs
+import re
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from axiom_tui.engine.write.prepare import Prepared, prepare
+from axiom_tui.model import clock
+from axiom_tui.model.decision import Actor
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.verify_run import RunStatus, VerifyRun
+from axiom_tui.review.policy.assessment import require_waiting
+from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.store.fs.tree import Tree, folder_of
+from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
+from axiom_tui.store.store import Store
+from axiom_tui.verify.processes import Ending, run_to_its_end
+from axiom_tui.verify.results import Fingerprints
+from axiom_tui.worktree.copy import copy_tree
+from axiom_tui.worktree.environment import variables_for
+
+MOST_LINES = 2000
+_LONGEST_LINE = 1000
+_COLOURS_AND_MOVES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+class Transcript:
+    """One thread feeds it while another reads."""
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self._guard = threading.Lock()
+        self._lines: deque[str] = deque(maxlen=MOST_LINES)
+        self._count = 0
+        self._unfinished = ""
+
+    def feed(self, chunk: bytes) -> list[str]:
+        """Returns the lines that the chunk completes."""
+        with self._guard:
+            *finished, rest = (self._unfinished + self._decoder.decode(chunk)).split("\n")
+            # What a carriage return has overwritten is dropped now, or a progress bar would grow.
+            start = rest.rstrip("\r").rfind("\r") + 1
+            self._unfinished = rest[start : start + 2 * _LONGEST_LINE]
+            lines = [_as_left(line) for line in finished]
+            self._lines.extend(lines)
+            self._count += len(lines)
+        return lines
+
+    @property
+    def unfinished(self) -> list[str]:
+        return [_as_left(self._unfinished)] if self._unfinished else []
+
+    def lines(self) -> list[str]:
+        with self._guard:
+            dropped = self._count - len(self._lines)
+            notice = [f"[{dropped:,} earlier lines are not kept]"] if dropped else []
+            return [*notice, *self._lines, *self.unfinished]
+
+
+def _as_left(line: str) -> str:
+    text = _COLOURS_AND_MOVES.sub("", line.rstrip("\r").rpartition("\r")[2])
+    return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
+
+
+class Setup(NamedTuple):
+    command: str
+    seconds: float
+    copy_ignored: bool
+    columns: int | None = None
+    """How wide its output may be."""
+
+
+class Verifier:
+    """While `run` works, other threads may read the progress and set `cancelled`."""
+
+    def __init__(self, store: Store, plan: Standing, setup: Setup) -> None:
+        self.plan = plan
+        self.setup = setup
+        self.transcript = Transcript()
+        self.cancelled = threading.Event()
+        self.copied_files = 0
+        self.started_at: str | None = None
+        """When the command started. Until then the tree is being copied."""
+        self._store = store
+
+    def run(
+        self, actor: Actor, on_lines: Callable[[list[str]], None] = lambda _: None
+    ) -> VerifyRun:
+        store, plan = self._store, self.plan
+        prepared = require_testable(store, plan)
+        store.database.require_on_disk()
+        with tempfile.TemporaryDirectory(
+            prefix="axiom-tui-verify-", ignore_cleanup_errors=True
+        ) as folder:
+            copy = Path(folder).resolve() / (store.root.name or "root")
+            tree = self._fill(copy, prepared)
+            commit = checkout_of(store.root).commit
+            clean = bool(commit) and prepared is None and not uncommitted_paths(store.root)
+            self.started_at = clock.now()
+            ending = run_to_its_end(
+                self.setup.command,
+                copy,
+                self.setup.seconds,
+                lambda chunk: on_lines(self.transcript.feed(chunk)),
+                self.cancelled,
+                variables_for(store.root, copy, self.setup.columns),
+            )
+        on_lines(self.transcript.unfinished)
+        run = VerifyRun(
+            digest=plan.digest,
+            tree=tree,
+            commit=commit,
+            clean=clean,
+            command=self.setup.command,
+            status=_status(ending),
+            exit_code=ending.exit_code,
+            started_at=self.started_at,
+            elapsed_ms=ending.elapsed_ms,
+            by=actor.name,
+            via=actor.via,
+            output="\n".join(self.transcript.lines()),
+        )
+        return store.verify_runs.add(run)
+
+    def _fill(self, copy: Path, prepared: Prepared | None) -> str:
+        """Returns the fingerprint of what the copy holds."""
+        root = self._store.root
+        fingerprints = Fingerprints(root)
+        try:
+            tree = fingerprints.with_plan(self.plan)
+            copy_tree(root, copy, self.setup.copy_ignored, self._count_a_file)
+        except OSError as error:
+            message = (
+                f"The tree could not be copied: {error.strerror} ({error.filename}). Fix that, "
+                "or set verify.copy_ignored = false to leave out what git ignores."
+            )
+            raise AxiomError(Code.INTERNAL, message) from error
+        if fingerprints.with_plan(self.plan) != tree:
+            message = "Files changed while the tree was being copied. Run it again."
+            raise AxiomError(Code.PREIMAGE_CHANGED, message)
+        if prepared:
+            write_plan(copy, prepared)
+        return tree
+
+    def _count_a_file(self) -> None:
+        self.copied_files += 1
+        if self.cancelled.is_set():
+            raise AxiomError(Code.TASK_CANCELLED, "Cancelled before the command started.")
+
+
+def require_testable(store: Store, plan: Standing) -> Prepared | None:
+    """What must be written into the copy: nothing for a plan that has been applied."""
+    if plan.state == "applied":
+        return None
+    if plan.state in ("interrupted", "invalid", "diverged"):
+        require_waiting(plan)
+    return prepare(store, plan.require_bundle(), inverse=plan.inverse)
+
+
+def _status(ending: Ending) -> RunStatus:
+    if ending.cause != "exit":
+        return ending.cause
+    return "passed" if ending.exit_code == 0 else "failed"
+
+
+def write_plan(copy: Path, prepared: Prepared) -> None:
+    tree = Tree(copy)
+    for path, _, after in prepared.write.changes:
+        tree.remove(path)
+        if after:
+            tree.make_folder(folder_of(path) or ".")
+            tree.create(path, prepared.contents[path], after.mode)

@@ -1,0 +1,1 @@
+"""The project's files as a whole: walking and copying them."""

@@ -1,0 +1,69 @@
+"""A copy of the working tree from which no path of ours leads back to it."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from axiom_tui.store.fs.tree import folder_of
+from axiom_tui.worktree.environment import relocate_virtual_environment
+from axiom_tui.worktree.walk import ignored_by_git, own_repository, walk
+
+
+def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], None]) -> None:
+    """`on_file` may raise, to stop."""
+    is_ignored = None if with_ignored else ignored_by_git(root)
+
+    def skip(path: str, is_folder: bool) -> bool:
+        if is_folder and root / path == copy.parent:
+            return True
+        points_to_a_repository = path.endswith("/.git") and not is_folder
+        return points_to_a_repository or bool(is_ignored and is_ignored(path, is_folder))
+
+    copy.mkdir()
+    virtual_environments = []
+    for path, entry in walk(root, skip):
+        on_file()
+        if entry.name == "pyvenv.cfg":
+            virtual_environments.append(copy / folder_of(path))
+        with suppress(FileNotFoundError):  # caches come and go
+            if entry.is_symlink():
+                os.symlink(_target_in_the_copy(root, copy, path), copy / path)
+            elif entry.is_dir():
+                (copy / path).mkdir()
+            elif entry.is_file():
+                shutil.copy2(entry.path, copy / path)  # with its times, for incremental builds
+    for folder in virtual_environments:
+        relocate_virtual_environment(folder, root, copy)
+    _lend_the_history(root, copy)
+
+
+def _target_in_the_copy(root: Path, copy: Path, path: str) -> Path:
+    link = root / path
+    target = Path(os.readlink(link))
+    named = Path(os.path.normpath(link.parent / target))
+    if named.is_relative_to(root):
+        return copy / named.relative_to(root) if target.is_absolute() else target
+    real = Path(os.path.realpath(link))
+    return copy / real.relative_to(root) if real.is_relative_to(root) else named
+
+
+def _lend_the_history(root: Path, copy: Path) -> None:
+    """A repository of its own that reads the real one's objects, for builds that ask git."""
+    real = own_repository(root)
+    if real is None:
+        return
+    import pygit2
+
+    shared = Path(real.path)
+    with suppress(FileNotFoundError):  # only a linked worktree has this file
+        shared /= (shared / "commondir").read_text().strip()
+    folder = Path(pygit2.init_repository(copy).path)
+    (folder / "objects/info/alternates").write_bytes(os.fsencode(shared / "objects") + b"\n")
+    for source in (shared / "shallow", Path(real.path, "HEAD"), Path(real.path, "index")):
+        with suppress(FileNotFoundError):
+            shutil.copyfile(source, folder / source.name)
+    targets = {name: real.references[name].target for name in real.references}
+    direct = (f"{at} {name}\n" for name, at in targets.items() if not isinstance(at, str))
+    (folder / "packed-refs").write_text("".join(direct), encoding="utf-8")
