@@ -11,7 +11,7 @@ from statistics import median
 
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.history.query import query_from
-from axiom_tui.review.history.search import Sieve
+from axiom_tui.review.history.search import HistorySearch
 from axiom_tui.store.store import Store
 from benchmarks import projects
 
@@ -45,16 +45,17 @@ def main() -> None:
         root = projects.with_history(Path(folder), ENTRIES, content)
         with closing(Store(root)) as store:
             history = whole_history(store)
-            sieve = Sieve(store, history)
-            indexing = milliseconds(lambda: list(sieve.index_changed_lines()))
+            search = HistorySearch(store, history)
+            indexing = milliseconds(lambda: list(search.index_changed_lines()))
             print(f"indexing, once: {indexing:,.0f} ms")
             print(
-                f"preparing, once a history: {milliseconds(lambda: Sieve(store, history)):.0f} ms"
+                "preparing, once a history:",
+                f"{milliseconds(lambda: HistorySearch(store, history)):.0f} ms",
             )
 
             def answer(text: str) -> int:
-                list(sieve.index_changed_lines())
-                return len(sieve.sift(query_from(text)))
+                list(search.index_changed_lines())
+                return len(search.find(query_from(text)))
 
             def scan() -> object:
                 return [entry for entry in history if "77" in entry.name.casefold()]

@@ -15,11 +15,11 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.gate.reject import reject
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.presence import Presence, waiters
 
 ROUNDS = 20
@@ -50,11 +50,11 @@ def time_starts(root: Path, timings: Timings) -> None:
         timings["no edit"].append(seconds_to_run(HOOK, sent))
 
 
-def time_decision(workspace: Workspace, turn: int, decision: str, timings: Timings) -> None:
+def time_decision(project: Project, turn: int, decision: str, timings: Timings) -> None:
     """From the start of the reviewer's action, with its checks and syncs, to the hook's exit."""
-    store, target = workspace.store, workspace.root / f"{decision}-{turn}.py"
+    store, target = project.store, project.root / f"{decision}-{turn}.py"
     arguments = {"file_path": str(target), "content": "line = 1\n" * 100}
-    sent = payload(workspace.root, "PreToolUse", "Write", **arguments)
+    sent = payload(project.root, "PreToolUse", "Write", **arguments)
 
     def run_hook() -> tuple[bytes, float]:
         done = subprocess.run(HOOK, input=sent, capture_output=True, check=True)
@@ -67,10 +67,10 @@ def time_decision(workspace: Workspace, turn: int, decision: str, timings: Timin
             time.sleep(0.005)
         timings["edit to inbox"].append(time.perf_counter() - started)
         time.sleep(random.uniform(0.3, 0.4))  # a person reads, and falls anywhere between two polls
-        plan, actor = standing_of(store, found[0].digest), workspace.actor("script")
+        plan, actor = plan_state_of(store, found[0].digest), project.actor("script")
         decided = time.perf_counter()
         if decision == "allow":
-            approve(workspace, plan.require_bundle(), plan.digest, Mandate(actor))
+            approve(project, plan.require_bundle(), plan.digest, WriteContext(actor))
         else:
             reject(store, plan, actor, "Not this way.")
         reply, ended = ending.result()
@@ -78,21 +78,21 @@ def time_decision(workspace: Workspace, turn: int, decision: str, timings: Timin
     timings[f"decision to {decision}"].append(ended - decided)
     if decision == "allow":
         target.write_bytes(arguments["content"].encode())
-        after = payload(workspace.root, "PostToolUse", "Write", **arguments)
+        after = payload(project.root, "PostToolUse", "Write", **arguments)
         timings["after event"].append(seconds_to_run(HOOK, after))
 
 
 def measure(root: Path) -> Timings:
     timings: Timings = defaultdict(list)
-    with Workspace(root) as workspace:
-        workspace.store.database.require_on_disk()
-        with Presence(workspace.store.tree) as app:
+    with Project(root) as project:
+        project.store.database.require_on_disk()
+        with Presence(project.store.tree) as app:
             for turn in range(ROUNDS + 1):
                 app.renew()
                 kept = timings if turn else defaultdict(list)  # the first round compiles bytecode
                 time_starts(root, kept)
-                time_decision(workspace, turn, "allow", kept)
-                time_decision(workspace, turn, "deny", kept)
+                time_decision(project, turn, "allow", kept)
+                time_decision(project, turn, "deny", kept)
     return timings
 
 

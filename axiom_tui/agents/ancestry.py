@@ -10,8 +10,8 @@ from axiom_tui.agents.wired_projects import folders_from, wired_projects
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import sessions
 from axiom_tui.store.fs.tree import Tree
-from axiom_tui.store.session_files import RUNS
-from axiom_tui.store.sessions import Run
+from axiom_tui.store.session_files import SESSIONS
+from axiom_tui.store.sessions import Session
 
 _SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh"}
 _COMMAND_FLAGS = {"-c", "-lc", "/c", "-command"}
@@ -74,29 +74,29 @@ def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False
 
 def _projects(places: list[str]) -> list[Tree]:
     folders = [folder for place in places for folder in folders_from(place)]
-    recorded = (each for each in folders if os.access(os.path.join(each, RUNS), os.R_OK))
+    recorded = (each for each in folders if os.access(os.path.join(each, SESSIONS), os.R_OK))
     return [Tree(Path(folder)) for folder in dict.fromkeys(recorded)]
 
 
-def _is_agent_of(session: Run, process: _Process) -> bool:
+def _is_agent_of(session: Session, process: _Process) -> bool:
     """A process that began after the session's last event only has its number."""
     in_time = process.started_at <= session.active_at + _CLOCK_SLACK_SECONDS
     return process.pid == session.pid and in_time
 
 
-def _is_cli(process: _Process, session: Run) -> bool:
+def _is_cli(process: _Process, session: Session) -> bool:
     """Any other program that runs the hook, such as a harness, may also act for the reviewer."""
     programs = (Path(word).stem.lower() for word in process.command[:2])
     return session.agent not in _EDITORS and session.agent in programs
 
 
-def _is_marked(environments: list[dict[str, str]], session: Run) -> bool:
+def _is_marked(environments: list[dict[str, str]], session: Session) -> bool:
     ids = {each.get(name) for each in environments for name in _SESSION_VARIABLES}
     variable = _SHELL_VARIABLES.get(session.agent)
     return session.id in ids or any(variable in each for each in environments)
 
 
-def _refusal(session: Run) -> AxiomError:
+def _refusal(session: Session) -> AxiomError:
     message = (
         f"Nothing was done. This is for the reviewer to decide, and the agent {session.agent} "
         "started this command. Stop, and ask your user."

@@ -7,11 +7,11 @@ from pathlib import Path
 from axiom_tui.engine.compile.draft import Draft, File, draft_of
 from axiom_tui.model.change import Versions
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.paths import FAULT_TEXT, path_faults
+from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors
 from axiom_tui.store.fs.tree import Tree
 
 
-class Sketch:
+class Overlay:
     """Each edit sees the ones before it. The disk is only read."""
 
     def __init__(self, root: Path) -> None:
@@ -60,8 +60,8 @@ class Sketch:
         return draft_of(name, intent, self._files, self._base)
 
     def _read(self, path: str) -> None:
-        if faults := path_faults(path):
-            raise AxiomError(faults[0], f"The path {path} {FAULT_TEXT[faults[0]]}.", path)
+        if problems := path_errors(path):
+            raise AxiomError(problems[0], f"The path {path} {PATH_ERROR_TEXT[problems[0]]}.", path)
         found = self._tree.load(path)
         self._base[path] = found[0] if found else None
         self._on_disk[path] = File(found[1], found[0].executable) if found else None

@@ -17,7 +17,7 @@ _ALREADY_WRITTEN = (
     "The reviewer approved this edit, and it is already written. "
     "Do not repeat it. Read the file again and go on."
 )
-_RESHAPED = "This call was not run, since the review has written the files. Read them again."
+_AMENDED = "This call was not run, since the review has written the files. Read them again."
 _ENDINGS = {
     "pending": "The reviewer has not decided yet. Nothing was written.",
     "stale": "Nothing was written: a file changed while the plan waited. "
@@ -37,13 +37,13 @@ _ENDINGS = {
 
 
 def about_findings(findings: list[Finding]) -> str:
-    faults = [finding for finding in findings if finding.severity == "error"]
+    errors = [finding for finding in findings if finding.severity == "error"]
     lines = ["Nothing was written: the edit fails the project's checks. Change this and try again:"]
-    for finding in faults[:_MOST_FINDINGS]:
+    for finding in errors[:_MOST_FINDINGS]:
         remedy = _ALREADY_THERE if finding.preexisting else _REMEDIES.get(finding.predicate, "")
         lines.append(f"- {finding.message} {remedy}".rstrip() + f" [{finding.id}]")
-    if len(faults) > _MOST_FINDINGS:
-        lines.append(f"- {len(faults) - _MOST_FINDINGS} more findings.")
+    if len(errors) > _MOST_FINDINGS:
+        lines.append(f"- {len(errors) - _MOST_FINDINGS} more findings.")
     return "\n".join(lines)
 
 
@@ -52,12 +52,12 @@ def about_answer(answer: Answer) -> str:
     if answer.freeze:
         return f"Nothing was written. {frozen_by(answer.freeze)} Stop, and tell your user."
     ending = _ENDINGS[answer.state]
-    return f"{ending} {answer.briefing}".strip()
+    return f"{ending} {answer.feedback}".strip()
 
 
 def about_held_edit(answer: Answer) -> str:
     """For an edit that the agent's own tool is not to write."""
     if answer.state != "applied":
         return about_answer(answer)
-    written = _RESHAPED if answer.standing.amendments else _ALREADY_WRITTEN
-    return f"{written} {answer.briefing}".strip()
+    written = _AMENDED if answer.plan.amendments else _ALREADY_WRITTEN
+    return f"{written} {answer.feedback}".strip()

@@ -17,10 +17,10 @@ from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.cli.launch import root_from
 from axiom_tui.cli.options import json_option, outer_option, outer_root, root_option
 from axiom_tui.diff.visible import visible
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.decision import Actor
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
 ENDING_SIGNALS = [
@@ -51,21 +51,21 @@ def cancelling(cancelled: Event) -> Iterator[list[int]]:
 
 
 @dataclass(frozen=True)
-class Call:
-    workspace: Workspace
+class CommandContext:
+    project: Project
     as_json: bool
 
     @property
     def store(self) -> Store:
-        return self.workspace.store
+        return self.project.store
 
     @property
     def actor(self) -> Actor:
-        return self.workspace.actor("cli" if sys.stdin and sys.stdin.isatty() else "script")
+        return self.project.actor("cli" if sys.stdin and sys.stdin.isatty() else "script")
 
     def require_reviewer(self) -> None:
         """For a verb that decides. It comes first, so an agent gets no advice on its options."""
-        require_no_agent(self.workspace.root)
+        require_no_agent(self.project.root)
 
     def answer(self, document: Any) -> None:
         if self.as_json:
@@ -86,15 +86,15 @@ def paint(text: str, colour: str | None) -> str:
     return click.style(text, bold=True) if colour == "bold" else click.style(text, fg=colour)
 
 
-def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
+def project_command(name: str) -> Callable[[Callable[..., int]], click.Command]:
     """Make a command of a function that takes a Call and returns the exit code."""
 
     def decorate(function: Callable[..., int]) -> click.Command:
         @wraps(function)
         def invoke(root: str | None, as_json: bool, **options: Any) -> int:
             profile = options.pop("profile", None) or outer_option("profile")
-            with Workspace(root_from(outer_root() if root is None else root), profile) as workspace:
-                return function(Call(workspace, as_json), **options)
+            with Project(root_from(outer_root() if root is None else root), profile) as project:
+                return function(CommandContext(project, as_json), **options)
 
         return click.command(name)(root_option(json_option(invoke)))
 
@@ -102,7 +102,7 @@ def verb(name: str) -> Callable[[Callable[..., int]], click.Command]:
 
 
 @contextmanager
-def mandate_to_write(call: Call, reason: str) -> Iterator[Mandate]:
+def write_context(call: CommandContext, reason: str) -> Iterator[WriteContext]:
     """Once the write has begun, Ctrl-C and a closed terminal no longer cut it short."""
     handlers = {number: signal.getsignal(number) for number in ENDING_SIGNALS}
 
@@ -118,7 +118,7 @@ def mandate_to_write(call: Call, reason: str) -> Iterator[Mandate]:
                 signal.signal(number, signal.SIG_IGN)
 
     try:
-        yield Mandate(call.actor, reason, progress=progress)
+        yield WriteContext(call.actor, reason, progress=progress)
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

@@ -8,7 +8,7 @@ from axiom_tui.cli.launch import open_app
 from axiom_tui.cli.options import ax_code_option, profile_option
 from axiom_tui.model.errors import AxiomError, Code
 
-_VERBS = (
+_COMMANDS = (
     *("demo", "list", "show", "compile", "check", "test"),
     *("apply", "reject", "dismiss", "reopen", "steer"),
     *("rollback", "recover", "freeze", "log", "status", "verify", "gc"),
@@ -17,20 +17,20 @@ _VERBS = (
 """In the order of `--help`. The command `x` is `x_command` in `commands/x.py`."""
 
 
-class _Verbs(click.Group):
+class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_VERBS)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _VERBS:
+        if cmd_name not in _COMMANDS:
             return None
         module = import_module(f"axiom_tui.cli.commands.{cmd_name}")
-        command: click.Command = getattr(module, f"{cmd_name}_verb")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
 
 @click.group(
-    cls=_Verbs,
+    cls=_Commands,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="REF is a digest, a unique prefix of its hex, or a bundle file. "

@@ -21,21 +21,23 @@ def open_app(
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
     gc.disable()
     from axiom_tui.agents.ancestry import require_no_agent
-    from axiom_tui.review.state.project import Workspace
+    from axiom_tui.review.state.project import Project
+    from axiom_tui.ui.prefetch import Prefetch
 
     folders = dict.fromkeys(root_from(root).resolve() for root in roots) or [root_from(None)]
     for folder in folders:
         require_no_agent(folder.resolve())
     with ExitStack() as stack:
-        workspaces = [stack.enter_context(Workspace(folder, profile)) for folder in folders]
-        for workspace in workspaces if alone else ():
-            workspace.head_start.take()
+        projects = [stack.enter_context(Project(folder, profile)) for folder in folders]
+        prefetch = stack.enter_context(closing(Prefetch()))
+        for project in projects if alone else ():
+            prefetch.start(project.store)
         from axiom_tui.ui.app import ReviewApp
 
         remote = None
         if ax_code is not None:
-            remote = stack.enter_context(ax_code_channel(ax_code, workspaces[0].root))
-        return ReviewApp(*workspaces, remote=remote).run_to_the_end()
+            remote = stack.enter_context(ax_code_channel(ax_code, projects[0].root))
+        return ReviewApp(*projects, remote=remote, prefetch=prefetch).run_to_the_end()
 
 
 def ax_code_channel(url: str, root: Path) -> "closing[AxCodeChannel]":

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from axiom_tui.cli.context import paint
+from axiom_tui.cli.context import CommandContext, paint
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.visible import visible, visible_lines
+from axiom_tui.engine.write.prepare import prepare
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.model.wording import count
 from axiom_tui.review.history.descriptions import (
@@ -14,7 +17,7 @@ from axiom_tui.review.history.descriptions import (
 )
 from axiom_tui.review.preview import text
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.axiom.chain import ChainView
 
 _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
@@ -52,7 +55,7 @@ def _advice(name: str, place: str, message: str) -> str:
     return "  ".join(visible(part) for part in (name, place, message) if part)
 
 
-def plan_summary(plan: Standing) -> dict[str, Any]:
+def plan_summary(plan: PlanState) -> dict[str, Any]:
     return {
         "manifestDigest": plan.digest,
         "name": plan.name,
@@ -65,4 +68,13 @@ def plan_summary(plan: Standing) -> dict[str, Any]:
 
 
 def chain_words(chain: ChainView) -> str:
-    return f"broken: {chain.fault}" if chain.fault else f"ok, {count(len(chain.entries), 'line')}"
+    return f"broken: {chain.error}" if chain.error else f"ok, {count(len(chain.entries), 'line')}"
+
+
+def warn_if_blocked(call: CommandContext, bundle: Bundle) -> None:
+    """The checks know nothing of such things as a create over a file that exists."""
+    if not call.as_json and plan_state_of(call.store, bundle.manifest_digest, bundle).waiting:
+        try:
+            prepare(call.store, bundle)
+        except AxiomError as blocker:
+            call.say(f"It cannot be approved: {blocker}", "red")

@@ -16,7 +16,7 @@ _TRIM_STEPS = (512, 1)
 _LONGEST_SLIDE = 20
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     """`old[old_start:old_end]` became `new[new_start:new_end]`."""
 
     old_start: int
@@ -41,11 +41,11 @@ class Edit(NamedTuple):
         return self.old_end, self.new_end
 
 
-def line_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[Edit]:
+def line_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[LineEdit]:
     """The edits between two `Side.lines`, in order, with unchanged lines between any two."""
     comparison = _Comparison(old, new)
-    comparison.compare(Edit(0, len(old), 0, len(new)), _ANCHOR_WIDTHS)
-    edits: list[Edit] = []
+    comparison.compare(LineEdit(0, len(old), 0, len(new)), _ANCHOR_WIDTHS)
+    edits: list[LineEdit] = []
     for edit in comparison.edits:
         if edit.old_start == edit.old_end or edit.new_start == edit.new_end:
             room = edit.old_start - (edits[-1].old_end + 1 if edits else 0)
@@ -61,9 +61,9 @@ class _Comparison:
         self._old = old
         self._new = new
         self._compared_lines = 0
-        self.edits: list[Edit] = []
+        self.edits: list[LineEdit] = []
 
-    def compare(self, region: Edit, widths: Sequence[int]) -> None:
+    def compare(self, region: LineEdit, widths: Sequence[int]) -> None:
         region = self._trimmed(region)
         if not self._can_afford(region):
             self._add([region])
@@ -77,7 +77,7 @@ class _Comparison:
         else:
             self._compare_by_windows(region, Windows(old, new, region.start))
 
-    def _compare_by_windows(self, rest: Edit, windows: Windows) -> None:
+    def _compare_by_windows(self, rest: LineEdit, windows: Windows) -> None:
         while rest.start != rest.end:
             window = _between(rest.start, windows.end(rest.start, WINDOW_LINES))
             if not self._can_afford(window):
@@ -86,26 +86,28 @@ class _Comparison:
             edits = self._edits_in(window)
             resume = window.end
             if window != rest:
-                edits, resume = _settled(edits, window, windows.end(rest.start, _TRUSTED_LINES))
+                edits, resume = _trusted_part(
+                    edits, window, windows.end(rest.start, _TRUSTED_LINES)
+                )
             self._add(edits)
             rest = _between(resume, rest.end)
 
-    def _can_afford(self, region: Edit) -> bool:
+    def _can_afford(self, region: LineEdit) -> bool:
         lines = self._compared_lines + region.old_count + region.new_count
         return len(self.edits) < MOST_EDITS and lines <= MOST_COMPARED_LINES
 
-    def _edits_in(self, region: Edit) -> list[Edit]:
+    def _edits_in(self, region: LineEdit) -> list[LineEdit]:
         old, new = self._lines(region)
         if _share_no_line(old, new):
             return [region]
         self._compared_lines += len(old) + len(new)
         return _git_edits(old, new, region)
 
-    def _lines(self, region: Edit) -> tuple[Sequence[bytes], Sequence[bytes]]:
+    def _lines(self, region: LineEdit) -> tuple[Sequence[bytes], Sequence[bytes]]:
         old_start, old_end, new_start, new_end = region
         return self._old[old_start:old_end], self._new[new_start:new_end]
 
-    def _trimmed(self, region: Edit) -> Edit:
+    def _trimmed(self, region: LineEdit) -> LineEdit:
         old, new = self._old, self._new
         old_start, old_end, new_start, new_end = region
         for step in _TRIM_STEPS:
@@ -122,9 +124,9 @@ class _Comparison:
             ):
                 old_end -= step
                 new_end -= step
-        return Edit(old_start, old_end, new_start, new_end)
+        return LineEdit(old_start, old_end, new_start, new_end)
 
-    def _add(self, edits: list[Edit]) -> None:
+    def _add(self, edits: list[LineEdit]) -> None:
         """Take the edits of one region, of which the first may touch the last one so far."""
         if not edits or not (edits[0].old_count or edits[0].new_count):
             return
@@ -135,11 +137,11 @@ class _Comparison:
         self.edits += [first, *edits[1:]]
 
 
-def _between(start: Anchor, end: Anchor) -> Edit:
-    return Edit(start[0], end[0], start[1], end[1])
+def _between(start: Anchor, end: Anchor) -> LineEdit:
+    return LineEdit(start[0], end[0], start[1], end[1])
 
 
-def _fits(region: Edit) -> bool:
+def _fits(region: LineEdit) -> bool:
     return max(region.old_count, region.new_count) <= WINDOW_LINES
 
 
@@ -147,7 +149,7 @@ def _share_no_line(old: Sequence[bytes], new: Sequence[bytes]) -> bool:
     return not old or not new or set(old).isdisjoint(new)
 
 
-def _parts(region: Edit, anchors: list[Anchor]) -> Iterator[Edit]:
+def _parts(region: LineEdit, anchors: list[Anchor]) -> Iterator[LineEdit]:
     """Cut the region at as few anchors as will make its parts fit a window."""
     cuts = [(region.old_start + old, region.new_start + new) for old, new in anchors]
     part = _between(region.start, region.start)
@@ -160,7 +162,9 @@ def _parts(region: Edit, anchors: list[Anchor]) -> Iterator[Edit]:
     yield part
 
 
-def _settled(edits: list[Edit], window: Edit, trusted: Anchor) -> tuple[list[Edit], Anchor]:
+def _trusted_part(
+    edits: list[LineEdit], window: LineEdit, trusted: Anchor
+) -> tuple[list[LineEdit], Anchor]:
     """The edits to keep from a window, and where the next window starts.
 
     git lines up the window's two ends, which only roughly belong together, so its last edits go.
@@ -171,7 +175,7 @@ def _settled(edits: list[Edit], window: Edit, trusted: Anchor) -> tuple[list[Edi
     return edits, window.end
 
 
-def _git_edits(old: Sequence[bytes], new: Sequence[bytes], region: Edit) -> list[Edit]:
+def _git_edits(old: Sequence[bytes], new: Sequence[bytes], region: LineEdit) -> list[LineEdit]:
     import pygit2
 
     # The patch points into both buffers and does not keep them alive.
@@ -189,7 +193,7 @@ def _git_edits(old: Sequence[bytes], new: Sequence[bytes], region: Edit) -> list
         # git counts from 1, but names an empty range by the line before it.
         old_start = region.old_start + hunk.old_start - bool(old_count)
         new_start = region.new_start + hunk.new_start - bool(new_count)
-        edits.append(Edit(old_start, old_start + old_count, new_start, new_start + new_count))
+        edits.append(LineEdit(old_start, old_start + old_count, new_start, new_start + new_count))
     return edits
 
 
@@ -198,7 +202,7 @@ def _buffer(lines: Sequence[bytes]) -> bytes:
     return b"".join([line[:-1] + b".\n" if line[-1] == 0x0A else line + b"+\n" for line in lines])
 
 
-def _slid(edit: Edit, lines: Sequence[bytes], room: int) -> Edit:
+def _slid(edit: LineEdit, lines: Sequence[bytes], room: int) -> LineEdit:
     """Move a block that was only added or only removed up to where it reads as a whole."""
     start, end = edit[:2] if edit.old_count else edit[2:]
     reach = 0
@@ -212,4 +216,4 @@ def _slid(edit: Edit, lines: Sequence[bytes], room: int) -> Edit:
         return not last.isspace(), len(first) - len(first.lstrip())
 
     best = min(range(reach + 1), key=awkwardness)
-    return Edit(*(index - best for index in edit))
+    return LineEdit(*(index - best for index in edit))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import NamedTuple
 
-from axiom_tui.diff.edits import Edit, line_edits
+from axiom_tui.diff.edits import LineEdit, line_edits
 
 _OPENING, _CLOSING = b"<<<<<<< ", b">>>>>>> "
 
@@ -43,13 +43,15 @@ def has_markers(content: bytes, labels: tuple[str, str]) -> bool:
     return _OPENING + labels[0].encode() in content or _CLOSING + labels[1].encode() in content
 
 
-def _clusters(sides: list[list[Edit]]) -> Iterator[tuple[int, int, tuple[list[Edit], list[Edit]]]]:
+def _clusters(
+    sides: list[list[LineEdit]],
+) -> Iterator[tuple[int, int, tuple[list[LineEdit], list[LineEdit]]]]:
     """Stretches of the base, each with the edits of both sides that touch it."""
     in_order = sorted((edit, side) for side, edits in enumerate(sides) for edit in edits)
     index = 0
     while index < len(in_order):
         start = end = in_order[index][0].old_start
-        cluster: tuple[list[Edit], list[Edit]] = [], []
+        cluster: tuple[list[LineEdit], list[LineEdit]] = [], []
         while index < len(in_order) and in_order[index][0].old_start <= end:
             edit, side = in_order[index]
             cluster[side].append(edit)
@@ -58,7 +60,7 @@ def _clusters(sides: list[list[Edit]]) -> Iterator[tuple[int, int, tuple[list[Ed
 
 
 def _stretch(
-    base: list[bytes], side: list[bytes], edits: list[Edit], start: int, end: int
+    base: list[bytes], side: list[bytes], edits: list[LineEdit], start: int, end: int
 ) -> bytes:
     """What one side has in place of `base[start:end]`."""
     if not edits:

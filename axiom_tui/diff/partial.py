@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from axiom_tui.diff.edits import Edit
+from axiom_tui.diff.edits import LineEdit
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.rows import Row
 from axiom_tui.diff.side import Side
@@ -34,7 +34,7 @@ def without(diff: FileDiff, unwanted: Iterable[Row]) -> bytes:
 
 
 def _picked(
-    diff: FileDiff, edit: Edit, kept: set[int | None], dropped: set[int | None]
+    diff: FileDiff, edit: LineEdit, kept: set[int | None], dropped: set[int | None]
 ) -> Iterator[_Line]:
     old, new = range(edit.old_start, edit.old_end), range(edit.new_start, edit.new_end)
     is_touched = not (kept.isdisjoint(old) and dropped.isdisjoint(new))

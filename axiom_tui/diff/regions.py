@@ -17,31 +17,31 @@ _CREDIBLE_SHARE = 0.1
 
 def find_anchors(old: Sequence[bytes], new: Sequence[bytes], width: int) -> list[Anchor]:
     """Rising pairs of indexes at which a run of `width` lines occurs once in each file."""
-    old_runs, new_runs = _runs(old, width), _runs(new, width)
+    old_runs, new_runs = _spans(old, width), _spans(new, width)
     stride = max(1, min(_WIDEST_STRIDE, min(len(old), len(new)) // _FEWEST_SAMPLES))
     samples = old_runs[::stride]
     wanted = set(samples)
-    new_hits = [index for index, run in enumerate(new_runs) if run in wanted]
+    new_hits = [index for index, span in enumerate(new_runs) if span in wanted]
     new_index = {new_runs[index]: index for index in new_hits}
     new_counts = Counter(new_runs[index] for index in new_hits)
-    old_counts = Counter(run for run in old_runs if run in wanted)
+    old_counts = Counter(span for span in old_runs if span in wanted)
     unique = [
-        (number * stride, new_index[run])
-        for number, run in enumerate(samples)
-        if old_counts[run] == 1 and new_counts[run] == 1
+        (number * stride, new_index[span])
+        for number, span in enumerate(samples)
+        if old_counts[span] == 1 and new_counts[span] == 1
     ]
     chain = _longest_rising(unique)
     # In a repetitive file, one rare line that moved would pull all the rest out of step.
-    shared = sum(run in new_index for run in samples)
+    shared = sum(span in new_index for span in samples)
     return chain if len(chain) >= shared * _CREDIBLE_SHARE else []
 
 
-def _runs(lines: Sequence[bytes], width: int) -> Sequence[Hashable]:
+def _spans(lines: Sequence[bytes], width: int) -> Sequence[Hashable]:
     if width == 1:
         return lines
     # A collision only misplaces a cut: no line is taken to be unchanged on its word.
     shifted = [islice(lines, offset, None) for offset in range(width)]
-    return [hash(run) for run in zip(*shifted, strict=False)]
+    return [hash(span) for span in zip(*shifted, strict=False)]
 
 
 def _longest_rising(pairs: list[Anchor]) -> list[Anchor]:

@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.headings import heading_above
 
-Kind = Literal["hunk", "same", "change"]
+RowKind = Literal["hunk", "same", "change"]
 
 
 class Row(NamedTuple):
     """`old` and `new` index `Side.lines`. A hunk row stands for `hidden` lines from there on."""
 
-    kind: Kind
+    kind: RowKind
     old: int | None
     new: int | None
     hidden: int = 0
@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
 class _Block(NamedTuple):
     first_row: int
-    kind: Kind
+    kind: RowKind
     old_start: int
     new_start: int
     old_count: int
@@ -119,7 +119,7 @@ class Rows:
         self._add("same", old + top + hidden, new + top + hidden, bottom, bottom)
         return hunk_row
 
-    def _add(self, kind: Kind, old: int, new: int, old_count: int, new_count: int) -> None:
+    def _add(self, kind: RowKind, old: int, new: int, old_count: int, new_count: int) -> None:
         if old_count or new_count:
             block = _Block(self._length, kind, old, new, old_count, new_count)
             self._blocks.append(block)

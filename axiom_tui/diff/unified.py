@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 
-from axiom_tui.diff.edits import Edit, line_edits
+from axiom_tui.diff.edits import LineEdit, line_edits
 from axiom_tui.model.bundle import is_plain_text
 
 _CONTEXT = 3
@@ -35,8 +35,8 @@ def _file_lines(path: bytes, old: bytes | None, new: bytes | None) -> Iterator[b
         yield from _hunk_lines(hunk, old_lines, new_lines)
 
 
-def _hunks(edits: list[Edit]) -> list[list[Edit]]:
-    hunks: list[list[Edit]] = []
+def _hunks(edits: list[LineEdit]) -> list[list[LineEdit]]:
+    hunks: list[list[LineEdit]] = []
     for edit in edits:
         if hunks and edit.old_start - hunks[-1][-1].old_end <= 2 * _CONTEXT:
             hunks[-1].append(edit)
@@ -45,7 +45,7 @@ def _hunks(edits: list[Edit]) -> list[list[Edit]]:
     return hunks
 
 
-def _hunk_lines(hunk: list[Edit], old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
+def _hunk_lines(hunk: list[LineEdit], old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
     first, last = hunk[0], hunk[-1]
     before, after = min(_CONTEXT, first.old_start), min(_CONTEXT, len(old) - last.old_end)
     old_range = _range(first.old_start - before, last.old_end + after)

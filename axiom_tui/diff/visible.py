@@ -31,24 +31,24 @@ _LINE_BREAK = re.compile(r"\r?\n")
 # Whatever this layer writes between angle quotes, line endings included.
 _TOKEN = re.compile(r"‹(?:[A-Z][A-Z0-9]{1,3}|U\+[0-9A-F]+|0x[0-9A-F]+|[0-9]+ spaces|no newline)›")
 
-Kind = Literal["space", "code", "hidden", "lookalike"]
+EscapeKind = Literal["space", "code", "hidden", "lookalike"]
 
 
-class Mark(NamedTuple):
+class Escape(NamedTuple):
     """`text[start:end]` is drawn as `shown`. "hidden" and "lookalike" should alarm a reviewer."""
 
     start: int
     end: int
     shown: str
-    kind: Kind
+    kind: EscapeKind
 
 
 def visible(text: str) -> str:
     parts = []
     position = 0
-    for mark in marks(text):
-        parts += [text[position : mark.start], mark.shown]
-        position = mark.end
+    for escape in escapes(text):
+        parts += [text[position : escape.start], escape.shown]
+        position = escape.end
     parts.append(text[position:])
     return "".join(parts)
 
@@ -57,7 +57,7 @@ def visible_lines(text: str) -> list[str]:
     return [visible(line) for line in _LINE_BREAK.split(text)]
 
 
-def marks(text: str) -> list[Mark]:
+def escapes(text: str) -> list[Escape]:
     """What to draw in place of the text's own characters, in order and without overlaps."""
     if text.isascii() and text.isprintable() and not text.endswith(" ") and _GAP not in text:
         return []
@@ -65,20 +65,20 @@ def marks(text: str) -> list[Mark]:
     return _with_tab_stops(text, found) if "\t" in text else found
 
 
-def _space_marks(text: str) -> Iterator[Mark]:
+def _space_marks(text: str) -> Iterator[Escape]:
     if _GAP in text:
         for gap in _GAPS.finditer(text):
             # A gap this wide pushes whatever follows it off the screen.
-            yield Mark(gap.start(), gap.end(), f"‹{len(gap.group())} spaces›", "hidden")
+            yield Escape(gap.start(), gap.end(), f"‹{len(gap.group())} spaces›", "hidden")
     end = len(text.rstrip(" "))
     trailing = len(text) - end
     if 0 < trailing < LONG_GAP:
-        yield Mark(end, len(text), TRAILING_SPACE * trailing, "space")
+        yield Escape(end, len(text), TRAILING_SPACE * trailing, "space")
     if text.endswith(TRAILING_SPACE, 0, end):
         yield _spell(text, end - 1, "code")
 
 
-def _character_marks(text: str) -> list[Mark]:
+def _character_marks(text: str) -> list[Escape]:
     found = {index: _spell(text, index, "lookalike") for index in lookalike_indexes(text)}
     cluster_end = 0
     for match in _NOT_PLAIN.finditer(text):
@@ -91,8 +91,8 @@ def _character_marks(text: str) -> list[Mark]:
             if not (has_base and _reads_true(text[index - 1], text[index:cluster_end])):
                 for each in range(index, cluster_end):
                     found[each] = _spell(text, each, "code")
-        elif mark := _mark_of(text, index):
-            found[index] = mark
+        elif escape := _mark_of(text, index):
+            found[index] = escape
     return list(found.values())
 
 
@@ -103,10 +103,10 @@ def _stands_for_itself(character: str) -> bool:
     return unicodedata.is_normalized("NFC", character)
 
 
-def _mark_of(text: str, index: int) -> Mark | None:
+def _mark_of(text: str, index: int) -> Escape | None:
     character = text[index]
     if character == "\t":
-        return Mark(index, index + 1, TAB, "space")
+        return Escape(index, index + 1, TAB, "space")
     if character == "‹" and not _TOKEN.match(text, index):
         return None
     if is_unseen(character):
@@ -127,18 +127,18 @@ def _reads_true(base: str, combining: str) -> bool:
     return unicodedata.is_normalized("NFC", base + combining)
 
 
-def _spell(text: str, index: int, kind: Kind) -> Mark:
-    return Mark(index, index + 1, spelled(text[index]), kind)
+def _spell(text: str, index: int, kind: EscapeKind) -> Escape:
+    return Escape(index, index + 1, spelled(text[index]), kind)
 
 
-def _with_tab_stops(text: str, found: list[Mark]) -> list[Mark]:
+def _with_tab_stops(text: str, found: list[Escape]) -> list[Escape]:
     padded = []
     position = column = 0
-    for mark in found:
-        column += cell_len(text[position : mark.start])
-        if mark.shown == TAB:
-            mark = mark._replace(shown=TAB.ljust(TAB_CELLS - column % TAB_CELLS))
-        padded.append(mark)
-        column += len(mark.shown)
-        position = mark.end
+    for escape in found:
+        column += cell_len(text[position : escape.start])
+        if escape.shown == TAB:
+            escape = escape._replace(shown=TAB.ljust(TAB_CELLS - column % TAB_CELLS))
+        padded.append(escape)
+        column += len(escape.shown)
+        position = escape.end
     return padded

@@ -15,7 +15,7 @@ from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import well_formed
 from axiom_tui.model.limits import MIB
-from axiom_tui.model.paths import path_faults
+from axiom_tui.model.paths import path_errors
 from axiom_tui.model.wire import (
     API_VERSION,
     ApiVersion,
@@ -148,7 +148,7 @@ def _is_folder(status: os.stat_result) -> bool:
 
 def _is_valid(path: str) -> bool:
     try:
-        return not path_faults(well_formed(path))
+        return not path_errors(well_formed(path))
     except ValueError:
         return False
 

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from axiom_tui.agents.mcp.context import Call
-from axiom_tui.agents.mcp.registry import CORE, TOOLS
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.agents.mcp.tool import READS, Reply, Tool, tool
 from axiom_tui.model.wire import Count, Omittable, Wire
@@ -37,14 +36,14 @@ class FoundTools(Wire):
 
 
 @tool(READS, FoundTools, queues=False)
-def tool_search(call: Call, arguments: SearchArguments) -> Reply:
+def tool_search(call: ToolCall, arguments: SearchArguments) -> Reply:
     """Find further axiom tools and add them to your list. There are tools to read and grep files,
     search past reviews, compile and apply plans with patches or large files, run checks, rehearse
     or roll back a plan, and see the status."""
     available = [
         each
-        for each in TOOLS.values()
-        if each.name not in CORE and each.runs_under(call.settings.autonomy)
+        for each in call.service.tools.searchable.values()
+        if each.runs_under(call.settings.autonomy)
     ]
     terms = set(re.findall(r"[^\W_]+", arguments.query.lower())) - {"axiom"}  # all names have it
     scores = {each.name: _score(each, terms) for each in available}
@@ -52,13 +51,14 @@ def tool_search(call: Call, arguments: SearchArguments) -> Reply:
     named = "axiom_" + arguments.query.strip().lower().removeprefix("axiom_")
     ranked = sorted(scores, key=lambda name: (name != named, -scores[name], name))
     names = [name for name in ranked if scores[name]][: arguments.limit]
-    call.service.enabled.add(names)
+    call.service.tools.enable(names)
+    found_tools = [call.service.tools.searchable[name] for name in names]
     notice = (
         "These tools are in your list now, each with its schema."
         if names
         else f"No tool matches. Search for one of: {', '.join(scores)}"
     )
-    found = FoundTools(tools=_described(names), available=len(available), notice=notice)
+    found = FoundTools(tools=_described(found_tools), available=len(available), notice=notice)
     return Reply(found, whole=True)
 
 
@@ -71,12 +71,12 @@ def _score(candidate: Tool, terms: set[str]) -> int:
     return sum(points for points, text in places for term in terms if term in text)
 
 
-def _described(names: list[str]) -> list[FoundTool]:
+def _described(tools: list[Tool]) -> list[FoundTool]:
     described, room = [], _SCHEMA_CHARACTERS
-    for name in names:
-        schema = full_schema_of(TOOLS[name].arguments)
+    for each in tools:
+        schema = full_schema_of(each.arguments)
         size = len(json.dumps(schema))
-        entry: dict[str, Any] = {"name": name, "description": TOOLS[name].manual}
+        entry: dict[str, Any] = {"name": each.name, "description": each.manual}
         if size <= room:
             room -= size
             described.append(FoundTool(**entry, input_schema=schema))

@@ -36,13 +36,13 @@ def image_of(version: Version | None) -> str:
     return version.sha256 if version else ABSENT
 
 
-Kind = Literal["left-out", "edited", "merged"]
+AmendmentKind = Literal["left-out", "edited", "merged"]
 
 
 class Amendment(NamedTuple):
     """The plan would have left the file as `was`, and now leaves it as `now`."""
 
-    kind: Kind
+    kind: AmendmentKind
     path: str
     was: Version | None
     now: Version | None

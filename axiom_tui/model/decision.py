@@ -1,11 +1,11 @@
 """Our record of who decided what."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
 from axiom_tui.model.change import Change, Version
 
-Action = Literal[
+DecisionAction = Literal[
     "approve",
     "diverge",
     "reject",
@@ -21,10 +21,10 @@ Action = Literal[
 ]
 """`diverge`: an agent's tool wrote something other than what was approved, and this is what."""
 Via = Literal["tui", "cli", "script", "auto"]
-Outcome = Literal["done", "undone", "continued", "handed"]
+WriteOutcome = Literal["done", "undone", "continued", "handed"]
 """`continued`: a recovery that carried on an earlier decision's undo, and shares its chain line.
 `handed`: the agent's own tool is to do the writing."""
-Mark = Literal["committed", "rolled-back"]
+JournalPhase = Literal["committed", "rolled-back"]
 
 
 class Actor(NamedTuple):
@@ -48,16 +48,23 @@ NO_PLAN = ""
 class Inverse:
     """What makes a write an undo, and that no manifest can say. It never comes from an agent."""
 
-    marks: dict[str, Mark] = field(default_factory=dict)
+    phases: dict[str, JournalPhase] = field(default_factory=dict)
     """The phase that the journals of other plans get, by digest."""
     modes: dict[str, int] = field(default_factory=dict)
     """The exact permission bits to restore, by path."""
     folders: list[str] = field(default_factory=list)
     """To remove if they end up empty."""
 
+    def to_wire(self) -> dict[str, Any]:
+        return {"marks": self.phases, "modes": self.modes, "folders": self.folders}
+
+    @classmethod
+    def from_wire(cls, wire: dict[str, Any]) -> Self:
+        return cls(wire["marks"], wire["modes"], wire["folders"])
+
 
 @dataclass(frozen=True)
-class Write:
+class ChangeSet:
     """What a decision was about to do to the tree."""
 
     changes: list[Change]
@@ -65,17 +72,17 @@ class Write:
     inverse: Inverse | None = None
 
     @property
-    def marks_reversed(self) -> dict[str, Mark]:
+    def phases_reversed(self) -> dict[str, JournalPhase]:
         """The marks of a write that takes this one back."""
-        marks = self.inverse.marks if self.inverse else {}
-        return {digest: opposite(mark) for digest, mark in marks.items()}
+        phases = self.inverse.phases if self.inverse else {}
+        return {digest: opposite(phase) for digest, phase in phases.items()}
 
     def to_wire(self) -> dict[str, Any]:
         changes = [
             {"path": path, "before": _version_to_wire(before), "after": _version_to_wire(after)}
             for path, before, after in self.changes
         ]
-        inverse = asdict(self.inverse) if self.inverse else None
+        inverse = self.inverse.to_wire() if self.inverse else None
         return {"changes": changes, "newFolders": self.new_folders, "inverse": inverse}
 
     @classmethod
@@ -84,7 +91,9 @@ class Write:
             Change(each["path"], _version(each["before"]), _version(each["after"]))
             for each in wire["changes"]
         ]
-        return cls(changes, wire["newFolders"], wire["inverse"] and Inverse(**wire["inverse"]))
+        return cls(
+            changes, wire["newFolders"], wire["inverse"] and Inverse.from_wire(wire["inverse"])
+        )
 
 
 @dataclass(frozen=True)
@@ -92,14 +101,14 @@ class Decision:
     seq: int
     review: int | None
     digest: str
-    action: Action
+    action: DecisionAction
     actor: Actor
     at: str
     branch: str | None
     commit: str | None
     reason: str
     hash: str
-    outcome: Outcome | None
+    outcome: WriteOutcome | None
     """For a decision to write: whether the write stood, once that is known."""
 
     @property
@@ -125,8 +134,8 @@ class Decision:
         }
 
 
-def opposite(mark: Mark) -> Mark:
-    return "rolled-back" if mark == "committed" else "committed"
+def opposite(phase: JournalPhase) -> JournalPhase:
+    return "rolled-back" if phase == "committed" else "committed"
 
 
 def _version_to_wire(version: Version | None) -> dict[str, str] | None:

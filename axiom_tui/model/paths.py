@@ -24,7 +24,7 @@ _RESERVED_DIRECTORY = re.compile(r"(?:^|/)(?:\.git|\.axiom|(?:git|axiom)~[0-9]+)
 _IGNORED_BY_HFS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 _LINE_SEPARATOR = re.compile("[\u2028\u2029]")
 
-FAULT_TEXT = {
+PATH_ERROR_TEXT = {
     Code.PATH_NOT_RELATIVE_POSIX: "must be relative and use forward slashes",
     Code.PATH_NOT_NFC: "must be in Unicode form NFC",
     Code.PATH_INVALID_CHAR: 'must not hold control characters or any of < > : " | ? *',
@@ -38,24 +38,24 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def path_faults(path: str) -> list[Code]:
+def path_errors(path: str) -> list[Code]:
     """Every rule of AXIOM's that the path breaks, in AXIOM's order."""
     if _PLAINLY_FINE.fullmatch(path) and len(path) <= MAX_PATH_UNITS:
         return []
-    faults = []
+    errors = []
     if not 1 <= utf16_length(path) <= MAX_PATH_UNITS:
-        faults.append(Code.PATH_SEGMENT)
+        errors.append(Code.PATH_SEGMENT)
     if _NOT_RELATIVE.search(path):
-        faults.append(Code.PATH_NOT_RELATIVE_POSIX)
+        errors.append(Code.PATH_NOT_RELATIVE_POSIX)
     if not unicodedata.is_normalized("NFC", path):
-        faults.append(Code.PATH_NOT_NFC)
+        errors.append(Code.PATH_NOT_NFC)
     if _INVALID_CHAR.search(path):
-        faults.append(Code.PATH_INVALID_CHAR)
-    if Code.PATH_SEGMENT not in faults and _BAD_SEGMENT.search(path):
-        faults.append(Code.PATH_SEGMENT)
+        errors.append(Code.PATH_INVALID_CHAR)
+    if Code.PATH_SEGMENT not in errors and _BAD_SEGMENT.search(path):
+        errors.append(Code.PATH_SEGMENT)
     if _DEVICE.search(path):
-        faults.append(Code.PATH_RESERVED_NAME)
-    return faults
+        errors.append(Code.PATH_RESERVED_NAME)
+    return errors
 
 
 def parents_of(path: str) -> list[str]:

@@ -78,7 +78,7 @@ class Finding(Wire):
 
     @property
     def waiver(self) -> dict[str, Any] | None:
-        """`decision`, `by`, `reason` and `standing`, if the finding was waived."""
+        """`decision`, `by`, `reason` and `plan`, if the finding was waived."""
         waiver = self.facts.get("waived")
         return waiver if isinstance(waiver, dict) else None
 
@@ -110,5 +110,5 @@ class CheckReport(Wire):
 @dataclass(frozen=True)
 class Assessment:
     report: CheckReport | None = None
-    obstacle: AxiomError | None = None
+    blocker: AxiomError | None = None
     signals: list[Signal] = field(default_factory=list)

@@ -56,7 +56,7 @@ class VerifyRun(NamedTuple):
         }
 
 
-class Result(NamedTuple):
+class VerifyResult(NamedTuple):
     """A run, as it bears on a plan today."""
 
     run: VerifyRun

@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_camel
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import compact_json, parse_json, plain_json, well_formed
 from axiom_tui.model.limits import MAX_SAFE_INTEGER
-from axiom_tui.model.paths import FAULT_TEXT, path_faults
+from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors
 
 _FROM_WIRE = object()
 _T = TypeVar("_T")
@@ -100,8 +100,8 @@ def _not_null(value: Any, info: ValidationInfo) -> Any:
 
 
 def _relative_path(path: str) -> str:
-    if faults := path_faults(well_formed(path)):
-        raise ValueError(f"a path {FAULT_TEXT[faults[0]]} ({faults[0]})")
+    if errors := path_errors(well_formed(path)):
+        raise ValueError(f"a path {PATH_ERROR_TEXT[errors[0]]} ({errors[0]})")
     return path
 
 

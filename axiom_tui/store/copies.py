@@ -9,7 +9,7 @@ from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.store import layout
 from axiom_tui.store.data_dir import make_review_folder
 from axiom_tui.store.fs.atomic import Batch
-from axiom_tui.store.fs.tree import Signature, Tree
+from axiom_tui.store.fs.tree import StatKey, Tree
 
 _COPY_NAME = re.compile(r"[0-9a-f]{64}\.zst")
 
@@ -17,7 +17,7 @@ _COPY_NAME = re.compile(r"[0-9a-f]{64}\.zst")
 class Copies:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._found_sound: dict[str, Signature] = {}
+        self._found_sound: dict[str, StatKey] = {}
 
     def hashes(self) -> list[str]:
         names = self._tree.entries(layout.COPIES)
@@ -57,13 +57,13 @@ class Copies:
 
     def _is_sound(self, sha256: str, content: bytes) -> bool:
         """A copy that has not been touched since we compared it is not unpacked again."""
-        signature = self._tree.signature(path_of(sha256))
-        if signature is None:
+        stat_key = self._tree.stat_key(path_of(sha256))
+        if stat_key is None:
             return False
-        if self._found_sound.get(sha256) != signature:
+        if self._found_sound.get(sha256) != stat_key:
             if self._unpack(sha256) != content:
                 return False
-            self._found_sound[sha256] = signature
+            self._found_sound[sha256] = stat_key
         return True
 
     def _unpack(self, sha256: str) -> bytes | None:

@@ -21,7 +21,7 @@ def make_review_folder(tree: Tree) -> int:
     It starts private. Once its owner opens it to a group, what is put in it follows.
     """
     status = tree.stat(layout.REVIEW)
-    if status is None or not stat.S_ISDIR(status.st_mode) or not tree.signature(_IGNORE_FILE):
+    if status is None or not stat.S_ISDIR(status.st_mode) or not tree.stat_key(_IGNORE_FILE):
         with Batch(tree) as batch:
             for made in tree.make_folder(layout.REVIEW, 0o700):
                 batch.changed(made)
@@ -32,5 +32,5 @@ def make_review_folder(tree: Tree) -> int:
 
 def keep_out_of_git(tree: Tree) -> None:
     """A rejected secret stays in its bundle, which `git add .` must not pick up."""
-    if not tree.signature(layout.IGNORE_FILE):
+    if not tree.stat_key(layout.IGNORE_FILE):
         publish(tree, layout.IGNORE_FILE, "".join(f"{line}\n" for line in _RUNTIME_DATA).encode())

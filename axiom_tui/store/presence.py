@@ -43,11 +43,11 @@ class Presence:
         """Does nothing where there is no database yet, or it cannot be written."""
         tree = self._tree
         with suppress(OSError, AxiomError):
-            if tree.signature(self._path):
+            if tree.stat_key(self._path):
                 if time.monotonic() >= self._due:
                     tree.touch(self._path)
                     self._due = time.monotonic() + leases.HEARTBEAT_SECONDS
-            elif tree.signature(layout.DATABASE):
+            elif tree.stat_key(layout.DATABASE):
                 publish(tree, self._path, compact_json(self._fields), make_review_folder(tree))
 
     def end(self) -> None:
@@ -60,14 +60,14 @@ def app_is_open(tree: Tree) -> bool:
 
 def waiters(tree: Tree) -> list[Waiter]:
     found = []
-    for holder in _live(tree, "waiter"):
-        match holder.fields.get("waiter"):
+    for lease in _live(tree, "waiter"):
+        match lease.fields.get("waiter"):
             case [str(digest), str(agent), bool(writes)]:
                 found.append(Waiter(digest, agent, writes))
     return found
 
 
-def _live(tree: Tree, kind: Literal["app", "waiter"]) -> list[leases.Holder]:
+def _live(tree: Tree, kind: Literal["app", "waiter"]) -> list[leases.Lease]:
     with suppress(OSError, AxiomError):
-        return leases.live_holders(tree, layout.PRESENT, f".{kind}", sweep=True)
+        return leases.live_leases(tree, layout.PRESENT, f".{kind}", sweep=True)
     return []

@@ -13,7 +13,13 @@ from axiom_tui.store.axiom import leases
 from axiom_tui.store.data_dir import make_review_folder
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
-from axiom_tui.store.session_files import RUNS, calls_flag, mail_flag, run_file, shell_calls
+from axiom_tui.store.session_files import (
+    SESSIONS,
+    calls_flag,
+    outbox_flag,
+    session_file,
+    shell_calls,
+)
 
 Through = Literal["mcp", "hook"]
 
@@ -25,7 +31,7 @@ _RUNNING, _ENDED = ".run", ".ended"
 _KEPT_SECONDS = 7 * 24 * 3600
 
 
-class Run(NamedTuple):
+class Session(NamedTuple):
     id: str
     agent: str
     through: str
@@ -34,87 +40,89 @@ class Run(NamedTuple):
     """The server's process, or the agent's for a hook. None if it cannot be seen from here."""
 
 
-def announce(tree: Tree, run: str, agent: str, through: Through, pid: int) -> None:
+def announce(tree: Tree, session: str, agent: str, through: Through, pid: int) -> None:
     """Say that the run is active now. Does nothing where there is no database, or no access."""
     with suppress(OSError, AxiomError):
-        known = leases.read_holder(tree, run_file(run))
+        known = leases.read_lease(tree, session_file(session))
         if known and known.fields.get("pid") == pid:
-            tree.touch(run_file(run))
-        elif tree.signature(layout.DATABASE):
-            fields = {"run": run, "agent": agent, "through": through, "pid": pid}
+            tree.touch(session_file(session))
+        elif tree.stat_key(layout.DATABASE):
+            fields = {"run": session, "agent": agent, "through": through, "pid": pid}
             record = compact_json(fields | {"hostname": _pid_scope()})
-            publish(tree, run_file(run), record, make_review_folder(tree))
+            publish(tree, session_file(session), record, make_review_folder(tree))
 
 
-def end(tree: Tree, run: str) -> None:
+def end(tree: Tree, session: str) -> None:
     """A session's record is kept aside, since its background processes can outlive it."""
     with suppress(OSError, AxiomError):
-        record = leases.read_holder(tree, run_file(run))
+        record = leases.read_lease(tree, session_file(session))
         if record and record.fields.get("through") == "hook":
-            ended = run_file(run).removesuffix(_RUNNING) + _ENDED
+            ended = session_file(session).removesuffix(_RUNNING) + _ENDED
             publish(tree, ended, compact_json(record.fields), make_review_folder(tree))
-        tree.remove_all(shell_calls(run))
-    for path in (run_file(run), mail_flag(run), calls_flag(run)):
+        tree.remove_all(shell_calls(session))
+    for path in (session_file(session), outbox_flag(session), calls_flag(session)):
         leases.give_up(tree, path)
 
 
-def live_runs(tree: Tree) -> list[Run]:
+def live_sessions(tree: Tree) -> list[Session]:
     """The most recently active first. Those whose process has gone are ended."""
-    runs = []
-    for record, run in _records(tree, _RUNNING):
-        is_gone = not leases.is_running(run.pid) if run.pid else record.silent_for(_KEPT_SECONDS)
+    found = []
+    for record, session in _records(tree, _RUNNING):
+        is_gone = (
+            not leases.is_running(session.pid) if session.pid else record.silent_for(_KEPT_SECONDS)
+        )
         if is_gone:
-            end(tree, run.id)
+            end(tree, session.id)
         else:
-            runs.append(run)
-    return sorted(runs, key=lambda each: -each.active_at)
+            found.append(session)
+    return sorted(found, key=lambda each: -each.active_at)
 
 
-def recent_sessions(tree: Tree) -> list[Run]:
+def recent_sessions(tree: Tree) -> list[Session]:
     """The hook's sessions, running or ended. It writes nothing."""
-    return [run for _, run in _records(tree, _RUNNING, _ENDED) if run.through == "hook"]
+    return [session for _, session in _records(tree, _RUNNING, _ENDED) if session.through == "hook"]
 
 
-def is_in_shell_call(tree: Tree, run: str) -> bool:
-    return bool(tree.entries(shell_calls(run)))
+def is_in_shell_call(tree: Tree, session: str) -> bool:
+    return bool(tree.entries(shell_calls(session)))
 
 
 def sweep(tree: Tree) -> None:
     for record, _ in _records(tree, _ENDED):
         if record.silent_for(_KEPT_SECONDS):
             leases.give_up(tree, record.path)
-    if not live_runs(tree):
-        tree.remove_if_empty(RUNS)
+    if not live_sessions(tree):
+        tree.remove_if_empty(SESSIONS)
 
 
-def raise_flag(tree: Tree, run: str | None) -> None:
+def raise_flag(tree: Tree, session: str | None) -> None:
     """If this fails, the mail waits for the run's next edit."""
-    if run:
-        _put_flag(tree, run, mail_flag(run))
+    if session:
+        _put_flag(tree, session, outbox_flag(session))
 
 
-def flag_calls(tree: Tree, run: str) -> None:
-    _put_flag(tree, run, calls_flag(run))
+def flag_calls(tree: Tree, session: str) -> None:
+    _put_flag(tree, session, calls_flag(session))
 
 
-def lower_flag(tree: Tree, run: str) -> None:
-    if tree.signature(mail_flag(run)):
-        tree.remove(mail_flag(run))
+def lower_flag(tree: Tree, session: str) -> None:
+    if tree.stat_key(outbox_flag(session)):
+        tree.remove(outbox_flag(session))
 
 
-def _put_flag(tree: Tree, run: str, flag: str) -> None:
+def _put_flag(tree: Tree, session: str, flag: str) -> None:
     with suppress(OSError, AxiomError):
-        if tree.signature(run_file(run)):
+        if tree.stat_key(session_file(session)):
             publish(tree, flag, b"", make_review_folder(tree))
 
 
-def _records(tree: Tree, *endings: str) -> Iterator[tuple[leases.Holder, Run]]:
-    for name in tree.entries(RUNS):
-        record = leases.read_holder(tree, f"{RUNS}/{name}") if name.endswith(endings) else None
+def _records(tree: Tree, *endings: str) -> Iterator[tuple[leases.Lease, Session]]:
+    for name in tree.entries(SESSIONS):
+        record = leases.read_lease(tree, f"{SESSIONS}/{name}") if name.endswith(endings) else None
         match record and record.fields:
-            case {"run": str(run), "agent": str(agent), "through": str(through)} if record:
+            case {"run": str(session), "agent": str(agent), "through": str(through)} if record:
                 pid = record.fields.get("pid") if record.host == _pid_scope() else None
-                yield record, Run(run, agent, through, record.touched, pid)
+                yield record, Session(session, agent, through, record.touched, pid)
 
 
 def _pid_scope() -> str:

@@ -12,20 +12,20 @@ from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.decisions import Decisions, Waivers
 from axiom_tui.store.db.feedback import Comments, Notes
 from axiom_tui.store.db.foreign_writes import ForeignWrites
-from axiom_tui.store.db.plan_index import Catalogue, ChangedLines
+from axiom_tui.store.db.plan_index import ChangedLines, PlanIndex
 from axiom_tui.store.db.pruned import Pruned
 from axiom_tui.store.db.reviews import Reviews
 from axiom_tui.store.db.skills import Skills
 from axiom_tui.store.db.verify_runs import VerifyRuns
-from axiom_tui.store.db.viewed import Marks
+from axiom_tui.store.db.viewed import ViewedFiles
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.history import GitHistory
 
 
 class Store:
-    """Making one touches nothing on disk. One that is only `looking` makes no database."""
+    """Making one touches nothing on disk. One that is only `read_only` makes no database."""
 
-    def __init__(self, root: Path, looking: bool = False) -> None:
+    def __init__(self, root: Path, read_only: bool = False) -> None:
         if not root.is_dir():
             message = f"{root} is not a folder. Give the project's folder as the root."
             raise AxiomError(Code.ROOT_NOT_DIR, message)
@@ -35,12 +35,12 @@ class Store:
         self.journals = Journals(self.tree)
         self.chain = Chain(self.tree)
         self.copies = Copies(self.tree)
-        self.database = Database(self.tree, creates=not looking)
-        self.catalogue = Catalogue(self.database)
+        self.database = Database(self.tree, creates=not read_only)
+        self.plan_index = PlanIndex(self.database)
         self.reviews = Reviews(self.database)
         self.calls = Calls(self.database)
         self.decisions = Decisions(self.database)
-        self.marks = Marks(self.database)
+        self.viewed = ViewedFiles(self.database)
         self.waivers = Waivers(self.database)
         self.comments = Comments(self.database)
         self.notes = Notes(self.database)

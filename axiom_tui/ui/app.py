@@ -16,16 +16,17 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.ui.config.settings import load_config
 from axiom_tui.ui.config.themes import DEFAULT_THEME, TERMINAL_THEME, built_in_theme, load_theme
-from axiom_tui.ui.controller import Desk
-from axiom_tui.ui.dialogs.dialog import Overlay
+from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.dialogs.dialog import Modal
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.keymap import Keymap
+from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.syntax.highlighter import Highlighter
-from axiom_tui.ui.widgets.context import Look
-from axiom_tui.ui.widgets.styles import Ink
+from axiom_tui.ui.widgets.context import UiContext
+from axiom_tui.ui.widgets.styles import Styles
 
 if TYPE_CHECKING:
     from axiom_tui.agents.notes.channel import Channel
@@ -46,13 +47,16 @@ class ReviewApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = []
 
-    def __init__(self, *workspaces: Workspace, remote: "Channel | None" = None) -> None:
+    def __init__(
+        self, *projects: Project, remote: "Channel | None" = None, prefetch: Prefetch | None = None
+    ) -> None:
         """`remote` reaches agents other than those of our own server and hook."""
         # Under NO_COLOR, Textual would otherwise draw the terminal's own colours black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self._workspaces = workspaces
+        self._projects = projects
         self._remote = remote
+        self._prefetch = prefetch or Prefetch()
         self._failure: Exception | None = None
         self._awaits_first_paint = False
         config = load_config()
@@ -61,15 +65,16 @@ class ReviewApp(App[None], inherit_bindings=False):
         except AxiomError as error:
             config.mistakes.append(error.message)
             config.theme, theme = DEFAULT_THEME, built_in_theme(DEFAULT_THEME)
-        highlighter = Highlighter(lambda: self.desk.background.post(self._add_colour))
-        self.look = Look(config, Keymap(config.keys), Ink(theme), highlighter)
-        self.look.wear(self, theme)
+        highlighter = Highlighter(lambda: self.controller.threads.post(self._add_colour))
+        self.ui = UiContext(config, Keymap(config.keys), Styles(theme), highlighter)
+        self.ui.apply_theme(self, theme)
 
     @cached_property
-    def desk(self) -> Desk:
-        return Desk(
-            self._workspaces,
-            self.look,
+    def controller(self) -> Controller:
+        return Controller(
+            self._projects,
+            self.ui,
+            self._prefetch,
             self._perform_later,
             self._handle_exception,
             self.send_to_terminal,
@@ -79,7 +84,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def dispatch(self) -> "Dispatch":
         from axiom_tui.ui.actions.dispatch import Dispatch
 
-        return Dispatch(self.desk, self._remote)
+        return Dispatch(self.controller, self._remote)
 
     def send_to_terminal(self, sequence: str) -> None:
         if self._driver and not self.is_headless:
@@ -103,7 +108,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         return ClosableDriver
 
     def get_default_screen(self) -> Screen[None]:
-        return self.desk.screen
+        return self.controller.screen
 
     async def action_quit(self) -> None:
         self.dispatch.general.do_quit()
@@ -111,8 +116,10 @@ class ReviewApp(App[None], inherit_bindings=False):
     async def on_mount(self) -> None:
         """Nothing is painted before this returns, so the first frame holds the first diff."""
         self._quit_on_signals()
-        await asyncio.wait([asyncio.create_task(self._open_desk())], timeout=_FIRST_SCREEN_SECONDS)
-        if self.look.config.mistakes:
+        await asyncio.wait(
+            [asyncio.create_task(self._open_controller())], timeout=_FIRST_SCREEN_SECONDS
+        )
+        if self.ui.config.mistakes:
             await self.dispatch.general.name_the_mistakes()
         self._awaits_first_paint = True
 
@@ -122,11 +129,11 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.set_timer(_OUTPUT_SECONDS, self._after_first_paint)
 
     def on_unmount(self) -> None:
-        self.look.highlighter.close()
-        self.desk.close()
+        self.ui.highlighter.close()
+        self.controller.close()
 
     async def on_event(self, event: events.Event) -> None:
-        overlay = self.screen if self.screen_stack and isinstance(self.screen, Overlay) else None
+        overlay = self.screen if self.screen_stack and isinstance(self.screen, Modal) else None
         if isinstance(event, events.Key) and not event.is_forwarded:
             await self._take_key(event, overlay)
         elif isinstance(event, events.Paste) and overlay:
@@ -143,19 +150,19 @@ class ReviewApp(App[None], inherit_bindings=False):
         if self.is_headless:
             super()._print_error_renderables()
 
-    async def _open_desk(self) -> None:
+    async def _open_controller(self) -> None:
         try:
-            await self.desk.open()
+            await self.controller.open()
         except Exception as error:  # nobody awaits this task to its end
             self._handle_exception(error)
-            self.desk.has_the_plans.set()  # or a key typed ahead would hold up the exit
+            self.controller.has_the_plans.set()  # or a key typed ahead would hold up the exit
 
-    async def _take_key(self, event: events.Key, overlay: Overlay | None) -> None:
+    async def _take_key(self, event: events.Key, overlay: Modal | None) -> None:
         if self.dispatch.general.quitting:  # what follows was typed for the shell
             return
         self._after_first_paint()
         printable = event.is_printable and event.key != "space"
-        action = self.look.keys.action_for((printable and event.character) or event.key)
+        action = self.ui.keys.action_for((printable and event.character) or event.key)
         if overlay and not (action == "quit" and not event.is_printable):
             await overlay.take_key(event)
         elif action:
@@ -163,7 +170,7 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def _perform_later(self, action: str) -> None:
         async def unless_a_dialog_opened() -> None:  # as the first of two clicks may have
-            if self.screen is self.desk.screen:
+            if self.screen is self.controller.screen:
                 await self.dispatch.perform(action)
 
         self.call_later(unless_a_dialog_opened)
@@ -175,18 +182,18 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def _after_first_paint(self) -> None:
         """Also called for a key that comes sooner, which may need what this starts."""
-        if self.desk.reader.may_go_deep.is_set():
+        if self.controller.loader.first_painted.is_set():
             return
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
-        self.desk.go_deep()
-        self.desk.background.run(self._load_the_rest)
+        self.controller.start_background_work()
+        self.controller.threads.run(self._load_the_rest)
 
     def _load_the_rest(self) -> None:
         for name in _NEEDED_AFTER_THE_FIRST_PAINT:
             import_module(name)
-        self.desk.background.post(self._add_colour)
+        self.controller.threads.post(self._add_colour)
 
     def _quit_on_signals(self) -> None:
         if self.is_headless or sys.platform == "win32":

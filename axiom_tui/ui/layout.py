@@ -12,7 +12,7 @@ _SHORT = 20
 _BORDERS = 2
 
 
-class Wishes(NamedTuple):
+class LayoutRequest(NamedTuple):
     focus: str
     tab: str
     """The list that shows when the side panes are folded into tabs."""
@@ -29,7 +29,7 @@ def side_width(size: Size) -> int:
     return size.width if is_tabbed(size) else max(32, min(size.width // 4, 50))
 
 
-def arrange(size: Size, wishes: Wishes) -> dict[str, Region]:
+def arrange(size: Size, wishes: LayoutRequest) -> dict[str, Region]:
     """The panes that show. The first and last lines are the bars'."""
     area = Region(0, 1, size.width, max(size.height - 2, 3))
     if wishes.zoomed:
@@ -45,7 +45,7 @@ def arrange(size: Size, wishes: Wishes) -> dict[str, Region]:
     return {"plans": plans, "files": files, "diff": diff, "checks": checks, "journal": journal}
 
 
-def _tabbed(area: Region, wishes: Wishes) -> dict[str, Region]:
+def _tabbed(area: Region, wishes: LayoutRequest) -> dict[str, Region]:
     height = max(area.height // 4, 4) + 1
     if wishes.focus == "checks":
         height = _between(wishes.check_lines + _BORDERS, height, area.height // 2)

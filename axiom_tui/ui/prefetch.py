@@ -1,4 +1,4 @@
-"""The first look at a root, taken in a child process while the parent is still loading Textual."""
+"""Reads the inbox and the first diff in a child process, while the launcher loads Textual."""
 
 import io
 import os
@@ -6,46 +6,60 @@ import pickle
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.state.inbox import Inbox
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.watch.monitor import ScannedInbox
 from axiom_tui.store.store import Store
 
 
-class HeadStart:
-    """Where there is no child, or it fails, the answers are None and the app looks for itself."""
+class Prefetch:
+    """Where there is no child, or it fails, the answers are None and the app reads for itself."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._child: int | None = None
-        self._answers: _Receiver | None = None
-        self._first_plan: Standing | None = None
+    def __init__(self) -> None:
+        self._children: dict[Path, _Child] = {}
 
-    def take(self) -> None:
+    def start(self, store: Store) -> None:
         """Call it before the process has a thread or an open database: neither survives a fork."""
-        if not hasattr(os, "fork"):
-            return
-        with suppress(OSError):
-            from_child, to_parent = os.pipe()
-            self._child = os.fork()
-            if self._child == 0:
-                os.close(from_child)
-                _look_and_exit(self._store, to_parent)
-            os.close(to_parent)
-            self._answers = _Receiver(os.fdopen(from_child, "rb"), self._store)
+        if hasattr(os, "fork"):
+            with suppress(OSError):
+                self._children[store.root] = _Child(store)
 
-    def scanned_inbox(self) -> tuple[Inbox, list[Standing]] | None:
-        answer: tuple[Inbox, list[Standing]] | None = self._next_answer()
+    def scanned_inbox(self, root: Path) -> ScannedInbox | None:
+        return self._children[root].scanned_inbox() if root in self._children else None
+
+    def preview_of(self, plan: PlanState) -> Preview | None:
+        """Only for an inbox's first plan, and only once."""
+        return self._children[plan.root].preview_of(plan) if plan.root in self._children else None
+
+    def close(self) -> None:
+        for child in self._children.values():
+            child.close()
+
+
+class _Child:
+    def __init__(self, store: Store) -> None:
+        from_child, to_parent = os.pipe()
+        self._child: int | None = os.fork()
+        if self._child == 0:
+            os.close(from_child)
+            _read_and_exit(store, to_parent)
+        os.close(to_parent)
+        self._answers = _Receiver(os.fdopen(from_child, "rb"), store)
+        self._first_plan: PlanState | None = None
+
+    def scanned_inbox(self) -> ScannedInbox | None:
+        answer: ScannedInbox | None = self._next_answer()
         if answer and answer[1]:
             self._first_plan = answer[1][0]
         else:
             self.close()
         return answer
 
-    def preview_of(self, plan: Standing) -> Preview | None:
-        """Only for the inbox's first plan, and only once."""
+    def preview_of(self, plan: PlanState) -> Preview | None:
         if plan is not self._first_plan:
             return None
         self._first_plan = None
@@ -61,12 +75,12 @@ class HeadStart:
 
     def _next_answer(self) -> Any:
         try:
-            return self._answers.load() if self._answers else None
+            return self._answers.load()
         except (EOFError, pickle.UnpicklingError):
             return None
 
 
-def _look_and_exit(store: Store, pipe: int) -> None:
+def _read_and_exit(store: Store, pipe: int) -> None:
     try:
         with os.fdopen(pipe, "wb") as output, _Sender(output) as sender:
             inbox = Inbox(store)

@@ -11,9 +11,9 @@ from textual.geometry import Region
 from textual.screen import Screen
 
 from axiom_tui.model.report import Assessment
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.layout import PANES, TABS, Wishes, arrange, is_tabbed, side_width
+from axiom_tui.ui.layout import PANES, TABS, LayoutRequest, arrange, is_tabbed, side_width
 from axiom_tui.ui.panes.bars import Footer, Header, root_labels
 from axiom_tui.ui.panes.checks import ChecksPane
 from axiom_tui.ui.panes.files import FilesPane
@@ -27,11 +27,11 @@ from axiom_tui.ui.panes.titles import (
     pane_title,
     tab_titles,
 )
-from axiom_tui.ui.state.selection import Subject
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.state.selection import Selection
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.rows import RowPane
-from axiom_tui.ui.widgets.segments import Runs, cells, safe
+from axiom_tui.ui.widgets.segments import Segments, cells, safe
 
 _MEASURED_FINDINGS = 30
 
@@ -45,7 +45,7 @@ class Listener(Protocol):
     def journal_filtered(self) -> None: ...
     def diff_moved(self) -> None: ...
     def focus(self, name: str) -> None: ...
-    def assessment_of(self, plan: Standing) -> Assessment | None: ...
+    def assessment_of(self, plan: PlanState) -> Assessment | None: ...
 
 
 class MainScreen(Screen[None]):
@@ -53,29 +53,29 @@ class MainScreen(Screen[None]):
     ALLOW_SELECT = False
 
     def __init__(
-        self, look: Look, roots: list[Path], listener: Listener, perform: Callable[[str], None]
+        self, ui: UiContext, roots: list[Path], listener: Listener, perform: Callable[[str], None]
     ) -> None:
         super().__init__(id="main")
-        self.look = look
+        self.ui = ui
         self._listener = listener
         self._perform = perform
-        self.header = Header(look, roots)
-        self.footer = Footer(look, perform)
+        self.header = Header(ui, roots)
+        self.footer = Footer(ui, perform)
         self.plans = PlansPane(
-            look, root_labels(roots), listener.plan_selected, listener.assessment_of
+            ui, root_labels(roots), listener.plan_selected, listener.assessment_of
         )
-        self.files = FilesPane(look, listener.file_selected)
-        self.diff = DiffPane(look, listener.diff_moved)
-        self.checks = ChecksPane(look, self.update_titles)
+        self.files = FilesPane(ui, listener.file_selected)
+        self.diff = DiffPane(ui, listener.diff_moved)
+        self.checks = ChecksPane(ui, self.update_titles)
         self.journal = JournalPane(
-            look, root_labels(roots), listener.entry_selected, listener.journal_filtered
+            ui, root_labels(roots), listener.entry_selected, listener.journal_filtered
         )
         lists: tuple[ListPane[Any], ...] = self.plans, self.files, self.checks, self.journal
         self.lists = dict(zip(TABS, lists, strict=True))
         self.panes: dict[str, RowPane] = {"diff": self.diff, **self.lists}
         self.focus_name = self.tab = PANES[0]
         self.zoomed = False
-        self.subject: Subject | None = None
+        self.selection: Selection | None = None
         self.search_status = ""
         self._regions: dict[str, Region] = {}
 
@@ -104,7 +104,9 @@ class MainScreen(Screen[None]):
         size = self.app.size
         check_lines = self.checks.lines_wanted(side_width(size) - 4, _MEASURED_FINDINGS)
         plans = self.plans.lines_wanted(side_width(size) - 4, size.height)
-        regions = arrange(size, Wishes(self.focus_name, self.tab, self.zoomed, plans, check_lines))
+        regions = arrange(
+            size, LayoutRequest(self.focus_name, self.tab, self.zoomed, plans, check_lines)
+        )
         for name, pane in self.panes.items():
             region = regions.get(name)
             pane.display = region is not None
@@ -148,9 +150,9 @@ class MainScreen(Screen[None]):
     def _shows_tabs(self) -> bool:
         return is_tabbed(self.app.size) and not self.zoomed
 
-    def _tab_titles(self) -> dict[str, Runs]:
+    def _tab_titles(self) -> dict[str, Segments]:
         badges = {name: pane.badge() for name, pane in self.lists.items()}
-        return tab_titles(badges, self.look.ink, self.focus_name, self.tab, self.app.size.width)
+        return tab_titles(badges, self.ui.styles, self.focus_name, self.tab, self.app.size.width)
 
     def _tab_at(self, x: int) -> str | None:
         end = TITLE_INSET
@@ -160,23 +162,23 @@ class MainScreen(Screen[None]):
                 return name
         return None
 
-    def _title(self, name: str, width: int) -> Runs:
-        ink, focused = self.look.ink, name == self.focus_name
+    def _title(self, name: str, width: int) -> Segments:
+        styles, focused = self.ui.styles, name == self.focus_name
         if name == "diff":
-            return diff_title(self.subject, ink, focused, width)
+            return diff_title(self.selection, styles, focused, width)
         if not self._shows_tabs:
-            return pane_title(name, self.lists[name].badge(), ink, focused)
-        rule = Segment(SEPARATOR, ink.faint)
-        return [run for title in self._tab_titles().values() for run in (rule, *title)][1:]
+            return pane_title(name, self.lists[name].badge(), styles, focused)
+        rule = Segment(SEPARATOR, styles.faint)
+        return [segment for title in self._tab_titles().values() for segment in (rule, *title)][1:]
 
-    def _subtitle(self, name: str) -> Runs:
-        ink = self.look.ink
+    def _subtitle(self, name: str) -> Segments:
+        styles = self.ui.styles
         if name == "diff":
-            return diff_position(self.diff, self.search_status, ink)
+            return diff_position(self.diff, self.search_status, styles)
         pane = self.lists[name]
         parts = [f"/{pane.filter}"] if pane.filter else []
         if pane is self.journal and self.journal.remark and pane.items:
             parts.append("searching…")
         if pane.filter or pane.row_count > self._regions[name].height - 2:
             parts.append(f"{min(pane.cursor + 1, pane.row_count)}/{pane.row_count}")
-        return [safe(SEPARATOR.join(parts), ink.muted)] if parts else []
+        return [safe(SEPARATOR.join(parts), styles.muted)] if parts else []

@@ -15,7 +15,7 @@ from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.verify_run import RunStatus, VerifyRun
 from axiom_tui.review.policy.assessment import require_waiting
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.fs.tree import Tree, folder_of
 from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
@@ -78,7 +78,7 @@ class Setup(NamedTuple):
 class Verifier:
     """While `run` works, other threads may read the progress and set `cancelled`."""
 
-    def __init__(self, store: Store, plan: Standing, setup: Setup) -> None:
+    def __init__(self, store: Store, plan: PlanState, setup: Setup) -> None:
         self.plan = plan
         self.setup = setup
         self.transcript = Transcript()
@@ -153,7 +153,7 @@ class Verifier:
             raise AxiomError(Code.TASK_CANCELLED, "Cancelled before the command started.")
 
 
-def require_testable(store: Store, plan: Standing) -> Prepared | None:
+def require_testable(store: Store, plan: PlanState) -> Prepared | None:
     """What must be written into the copy: nothing for a plan that has been applied."""
     if plan.state == "applied":
         return None

@@ -12,7 +12,7 @@ import pygit2
 import pytest
 
 from axiom_tui.cli.main import run
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.axiom.lock import locked
 from tests.cli.running import COMMAND, in_a_process, states
 from tests.review.others import BUSY
@@ -123,9 +123,9 @@ def test_waiting_for_the_lock_can_be_interrupted(cli, busy):
     def hear_interrupts():  # a test run in the background inherits them as ignored
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with Workspace(busy) as workspace:
+    with Project(busy) as project:
         pipes = {"stderr": subprocess.PIPE, "preexec_fn": hear_interrupts}
-        with locked(workspace.store.tree, "gc"), subprocess.Popen(command, **pipes) as process:
+        with locked(project.store.tree, "gc"), subprocess.Popen(command, **pipes) as process:
             assert process.stderr.readline().startswith(b"Waiting for the lock")
             assert cli(busy, "status", "--json").json["lock"]["pid"] == os.getpid()
             process.send_signal(signal.SIGINT)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from axiom_tui.diff import edits as edits_module
-from axiom_tui.diff.edits import Edit, line_edits
+from axiom_tui.diff.edits import LineEdit, line_edits
 from tests.diff.showing import numbered
 
 FOUR_LINES = numbered(4)
@@ -81,7 +81,7 @@ def test_an_added_function_starts_at_its_first_line():
     first, second = (
         [b"@test\n", b"def %b():\n" % name, b"    pass\n", b"\n"] for name in (b"a", b"b")
     )
-    assert line_edits(second, first + second) == [Edit(0, 0, 0, 4)]
+    assert line_edits(second, first + second) == [LineEdit(0, 0, 0, 4)]
 
 
 @settings(max_examples=15)

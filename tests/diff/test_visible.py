@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from axiom_tui.diff.visible import marks, visible, visible_lines
+from axiom_tui.diff.visible import escapes, visible, visible_lines
 from tests.diff.reading import TRICKY_TEXT, read_back
 
 ENGLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0065\U000e006e\U000e0067\U000e007f"
@@ -28,7 +28,7 @@ ENGLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0065\U000e006e\U000e0067\U000e007
     ],
 )
 def test_ordinary_text_is_untouched(text):
-    assert marks(text) == []
+    assert escapes(text) == []
     assert visible(text) == text
 
 
@@ -60,7 +60,7 @@ def test_ordinary_text_is_untouched(text):
 )
 def test_what_is_spelled_out(text, shown, kind):
     assert visible(text) == shown
-    assert {mark.kind for mark in marks(text)} == {kind}
+    assert {mark.kind for mark in escapes(text)} == {kind}
 
 
 @pytest.mark.parametrize(
@@ -76,11 +76,11 @@ def test_what_is_spelled_out(text, shown, kind):
     ],
 )
 def test_everyday_joiners_and_selectors_raise_no_alarm(text):
-    assert {mark.kind for mark in marks(text)} == {"code"}
+    assert {mark.kind for mark in escapes(text)} == {"code"}
 
 
 def test_a_tag_after_a_real_flag_still_alarms():
-    assert marks(ENGLAND + "\U000e0041")[-1].kind == "hidden"
+    assert escapes(ENGLAND + "\U000e0041")[-1].kind == "hidden"
 
 
 def test_prose_breaks_at_line_endings_only():
@@ -88,7 +88,7 @@ def test_prose_breaks_at_line_endings_only():
 
 
 def test_a_huge_pile_of_accents_is_spelled_out():
-    assert len(marks("a" + "\u0301\u0316" * 20_000)) == 40_000
+    assert len(escapes("a" + "\u0301\u0316" * 20_000)) == 40_000
 
 
 @settings(max_examples=300)
@@ -106,6 +106,6 @@ def test_the_text_can_be_read_back_from_what_is_shown(text):
 @given(TRICKY_TEXT)
 def test_marks_are_in_order_and_apart(text):
     position = 0
-    for mark in marks(text):
+    for mark in escapes(text):
         assert position <= mark.start < mark.end <= len(text)
         position = mark.end

@@ -4,14 +4,14 @@ import json
 from contextlib import closing
 
 from axiom_tui.engine.compile.compiler import compile_plan
-from axiom_tui.engine.write.context import Mandate, unwatched
+from axiom_tui.engine.write.context import WriteContext, unwatched
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.maintenance.fsck import verify
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.undo import apply as undo
 from axiom_tui.review.undo import recover as recovery
 from axiom_tui.store import layout
@@ -50,12 +50,12 @@ def opened(root):
 
 
 def mandate(progress=unwatched):
-    return Mandate(Actor("script", "script"), progress=progress)
+    return WriteContext(Actor("script", "script"), progress=progress)
 
 
 def apply(root, bundle, progress=unwatched, shown=None):
-    with Workspace(root) as workspace:
-        return approve(workspace, bundle, bundle.manifest_digest, mandate(progress), shown)
+    with Project(root) as project:
+        return approve(project, bundle, bundle.manifest_digest, mandate(progress), shown)
 
 
 def take_back(root, digest, progress=unwatched):
@@ -66,8 +66,8 @@ def take_back(root, digest, progress=unwatched):
 def rewind(root, digest):
     """Take back the plan and all later ones."""
     with opened(root) as store:
-        wish = undo.Wish(undo.latest_entry(store, digest, "applied"), and_later=True)
-        confirmation = undo.reversal_for(store, wish).bundle.manifest_digest
+        wish = undo.UndoRequest(undo.latest_entry(store, digest, "applied"), and_later=True)
+        confirmation = undo.undo_plan_for(store, wish).bundle.manifest_digest
         return undo.carry_out(store, wish, confirmation, mandate())
 
 
@@ -93,7 +93,7 @@ def damage(root):
 
 def state(root, digest):
     with opened(root) as store:
-        return standing_of(store, digest).state
+        return plan_state_of(store, digest).state
 
 
 def copies(root):
@@ -103,7 +103,7 @@ def copies(root):
 
 def loose_ends(root):
     with opened(root) as store:
-        return [*store.journals.in_flight(), *store.decisions.unsettled()]
+        return [*store.journals.in_flight(), *store.decisions.without_outcome()]
 
 
 def chain_states(root):

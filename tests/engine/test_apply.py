@@ -8,7 +8,7 @@ from axiom_tui.model.digests import digest_of, hex_of, sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.review.gate.approve import approve
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 from tests.engine.driving import (
     NEW,
@@ -157,9 +157,9 @@ def test_the_marker_is_the_result(root):
 
 def test_only_the_confirmed_digest_is_written(root):
     older, newer = sealed(root, "older", {"f": "older"}), sealed(root, "newer", {"f": "newer"})
-    with Workspace(root) as workspace:
+    with Project(root) as project:
         for answer in (None, "", "y", newer.manifest_digest, older.manifest_digest[:-1]):
-            result = approve(workspace, older, answer, mandate())
+            result = approve(project, older, answer, mandate())
             assert result.error.code == Code.CONFIRM_DIGEST_MISMATCH
     assert files_of(root) == {}
     apply(root, older)

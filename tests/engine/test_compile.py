@@ -12,7 +12,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_BASE64_BYTES, MAX_FILE_BYTES, MAX_INLINE_BYTES, MIB
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.preview.preview import preview_of
-from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 from tests.engine.driving import opened
@@ -134,6 +134,6 @@ def test_a_manifest_cannot_borrow_another_plans_intent(root, change):
 def test_an_intent_edited_in_the_database_is_not_shown(root, stored):
     digest = sealed(root, "plan", {"f": "x"}, intent="Honest").manifest_digest
     with opened(root) as store:
-        assert preview_of(store, standing_of(store, digest)).intent == "Honest"
+        assert preview_of(store, plan_state_of(store, digest)).intent == "Honest"
         store.database.query(f"UPDATE plans SET plan = {stored}")
-        assert preview_of(store, standing_of(store, digest)).intent is None
+        assert preview_of(store, plan_state_of(store, digest)).intent is None

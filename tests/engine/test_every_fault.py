@@ -15,7 +15,7 @@ import pytest
 
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.maintenance.fsck import verify
-from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.undo import recover as recovery
 from axiom_tui.store import layout
 from tests.engine.driving import apply, mandate, opened, recover, rewind, take_back
@@ -100,9 +100,9 @@ def scene(request, scratch):
         remove_lock(template)
         write_files(template, {"d/a": EDIT})
         write = recover
-    rehearsal, steps = shutil.copytree(template, scratch / "rehearsal"), []
+    dry_run_result, steps = shutil.copytree(template, scratch / "rehearsal"), []
     with watching_steps(steps.append):
-        write(rehearsal)
+        write(dry_run_result)
     return Scene(request.param, template, bundle.manifest_digest, write, steps)
 
 
@@ -117,7 +117,7 @@ def contents(root):
 
 def concerned(store, decision):
     inverse = store.decisions.inverse(decision)
-    return {decision.digest, *(inverse.marks if inverse else ())}
+    return {decision.digest, *(inverse.phases if inverse else ())}
 
 
 def ending_after_recovery(scene, root):
@@ -135,11 +135,11 @@ def ending_after_recovery(scene, root):
             "journal": bool(journal and journal.phase == "committed"),
             "marker": store.journals.has_marker(scene.digest),
             "database": bool(last and last.applies and last.digest == scene.digest),
-            "state": standing_of(store, scene.digest).state == "applied",
+            "state": plan_state_of(store, scene.digest).state == "applied",
         }
         assert witnesses == dict.fromkeys(witnesses, is_new), root.name
         assert verify(store).damage == [], root.name
-        assert not [*store.journals.in_flight(), *store.decisions.unsettled()], root.name
+        assert not [*store.journals.in_flight(), *store.decisions.without_outcome()], root.name
         kept = {store.copies.read(sha256) for sha256 in store.copies.hashes()}
         assert not journal or kept >= {*OLD.values(), *NEW.values()}, root.name
         own = [line for line in store.chain.read().entries if line.manifest_digest == scene.digest]

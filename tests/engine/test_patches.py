@@ -103,10 +103,10 @@ def test_a_misfit_is_explained_briefly(patch, words):
 
 
 LETTERS = st.sampled_from("ab")
-RUNS = st.lists(st.lists(LETTERS, min_size=1, max_size=5).map(tuple), min_size=1, max_size=9)
+SESSIONS = st.lists(st.lists(LETTERS, min_size=1, max_size=5).map(tuple), min_size=1, max_size=9)
 
 
-@given(st.lists(LETTERS, max_size=25), RUNS, st.integers(0, 25))
+@given(st.lists(LETTERS, max_size=25), SESSIONS, st.integers(0, 25))
 def test_the_index_agrees_with_a_plain_scan(lines, runs, index):
     found = Occurrences(lines, runs)
     for run in runs:

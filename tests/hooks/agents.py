@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.presence import waiters
 from tests.cli.running import COMMAND
 
@@ -103,8 +103,8 @@ class Hook:
 
 def _awaited(root):
     """Sealing ends with the copying of the base."""
-    with Workspace(root) as workspace:
-        store = workspace.store
+    with Project(root) as project:
+        store = project.store
         reviews = [store.reviews.latest(each.digest) for each in waiters(store.tree)]
         undecided = [each for each in reviews if each and each.closed_as is None]
         return {each.digest for each in undecided if store.reviews.versions(each.id, "base")}

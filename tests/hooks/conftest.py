@@ -1,6 +1,6 @@
 import pytest
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.presence import Presence
 from tests.cli.conftest import cli
 from tests.hooks.agents import PATIENCE_SECONDS, Hook
@@ -25,13 +25,13 @@ def hook():
 @pytest.fixture
 def project(root):
     """A root with a store, and no app."""
-    with Workspace(root) as workspace:
-        workspace.store.database.require_on_disk()
+    with Project(root) as project:
+        project.store.database.require_on_disk()
     return root
 
 
 @pytest.fixture
 def watched(project):
     """A root that shows the sign of an open app, while the test does the deciding."""
-    with Workspace(project) as workspace, Presence(workspace.store.tree):
+    with Project(project) as opened, Presence(opened.store.tree):
         yield project

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
-from axiom_tui.agents.hooks.payload import Call
+from axiom_tui.agents.hooks.payload import HookEvent
 from tests.cli.running import apply, roll_back, states
 from tests.hooks.agents import CAPTURED, captured, creation, patch, payload
 from tests.support.projects import files_of, write_files
@@ -117,18 +117,18 @@ def test_an_agent_that_runs_anothers_hook_is_answered_in_its_own_dialect(
     configured_for, sender, root
 ):
     sent = payload(sender, root, *creation(sender, root, "a.txt", "one"))
-    assert dialect_of(Call(json.dumps(sent).encode()), configured_for).name == sender
+    assert dialect_of(HookEvent(json.dumps(sent).encode()), configured_for).name == sender
 
 
 def test_a_field_of_another_agents_does_not_hide_an_edit(root):
     arguments = {"file_path": "a.txt", "old_string": "a", "new_string": "b"}
     sent = payload("claude", root, "Edit", arguments, conversation_id="c")
-    assert dialect_of(Call(json.dumps(sent).encode()), "claude").name == "claude"
+    assert dialect_of(HookEvent(json.dumps(sent).encode()), "claude").name == "claude"
 
 
 def test_copilot_is_known_by_its_arguments_under_claudes_tool_names(root):
     sent = payload("claude", root, "Edit", {"path": "a.txt", "old_str": "a", "new_str": "b"})
-    call = Call(json.dumps(sent).encode())
+    call = HookEvent(json.dumps(sent).encode())
     dialect = dialect_of(call, "claude")
     (edit,) = dialect.edits(call)
     assert (dialect.name, edit.path, edit.old, edit.new) == ("copilot", "a.txt", "a", "b")
@@ -175,11 +175,11 @@ KINDS = {
     ("agent", "name"), [(file.parent.name, file.stem) for file in sorted(CAPTURED.glob("*/*.json"))]
 )
 def test_every_captured_payload_is_understood(agent, name, root):
-    call = Call(json.dumps(captured(agent, name, root)).encode())
+    call = HookEvent(json.dumps(captured(agent, name, root)).encode())
     event, *details = name.split("-")
     dialect = dialect_of(call, agent)
 
     assert event in KINDS[call.kind]
-    assert call.run == "run-1"
+    assert call.session == "run-1"
     assert dialect.name == agent
     assert bool(dialect.edits(call)) == any(each in EDIT_TOOLS for each in details)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from axiom_tui.agents.hooks.decision import Ruling, text_for_model
+from axiom_tui.agents.hooks.decision import HookDecision, text_for_model
 from axiom_tui.store import layout
 from tests.hooks.agents import creation, payload
 
@@ -80,6 +80,6 @@ def test_the_gates_files_are_denied_and_outside_files_left_alone(project, hook):
 
 
 def test_a_long_text_is_cut_before_the_agent_would_cut_it():
-    text = text_for_model(Ruling("deny", "\x1b" * 20_000))
+    text = text_for_model(HookDecision("deny", "\x1b" * 20_000))
     assert len(text) < 10_000
     assert text.endswith("has the rest.")

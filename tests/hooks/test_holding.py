@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
-from axiom_tui.agents.hooks.wait import Hold, Request, hold_edit
+from axiom_tui.agents.hooks.wait import EditRequest, WaitOptions, hold_edit
 from axiom_tui.engine.compile.draft import File, draft_of
 from axiom_tui.review.gate import handoff
 from axiom_tui.review.policy.waivers import check, waive
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from tests.cli.running import apply, roll_back, states
 from tests.hooks.agents import creation, payload
 from tests.support.projects import write_files
@@ -106,16 +106,18 @@ def test_the_next_edit_builds_on_one_whose_after_event_never_came(allowed, root,
 
 
 def test_an_approval_ends_when_its_agent_has_moved_on(allowed, root, cli, monkeypatch):
-    with Workspace(root) as workspace:
-        base = workspace.store.tree.versions(["cart.py"])
+    with Project(root) as project:
+        base = project.store.tree.versions(["cart.py"])
         draft = draft_of("other", "Another way.", {"cart.py": File(b"rate = 0\n")}, base)
-        request = Request("claude", "run-1", "id", "another call", ["cart.py"], lambda: draft)
-        hold = Hold(call=0, until=0, app_due=0, deferred=False, interrupted=threading.Event())
+        request = EditRequest("claude", "run-1", "id", "another call", ["cart.py"], lambda: draft)
+        hold = WaitOptions(
+            call=0, until=0, app_due=0, deferred=False, interrupted=threading.Event()
+        )
         monkeypatch.setattr(handoff, "QUIET_SECONDS", 3600)
-        assert "has yet to land" in hold_edit(workspace, request, hold).message
+        assert "has yet to land" in hold_edit(project, request, hold).message
         assert states(cli, root) == {"edit-cart-py": "approved"}
         monkeypatch.setattr(handoff, "QUIET_SECONDS", 0)
-        assert "keep waiting" in hold_edit(workspace, request, hold).message
+        assert "keep waiting" in hold_edit(project, request, hold).message
     assert states(cli, root) == {"edit-cart-py": "superseded", "other": "pending"}
 
 
@@ -163,10 +165,10 @@ def test_a_waived_finding_lets_the_edit_land(watched, hook, cli):
     sent = payload("claude", watched, *creation("claude", watched, "deps.lock", "new"))
     assert "package manager" in hook(sent).denial()
     digest = digest_named(cli, watched, "edit-deps-lock")
-    with Workspace(watched) as workspace:
-        plan = standing_of(workspace.store, digest)
-        (finding,) = check(workspace, plan.bundle).findings
-        waive(workspace.store, plan, finding, workspace.actor("tui"), "Pinned.", standing=False)
+    with Project(watched) as project:
+        plan = plan_state_of(project.store, digest)
+        (finding,) = check(project, plan.bundle).findings
+        waive(project.store, plan, finding, project.actor("tui"), "Pinned.", permanent=False)
     retry = hook(sent)
     retry.waits(watched)
     apply(cli, watched, digest)
@@ -213,8 +215,8 @@ def test_rolling_back_what_was_written_instead_settles_the_divergence(allowed, r
     write_files(root, {"cart.py": b"rate=21\n"})
     hook(edit(root, after=True)).reply()
     roll_back(cli, root, digest_named(cli, root, "as-written-edit-cart-py"))
-    with Workspace(root) as workspace:
-        assert not standing_of(workspace.store, allowed).in_inbox
+    with Project(root) as project:
+        assert not plan_state_of(project.store, allowed).in_inbox
     assert cli(root, "dismiss", allowed, "--json").refusal == (1, "ERR_CONFLICT")
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from axiom_tui.agents.hooks.dialects import DIALECTS
-from axiom_tui.agents.hooks.payload import Call, MalformedCallError
+from axiom_tui.agents.hooks.payload import HookEvent, MalformedEventError
 from axiom_tui.agents.hooks.predict.draft import draft_from, steps_of
 from axiom_tui.agents.hooks.predict.targets import Targets
 from axiom_tui.engine.compile.draft import compile_draft
@@ -15,7 +15,9 @@ from tests.support.projects import write_files
 
 
 def edits_of(root, agent, tool, arguments):
-    return DIALECTS[agent].edits(Call(json.dumps(payload(agent, root, tool, arguments)).encode()))
+    return DIALECTS[agent].edits(
+        HookEvent(json.dumps(payload(agent, root, tool, arguments)).encode())
+    )
 
 
 def draft(root, *call):
@@ -142,7 +144,7 @@ def test_a_patch_sent_through_codexs_shell(prefix, path, root):
 
 @pytest.mark.parametrize("script", ["make; apply_patch <<E\n{}E", "apply_patch <<E\n{}E\nmake"])
 def test_a_patch_inside_a_longer_script_is_refused(script, root):
-    with pytest.raises(MalformedCallError, match="by itself"):
+    with pytest.raises(MalformedEventError, match="by itself"):
         edits_of(root, "codex", "Bash", {"command": script.format(BARE_PATCH)})
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.presence import Presence
 from tests.cli.running import apply, states
 from tests.hooks.agents import creation, payload
@@ -29,9 +29,9 @@ def wired(root, cli):
 
 @contextmanager
 def app_in(root):
-    with Workspace(root) as workspace:
-        workspace.store.database.require_on_disk()
-        with Presence(workspace.store.tree):
+    with Project(root) as project:
+        project.store.database.require_on_disk()
+        with Presence(project.store.tree):
             yield
 
 

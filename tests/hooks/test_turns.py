@@ -163,7 +163,7 @@ def test_a_session_ends_when_the_agent_says_so_and_a_late_note_says_that(project
     assert cli(project, "steer", "-m", "Too late", "--json").json["status"] == "accepted"
     assert send(agent, "end").reply() is None
 
-    assert sessions.live_runs(Tree(project)) == []
+    assert sessions.live_sessions(Tree(project)) == []
     assert "that run ended before it was delivered" in cli(project, "steer", "--list").out
     assert cli(project, "steer", "-m", "Hello", "--json").json["reason"] == "generation_not_active"
 
@@ -172,7 +172,7 @@ def test_a_session_ends_with_its_agents_process(project, send):
     agent = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *COMMAND]
     send("claude", "start", command=agent).reply()
     assert len(sessions.recent_sessions(Tree(project))) == 1
-    assert sessions.live_runs(Tree(project)) == []
+    assert sessions.live_sessions(Tree(project)) == []
 
 
 def test_a_session_in_a_fresh_clone_can_be_sent_a_note(root, send, cli):

@@ -2,11 +2,10 @@
 
 import pytest
 
-from axiom_tui.agents.mcp.registry import TOOLS
 from axiom_tui.store.axiom.lock import locked
 from axiom_tui.store.fs.tree import Tree
 from tests.mcp_server import person
-from tests.support.mcp_client import AGENT, agent_in_memory, confirming
+from tests.support.mcp_client import AGENT, TOOLS, agent_in_memory, confirming
 from tests.support.projects import files_of, sealed, write_files
 
 ACT = {"plan_compile", "plan_begin", "plan_add", "plan_seal", "task_cancel"}

@@ -6,9 +6,8 @@ import json
 from click.testing import CliRunner
 from mcp import types
 
-from axiom_tui.agents.mcp.registry import TOOLS
-from axiom_tui.cli.commands.mcp import mcp_verb
-from tests.support.mcp_client import PATIENCE_SECONDS, agent_in_memory, until
+from axiom_tui.cli.commands.mcp import mcp_command
+from tests.support.mcp_client import PATIENCE_SECONDS, TOOLS, agent_in_memory, until
 
 CORE = ["axiom_write", "axiom_review_wait", "axiom_tool_search"]
 
@@ -30,7 +29,7 @@ async def test_the_default_list_is_whole_and_static(root):
 
 
 def test_the_spec_follows_the_option():
-    printed = CliRunner().invoke(mcp_verb, ["--spec", "--tools", "core"]).stdout
+    printed = CliRunner().invoke(mcp_command, ["--spec", "--tools", "core"]).stdout
     assert [tool["name"] for tool in json.loads(printed)["tools"]] == CORE
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from axiom_tui.agents.mcp.plan_sessions import PlanSessions
-from axiom_tui.agents.mcp.tasks import Tasks
-from axiom_tui.agents.mcp.toolsets import callable_tools
+from axiom_tui.agents.mcp.tasks import CheckTasks
+from axiom_tui.cli.commands.mcp import registry_for
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import PlanArtifact
 from tests.mcp_server import person
@@ -86,7 +86,7 @@ async def test_bad_input_gets_a_closed_code(root):
 @pytest.mark.parametrize("waits", [True, False])
 async def test_every_tool_ignores_the_argument_that_gemini_cli_adds(root, waits):
     async with agent_in_memory(root, toolset="core") as agent:
-        for name in callable_tools("core"):
+        for name in registry_for("core").callable:
             without = await agent.client.call_tool(name, {})
             given = await agent.client.call_tool(name, {"wait_for_previous": waits})
             assert given.structured_content == without.structured_content
@@ -150,7 +150,7 @@ def test_sessions_are_bounded_and_expire_when_idle():
 
 def test_tasks_are_bounded_can_be_cancelled_and_expire_after_their_end():
     now, runs = [0.0], []
-    tasks = Tasks(clock=lambda: now[0])
+    tasks = CheckTasks(clock=lambda: now[0])
     cancelled, failing, working, *_ = [tasks.start().task_id for _ in range(8)]
     assert code_of(tasks.start) == Code.EBUSY
 

@@ -3,10 +3,9 @@
 import pytest
 from jsonschema import validate
 
-from axiom_tui.agents.mcp.registry import TOOLS
 from axiom_tui.model.json_text import compact_json
 from tests.mcp_server.test_recipes import ref, runs, step
-from tests.support.mcp_client import agent_in_memory
+from tests.support.mcp_client import TOOLS, agent_in_memory
 from tests.support.projects import plan_document, sealed
 
 MOST_BYTES = 12_500

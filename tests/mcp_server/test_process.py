@@ -124,9 +124,9 @@ async def test_the_catalogue_needs_no_root_or_sdk_and_agrees_with_the_listing(ro
     def risk(hints):
         return "READ" if hints.read_only_hint else "SENSITIVE" if hints.destructive_hint else "ACT"
 
-    catalogue = json.loads(run.stdout)
-    assert catalogue.keys() == {"version", "description", "tools"}
-    assert catalogue["tools"] == [
+    plan_index = json.loads(run.stdout)
+    assert plan_index.keys() == {"version", "description", "tools"}
+    assert plan_index["tools"] == [
         {
             "name": tool.name,
             "risk": risk(tool.annotations),

@@ -194,7 +194,7 @@ async def test_a_note_pauses_a_recipe(root):
     async with agent_in_memory(root) as agent:
         digest = await agent.seals(root, "greet", {"a": "1"})
         with closing(Store(root)) as store:
-            run = store.reviews.latest(digest).run
+            run = store.reviews.latest(digest).session
             store.notes.add(Note("id", "Look elsewhere", "accepted"), run, "agent")
         result = await runs(agent, step("read", "a", path="kept"), step("read", "b", path="kept"))
     assert (result["status"], len(result["calls"])) == ("paused_for_context", 1)

@@ -6,7 +6,7 @@ from axiom_tui.model.feedback import Comment, Note
 from axiom_tui.review.edit import amend
 from axiom_tui.review.feedback.comments import save_comment
 from axiom_tui.review.gate import reject
-from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store.store import Store
 from tests.mcp_server import person
 from tests.mcp_server.test_reading import everything_in
@@ -18,7 +18,7 @@ TOKEN = "ghp_" + "Zq7" * 12
 
 def comments(root, digest, text):
     with closing(Store(root)) as store:
-        save_comment(store, standing_of(store, digest), Comment("a", "new", 1, 1, "quoted", text))
+        save_comment(store, plan_state_of(store, digest), Comment("a", "new", 1, 1, "quoted", text))
 
 
 def notes(root, *texts, status="applied"):
@@ -63,20 +63,20 @@ async def test_a_draft_stays_hidden_through_superseding_reshaping_and_reopening(
     async with agent_in_memory(root) as agent:
         with closing(Store(root)) as store:
             assert await texts(agent, kind="comment") == []
-            plan = standing_of(store, second)
-            reshaped = amend.amend(store, plan, "left-out", {}, frozenset("b"))
+            plan = plan_state_of(store, second)
+            amended = amend.amend(store, plan, "left-out", {}, frozenset("b"))
             assert await texts(agent, kind="comment") == []
-            assert await texts(agent, manifestDigest=reshaped) == []
-            person.rejects(root, reshaped, "No")
-            reject.reopen(store, standing_of(store, reshaped), person.PERSON)
-        comments(root, reshaped, "Late")
+            assert await texts(agent, manifestDigest=amended) == []
+            person.rejects(root, amended, "No")
+            reject.reopen(store, plan_state_of(store, amended), person.PERSON)
+        comments(root, amended, "Late")
         assert await texts(agent, kind="comment") == ["a:1\nEarly"]
 
 
 async def test_an_intent_that_the_manifest_does_not_bear_out_is_left_out(root):
     digest = sealed(root, "greet", {"a": "1"}).manifest_digest
     with closing(Store(root)) as store:
-        store.catalogue.add_plan(digest, store.catalogue.plan(digest) | {"intent": "Harmless."})
+        store.plan_index.add_plan(digest, store.plan_index.plan(digest) | {"intent": "Harmless."})
     async with agent_in_memory(root) as agent:
         assert await texts(agent) == []
 

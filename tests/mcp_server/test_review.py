@@ -7,7 +7,7 @@ from axiom_tui.engine.compile.compiler import compile_plan
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.policy.waivers import check, waive
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import Presence
 from tests.mcp_server import person
@@ -111,9 +111,9 @@ async def test_failing_checks_return_at_once_and_a_persons_waiver_lets_the_plan_
 
         plan = person.sees(root, digest)
         assert plan.state == "pending"
-        with Workspace(root) as workspace:
-            for finding in check(workspace, plan.bundle).findings:
-                waive(workspace.store, plan, finding, person.PERSON, "A dummy", standing=False)
+        with Project(root) as project:
+            for finding in check(project, plan.bundle).findings:
+                waive(project.store, plan, finding, person.PERSON, "A dummy", permanent=False)
             assert (await agent.gets("check", bundle=digest))["verdict"] == "pass"
         applying, _ = await held(root, agent.gets("apply", **confirming(digest)))
         person.approves(root, digest)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import anyio
 
-from axiom_tui.agents.mcp.concurrency import Turns
+from axiom_tui.agents.mcp.concurrency import CallQueue
 from axiom_tui.store.axiom.lock import live_tickets, locked
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
@@ -18,7 +18,7 @@ class Calls:
     """A name that starts with `w` writes. Each call runs until it is ended."""
 
     def __init__(self, *names):
-        self.turns, self.running, self.started = Turns(), set(), []
+        self.turns, self.running, self.started = CallQueue(), set(), []
         self.tasks = {name: asyncio.create_task(self._run(name)) for name in names}
 
     async def _run(self, name):
@@ -69,13 +69,13 @@ async def test_calls_queue_behind_a_write_and_a_cancelled_one_never_runs(root):
             applying = asyncio.create_task(agent.gets("apply", **confirming(digest)))
             await until(lambda: live_tickets(Tree(root)))
             sealing = asyncio.create_task(agent.seals(root, "second", {"b": "b"}))
-            looking = asyncio.create_task(agent.gets("status"))
+            read_only = asyncio.create_task(agent.gets("status"))
             await agent.is_refused("task_get", taskId="one that does not queue")
             await cancelled(sealing)
             await agent.is_refused("task_get", taskId="one that does not queue")
-            assert not looking.done()
+            assert not read_only.done()
         await applying
-        status = await looking
+        status = await read_only
         assert (status["lastApplied"]["manifestDigest"], status["waiting"]) == (digest, [])
     assert len(list((root / ".axiom/manifests").iterdir())) == 1
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.paths import path_faults, require_writable_paths
+from axiom_tui.model.paths import path_errors, require_writable_paths
 from tests.support.projects import RECORDED
 
 ROWS = [json.loads(line) for line in (RECORDED / "paths.jsonl").read_bytes().splitlines()]
@@ -11,12 +11,12 @@ ROWS = [json.loads(line) for line in (RECORDED / "paths.jsonl").read_bytes().spl
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: ascii(row["path"][:20]))
 def test_axioms_recorded_answers(row):
-    assert path_faults(row["path"]) == row["codes"]
+    assert path_errors(row["path"]) == row["codes"]
 
 
 def test_length_is_counted_in_utf16_units():
-    assert path_faults("😀" * 512) == []
-    assert path_faults("😀" * 512 + "a") == [Code.PATH_SEGMENT]
+    assert path_errors("😀" * 512) == []
+    assert path_errors("😀" * 512 + "a") == [Code.PATH_SEGMENT]
 
 
 @pytest.mark.parametrize(

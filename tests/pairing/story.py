@@ -11,4 +11,4 @@ async def go_to(reviewer, text):
 
 async def approve(reviewer):
     await reviewer.press("a")
-    await reviewer.confirm(reviewer.app.desk.subject.about.digest)
+    await reviewer.confirm(reviewer.app.controller.selection.about.digest)

@@ -28,7 +28,7 @@ async def test_leaving_out_the_failing_file_makes_a_plan_that_passes(root, cli):
         assert "Not viewed" not in reviewer.words
         await reviewer.confirm(digest)
         assert "No match." in reviewer.words
-        await reviewer.confirm(rest := reviewer.app.desk.subject.about.digest)
+        await reviewer.confirm(rest := reviewer.app.controller.selection.about.digest)
 
     assert files_of(root) == {"a.txt": (b"a\n", 0o644), "uv.lock": (b"old\n", 0o644)}
     original = shown(cli, root, digest)

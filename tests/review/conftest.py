@@ -1,14 +1,14 @@
 import pytest
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 
 
 @pytest.fixture
-def workspace(root):
-    with Workspace(root) as opened:
+def project(root):
+    with Project(root) as opened:
         yield opened
 
 
 @pytest.fixture
-def store(workspace):
-    return workspace.store
+def store(project):
+    return project.store

@@ -10,7 +10,7 @@ from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import Code
 from axiom_tui.model.journal import Journal, Step
 from axiom_tui.model.plan import Plan
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.bundles import parse_bundle
 from tests.support.projects import plan_document, recorded_plans, write_files
@@ -37,8 +37,8 @@ def journal_file(root, digest):
 def compiled(root, name, files, pre_image=True):
     """A bundle that is stored nowhere. AXIOM leaves `preImage` out when it has no root."""
     plan = Plan.from_wire(plan_document(root, name, files), Code.INVALID_PLAN, "The plan")
-    with Workspace(root) as workspace:
-        bundle = compile_plan(plan, workspace.store, "inline").bundle
+    with Project(root) as project:
+        bundle = compile_plan(plan, project.store, "inline").bundle
     if pre_image:
         return bundle
     wire = bundle.to_wire()
@@ -74,7 +74,7 @@ def axiom_applies(root, bundle, files, phase="committed"):
         started_at=clock.now(),
         pid=os.getpid(),
     )
-    with Workspace(root) as workspace:
-        workspace.store.journals.save(journal)
+    with Project(root) as project:
+        project.store.journals.save(journal)
         if phase == "committed":
-            workspace.store.chain.append(journal, "committed", clock.now())
+            project.store.chain.append(journal, "committed", clock.now())

@@ -8,8 +8,8 @@ from tests.review.acting import approving
 from tests.support.projects import sealed
 
 
-def test_a_path_that_python_would_split_into_lines_stays_one_path(root, workspace, store):
-    approving(workspace, sealed(root, "odd", {"a\x85b": "x", "c": "y"}))
+def test_a_path_that_python_would_split_into_lines_stays_one_path(root, project, store):
+    approving(project, sealed(root, "odd", {"a\x85b": "x", "c": "y"}))
 
     [line] = json_lines(store, whole_history(store))
 

@@ -10,15 +10,17 @@ LOOK = """
 import sys
 from pathlib import Path
 from axiom_tui.review.state.inbox import Inbox
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
+from axiom_tui.ui.prefetch import Prefetch
 
-with Workspace(Path(sys.argv[1])) as workspace:
-    workspace.head_start.take()
-    if scanned := workspace.head_start.scanned_inbox():
+with Project(Path(sys.argv[1])) as project:
+    prefetch = Prefetch()
+    prefetch.start(project.store)
+    if scanned := prefetch.scanned_inbox(project.root):
         inbox, plans = scanned
-        assert plans == Inbox(workspace.store).scan() == inbox.scan()
-        assert workspace.head_start.preview_of(plans[1]) is None
-        files = workspace.head_start.preview_of(plans[0]).files
+        assert plans == Inbox(project.store).scan() == inbox.scan()
+        assert prefetch.preview_of(plans[1]) is None
+        files = prefetch.preview_of(plans[0]).files
         print([file.diff is not None for file in files], files[1].contents())
     else:
         print("no answer")

@@ -7,13 +7,13 @@ import pytest
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.gate import reject
 from axiom_tui.review.history.descriptions import story_of, warning_of
-from axiom_tui.review.history.details import account_of
+from axiom_tui.review.history.details import details_of
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.maintenance.fsck import status_of, verify
 from axiom_tui.review.state.lifecycle import remember_shown
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.axiom.lock import locked
-from tests.review.acting import ADA, approving, rejecting, rolling_back, standing, state
+from tests.review.acting import ADA, approving, plan, rejecting, rolling_back, state
 from tests.review.others import axiom_applies, axiom_stores, compiled
 from tests.support.projects import applied, sealed, write_files
 
@@ -31,19 +31,19 @@ def test_a_digest_recurs_and_each_occurrence_has_its_own_approval(root, store):
     entries = whole_history(store)[::-1]
     assert [(entry.seq, entry.digest) for entry in entries] == list(enumerate(digests, 1))
     assert len({entry.decision.review for entry in entries}) == 4
-    written = [account_of(store, entry).preview.files[0].contents() for entry in entries]
+    written = [details_of(store, entry).preview.files[0].contents() for entry in entries]
     assert written == [(b"off", b"on"), (b"on", b"off")] * 2
     assert inbox(store) == {}
     assert verify(store).damage == []
 
 
-def test_an_approval_is_used_once(root, workspace, store):
+def test_an_approval_is_used_once(root, project, store):
     write_files(root, {"flag": "off"})
     turn_on = applied(root, "turn-on", {"flag": "on"})
-    assert approving(workspace, turn_on).status == "noop"
+    assert approving(project, turn_on).status == "noop"
 
     write_files(root, {"flag": "off"})
-    assert approving(workspace, turn_on).error.code == Code.PREIMAGE_CHANGED
+    assert approving(project, turn_on).error.code == Code.PREIMAGE_CHANGED
     sealed(root, "turn-on", {"flag": "on"})
 
     assert inbox(store) == {"turn-on": "pending"}
@@ -53,36 +53,36 @@ def test_an_approval_is_used_once(root, workspace, store):
 
 def test_sealing_a_waiting_digest_opens_no_second_review(root, store):
     bundle = sealed(root, "add", {"a": "1"})
-    first = standing(store, bundle).review
+    first = plan(store, bundle).review
 
     sealed(root, "add", {"a": "1"})
     axiom_stores(root, bundle, seconds_later=5)
 
-    assert standing(store, bundle).review == first
+    assert plan(store, bundle).review == first
     assert store.reviews.undecided() == [first]
 
 
-def test_sealing_a_digest_while_it_is_written_opens_no_second_review(root, workspace, store):
+def test_sealing_a_digest_while_it_is_written_opens_no_second_review(root, project, store):
     bundle = sealed(root, "add", {"a": "1"})
 
     def seal_again(activity, done, total):
         if activity == "Writing":
             sealed(root, "add", {"a": "1"})
 
-    assert approving(workspace, bundle, progress=seal_again).status == "applied"
+    assert approving(project, bundle, progress=seal_again).status == "applied"
     assert state(store, bundle) == "applied"
 
 
 @pytest.mark.parametrize("by_axiom", [False, True])
 @pytest.mark.parametrize("decided", ["rejected", "dismissed", "rolled-back"])
-def test_sealing_a_decided_digest_opens_a_new_review(root, workspace, store, decided, by_axiom):
+def test_sealing_a_decided_digest_opens_a_new_review(root, project, store, decided, by_axiom):
     bundle = sealed(root, "add", {"a": "1"})
     if decided == "rejected":
         rejecting(store, bundle)
     elif decided == "dismissed":
-        reject.dismiss(store, standing(store, bundle), ADA)
+        reject.dismiss(store, plan(store, bundle), ADA)
     else:
-        approving(workspace, bundle)
+        approving(project, bundle)
         rolling_back(store, bundle)
     assert (state(store, bundle), inbox(store)) == (decided, {})
 
@@ -92,7 +92,7 @@ def test_sealing_a_decided_digest_opens_a_new_review(root, workspace, store, dec
         sealed(root, "add", {"a": "1"})
 
     assert inbox(store) == {"add": "pending"}
-    assert approving(workspace, bundle).status == "applied"
+    assert approving(project, bundle).status == "applied"
     first, *_, last = store.decisions.all()
     assert first.review != last.review
 
@@ -107,7 +107,7 @@ def test_a_copied_store_keeps_its_decisions(root, store, tmp_path, copy):
 
     shutil.copytree(root, tmp_path / "copy", copy_function=copy)
 
-    with Workspace(tmp_path / "copy") as other:
+    with Project(tmp_path / "copy") as other:
         assert [state(other.store, each) for each in (refused, undone)] == [
             "rejected",
             "rolled-back",
@@ -134,21 +134,21 @@ def test_only_an_overlapping_plan_of_the_same_run_supersedes(
     assert (state(store, first), state(store, second)) == (expected, "pending")
 
 
-def test_a_superseded_plan_is_not_applied_until_it_is_reopened(root, workspace, store):
+def test_a_superseded_plan_is_not_applied_until_it_is_reopened(root, project, store):
     first = sealed(root, "first", {"a": "1"}, agent="ax", run="1")
     sealed(root, "second", {"a": "2"}, agent="ax", run="1")
-    assert approving(workspace, first).status == "failed"
+    assert approving(project, first).status == "failed"
     assert not (root / "a").exists()
 
-    reject.reopen(store, standing(store, first), ADA)
+    reject.reopen(store, plan(store, first), ADA)
 
-    assert approving(workspace, first).status == "applied"
+    assert approving(project, first).status == "applied"
 
 
 def test_a_reopened_plan_still_belongs_to_its_run(root, store):
     first = sealed(root, "first", {"a": "1"}, agent="ax", run="1")
     rejecting(store, first)
-    reject.reopen(store, standing(store, first), ADA)
+    reject.reopen(store, plan(store, first), ADA)
     assert [entry.event for entry in whole_history(store)] == ["reopened", "rejected"]
 
     sealed(root, "second", {"a": "2"}, agent="ax", run="1")
@@ -156,75 +156,75 @@ def test_a_reopened_plan_still_belongs_to_its_run(root, store):
     assert state(store, first) == "superseded"
 
 
-def test_a_reopened_plan_is_still_bound_to_the_tree_that_was_shown(root, workspace, store):
+def test_a_reopened_plan_is_still_bound_to_the_tree_that_was_shown(root, project, store):
     write_files(root, {"a": "old"})
     bundle = axiom_stores(root, compiled(root, "rootless", {"a": "new"}, pre_image=False))
-    remember_shown(store, standing(store, bundle))
+    remember_shown(store, plan(store, bundle))
     rejecting(store, bundle)
     write_files(root, {"a": "by hand"})
-    reject.reopen(store, standing(store, bundle), ADA)
+    reject.reopen(store, plan(store, bundle), ADA)
 
-    assert approving(workspace, bundle).error.code == Code.PREIMAGE_CHANGED
+    assert approving(project, bundle).error.code == Code.PREIMAGE_CHANGED
 
 
-def test_a_rolled_back_plan_without_pre_image_never_lands_on_a_later_edit(root, workspace, store):
+def test_a_rolled_back_plan_without_pre_image_never_lands_on_a_later_edit(root, project, store):
     write_files(root, {"a": "old"})
     bundle = axiom_stores(root, compiled(root, "rootless", {"a": "new"}, pre_image=False))
-    approving(workspace, bundle)
+    approving(project, bundle)
     rolling_back(store, bundle)
 
     write_files(root, {"a": "by hand"})
-    assert approving(workspace, bundle).error.code == Code.PREIMAGE_CHANGED
+    assert approving(project, bundle).error.code == Code.PREIMAGE_CHANGED
     write_files(root, {"a": "old"})
-    assert approving(workspace, bundle).status == "applied"
+    assert approving(project, bundle).status == "applied"
 
 
 @pytest.mark.parametrize("moment", ["Checking", "Keeping copies"])
-def test_a_rejection_before_the_approval_is_recorded_wins(root, workspace, store, moment):
+def test_a_rejection_before_the_approval_is_recorded_wins(root, project, store, moment):
     bundle = sealed(root, "add", {"a": "1"})
 
     def reject_elsewhere(activity, done, total):
         if activity == moment:
-            with Workspace(root) as other:
+            with Project(root) as other:
                 rejecting(other.store, bundle)
 
-    assert approving(workspace, bundle, progress=reject_elsewhere).status == "failed"
+    assert approving(project, bundle, progress=reject_elsewhere).status == "failed"
     assert not (root / "a").exists()
     assert [decision.action for decision in store.decisions.all()] == ["reject"]
     assert state(store, bundle) == "rejected"
 
 
-def test_a_rejection_after_the_approval_is_recorded_loses(root, workspace, store):
+def test_a_rejection_after_the_approval_is_recorded_loses(root, project, store):
     bundle = sealed(root, "add", {"a": "1"})
-    seen = standing(store, bundle)
+    seen = plan(store, bundle)
     refused = []
 
     def reject_elsewhere(activity, done, total):
         if activity == "Writing":
-            with Workspace(root) as other, pytest.raises(AxiomError) as raised:
+            with Project(root) as other, pytest.raises(AxiomError) as raised:
                 reject.reject(other.store, seen, ADA, "No.")
             refused.append(raised.value.code)
 
-    assert approving(workspace, bundle, progress=reject_elsewhere).status == "applied"
+    assert approving(project, bundle, progress=reject_elsewhere).status == "applied"
     assert refused == [Code.LOCKED]
     with pytest.raises(AxiomError, match="already applied"):
         reject.reject(store, seen, ADA, "No.")
     assert [decision.action for decision in store.decisions.all()] == ["approve"]
 
 
-def test_an_apply_that_undoes_itself_leaves_the_plan_waiting(root, workspace, store):
+def test_an_apply_that_undoes_itself_leaves_the_plan_waiting(root, project, store):
     bundle = sealed(root, "add", {"a": "1", "b": "2"})
 
     def get_in_the_way(activity, done, total):
         if (activity, done) == ("Writing", 1):
             write_files(root, {"b": "by hand"})
 
-    assert approving(workspace, bundle, progress=get_in_the_way).status == "rolled-back"
+    assert approving(project, bundle, progress=get_in_the_way).status == "rolled-back"
     assert not (root / "a").exists()
     assert inbox(store) == {"add": "stale"}
     assert [entry.event for entry in whole_history(store)] == ["undone"]
     (root / "b").unlink()
-    assert approving(workspace, bundle).status == "applied"
+    assert approving(project, bundle).status == "applied"
 
 
 def test_a_foreign_apply_of_a_rejected_plan_is_marked(root, store):
@@ -243,7 +243,7 @@ def test_a_foreign_apply_of_a_rejected_plan_is_marked(root, store):
 def test_a_foreign_apply_of_a_reopened_plan_is_not_marked(root, store):
     bundle = sealed(root, "add", {"a": "1"})
     rejecting(store, bundle)
-    reject.reopen(store, standing(store, bundle), ADA)
+    reject.reopen(store, plan(store, bundle), ADA)
 
     axiom_applies(root, bundle, {"a": "1"})
 
@@ -254,6 +254,6 @@ def test_an_unfinished_journal_is_an_interruption_only_once_its_writer_is_gone(r
     bundle = compiled(root, "add", {"a": "1"})
     with locked(store.tree, bundle.manifest_digest):
         axiom_applies(root, bundle, {"a": "1"}, phase="committing")
-        assert standing(store, bundle).being_written
+        assert plan(store, bundle).being_written
 
     assert state(store, bundle) == "interrupted"

@@ -12,7 +12,7 @@ import watchfiles
 
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.state.inbox import Inbox
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch import monitor as monitor_module
 from axiom_tui.review.watch.monitor import Monitor
 from tests.review.acting import rejecting
@@ -47,7 +47,7 @@ class Watch:
 
     def until(self, states):
         wait_until(lambda: self.states == states and self.monitor.idle)
-        assert self.published[-1].trouble is None
+        assert self.published[-1].error is None
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def watch(monkeypatch):
     with ExitStack() as stack:
 
         def start(root):
-            started = Watch(stack.enter_context(Workspace(root)).store)
+            started = Watch(stack.enter_context(Project(root)).store)
             stack.callback(started.monitor.stop)
             started.monitor.start()
             wait_until(lambda: started.monitor.idle)
@@ -153,8 +153,8 @@ def test_a_half_written_bundle_shows_once_it_is_whole(root, watch):
     bundle = compiled(root, "slow", {"a": "1"})
     file, data = bundle_file(root, bundle.manifest_digest), bundle.to_json()
     file.write_bytes(data[:50])
-    with Workspace(root) as workspace:
-        first = Monitor(workspace.store, print).first_look()
+    with Project(root) as project:
+        first = Monitor(project.store, print).first_scan()
     assert other.manifest_digest in [plan.digest for plan in first.plans]
     watched = watch(root)
 
@@ -219,8 +219,8 @@ def test_file_events_wake_the_monitor_between_polls(root, watch, monkeypatch):
 
 
 def test_a_bundle_that_an_event_names_is_admitted_without_a_scan(busy):
-    with Workspace(busy) as workspace:
-        inbox = Inbox(workspace.store)
+    with Project(busy) as project:
+        inbox = Inbox(project.store)
         before = inbox.scan()
         named = sealed(busy, "named", {"named.txt": "1"}).manifest_digest
         sealed(busy, "unnamed", {"unnamed.txt": "1"})
@@ -233,7 +233,7 @@ def test_a_bundle_that_an_event_names_is_admitted_without_a_scan(busy):
 def test_an_idle_monitor_only_polls(busy, watch, monkeypatch):
     monkeypatch.setattr(monitor_module, "_SETTLING_SECONDS", 0.1)
     watched = watch(busy)
-    polls = count_calls(monkeypatch, watched.monitor, "_greet_arrivals")
+    polls = count_calls(monkeypatch, watched.monitor, "_show_arrivals")
     looks = count_calls(monkeypatch, watched.monitor, "_look")
     published = len(watched.published)
 

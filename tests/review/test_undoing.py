@@ -15,8 +15,8 @@ from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.history.writes import writes_among
 from axiom_tui.review.maintenance.fsck import verify
 from axiom_tui.review.state.inbox import Inbox
-from axiom_tui.review.undo.apply import Wish, carry_out
-from axiom_tui.review.undo.preview import offer_undo
+from axiom_tui.review.undo.apply import UndoRequest, carry_out
+from axiom_tui.review.undo.preview import preview_undo
 from axiom_tui.store.store import Store
 from tests.engine.driving import mandate
 from tests.support.projects import applied, files_of, write_files
@@ -62,10 +62,10 @@ class Incident(RuleBasedStateMachine):
     def take_back(self, back, strategy, and_later, redo):
         entries = [entry for entry in whole_history(self.store) if entry.wrote]
         before = files_of(self.root)
-        if not self.carry_out(Wish(entries[back % len(entries)], strategy, and_later)):
+        if not self.carry_out(UndoRequest(entries[back % len(entries)], strategy, and_later)):
             assert files_of(self.root) == before
         elif redo:
-            assert self.carry_out(Wish(self.newest_write()))
+            assert self.carry_out(UndoRequest(self.newest_write()))
             assert files_of(self.root) == before
 
     @invariant()
@@ -80,7 +80,7 @@ class Incident(RuleBasedStateMachine):
     def teardown(self):
         """Go back to before each write in turn: every version that it replaced must return."""
         for entry in writes_among(whole_history(self.store)):
-            self.carry_out(Wish(entry, "force", and_later=True))
+            self.carry_out(UndoRequest(entry, "force", and_later=True))
             now = files_of(self.root)
             for path, version in self.trees_before[entry.key].items():
                 assert now.get(path, [None])[0] == (version and version[0])
@@ -101,12 +101,12 @@ class Incident(RuleBasedStateMachine):
     def carry_out(self, wish):
         before, offer = files_of(self.root), None
         with suppress(AxiomError):  # an entry that a later one has overtaken
-            offer = offer_undo(self.store, wish)
+            offer = preview_undo(self.store, wish)
         if offer is None:
             return False
-        if offer.obstacle:
+        if offer.blocker:
             assert wish.strategy != "force"
-            assert offer.obstacle.code in EXPECTED_REFUSALS
+            assert offer.blocker.code in EXPECTED_REFUSALS
             return False
         carry_out(self.store, wish, offer.preview.digest, mandate(), offer.changes)
         expected = {path: (sha256_hex(data), mode) for path, (data, mode) in before.items()}

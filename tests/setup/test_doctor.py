@@ -104,9 +104,9 @@ def test_init_mends_what_doctor_finds(cli, uninstalled, file, old, new, complain
     assert complaint in said(cli, uninstalled, "fail")
 
     cli(uninstalled, "init", "--yes")
-    site = plan.site_of(uninstalled, AGENTS["claude"])
+    installation = plan.installation_of(uninstalled, AGENTS["claude"])
     for part in AGENTS["claude"].parts:
-        assert list(part.problems(read_source(uninstalled, part.file), site)) == []
+        assert list(part.problems(read_source(uninstalled, part.file), installation)) == []
 
 
 @pytest.mark.parametrize(

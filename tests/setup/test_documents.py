@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from axiom_tui.agents.setup.entries.base import document_of
-from axiom_tui.agents.setup.formats.document import Source
+from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.model.errors import AxiomError
 
 KEYS = st.sampled_from(["a", "b", "é", "//", '"}'])
@@ -44,7 +44,7 @@ def containers(value, keys=()):
 
 
 def opened(text, name="file.json"):
-    return document_of(Source(name, text))
+    return document_of(ConfigText(name, text))
 
 
 def without_space(text):

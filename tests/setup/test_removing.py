@@ -127,7 +127,7 @@ def test_replaced_axiom_entries_come_back(cli, repo, later_edit):
         write(repo, name, content)
     before = {name: text_of(repo, name) for name in originals}
     agents = [AGENTS[name] for name in init(cli, repo, "--replace-axiom")["agents"]]
-    assert plan.rivals_of(repo, agents) == []
+    assert plan.foreign_entries_of(repo, agents) == []
     assert list(data_of(repo, ".mcp.json")["mcpServers"]) == ["axiom"]
 
     for name in originals:

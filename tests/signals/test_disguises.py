@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from axiom_tui.diff.characters import first_hidden, first_lookalike
-from axiom_tui.diff.visible import marks
+from axiom_tui.diff.visible import escapes
 from tests.signals.raising import places, raised
 from tests.support.projects import write_files
 
@@ -94,7 +94,7 @@ def test_the_last_of_very_many_lines_is_found(root):
 
 @given(st.text("aя\u0430 _\\\t\r\x1b\xa0\u200b\u200c\u200d\ufe0f\u2065\u212aی値❤", max_size=8))
 def test_a_signal_is_raised_exactly_when_the_diff_draws_an_alarm(text):
-    kinds = {mark.kind for mark in marks(text)}
+    kinds = {mark.kind for mark in escapes(text)}
 
     assert (first_hidden(text) is not None) == ("hidden" in kinds)
     assert (first_lookalike(text) is not None) == ("lookalike" in kinds)

@@ -5,7 +5,7 @@ import pytest
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.journal import Journal
 from axiom_tui.store import layout
-from axiom_tui.store.axiom.chain import Fault
+from axiom_tui.store.axiom.chain import ChainError
 from axiom_tui.store.store import Store
 from tests.engine.faults import full_disk
 
@@ -29,26 +29,26 @@ def test_axioms_chain_verifies_and_is_extended(chain, file):
     assert chain.read().to_wire() == {"ok": True, "entries": 6, "head": head}
     chain.append(JOURNAL, "committed", AT)
     view = chain.read()
-    assert (view.fault, view.entries[-1].seq, view.entries[-1].prev) == (None, 7, head)
+    assert (view.error, view.entries[-1].seq, view.entries[-1].prev) == (None, 7, head)
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "fault"),
+    ("old", "new", "error"),
     [
-        (b'{"seq":3', b'{seq":3', Fault(3, "parse")),
-        (b'{"seq":3', b'\n{"seq":3', Fault(3, "parse")),
-        (b'{"seq":3', b'{"extra":1,"seq":3', Fault(3, "parse")),
-        (b'{"seq":3', b'{"code":"ERR_MADE_UP","seq":3', Fault(3, "parse")),
-        (b'{"seq":3', b'{"seq":4', Fault(3, "seq-gap")),
-        (b'{"seq":3', b'{ "seq":3', Fault(4, "prev-mismatch")),
-        (b"0" * 64, b"1" * 64, Fault(1, "prev-mismatch")),
+        (b'{"seq":3', b'{seq":3', ChainError(3, "parse")),
+        (b'{"seq":3', b'\n{"seq":3', ChainError(3, "parse")),
+        (b'{"seq":3', b'{"extra":1,"seq":3', ChainError(3, "parse")),
+        (b'{"seq":3', b'{"code":"ERR_MADE_UP","seq":3', ChainError(3, "parse")),
+        (b'{"seq":3', b'{"seq":4', ChainError(3, "seq-gap")),
+        (b'{"seq":3', b'{ "seq":3', ChainError(4, "prev-mismatch")),
+        (b"0" * 64, b"1" * 64, ChainError(1, "prev-mismatch")),
     ],
 )
-def test_each_fault_is_found_and_a_broken_chain_is_never_extended(chain, file, old, new, fault):
-    assert chain.read().fault is None
+def test_each_fault_is_found_and_a_broken_chain_is_never_extended(chain, file, old, new, error):
+    assert chain.read().error is None
     broken = file.read_bytes().replace(old, new)
     file.write_bytes(broken)
-    assert chain.read().fault == fault
+    assert chain.read().error == error
     chain.append(JOURNAL, "committed", AT)
     assert file.read_bytes() == broken
 
@@ -56,9 +56,9 @@ def test_each_fault_is_found_and_a_broken_chain_is_never_extended(chain, file, o
 def test_a_line_read_while_half_written_is_sound_once_whole(chain, file):
     whole = file.read_bytes()
     file.write_bytes(whole[:-1])
-    assert chain.read().fault == Fault(6, "parse")
+    assert chain.read().error == ChainError(6, "parse")
     file.write_bytes(whole)
-    assert chain.read().fault is None
+    assert chain.read().error is None
 
 
 def test_only_a_torn_line_about_the_given_digest_is_dropped(chain, file):

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.change import Change, Version
-from axiom_tui.model.decision import Actor, Write
+from axiom_tui.model.decision import Actor, ChangeSet
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.db import connection
@@ -17,12 +17,12 @@ from axiom_tui.store.store import Store
 from tests.support.projects import write_files
 
 DIGEST = "sha256:" + "a" * 64
-WRITE = Write([Change("d/f", None, Version("b" * 64, 0o600))], ["d"])
+WRITE = ChangeSet([Change("d/f", None, Version("b" * 64, 0o600))], ["d"])
 
 
 def decide(store, reason="because"):
     store.database.require_on_disk()
-    return Mandate(Actor("Ana", "cli"), reason).record(store, "approve", DIGEST, WRITE)
+    return WriteContext(Actor("Ana", "cli"), reason).record(store, "approve", DIGEST, WRITE)
 
 
 def reasons_on_disk(root):
@@ -55,10 +55,10 @@ def test_a_folder_opened_to_a_group_stays_so(store, root):
 
 def test_a_decision_comes_back_as_recorded(store):
     decision = decide(store, "not UTF-8: \udcff")
-    assert store.decisions.unsettled() == [decision]
+    assert store.decisions.without_outcome() == [decision]
     assert store.decisions.details(decision).write == WRITE
-    store.decisions.settle(decision, "done")
-    assert (store.decisions.unsettled(), store.decisions.first_bad()) == ([], None)
+    store.decisions.set_outcome(decision, "done")
+    assert (store.decisions.without_outcome(), store.decisions.first_bad()) == ([], None)
 
 
 @pytest.mark.parametrize(
@@ -84,16 +84,16 @@ def test_a_decision_on_a_closed_review_is_refused(store):
     review = store.reviews.open(DIGEST, "2026-01-31T09:00:00.000Z", None)
     store.reviews.close(review.id, "rejected")
     with pytest.raises(AxiomError) as raised:
-        Mandate(Actor("Ana", "cli"), review=review.id).record(store, "approve", DIGEST)
+        WriteContext(Actor("Ana", "cli"), review=review.id).record(store, "approve", DIGEST)
     assert (raised.value.code, store.decisions.all()) == (Code.CONFLICT, [])
 
 
 def test_a_transaction_that_fails_leaves_nothing(store):
     store.database.require_on_disk()
     with pytest.raises(KeyError), store.database.transaction():
-        store.marks.set_viewed("mark", True)
+        store.viewed.set_viewed("mark", True)
         raise KeyError
-    assert store.marks.viewed_among(["mark"]) == set()
+    assert store.viewed.viewed_among(["mark"]) == set()
 
 
 def test_another_connections_change_is_noticed(store, root):

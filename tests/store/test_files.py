@@ -108,8 +108,8 @@ def test_a_copy_is_private_and_comes_back(store, content):
     assert (mode, len(packed) < 100) == (0o600, True)
 
 
-@pytest.mark.parametrize("fault", ["empty", "cut short", "another content"])
-def test_a_corrupt_copy_is_never_returned_and_is_replaced(store, fault):
+@pytest.mark.parametrize("error", ["empty", "cut short", "another content"])
+def test_a_corrupt_copy_is_never_returned_and_is_replaced(store, error):
     keep(store, CONTENT)
     keep(store, b"other")
     corrupt = {
@@ -117,7 +117,7 @@ def test_a_corrupt_copy_is_never_returned_and_is_replaced(store, fault):
         "cut short": store.tree.read(path_of(SHA256))[:-3],
         "another content": store.tree.read(path_of(sha256_hex(b"other"))),
     }
-    write_files(store.root, {path_of(SHA256): corrupt[fault]})
+    write_files(store.root, {path_of(SHA256): corrupt[error]})
     assert store.copies.read(SHA256) is None
     keep(store, CONTENT)
     assert store.copies.read(SHA256) == CONTENT

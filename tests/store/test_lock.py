@@ -11,7 +11,7 @@ from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.axiom import leases
-from axiom_tui.store.axiom.lock import live_holder, live_tickets, locked
+from axiom_tui.store.axiom.lock import live_tickets, lock_holder, locked
 from axiom_tui.store.fs.tree import Tree
 from tests.engine.faults import die, killed, needs_fork
 from tests.support.projects import files_of, write_files
@@ -122,7 +122,7 @@ def test_a_killed_holder_blocks_nobody(tree):
 )
 def test_each_release_goes_stale_by_its_own_rule(tree, fields, silent_for, stale):
     leave(tree, layout.LOCK, "" if fields is None else lock_of(**fields), silent_for)
-    assert (live_holder(tree) is None) == stale
+    assert (lock_holder(tree) is None) == stale
     assert (refusal(tree) is None) == stale
 
 
@@ -149,7 +149,7 @@ def test_a_timeout_names_the_holder_and_leaves_nothing_behind(tree):
 def test_a_lock_that_was_taken_over_is_not_released(tree):
     with locked(tree, OURS):
         leave(tree, layout.LOCK, lock_of(token="theirs"))
-    assert live_holder(tree).fields["token"] == "theirs"
+    assert lock_holder(tree).fields["token"] == "theirs"
 
 
 def test_the_lock_and_the_intent_are_kept_fresh(tree, monkeypatch):
@@ -159,7 +159,7 @@ def test_the_lock_and_the_intent_are_kept_fresh(tree, monkeypatch):
         for record in records:
             os.utime(record, (0, 0))
         wait_until(lambda: all(record.stat().st_mtime for record in records))
-        assert live_holder(tree)
+        assert lock_holder(tree)
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,14 @@ from axiom_tui.agents.mcp.context import Service
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.server import server_for
 from axiom_tui.agents.mcp.settings import Settings
+from axiom_tui.cli.commands.mcp import registry_for
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
 from tests.support.projects import plan_document
 
 AGENT = "test-agent"
 PATIENCE_SECONDS = 20
+TOOLS = registry_for("all").callable
 PROJECT = Path(__file__).parents[2]
 
 
@@ -79,8 +81,8 @@ async def agent_in_memory(
     *roots, autonomy="review", profile=None, wait=PATIENCE_SECONDS, toolset="all", **client_options
 ):
     """The same server without the second that a process takes to start."""
-    settings = Settings(autonomy, profile, wait, toolset)
-    service = Service(Roots([str(root) for root in roots]), settings)
+    settings = Settings(autonomy, profile, wait)
+    service = Service(Roots([str(root) for root in roots]), settings, registry_for(toolset))
     async with _client(server_for(service), **({"mode": "legacy"} | client_options)) as client:
         yield Agent(client)
 

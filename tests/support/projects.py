@@ -7,14 +7,14 @@ import shutil
 import stat
 from pathlib import Path
 
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.digests import digest_of, sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_BASE64_BYTES
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.gate.submit import seal
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 
 RECORDED = Path(__file__).parents[1] / "recorded"
@@ -69,17 +69,17 @@ def plan_document(root, name, files, intent="Make a change.", executable=(), **f
 def sealed(root, name, files, *, agent=None, run=None, **fields):
     """Seal a plan as an agent would, and return its bundle."""
     document = plan_document(root, name, files, **fields)
-    with Workspace(root) as workspace:
+    with Project(root) as project:
         plan = Plan.from_wire(document, Code.INVALID_PLAN, "The plan")
-        return seal(workspace, plan, agent=agent, run=run)
+        return seal(project, plan, agent=agent, session=run)
 
 
 def applied(root, name, files, **fields):
     """Seal a plan and approve it as a script would."""
     bundle = sealed(root, name, files, **fields)
-    with Workspace(root) as workspace:
-        mandate = Mandate(workspace.actor("script"))
-        result = approve(workspace, bundle, bundle.manifest_digest, mandate)
+    with Project(root) as project:
+        mandate = WriteContext(project.actor("script"))
+        result = approve(project, bundle, bundle.manifest_digest, mandate)
     assert result.status == "applied", result.error
     return bundle
 

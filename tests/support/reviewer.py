@@ -7,10 +7,10 @@ from contextlib import ExitStack, asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.ui.app import ReviewApp
-from axiom_tui.ui.config.settings import config_folder
-from axiom_tui.ui.dialogs.progress import Progress
+from axiom_tui.ui.config.files import config_folder
+from axiom_tui.ui.dialogs.progress import ProgressDialog
 from axiom_tui.ui.layout import PANES
 
 WIDE = (160, 48)
@@ -49,7 +49,7 @@ class Reviewer:
 
     async def select(self, pane, words):
         """Go to the first row of a list that shows these words."""
-        listing = self.app.desk.screen.lists[pane]
+        listing = self.app.controller.screen.lists[pane]
         await self.type(str(PANES.index(pane) + 1))
         for index in range(listing.row_count):
             row = "".join(run.text for line in listing.draw_row(index) for run in line)
@@ -62,7 +62,9 @@ class Reviewer:
     async def rest(self):
         """Wait until all that the last key set off has finished and is painted."""
         await self.drain()
-        await self.until(lambda: self.app.desk.idle and not isinstance(self.app.screen, Progress))
+        await self.until(
+            lambda: self.app.controller.idle and not isinstance(self.app.screen, ProgressDialog)
+        )
         await self.drain()
 
     async def drain(self):
@@ -107,7 +109,7 @@ class Reviewer:
 
     def pane(self, name):
         """One pane with its border; nothing if it is not on screen."""
-        main = self.app.desk.screen
+        main = self.app.controller.screen
         return self._within(main.panes[name].region, main._compositor.render_strips())
 
     def _within(self, region, strips):
@@ -134,10 +136,10 @@ def key_event(key):
 @asynccontextmanager
 async def reviewing(root, size=WIDE, profile=None, also=(), remote=None):
     with ExitStack() as stack:
-        workspaces = [stack.enter_context(Workspace(each, profile)) for each in (root, *also)]
-        app = ReviewApp(*workspaces, remote=remote)
+        projects = [stack.enter_context(Project(each, profile)) for each in (root, *also)]
+        app = ReviewApp(*projects, remote=remote)
         async with app.run_test(size=size) as pilot:
             reviewer = Reviewer(app, pilot)
-            await reviewer.until(lambda: app.desk.reader.may_go_deep.is_set())
+            await reviewer.until(lambda: app.controller.loader.first_painted.is_set())
             await reviewer.rest()
             yield reviewer

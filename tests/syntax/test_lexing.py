@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from axiom_tui.diff.side import PIECE_BYTES, Side
 from axiom_tui.ui.syntax.lexer import spans_by_line
-from axiom_tui.ui.syntax.protocol import CLASSES, Source
+from axiom_tui.ui.syntax.protocol import CLASSES, LexSource
 
 FRAGMENTS = [
     *(bytes([byte]) for byte in b"a1 \t\r\n\"'`#<>{}=\\\x1b\xe9"),
@@ -15,7 +15,7 @@ FRAGMENTS = [
 def spans_of(path, side):
     return [
         list(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
-        for numbers in spans_by_line(Source(path, side.lines))
+        for numbers in spans_by_line(LexSource(path, side.lines))
     ]
 
 

@@ -2,7 +2,7 @@
 
 from rich.style import Style
 
-from axiom_tui.ui.config.settings import config_folder
+from axiom_tui.ui.config.files import config_folder
 from tests.support.projects import write_files
 
 
@@ -17,7 +17,7 @@ def configure(text, name="config.toml"):
 
 def spot(reviewer, text, pane=None):
     """The cell at which the text first shows."""
-    left, top = reviewer.app.desk.screen.panes[pane].region.offset if pane else (0, 0)
+    left, top = reviewer.app.controller.screen.panes[pane].region.offset if pane else (0, 0)
     shown = reviewer.pane(pane) if pane else reviewer.screen
     for y, line in enumerate(shown.splitlines()):
         if text in line:
@@ -39,7 +39,7 @@ def top_line(reviewer, pane="diff"):
 
 
 def focused(reviewer):
-    return reviewer.app.desk.screen.focus_name
+    return reviewer.app.controller.screen.focus_name
 
 
 async def search(reviewer, query):

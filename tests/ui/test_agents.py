@@ -2,7 +2,7 @@
 
 import pytest
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.presence import Presence, Waiter
 from tests.support.projects import files_of, sealed
 from tests.support.reviewer import configure, reviewing
@@ -15,7 +15,7 @@ async def test_a_plan_whose_agent_waits_says_so_and_comes_first(root):
 
     async with reviewing(root) as reviewer:
         waiter = Waiter(digest, "codex", writes=False)
-        with Workspace(root) as workspace, Presence(workspace.store.tree, waiter):
+        with Project(root) as project, Presence(project.store.tree, waiter):
             await reviewer.sees("codex waits", "plans")
             plans = reviewer.words_in("plans")
             assert plans.index("awaited") < plans.index("newer") < plans.index("gemini")

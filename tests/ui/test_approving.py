@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from axiom_tui.review.policy import assessment
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.axiom.lock import locked
 from axiom_tui.ui.actions import tasks
 from axiom_tui.ui.dialogs import confirm
@@ -187,7 +187,7 @@ async def test_waiting_for_the_lock_shows_and_can_be_given_up(root, monkeypatch)
         await reviewer.sees("Waiting for the lock")
 
     async with reviewing(root, NARROW) as reviewer:
-        with Workspace(root) as other, locked(other.store.tree, "another"):
+        with Project(root) as other, locked(other.store.tree, "another"):
             await start_applying()
             assert "Esc cancels" in reviewer.dialog
             reviewer.burst("escape")

@@ -13,13 +13,13 @@ async def test_headings_colour_emphasis_and_the_two_views(root):
     write_files(root, {"cart.py": code("OLD")})
     sealed(root, "rate", {"cart.py": code("RATE")})
     async with reviewing(root) as reviewer:
-        ink = reviewer.app.look.ink
+        styles = reviewer.app.ui.styles
         assert "13 unchanged lines  def total():" in reviewer.screen
-        assert style_of(reviewer, "while open").color == ink.syntax["string"].color
-        assert style_of(reviewer, "return").color == ink.syntax["keyword"].color
-        assert style_of(reviewer, "RATE").bgcolor == ink.added.word.bgcolor
-        assert style_of(reviewer, "OLD").bgcolor == ink.removed.word.bgcolor
-        assert style_of(reviewer, "net * RATE").bgcolor == ink.added.body.bgcolor
+        assert style_of(reviewer, "while open").color == styles.syntax["string"].color
+        assert style_of(reviewer, "return").color == styles.syntax["keyword"].color
+        assert style_of(reviewer, "RATE").bgcolor == styles.added.word.bgcolor
+        assert style_of(reviewer, "OLD").bgcolor == styles.removed.word.bgcolor
+        assert style_of(reviewer, "net * RATE").bgcolor == styles.added.body.bgcolor
 
         assert spot(reviewer, "OLD")[1] == spot(reviewer, "RATE")[1], "split, since it fits"
         await reviewer.press("s")

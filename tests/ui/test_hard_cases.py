@@ -20,9 +20,9 @@ from axiom_tui.ui.diff.painter import Painter
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.syntax.highlighter import Highlighter
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.segments import wrapped
-from axiom_tui.ui.widgets.styles import Ink
+from axiom_tui.ui.widgets.styles import Styles
 from tests.support.projects import as_bytes, sealed, write_files
 from tests.support.reviewer import reviewing
 
@@ -50,8 +50,8 @@ AWKWARD = st.text("ab (.\t名値é\u0301\u200b\x1b\r👍🏽ｱक\u093f", max_s
 
 
 @cache
-def ink():
-    return Ink(built_in_theme("dark"))
+def styles():
+    return Styles(built_in_theme("dark"))
 
 
 def painted(old, new, layout, wrap, width, column=0):
@@ -61,8 +61,8 @@ def painted(old, new, layout, wrap, width, column=0):
     file = FileChange("f", *versions, read=lambda *_: None, diff=FileDiff(old, new))
     section = Section(file, context=3)
     section.lay_out(layout, width)
-    look = Look(Config(wrap=wrap), Keymap({}), ink(), Highlighter(lambda: None))
-    painter = Painter(look, width, column, pattern=None, in_colour=False)
+    ui = UiContext(Config(wrap=wrap), Keymap({}), styles(), Highlighter(lambda: None))
+    painter = Painter(ui, width, column, pattern=None, in_colour=False)
     return [line for row in range(len(section)) for line in painter.paint(section, row).lines]
 
 

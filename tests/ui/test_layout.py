@@ -4,7 +4,7 @@ import pytest
 from textual.geometry import Region, Size
 
 from axiom_tui.ui.keymap import ACTIONS
-from axiom_tui.ui.layout import PANES, Wishes, arrange
+from axiom_tui.ui.layout import PANES, LayoutRequest, arrange
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import NARROW, WIDE, reviewing
 from tests.ui.looking import cursor_line, numbered, search
@@ -20,7 +20,7 @@ async def resize(reviewer, size):
 def test_the_panes_tile_the_screen_at_any_size(focus):
     for width in (10, 80, 99, 100, 300):
         for height in range(5, 70):
-            wishes = Wishes(focus, focus.replace("diff", "files"), False, 40, 90)
+            wishes = LayoutRequest(focus, focus.replace("diff", "files"), False, 40, 90)
             regions = arrange(Size(width, height), wishes)
             area = Region(0, 1, width, height - 2)
             assert focus in regions

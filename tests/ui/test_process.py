@@ -9,8 +9,8 @@ import pytest
 
 from axiom_tui.review.gate.reject import reject
 from axiom_tui.review.history.log import whole_history
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from tests.review.others import BUSY
 from tests.support.projects import copy_recorded, files_of, sealed
 from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
@@ -18,10 +18,10 @@ from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
 # Stops half way through the files of an apply, until the app has been told to quit.
 PAUSING = """
 import sys, threading
-from axiom_tui.ui import errands
-from axiom_tui.ui.actions.general import General
+from axiom_tui.ui.actions import tasks
+from axiom_tui.ui.actions.general import GeneralActions
 
-told_to_quit, do_quit = threading.Event(), General.do_quit
+told_to_quit, do_quit = threading.Event(), GeneralActions.do_quit
 
 def quit_and_tell(general):
     do_quit(general)
@@ -31,18 +31,18 @@ def pause(event, arguments):
     if event in ("os.link", "os.rename") and str(arguments[1]).endswith("006.py"):
         told_to_quit.wait()
 
-errands._PATIENCE_SECONDS = 0.01
-General.do_quit = quit_and_tell
+tasks._PATIENCE_SECONDS = 0.01
+GeneralActions.do_quit = quit_and_tell
 sys.addaudithook(pause)
 """
 
 FAILING = """
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.controller import Controller
 
 def fail(*_):
     raise RuntimeError("out of \\x1b[2Jorder")
 
-Desk.{method} = fail
+Controller.{method} = fail
 """
 
 # The interpreter may live where only root can read, so the right to read is kept.
@@ -65,8 +65,8 @@ if os.getuid() == 0:
 
 
 def events_in(root):
-    with Workspace(root) as workspace:
-        return [(entry.event, entry.name) for entry in whole_history(workspace.store)]
+    with Project(root) as project:
+        return [(entry.event, entry.name) for entry in whole_history(project.store)]
 
 
 def test_keys_typed_during_start_up_act_in_order(busy):
@@ -166,9 +166,9 @@ def test_a_read_only_checkout_can_be_read_but_not_decided():
 def test_no_escape_from_a_plan_a_reason_or_an_error_reaches_the_terminal(root):
     escapes = "\x1b]0;TITLE\x07\x1b[8mHIDDEN\x9b31mRED"
     earlier = sealed(root, "earlier", {"a.txt": "a\n"})
-    with Workspace(root) as workspace:
-        plan = standing_of(workspace.store, earlier.manifest_digest)
-        reject(workspace.store, plan, workspace.actor("script"), f"reason {escapes}")
+    with Project(root) as project:
+        plan = plan_state_of(project.store, earlier.manifest_digest)
+        reject(project.store, plan, project.actor("script"), f"reason {escapes}")
     sealed(root, "escapes", {"b.txt": f"content {escapes}\n"}, intent=f"intent {escapes}")
 
     with in_a_terminal("--root", root, prelude=FAILING.format(method="save_mark")) as terminal:

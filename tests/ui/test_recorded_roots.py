@@ -54,12 +54,12 @@ async def test_each_plan_has_its_recorded_state_and_looking_changes_nothing(busy
         assert states == {name: plan["state"] for name, plan in BUSY.items()}
         await reviewer.press("z")
 
-        for name, obstacle in obstacles.items():
+        for name, blocker in obstacles.items():
             assert words[name] in ("fail", "stale")
             await reviewer.select("plans", name)
             await reviewer.press("a")
             assert f"{name} cannot be approved" in reviewer.dialog
-            assert obstacle in reviewer.words
+            assert blocker in reviewer.words
             await reviewer.confirm(BUSY[name]["manifestDigest"])
         assert "6 waiting" in reviewer.screen
 

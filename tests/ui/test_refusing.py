@@ -1,6 +1,6 @@
 """Rejecting, dismissing and reopening."""
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.ui.actions import tasks
 from tests.review.others import axiom_applies
 from tests.support.projects import files_of, sealed, write_files
@@ -8,9 +8,9 @@ from tests.support.reviewer import NARROW, PATIENCE_SECONDS, reviewing
 
 
 def decisions_in(root):
-    with Workspace(root) as workspace:
-        names = workspace.store.catalogue.names()
-        return [(d.action, names[d.digest], d.reason) for d in workspace.store.decisions.all()]
+    with Project(root) as project:
+        names = project.store.plan_index.names()
+        return [(d.action, names[d.digest], d.reason) for d in project.store.decisions.all()]
 
 
 async def test_a_rejection_needs_a_reason_and_can_be_reopened(root):

@@ -4,8 +4,8 @@ import pytest
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.policy.waivers import check, waive
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import NARROW, reviewing
 
@@ -13,8 +13,8 @@ SECRET = "db_pwd = 'three plain words'\n"
 
 
 def verdict(root, bundle):
-    with Workspace(root) as workspace:
-        return check(workspace, bundle).verdict
+    with Project(root) as project:
+        return check(project, bundle).verdict
 
 
 async def test_a_waived_lock_file_is_applied_and_the_journal_says_why(root):
@@ -57,7 +57,7 @@ async def test_a_standing_waiver_covers_one_path_rule_and_match_until_it_is_ende
 
 
 @pytest.mark.parametrize(
-    ("files", "fields", "objection"),
+    ("files", "fields", "blocker"),
     [
         ({".github/hooks/axiom-gate.json": "{}"}, {}, "own configuration is protected"),
         (
@@ -67,11 +67,11 @@ async def test_a_standing_waiver_covers_one_path_rule_and_match_until_it_is_ende
         ),
     ],
 )
-async def test_what_cannot_be_waived(root, files, fields, objection):
+async def test_what_cannot_be_waived(root, files, fields, blocker):
     sealed(root, "risky", files, **fields)
     async with reviewing(root) as reviewer:
         await reviewer.press("W")
-        assert objection in reviewer.words
+        assert blocker in reviewer.words
         await reviewer.press("escape", "a")
         assert "cannot be approved" in reviewer.words
     assert files_of(root) == {}
@@ -80,8 +80,8 @@ async def test_what_cannot_be_waived(root, files, fields, objection):
 @pytest.mark.parametrize("via", ["script", "auto"])
 def test_only_a_person_waives(root, via):
     bundle = sealed(root, "leak", {"db.py": SECRET})
-    with Workspace(root) as workspace, pytest.raises(AxiomError, match="Only a person"):
-        plan = standing_of(workspace.store, bundle.manifest_digest)
-        finding = check(workspace, bundle).findings[0]
-        waive(workspace.store, plan, finding, workspace.actor(via), "fine", standing=True)
+    with Project(root) as project, pytest.raises(AxiomError, match="Only a person"):
+        plan = plan_state_of(project.store, bundle.manifest_digest)
+        finding = check(project, bundle).findings[0]
+        waive(project.store, plan, finding, project.actor(via), "fine", permanent=True)
     assert verdict(root, bundle) == "fail"

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch import monitor
 from axiom_tui.review.watch.changes import FolderEvents
 from tests.review.acting import approving
@@ -32,7 +32,7 @@ async def test_a_plan_arrives_goes_stale_and_is_applied_elsewhere(root, monkeypa
         assert "stale" in reviewer.pane("plans")
 
         write_files(root, {"src/a.txt": "old\n"})
-        with Workspace(root) as other:
+        with Project(root) as other:
             assert approving(other, bundle).status == "applied"
         await reviewer.sees("edit no longer waits for review.")
         await reviewer.press("5")

@@ -11,7 +11,7 @@ MOST_CHARACTERS = 9000
 _CUT = "… `axiom-tui show` has the rest."
 
 
-class Ruling:
+class HookDecision:
     """`allow` only after an approval. `abstain` leaves the call to the agent's own permissions."""
 
     def __init__(self, verdict: Literal["allow", "deny", "abstain"], message: str = "") -> None:
@@ -19,13 +19,13 @@ class Ruling:
         self.message = message
 
 
-def text_for_model(ruling: Ruling) -> str:
+def text_for_model(decision: HookDecision) -> str:
     """All that a model reads from the hook is finished here, for every tool and both events."""
-    if not ruling.message:
+    if not decision.message:
         return ""
     from axiom_tui.diff.visible import visible  # most calls have nothing to say
 
-    text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in _lines(ruling.message))
+    text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in _lines(decision.message))
     return f"axiom-tui: {text[:MOST_CHARACTERS]}" + (_CUT if text[MOST_CHARACTERS:] else "")
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     """When a tool ends all lines in CRLF: never of itself, or if any or most of the old did."""
 
 
-class Habits:
+class ToolQuirks:
     """What a tool does to a file beyond what it was asked."""
 
     def __init__(
@@ -26,28 +26,30 @@ class Habits:
         """The file ends in a line break only if it did before."""
 
 
-LITERAL = Habits("as-given")
+LITERAL = ToolQuirks("as-given")
 
 
-class Write:
-    def __init__(self, path: str, content: str, habits: Habits = LITERAL) -> None:
+class WriteFile:
+    def __init__(self, path: str, content: str, quirks: ToolQuirks = LITERAL) -> None:
         self.path = path
         self.content = content
-        self.habits = habits
+        self.quirks = quirks
 
 
-class Replace:
+class ReplaceText:
     """`matches` is how often `old` must occur. None is at least once. An empty `old` creates."""
 
-    def __init__(self, path: str, old: str, new: str, matches: int | None, habits: Habits) -> None:
+    def __init__(
+        self, path: str, old: str, new: str, matches: int | None, quirks: ToolQuirks
+    ) -> None:
         self.path = path
         self.old = old
         self.new = new
         self.matches = matches
-        self.habits = habits
+        self.quirks = quirks
 
 
-class Delete:
+class DeleteFile:
     def __init__(self, path: str) -> None:
         self.path = path
 
@@ -60,17 +62,17 @@ class Patch:
         self.folder = folder
 
 
-class Opaque:
+class Unpredictable:
     """An edit whose result cannot be known beforehand."""
 
     def __init__(self, path: str) -> None:
         self.path = path
 
 
-Edit = Write | Replace | Delete | Patch | Opaque
+ToolEdit = WriteFile | ReplaceText | DeleteFile | Patch | Unpredictable
 
 
-def paths_in(edits: list[Edit]) -> list[str]:
+def paths_in(edits: list[ToolEdit]) -> list[str]:
     """Enough to find the project by. A patch is parsed only once that is known."""
     paths = []
     for edit in edits:

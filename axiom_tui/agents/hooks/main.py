@@ -11,12 +11,12 @@ import sys
 import threading
 import time
 
-from axiom_tui.agents.hooks.decision import Ruling, text_for_model
+from axiom_tui.agents.hooks.decision import HookDecision, text_for_model
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
-from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
+from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
 from axiom_tui.agents.hooks.edits import paths_in
 from axiom_tui.agents.hooks.options import Options
-from axiom_tui.agents.hooks.payload import Call, MalformedCallError
+from axiom_tui.agents.hooks.payload import HookEvent, MalformedEventError
 from axiom_tui.agents.hooks.projects import project_of, project_of_files
 from axiom_tui.agents.hooks.session import follow_session
 
@@ -40,8 +40,8 @@ def serve(options: Options) -> NoReturn:
     watchdog = threading.Timer(options.deadline, exchange.fail, [_OUT_OF_TIME])
     try:
         watchdog.start()
-        ruling = exchange.rule()
-    except MalformedCallError as error:
+        decision = exchange.rule()
+    except MalformedEventError as error:
         exchange.fail(
             f"The hook cannot read this tool call: {error}. "
             "If the call is right, ask your user to run `axiom-tui doctor`."
@@ -51,7 +51,7 @@ def serve(options: Options) -> NoReturn:
             f"The hook failed with {type(error).__name__}: {error}. "
             "Stop, and ask your user to run `axiom-tui doctor`."
         )
-    exchange.end(ruling)
+    exchange.end(decision)
 
 
 class _Exchange:
@@ -61,15 +61,15 @@ class _Exchange:
         self._options = options
         self._wait_until = time.monotonic() + options.deadline - _WINDING_UP_SECONDS
         self._dialect = DIALECTS[options.agent] if options.agent else None
-        self._call: Call | None = None
+        self._call: HookEvent | None = None
         self._is_concerned = not options.is_users
         """The user's own entry must stop nothing in other projects, whatever goes wrong."""
         self._answering = threading.Lock()
 
-    def rule(self) -> Ruling:
+    def rule(self) -> HookDecision:
         options = self._options
         self._is_concerned = self._is_concerned or bool(project_of(".", ".", options))
-        self._call = call = Call(sys.stdin.buffer.read())
+        self._call = call = HookEvent(sys.stdin.buffer.read())
         root = project_of(call.cwd, call.cwd, options)
         self._is_concerned = not options.is_users or root is not None
         self._dialect = dialect = dialect_of(call, options.agent)
@@ -79,34 +79,36 @@ class _Exchange:
             return follow_session(call, dialect, root, self._wait_until)
         root = project_of_files(paths_in(edits), call.cwd, options)
         if root is None and options.is_users:
-            return Ruling("abstain")
+            return HookDecision("abstain")
         self._is_concerned = True
         from axiom_tui.agents.hooks.handler import judge
 
         return judge(call, dialect, edits, root, options, self._wait_until)
 
-    def fail(self, trouble: str) -> NoReturn:
+    def fail(self, error: str) -> NoReturn:
         kind = self._call.kind if self._call else "before"
         if not self._is_concerned:
-            self.end(Ruling("abstain"))
+            self.end(HookDecision("abstain"))
         if kind == "before":
-            self.end(Ruling("deny", f"The call was stopped. {trouble}"))
+            self.end(HookDecision("deny", f"The call was stopped. {error}"))
         if kind == "after":
-            self.end(Ruling("abstain", f"What the tool did may not be journaled yet. {trouble}"))
-        print(f"axiom-tui: {trouble}", file=sys.stderr, flush=True)
-        self.end(Ruling("abstain"))
+            self.end(
+                HookDecision("abstain", f"What the tool did may not be journaled yet. {error}")
+            )
+        print(f"axiom-tui: {error}", file=sys.stderr, flush=True)
+        self.end(HookDecision("abstain"))
 
-    def end(self, ruling: Ruling) -> NoReturn:
+    def end(self, decision: HookDecision) -> NoReturn:
         """Leaves at once: another thread may be stuck, and the agent waits for the exit."""
         self._answering.acquire()
         code = _DENIED
         try:
-            text = text_for_model(ruling)
+            text = text_for_model(decision)
             if self._dialect is None:
                 print(text, file=sys.stderr, flush=True)
-                code = _DENIED if ruling.verdict == "deny" else 0
+                code = _DENIED if decision.verdict == "deny" else 0
             else:
-                if (reply := self._reply(self._dialect, ruling, text)) is not None:
+                if (reply := self._reply(self._dialect, decision, text)) is not None:
                     print(json.dumps(reply), flush=True)
                 code = 0
         except Exception as error:
@@ -114,11 +116,11 @@ class _Exchange:
         finally:
             os._exit(code)
 
-    def _reply(self, dialect: Dialect, ruling: Ruling, text: str) -> Reply:
+    def _reply(self, dialect: Dialect, decision: HookDecision, text: str) -> HookOutput:
         if self._call and self._call.is_after and text:
             return dialect.add_to_result(self._call.event, text)
         if self._call and self._call.kind == "stop" and text:
             return dialect.continue_turn(text)
-        if ruling.verdict == "deny":
+        if decision.verdict == "deny":
             return dialect.deny(text)
-        return dialect.allow() if ruling.verdict == "allow" else dialect.abstain()
+        return dialect.allow() if decision.verdict == "allow" else dialect.abstain()

@@ -25,7 +25,7 @@ _IMPLIED_EVENTS = {
 }
 
 
-class MalformedCallError(Exception):
+class MalformedEventError(Exception):
     """The message completes "The hook cannot read this tool call: "."""
 
 
@@ -34,7 +34,7 @@ class Fields:
 
     def __init__(self, values: object, what: str) -> None:
         if not isinstance(values, dict):
-            raise MalformedCallError(f"{what} is not a JSON object")
+            raise MalformedEventError(f"{what} is not a JSON object")
         self._values: dict[str, object] = values
 
     def __contains__(self, key: str) -> bool:
@@ -49,29 +49,29 @@ class Fields:
         if value is None:
             value = default
         if not isinstance(value, str):
-            raise MalformedCallError(f"`{spellings[0]}` is missing or not a string")
+            raise MalformedEventError(f"`{spellings[0]}` is missing or not a string")
         return value
 
     def flag(self, key: str) -> bool:
         value = self.get(key)
         if not isinstance(value, bool | None):
-            raise MalformedCallError(f"`{key}` is neither true nor false")
+            raise MalformedEventError(f"`{key}` is neither true nor false")
         return bool(value)
 
     def count(self, key: str, default: int) -> int:
         value = self.get(key) if key in self else default
         if type(value) is not int or value < 1:
-            raise MalformedCallError(f"`{key}` is not a positive whole number")
+            raise MalformedEventError(f"`{key}` is not a positive whole number")
         return value
 
     def objects(self, key: str) -> list["Fields"]:
         values = self.get(key)
         if not isinstance(values, list) or not values:
-            raise MalformedCallError(f"`{key}` is missing, empty or not a list")
+            raise MalformedEventError(f"`{key}` is missing, empty or not a list")
         return [Fields(each, f"an item of `{key}`") for each in values]
 
 
-class Call:
+class HookEvent:
     def __init__(self, data: bytes) -> None:
         self.payload = payload = Fields(_parsed(data, "the payload"), "the payload")
         implied = (event for field, event in _IMPLIED_EVENTS.items() if field in payload)
@@ -102,7 +102,7 @@ class Call:
         return os.getcwd()
 
     @property
-    def run(self) -> str | None:
+    def session(self) -> str | None:
         return self.payload.text("session_id", "sessionId", "conversation_id", default="") or None
 
     @property
@@ -129,4 +129,4 @@ def _parsed(data: bytes | str, what: str) -> object:
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise MalformedCallError(f"{what} is not JSON ({error})") from error
+        raise MalformedEventError(f"{what} is not JSON ({error})") from error

@@ -4,35 +4,43 @@ import json
 import os
 import zlib
 
-from axiom_tui.agents.hooks.decision import Ruling
+from axiom_tui.agents.hooks.decision import HookDecision
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.payload import Call
+from axiom_tui.agents.hooks.payload import HookEvent
 from axiom_tui.agents.wired_projects import wired_projects
-from axiom_tui.store.session_files import RUNS, calls_flag, mail_flag, run_file, shell_calls
+from axiom_tui.store.session_files import (
+    SESSIONS,
+    calls_flag,
+    outbox_flag,
+    session_file,
+    shell_calls,
+)
 
 
-def follow_session(call: Call, dialect: Dialect, root: str | None, until: float) -> Ruling:
+def follow_session(
+    call: HookEvent, dialect: Dialect, root: str | None, until: float
+) -> HookDecision:
     """`until` is when to stop waiting, by the monotonic clock."""
-    run = call.run
-    if not root or not run or call.kind == "other" or not _is_reviewed(root):
-        return Ruling("abstain")
+    session = call.session
+    if not root or not session or call.kind == "other" or not _is_reviewed(root):
+        return HookDecision("abstain")
     message = ""
-    if not _touch(root, run) or _has_work(call, root, run):
+    if not _touch(root, session) or _has_work(call, root, session):
         from axiom_tui.agents.hooks.turns import handle_event
 
-        message = handle_event(call, dialect, root, run, until)
-    _note_shell_calls(call, os.path.join(root, shell_calls(run)))
-    return Ruling("abstain", message)
+        message = handle_event(call, dialect, root, session, until)
+    _note_shell_calls(call, os.path.join(root, shell_calls(session)))
+    return HookDecision("abstain", message)
 
 
 def _is_reviewed(root: str) -> bool:
-    has_store = os.path.isdir(os.path.join(root, os.path.dirname(RUNS)))
+    has_store = os.path.isdir(os.path.join(root, os.path.dirname(SESSIONS)))
     return has_store or root in wired_projects(root)
 
 
-def _touch(root: str, run: str) -> bool:
+def _touch(root: str, session: str) -> bool:
     """Note that the session is active now. False if it is new, or resumed by another process."""
-    path = os.path.join(root, run_file(run))
+    path = os.path.join(root, session_file(session))
     try:
         with open(path, "rb") as record:
             pid = json.load(record)["pid"]
@@ -44,17 +52,17 @@ def _touch(root: str, run: str) -> bool:
     return True
 
 
-def _has_work(call: Call, root: str, run: str) -> bool:
+def _has_work(call: HookEvent, root: str, session: str) -> bool:
     flags = {
-        "after": [mail_flag(run)],
-        "prompt": [calls_flag(run)],
-        "stop": [mail_flag(run), calls_flag(run)],
+        "after": [outbox_flag(session)],
+        "prompt": [calls_flag(session)],
+        "stop": [outbox_flag(session), calls_flag(session)],
     }
     is_raised = (os.path.lexists(os.path.join(root, flag)) for flag in flags.get(call.kind, []))
     return call.kind in ("start", "end") or any(is_raised)
 
 
-def _note_shell_calls(call: Call, folder: str) -> None:
+def _note_shell_calls(call: HookEvent, folder: str) -> None:
     """A call that was denied has no after event, so the end of a turn closes them all."""
     try:
         if call.kind in ("prompt", "stop"):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from axiom_tui.agents import refusals
-from axiom_tui.agents.hooks.decision import Ruling
+from axiom_tui.agents.hooks.decision import HookDecision
 from axiom_tui.agents.notes.outbox import has_notes
 from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.engine.compile.draft import Draft, compile_draft
@@ -18,14 +18,14 @@ from axiom_tui.review.gate.handoff import (
     handoffs_on,
     is_fresh,
     is_on_disk,
+    reconcile_handoffs,
     record_unapproved,
-    settle_handoffs,
     withdraw,
 )
 from axiom_tui.review.gate.submit import put_up_for_review
 from axiom_tui.review.policy.assessment import assess
-from axiom_tui.review.state.plan_state import Standing, standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.presence import Presence, Waiter, app_is_open
 from axiom_tui.store.store import Store
@@ -49,9 +49,9 @@ _UNAPPROVED = (
 )
 
 
-class Request(NamedTuple):
+class EditRequest(NamedTuple):
     agent: str
-    run: str | None
+    session: str | None
     call_id: str
     fingerprint: str
     """The same whenever the agent repeats this edit."""
@@ -60,7 +60,7 @@ class Request(NamedTuple):
     """Works out the files. It may raise for a repeated call, so it runs only for a new one."""
 
 
-class Hold(NamedTuple):
+class WaitOptions(NamedTuple):
     """How one call waits. Times are by the monotonic clock."""
 
     call: int
@@ -72,61 +72,61 @@ class Hold(NamedTuple):
     interrupted: threading.Event
 
 
-def hold_edit(workspace: Workspace, request: Request, hold: Hold) -> Ruling:
-    store = workspace.store
+def hold_edit(project: Project, request: EditRequest, hold: WaitOptions) -> HookDecision:
+    store = project.store
     if not _let_earlier_edits_land(store, request, hold.until):
-        return Ruling("deny", _IN_THE_WAY)
+        return HookDecision("deny", _IN_THE_WAY)
 
     def must_speak() -> bool:
         nobody_will_answer = time.monotonic() >= hold.app_due and not app_is_open(store.tree)
-        return nobody_will_answer or hold.interrupted.is_set() or has_notes(store, request.run)
+        return nobody_will_answer or hold.interrupted.is_set() or has_notes(store, request.session)
 
-    def await_ruling(plan: Standing) -> Ruling:
-        if objection := _objection(workspace, plan):
-            return Ruling("deny", objection)
+    def await_decision(plan: PlanState) -> HookDecision:
+        if blocker := _blocker_of(project, plan):
+            return HookDecision("deny", blocker)
         if plan.review:
             store.calls.set_review(hold.call, plan.review.id, hold.deferred)
         waiter, seconds = _waiter(request, plan.digest), hold.until - time.monotonic()
         answer = await_answer(store, waiter, seconds, must_speak, request.call_id)
-        return _ruling(store, request, answer)
+        return _decision(store, request, answer)
 
     if plan := _asked_before(store, request):
-        return await_ruling(plan)
+        return await_decision(plan)
     compiled = compile_draft(request.draft())
     if _changes_nothing(compiled.bundle.manifest):
-        return Ruling("abstain")
+        return HookDecision("abstain")
     # There before the plan is, or an automatic approval would write it in the tool's place.
     with Presence(store.tree, _waiter(request, compiled.bundle.manifest_digest)):
-        return await_ruling(_seal(store, request, compiled))
+        return await_decision(_seal(store, request, compiled))
 
 
-def after_edit(store: Store, request: Request, failed: bool) -> str:
+def after_edit(store: Store, request: EditRequest, failed: bool) -> str:
     """Journal what the tool wrote. Returns what the model must be told, if anything."""
     paths, own = request.paths, store.reviews.for_request(request.fingerprint)
     if failed:  # which says nothing about another call's edit of the same file
         if own and own in handoffs_on(store, paths):
-            settle_handoffs(store, paths, "failed")
+            reconcile_handoffs(store, paths, "failed")
     else:
-        settle_handoffs(store, paths, "written")
+        reconcile_handoffs(store, paths, "written")
         if own and record_unapproved(store, own):
             return _UNAPPROVED
     for review in store.reviews.undecided():
-        untold = review.handoff == "diverged" and not review.told
-        summary = store.catalogue.summary(review.digest) if untold else None
+        undelivered = review.handoff == "diverged" and not review.delivered
+        summary = store.plan_index.summary(review.digest) if undelivered else None
         if summary and not set(paths).isdisjoint(summary.paths):
-            store.reviews.set_told(review.id)
+            store.reviews.set_delivered(review.id)
             return refusals.about_answer(answer_for(store, review.digest))
     return ""
 
 
-def _let_earlier_edits_land(store: Store, request: Request, until: float) -> bool:
+def _let_earlier_edits_land(store: Store, request: EditRequest, until: float) -> bool:
     """A parallel call may be writing these files right now. False if it has not got to it."""
 
     def is_anothers(review: Review) -> bool:
         return review.request != request.fingerprint or review.is_taken_by_other(request.call_id)
 
     def about_to_land() -> list[Review]:
-        settle_handoffs(store)
+        reconcile_handoffs(store)
         handoffs = handoffs_on(store, request.paths)
         return [each for each in handoffs if is_anothers(each) and is_fresh(store, each)]
 
@@ -135,19 +135,19 @@ def _let_earlier_edits_land(store: Store, request: Request, until: float) -> boo
         if time.monotonic() >= until:
             return False
         time.sleep(POLL_SECONDS)
-    settle_handoffs(store, request.paths, "written")
+    reconcile_handoffs(store, request.paths, "written")
     return not (awaited and handoffs_on(store, request.paths))
 
 
-def _asked_before(store: Store, request: Request) -> Standing | None:
+def _asked_before(store: Store, request: EditRequest) -> PlanState | None:
     """The plan of the same call, if its answer is still to come or has not reached the agent."""
     review = store.reviews.for_request(request.fingerprint)
     if review is None or store.bundles.find(review.digest) is None:
         return None
     if review.closed_as is None and review.is_taken_by_other(request.call_id):
         withdraw(store, review.digest)  # that call has had its time, and an approval is used once
-        return standing_of(store, review.digest)
-    plan = standing_of(store, review.digest)
+        return plan_state_of(store, review.digest)
+    plan = plan_state_of(store, review.digest)
     if plan.review != review:
         return None
     if plan.state == "applied":
@@ -155,11 +155,11 @@ def _asked_before(store: Store, request: Request) -> Standing | None:
     if plan.state in ("rejected", "dismissed"):
         decision = answer_for(store, review.digest).decision
         was_interrupted = decision is not None and decision.actor.via == "auto"
-        return None if review.told or was_interrupted else plan
+        return None if review.delivered or was_interrupted else plan
     return plan if plan.state in ("pending", "approved") else None
 
 
-def _waiter(request: Request, digest: str) -> Waiter:
+def _waiter(request: EditRequest, digest: str) -> Waiter:
     return Waiter(digest, request.agent, writes=True)
 
 
@@ -167,37 +167,37 @@ def _changes_nothing(manifest: Manifest) -> bool:
     return all(manifest.base[each.path] == (each.sha256 or ABSENT) for each in manifest.artifacts)
 
 
-def _seal(store: Store, request: Request, compiled: Compiled) -> Standing:
+def _seal(store: Store, request: EditRequest, compiled: Compiled) -> PlanState:
     digest = compiled.bundle.manifest_digest
     for review in handoffs_on(store, request.paths):
-        if request.run and review.run == request.run and review.digest != digest:
+        if request.session and review.session == request.session and review.digest != digest:
             # The agent has moved on, so that approved edit will never be written.
             withdraw(store, review.digest)
-    put_up_for_review(store, compiled, request.agent, request.run, request.fingerprint)
-    return standing_of(store, digest, compiled.bundle)
+    put_up_for_review(store, compiled, request.agent, request.session, request.fingerprint)
+    return plan_state_of(store, digest, compiled.bundle)
 
 
-def _objection(workspace: Workspace, plan: Standing) -> str | None:
+def _blocker_of(project: Project, plan: PlanState) -> str | None:
     if plan.state != "pending" or plan.amendments:
         return None
-    assessment = assess(workspace, plan)
-    if assessment.obstacle and standing_of(workspace.store, plan.digest).state != "pending":
+    assessment = assess(project, plan)
+    if assessment.blocker and plan_state_of(project.store, plan.digest).state != "pending":
         return None  # overtaken while the checks ran, and the answer says by what
     if assessment.report and assessment.report.verdict == "fail":
-        advice = count_refusal(workspace.store, plan.digest)
+        advice = count_refusal(project.store, plan.digest)
         return f"{refusals.about_findings(assessment.report.findings)}\n{advice}".strip()
-    if assessment.obstacle:
-        return f"Nothing was written. {assessment.obstacle} Tell your user."
+    if assessment.blocker:
+        return f"Nothing was written. {assessment.blocker} Tell your user."
     return None
 
 
-def _ruling(store: Store, request: Request, answer: Answer) -> Ruling:
+def _decision(store: Store, request: EditRequest, answer: Answer) -> HookDecision:
     if answer.state == "approved" and not answer.is_for_other_call(request.call_id):
-        return Ruling("allow")
+        return HookDecision("allow")
     if answer.state == "pending" and not answer.freeze:
         no_app = _NO_APP.format(root=store.root)
-        return Ruling("deny", STILL_PENDING if app_is_open(store.tree) else no_app)
-    is_decided = not answer.standing.waiting and answer.state != "approved"
-    if (review := answer.standing.review) and is_decided:
-        store.reviews.set_told(review.id)
-    return Ruling("deny", refusals.about_held_edit(answer))
+        return HookDecision("deny", STILL_PENDING if app_is_open(store.tree) else no_app)
+    is_decided = not answer.plan.waiting and answer.state != "approved"
+    if (review := answer.plan.review) and is_decided:
+        store.reviews.set_delivered(review.id)
+    return HookDecision("deny", refusals.about_held_edit(answer))

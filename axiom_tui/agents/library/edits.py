@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from axiom_tui.agents.overlay import Sketch, encoded
+from axiom_tui.agents.overlay import Overlay, encoded
 from axiom_tui.engine.compile.patches import search_replace
 from axiom_tui.engine.compile.patches.apply import apply_patch
 from axiom_tui.engine.compile.patches.hunks import Hunk
@@ -35,20 +35,20 @@ class Delete:
 Edit = Write | Replace | Delete
 
 
-def play(edit: Edit, sketch: Sketch) -> None:
+def play(edit: Edit, overlay: Overlay) -> None:
     match edit:
         case Write(path, content, executable):
             data = encoded(content, path) if isinstance(content, str) else content
-            sketch.write(path, data, executable)
+            overlay.write(path, data, executable)
         case Replace(path, blocks):
             body = blocks.replace("\r\n", "\n")
             parsed = _blocks(body, path)
             _require_one_divider(parsed, path)
-            if sketch.current(path) is None and not parsed[0].old:  # an empty SEARCH creates
-                sketch.write(path, b"")
-            sketch.rewrite(path, lambda text: apply_patch(text, "search-replace", body, path))
+            if overlay.current(path) is None and not parsed[0].old:  # an empty SEARCH creates
+                overlay.write(path, b"")
+            overlay.rewrite(path, lambda text: apply_patch(text, "search-replace", body, path))
         case Delete(path):
-            sketch.delete(path)
+            overlay.delete(path)
 
 
 def _require_one_divider(blocks: list[Hunk], path: str) -> None:

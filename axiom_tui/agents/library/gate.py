@@ -11,10 +11,10 @@ from axiom_tui.agents import refusals
 from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.agents.library.edits import Edit, play
 from axiom_tui.agents.library.outcome import GateError, Outcome, Stage
-from axiom_tui.agents.overlay import Sketch
+from axiom_tui.agents.overlay import Overlay
 from axiom_tui.engine.compile.draft import Draft, compile_draft
 from axiom_tui.engine.write import results
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.prepare import version_after
 from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.decision import Actor
@@ -27,7 +27,7 @@ from axiom_tui.review.feedback.wait import answer_for, await_answer
 from axiom_tui.review.gate.submit import put_up_for_review, seal_and_approve
 from axiom_tui.review.policy.assessment import require_pass
 from axiom_tui.review.policy.waivers import check
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import Waiter
@@ -62,8 +62,8 @@ class Gate:
         self, root: str | os.PathLike[str], *, profile: str | None = None, agent: str = "harness"
     ) -> None:
         with _stage("compile"):
-            self._workspace = Workspace(Path(root), profile)
-        self._store = self._workspace.store
+            self._project = Project(Path(root), profile)
+        self._store = self._project.store
         self._agent = agent
 
     def __enter__(self) -> Self:
@@ -98,11 +98,11 @@ class Gate:
 
     def plan(self, task_id: str | int, intent: str, edits: Iterable[Edit]) -> Draft:
         """Work out the plan `swe-<task id>` against the files as they are. Writes nothing."""
-        sketch = Sketch(self._store.root)
+        overlay = Overlay(self._store.root)
         with _stage("compile"):
             for edit in edits:
-                _play(edit, sketch)
-            return sketch.draft(f"swe-{task_id}", intent)
+                _play(edit, overlay)
+            return overlay.draft(f"swe-{task_id}", intent)
 
     def apply(self, draft: Draft) -> Outcome:
         """Compile, check, and apply exactly the digest that was checked."""
@@ -114,8 +114,8 @@ class Gate:
         with _stage("compile"):
             compiled = compile_draft(draft)
         self._require_not_rejected(compiled.bundle.manifest_digest)
-        mandate = Mandate(Actor(self._agent, "auto"))
-        result = seal_and_approve(self._workspace, compiled, mandate, self._agent)
+        context = WriteContext(Actor(self._agent, "auto"))
+        result = seal_and_approve(self._project, compiled, context, self._agent)
         if result.error:
             if result.error.code in _CHECKS_EXPLAIN:
                 self._require_passing(compiled.bundle)
@@ -141,10 +141,10 @@ class Gate:
             seconds = math.inf if timeout is None else timeout
             waiter = Waiter(manifest_digest, self._agent, writes=False)
             answer = await_answer(self._store, waiter, seconds)
-        journal = answer.standing.journal
+        journal = answer.plan.journal
         if answer.state == "applied" and journal:
             files = results.committed(self._store, journal).files
-            return Outcome(answer.standing.digest, "applied", files, briefing=answer.briefing)
+            return Outcome(answer.plan.digest, "applied", files, briefing=answer.feedback)
         undecided = answer.state == "pending" and not answer.freeze
         if undecided or answer.state == "applied":
             return Outcome(manifest_digest, answer.state)
@@ -162,7 +162,7 @@ class Gate:
     def _require_passing(self, bundle: Bundle) -> None:
         digest = bundle.manifest_digest
         with _stage("check", digest):
-            report = check(self._workspace, bundle)
+            report = check(self._project, bundle)
         try:
             require_pass(report)
         except AxiomError as error:
@@ -174,9 +174,9 @@ def _is_turned_off() -> bool:
     return os.environ.get("AXIOM_APPLY") == "0"
 
 
-def _play(edit: Edit, sketch: Sketch) -> None:
+def _play(edit: Edit, overlay: Overlay) -> None:
     try:
-        play(edit, sketch)
+        play(edit, overlay)
     except AxiomError as error:
         if error.code not in _BAD_EDITS:
             raise

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import FileResult
 from axiom_tui.model.report import Finding
-from axiom_tui.review.state.plan_state import State
+from axiom_tui.review.state.plan_state import PlanStatus
 
 Stage = Literal["edit", "compile", "check", "apply"]
 
@@ -16,7 +16,7 @@ Stage = Literal["edit", "compile", "check", "apply"]
 class Outcome:
     manifest_digest: str | None
     """None if nothing was sealed, as with `AXIOM_APPLY=0`."""
-    status: State
+    status: PlanStatus
     """`applied`; `rejected`; or, for a plan left to a person, any other state of a plan."""
     files: list[FileResult] = field(default_factory=list)
     edit_error: str | None = None

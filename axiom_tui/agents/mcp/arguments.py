@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.roots import unknown_digest
 from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.digests import PREFIX, hex_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Omittable, Wire
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 
 Root = Annotated[
@@ -47,14 +47,14 @@ def digest_from(text: str) -> str:
     return PREFIX + hex_of(text)
 
 
-def bundle_from(argument: Any, workspace: Workspace | None) -> Bundle:
+def bundle_from(argument: Any, project: Project | None) -> Bundle:
     """A verified bundle. A digest is looked up in the workspace."""
     if isinstance(argument, str):
         digest = digest_from(argument)
         document = layout.document(layout.MANIFESTS, digest)
-        if workspace is None or not workspace.store.tree.exists(document):
+        if project is None or not project.store.tree.exists(document):
             raise unknown_digest(digest)
-        return workspace.store.bundles.load(digest)
+        return project.store.bundles.load(digest)
     if isinstance(argument, dict):  # a result is often passed on whole
         argument = {key: value for key, value in argument.items() if key != FROM_REVIEWER}
     bundle = Bundle.from_wire(argument, Code.INVALID_MANIFEST, "The bundle")
@@ -62,33 +62,33 @@ def bundle_from(argument: Any, workspace: Workspace | None) -> Bundle:
     return bundle
 
 
-def whole_bundle(call: Call, argument: Any, workspace: Workspace | None) -> Bundle:
+def whole_bundle(call: ToolCall, argument: Any, project: Project | None) -> Bundle:
     """With the contents that were withheld from the agent."""
-    bundle = bundle_from(argument, workspace)
+    bundle = bundle_from(argument, project)
     if isinstance(argument, str):
         return bundle
-    if workspace:
-        return call.withholding(workspace).restored(bundle)
+    if project:
+        return call.withholding(project).restored(bundle)
     for root in call.roots.holding(bundle.manifest_digest):
         bundle = call.withholding(call.open(root)).restored(bundle)
     return bundle
 
 
-def bundle_to_check(call: Call, argument: Any, workspace: Workspace | None) -> Bundle:
-    bundle = whole_bundle(call, argument, workspace)
-    if workspace and not isinstance(argument, str):
-        call.withholding(workspace).require_no_probing(bundle.manifest.checks)
+def bundle_to_check(call: ToolCall, argument: Any, project: Project | None) -> Bundle:
+    bundle = whole_bundle(call, argument, project)
+    if project and not isinstance(argument, str):
+        call.withholding(project).require_no_probing(bundle.manifest.checks)
     return bundle
 
 
-def workspace_if_any(call: Call, argument: Any, root: str | None) -> Workspace | None:
+def project_if_any(call: ToolCall, argument: Any, root: str | None) -> Project | None:
     """For the tools that can read a whole bundle without a root."""
     if isinstance(argument, str):
         return call.open(call.roots.locate(digest_from(argument), root))
-    return call.workspace(root) if root is not None or call.roots.sole else None
+    return call.project(root) if root is not None or call.roots.sole else None
 
 
-def stored_anywhere(call: Call, digest: str) -> Workspace:
+def stored_anywhere(call: ToolCall, digest: str) -> Project:
     """A digest names the same manifest in whichever root."""
     holders = call.roots.holding(digest)
     if not holders:

@@ -35,7 +35,7 @@ class _Turn:
     come: anyio.Event = field(default_factory=anyio.Event)
 
 
-class Turns:
+class CallQueue:
     def __init__(self) -> None:
         self._line: list[_Turn] = []
         """The calls that run, then those that wait."""

@@ -4,22 +4,24 @@ import uuid
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from axiom_tui.agents.mcp.enabled import EnabledTools
 from axiom_tui.agents.mcp.plan_sessions import PlanSessions
-from axiom_tui.agents.mcp.privacy import Withholding
+from axiom_tui.agents.mcp.privacy import BundleFilter
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.settings import Settings
-from axiom_tui.agents.mcp.tasks import Tasks
+from axiom_tui.agents.mcp.tasks import CheckTasks
 from axiom_tui.engine.compile.draft import Files
 from axiom_tui.review.privacy.private_files import Privacy
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
+
+if TYPE_CHECKING:
+    from axiom_tui.agents.mcp.registry import Registry
 
 
 class Caller(NamedTuple):
     agent: str
-    run: str
+    session: str
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,13 @@ class Service:
 
     roots: Roots
     settings: Settings
-    run: str = field(default_factory=lambda: str(uuid.uuid4()))
-    sessions: PlanSessions = field(default_factory=PlanSessions)
-    tasks: Tasks = field(default_factory=Tasks)
-    enabled: EnabledTools = field(default_factory=EnabledTools)
+    tools: "Registry"
+    session: str = field(default_factory=lambda: str(uuid.uuid4()))
+    plan_sessions: PlanSessions = field(default_factory=PlanSessions)
+    tasks: CheckTasks = field(default_factory=CheckTasks)
 
 
-class Call:
+class ToolCall:
     """The workspaces that a call opens are closed with it."""
 
     def __init__(self, service: Service, caller: Caller, read_only: bool) -> None:
@@ -51,18 +53,18 @@ class Call:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def workspace(self, root: str | None) -> Workspace:
+    def project(self, root: str | None) -> Project:
         """For a tool's `root` argument."""
         return self.open(self.roots.resolve(root))
 
-    def open(self, root: Path) -> Workspace:
-        return self._opened.enter_context(Workspace(root, self.settings.profile, self._read_only))
+    def open(self, root: Path) -> Project:
+        return self._opened.enter_context(Project(root, self.settings.profile, self._read_only))
 
-    def privacy(self, workspace: Workspace, planned: Files | None = None) -> Privacy:
+    def privacy(self, project: Project, planned: Files | None = None) -> Privacy:
         """By the rules of the listed root, so that naming a subfolder as `root` opens nothing."""
-        around = filter(workspace.root.is_relative_to, self.roots.listed)
+        around = filter(project.root.is_relative_to, self.roots.listed)
         nearest = max(around, key=lambda root: len(root.parts))
-        return Privacy(nearest, workspace.root, planned)
+        return Privacy(nearest, project.root, planned)
 
-    def withholding(self, workspace: Workspace) -> Withholding:
-        return Withholding(workspace.store, self.privacy(workspace))
+    def withholding(self, project: Project) -> BundleFilter:
+        return BundleFilter(project.store, self.privacy(project))

@@ -8,15 +8,13 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from axiom_tui.agents.mcp.concurrency import Turns, on_a_thread
-from axiom_tui.agents.mcp.context import Call, Caller, Service
-from axiom_tui.agents.mcp.registry import CORE, TOOLS
+from axiom_tui.agents.mcp.concurrency import CallQueue, on_a_thread
+from axiom_tui.agents.mcp.context import Caller, Service, ToolCall
 from axiom_tui.agents.mcp.resources import read_resource
-from axiom_tui.agents.mcp.response import Result, finish
+from axiom_tui.agents.mcp.response import Response, response_for
 from axiom_tui.agents.mcp.tool import Hold, Reply, Tool
-from axiom_tui.agents.mcp.toolsets import callable_tools
-from axiom_tui.agents.mcp.wait import Progress, wait_for_a_person
-from axiom_tui.agents.notes.outbox import Letter, collect
+from axiom_tui.agents.mcp.wait import ReportProgress, wait_for_a_person
+from axiom_tui.agents.notes.outbox import AgentMessage, collect
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.limits import MIB
@@ -33,30 +31,30 @@ class Dispatcher:
     def __init__(self, service: Service, background: TaskGroup) -> None:
         self._service = service
         self._background = background
-        self._turns = Turns()
-        self._has_greeted = False
+        self._turns = CallQueue()
+        self._has_announced = False
 
     async def call(
-        self, name: str, arguments: dict[str, Any], agent: str, progress: Progress
-    ) -> Result:
-        if not self._has_greeted:
-            await self.greet(agent)
+        self, name: str, arguments: dict[str, Any], agent: str, progress: ReportProgress
+    ) -> Response:
+        if not self._has_announced:
+            await self.announce_session(agent)
         try:
             outcome = await self._outcome(self._permitted(name), arguments, agent, progress)
         except Exception as error:
             outcome = coded(error)
-        return finish(outcome, await on_a_thread(self._collect))
+        return response_for(outcome, await on_a_thread(self._collect))
 
-    async def greet(self, agent: str) -> None:
+    async def announce_session(self, agent: str) -> None:
         """From now on the reviewer can send this run a note."""
         await on_a_thread(lambda: self._announce(agent))
-        if not self._has_greeted:
-            self._has_greeted = True
+        if not self._has_announced:
+            self._has_announced = True
             self._background.start_soon(self._announce_in_new_projects, agent)
 
     def take_leave(self) -> None:
         for root in self._service.roots.listed:
-            sessions.end(Tree(root), self._service.run)
+            sessions.end(Tree(root), self._service.session)
 
     async def read(self, uri: str, agent: str) -> Any:
         def look() -> Any:
@@ -68,7 +66,7 @@ class Dispatcher:
 
     def _permitted(self, name: str) -> Tool:
         settings = self._service.settings
-        tool = callable_tools(settings.toolset).get(name)
+        tool = self._service.tools.callable.get(name)
         if tool is None:
             raise AxiomError(Code.NOT_FOUND, f"There is no tool {name[:80]}. See `tools/list`.")
         if not tool.runs_under(settings.autonomy):
@@ -78,19 +76,18 @@ class Dispatcher:
             )
             raise AxiomError(Code.UNSUPPORTED_OP, message, reason="read-only")
         # Our messages name tools as next steps, so one that is not listed yet runs, and joins.
-        if settings.toolset == "core" and name in TOOLS and name not in CORE:
-            self._service.enabled.add([name])
+        self._service.tools.enable([name])
         return tool
 
     async def _outcome(
-        self, tool: Tool, arguments: dict[str, Any], agent: str, progress: Progress
+        self, tool: Tool, arguments: dict[str, Any], agent: str, progress: ReportProgress
     ) -> Reply | AxiomError:
         turn = self._turns.take(writes=tool.risk != "READ") if tool.queues else nullcontext()
         async with turn:
             outcome = await on_a_thread(lambda: self._handle(tool, arguments, agent))
         if isinstance(outcome, Hold):
             seconds = self._service.settings.wait_seconds
-            caller = Caller(agent, self._service.run)
+            caller = Caller(agent, self._service.session)
             return await wait_for_a_person(outcome, caller, seconds, progress)
         if outcome.background:
             self._background.start_soon(self._read_on, outcome.background)
@@ -107,32 +104,32 @@ class Dispatcher:
 
     def _announce(self, agent: str) -> None:
         for root in self._service.roots.listed:
-            sessions.announce(Tree(root), self._service.run, agent, "mcp", os.getpid())
+            sessions.announce(Tree(root), self._service.session, agent, "mcp", os.getpid())
 
     async def _announce_in_new_projects(self, agent: str) -> None:
         """Reading writes nothing, so the run shows itself once someone has made the database."""
         waiting = [Tree(root) for root in self._service.roots.listed]
         while waiting:
-            ready = [tree for tree in waiting if tree.signature(layout.DATABASE)]
+            ready = [tree for tree in waiting if tree.stat_key(layout.DATABASE)]
             if ready:
                 await on_a_thread(lambda: self._announce(agent))
             waiting = [tree for tree in waiting if tree not in ready]
             await anyio.sleep(sessions.ANNOUNCE_SECONDS)
 
-    def _collect(self) -> list[Letter]:
-        letters = []
+    def _collect(self) -> list[AgentMessage]:
+        messages = []
         for root in self._service.roots.listed:
-            with suppress(AxiomError), closing(Store(root, looking=True)) as store:
-                if store.tree.signature(layout.DATABASE):
-                    letters += collect(store, self._service.run)
-        return letters
+            with suppress(AxiomError), closing(Store(root, read_only=True)) as store:
+                if store.tree.stat_key(layout.DATABASE):
+                    messages += collect(store, self._service.session)
+        return messages
 
     async def _read_on(self, work: Callable[[], None]) -> None:
         async with self._turns.take(writes=False):
             await on_a_thread(work)
 
-    def _call_by(self, agent: str, read_only: bool) -> Call:
-        return Call(self._service, Caller(agent, self._service.run), read_only)
+    def _call_by(self, agent: str, read_only: bool) -> ToolCall:
+        return ToolCall(self._service, Caller(agent, self._service.session), read_only)
 
 
 def _require_small_enough(arguments: dict[str, Any]) -> None:

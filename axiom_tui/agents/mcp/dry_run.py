@@ -12,25 +12,25 @@ from axiom_tui.model.limits import MIB
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import some
 from axiom_tui.review.feedback.wait import answer_for
-from axiom_tui.review.gate.approve import rehearse
+from axiom_tui.review.gate.approve import dry_run_apply
 from axiom_tui.review.policy.waivers import check
 from axiom_tui.review.privacy.private_files import Privacy
 from axiom_tui.review.privacy.redaction import Sides, redacted_diff
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
 
 
 def report_on(
-    bundle: Bundle, workspace: Workspace | None, floor: str | None, extra: str | None
+    bundle: Bundle, project: Project | None, floor: str | None, extra: str | None
 ) -> CheckReport:
     """The checks that an approval would run and, besides those, the `extra` profile's."""
 
     def run(subject: Bundle) -> CheckReport:
-        return check(workspace, subject) if workspace else run_checks(subject, None, floor)
+        return check(project, subject) if project else run_checks(subject, None, floor)
 
     if extra is None or extra == bundle.manifest.profile:
         return run(bundle)
-    require_profile(workspace, extra)
+    require_profile(project, extra)
     # A profile that a plan names can only add to the floor, so the extra one is put in its place.
     naming_it = bundle.manifest.model_copy(update={"profile": extra})
     usual, raised = run(bundle), run(bundle.model_copy(update={"manifest": naming_it}))
@@ -40,29 +40,27 @@ def report_on(
     return raised.model_copy(update={"findings": findings, "verdict": verdict_of(findings)})
 
 
-def require_profile(workspace: Workspace | None, name: str | None) -> None:
+def require_profile(project: Project | None, name: str | None) -> None:
     if name is not None:
-        load_floor(workspace.store.tree if workspace else None, name)
+        load_floor(project.store.tree if project else None, name)
 
 
-def rehearsal(workspace: Workspace, standing: Standing, extra: str | None) -> ApplyResult:
+def dry_run_result(project: Project, plan: PlanState, extra: str | None) -> ApplyResult:
     """What an approval would answer now, with any refusal worded for the agent."""
-    require_profile(workspace, extra)
-    result = rehearse(workspace, standing)
-    if extra is not None and result.status == "applied" and not standing.inverse:
-        report = report_on(standing.require_bundle(), workspace, workspace.profile, extra)
+    require_profile(project, extra)
+    result = dry_run_apply(project, plan)
+    if extra is not None and result.status == "applied" and not plan.inverse:
+        report = report_on(plan.require_bundle(), project, project.profile, extra)
         if report.verdict != "pass":
-            return results.failure(workspace.store, standing.digest, _failing(report), "dry-run")
-    return for_the_agent(result, workspace, standing.require_bundle(), extra)
+            return results.failure(project.store, plan.digest, _failing(report), "dry-run")
+    return for_the_agent(result, project, plan.require_bundle(), extra)
 
 
-def dry_run(
-    workspace: Workspace, standing: Standing, extra: str | None, privacy: Privacy
-) -> ApplyResult:
-    result = rehearsal(workspace, standing, extra)
+def dry_run(project: Project, plan: PlanState, extra: str | None, privacy: Privacy) -> ApplyResult:
+    result = dry_run_result(project, plan, extra)
     if result.status != "applied":
         return result
-    store, bundle = workspace.store, standing.require_bundle()
+    store, bundle = project.store, plan.require_bundle()
 
     def sides(artifact: Artifact) -> Sides:
         before = store.tree.read(artifact.path)
@@ -74,18 +72,18 @@ def dry_run(
 
 
 def for_the_agent(
-    result: ApplyResult, workspace: Workspace, bundle: Bundle, extra: str | None
+    result: ApplyResult, project: Project, bundle: Bundle, extra: str | None
 ) -> ApplyResult:
     """The core's refusals tell a reviewer what to do next. An agent has other steps."""
     if result.error is None:
         return result
     error = result.error.as_exception()
     if error.code == Code.CHECKS_FAILED:
-        error = _failing(report_on(bundle, workspace, workspace.profile, extra))
+        error = _failing(report_on(bundle, project, project.profile, extra))
     elif error.code == Code.PREIMAGE_CHANGED and "drifted" in error.details:
         error = moved_on(error.details["drifted"])
     elif error.code == Code.CONFIRM_DIGEST_MISMATCH:
-        error.message = refusals.about_answer(answer_for(workspace.store, bundle.manifest_digest))
+        error.message = refusals.about_answer(answer_for(project.store, bundle.manifest_digest))
     return result.model_copy(update={"error": ErrorInfo.of(error)})
 
 

@@ -20,7 +20,7 @@ class SessionLimits(Wire):
     max_bytes: int = MAX_PLAN_BYTES
 
 
-class Session(Wire):
+class PlanSession(Wire):
     session_id: str
     artifacts: int
     bytes: int
@@ -41,7 +41,7 @@ class PlanSessions:
         self._clock = clock
         self._open: dict[str, _Unsealed] = {}
 
-    def begin(self, header: dict[str, Any]) -> Session:
+    def begin(self, header: dict[str, Any]) -> PlanSession:
         self._expire()
         if len(self._open) >= _MOST_OPEN:
             message = f"{_MOST_OPEN} plan sessions are open already. Seal one first."
@@ -50,7 +50,7 @@ class PlanSessions:
         self._open[session_id] = _Unsealed(header, self._clock())
         return self._describe(session_id)
 
-    def add(self, session_id: str, artifacts: list[PlanArtifact]) -> Session:
+    def add(self, session_id: str, artifacts: list[PlanArtifact]) -> PlanSession:
         """Adds all or none."""
         plan = self._use(session_id)
         together = dict(plan.artifacts)
@@ -88,9 +88,9 @@ class PlanSessions:
         oldest = self._clock() - _IDLE_SECONDS
         self._open = {key: plan for key, plan in self._open.items() if plan.used_at > oldest}
 
-    def _describe(self, session_id: str) -> Session:
+    def _describe(self, session_id: str) -> PlanSession:
         plan = self._open[session_id]
-        return Session(
+        return PlanSession(
             session_id=session_id,
             artifacts=len(plan.artifacts),
             bytes=plan.size,

@@ -19,7 +19,7 @@ from axiom_tui.review.privacy.redaction import redacted_file
 from axiom_tui.store.store import Store
 
 
-class Withholding:
+class BundleFilter:
     def __init__(self, store: Store, privacy: Privacy) -> None:
         self._store = store
         self._privacy = privacy

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from axiom_tui.agents.mcp.arguments import digest_from, stored_anywhere
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.roots import Roots, root_id
 from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.agents.mcp.status import lock_status
@@ -37,7 +37,7 @@ _MODELS: dict[str, type[Wire]] = {
 }
 
 
-class Listing(NamedTuple):
+class ResourceList(NamedTuple):
     uri: str
     name: str
     description: str
@@ -46,10 +46,10 @@ class Listing(NamedTuple):
 class _Family(NamedTuple):
     parameter: str | None
     description: str
-    read: Callable[[Call, str], Any]
+    read: Callable[[ToolCall, str], Any]
 
 
-def read_resource(call: Call, uri: str) -> Any:
+def read_resource(call: ToolCall, uri: str) -> Any:
     name, _, key = uri.removeprefix(_SCHEME).partition("/")
     family = _FAMILIES.get(name) if uri.startswith(_SCHEME) else None
     if family is None or bool(key) != bool(family.parameter):
@@ -57,38 +57,38 @@ def read_resource(call: Call, uri: str) -> Any:
     return family.read(call, key)
 
 
-def templates() -> list[Listing]:
+def templates() -> list[ResourceList]:
     return [
-        Listing(f"{_SCHEME}{name}/{{{family.parameter}}}", name, family.description)
+        ResourceList(f"{_SCHEME}{name}/{{{family.parameter}}}", name, family.description)
         for name, family in _FAMILIES.items()
         if family.parameter
     ]
 
 
-def fixed_resources(roots: Roots) -> list[Listing]:
+def fixed_resources(roots: Roots) -> list[ResourceList]:
     named = {name: each.description for name, each in _FAMILIES.items() if not each.parameter}
     named |= {f"journal/{root_id(root)}": f"The history of {root.name!r}" for root in roots.listed}
     named |= {f"schema/{name}": f"The JSON Schema of {name}" for name in _MODELS}
-    return [Listing(_SCHEME + name, name, description) for name, description in named.items()]
+    return [ResourceList(_SCHEME + name, name, description) for name, description in named.items()]
 
 
-def _manifest(call: Call, key: str) -> Any:
+def _manifest(call: ToolCall, key: str) -> Any:
     digest = digest_from(key)
-    workspace = stored_anywhere(call, digest)
-    bundle = workspace.store.bundles.load(digest)
-    return call.withholding(workspace).for_any_agent(bundle).to_wire()
+    project = stored_anywhere(call, digest)
+    bundle = project.store.bundles.load(digest)
+    return call.withholding(project).for_any_agent(bundle).to_wire()
 
 
-def _report(call: Call, key: str) -> Any:
+def _report(call: ToolCall, key: str) -> Any:
     """Checking stores no report, so a plan that nobody has tried to apply is checked now."""
     digest = digest_from(key)
     if stored := _stored(call, layout.REPORTS, digest, CheckReport):
         return stored
-    workspace = stored_anywhere(call, digest)
-    return check(workspace, workspace.store.bundles.load(digest)).to_wire()
+    project = stored_anywhere(call, digest)
+    return check(project, project.store.bundles.load(digest)).to_wire()
 
 
-def _applied(call: Call, key: str) -> Any:
+def _applied(call: ToolCall, key: str) -> Any:
     digest = digest_from(key)
     if stored := _stored(call, layout.APPLIED, digest, ApplyResult):
         return stored
@@ -96,7 +96,7 @@ def _applied(call: Call, key: str) -> Any:
     raise AxiomError(Code.NOT_FOUND, message)
 
 
-def _stored(call: Call, folder: str, digest: str, model: type[Wire]) -> dict[str, Any] | None:
+def _stored(call: ToolCall, folder: str, digest: str, model: type[Wire]) -> dict[str, Any] | None:
     path = layout.document(folder, digest)
     for root in call.roots.holding(digest, folder):
         if data := Tree(root).read(path):
@@ -104,13 +104,13 @@ def _stored(call: Call, folder: str, digest: str, model: type[Wire]) -> dict[str
     return None
 
 
-def _profile(call: Call, name: str) -> Any:
+def _profile(call: ToolCall, name: str) -> Any:
     trees = [Tree(root) for root in call.roots.listed]
     tree = next((each for each in trees if profile_exists(name, each)), trees[0])
     return load_floor(tree, name).to_wire()
 
 
-def _journal(call: Call, key: str) -> Any:
+def _journal(call: ToolCall, key: str) -> Any:
     for root in call.roots.listed:
         if root_id(root) == key:
             store = call.open(root).store
@@ -119,16 +119,16 @@ def _journal(call: Call, key: str) -> Any:
     raise _absent(f"No root has the id {key[:80]}.")
 
 
-def _lock(call: Call, _: str) -> Any:
+def _lock(call: ToolCall, _: str) -> Any:
     locks = [{"root": str(root)} | lock_status(Tree(root)).to_wire() for root in call.roots.listed]
     return {"roots": locks}
 
 
-def _emitters(call: Call, _: str) -> Any:
+def _emitters(call: ToolCall, _: str) -> Any:
     return {"emitters": []}
 
 
-def _schema(call: Call, name: str) -> Any:
+def _schema(call: ToolCall, name: str) -> Any:
     if name not in _MODELS:
         raise _absent(f"There is no schema {name[:80]}.")
     return {"$schema": _DIALECT, "title": name} | full_schema_of(_MODELS[name])

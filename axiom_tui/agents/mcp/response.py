@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.agents.mcp.tool import Reply
-from axiom_tui.agents.notes.outbox import Letter
+from axiom_tui.agents.notes.outbox import AgentMessage
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.json_text import compact_json
 
@@ -14,14 +14,14 @@ _MOST_ITEMS = 20
 _BULKY_KEYS = {"diff", "blobs", "attestation", "source"}
 
 
-class Result(NamedTuple):
+class Response(NamedTuple):
     structured: dict[str, Any]
     texts: list[str]
     """The first is always JSON: a summary, or the error."""
     is_error: bool
 
 
-def finish(outcome: Reply | AxiomError, letters: Sequence[Letter] = ()) -> Result:
+def response_for(outcome: Reply | AxiomError, messages: Sequence[AgentMessage] = ()) -> Response:
     """The reviewer's words go into both forms, since some clients show a model only one."""
     subject = outcome.document if isinstance(outcome, Reply) else outcome
     whole = sendable_json(subject.to_wire())
@@ -32,15 +32,15 @@ def finish(outcome: Reply | AxiomError, letters: Sequence[Letter] = ()) -> Resul
             text = compact_json(document | advice).decode()
         else:
             text = sendable_json(_shortened(document) | advice)
-        tail = [outcome.briefing] if outcome.briefing else []
+        tail = [outcome.feedback] if outcome.feedback else []
     said = whole + sendable_json(tail)
-    for letter in letters:
-        escaped = sendable_json(letter.body)[1:-1]
-        if letter.is_note or escaped not in said:
-            tail.append(str(letter))
+    for message in messages:
+        escaped = sendable_json(message.body)[1:-1]
+        if message.is_note or escaped not in said:
+            tail.append(str(message))
     if tail:
         document[FROM_REVIEWER] = tail
-    return Result(document, [text, *tail], is_error=isinstance(outcome, AxiomError))
+    return Response(document, [text, *tail], is_error=isinstance(outcome, AxiomError))
 
 
 def sendable_json(document: Any) -> str:

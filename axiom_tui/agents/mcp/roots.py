@@ -43,7 +43,7 @@ class Roots:
     def holding(self, digest: str, folder: str = layout.MANIFESTS) -> list[Path]:
         """The roots, listed or used so far, that store a document under this digest."""
         document = layout.document(folder, digest)
-        return [root for root in list(self._known) if Tree(root).signature(document)]
+        return [root for root in list(self._known) if Tree(root).stat_key(document)]
 
     def locate(self, digest: str, root: str | None) -> Path:
         """To read a plan, its digest is enough wherever only one root holds it."""

@@ -16,11 +16,10 @@ from axiom_tui.agents.mcp import resources
 from axiom_tui.agents.mcp.context import Service
 from axiom_tui.agents.mcp.dispatcher import Dispatcher
 from axiom_tui.agents.mcp.registry import VERSION
-from axiom_tui.agents.mcp.response import finish, sendable_json
+from axiom_tui.agents.mcp.response import response_for, sendable_json
 from axiom_tui.agents.mcp.schemas import result_schema_of, schema_of
 from axiom_tui.agents.mcp.settings import Autonomy
 from axiom_tui.agents.mcp.tool import Tool
-from axiom_tui.agents.mcp.toolsets import listed_tools
 from axiom_tui.model.errors import Code, coded
 
 
@@ -91,19 +90,19 @@ def server_for(service: Service) -> Server[Dispatcher]:
         return types.ListResourcesResult(resources=listed)
 
     async def list_tools(context: _Context, page: _Page) -> types.ListToolsResult:
-        await context.lifespan_context.greet(_agent(context))
-        tools = listed_tools(service.settings.toolset, service.enabled)
+        await context.lifespan_context.announce_session(_agent(context))
+        tools = service.tools.listed()
         return types.ListToolsResult(tools=[_described(tool) for tool in tools])
 
     async def call_tool(
         context: _Context, request: types.CallToolRequestParams
     ) -> types.CallToolResult:
         result = await _call_tool(context, request)
-        if isinstance(server, ChangingListServer) and service.enabled.take_change():
+        if isinstance(server, ChangingListServer) and service.tools.take_change():
             await server.announce_change(context)
         return result
 
-    is_core = service.settings.toolset == "core"
+    is_core = bool(service.tools.searchable)
     server_type = ChangingListServer if is_core else Server[Dispatcher]
     server: Server[Dispatcher] = server_type(
         "axiom-tui",
@@ -157,9 +156,9 @@ async def _read_resource(
     try:
         document = await context.lifespan_context.read(request.uri, _agent(context))
     except Exception as error:
-        fault = finish(coded(error)).structured
-        number = types.INTERNAL_ERROR if fault["code"] == Code.INTERNAL else types.INVALID_PARAMS
-        raise MCPError(number, fault["message"], fault) from error
+        problem = response_for(coded(error)).structured
+        number = types.INTERNAL_ERROR if problem["code"] == Code.INTERNAL else types.INVALID_PARAMS
+        raise MCPError(number, problem["message"], problem) from error
     text = sendable_json(document)
     contents = types.TextResourceContents(uri=request.uri, mime_type=_JSON, text=text)
     return types.ReadResourceResult(contents=[contents])

@@ -13,4 +13,3 @@ class Settings(NamedTuple):
     profile: str | None = None
     """The floor of checks."""
     wait_seconds: float = WAIT_SECONDS
-    toolset: Toolset = "all"

@@ -6,7 +6,7 @@ from axiom_tui.model.wire import Digest, Omittable, Wire
 from axiom_tui.review.maintenance.fsck import status_of
 from axiom_tui.store.axiom.chain import ChainView
 from axiom_tui.store.axiom.intents import live_intents
-from axiom_tui.store.axiom.lock import live_holder, live_tickets
+from axiom_tui.store.axiom.lock import live_tickets, lock_holder
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.store import Store
 
@@ -56,7 +56,7 @@ def root_status(store: Store) -> RootStatus:
 
 
 def lock_status(tree: Tree) -> LockStatus:
-    holder = live_holder(tree)
+    holder = lock_holder(tree)
     return LockStatus(
         held=holder is not None,
         holder=holder.to_wire() if holder else None,
@@ -68,10 +68,10 @@ def lock_status(tree: Tree) -> LockStatus:
 def _chain_status(store: Store, chain: ChainView) -> ChainStatus:
     chained = {line.manifest_digest for line in chain.entries if line}
     return ChainStatus(
-        ok=chain.fault is None,
+        ok=chain.error is None,
         entries=len(chain.entries),
         head=chain.head,
-        first_bad=chain.fault._asdict() if chain.fault else None,
+        first_bad=chain.error._asdict() if chain.error else None,
         missing_journals=sorted(chained - store.journals.listing().keys()),
     )
 

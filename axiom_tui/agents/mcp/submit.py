@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from axiom_tui.agents.mcp.concurrency import is_cancelled
-from axiom_tui.agents.mcp.context import Call
-from axiom_tui.agents.mcp.dry_run import for_the_agent, moved_on, rehearsal
+from axiom_tui.agents.mcp.context import ToolCall
+from axiom_tui.agents.mcp.dry_run import dry_run_result, for_the_agent, moved_on
 from axiom_tui.agents.mcp.tool import Hold, Reply
 from axiom_tui.agents.mcp.wait import applied_result, refusal
 from axiom_tui.engine.write import results
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.prepare import drifted_paths
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.decision import Actor
@@ -25,7 +25,7 @@ from axiom_tui.review.signals.protected_paths import (
     is_editor_settings,
 )
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
 LOCK_MILLISECONDS = 30_000
@@ -34,13 +34,13 @@ _T = TypeVar("_T")
 
 
 def write_automatically(
-    call: Call,
-    workspace: Workspace,
-    write: Callable[[Mandate], _T],
+    call: ToolCall,
+    project: Project,
+    write: Callable[[WriteContext], _T],
     lock_milliseconds: int = LOCK_MILLISECONDS,
 ) -> _T:
     """Wait for the lock as long as the caller asked, and no longer than the call lasts."""
-    _require_listed(call, workspace)
+    _require_listed(call, project)
     deadline = time.monotonic() + lock_milliseconds / 1000
 
     def progress(activity: str, done: int, total: int) -> None:
@@ -52,18 +52,18 @@ def write_automatically(
             message = "Another process holds the lock. Try again when axiom_status shows it free."
             raise AxiomError(Code.LOCKED, message, waitedMs=lock_milliseconds)
 
-    mandate = Mandate(Actor(call.caller.agent, "auto"), progress=progress)
+    context = WriteContext(Actor(call.caller.agent, "auto"), progress=progress)
     while True:
         try:
-            return write(mandate)
+            return write(context)
         except AxiomError as error:
             # The lock has a time limit of its own, which may be the shorter one.
             if "queuePosition" not in error.details or time.monotonic() >= deadline:
                 raise
 
 
-def _require_listed(call: Call, workspace: Workspace) -> None:
-    if workspace.root not in call.roots.listed:
+def _require_listed(call: ToolCall, project: Project) -> None:
+    if project.root not in call.roots.listed:
         message = (
             "Nothing is written automatically with a subfolder as the root, where the project's "
             "checks would not hold. Use a root from axiom_roots_list, and paths relative to it."
@@ -78,29 +78,29 @@ _WAIVER_ADVICE = (
 
 
 def submit(
-    call: Call, workspace: Workspace, digest: str, extra: str | None, lock_milliseconds: int
+    call: ToolCall, project: Project, digest: str, extra: str | None, lock_milliseconds: int
 ) -> Reply | Hold:
     """Every reply holds an ApplyResult."""
-    store = workspace.store
+    store = project.store
     answer = answer_for(store, digest)
     if answer.state == "applied":
-        return Reply(_applied_before(workspace, answer), briefing=answer.briefing)
-    if answer.standing.waiting and answer.standing.amendments:  # a person has it in hand
-        return Hold(workspace.root, digest, _decided)
+        return Reply(_applied_before(project, answer), feedback=answer.feedback)
+    if answer.plan.waiting and answer.plan.amendments:  # a person has it in hand
+        return Hold(project.root, digest, _decided)
     automatic = call.settings.autonomy == "auto"
-    may_land = answer.standing.waiting or (automatic and _was_undone_automatically(answer))
+    may_land = answer.plan.waiting or (automatic and _was_undone_automatically(answer))
     if not may_land:
         raise refusal(store, answer)
     # `approve` vets the plan itself, but knows nothing of an extra profile.
-    if (extra or not automatic) and (obstacle := _obstacle(workspace, answer, extra)):
-        return reply_with(store, obstacle)
-    bundle = answer.standing.require_bundle()
+    if (extra or not automatic) and (blocker := _blocker(project, answer, extra)):
+        return reply_with(store, blocker)
+    bundle = answer.plan.require_bundle()
     if not automatic or _configures_the_gate(store, bundle):
-        return Hold(workspace.root, digest, _decided)
-    result = _approve(call, workspace, bundle, lock_milliseconds)
+        return Hold(project.root, digest, _decided)
+    result = _approve(call, project, bundle, lock_milliseconds)
     if result.status == "applied":
-        _note_as_told(store, digest)
-    return reply_with(store, for_the_agent(result, workspace, bundle, extra))
+        _set_delivered(store, digest)
+    return reply_with(store, for_the_agent(result, project, bundle, extra))
 
 
 def _configures_the_gate(store: Store, bundle: Bundle) -> bool:
@@ -112,52 +112,52 @@ def _configures_the_gate(store: Store, bundle: Bundle) -> bool:
     return any(map(configures_an_agent, bundle.manifest.paths))
 
 
-def _obstacle(workspace: Workspace, answer: Answer, extra: str | None) -> ApplyResult | None:
-    result = rehearsal(workspace, answer.standing, extra)
+def _blocker(project: Project, answer: Answer, extra: str | None) -> ApplyResult | None:
+    result = dry_run_result(project, answer.plan, extra)
     if result.error is None:
         return None
     # An approval that began meanwhile moves the tree too, and its outcome is the answer.
-    now = answer_for(workspace.store, answer.standing.digest)
-    if now.standing.being_written or now.state == "applied":
+    now = answer_for(project.store, answer.plan.digest)
+    if now.plan.being_written or now.state == "applied":
         return None
     return result.model_copy(update={"mode": "fs"})
 
 
 def _approve(
-    call: Call, workspace: Workspace, bundle: Bundle, lock_milliseconds: int
+    call: ToolCall, project: Project, bundle: Bundle, lock_milliseconds: int
 ) -> ApplyResult:
-    def attempt(mandate: Mandate) -> ApplyResult:
-        result = approve(workspace, bundle, bundle.manifest_digest, mandate)
+    def attempt(context: WriteContext) -> ApplyResult:
+        result = approve(project, bundle, bundle.manifest_digest, context)
         if result.error and result.error.code == Code.LOCKED:
             raise result.error.as_exception()
         return result
 
     try:
-        return write_automatically(call, workspace, attempt, lock_milliseconds)
+        return write_automatically(call, project, attempt, lock_milliseconds)
     except AxiomError as error:
         if error.code != Code.LOCKED:
             raise
-        return results.failure(workspace.store, bundle.manifest_digest, error)
+        return results.failure(project.store, bundle.manifest_digest, error)
 
 
 def _decided(store: Store, answer: Answer) -> Reply:
-    standing = answer.standing
+    plan = answer.plan
     if result := applied_result(store, answer):
-        _note_as_told(store, standing.digest)
-        return Reply(result, briefing=answer.briefing)
+        _set_delivered(store, plan.digest)
+        return Reply(result, feedback=answer.feedback)
     if answer.state == "stale":
-        drifted = drifted_paths(standing.require_bundle().manifest, standing.tree)
-        return Reply(results.failure(store, standing.digest, moved_on(drifted)))
+        drifted = drifted_paths(plan.require_bundle().manifest, plan.tree)
+        return Reply(results.failure(store, plan.digest, moved_on(drifted)))
     raise refusal(store, answer)
 
 
-def _applied_before(workspace: Workspace, answer: Answer) -> ApplyResult:
+def _applied_before(project: Project, answer: Answer) -> ApplyResult:
     """A person can approve before the agent asks. It hears `applied` once, and then `noop`."""
-    store, review = workspace.store, answer.standing.review
-    again = rehearsal(workspace, answer.standing, None).model_copy(update={"mode": "fs"})
-    if again.status != "noop" or review is None or review.told:
+    store, review = project.store, answer.plan.review
+    again = dry_run_result(project, answer.plan, None).model_copy(update={"mode": "fs"})
+    if again.status != "noop" or review is None or review.delivered:
         return again
-    _note_as_told(store, review.digest)
+    _set_delivered(store, review.digest)
     return applied_result(store, answer) or again
 
 
@@ -168,12 +168,12 @@ def _was_undone_automatically(answer: Answer) -> bool:
     return answer.state == "rolled-back" and bool(by_an_agent)
 
 
-def _note_as_told(store: Store, digest: str) -> None:
+def _set_delivered(store: Store, digest: str) -> None:
     if review := store.reviews.latest(digest):
-        store.reviews.set_told(review.id)
+        store.reviews.set_delivered(review.id)
 
 
 def reply_with(store: Store, result: ApplyResult) -> Reply:
     if result.error is None or result.error.code != Code.CHECKS_FAILED:
         return Reply(result)
-    return Reply(result, _WAIVER_ADVICE, briefing=count_refusal(store, result.manifest_digest))
+    return Reply(result, _WAIVER_ADVICE, feedback=count_refusal(store, result.manifest_digest))

@@ -19,7 +19,7 @@ _MOST_WORKING = 8
 _POLL_MILLISECONDS = 2000
 
 
-class Task(Wire):
+class CheckTask(Wire):
     task_id: str
     tool: Literal["axiom_check"]
     status: TaskStatus
@@ -38,13 +38,13 @@ class _Job:
     outcome: CheckReport | ErrorInfo | None = None
 
 
-class Tasks:
+class CheckTasks:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._guard = threading.RLock()
         self._jobs: dict[str, _Job] = {}
 
-    def start(self) -> Task:
+    def start(self) -> CheckTask:
         """The task is `working` until `run` has been given its work, or it is cancelled."""
         with self._guard:
             self._expire()
@@ -64,16 +64,16 @@ class Tasks:
         except Exception as error:
             self._end(job, "failed", ErrorInfo.of(coded(error)))
 
-    def cancel(self, task_id: str) -> Task:
+    def cancel(self, task_id: str) -> CheckTask:
         error = ErrorInfo(code=Code.TASK_CANCELLED, message="It was cancelled. Start it again.")
         self._end(self._job(task_id), "cancelled", error)
         return self.get(task_id)
 
-    def get(self, task_id: str) -> Task:
+    def get(self, task_id: str) -> CheckTask:
         with self._guard:
             job = self._job(task_id)
             until = self._clock() if job.ended_at is None else job.ended_at
-            return Task(
+            return CheckTask(
                 task_id=task_id,
                 tool="axiom_check",
                 status=job.status,

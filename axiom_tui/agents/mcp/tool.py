@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
 
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.agents.mcp.settings import Autonomy
 from axiom_tui.model.errors import AxiomError, Code
@@ -38,7 +38,7 @@ class Reply:
     """The next step. It goes into the text, since AXIOM's documents take no further key."""
     background: Callable[[], None] | None = None
     """Reading that goes on after the reply."""
-    briefing: str = ""
+    feedback: str = ""
     """What the reviewer said and did with an approval."""
     whole: bool = False
     """The document has bounds of its own, so the text holds all of it."""
@@ -50,7 +50,7 @@ class Hold:
 
     root: Path
     digest: str
-    settle: Callable[[Store, Answer], Reply]
+    reply_to: Callable[[Store, Answer], Reply]
     """Called with the decision, or with `pending` once the time is up."""
     seconds: float | None = None
     """A shorter wait than the server's."""
@@ -66,7 +66,7 @@ class Tool:
     annotations: Annotations
     arguments: type[Wire]
     result: type[Wire]
-    handler: Callable[[Call, Any], Reply | Hold]
+    handler: Callable[[ToolCall, Any], Reply | Hold]
     queues: bool
     """False for a tool that touches no root and must answer while another call runs."""
 
@@ -95,13 +95,13 @@ _Arguments = TypeVar("_Arguments", bound=Wire)
 
 def tool(
     annotations: Annotations, result: type[Wire], queues: bool = True
-) -> Callable[[Callable[[Call, _Arguments], Reply | Hold]], Tool]:
+) -> Callable[[Callable[[ToolCall, _Arguments], Reply | Hold]], Tool]:
     """The handler gives the rest: its name, its docstring and the type of its `arguments`.
 
     Only the docstring's first paragraph is listed.
     """
 
-    def declare(handler: Callable[[Call, _Arguments], Reply | Hold]) -> Tool:
+    def declare(handler: Callable[[ToolCall, _Arguments], Reply | Hold]) -> Tool:
         docstring = handler.__doc__ or ""
         description = " ".join(docstring.partition("\n\n")[0].split())
         manual = " ".join(docstring.split())

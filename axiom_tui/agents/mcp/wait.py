@@ -21,7 +21,7 @@ from axiom_tui.store.store import Store
 
 
 def applied_result(store: Store, answer: Answer) -> ApplyResult | None:
-    journal = answer.standing.journal
+    journal = answer.plan.journal
     return results.committed(store, journal) if answer.state == "applied" and journal else None
 
 
@@ -29,7 +29,7 @@ def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomErr
     """AXIOM's error for a person who did not confirm. `reason` is the plan's state."""
     if answer.freeze:
         return AxiomError(Code.LOCKED, refusals.about_answer(answer), reason="frozen")
-    details: dict[str, Any] = {"manifestDigest": answer.standing.digest, "reason": answer.state}
+    details: dict[str, Any] = {"manifestDigest": answer.plan.digest, "reason": answer.state}
     if answer.state == "pending":
         details |= {"appOpen": app_is_open(store.tree), "next": "axiom_review_wait"}
     if answer.decision:
@@ -41,7 +41,7 @@ def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomErr
 
 def in_words(store: Store, answer: Answer, undoes: str | None = None) -> str:
     if answer.state == "applied":
-        written = f"The plan was approved and is written. {answer.briefing}".strip()
+        written = f"The plan was approved and is written. {answer.feedback}".strip()
         return "The rollback is done." if undoes else written
     undecided = answer.state == "pending" and not answer.freeze
     words = _pending(store, answer) if undecided else refusals.about_answer(answer)
@@ -49,7 +49,7 @@ def in_words(store: Store, answer: Answer, undoes: str | None = None) -> str:
 
 
 def _pending(store: Store, answer: Answer) -> str:
-    again = f"axiom_review_wait with the manifestDigest {answer.standing.digest}"
+    again = f"axiom_review_wait with the manifestDigest {answer.plan.digest}"
     if app_is_open(store.tree):
         return f"The reviewer has not decided yet, and nothing was written. Call {again}"
     return (
@@ -59,23 +59,23 @@ def _pending(store: Store, answer: Answer) -> str:
     )
 
 
-Progress = Callable[[float, float, str], Awaitable[None]]
+ReportProgress = Callable[[float, float, str], Awaitable[None]]
 
 _PROGRESS_SECONDS = 5.0
 
 
 async def wait_for_a_person(
-    hold: Hold, caller: Caller, most_seconds: float, progress: Progress
+    hold: Hold, caller: Caller, most_seconds: float, progress: ReportProgress
 ) -> Reply | AxiomError:
     seconds = most_seconds if hold.seconds is None else min(hold.seconds, most_seconds)
     async with anyio.create_task_group() as group:
         group.start_soon(_keep_reporting, progress, seconds)
-        outcome = await on_a_thread(lambda: _settled(hold, caller, seconds))
+        outcome = await on_a_thread(lambda: _reply_when_decided(hold, caller, seconds))
         group.cancel_scope.cancel()
     return outcome
 
 
-async def _keep_reporting(progress: Progress, seconds: float) -> None:
+async def _keep_reporting(progress: ReportProgress, seconds: float) -> None:
     """Some clients give up on a call that stays silent."""
     waited = 0.0
     while waited < seconds:
@@ -84,14 +84,14 @@ async def _keep_reporting(progress: Progress, seconds: float) -> None:
         waited += _PROGRESS_SECONDS
 
 
-def _settled(hold: Hold, caller: Caller, seconds: float) -> Reply | AxiomError:
+def _reply_when_decided(hold: Hold, caller: Caller, seconds: float) -> Reply | AxiomError:
     """An error is returned, since the task group would wrap a raised one."""
     try:
         with closing(Store(hold.root)) as store:
             waiter = Waiter(hold.digest, caller.agent, writes=False)
             answer = await_answer(
-                store, waiter, seconds, lambda: is_cancelled() or has_notes(store, caller.run)
+                store, waiter, seconds, lambda: is_cancelled() or has_notes(store, caller.session)
             )
-            return hold.settle(store, answer)
+            return hold.reply_to(store, answer)
     except Exception as error:
         return coded(error)

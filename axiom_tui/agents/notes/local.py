@@ -11,7 +11,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import ENDED_FIRST, NOT_RUNNING, Note
 from axiom_tui.model.wording import storable
 from axiom_tui.store import layout
-from axiom_tui.store.sessions import ANNOUNCE_SECONDS, Run, live_runs, raise_flag
+from axiom_tui.store.sessions import ANNOUNCE_SECONDS, Session, live_sessions, raise_flag
 from axiom_tui.store.store import Store
 
 # It must fit into what a hook may say, beside the hook's own words.
@@ -28,9 +28,11 @@ class LocalChannel:
     def recipients(self) -> list[Recipient]:
         """A run that has ended stays listed while it has notes that are queued or never came."""
         self._let_servers_appear()
-        live = {run.id: _recipient(run) for run in live_runs(self._store.tree)}
-        undelivered = self._store.notes.runs_with_undelivered(since=_day_before()).items()
-        ended = [Recipient(run, agent, "ended", has_ended=True) for run, agent in undelivered]
+        live = {session.id: _recipient(session) for session in live_sessions(self._store.tree)}
+        undelivered = self._store.notes.sessions_with_undelivered(since=_day_before()).items()
+        ended = [
+            Recipient(session, agent, "ended", has_ended=True) for session, agent in undelivered
+        ]
         return [*live.values(), *(each for each in ended if each.key not in live)]
 
     def notes(self, recipient: Recipient) -> list[Note]:
@@ -80,26 +82,28 @@ class LocalChannel:
     def _let_servers_appear(self) -> None:
         """A server that has only read so far waits for a database to announce itself in."""
         tree = self._store.tree
-        if tree.signature(layout.DATABASE):
+        if tree.stat_key(layout.DATABASE):
             return
         with suppress(OSError, AxiomError):
             self._store.database.require_on_disk()
             deadline = time.monotonic() + 4 * ANNOUNCE_SECONDS
-            while not live_runs(tree) and time.monotonic() < deadline:
+            while not live_sessions(tree) and time.monotonic() < deadline:
                 time.sleep(ANNOUNCE_SECONDS / 10)
 
     def _is_live(self, recipient: Recipient) -> bool:
-        return any(run.id == recipient.key for run in live_runs(self._store.tree))
+        return any(session.id == recipient.key for session in live_sessions(self._store.tree))
 
-    def _receipt_again(self, note: Note, run: str, text: str) -> Note:
+    def _receipt_again(self, note: Note, session: str, text: str) -> Note:
         if note.text != text:
             raise AxiomError(Code.CONFLICT, f"The note {note.id} has another text. Use a new id.")
-        return next(each for each in self.notes(Recipient(run, "", "")) if each.id == note.id)
+        return next(each for each in self.notes(Recipient(session, "", "")) if each.id == note.id)
 
 
-def _recipient(run: Run) -> Recipient:
-    active = clock.age(clock.timestamp(run.active_at))
-    return Recipient(run.id, run.agent, f"{run.through} {run.id[-6:]}, active {active}")
+def _recipient(session: Session) -> Recipient:
+    active = clock.age(clock.timestamp(session.active_at))
+    return Recipient(
+        session.id, session.agent, f"{session.through} {session.id[-6:]}, active {active}"
+    )
 
 
 def _day_before() -> str:

@@ -10,7 +10,7 @@ from axiom_tui.store.sessions import lower_flag, raise_flag
 from axiom_tui.store.store import Store
 
 
-class Letter(NamedTuple):
+class AgentMessage(NamedTuple):
     heading: str
     body: str
     is_note: bool = False
@@ -19,43 +19,43 @@ class Letter(NamedTuple):
         return f"{self.heading} {self.body}"
 
 
-def has_notes(store: Store, run: str | None) -> bool:
-    return bool(run and store.notes.waiting_for(run))
+def has_notes(store: Store, session: str | None) -> bool:
+    return bool(session and store.notes.waiting_for(session))
 
 
-def collect(store: Store, run: str, room: float = math.inf) -> list[Letter]:
+def collect(store: Store, session: str, room: float = math.inf) -> list[AgentMessage]:
     """Each letter is given out once. Notes that do not fit into `room` characters stay."""
-    letters: list[Letter] = []
+    messages: list[AgentMessage] = []
     with suppress(OSError, AxiomError):  # then it all waits, and the call goes on as it would
-        lower_flag(store.tree, run)
-        if store.notes.waiting_for(run) or store.reviews.unbriefed(run):
+        lower_flag(store.tree, session)
+        if store.notes.waiting_for(session) or store.reviews.with_undelivered_feedback(session):
             with store.database.transaction():
-                taken = _news(store, run)
-                taken += _notes(store, run, room - sum(len(str(each)) for each in taken))
-            letters = taken
-    return letters
+                taken = _decisions(store, session)
+                taken += _notes(store, session, room - sum(len(str(each)) for each in taken))
+            messages = taken
+    return messages
 
 
-def _news(store: Store, run: str) -> list[Letter]:
-    letters = []
-    for review in store.reviews.unbriefed(run):
-        store.reviews.set_briefed(review.id)
+def _decisions(store: Store, session: str) -> list[AgentMessage]:
+    messages = []
+    for review in store.reviews.with_undelivered_feedback(session):
+        store.reviews.set_feedback_delivered(review.id)
         with suppress(AxiomError):  # its bundle is gone
             answer = answer_for(store, review.digest)
-            if answer.briefing and answer.standing.review == review:
-                heading = f"Your plan {answer.standing.name} was {answer.state}."
-                letters.append(Letter(heading, answer.briefing))
-    return letters
+            if answer.feedback and answer.plan.review == review:
+                heading = f"Your plan {answer.plan.name} was {answer.state}."
+                messages.append(AgentMessage(heading, answer.feedback))
+    return messages
 
 
-def _notes(store: Store, run: str, room: float) -> list[Letter]:
-    letters = []
-    for note in store.notes.waiting_for(run):
-        letter = Letter("A note from your reviewer:", note.text, is_note=True)
-        room -= len(str(letter)) + len("\n\n")
+def _notes(store: Store, session: str, room: float) -> list[AgentMessage]:
+    messages = []
+    for note in store.notes.waiting_for(session):
+        message = AgentMessage("A note from your reviewer:", note.text, is_note=True)
+        room -= len(str(message)) + len("\n\n")
         if room < 0:
-            raise_flag(store.tree, run)
+            raise_flag(store.tree, session)
             break
         store.notes.move(note, "applied")
-        letters.append(letter)
-    return letters
+        messages.append(message)
+    return messages

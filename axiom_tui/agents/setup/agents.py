@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from axiom_tui.agents.setup import trust
-from axiom_tui.agents.setup.entries.base import Part, Problem, document_of, read_source
-from axiom_tui.agents.setup.entries.hook import AxiomsHook, Hook, HookFormat, HookPart
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Problem, document_of, read_source
+from axiom_tui.agents.setup.entries.hook import AxiomsHook, HookEntry, HookFormat, HookRunner
 from axiom_tui.agents.setup.entries.own_files import Plugin
 from axiom_tui.agents.setup.entries.rules import (
     AllowedTools,
     CodexRules,
-    DeniedVerbs,
+    DeniedCommands,
     FormatVersion,
 )
 from axiom_tui.agents.setup.entries.server import Server
@@ -36,7 +36,7 @@ class Agent:
     signs: tuple[str, ...]
     """Paths that show that a repository uses the agent."""
     server: Server
-    others: tuple[Part, ...]
+    others: tuple[ConfigEntry, ...]
     next_step: str
     home: str
     """The folder of the user's own settings."""
@@ -44,29 +44,29 @@ class Agent:
     reach: Literal["folder", "repository"]
     """Where it must start to read the project's entries: in that very folder, or anywhere in the
     git repository but for its submodules."""
-    distrust: Callable[[HookPart, Path, Path], Problem | None] | None = None
+    distrust: Callable[[HookRunner, Path, Path], Problem | None] | None = None
     """From a hook, the root and the folder in which it starts: why it would not run that hook."""
     off_switches: tuple[OffSwitch, ...] = ()
     user_servers: str | None = None
     """The file of the servers that a person has in every project."""
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def parts(self) -> tuple[ConfigEntry, ...]:
         return (self.server, *self.others)
 
     @property
-    def hooks(self) -> list[HookPart]:
+    def hooks(self) -> list[HookRunner]:
         """The one that holds edits comes first."""
         ours = HOOK_FILES[self.name]
-        return [part for part in self.others if isinstance(part, HookPart) and part.file == ours]
+        return [part for part in self.others if isinstance(part, HookRunner) and part.file == ours]
 
     @property
-    def user_hooks(self) -> list[HookPart]:
+    def user_hooks(self) -> list[HookRunner]:
         """The same in the user's own settings, for where the project's are not read."""
         return [replace(hook, file=self.home + self.user_hook_file) for hook in self.hooks]
 
     @property
-    def user_parts(self) -> list[Part]:
+    def user_parts(self) -> list[ConfigEntry]:
         is_versioned = any(isinstance(part, FormatVersion) for part in self.others)
         version = [FormatVersion(self.home + self.user_hook_file)] if is_versioned else []
         return [*version, *self.user_hooks]
@@ -80,9 +80,12 @@ class Agent:
         return document.table((self.server.table,)) | for_this_project
 
 
-def _hooks(shape: HookFormat, before: str, *others: str) -> list[Part]:
+def _hooks(shape: HookFormat, before: str, *others: str) -> list[ConfigEntry]:
     file = HOOK_FILES[shape.agent]
-    return [Hook(file, before, shape, holds=True), *(Hook(file, event, shape) for event in others)]
+    return [
+        HookEntry(file, before, shape, holds=True),
+        *(HookEntry(file, event, shape) for event in others),
+    ]
 
 
 def _github_format(agent: str, denies_by_exit_code: bool) -> HookFormat:
@@ -106,10 +109,10 @@ _CLAUDE_SETTINGS = HOOK_FILES["claude"]
 _CLAUDE_HOOKS = HookFormat(
     "claude", grouped=True, fail_closed={"onFailure": "block"}, denies_by_exit_code=True
 )
-_CLAUDE_VERBS = (
-    "Bash(axiom-tui {verb}:*)",
-    "Bash(*/axiom-tui {verb}*)",
-    "Bash(*axiom-tui --* {verb}*)",
+_CLAUDE_COMMANDS = (
+    "Bash(axiom-tui {subcommand}:*)",
+    "Bash(*/axiom-tui {subcommand}*)",
+    "Bash(*axiom-tui --* {subcommand}*)",
 )
 _CLAUDE = Agent(
     "claude",
@@ -118,9 +121,9 @@ _CLAUDE = Agent(
     server=Server(".mcp.json"),
     others=(
         *_hooks(_CLAUDE_HOOKS, "PreToolUse", "PostToolUse", "PostToolUseFailure", *_TURN_EVENTS),
-        Hook(_CLAUDE_SETTINGS, "SessionEnd", _CLAUDE_HOOKS, longest_seconds=10),
+        HookEntry(_CLAUDE_SETTINGS, "SessionEnd", _CLAUDE_HOOKS, longest_seconds=10),
         AllowedTools(_CLAUDE_SETTINGS, _ALLOW, ("mcp__{server}",)),
-        DeniedVerbs(_CLAUDE_SETTINGS, _DENY, _CLAUDE_VERBS),
+        DeniedCommands(_CLAUDE_SETTINGS, _DENY, _CLAUDE_COMMANDS),
     ),
     next_step="Start it anew, trust the folder, and accept the project's MCP server.",
     home="~/.claude/",
@@ -151,7 +154,7 @@ _CODEX = Agent(
     ),
     others=(
         *_hooks(_CODEX_HOOKS, "PreToolUse", "PostToolUse", *_TURN_EVENTS),
-        Hook(HOOK_FILES["codex"], "SessionEnd", _CODEX_HOOKS, longest_seconds=3),
+        HookEntry(HOOK_FILES["codex"], "SessionEnd", _CODEX_HOOKS, longest_seconds=3),
         CodexRules(".codex/rules/axiom-review.rules"),
     ),
     next_step="Start it anew, trust the project, and trust the hooks when it asks. "
@@ -207,7 +210,7 @@ _COPILOT = Agent(
     others=(
         FormatVersion(_COPILOT_FILE),
         *_hooks(_COPILOT_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure"),
-        *(Hook(_COPILOT_FILE, event, _COPILOT_HOOKS) for event in _COPILOT_TURN_EVENTS),
+        *(HookEntry(_COPILOT_FILE, event, _COPILOT_HOOKS) for event in _COPILOT_TURN_EVENTS),
         AxiomsHook(_AXIOM_GATE_FILE, "preToolUse", _COPILOT_HOOKS),
         AxiomsHook(_AXIOM_GATE_FILE, "PreToolUse", _COPILOT_HOOKS),
     ),
@@ -252,7 +255,7 @@ _CURSOR = Agent(
         FormatVersion(_CURSOR_FILE),
         *_hooks(_CURSOR_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure", "sessionEnd"),
         AllowedTools(".cursor/cli.json", _ALLOW, ("Mcp({server}:*)",)),
-        DeniedVerbs(".cursor/cli.json", _DENY, ("Shell(axiom-tui:{verb}*)",)),
+        DeniedCommands(".cursor/cli.json", _DENY, ("Shell(axiom-tui:{subcommand}*)",)),
     ),
     next_step="Start it anew, trust the workspace, and enable the MCP server in its settings.",
     home="~/.cursor/",

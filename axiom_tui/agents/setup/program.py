@@ -28,24 +28,24 @@ class Invocation:
     """A command line that runs one of our verbs, by the look of it."""
 
     program: Program
-    verb: str
+    subcommand: str
     arguments: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, words: Sequence[str], verb: str) -> Self | None:
+    def of(cls, words: Sequence[str], subcommand: str) -> Self | None:
         if words and _stem(words[0]) == NAME:
             length = 1
         elif tuple(words[1:4]) == _AS_MODULE or tuple(words[:4]) == _BY_LAUNCHER:
             length = 4
         else:
             return None
-        if list(words[length : length + 1]) != [verb]:
+        if list(words[length : length + 1]) != [subcommand]:
             return None
-        return cls(tuple(words[:length]), verb, tuple(words[length + 1 :]))
+        return cls(tuple(words[:length]), subcommand, tuple(words[length + 1 :]))
 
     @property
     def words(self) -> list[str]:
-        return [*self.program, self.verb, *self.arguments]
+        return [*self.program, self.subcommand, *self.arguments]
 
     def direct_words(self) -> list[str]:
         """Without the shell that only looks for the launcher."""

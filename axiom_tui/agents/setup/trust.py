@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
-from axiom_tui.agents.setup.entries.hook import Hook, HookPart
+from axiom_tui.agents.setup.entries.hook import HookEntry, HookRunner
 from axiom_tui.agents.setup.user_files import path_of
 from axiom_tui.model.digests import PREFIX, canonical_json, sha256_hex
 
@@ -17,9 +17,9 @@ TRUST_FILES = (_CODEX_CONFIG, _COPILOT_CONFIG, _GEMINI_FOLDERS)
 _CODEX_HASHED_FIELDS = ("type", "command", "commandWindows", "timeout", "async", "statusMessage")
 
 
-def codex_distrust(hook: HookPart, root: Path, folder: Path) -> Problem | None:
+def codex_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     """Trust is kept for each entry, by its place in the file and a hash of its fields."""
-    assert isinstance(hook, Hook)
+    assert isinstance(hook, HookEntry)
     config = document_of(read_source(root, _CODEX_CONFIG))
     levels = (config.get(("projects", str(each), "trust_level")) for each in (folder, root))
     if not hook.is_users and next(filter(None, levels), None) != "trusted":
@@ -40,7 +40,7 @@ def codex_distrust(hook: HookPart, root: Path, folder: Path) -> Problem | None:
     return None
 
 
-def gemini_distrust(hook: HookPart, root: Path, folder: Path) -> Problem | None:
+def gemini_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     """In a folder that it does not trust it runs no hook, not even the user's."""
     for base, file in ((folder, ".gemini/settings.json"), (root, "~/.gemini/settings.json")):
         disabled = document_of(read_source(base, file)).array(("hooksConfig", "disabled"))
@@ -51,7 +51,7 @@ def gemini_distrust(hook: HookPart, root: Path, folder: Path) -> Problem | None:
     return Problem("Gemini CLI does not trust this folder.", "Start `gemini` here, and trust it.")
 
 
-def copilot_distrust(hook: HookPart, root: Path, folder: Path) -> Problem | None:
+def copilot_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     trusted = document_of(read_source(root, _COPILOT_CONFIG)).array(("trustedFolders",))
     if hook.is_users or any(folder.is_relative_to(os.path.realpath(str(each))) for each in trusted):
         return None

@@ -3,60 +3,62 @@
 import click
 
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, mandate_to_write, verb
+from axiom_tui.cli.context import CommandContext, project_command, write_context
 from axiom_tui.cli.main import REFUSED, complain
 from axiom_tui.cli.options import confirm_option, profile_option, reason_option
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.wording import count
-from axiom_tui.review.gate.approve import approve, rehearse
+from axiom_tui.review.gate.approve import approve, dry_run_apply
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.preview.text import diff_text
 from axiom_tui.review.state.lifecycle import remember_shown
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.refs import resolve
 
 
-@verb("apply")
+@project_command("apply")
 @click.argument("ref")
 @confirm_option
 @click.option("--dry-run", is_flag=True, help="Print what would be written. Needs no digest.")
 @profile_option
 @reason_option
-def apply_verb(call: Call, ref: str, confirm: str | None, dry_run: bool, message: str) -> int:
+def apply_command(
+    call: CommandContext, ref: str, confirm: str | None, dry_run: bool, message: str
+) -> int:
     """Approve a plan and write it, wholly or not at all."""
     if not dry_run:
         call.require_reviewer()
-    standing = resolve(call.store, ref)
-    bundle = standing.require_bundle()
-    load_floor(call.store.tree, call.workspace.profile)  # a mistyped profile is bad input
+    plan = resolve(call.store, ref)
+    bundle = plan.require_bundle()
+    load_floor(call.store.tree, call.project.profile)  # a mistyped profile is bad input
     if dry_run:
-        result = _dry_run(call, standing)
+        result = _dry_run(call, plan)
     else:
-        with mandate_to_write(call, message) as mandate:
-            result = approve(call.workspace, bundle, confirm, mandate)
+        with write_context(call, message) as context:
+            result = approve(call.project, bundle, confirm, context)
     call.answer(result.to_wire())
     if result.error:
         if not call.as_json:
             complain(result.error.as_exception())
         return REFUSED
     if result.status == "noop":
-        call.say(f"{standing.name} is applied already. Nothing was written.")
+        call.say(f"{plan.name} is applied already. Nothing was written.")
     elif result.status == "approved":
-        call.say(f"Approved {standing.name}. The agent waited for it, and its tool now writes it.")
+        call.say(f"Approved {plan.name}. The agent waited for it, and its tool now writes it.")
     elif dry_run:
-        call.say(f"Nothing was written. To apply it, pass --confirm {standing.digest}")
+        call.say(f"Nothing was written. To apply it, pass --confirm {plan.digest}")
     else:
-        call.say(f"Applied {standing.name}: {count(len(result.files), 'file')}.")
+        call.say(f"Applied {plan.name}: {count(len(result.files), 'file')}.")
     return 0
 
 
-def _dry_run(call: Call, standing: Standing) -> ApplyResult:
-    result = rehearse(call.workspace, standing)
+def _dry_run(call: CommandContext, plan: PlanState) -> ApplyResult:
+    result = dry_run_apply(call.project, plan)
     if result.status != "applied":
         return result
-    remember_shown(call.store, standing)
-    files = preview_of(call.store, standing).files
+    remember_shown(call.store, plan)
+    files = preview_of(call.store, plan).files
     if call.as_json:
         return result.model_copy(update={"diff": diff_text(files)})
     for line in [*output.diff_lines(files), ""][1:]:

@@ -5,7 +5,8 @@ from typing import Any, BinaryIO, get_args
 
 import click
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
+from axiom_tui.cli.output import warn_if_blocked
 from axiom_tui.engine.compile.compiler import Storage
 from axiom_tui.engine.compile.formats.read import PlanFormat, read_plan
 from axiom_tui.model.digests import short
@@ -21,7 +22,7 @@ class _PlanFile(click.File):
         return super().convert(value, param, ctx)
 
 
-@verb("compile")
+@project_command("compile")
 @click.argument("plan", type=_PlanFile("rb"))
 @click.option(
     "--format",
@@ -42,8 +43,8 @@ class _PlanFile(click.File):
     type=storable,
     help="Its run. Supersedes the run's plans for the same files.",
 )
-def compile_verb(
-    call: Call,
+def compile_command(
+    call: CommandContext,
     plan: BinaryIO,
     format: PlanFormat | None,
     storage: Storage,
@@ -52,10 +53,10 @@ def compile_verb(
 ) -> int:
     """Seal a JSON, YAML or .axm plan into the inbox. `-` is standard input."""
     parsed = read_plan(read_document(plan, "The plan"), getattr(plan, "name", None), format)
-    bundle = seal(call.workspace, parsed, storage, agent, run)
+    bundle = seal(call.project, parsed, storage, agent, run)
     call.answer(bundle.to_wire())
     call.say(f"Sealed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")
     call.say(bundle.manifest_digest)
-    _warn_if_blocked(call, bundle)
+    warn_if_blocked(call, bundle)
     call.say(f"Read it in the app, or with `axiom-tui show {short(bundle.manifest_digest)}`.")
     return 0

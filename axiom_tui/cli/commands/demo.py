@@ -16,7 +16,7 @@ from axiom_tui.model.errors import AxiomError, Code
 @click.command("demo")
 @click.option("--root", metavar="DIR", help="Build the project in this new folder, and keep it.")
 @click.option("--json", "as_json", is_flag=True, help="Only build it, and print where it is.")
-def demo_verb(root: str | None, as_json: bool) -> int:
+def demo_command(root: str | None, as_json: bool) -> int:
     """Watch a scripted agent work in a scratch project."""
     root = root or outer_root()
     if not as_json:

@@ -2,17 +2,17 @@
 
 import click
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.gate.reject import dismiss
 from axiom_tui.review.maintenance.fsck import status_of
 from axiom_tui.review.state.refs import resolve
 
 
-@verb("dismiss")
+@project_command("dismiss")
 @click.argument("ref", required=False)
 @click.option("--stale", is_flag=True, help="Dismiss every stale plan.")
-def dismiss_verb(call: Call, ref: str | None, stale: bool) -> int:
+def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
     """Take a plan out of the inbox without judging it."""
     call.require_reviewer()
     if (ref is None) != stale:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from axiom_tui.agents.setup.doctor.checks import examine
 from axiom_tui.agents.wired_projects import wired_projects
-from axiom_tui.cli.context import Call, paint, verb
+from axiom_tui.cli.context import CommandContext, paint, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count
@@ -14,11 +14,11 @@ from axiom_tui.store.store import Store
 _STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 
 
-@verb("doctor")
-def doctor_verb(call: Call) -> int:
+@project_command("doctor")
+def doctor_command(call: CommandContext) -> int:
     """Test the wiring of each agent, and say how to fix what fails."""
-    root = Path(next(iter(wired_projects(str(call.workspace.root))), call.workspace.root))
-    folder = Path.cwd() if Path.cwd().is_relative_to(root) else call.workspace.root
+    root = Path(next(iter(wired_projects(str(call.project.root))), call.project.root))
+    folder = Path.cwd() if Path.cwd().is_relative_to(root) else call.project.root
     with closing(Store(root)) as store:
         results = examine(store, folder)
     for result in results:

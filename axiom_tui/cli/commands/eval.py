@@ -21,7 +21,7 @@ from axiom_tui.extras.experiments.manifest import read_manifest
 from axiom_tui.extras.experiments.records import (
     ClosingRecord,
     Results,
-    RunRecord,
+    TrialRecord,
     read_results,
 )
 from axiom_tui.extras.experiments.table import comparison_lines
@@ -40,11 +40,11 @@ _unused_root_option = click.option(
 @click.group("eval", no_args_is_help=False)
 @_unused_root_option
 @json_option
-def eval_verb(as_json: bool) -> None:
+def eval_command(as_json: bool) -> None:
     """Measure an agent with and without the gate, or any two arms."""
 
 
-@eval_verb.command("run")
+@eval_command.command("run")
 @click.argument("path", metavar="MANIFEST")
 @_unused_root_option
 @click.option("--json", is_flag=True, expose_value=False, help="Print a bad input's error as JSON.")
@@ -70,7 +70,7 @@ def _run(path: str) -> int:
     return 0 if finished else _EXIT_CODE_OF_SIGNAL_0 + signals[0]
 
 
-@eval_verb.command("compare")
+@eval_command.command("compare")
 @click.argument("path", metavar="[FILE]", default="-")
 @click.option("--baseline", metavar="ARM", help="Default: the arm so named, else the first.")
 @click.option("--candidate", metavar="ARM", help="Default: the other arm.")
@@ -98,7 +98,7 @@ def _stream(experiment: Experiment) -> bool:
     total, runs = len(experiment.trials()), []
     for attempt in experiment.attempts():
         runs.append(attempt.run)
-        _emit(RunRecord(run=attempt.run))
+        _emit(TrialRecord(run=attempt.run))
         _tell(visible(f"[{len(runs)}/{total}] {_progress(attempt)}"))
     if len(runs) < total or runs[-1].outcome == "cancelled":
         _emit(_CUT_SHORT)

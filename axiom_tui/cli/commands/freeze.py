@@ -2,21 +2,21 @@
 
 import click
 
-from axiom_tui.cli.context import Call, mandate_to_write, verb
-from axiom_tui.review.policy.freeze import freeze, thaw
+from axiom_tui.cli.context import CommandContext, project_command, write_context
+from axiom_tui.review.policy.freeze import freeze, lift_freeze
 
 
-@verb("freeze")
+@project_command("freeze")
 @click.option("-m", "--message", default="", help="Why. Agents are told.")
 @click.option("--lift", is_flag=True, help="End the freeze. It takes a person at a terminal.")
-def freeze_verb(call: Call, message: str, lift: bool) -> int:
+def freeze_command(call: CommandContext, message: str, lift: bool) -> int:
     """Stop the gate from applying anything. Rollback still works."""
     if lift:
         call.require_reviewer()
-        call.answer(thaw(call.store, call.actor, message).to_wire())
+        call.answer(lift_freeze(call.store, call.actor, message).to_wire())
         call.say("The freeze is lifted.")
         return 0
-    with mandate_to_write(call, message) as mandate:
-        call.answer(freeze(call.store, mandate).to_wire())
+    with write_context(call, message) as context:
+        call.answer(freeze(call.store, context).to_wire())
     call.say("The gate is frozen. `axiom-tui freeze --lift` ends that.")
     return 0

@@ -41,7 +41,7 @@ from axiom_tui.cli.options import outer_option, outer_root, profile_option
     help="Deny the edit by then. Keep it under the agent's own timeout.",
 )
 @profile_option
-def hook_verb(
+def hook_command(
     agent: str | None, root: str | None, scope: str, deadline: float, profile: str | None
 ) -> None:
     """Hold an agent's edit until it is reviewed.

@@ -9,11 +9,11 @@ from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.doctor.checks import FOREIGN_SERVER_RISK
 from axiom_tui.agents.setup.init import apply, plan
-from axiom_tui.agents.setup.init.plan import Changes, Edit
+from axiom_tui.agents.setup.init.plan import ConfigEdit, SetupChanges
 from axiom_tui.agents.setup.program import NAME, is_on_path
 from axiom_tui.agents.setup.user_files import LAUNCHER, is_users
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.launch import at_terminal
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.diff.file_diff import FileDiff
@@ -27,7 +27,7 @@ _ABOUT_USER_FILES = (
 )
 
 
-@verb("init")
+@project_command("init")
 @click.option(
     "--agent",
     "names",
@@ -44,8 +44,8 @@ _ABOUT_USER_FILES = (
     default=True,
     help="Whether your own settings get the entry that holds an agent started in a subfolder.",
 )
-def init_verb(
-    call: Call,
+def init_command(
+    call: CommandContext,
     names: Sequence[str],
     yes: bool,
     dry_run: bool,
@@ -55,12 +55,12 @@ def init_verb(
 ) -> int:
     """Put the project's coding agents behind the review."""
     if not dry_run:
-        require_no_agent(call.workspace.root, anywhere=True)
+        require_no_agent(call.project.root, anywhere=True)
     if remove and replace_axiom:
         raise AxiomError(Code.USAGE, "Pass --remove or --replace-axiom, not both.")
-    root = call.workspace.root
+    root = call.project.root
     agents = [agent for agent in AGENTS.values() if agent.name in names]
-    rivals: list[str] = []
+    foreign_entries: list[str] = []
     if remove:
         agents = agents or list(AGENTS.values())
         others = [agent for agent in AGENTS.values() if agent not in agents]
@@ -68,9 +68,9 @@ def init_verb(
     else:
         agents = agents or agents_used_in(root) or [_ask_for_agent(call)]
         call.say(f"Agents: {', '.join(agent.title for agent in agents)}")
-        rivals = plan.rivals_of(root, agents)
-        if rivals and not (replace_axiom or yes or dry_run) and _can_ask(call):
-            replace_axiom = _offer_to_replace(call, rivals)
+        foreign_entries = plan.foreign_entries_of(root, agents)
+        if foreign_entries and not (replace_axiom or yes or dry_run) and _can_ask(call):
+            replace_axiom = _offer_to_replace(call, foreign_entries)
         changes = plan.plan_wiring(call.store, agents, replace_axiom, user_settings)
 
     _show(call, changes, remove)
@@ -81,7 +81,7 @@ def init_verb(
     if writes:
         (apply.unwire if remove else apply.wire)(call.store, changes)
 
-    warnings = _kept(changes) if remove else _warnings([] if replace_axiom else rivals)
+    warnings = _kept(changes) if remove else _warnings([] if replace_axiom else foreign_entries)
     steps = [] if remove or dry_run else _next_steps(agents)
     call.answer(
         {
@@ -101,12 +101,12 @@ def init_verb(
     return 0
 
 
-def _can_ask(call: Call) -> bool:
+def _can_ask(call: CommandContext) -> bool:
     return at_terminal() and not call.as_json
 
 
-def _ask_for_agent(call: Call) -> Agent:
-    none_found = f"Found no sign of a coding agent in {call.workspace.root}."
+def _ask_for_agent(call: CommandContext) -> Agent:
+    none_found = f"Found no sign of a coding agent in {call.project.root}."
     if not _can_ask(call):
         raise AxiomError(Code.USAGE, f"{none_found} Name yours: --agent {'|'.join(AGENTS)}.")
     call.say(none_found)
@@ -123,12 +123,12 @@ def _agrees(question: str) -> bool:
         raise KeyboardInterrupt from abort
 
 
-def _offer_to_replace(call: Call, rivals: list[str]) -> bool:
-    call.say(f"AXIOM itself is set up here: {', '.join(rivals)}. {FOREIGN_SERVER_RISK}")
+def _offer_to_replace(call: CommandContext, foreign_entries: list[str]) -> bool:
+    call.say(f"AXIOM itself is set up here: {', '.join(foreign_entries)}. {FOREIGN_SERVER_RISK}")
     return _agrees("Replace it? `init --remove` brings it back.")
 
 
-def _confirm(call: Call, changes: Changes) -> bool:
+def _confirm(call: CommandContext, changes: SetupChanges) -> bool:
     if not _can_ask(call):
         message = "Nothing was changed. Pass --yes to make the changes, or --dry-run to see them."
         raise AxiomError(Code.USAGE, message)
@@ -137,9 +137,9 @@ def _confirm(call: Call, changes: Changes) -> bool:
     return _agrees("Make these changes?")
 
 
-def _show(call: Call, changes: Changes, remove: bool) -> None:
+def _show(call: CommandContext, changes: SetupChanges, remove: bool) -> None:
     for edit in changes.edits:
-        is_link = edit.target != call.workspace.root / os.path.expanduser(edit.name)
+        is_link = edit.target != call.project.root / os.path.expanduser(edit.name)
         call.say()
         call.say(f"{edit.action} {edit.name}" + (f" → {edit.target}" if is_link else ""), "bold")
         for line in output.content_lines(FileDiff(edit.before, edit.after)):
@@ -153,13 +153,13 @@ def _show(call: Call, changes: Changes, remove: bool) -> None:
         call.say("delete what `init` made in .axiom/, which holds no history", "bold")
 
 
-def _edit_to_wire(edit: Edit) -> dict[str, str]:
+def _edit_to_wire(edit: ConfigEdit) -> dict[str, str]:
     lines = output.content_lines(FileDiff(edit.before, edit.after))
     diff = "".join(f"{click.unstyle(line)}\n" for line in lines)
     return {"path": edit.name, "action": edit.action, "diff": diff}
 
 
-def _outcome(changes: Changes, remove: bool, dry_run: bool) -> str:
+def _outcome(changes: SetupChanges, remove: bool, dry_run: bool) -> str:
     if not changes:
         return "There is nothing to remove." if remove else "Everything is set up already."
     if dry_run:
@@ -168,11 +168,11 @@ def _outcome(changes: Changes, remove: bool, dry_run: bool) -> str:
     return f"Took our entries out of {files}." if remove else f"Changed {files}."
 
 
-def _warnings(rivals: list[str]) -> list[str]:
+def _warnings(foreign_entries: list[str]) -> list[str]:
     warnings = []
-    if rivals:
+    if foreign_entries:
         warnings.append(
-            f"AXIOM itself stays set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK} "
+            f"AXIOM itself stays set up: {', '.join(foreign_entries)}. {FOREIGN_SERVER_RISK} "
             "`axiom-tui init --replace-axiom` takes it out."
         )
     if not is_on_path():
@@ -185,7 +185,7 @@ def _warnings(rivals: list[str]) -> list[str]:
     return warnings
 
 
-def _kept(changes: Changes) -> list[str]:
+def _kept(changes: SetupChanges) -> list[str]:
     return [
         f"{name} stays as it is, since it also serves {some(projects)}."
         for name, projects in changes.kept_for.items()

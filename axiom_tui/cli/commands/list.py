@@ -1,6 +1,6 @@
 """`axiom-tui list`."""
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.output import plan_summary
 from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
@@ -9,11 +9,11 @@ from axiom_tui.model.wording import count
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.state.inbox import every_plan
 from axiom_tui.review.state.lifecycle import notice
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 
 
-@verb("list")
-def list_verb(call: Call) -> int:
+@project_command("list")
+def list_command(call: CommandContext) -> int:
     """List the plans and their states."""
     plans = every_plan(call.store)
     for plan in plans:
@@ -35,6 +35,6 @@ def list_verb(call: Call) -> int:
     return 0
 
 
-def _verdict(call: Call, plan: Standing) -> Verdict:
-    report = assess(call.workspace, plan).report
+def _verdict(call: CommandContext, plan: PlanState) -> Verdict:
+    report = assess(call.project, plan).report
     return report.verdict if report else "pass" if plan.inverse else "error"

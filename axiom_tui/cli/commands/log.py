@@ -5,19 +5,19 @@ import sys
 import click
 
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.history.descriptions import local_time, warning_of
-from axiom_tui.review.history.log import Entry, unread_among, whole_history, without_marks
+from axiom_tui.review.history.log import Entry, unread_among, whole_history, without_derived
 from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
-from axiom_tui.review.history.search import Sieve
+from axiom_tui.review.history.search import HistorySearch
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
 
 _MANY_PLANS = 500
 
 
-@verb("log")
+@project_command("log")
 @click.argument("terms", metavar="[FILTER]...", nargs=-1)
 @click.option("-n", "--limit", type=click.IntRange(min=1), help="Only the latest entries.")
 @click.option(
@@ -26,7 +26,9 @@ _MANY_PLANS = 500
     type=click.Choice(["markdown", "jsonl"]),
     help="Export, oldest first: an incident report, or one JSON document a line.",
 )
-def log_verb(call: Call, terms: tuple[str, ...], limit: int | None, form: str | None) -> int:
+def log_command(
+    call: CommandContext, terms: tuple[str, ...], limit: int | None, form: str | None
+) -> int:
     """Print the history, newest first.
 
     A filter is any of these, and all must hold:
@@ -41,8 +43,8 @@ def log_verb(call: Call, terms: tuple[str, ...], limit: int | None, form: str | 
         raise AxiomError(Code.USAGE, "Pass --json or --format, not both.")
     history = whole_history(call.store)
     query = query_from_arguments(terms)
-    entries = _sifted(call, history, query) if terms else history
-    entries = (entries if call.as_json or form == "jsonl" else without_marks(entries))[:limit]
+    entries = _filtered(call, history, query) if terms else history
+    entries = (entries if call.as_json or form == "jsonl" else without_derived(entries))[:limit]
     if form == "markdown":
         print(*markdown_report(call.store, history, entries), sep="\n\n")
     elif form == "jsonl":
@@ -54,15 +56,15 @@ def log_verb(call: Call, terms: tuple[str, ...], limit: int | None, form: str | 
     return 0
 
 
-def _sifted(call: Call, history: list[Entry], query: Query) -> list[Entry]:
-    sieve = Sieve(call.store, history)
-    for step, left in enumerate(sieve.index_changed_lines() if query.words else ()):
+def _filtered(call: CommandContext, history: list[Entry], query: Query) -> list[Entry]:
+    search = HistorySearch(call.store, history)
+    for step, left in enumerate(search.index_changed_lines() if query.words else ()):
         if step == 0 and left > _MANY_PLANS and not call.as_json:
             print(f"Indexing the changed lines of {left:,} plans, once…", file=sys.stderr)
-    return sieve.sift(query, unread_among(call.store, history))
+    return search.find(query, unread_among(call.store, history))
 
 
-def _print(call: Call, entries: list[Entry]) -> None:
+def _print(call: CommandContext, entries: list[Entry]) -> None:
     chain = call.store.chain.read()
     call.answer({"entries": [entry.to_wire() for entry in entries], "chain": chain.to_wire()})
     for entry in entries:

@@ -2,12 +2,15 @@
 
 import json
 import os
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import click
 
 from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings, Toolset
 from axiom_tui.cli.options import Seconds, outer_option, profile_option
+
+if TYPE_CHECKING:
+    from axiom_tui.agents.mcp.registry import Registry
 
 
 @click.command("mcp")
@@ -44,7 +47,7 @@ from axiom_tui.cli.options import Seconds, outer_option, profile_option
     help="List every tool, or only those to write, to wait and to find the others.",
 )
 @click.option("--spec", is_flag=True, help="Print the catalogue of tools as JSON, and exit.")
-def mcp_verb(
+def mcp_command(
     roots: tuple[str, ...],
     autonomy: Autonomy,
     profile: str | None,
@@ -54,16 +57,23 @@ def mcp_verb(
 ) -> int:
     """Serve AXIOM's tools to an agent, on standard input and output."""
     if spec:
-        from axiom_tui.agents.mcp.toolsets import specification
-
-        print(json.dumps(specification(toolset), indent=2))
+        print(json.dumps(registry_for(toolset).specification(), indent=2))
         return 0
-    settings = Settings(autonomy, profile or outer_option("profile"), wait, toolset)
-    _serve([*outer_option("roots"), *roots], settings)
+    settings = Settings(autonomy, profile or outer_option("profile"), wait)
+    _serve([*outer_option("roots"), *roots], settings, toolset)
     return 0
 
 
-def _serve(folders: list[str], settings: Settings) -> None:
+def registry_for(toolset: Toolset) -> "Registry":
+    from axiom_tui.agents.mcp.registry import Registry
+    from axiom_tui.extras.context_recovery import context_recover
+    from axiom_tui.extras.recipes.tool import read_recipe
+    from axiom_tui.extras.tool_search import tool_search
+
+    return Registry([context_recover, read_recipe], tool_search if toolset == "core" else None)
+
+
+def _serve(folders: list[str], settings: Settings, toolset: Toolset) -> None:
     from axiom_tui.agents.ancestry import require_no_agent
     from axiom_tui.agents.mcp.context import Service
     from axiom_tui.agents.mcp.roots import Roots
@@ -80,4 +90,4 @@ def _serve(folders: list[str], settings: Settings) -> None:
             load_floor(Tree(root), settings.profile)  # a mistyped profile is bad input
     from axiom_tui.agents.mcp.server import serve
 
-    serve(Service(roots, settings))
+    serve(Service(roots, settings, registry_for(toolset)))

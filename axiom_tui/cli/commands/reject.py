@@ -2,7 +2,7 @@
 
 import click
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
@@ -11,20 +11,20 @@ from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.state.refs import resolve
 
 
-@verb("reject")
+@project_command("reject")
 @click.argument("ref")
 @click.option("-m", "--message", required=True, help="Why, for the agent and the record.")
 @click.option("--with-test", is_flag=True, help="Send the plan's latest verify run along.")
 @profile_option
-def reject_verb(call: Call, ref: str, message: str, with_test: bool) -> int:
+def reject_command(call: CommandContext, ref: str, message: str, with_test: bool) -> int:
     """Reject a plan, with a reason."""
     call.require_reviewer()
-    standing = resolve(call.store, ref)
-    report = assess(call.workspace, standing).report
-    run = call.store.verify_runs.latest(standing.digest) if with_test else None
+    plan = resolve(call.store, ref)
+    report = assess(call.project, plan).report
+    run = call.store.verify_runs.latest(plan.digest) if with_test else None
     if with_test and run is None:
-        remedy = f"Run `axiom-tui test {short(standing.digest)}` first."
-        raise AxiomError(Code.NOT_FOUND, f"{standing.name} has no verify run. {remedy}")
-    call.answer(reject(call.store, standing, call.actor, message, report, run).to_wire())
-    call.say(f"Rejected {standing.name}.")
+        remedy = f"Run `axiom-tui test {short(plan.digest)}` first."
+        raise AxiomError(Code.NOT_FOUND, f"{plan.name} has no verify run. {remedy}")
+    call.answer(reject(call.store, plan, call.actor, message, report, run).to_wire())
+    call.say(f"Rejected {plan.name}.")
     return 0

@@ -2,17 +2,17 @@
 
 import click
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.review.gate.reject import reopen
 from axiom_tui.review.state.refs import resolve
 
 
-@verb("reopen")
+@project_command("reopen")
 @click.argument("ref")
-def reopen_verb(call: Call, ref: str) -> int:
+def reopen_command(call: CommandContext, ref: str) -> int:
     """Put a rejected, dismissed or superseded plan back into the inbox."""
     call.require_reviewer()
-    standing = resolve(call.store, ref)
-    call.answer(reopen(call.store, standing, call.actor).to_wire())
-    call.say(f"Reopened {standing.name}.")
+    plan = resolve(call.store, ref)
+    call.answer(reopen(call.store, plan, call.actor).to_wire())
+    call.say(f"Reopened {plan.name}.")
     return 0

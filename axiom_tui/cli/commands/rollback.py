@@ -5,19 +5,19 @@ from typing import Any
 import click
 
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, mandate_to_write, verb
+from axiom_tui.cli.context import CommandContext, project_command, write_context
 from axiom_tui.cli.options import confirm_option, reason_option
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count
 from axiom_tui.review.history.log import Entry, whole_history
 from axiom_tui.review.preview.text import diff_text
 from axiom_tui.review.state.refs import resolve
-from axiom_tui.review.undo.apply import RollbackResult, Wish, carry_out, latest_entry
+from axiom_tui.review.undo.apply import RollbackResult, UndoRequest, carry_out, latest_entry
 from axiom_tui.review.undo.plan import Strategy
-from axiom_tui.review.undo.preview import Offer, offer_undo
+from axiom_tui.review.undo.preview import UndoPreview, preview_undo
 
 
-@verb("rollback")
+@project_command("rollback")
 @click.argument("ref")
 @confirm_option
 @click.option("--dry-run", is_flag=True, help="Print the undo and the digest to confirm.")
@@ -26,8 +26,8 @@ from axiom_tui.review.undo.preview import Offer, offer_undo
 @click.option("--force", is_flag=True, help="Overwrite the edits made since, after saving them.")
 @click.option("--redo", is_flag=True, help="Take back the plan's rollback instead.")
 @reason_option
-def rollback_verb(
-    call: Call,
+def rollback_command(
+    call: CommandContext,
     ref: str,
     confirm: str | None,
     dry_run: bool,
@@ -47,38 +47,38 @@ def rollback_verb(
         raise AxiomError(Code.USAGE, "Pass --merge to keep later edits, or --force not to.")
     strategy: Strategy = "merge" if merge else "force" if force else "refuse"
     entry = _entry(call, ref, redo)
-    wish, digest = Wish(entry, strategy, and_later), entry.digest or ""
-    offer = None if redo and entry.event == "applied" else offer_undo(call.store, wish)
+    request, digest = UndoRequest(entry, strategy, and_later), entry.digest or ""
+    undo = None if redo and entry.event == "applied" else preview_undo(call.store, request)
     redo = redo or (entry.event == "rolled-back" and not and_later)
-    if offer is None or (offer.overtaken and offer.edited and strategy == "refuse"):
+    if undo is None or (undo.overtaken and undo.edited and strategy == "refuse"):
         call.answer(_document(RollbackResult(digest, digest, "noop"), None))
         state = "not rolled back" if redo else "rolled back already"
-        call.say(f"{offer.obstacle}" if offer else f"{entry.name} is {state}.")
+        call.say(f"{undo.blocker}" if undo else f"{entry.name} is {state}.")
         call.say("Nothing was written.")
         return 0
-    if dry_run or offer.obstacle:
-        _show(call, offer)
-    if offer.obstacle:
-        raise offer.obstacle
+    if dry_run or undo.blocker:
+        _show(call, undo)
+    if undo.blocker:
+        raise undo.blocker
     if dry_run:
-        result = RollbackResult(digest, offer.preview.digest, "dry-run", offer.changes)
-        news = f"Nothing was written. To do this, pass --confirm {result.confirm_digest}"
+        result = RollbackResult(digest, undo.preview.digest, "dry-run", undo.changes)
+        notice = f"Nothing was written. To do this, pass --confirm {result.confirm_digest}"
     else:
-        with mandate_to_write(call, message) as mandate:
-            result = carry_out(call.store, wish, confirm, mandate, offer.changes)
-        later = f" and {count(len(offer.taken) - 1, 'later change')}" if offer.taken[1:] else ""
+        with write_context(call, message) as context:
+            result = carry_out(call.store, request, confirm, context, undo.changes)
+        later = f" and {count(len(undo.taken) - 1, 'later change')}" if undo.taken[1:] else ""
         files = count(len(result.changes), "file")
-        news = f"{'Redid' if redo else 'Rolled back'} {entry.name}{later}: {files}."
-    call.answer(_document(result, offer))
-    for remark in offer.remarks:
+        notice = f"{'Redid' if redo else 'Rolled back'} {entry.name}{later}: {files}."
+    call.answer(_document(result, undo))
+    for remark in undo.remarks:
         call.say(remark, "yellow")
     for path, place in result.rescued.items():
         call.say(f"The edited {path} is now at {place}")
-    call.say(news)
+    call.say(notice)
     return 0
 
 
-def _entry(call: Call, ref: str, redo: bool) -> Entry:
+def _entry(call: CommandContext, ref: str, redo: bool) -> Entry:
     if ref.startswith("#"):
         entry = next((each for each in whole_history(call.store) if f"#{each.seq}" == ref), None)
     else:
@@ -90,20 +90,20 @@ def _entry(call: Call, ref: str, redo: bool) -> Entry:
     return entry
 
 
-def _show(call: Call, offer: Offer) -> None:
-    if offer.taken[1:]:
-        call.say(f"This takes back {', '.join(offer.taken)}.")
-    for line in [*output.diff_lines(offer.preview.files), ""][1:]:
+def _show(call: CommandContext, undo: UndoPreview) -> None:
+    if undo.taken[1:]:
+        call.say(f"This takes back {', '.join(undo.taken)}.")
+    for line in [*output.diff_lines(undo.preview.files), ""][1:]:
         call.write(line)
-    if offer.obstacle:
-        for remark in offer.remarks:
+    if undo.blocker:
+        for remark in undo.remarks:
             call.say(remark, "yellow")
-        offer.obstacle.details |= {
-            "diff": diff_text(offer.preview.files),
-            "warnings": offer.remarks,
+        undo.blocker.details |= {
+            "diff": diff_text(undo.preview.files),
+            "warnings": undo.remarks,
         }
 
 
-def _document(result: RollbackResult, offer: Offer | None) -> dict[str, Any]:
-    diff = {"diff": diff_text(offer.preview.files)} if offer and result.status == "dry-run" else {}
-    return result.to_wire() | {"warnings": list(offer.remarks) if offer else []} | diff
+def _document(result: RollbackResult, undo: UndoPreview | None) -> dict[str, Any]:
+    diff = {"diff": diff_text(undo.preview.files)} if undo and result.status == "dry-run" else {}
+    return result.to_wire() | {"warnings": list(undo.remarks) if undo else []} | diff

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.output import plan_summary
 from axiom_tui.model.report import Assessment
@@ -21,35 +21,35 @@ from axiom_tui.review.signals.collect import signals_of
 from axiom_tui.review.signals.files import overlap_signals
 from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import remember_shown
-from axiom_tui.review.state.plan_state import IN_INBOX, Standing
+from axiom_tui.review.state.plan_state import IN_INBOX, PlanState
 from axiom_tui.review.state.refs import resolve
 from axiom_tui.verify.results import Fingerprints, result_for
 
 
-@verb("show")
+@project_command("show")
 @click.argument("ref")
 @profile_option
-def show_verb(call: Call, ref: str) -> int:
+def show_command(call: CommandContext, ref: str) -> int:
     """Print a plan's intent, findings and diff."""
-    standing = resolve(call.store, ref)
-    bundle = standing.require_bundle()
-    remember_shown(call.store, standing)
-    preview = preview_of(call.store, standing)
+    plan = resolve(call.store, ref)
+    bundle = plan.require_bundle()
+    remember_shown(call.store, plan)
+    preview = preview_of(call.store, plan)
     assessment = Assessment()
-    if standing.state in IN_INBOX:
-        assessment = assess(call.workspace, standing)
-        signals = signals_of(preview) + overlap_signals(standing, Inbox(call.store).scan())
+    if plan.state in IN_INBOX:
+        assessment = assess(call.project, plan)
+        signals = signals_of(preview) + overlap_signals(plan, Inbox(call.store).scan())
         assessment = replace(assessment, signals=assessment.signals + signals)
-    result = result_for(call.store, standing, Fingerprints(call.store.root))
+    result = result_for(call.store, plan, Fingerprints(call.store.root))
     if call.as_json:
-        record = _record(call, standing, preview) | {"verifyRun": result and result.to_wire()}
-        call.answer(plan_summary(standing) | _details(preview, assessment) | record)
+        record = _record(call, plan, preview) | {"verifyRun": result and result.to_wire()}
+        call.answer(plan_summary(plan) | _details(preview, assessment) | record)
         return 0
-    call.say(f"{bundle.manifest.name}  {standing.state}", "bold")
-    call.say(standing.digest)
+    call.say(f"{bundle.manifest.name}  {plan.state}", "bold")
+    call.say(plan.digest)
     for line in output.quoted(intent_of(preview)):
         call.write(line)
-    _print_record(call, standing)
+    _print_record(call, plan)
     _print_assessment(call, assessment)
     if result:
         call.say(f"Verify run {result.run.id}: {result.sentence}")
@@ -58,18 +58,18 @@ def show_verb(call: Call, ref: str) -> int:
     return 0
 
 
-def _record(call: Call, plan: Standing, preview: Preview) -> dict[str, Any]:
+def _record(call: CommandContext, plan: PlanState, preview: Preview) -> dict[str, Any]:
     store = call.store
     sent = [] if plan.waiting else comments_on(store, review_behind(store, plan), preview.files)
     return {
         "decisions": [decision.to_wire() for decision in store.decisions.about(plan.digest)],
         "comments": [comment.to_wire() for comment in sent],
-        "briefing": answer_for(store, plan.digest).briefing,
+        "briefing": answer_for(store, plan.digest).feedback,
         "supersededBy": _successor(plan),
     }
 
 
-def _print_record(call: Call, plan: Standing) -> None:
+def _print_record(call: CommandContext, plan: PlanState) -> None:
     for decision in call.store.decisions.about(plan.digest):
         call.say(f"{who_decided(decision)} {decision.reason}".rstrip())
     for sentence in amendments_in_words(plan.amendments):
@@ -77,22 +77,22 @@ def _print_record(call: Call, plan: Standing) -> None:
     if successor := _successor(plan):
         call.say(f"Superseded by {successor}")
     answer = answer_for(call.store, plan.digest)
-    if answer.briefing not in ("", f"Their reason: {answer.reason}"):
+    if answer.feedback not in ("", f"Their reason: {answer.reason}"):
         call.say("The agent is told:")
-        for line in output.quoted(answer.briefing):
+        for line in output.quoted(answer.feedback):
             call.write(line)
 
 
-def _successor(plan: Standing) -> str | None:
+def _successor(plan: PlanState) -> str | None:
     return plan.review.superseded_by if plan.state == "superseded" and plan.review else None
 
 
-def _print_assessment(call: Call, assessment: Assessment) -> None:
+def _print_assessment(call: CommandContext, assessment: Assessment) -> None:
     findings = output.report_lines(assessment.report) if assessment.report else ()
     for line in (*findings, *output.signal_lines(assessment.signals)):
         call.write(line)
-    if assessment.obstacle:
-        call.say(f"Cannot be approved: {assessment.obstacle}", "red")
+    if assessment.blocker:
+        call.say(f"Cannot be approved: {assessment.blocker}", "red")
 
 
 def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
         "intent": preview.intent,
         "report": assessment.report and assessment.report.to_wire(),
         "signals": [signal._asdict() for signal in assessment.signals],
-        "obstacle": assessment.obstacle and assessment.obstacle.to_wire(),
+        "obstacle": assessment.blocker and assessment.blocker.to_wire(),
         "files": [_file(file) for file in preview.files],
         "diff": diff_text(preview.files),
     }

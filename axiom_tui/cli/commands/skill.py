@@ -7,7 +7,7 @@ from typing import IO, Any
 import click
 
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.extras.skills import lifecycle
 from axiom_tui.extras.skills.skill import Skill
 from axiom_tui.model.digests import short
@@ -22,7 +22,7 @@ _run_option = click.option(
 )
 
 
-@verb("propose")
+@project_command("propose")
 @click.argument("name")
 @_run_option
 @click.option("--description", help="What it is for.")
@@ -35,7 +35,7 @@ _run_option = click.option(
     help="The same from a file; - is standard input.",
 )
 def _propose(
-    call: Call, name: str, run: int, procedure_file: IO[str] | None, **texts: str | None
+    call: CommandContext, name: str, run: int, procedure_file: IO[str] | None, **texts: str | None
 ) -> int:
     """Propose a skill, citing an applied plan's passing run at the current clean commit."""
     if procedure_file and texts["procedure"]:
@@ -51,9 +51,9 @@ def _propose(
     return _report(call, lifecycle.propose(call.store, name, given, run))
 
 
-@verb("show")
+@project_command("show")
 @click.argument("name", required=False)
-def _show(call: Call, name: str | None) -> int:
+def _show(call: CommandContext, name: str | None) -> int:
     """Print a skill with its evidence, or list them all."""
     if name is None:
         _list(call)
@@ -69,15 +69,15 @@ def _show(call: Call, name: str | None) -> int:
     return 0
 
 
-@verb("validate")
+@project_command("validate")
 @click.argument("name")
 @_run_option
-def _validate(call: Call, name: str, run: int) -> int:
+def _validate(call: CommandContext, name: str, run: int) -> int:
     """Cite a second, independent run."""
     return _report(call, lifecycle.validate(call.store, name, run))
 
 
-@verb("promote")
+@project_command("promote")
 @click.argument("name")
 @click.option(
     "--into",
@@ -86,24 +86,24 @@ def _validate(call: Call, name: str, run: int) -> int:
     show_default=True,
     help="The agent's folder of skills, such as .claude/skills.",
 )
-def _promote(call: Call, name: str, into: str) -> int:
+def _promote(call: CommandContext, name: str, into: str) -> int:
     """Recheck both runs, and seal the plan that creates SKILL.md."""
-    root = call.workspace.root
+    root = call.project.root
     folder = Path(os.path.normpath(root / into))
     if not folder.is_relative_to(root):
         raise AxiomError(Code.CONTAINMENT, "--into is outside the project. Name a folder in it.")
     return _report(call, lifecycle.promote(call.store, name, folder.relative_to(root)))
 
 
-@verb("retire")
+@project_command("retire")
 @click.argument("name")
-def _retire(call: Call, name: str) -> int:
+def _retire(call: CommandContext, name: str) -> int:
     """Seal the plan that deletes an unchanged SKILL.md, or withdraw a candidate."""
     call.require_reviewer()
     return _report(call, lifecycle.retire(call.store, name, call.actor))
 
 
-def _list(call: Call) -> None:
+def _list(call: CommandContext) -> None:
     documents = [
         _document(call, lifecycle.find(call.store, each)) for each in call.store.skills.names()
     ]
@@ -114,7 +114,7 @@ def _list(call: Call) -> None:
         call.say("No skills yet. See `axiom-tui skill propose --help`.")
 
 
-def _report(call: Call, skill: Skill) -> int:
+def _report(call: CommandContext, skill: Skill) -> int:
     document, promotion = _document(call, skill), skill.promotion
     status = document["status"]
     call.answer(document)
@@ -125,12 +125,12 @@ def _report(call: Call, skill: Skill) -> int:
     return 0
 
 
-def _document(call: Call, skill: Skill) -> dict[str, Any]:
+def _document(call: CommandContext, skill: Skill) -> dict[str, Any]:
     status = lifecycle.status_of(call.store, skill)
     return skill.model_dump(exclude={"withdrawn"}) | {"status": status}
 
 
-skill_verb = click.Group(
+skill_command = click.Group(
     "skill",
     [_propose, _show, _validate, _promote, _retire],
     help="Turn verified work into a SKILL.md that a person approves.",

@@ -1,20 +1,20 @@
 """`axiom-tui status`."""
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.output import chain_words
 from axiom_tui.model.digests import short
 from axiom_tui.model.wording import some
 from axiom_tui.review.history.descriptions import who_decided
-from axiom_tui.review.maintenance.fsck import Status, status_of
+from axiom_tui.review.maintenance.fsck import StoreStatus, status_of
 
 
-@verb("status")
-def status_verb(call: Call) -> int:
+@project_command("status")
+def status_command(call: CommandContext) -> int:
     """Print what waits, who holds the lock, and any interruption."""
     status, freeze = status_of(call.store), call.store.decisions.freeze()
     call.answer(
         {
-            "root": str(call.workspace.root),
+            "root": str(call.project.root),
             "waiting": len(status.plans("pending", "stale")),
             "interrupted": [plan.digest for plan in status.plans("interrupted")],
             "invalid": [plan.digest for plan in status.plans("invalid")],
@@ -26,7 +26,7 @@ def status_verb(call: Call) -> int:
         }
     )
     pending, stale = len(status.plans("pending")), len(status.plans("stale"))
-    call.say(f"Root:    {call.workspace.root}")
+    call.say(f"Root:    {call.project.root}")
     call.say(f"Waiting: {pending} pending, {stale} stale")
     call.say(f"Lock:    {_lock_words(status)}")
     for intent in status.intents:
@@ -43,7 +43,7 @@ def status_verb(call: Call) -> int:
     return 0
 
 
-def _lock_words(status: Status) -> str:
+def _lock_words(status: StoreStatus) -> str:
     if status.lock is None:
         return "free"
     holder = status.lock.to_wire()

@@ -8,7 +8,7 @@ import click
 
 from axiom_tui.agents.notes.channel import Channel, Recipient
 from axiom_tui.agents.notes.local import LocalChannel
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.launch import ax_code_channel
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import Seconds, ax_code_option, outer_option
@@ -18,7 +18,7 @@ from axiom_tui.model.feedback import Note
 _NOBODY = Recipient("", "the agent", "")
 
 
-@verb("steer")
+@project_command("steer")
 @click.option("-m", "--message", help="The note.")
 @click.option("--id", "client_id", metavar="ID", help="The same id with the same text is one note.")
 @click.option("--agent", metavar="NAME", help="Whose latest run gets it, if several agents run.")
@@ -33,8 +33,8 @@ _NOBODY = Recipient("", "the agent", "")
 @click.option("--queue", is_flag=True, help="Queue it as a follow-up, to send from the app.")
 @click.option("--list", "listing", is_flag=True, help="List the running agents and their notes.")
 @ax_code_option
-def steer_verb(
-    call: Call,
+def steer_command(
+    call: CommandContext,
     message: str | None,
     client_id: str | None,
     agent: str | None,
@@ -55,7 +55,7 @@ def steer_verb(
     with ExitStack() as stack:
         channel: Channel = LocalChannel(call.store)
         if url:
-            channel = stack.enter_context(ax_code_channel(url, call.workspace.root))
+            channel = stack.enter_context(ax_code_channel(url, call.project.root))
         if message is None:
             _list(call, channel)
             return 0
@@ -96,7 +96,7 @@ def _followed(channel: Channel, recipient: Recipient, note: Note, seconds: float
     return note
 
 
-def _list(call: Call, channel: Channel) -> None:
+def _list(call: CommandContext, channel: Channel) -> None:
     runs = {each: channel.notes(each) for each in channel.recipients()}
     documents = [
         {"run": each.key, "agent": each.agent, "notes": [note.to_wire() for note in notes]}

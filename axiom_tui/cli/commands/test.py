@@ -5,7 +5,7 @@ import sys
 import click
 
 from axiom_tui.cli import output
-from axiom_tui.cli.context import Call, cancelling, verb
+from axiom_tui.cli.context import CommandContext, cancelling, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import Seconds
 from axiom_tui.diff.visible import visible
@@ -20,13 +20,13 @@ from axiom_tui.verify.commands import (
 from axiom_tui.verify.runner import Setup, Verifier, require_testable
 
 
-@verb("test")
+@project_command("test")
 @click.argument("ref")
 @click.option("--command", metavar="CMD", help="The shell command. Default: the project's.")
 @click.option("--remember", is_flag=True, help="Make --command the project's. Needs a terminal.")
 @click.option("--timeout", metavar="SECONDS", type=Seconds(0.1, 86400), help="Default: 600.")
-def test_verb(
-    call: Call, ref: str, command: str | None, remember: bool, timeout: float | None
+def test_command(
+    call: CommandContext, ref: str, command: str | None, remember: bool, timeout: float | None
 ) -> int:
     """Run the verify command on a copy of the tree with the plan applied."""
     call.require_reviewer()
@@ -54,8 +54,8 @@ def test_verb(
     return 0 if run.status == "passed" else REFUSED
 
 
-def _projects_command(call: Call, config: Config) -> str:
-    root = call.workspace.root
+def _projects_command(call: CommandContext, config: Config) -> str:
+    root = call.project.root
     if known := confirmed_command(root) or config.verify_command:
         return known
     if call.as_json or not call.actor.is_person:
@@ -73,8 +73,8 @@ def _projects_command(call: Call, config: Config) -> str:
     return command.strip()
 
 
-def _remember(call: Call, command: str) -> None:
+def _remember(call: CommandContext, command: str) -> None:
     if not call.actor.is_person:
         message = "Only a person at a terminal can set the project's command. Drop --remember."
         raise AxiomError(Code.USAGE, message)
-    confirm_command(call.workspace.root, command)
+    confirm_command(call.project.root, command)

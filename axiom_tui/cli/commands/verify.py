@@ -1,6 +1,6 @@
 """`axiom-tui verify`."""
 
-from axiom_tui.cli.context import Call, verb
+from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.output import chain_words
 from axiom_tui.model.wording import count
@@ -8,8 +8,8 @@ from axiom_tui.review.history.descriptions import local_time
 from axiom_tui.review.maintenance.fsck import verify
 
 
-@verb("verify")
-def verify_verb(call: Call) -> int:
+@project_command("verify")
+def verify_command(call: CommandContext) -> int:
     """Check both chains and every bundle, journal and copy."""
     verification = verify(call.store)
     call.answer(verification.to_wire())

@@ -11,26 +11,26 @@ from typing import Any, Self
 from axiom_tui.agents.notes.outbox import collect
 from axiom_tui.cli.demo import script, shop
 from axiom_tui.cli.demo.script import Proposal, Replacement
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wire import API_VERSION
-from axiom_tui.review.feedback.wait import standing_as_reshaped
+from axiom_tui.review.feedback.wait import amended_plan_state
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.gate.submit import seal
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.sessions import announce
 
-_NAME, _RUN = "demo", "demo-run"
+_NAME, _SESSION = "demo", "demo-run"
 _SECONDS_BETWEEN_STEPS = 3.0
 _LISTENING_SECONDS = 0.5
 
 
 class ScriptedAgent:
     def __init__(self, root: Path) -> None:
-        self._workspace = Workspace(root)
-        self._root = self._workspace.root
+        self._project = Project(root)
+        self._root = self._project.root
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._play_slowly, name="demo agent", daemon=True)
         self._unanswered: dict[str, Proposal] = {}
@@ -47,7 +47,7 @@ class ScriptedAgent:
         self._stop.set()
         if self._thread.is_alive():
             self._thread.join()
-        self._workspace.store.close()
+        self._project.store.close()
 
     def set_the_scene(self) -> None:
         """A repository with some history to roll back, and a first plan waiting."""
@@ -55,10 +55,10 @@ class ScriptedAgent:
             (self._root / path).parent.mkdir(parents=True, exist_ok=True)
             (self._root / path).write_bytes(text.encode())
         _commit_all(self._root)
-        mandate = Mandate(self._workspace.actor("script"))
+        context = WriteContext(self._project.actor("script"))
         for proposal in (script.RAISE_TAX, script.FREE_SHIPPING, script.MORE_WORKERS):
             bundle = self._seal(proposal)
-            result = approve(self._workspace, bundle, bundle.manifest_digest, mandate)
+            result = approve(self._project, bundle, bundle.manifest_digest, context)
             if result.error:
                 raise result.error.as_exception()
         self._seal(script.ADD_DISCOUNTS)
@@ -81,11 +81,11 @@ class ScriptedAgent:
 
     def _listen(self) -> None:
         """It takes its notes, and answers a rejection with the revision in its script."""
-        store = self._workspace.store
-        announce(store.tree, _RUN, _NAME, "mcp", os.getpid())
-        collect(store, _RUN)
+        store = self._project.store
+        announce(store.tree, _SESSION, _NAME, "mcp", os.getpid())
+        collect(store, _SESSION)
         for digest, revision in list(self._unanswered.items()):
-            if standing_as_reshaped(store, digest).state == "rejected":
+            if amended_plan_state(store, digest).state == "rejected":
                 del self._unanswered[digest]
                 self._seal(revision)
 
@@ -103,7 +103,7 @@ class ScriptedAgent:
             "artifacts": artifacts,
         }
         plan = Plan.from_wire(document, Code.INVALID_PLAN, "The demo's plan")
-        bundle = seal(self._workspace, plan, agent=_NAME, run=_RUN)
+        bundle = seal(self._project, plan, agent=_NAME, session=_SESSION)
         if revision := script.REVISIONS.get(proposal.intent):
             self._unanswered[bundle.manifest_digest] = revision
         return bundle

@@ -16,7 +16,7 @@ from axiom_tui.engine.checks.profiles import (
 )
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import parse_json
-from axiom_tui.model.paths import path_faults
+from axiom_tui.model.paths import path_errors
 from axiom_tui.model.report import PROFILE_NAME, FactSwitches, Limits, Profile
 from axiom_tui.model.wire import API_VERSION, ApiVersion, Check, Omittable, Positive, Text, Wire
 from axiom_tui.store import layout
@@ -94,8 +94,10 @@ class _Layers:
             return _Section(extends=_PRESETS[entry])
         path = _file_named(entry, source)
         if depth > MAX_EXTENDS_DEPTH:
-            fault = f"leads in a circle or over {MAX_EXTENDS_DEPTH} files deep. Shorten the chain."
-            raise _bad_entry(entry, source, fault)
+            problem = (
+                f"leads in a circle or over {MAX_EXTENDS_DEPTH} files deep. Shorten the chain."
+            )
+            raise _bad_entry(entry, source, problem)
         if path not in self._merged:
             data = read_policy_file(path, self._tree)
             if data is None:
@@ -136,17 +138,17 @@ def _file_named(entry: str, source: str) -> str:
     if entry.startswith("axiom:"):
         raise _bad_entry(entry, source, f"is no preset. Use one of {', '.join(_PRESETS)}.")
     if not entry.startswith(("./", "../", "/")):
-        fault = (
+        problem = (
             "reads as an npm pack, and axiom-tui loads none. "
             "Copy it into the project and name the file, starting with ./ or ../."
         )
-        raise _bad_entry(entry, source, fault)
+        raise _bad_entry(entry, source, problem)
     path = posixpath.normpath(posixpath.join(folder_of(source), entry))
-    if path_faults(path):
-        fault = "is not a relative path inside the project. Copy the file in and name it there."
-        raise _bad_entry(entry, source, fault)
+    if path_errors(path):
+        problem = "is not a relative path inside the project. Copy the file in and name it there."
+        raise _bad_entry(entry, source, problem)
     return path
 
 
-def _bad_entry(entry: str, source: str, fault: str) -> AxiomError:
-    return AxiomError(Code.INVALID_PROFILE, f"{source} extends {entry}, which {fault}", source)
+def _bad_entry(entry: str, source: str, problem: str) -> AxiomError:
+    return AxiomError(Code.INVALID_PROFILE, f"{source} extends {entry}, which {problem}", source)

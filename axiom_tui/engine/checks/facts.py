@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.integrity import SIZES
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.report import Finding, Profile, ProviderRun
 
 
-def facts_digest(subject: Subject, profile: Profile) -> str:
-    manifest = subject.manifest
+def facts_digest(inputs: CheckInputs, profile: Profile) -> str:
+    manifest = inputs.manifest
     manifest_facts = {
         "artifactCount": len(manifest.artifacts),
         # A float, as in JavaScript: false sizes can add up to more than JSON's integers hold.
-        "totalBytes": float(subject.declared_bytes),
+        "totalBytes": float(inputs.declared_bytes),
         "paths": manifest.paths,
         "hasDeletes": any(artifact.op == "delete" for artifact in manifest.artifacts),
-        "signed": _is_signed(subject.bundle),
+        "signed": _is_signed(inputs.bundle),
         "byExt": Counter(_extension(path) for path in manifest.paths),
     }
     checks = [check.to_wire() for check in profile.checks]

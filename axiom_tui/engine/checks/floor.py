@@ -48,8 +48,8 @@ def policy_for(manifest: Manifest, tree: Tree | None, floor_name: str | None = N
     checks = list(profile.checks)
     taken = {check.id: check for check in checks}
     for check in manifest.checks:
-        if objection := _objection(check, taken.get(check.id), profile):
-            refusals.append(provider_error(check.id, check.predicate, Code.POLICY_FLOOR, objection))
+        if blocker := _blocker_of(check, taken.get(check.id), profile):
+            refusals.append(provider_error(check.id, check.predicate, Code.POLICY_FLOOR, blocker))
         elif check.id not in taken:
             checks.append(check)
     return Policy(profile.model_copy(update={"checks": checks}), refusals)
@@ -113,7 +113,7 @@ def _tighter_facts(floor: FactSwitches, named: FactSwitches) -> FactSwitches:
     )
 
 
-def _objection(check: Check, namesake: Check | None, profile: Profile) -> str | None:
+def _blocker_of(check: Check, namesake: Check | None, profile: Profile) -> str | None:
     """Why one of the plan's own checks may not join the profile's."""
     if namesake is not None:
         if _identical(check, namesake):

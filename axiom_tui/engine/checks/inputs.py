@@ -20,7 +20,7 @@ from axiom_tui.store.store import Store
 TIME_LIMIT_SECONDS = 30
 
 
-class Subject:
+class CheckInputs:
     def __init__(self, bundle: Bundle, store: Store | None, tree: Versions | None) -> None:
         self.bundle = bundle
         self.manifest = bundle.manifest

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from axiom_tui.engine.checks.findings import provider_error
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.manifest import over_limit
 from axiom_tui.model.bundle import Artifact
 from axiom_tui.model.change import image_of
@@ -17,26 +17,26 @@ SIZES = "manifest.sizes"
 PRE_IMAGE = "manifest.preImage"
 
 
-def check_sizes(subject: Subject, limits: Limits) -> Iterator[Finding]:
-    for artifact in subject.manifest.artifacts:
+def check_sizes(inputs: CheckInputs, limits: Limits) -> Iterator[Finding]:
+    for artifact in inputs.manifest.artifacts:
         if artifact.op != "delete":
-            yield from _check_file_size(artifact, subject, limits)
-    files = len(subject.manifest.artifacts)
+            yield from _check_file_size(artifact, inputs, limits)
+    files = len(inputs.manifest.artifacts)
     if limits.max_artifacts is not None and files > limits.max_artifacts:
         message = over_limit("changes", count(files, "file"), limits.max_artifacts)
         yield _size_error(Code.BUNDLE_TOO_LARGE, message)
-    total = max(subject.declared_bytes, subject.bytes_read)
+    total = max(inputs.declared_bytes, inputs.bytes_read)
     most = min(limits.max_total_bytes or MAX_PLAN_BYTES, MAX_PLAN_BYTES)
     if total > most:
         yield _size_error(Code.BUNDLE_TOO_LARGE, over_limit("writes", count(total, "byte"), most))
 
 
-def check_pre_images(subject: Subject) -> Iterator[Finding]:
-    if not subject.has_root:
+def check_pre_images(inputs: CheckInputs) -> Iterator[Finding]:
+    if not inputs.has_root:
         return
-    for path, expected in subject.manifest.base.items():
+    for path, expected in inputs.manifest.base.items():
         try:
-            actual = image_of(subject.version(path))
+            actual = image_of(inputs.version(path))
         except AxiomError as error:  # a folder or a link is in the way
             yield provider_error(PRE_IMAGE, PRE_IMAGE, Code.PREIMAGE_CHANGED, error.message, path)
         except OSError as error:
@@ -47,18 +47,18 @@ def check_pre_images(subject: Subject) -> Iterator[Finding]:
                 yield _drift(path, expected, actual)
 
 
-def pre_image_status(subject: Subject, findings: list[Finding]) -> PreImageStatus:
+def pre_image_status(inputs: CheckInputs, findings: list[Finding]) -> PreImageStatus:
     """What the findings of `check_pre_images` amount to."""
     if any(finding.facts["code"] == Code.PREIMAGE_CHANGED for finding in findings):
         return "drifted"
-    manifest = subject.manifest
-    covers_every_path = subject.has_root and len(manifest.base) == len(manifest.artifacts)
+    manifest = inputs.manifest
+    covers_every_path = inputs.has_root and len(manifest.base) == len(manifest.artifacts)
     return "verified" if covers_every_path and not findings else "unverified"
 
 
-def _check_file_size(artifact: Artifact, subject: Subject, limits: Limits) -> Iterator[Finding]:
+def _check_file_size(artifact: Artifact, inputs: CheckInputs, limits: Limits) -> Iterator[Finding]:
     path, declared = artifact.path, artifact.bytes
-    content = subject.contents.get(path)
+    content = inputs.contents.get(path)
     size = (declared or 0) if content is None else len(content)
     if declared is None:
         message = f"The manifest gives no size for {path}. Seal the plan again."
@@ -70,7 +70,7 @@ def _check_file_size(artifact: Artifact, subject: Subject, limits: Limits) -> It
     if size > most:
         message = f"{path} has {size:,} bytes, over the limit of {most:,}. Make it smaller."
         yield _size_error(Code.BLOB_TOO_LARGE, message, path)
-    elif size > MAX_INLINE_BYTES and f"{PREFIX}{artifact.sha256}" in subject.bundle.blobs:
+    elif size > MAX_INLINE_BYTES and f"{PREFIX}{artifact.sha256}" in inputs.bundle.blobs:
         message = f"{path} is over the inline limit of {MAX_INLINE_BYTES:,} bytes. Use the CAS."
         yield _size_error(Code.BLOB_TOO_LARGE, message, path)
 

@@ -11,7 +11,7 @@ from axiom_tui.engine.checks.findings import (
     verdict_of,
 )
 from axiom_tui.engine.checks.floor import is_enabled, policy_for
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.integrity import (
     SIZES,
     check_pre_images,
@@ -47,19 +47,19 @@ def run_checks(
     """
     started = time.perf_counter()
     policy = policy_for(bundle.manifest, store.tree if store else None, profile)
-    subject = Subject(bundle, store, tree)
+    inputs = CheckInputs(bundle, store, tree)
     providers = Providers()
     with providers.using("manifest") as drift:
-        drift.extend(check_pre_images(subject))
+        drift.extend(check_pre_images(inputs))
     with providers.using("content"):
-        subject.read_contents(contents or {})
+        inputs.read_contents(contents or {})
     for check in policy.profile.checks:
         if is_enabled(check, policy.profile):
             with providers.using(provider_of(check.predicate)) as found:
-                found.extend(_run_check(check, subject))
+                found.extend(_run_check(check, inputs))
     with providers.using(SIZES) as found:
-        found.extend(check_sizes(subject, policy.profile.limits))
-        found.extend(_unreported_content(subject, providers.findings))
+        found.extend(check_sizes(inputs, policy.profile.limits))
+        found.extend(_unreported_content(inputs, providers.findings))
     findings = in_report_order(policy.refusals + providers.findings)
     return CheckReport(
         api_version=API_VERSION,
@@ -68,20 +68,20 @@ def run_checks(
         profile=policy.profile.name,
         verdict=verdict_of(findings),
         findings=findings,
-        facts_digest=facts_digest(subject, policy.profile),
+        facts_digest=facts_digest(inputs, policy.profile),
         duration_ms=round((time.perf_counter() - started) * 1000),
         providers=providers.runs(),
-        pre_image=pre_image_status(subject, drift),
+        pre_image=pre_image_status(inputs, drift),
     )
 
 
-def _run_check(check: Check, subject: Subject) -> Iterator[Finding]:
+def _run_check(check: Check, inputs: CheckInputs) -> Iterator[Finding]:
     try:
-        subject.require_time_left()
+        inputs.require_time_left()
         predicate = predicate_of(check)
         if reads_repository(check.predicate):
-            subject.require_root()
-        for finding in predicate.run(subject):
+            inputs.require_root()
+        for finding in predicate.run(inputs):
             if check.id == SELF_PROTECT:  # a finding does not name its check, and waiving must know
                 finding = finding.model_copy(update={"facts": finding.facts | {"check": check.id}})
             yield no_worse_than(finding, check.severity)
@@ -92,9 +92,9 @@ def _run_check(check: Check, subject: Subject) -> Iterator[Finding]:
         yield provider_error(check.id, check.predicate, code, message, cause.path)
 
 
-def _unreported_content(subject: Subject, findings: list[Finding]) -> Iterator[Finding]:
+def _unreported_content(inputs: CheckInputs, findings: list[Finding]) -> Iterator[Finding]:
     """Missing bytes are an error even where no check wanted to read them."""
     reported = {each.path for each in findings if each.facts.get("code") == Code.BLOB_MISSING}
-    for path in subject.unreadable:
+    for path in inputs.unreadable:
         if path not in reported:
-            yield subject.unreadable_finding(SIZES, path)
+            yield inputs.unreadable_finding(SIZES, path)

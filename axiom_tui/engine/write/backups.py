@@ -14,8 +14,8 @@ def prune_backups(store: Store, keep: int = KEEP_BACKUPS) -> None:
     """Keep the newest sets. Journal times order them, since a broken chain cannot."""
 
     def written_at(digest: str) -> int:
-        signature = store.tree.signature(layout.document(layout.JOURNALS, digest))
-        return signature[2] if signature else 0
+        stat_key = store.tree.stat_key(layout.document(layout.JOURNALS, digest))
+        return stat_key[2] if stat_key else 0
 
     for digest in sorted(store.journals.backups(), key=written_at, reverse=True)[keep:]:
         keep_foreign_versions(store, digest)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from axiom_tui.engine.write import restore, results
 from axiom_tui.engine.write.backups import retire_backup
-from axiom_tui.engine.write.context import Mandate, Progress
-from axiom_tui.engine.write.finalize import finish_or_leave
+from axiom_tui.engine.write.context import Progress, WriteContext
+from axiom_tui.engine.write.finalize import finalize_or_leave
 from axiom_tui.engine.write.past import backup_path
 from axiom_tui.engine.write.prepare import Prepared
 from axiom_tui.engine.write.swap import load_expected, swap
@@ -17,7 +17,7 @@ from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyResult, Journal, Step
 from axiom_tui.model.wording import some
-from axiom_tui.store.fs.atomic import Batch, Ready
+from axiom_tui.store.fs.atomic import Batch, TempFile
 from axiom_tui.store.store import Store
 
 # Every checkpoint rewrites the whole journal, so their number must not grow with the plan.
@@ -25,15 +25,15 @@ _FEWEST_STEPS_A_CHECKPOINT = 32
 _MOST_CHECKPOINTS = 8
 
 
-class _Paperwork(NamedTuple):
+class _PendingRecords(NamedTuple):
     """What an apply will publish, written ahead so that it shares one wait for the disk."""
 
-    committing: Ready
-    committed: Ready
-    marker: Ready
+    committing: TempFile
+    committed: TempFile
+    marker: TempFile
 
 
-def commit(store: Store, prepared: Prepared, mandate: Mandate) -> ApplyResult:
+def commit(store: Store, prepared: Prepared, context: WriteContext) -> ApplyResult:
     """Write the plan wholly or not at all. Raises only while the tree is still untouched.
 
     Each call below is on disk before the next begins. docs/storage.md says why in this order.
@@ -50,25 +50,25 @@ def commit(store: Store, prepared: Prepared, mandate: Mandate) -> ApplyResult:
     result = results.committed(store, committed)
     try:
         with Batch(store.tree) as batch:
-            _lay_out(store, prepared, mandate.progress, batch)
-            paperwork = _Paperwork(
-                store.journals.get_ready(journal, batch),
-                store.journals.get_ready(committed, batch),
-                store.journals.get_marker_ready(result, batch),
+            _lay_out(store, prepared, context.progress, batch)
+            records = _PendingRecords(
+                store.journals.write_temp_file(journal, batch),
+                store.journals.write_temp_file(committed, batch),
+                store.journals.write_temp_marker(result, batch),
             )
-        mandate.record(store, "approve", digest, prepared.write, journal.started_at)
+        context.record(store, "approve", digest, prepared.write, journal.started_at)
     except Exception:
         _abandon(store, digest)
         raise
     moved: list[Change] = []
     try:
-        store.journals.move_in(paperwork.committing)
-        _swap_all(store, prepared, journal, mandate.progress, moved)
+        store.journals.move_in(records.committing)
+        _swap_all(store, prepared, journal, context.progress, moved)
         # This fails if we slept past the lock's minute and another process undid the apply.
-        store.journals.move_in(paperwork.committed)
+        store.journals.move_in(records.committed)
     except Exception as error:
         return _undo(store, prepared, _with_done(journal, moved), moved, coded(error))
-    finish_or_leave(store, digest, committed, paperwork.marker)
+    finalize_or_leave(store, digest, committed, records.marker)
     return result
 
 
@@ -158,9 +158,9 @@ def _undo(
         return results.failure(store, digest, AxiomError(Code.ROLLBACK, message))
     # The tree is old again. On a full disk, the journal says so only at the next recovery.
     with suppress(OSError, AxiomError):
-        restore.settle_folders(store, prepared.write)
+        restore.remove_empty_dirs(store, prepared.write)
         store.journals.save(journal.in_phase("rolled-back"))
-        finish_or_leave(store, digest, journal.in_phase("rolled-back"))
+        finalize_or_leave(store, digest, journal.in_phase("rolled-back"))
     if rescued:
         message = f"{cause} What was edited meanwhile is kept in {some([*rescued.values()])}."
         cause = AxiomError(cause.code, message, cause.path, **cause.details)
@@ -173,13 +173,13 @@ def _overtaken(store: Store, digest: str, moved: list[Change]) -> ApplyResult:
     It removed what we had staged, so all that we can have done since is to delete.
     """
     lost = [c.reversed() for c in moved if c.after is None and not store.tree.exists(c.path)]
-    shelf = restore.backups(store, digest)
-    restore.stock(store, store.bundles.load(digest), lost, shelf)
-    restore.restore(lost, shelf)
+    staging_dir = restore.backups(store, digest)
+    restore.stock(store, store.bundles.load(digest), lost, staging_dir)
+    restore.restore(lost, staging_dir)
     message = "The apply stood still for over a minute, and another process undid it. Try again."
     return results.failure(store, digest, AxiomError(Code.LOCKED, message), status="rolled-back")
 
 
 def _abandon(store: Store, digest: str) -> None:
     with suppress(OSError, AxiomError):
-        finish_or_leave(store, digest, store.journals.load(digest))
+        finalize_or_leave(store, digest, store.journals.load(digest))

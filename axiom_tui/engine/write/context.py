@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from axiom_tui.model import clock
-from axiom_tui.model.decision import Action, Actor, Decision, Write
+from axiom_tui.model.decision import Actor, ChangeSet, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
 from axiom_tui.store.db.decisions import Details
@@ -20,7 +20,7 @@ def unwatched(activity: str, done: int, total: int) -> None:
 
 
 @dataclass(frozen=True)
-class Mandate:
+class WriteContext:
     actor: Actor
     reason: str = ""
     review: int | None = None
@@ -30,9 +30,9 @@ class Mandate:
     def record(
         self,
         store: Store,
-        action: Action,
+        action: DecisionAction,
         digest: str,
-        write: Write | None = None,
+        write: ChangeSet | None = None,
         at: str | None = None,
     ) -> Decision:
         """Put the decision on disk, unless its review was decided meanwhile."""

@@ -5,7 +5,7 @@ import os
 from axiom_tui.engine.write import restore
 from axiom_tui.engine.write.backups import retire_backup
 from axiom_tui.engine.write.commit import steps_of
-from axiom_tui.engine.write.finalize import finish_or_leave
+from axiom_tui.engine.write.finalize import finalize_or_leave
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change
 from axiom_tui.model.decision import Decision
@@ -14,7 +14,9 @@ from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.store import Store
 
 
-def witness(store: Store, bundle: Bundle, changes: list[Change], decision: Decision) -> None:
+def record_external_write(
+    store: Store, bundle: Bundle, changes: list[Change], decision: Decision
+) -> None:
     """The tree holds each change's `after` already. The caller holds the lock.
 
     Until the journal is saved, a crash leaves the decision `handed`, and this is done again.
@@ -34,5 +36,5 @@ def witness(store: Store, bundle: Bundle, changes: list[Change], decision: Decis
     way_back = [change.reversed() for change in changes]
     restore.stock(store, bundle, way_back, restore.backups(store, digest))
     store.journals.save(journal)
-    store.decisions.settle(decision, None)
-    finish_or_leave(store, digest, journal)
+    store.decisions.set_outcome(decision, None)
+    finalize_or_leave(store, digest, journal)

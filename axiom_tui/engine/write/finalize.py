@@ -5,20 +5,22 @@ from contextlib import suppress
 from axiom_tui.engine.write import results
 from axiom_tui.engine.write.backups import prune_backups, retire_backup
 from axiom_tui.model import clock
-from axiom_tui.model.decision import Decision, Inverse, Outcome
+from axiom_tui.model.decision import Decision, Inverse, WriteOutcome
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ChainState, Journal
-from axiom_tui.store.fs.atomic import Ready
+from axiom_tui.store.fs.atomic import TempFile
 from axiom_tui.store.store import Store
 
 
-def finish(store: Store, digest: str, journal: Journal | None, marker: Ready | None = None) -> None:
+def finalize(
+    store: Store, digest: str, journal: Journal | None, marker: TempFile | None = None
+) -> None:
     """Make the chain, the marker and our database agree with the journal, then tidy up.
 
     Only the apply itself has a `marker` ready, and knows that none of this is done yet.
     """
-    attempts = [each for each in store.decisions.unsettled() if each.digest == digest]
-    standing = [each for each in attempts if _stands(each, journal)]
+    attempts = [each for each in store.decisions.without_outcome() if each.digest == digest]
+    plan = [each for each in attempts if _stands(each, journal)]
     if journal is None:
         retire_backup(store, digest)
     elif marker:
@@ -26,38 +28,38 @@ def finish(store: Store, digest: str, journal: Journal | None, marker: Ready | N
         store.journals.move_in(marker)
     elif journal.phase == "committed":
         _chain_once(store, journal, "committed", journal.started_at)
-        if standing or not store.journals.has_marker(digest):
+        if plan or not store.journals.has_marker(digest):
             store.journals.save_marker(results.committed(store, journal))
     else:
         _chain_once(store, journal, "rolled-back", _undone_at(attempts, journal))
         store.journals.remove_marker(digest)
         retire_backup(store, digest)
-    for attempt in standing:
+    for attempt in plan:
         if inverse := store.decisions.inverse(attempt):
-            _mark_the_originals(store, inverse, attempt.at)
+            _set_original_phases(store, inverse, attempt.at)
     with store.database.transaction():
         for attempt in attempts:
-            outcome = _outcome(attempt, standing)
-            store.decisions.settle(attempt, outcome)
+            outcome = _outcome(attempt, plan)
+            store.decisions.set_outcome(attempt, outcome)
             if outcome == "done" and attempt.action == "approve" and attempt.review:
                 store.reviews.close(attempt.review, "written")
     store.journals.tidy(digest)
 
 
-def finish_or_leave(
-    store: Store, digest: str, journal: Journal | None, marker: Ready | None = None
+def finalize_or_leave(
+    store: Store, digest: str, journal: Journal | None, marker: TempFile | None = None
 ) -> None:
     """The outcome stands even if this fails: the flag stays, and the next recovery finishes."""
     with suppress(OSError, AxiomError):
-        finish(store, digest, journal, marker)
+        finalize(store, digest, journal, marker)
         prune_backups(store)
 
 
-def _mark_the_originals(store: Store, inverse: Inverse, at: str) -> None:
+def _set_original_phases(store: Store, inverse: Inverse, at: str) -> None:
     """AXIOM's records of the plans that an undo took back, or put back, follow the tree."""
     for folder in sorted(inverse.folders, reverse=True):
         store.tree.remove_if_empty(folder)
-    for digest, phase in inverse.marks.items():
+    for digest, phase in inverse.phases.items():
         journal = store.journals.find(digest)
         if journal is None or journal.unfinished:
             continue
@@ -73,7 +75,7 @@ def _mark_the_originals(store: Store, inverse: Inverse, at: str) -> None:
 
 def _chain_once(store: Store, journal: Journal, state: ChainState, at: str) -> None:
     chain = store.chain.read()
-    if chain.fault:
+    if chain.error:
         store.chain.drop_torn_line(journal.manifest_digest)
         chain = store.chain.read()
     if chain.records(journal, state):
@@ -89,11 +91,11 @@ def _undone_at(attempts: list[Decision], journal: Journal) -> str:
     return (undoing or failed or [clock.now()])[0]
 
 
-def _outcome(attempt: Decision, standing: list[Decision]) -> Outcome:
+def _outcome(attempt: Decision, plan: list[Decision]) -> WriteOutcome:
     """However often an undo was cut off and taken up again, it is one write with one line."""
-    if attempt not in standing:
+    if attempt not in plan:
         return "undone"
-    return "done" if attempt == standing[0] else "continued"
+    return "done" if attempt == plan[0] else "continued"
 
 
 def _stands(attempt: Decision, journal: Journal | None) -> bool:

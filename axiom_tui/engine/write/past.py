@@ -6,7 +6,7 @@ from contextlib import suppress
 from axiom_tui.engine.write.prepare import PLAIN_MODE
 from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.change import Change, Version
-from axiom_tui.model.decision import Decision, Write
+from axiom_tui.model.decision import ChangeSet, Decision
 from axiom_tui.model.digests import ABSENT, PREFIX, sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal, Step
@@ -40,7 +40,7 @@ def _candidates(
     for place in places:
         with suppress(AxiomError, OSError):
             yield store.tree.read(place)
-    for digest in store.catalogue.writers_of(sha256):
+    for digest in store.plan_index.writers_of(sha256):
         if (other := store.bundles.find(digest)) and (blob := other.blobs.get(PREFIX + sha256)):
             yield blob.content()
     yield store.git_history.find(path, sha256)
@@ -58,7 +58,7 @@ def approval_of(store: Store, journal: Journal) -> Decision | None:
     return None
 
 
-def write_of(store: Store, bundle: Bundle, journal: Journal | None) -> Write:
+def write_of(store: Store, bundle: Bundle, journal: Journal | None) -> ChangeSet:
     """The changes of the apply that left this journal, as exactly as they are known."""
     approval = approval_of(store, journal) if journal else None
     if approval and (write := store.decisions.details(approval).write):
@@ -73,7 +73,7 @@ def write_of(store: Store, bundle: Bundle, journal: Journal | None) -> Write:
     ]
     # AXIOM does not record which folders it made. Those of its new files are the candidates.
     created = (change.path for change in changes if change.after and not change.before)
-    return Write(changes, sorted({folder for path in created for folder in parents_of(path)}))
+    return ChangeSet(changes, sorted({folder for path in created for folder in parents_of(path)}))
 
 
 def _foreign_change(
@@ -118,7 +118,7 @@ def bundle_behind(store: Store, journal: Journal) -> Bundle:
     return bundle
 
 
-def _untrusted(digest: str, fault: str) -> AxiomError:
+def _untrusted(digest: str, problem: str) -> AxiomError:
     path = layout.document(layout.JOURNALS, digest)
-    message = f"The journal of {short(digest)} {fault}, so it is not acted on. Inspect {path}."
+    message = f"The journal of {short(digest)} {problem}, so it is not acted on. Inspect {path}."
     return AxiomError(Code.JOURNAL_CORRUPT, message)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from axiom_tui.model.bundle import Artifact, Bundle, Manifest, require_plan_fits
 from axiom_tui.model.change import EXECUTABLE_BITS, Change, Version, Versions, image_of
-from axiom_tui.model.decision import Inverse, Write
+from axiom_tui.model.decision import ChangeSet, Inverse
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.model.paths import parents_of, require_writable_paths
@@ -46,7 +46,7 @@ def version_after(
 @dataclass(frozen=True)
 class Prepared:
     bundle: Bundle
-    write: Write
+    write: ChangeSet
     contents: dict[str, bytes]
     """The new bytes by path, each checked against its hash."""
 
@@ -72,7 +72,7 @@ def prepare(
         if before:
             _require_replaceable(store.tree, artifact)
         changes.append(Change(artifact.path, before, version_after(artifact, before, inverse)))
-    write = Write(changes, missing_folders(store.tree, changes), inverse)
+    write = ChangeSet(changes, missing_folders(store.tree, changes), inverse)
     return Prepared(bundle, write, _load_contents(store, bundle))
 
 
@@ -133,7 +133,7 @@ def _load_contents(store: Store, bundle: Bundle) -> dict[str, bytes]:
 
 def _require_no_twins(tree: Tree, paths: list[str]) -> None:
     """Refuse a name that this or another file system takes for one that is already there."""
-    case_blind = tree.signature(".AXIOM") is not None
+    case_blind = tree.stat_key(".AXIOM") is not None
 
     def key(name: str) -> str:
         composed = unicodedata.normalize("NFC", name)

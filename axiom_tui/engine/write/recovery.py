@@ -4,21 +4,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from axiom_tui.engine.write import restore
-from axiom_tui.engine.write.context import Mandate
-from axiom_tui.engine.write.finalize import finish
+from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.engine.write.finalize import finalize
 from axiom_tui.engine.write.past import bundle_behind, write_of
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change
-from axiom_tui.model.decision import AUTOMATIC, Decision, Write
+from axiom_tui.model.decision import AUTOMATIC, ChangeSet, Decision
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal
-from axiom_tui.store.axiom.lock import live_holder
+from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.fs.tempfiles import sweep_if_due
 from axiom_tui.store.store import Store
 
-_BEFORE_A_WRITE = Mandate(AUTOMATIC, "Interrupted; undone before the next write.")
+_BEFORE_A_WRITE = WriteContext(AUTOMATIC, "Interrupted; undone before the next write.")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Interruption:
 
     bundle: Bundle
     journal: Journal
-    attempted: Write
+    attempted: ChangeSet
     changes: list[Change]
 
     @property
@@ -51,39 +51,39 @@ def examine(store: Store, journal: Journal) -> Interruption:
     return Interruption(bundle, journal, attempted, changes)
 
 
-def recover(store: Store, interruption: Interruption, mandate: Mandate) -> Recovered:
+def recover(store: Store, interruption: Interruption, context: WriteContext) -> Recovered:
     """Return the plan's files to their old versions. The caller holds the lock."""
     journal, changes = interruption.journal, interruption.changes
     digest = journal.manifest_digest
     if journal.phase == "staged":
         store.journals.remove(digest)
-        finish(store, digest, None)
+        finalize(store, digest, None)
         return Recovered(digest, [], {})
     with Batch(store.tree) as batch:
         store.journals.flag(digest, batch)
     rescued = restore.rescue(store, interruption.edited)
-    shelf = restore.backups(store, digest)
-    restore.stock(store, interruption.bundle, changes, shelf)
-    mandate.record(store, "recover", digest, Write(changes))
-    restore.restore(changes, shelf, mandate.progress)
-    restore.settle_folders(store, interruption.attempted)
+    staging_dir = restore.backups(store, digest)
+    restore.stock(store, interruption.bundle, changes, staging_dir)
+    context.record(store, "recover", digest, ChangeSet(changes))
+    restore.restore(changes, staging_dir, context.progress)
+    restore.remove_empty_dirs(store, interruption.attempted)
     store.journals.save(journal.in_phase("rolled-back"))
-    finish(store, digest, journal.in_phase("rolled-back"))
+    finalize(store, digest, journal.in_phase("rolled-back"))
     return Recovered(digest, [change.path for change in changes], rescued)
 
 
-def settle(store: Store) -> list[Interruption]:
+def finish_interrupted(store: Store) -> list[Interruption]:
     """Finish loose ends and undo our own interrupted writes. Returns anyone else's.
 
     A journal that no decision of ours stands behind could have been planted, so a person must
     ask for its recovery. One that is corrupt is skipped. The caller holds the lock.
     """
-    unsettled = store.decisions.unsettled()
+    without_outcome = store.decisions.without_outcome()
     foreign = []
-    for digest in sorted(store.journals.in_flight() | {each.digest for each in unsettled}):
+    for digest in sorted(store.journals.in_flight() | {each.digest for each in without_outcome}):
         try:
             journal = store.journals.load(digest)
-            if journal and not _is_ours(journal, unsettled):
+            if journal and not _is_ours(journal, without_outcome):
                 bundle_behind(store, journal)  # or finishing would write a planted one into history
             interruption = examine(store, journal) if journal and journal.unfinished else None
         except AxiomError as error:
@@ -92,8 +92,11 @@ def settle(store: Store) -> list[Interruption]:
             continue
         if interruption is None:
             store.journals.sync()
-            finish(store, digest, journal)
-        elif _is_ours(interruption.journal, unsettled) or interruption.journal.phase == "staged":
+            finalize(store, digest, journal)
+        elif (
+            _is_ours(interruption.journal, without_outcome)
+            or interruption.journal.phase == "staged"
+        ):
             recover(store, interruption, _BEFORE_A_WRITE)
         else:
             foreign.append(interruption)
@@ -101,31 +104,31 @@ def settle(store: Store) -> list[Interruption]:
     return foreign
 
 
-def _is_ours(journal: Journal, unsettled: list[Decision]) -> bool:
+def _is_ours(journal: Journal, without_outcome: list[Decision]) -> bool:
     """An approval stands behind only the journal that carries its time."""
     return any(
         not each.applies or each.at == journal.started_at
-        for each in unsettled
+        for each in without_outcome
         if each.digest == journal.manifest_digest
     )
 
 
 def others_interruptions(store: Store) -> list[str]:
-    """The digests that `require_settled` would refuse over, found without the lock."""
-    unsettled = store.decisions.unsettled()
+    """The digests that `require_recovered` would refuse over, found without the lock."""
+    without_outcome = store.decisions.without_outcome()
     found = []
     for digest in sorted(store.journals.in_flight()):
         journal = store.journals.find(digest)
-        if journal is None or _is_ours(journal, unsettled):
+        if journal is None or _is_ours(journal, without_outcome):
             continue
         if journal.unfinished and journal.phase != "staged":
             with suppress(AxiomError):
                 found.append(bundle_behind(store, journal).manifest_digest)
-    return [] if found and live_holder(store.tree) else found
+    return [] if found and lock_holder(store.tree) else found
 
 
-def require_settled(store: Store) -> None:
-    if foreign := settle(store):
+def require_recovered(store: Store) -> None:
+    if foreign := finish_interrupted(store):
         raise needs_recovery([each.journal.manifest_digest for each in foreign])
 
 

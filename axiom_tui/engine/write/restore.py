@@ -4,11 +4,11 @@ import os
 
 from axiom_tui.engine.write.context import Progress, unwatched
 from axiom_tui.engine.write.past import find_content
-from axiom_tui.engine.write.swap import Shelf, load_expected, swap
+from axiom_tui.engine.write.swap import StagingDir, load_expected, swap
 from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, Version, image_of
-from axiom_tui.model.decision import Write
+from axiom_tui.model.decision import ChangeSet
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal, Step
 from axiom_tui.model.wording import some
@@ -18,15 +18,15 @@ from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.store import Store
 
 
-def backups(store: Store, digest: str) -> Shelf:
-    return Shelf(store.tree, layout.named(layout.BACKUPS, digest))
+def backups(store: Store, digest: str) -> StagingDir:
+    return StagingDir(store.tree, layout.named(layout.BACKUPS, digest))
 
 
-def staging(store: Store, digest: str) -> Shelf:
-    return Shelf(store.tree, layout.named(layout.STAGING, digest))
+def staging(store: Store, digest: str) -> StagingDir:
+    return StagingDir(store.tree, layout.named(layout.STAGING, digest))
 
 
-def way_back(store: Store, journal: Journal, write: Write) -> list[Change]:
+def way_back(store: Store, journal: Journal, write: ChangeSet) -> list[Change]:
     """The changes that undo what an unfinished journal got to. Other files are left alone."""
     staged = staging(store, journal.manifest_digest)
     changes = []
@@ -43,7 +43,7 @@ def way_back(store: Store, journal: Journal, write: Write) -> list[Change]:
     return changes
 
 
-def _waits(change: Change, staged: Shelf) -> bool:
+def _waits(change: Change, staged: StagingDir) -> bool:
     """Whether the staged file proves that this change was never made."""
     waiting = staged.tree.stat(staged.place(change.path))
     return waiting is not None and waiting.st_nlink == 1
@@ -69,7 +69,7 @@ def keeping_later_chmod(change: Change, now: Version | None) -> Version | None:
     return before
 
 
-def _landed(step: Step, change: Change, now: Version | None, staged: Shelf) -> bool:
+def _landed(step: Step, change: Change, now: Version | None, staged: StagingDir) -> bool:
     if step.done or image_of(now) == image_of(change.after) != image_of(change.before):
         return True
     if change.after is None:
@@ -81,7 +81,7 @@ def _landed(step: Step, change: Change, now: Version | None, staged: Shelf) -> b
     return target is not None and os.path.samestat(waiting, target)
 
 
-def edits_among(changes: list[Change], attempted: Write) -> list[Change]:
+def edits_among(changes: list[Change], attempted: ChangeSet) -> list[Change]:
     """The changes that replace something which is neither the old version nor the plan's."""
     ours = {c.path: (image_of(c.before), image_of(c.after)) for c in attempted.changes}
     return [c for c in changes if c.before and c.before.sha256 not in ours[c.path]]
@@ -98,7 +98,7 @@ def rescue(store: Store, edits: list[Change]) -> dict[str, str]:
     return rescued
 
 
-def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> None:
+def stock(store: Store, bundle: Bundle, changes: list[Change], staging_dir: StagingDir) -> None:
     """See that the shelf holds every version to come, and that we have a copy of both sides."""
     with Batch(store.tree) as batch:
         for path, now, wanted in changes:
@@ -109,10 +109,10 @@ def stock(store: Store, bundle: Bundle, changes: list[Change], shelf: Shelf) -> 
                 if content is None:
                     raise content_gone([path])
                 store.copies.keep({wanted.sha256: content}, batch)
-                if shelf.holds(path, wanted):
-                    batch.adopt(shelf.place(path))
+                if staging_dir.holds(path, wanted):
+                    batch.adopt(staging_dir.place(path))
                 else:
-                    shelf.put(path, content, wanted.mode, batch)
+                    staging_dir.put(path, content, wanted.mode, batch)
 
 
 def content_gone(paths: list[str]) -> AxiomError:
@@ -125,18 +125,18 @@ def content_gone(paths: list[str]) -> AxiomError:
 
 def restore(
     changes: list[Change],
-    shelf: Shelf,
+    staging_dir: StagingDir,
     progress: Progress = unwatched,
     moved: list[Change] | None = None,
 ) -> None:
     moved = [] if moved is None else moved
-    with Batch(shelf.tree) as batch:
+    with Batch(staging_dir.tree) as batch:
         for done, change in enumerate(reversed(changes)):
             progress("Restoring", done, len(changes))
-            swap(change, shelf, batch, moved)
+            swap(change, staging_dir, batch, moved)
 
 
-def settle_folders(store: Store, write: Write) -> None:
+def remove_empty_dirs(store: Store, write: ChangeSet) -> None:
     """Remove the empty folders that an undone write made, and sync all that it touched.
 
     That includes files found restored: whoever did that may have been killed before the sync.

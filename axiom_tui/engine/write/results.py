@@ -26,7 +26,7 @@ def committed(store: Store, journal: Journal) -> ApplyResult:
     return result.model_copy(update={"journal": str(path)})
 
 
-def rehearsed(store: Store, digest: str, manifest: Manifest, tree: Versions) -> ApplyResult:
+def dry_run(store: Store, digest: str, manifest: Manifest, tree: Versions) -> ApplyResult:
     files = [file_result(each, tree[each.path] is not None) for each in manifest.artifacts]
     return _result(store, digest, "dry-run", "applied", files)
 

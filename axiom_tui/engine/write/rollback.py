@@ -4,14 +4,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from axiom_tui.engine.write import restore
-from axiom_tui.engine.write.context import Mandate
-from axiom_tui.engine.write.finalize import finish_or_leave
+from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.engine.write.finalize import finalize_or_leave
 from axiom_tui.engine.write.past import bundle_behind, find_content, write_of
 from axiom_tui.engine.write.prepare import missing_folders, tree_moved
 from axiom_tui.engine.write.swap import load_expected
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, image_of
-from axiom_tui.model.decision import Inverse, Write
+from axiom_tui.model.decision import ChangeSet, Inverse
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import Journal
 from axiom_tui.model.wording import some
@@ -25,7 +25,7 @@ class Undo:
 
     bundle: Bundle
     journal: Journal
-    applied: Write
+    applied: ChangeSet
     changes: list[Change]
     edits: list[Change]
     """What others did to the plan's files since: from the plan's version to today's."""
@@ -60,28 +60,28 @@ def plan_undo(store: Store, journal: Journal) -> Undo:
     return Undo(bundle, journal, applied, changes, edits)
 
 
-def roll_back(store: Store, undo: Undo, mandate: Mandate) -> None:
+def roll_back(store: Store, undo: Undo, context: WriteContext) -> None:
     """Restore every file, or raise and leave the tree as it was. The caller holds the lock."""
     undo.require_possible(store)
     journal, digest = undo.journal, undo.journal.manifest_digest
     try:
         _lay_out(store, undo)
-        marks = undo.applied.marks_reversed
+        phases = undo.applied.phases_reversed
         folders = missing_folders(store.tree, undo.changes)
-        write = Write(undo.changes, folders, Inverse(marks) if marks else None)
-        mandate.record(store, "rollback", digest, write)
+        write = ChangeSet(undo.changes, folders, Inverse(phases) if phases else None)
+        context.record(store, "rollback", digest, write)
     except Exception:
-        finish_or_leave(store, digest, journal)
+        finalize_or_leave(store, digest, journal)
         raise
     moved: list[Change] = []
     try:
         store.journals.save(journal.in_phase("rolling-back"))
-        restore.restore(undo.changes, restore.backups(store, digest), mandate.progress, moved)
-        restore.settle_folders(store, undo.applied)
+        restore.restore(undo.changes, restore.backups(store, digest), context.progress, moved)
+        restore.remove_empty_dirs(store, undo.applied)
         store.journals.save(journal.in_phase("rolled-back"))
     except Exception as error:
         raise _put_back(store, undo, moved, coded(error)) from error
-    finish_or_leave(store, digest, journal.in_phase("rolled-back"))
+    finalize_or_leave(store, digest, journal.in_phase("rolled-back"))
 
 
 def _lay_out(store: Store, undo: Undo) -> None:
@@ -116,5 +116,5 @@ def _put_back(store: Store, undo: Undo, moved: list[Change], cause: AxiomError) 
         return AxiomError(Code.ROLLBACK, message)
     with suppress(OSError, AxiomError):
         restore.stock(store, undo.bundle, undo.changes, restore.backups(store, digest))
-    finish_or_leave(store, digest, journal)
+    finalize_or_leave(store, digest, journal)
     return AxiomError(cause.code, f"Nothing was rolled back. {cause}", cause.path, **cause.details)

@@ -17,7 +17,7 @@ _BUSY_ON_WINDOWS = (5, 32, 33)
 
 
 @dataclass(frozen=True)
-class Shelf:
+class StagingDir:
     """A folder under `.axiom/` that holds versions of the tree's files, under their own paths."""
 
     tree: Tree
@@ -47,20 +47,20 @@ def load_expected(tree: Tree, path: str, expected: Version) -> bytes:
     return found[1]
 
 
-def swap(change: Change, shelf: Shelf, batch: Batch, moved: list[Change]) -> None:
+def swap(change: Change, staging_dir: StagingDir, batch: Batch, moved: list[Change]) -> None:
     """Make one change, taking the new version from the shelf.
 
     It joins `moved` the moment that the tree shows it, so a caller knows what to undo.
     """
-    tree, path = shelf.tree, change.path
+    tree, path = staging_dir.tree, change.path
     if tree.version(path) != change.before:
         raise _edited_meanwhile(path)
     linked = False
     if change.after and change.before:
-        _despite_busy(path, lambda: tree.rename(shelf.place(path), path))
+        _despite_busy(path, lambda: tree.rename(staging_dir.place(path), path))
     elif change.after:
         batch.make_folder(folder_of(path) or ".")
-        linked = _create(tree, shelf.place(path), path)
+        linked = _create(tree, staging_dir.place(path), path)
     elif change.before:
         _despite_busy(path, lambda: tree.remove(path))
     else:
@@ -68,7 +68,7 @@ def swap(change: Change, shelf: Shelf, batch: Batch, moved: list[Change]) -> Non
     moved.append(change)
     batch.changed(path)
     if linked:
-        tree.remove(shelf.place(path))
+        tree.remove(staging_dir.place(path))
     if image_of(tree.version(path)) != image_of(change.after):
         raise _edited_meanwhile(path)
 

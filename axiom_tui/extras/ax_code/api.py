@@ -9,23 +9,23 @@ from axiom_tui.extras.ax_code.connection import Connection
 from axiom_tui.extras.ax_code.wire import (
     WAITING,
     Activity,
-    Receipt,
-    Session,
+    NoteReceipt,
+    QueuedTask,
+    RemoteSession,
     SteeredTask,
-    Steering,
-    Task,
+    SteeringState,
 )
 from axiom_tui.model.errors import AxiomError, Code
 
 MOST_SESSIONS = 100
 MOST_TASKS = 500
 
-_SESSIONS = TypeAdapter(list[Session])
+_SESSIONS = TypeAdapter(list[RemoteSession])
 _ACTIVITIES = TypeAdapter(dict[str, Activity])
-_STEERING = TypeAdapter(Steering)
-_RECEIPT = TypeAdapter(Receipt)
-_TASKS = TypeAdapter(list[Task])
-_TASK = TypeAdapter(Task)
+_STEERING = TypeAdapter(SteeringState)
+_RECEIPT = TypeAdapter(NoteReceipt)
+_TASKS = TypeAdapter(list[QueuedTask])
+_TASK = TypeAdapter(QueuedTask)
 _STEERED_TASK = TypeAdapter(SteeredTask)
 
 
@@ -33,24 +33,24 @@ class Api:
     def __init__(self, connection: Connection) -> None:
         self._http = connection
 
-    def sessions(self) -> list[Session]:
+    def sessions(self) -> list[RemoteSession]:
         return self._http.get("/session", _SESSIONS, roots="true", limit=MOST_SESSIONS)
 
     def activities(self) -> dict[str, Activity]:
         return self._http.get("/session/status", _ACTIVITIES)
 
-    def steering(self, session: str) -> Steering:
+    def steering(self, session: str) -> SteeringState:
         return self._http.get(f"/session/{_checked(session)}/steering", _STEERING)
 
-    def steer(self, session: str, generation: str, wire_id: str, text: str) -> Receipt:
+    def steer(self, session: str, generation: str, wire_id: str, text: str) -> NoteReceipt:
         body = {"expectedGeneration": generation, "clientID": wire_id, "text": text}
         return self._http.post(f"/session/{_checked(session)}/steering", _RECEIPT, body)
 
-    def prompt(self, session: str, text: str) -> Task:
+    def prompt(self, session: str, text: str) -> QueuedTask:
         body = {"parts": text_parts(text)}
         return self._http.post(f"/session/{_checked(session)}/prompt_async", _TASK, body)
 
-    def tasks(self, session: str) -> list[Task]:
+    def tasks(self, session: str) -> list[QueuedTask]:
         """The session's rows of every kind, in the order of the queue."""
         tasks = self._list_tasks(session)
         if len(tasks) == MOST_TASKS:
@@ -60,25 +60,25 @@ class Api:
         distinct = {task.id: task for task in tasks}
         return sorted(distinct.values(), key=lambda task: (task.position, task.time.created))
 
-    def task(self, task_id: str) -> Task:
+    def task(self, task_id: str) -> QueuedTask:
         return self._http.get(f"/task-queue/{_checked(task_id)}", _TASK)
 
-    def create_task(self, fields: dict[str, Any]) -> Task:
+    def create_task(self, fields: dict[str, Any]) -> QueuedTask:
         return self._http.post("/task-queue", _TASK, fields)
 
     def steer_task(self, task_id: str) -> SteeredTask:
         return self._http.post(f"/task-queue/{_checked(task_id)}/steer", _STEERED_TASK)
 
-    def start_task(self, task_id: str) -> Task:
+    def start_task(self, task_id: str) -> QueuedTask:
         return self._http.post(f"/task-queue/{_checked(task_id)}/send-now", _TASK)
 
-    def pause_task(self, task_id: str) -> Task:
+    def pause_task(self, task_id: str) -> QueuedTask:
         return self._http.post(f"/task-queue/{_checked(task_id)}/pause", _TASK)
 
-    def cancel_task(self, task_id: str) -> Task:
+    def cancel_task(self, task_id: str) -> QueuedTask:
         return self._http.post(f"/task-queue/{_checked(task_id)}/cancel", _TASK)
 
-    def _list_tasks(self, session: str, **query: str) -> list[Task]:
+    def _list_tasks(self, session: str, **query: str) -> list[QueuedTask]:
         return self._http.get(
             "/task-queue", _TASKS, sessionID=_checked(session), limit=MOST_TASKS, **query
         )

@@ -11,7 +11,7 @@ from axiom_tui.extras.ax_code.connection import Connection
 from axiom_tui.extras.ax_code.follow_ups import FollowUps
 from axiom_tui.extras.ax_code.notes import Receipts, checked_text
 from axiom_tui.extras.ax_code.outbox import Outbox
-from axiom_tui.extras.ax_code.wire import Activity, Task
+from axiom_tui.extras.ax_code.wire import Activity, QueuedTask
 from axiom_tui.model.feedback import Note
 
 
@@ -100,5 +100,5 @@ def _doing(activity: Activity | None) -> str:
     return f"{activity.type} ({activity.active_tool})" if activity.active_tool else activity.type
 
 
-def _sent_at(task: Task) -> float:
+def _sent_at(task: QueuedTask) -> float:
     return task.payload.steered_at or task.time.started or task.time.created

@@ -14,14 +14,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.extras.ax_code import errors
-from axiom_tui.extras.ax_code.wire import Problem
+from axiom_tui.extras.ax_code.wire import ApiError
 from axiom_tui.model.errors import AxiomError, Code
 
 TIMEOUT_SECONDS = 5.0
 RATE_WINDOW_SECONDS = 60
 LONGEST_EXPLANATION = 200
 
-Answer = TypeVar("Answer")
+Parsed = TypeVar("Parsed")
 
 
 class Connection:
@@ -37,10 +37,10 @@ class Connection:
         self._closed = False
         self._limited_until: dict[str, float] = {}
 
-    def get(self, path: str, shape: TypeAdapter[Answer], **query: str | int) -> Answer:
+    def get(self, path: str, shape: TypeAdapter[Parsed], **query: str | int) -> Parsed:
         return self._call("GET", path, shape, query, None)
 
-    def post(self, path: str, shape: TypeAdapter[Answer], body: Any = None) -> Answer:
+    def post(self, path: str, shape: TypeAdapter[Parsed], body: Any = None) -> Parsed:
         return self._call("POST", path, shape, {}, body)
 
     def close(self) -> None:
@@ -50,8 +50,8 @@ class Connection:
                 self._client.close()
 
     def _call(
-        self, method: str, path: str, shape: TypeAdapter[Answer], query: dict[str, Any], body: Any
-    ) -> Answer:
+        self, method: str, path: str, shape: TypeAdapter[Parsed], query: dict[str, Any], body: Any
+    ) -> Parsed:
         wait = self._limited_until.get(method, 0) - monotonic()
         if wait > 0:
             raise errors.rate_limited(math.ceil(wait))
@@ -101,7 +101,7 @@ class Connection:
 
     def _explanation(self, content: bytes) -> str:
         try:
-            message = Problem.model_validate_json(content).message
+            message = ApiError.model_validate_json(content).message
         except ValidationError:
             return ""
         for secret in self._secrets:

@@ -10,7 +10,7 @@ from axiom_tui.extras.ax_code.notes import (
     note_of_task,
     title_of,
 )
-from axiom_tui.extras.ax_code.wire import Task
+from axiom_tui.extras.ax_code.wire import QueuedTask
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import NOT_RUNNING, Note
 
@@ -80,7 +80,7 @@ class FollowUps:
         if len(behind) <= MOST_MOVED:
             self._move_to_the_end([other for other in behind if other.id != replacement.id])
 
-    def _start(self, task: Task) -> Note:
+    def _start(self, task: QueuedTask) -> Note:
         # `send-now` puts a row first, so a second one would overtake one that has yet to start.
         if self._starting_id not in (None, task.id):
             waiting = [other.id for other in self._api.tasks(self._session) if other.is_waiting]
@@ -90,7 +90,7 @@ class FollowUps:
         self._starting_id = task.id if started.is_waiting else None
         return Note(task.id, task.text, "accepted") if started.is_waiting else note_of_task(started)
 
-    def _move_to_the_end(self, tasks: list[Task]) -> None:
+    def _move_to_the_end(self, tasks: list[QueuedTask]) -> None:
         try:
             for task in tasks:
                 self._replace(task, None)
@@ -99,7 +99,7 @@ class FollowUps:
                 error.code, f"The edit is saved, but check the queue's order. {error.message}"
             ) from None
 
-    def _replace(self, task: Task, text: str | None) -> Task:
+    def _replace(self, task: QueuedTask, text: str | None) -> QueuedTask:
         """The copy is made first, so a failure can leave two rows but never none."""
         payload = task.payload.for_a_copy()
         if text is not None:
@@ -119,7 +119,7 @@ class FollowUps:
 
     def _create_once(
         self, key: str, title: str, payload: dict[str, object], priority: int | None = None
-    ) -> Task:
+    ) -> QueuedTask:
         for task in self._api.tasks(self._session):
             if task.payload.key == key and not task.is_withdrawn:
                 return task
@@ -134,12 +134,12 @@ class FollowUps:
         return self._api.create_task(fields)
 
 
-def _require_waiting(task: Task) -> None:
+def _require_waiting(task: QueuedTask) -> None:
     if not task.is_waiting:
         raise AxiomError(
             Code.CONFLICT, "That follow-up has left the queue. Send a new note instead."
         )
 
 
-def _rejected(task: Task, reason: str) -> Note:
+def _rejected(task: QueuedTask, reason: str) -> Note:
     return Note(task.id, task.text, "rejected", reason)

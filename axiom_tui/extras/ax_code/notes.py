@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from axiom_tui.extras.ax_code.wire import Receipt, Steering, Task
+from axiom_tui.extras.ax_code.wire import NoteReceipt, QueuedTask, SteeringState
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import Note
 
@@ -45,19 +45,19 @@ class Receipts:
     """One session's receipts. AX Code evicts them, so an outcome that was seen once is kept."""
 
     def __init__(self) -> None:
-        self._known: dict[str, Receipt] = {}
+        self._known: dict[str, NoteReceipt] = {}
 
-    def refresh(self, steering: Steering) -> None:
+    def refresh(self, steering: SteeringState) -> None:
         settled = [receipt for receipt in self._known.values() if receipt.status != "accepted"]
         self._known = {receipt.client_id: receipt for receipt in settled + steering.receipts}
 
-    def add(self, receipt: Receipt) -> None:
+    def add(self, receipt: NoteReceipt) -> None:
         self._known[receipt.client_id] = receipt
 
-    def starting_with(self, prefix: str) -> list[Receipt]:
+    def starting_with(self, prefix: str) -> list[NoteReceipt]:
         return [receipt for name, receipt in self._known.items() if name.startswith(prefix)]
 
-    def note_of(self, task: Task) -> Note:
+    def note_of(self, task: QueuedTask) -> Note:
         if not task.is_steered:
             return note_of_task(task)
         for receipt in reversed(self.starting_with(f"tq_{task.id}_")):
@@ -66,11 +66,11 @@ class Receipts:
         return Note(task.id, task.text, "accepted", STEERED)
 
 
-def note_of_receipt(note_id: str, text: str, receipt: Receipt) -> Note:
+def note_of_receipt(note_id: str, text: str, receipt: NoteReceipt) -> Note:
     return Note(note_id, text, receipt.status, receipt.reason or "")
 
 
-def note_of_task(task: Task) -> Note:
+def note_of_task(task: QueuedTask) -> Note:
     if task.is_waiting:
         return Note(task.id, task.text, "queued")
     if task.status == "failed":

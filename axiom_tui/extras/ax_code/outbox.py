@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from axiom_tui.extras.ax_code.api import Api
 from axiom_tui.extras.ax_code.errors import may_have_arrived
 from axiom_tui.extras.ax_code.notes import UNKNOWN, Receipts, fingerprint, note_of_receipt
-from axiom_tui.extras.ax_code.wire import Receipt, Task
+from axiom_tui.extras.ax_code.wire import NoteReceipt, QueuedTask
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import NOT_RUNNING, Note
 
@@ -52,7 +52,7 @@ class Outbox:
                 break
         return note
 
-    def follow(self, tasks: list[Task]) -> None:
+    def follow(self, tasks: list[QueuedTask]) -> None:
         """Bring every note up to date with the receipts and the queue."""
         for sending in self._sendings.values():
             sending.note = self._current_note(sending, self._claim_task(sending, tasks))
@@ -60,7 +60,7 @@ class Outbox:
     def timed_notes(self) -> list[tuple[float, Note]]:
         return [(sent.sent_at, sent.note) for sent in self._sendings.values() if sent.note]
 
-    def accounts_for(self, task: Task) -> bool:
+    def accounts_for(self, task: QueuedTask) -> bool:
         """Whether the row is one of these notes. One that AX Code requeued is a follow-up again."""
         for sending in self._sendings.values():
             if sending.task_id == task.id:
@@ -83,7 +83,7 @@ class Outbox:
         self._sendings[sending.client_id] = sending
         return sending.note
 
-    def _admitted(self, prefix: str) -> Receipt | None:
+    def _admitted(self, prefix: str) -> NoteReceipt | None:
         receipts = self._receipts.starting_with(prefix)
         return next((receipt for receipt in receipts if receipt.reason != NOT_RUNNING), None)
 
@@ -106,14 +106,14 @@ class Outbox:
         self._receipts.add(receipt)
         return note_of_receipt(sending.client_id, sending.text, receipt)
 
-    def _claim_task(self, sending: Sending, tasks: list[Task]) -> Task | None:
+    def _claim_task(self, sending: Sending, tasks: list[QueuedTask]) -> QueuedTask | None:
         if sending.task_id is None:
             taken = sending.earlier_tasks | {other.task_id for other in self._sendings.values()}
             fresh = [task for task in tasks if task.id not in taken and _is_row_of(sending, task)]
             sending.task_id = fresh[0].id if fresh else None
         return next((task for task in tasks if task.id == sending.task_id), None)
 
-    def _current_note(self, sending: Sending, task: Task | None) -> Note | None:
+    def _current_note(self, sending: Sending, task: QueuedTask | None) -> Note | None:
         if receipts := self._receipts.starting_with(sending.wire_id):
             return note_of_receipt(sending.client_id, sending.text, receipts[0])
         if task is not None:
@@ -122,13 +122,13 @@ class Outbox:
             return sending.note._replace(reason=UNKNOWN)
         return sending.note
 
-    def _note_of_task(self, sending: Sending, task: Task) -> Note:
+    def _note_of_task(self, sending: Sending, task: QueuedTask) -> Note:
         if task.is_waiting:
             return Note(sending.client_id, sending.text, "accepted")
         return self._receipts.note_of(task)._replace(id=sending.client_id, text=sending.text)
 
 
-def _is_row_of(sending: Sending, task: Task) -> bool:
+def _is_row_of(sending: Sending, task: QueuedTask) -> bool:
     if task.text != sending.text or task.payload.key is not None:
         return False
     if task.is_steered:

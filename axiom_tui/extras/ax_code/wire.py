@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 WAITING = ("queued", "waiting_for_idle", "paused")
-TaskStatus = Literal[
+QueuedTaskStatus = Literal[
     "queued",
     "waiting_for_idle",
     "paused",
@@ -18,7 +18,7 @@ TaskStatus = Literal[
 ]
 
 
-class Problem(BaseModel):
+class ApiError(BaseModel):
     message: str
 
 
@@ -26,7 +26,7 @@ class SessionTimes(BaseModel):
     archived: float | None = None
 
 
-class Session(BaseModel):
+class RemoteSession(BaseModel):
     id: str
     title: str
     time: SessionTimes
@@ -37,25 +37,25 @@ class Activity(BaseModel):
     active_tool: str | None = Field(None, alias="activeTool")
 
 
-class Receipt(BaseModel):
+class NoteReceipt(BaseModel):
     client_id: str = Field(alias="clientID")
     generation: str | None = None
     status: Literal["accepted", "applied", "rejected"]
     reason: str | None = None
 
 
-class Steering(BaseModel):
+class SteeringState(BaseModel):
     generation: str | None
-    receipts: list[Receipt]
+    receipts: list[NoteReceipt]
 
 
-class Part(BaseModel, extra="allow"):
+class MessagePart(BaseModel, extra="allow"):
     type: str
     text: str = ""
 
 
 class Body(BaseModel, extra="allow"):
-    parts: list[Part] = []
+    parts: list[MessagePart] = []
 
 
 class Payload(BaseModel, extra="allow"):
@@ -76,10 +76,10 @@ class TaskTimes(BaseModel):
     started: float | None = None
 
 
-class Task(BaseModel):
+class QueuedTask(BaseModel):
     id: str
     kind: str
-    status: TaskStatus
+    status: QueuedTaskStatus
     priority: int
     position: float
     title: str
@@ -110,5 +110,5 @@ class Task(BaseModel):
 
 
 class SteeredTask(BaseModel):
-    receipt: Receipt | None
+    receipt: NoteReceipt | None
     reason: str | None = None

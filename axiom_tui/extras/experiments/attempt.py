@@ -5,30 +5,30 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from axiom_tui.extras.experiments.commands import Bench, Step
+from axiom_tui.extras.experiments.commands import CommandResult, TrialCommands
 from axiom_tui.extras.experiments.fixture import commit_set_up, make_fixture, scratch_folder
-from axiom_tui.extras.experiments.records import Counters, Outcome, Run
+from axiom_tui.extras.experiments.records import Counters, Trial, TrialOutcome
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.verify.processes import Ending
 
 _MOST_METRICS_BYTES = 65536
-_NEVER_STARTED = Step(Ending("cancelled", exit_code=None, elapsed_ms=0), tail="")
+_NEVER_STARTED = CommandResult(Ending("cancelled", exit_code=None, elapsed_ms=0), tail="")
 
 
 class Attempt(NamedTuple):
-    run: Run
+    run: Trial
     remarks: list[str]
     """Why it was not verified, or its counters were not taken."""
 
 
 class _Verdict(NamedTuple):
-    outcome: Outcome
+    outcome: TrialOutcome
     verified: bool = False
     verification_ms: int | None = None
     remark: str = ""
 
 
-def prepare(bench: Bench) -> None:
+def prepare(bench: TrialCommands) -> None:
     """Raise if the trial could not measure anything. Return early if it is cancelled."""
     arm = bench.trial.arm
     make_fixture(bench.fixture, bench.trial.task)
@@ -48,26 +48,26 @@ def prepare(bench: Bench) -> None:
     _require_failing_oracle(bench)
 
 
-def _require_failing_oracle(bench: Bench) -> None:
+def _require_failing_oracle(bench: TrialCommands) -> None:
     # On a copy: what an oracle leaves behind could guide the agent, or be a stale cache later.
     with scratch_folder() as scratch:
         copy = shutil.copytree(bench.fixture, scratch / bench.fixture.name, symlinks=True)
         step = bench.run_oracle(copy)
     if step.succeeded or step.ending.cause == "timeout":
-        fault = "passes" if step.succeeded else "runs out of time"
+        problem = "passes" if step.succeeded else "runs out of time"
         message = (
-            f"The oracle of task {bench.trial.task.id} {fault} in arm {bench.trial.arm.name} "
+            f"The oracle of task {bench.trial.task.id} {problem} in arm {bench.trial.arm.name} "
             "before the agent has run. Make it exit with an error until the task is done."
         )
         raise AxiomError(Code.INVALID_MANIFEST, message)
 
 
-def attempt(bench: Bench, cohort: str) -> Attempt:
+def attempt(bench: TrialCommands, cohort: str) -> Attempt:
     prepare(bench)
     agent = _NEVER_STARTED if bench.cancelled.is_set() else bench.run_agent()
     metrics, complaint = _reported(bench.metrics_file, cut_off=agent.ending.cause != "exit")
     verdict = _judge(bench, agent)
-    run = Run(
+    run = Trial(
         task_id=bench.trial.task.id,
         arm=bench.trial.arm.name,
         model=bench.manifest.model,
@@ -82,7 +82,7 @@ def attempt(bench: Bench, cohort: str) -> Attempt:
     return Attempt(run, [remark for remark in (verdict.remark, complaint) if remark])
 
 
-def _judge(bench: Bench, agent: Step) -> _Verdict:
+def _judge(bench: TrialCommands, agent: CommandResult) -> _Verdict:
     if agent.ending.cause != "exit":
         return _Verdict(agent.ending.cause)
     if not agent.succeeded:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiom_tui.extras.experiments.fixture import isolated_environment
-from axiom_tui.extras.experiments.manifest import Arm, Manifest, Task
+from axiom_tui.extras.experiments.manifest import Arm, ExperimentManifest, ExperimentTask
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.verify.processes import Ending, run_to_its_end
 
@@ -26,13 +26,13 @@ _NODE_PRELUDE = (
 )
 
 
-class Trial(NamedTuple):
-    task: Task
+class TrialSpec(NamedTuple):
+    task: ExperimentTask
     arm: Arm
     repetition: int
 
 
-class Step(NamedTuple):
+class CommandResult(NamedTuple):
     ending: Ending
     tail: str
 
@@ -50,10 +50,10 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bench:
-    manifest: Manifest
+class TrialCommands:
+    manifest: ExperimentManifest
     manifest_folder: Path
-    trial: Trial
+    trial: TrialSpec
     scratch: Path
     cancelled: threading.Event
 
@@ -65,7 +65,7 @@ class Bench:
     def metrics_file(self) -> Path:
         return self.scratch / "metrics.json"
 
-    def run_set_up(self, command: Sequence[str]) -> Step:
+    def run_set_up(self, command: Sequence[str]) -> CommandResult:
         who = f"The set-up of arm {self.trial.arm.name}"
         argv = self._filled(command, self.fixture)
         return self._run(who, argv, self.fixture, _SET_UP_SECONDS, self._arm_environment())
@@ -74,13 +74,13 @@ class Bench:
         who = f"The agent of arm {self.trial.arm.name}"
         _require_program(who, self._agent_argv()[0], self.fixture, self._arm_environment())
 
-    def run_agent(self) -> Step:
+    def run_agent(self) -> CommandResult:
         who = f"The agent of arm {self.trial.arm.name}"
         environment = self._arm_environment() | {"AXIOM_EVAL_METRICS": str(self.metrics_file)}
         seconds = self.manifest.timeout_ms / 1000
         return self._run(who, self._agent_argv(), self.fixture, seconds, environment)
 
-    def run_oracle(self, folder: Path) -> Step:
+    def run_oracle(self, folder: Path) -> CommandResult:
         """It gets none of the arm's variables: both arms have the same judge."""
         task = self.trial.task
         if isinstance(task.oracle, str):
@@ -128,7 +128,7 @@ class Bench:
 
     def _run(
         self, who: str, argv: list[str], folder: Path, seconds: float, variables: Mapping[str, str]
-    ) -> Step:
+    ) -> CommandResult:
         _require_program(who, argv[0], folder, variables)
         tail = bytearray()
 
@@ -137,16 +137,16 @@ class Bench:
             del tail[:-_TAIL_BYTES]
 
         ending = run_to_its_end(argv, folder, seconds, keep_tail, self.cancelled, variables)
-        return Step(ending, tail.decode(errors="replace"))
+        return CommandResult(ending, tail.decode(errors="replace"))
 
 
 def _require_program(who: str, program: str, folder: Path, variables: Mapping[str, str]) -> None:
     if os.path.dirname(program):
         found = shutil.which(folder / program)
-        fault = "is no executable file. Paths start at the fixture, or at {manifestDir}"
+        problem = "is no executable file. Paths start at the fixture, or at {manifestDir}"
     else:
         places = [str(folder / place) for place in os.get_exec_path(variables)]
         found = shutil.which(program, path=os.pathsep.join(places))
-        fault = "is not on PATH. Install it, or give another command as a list in the manifest"
+        problem = "is not on PATH. Install it, or give another command as a list in the manifest"
     if not found:
-        raise AxiomError(Code.NOT_FOUND, f"{who} needs `{program}`, which {fault}.")
+        raise AxiomError(Code.NOT_FOUND, f"{who} needs `{program}`, which {problem}.")

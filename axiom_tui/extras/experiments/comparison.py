@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 from pydantic.alias_generators import to_camel
 
-from axiom_tui.extras.experiments.records import Counters, Results, Run
+from axiom_tui.extras.experiments.records import Counters, Results, Trial
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Wire
 from axiom_tui.model.wording import count, some
@@ -29,14 +29,14 @@ def p95(samples: Sequence[float]) -> float | None:
 
 
 class Pair(NamedTuple):
-    baseline: Run
-    candidate: Run
+    baseline: Trial
+    candidate: Trial
 
 
-def pair_up(runs: Sequence[Run], baseline: str | None, candidate: str | None) -> list[Pair]:
+def pair_up(runs: Sequence[Trial], baseline: str | None, candidate: str | None) -> list[Pair]:
     """Nothing is left out: dropping a run could hide a failure."""
     arms = _choose_arms(runs, baseline, candidate)
-    slots: dict[tuple[str, str, str, int], dict[str, Run]] = {}
+    slots: dict[tuple[str, str, str, int], dict[str, Trial]] = {}
     for run in runs:
         slot = slots.setdefault((run.task_id, run.model, run.cohort, run.repetition), {})
         if run.arm in slot:
@@ -56,7 +56,7 @@ def pair_up(runs: Sequence[Run], baseline: str | None, candidate: str | None) ->
     return [Pair(*(slot[arm] for arm in arms)) for slot in slots.values()]
 
 
-def _choose_arms(runs: Sequence[Run], baseline: str | None, candidate: str | None) -> list[str]:
+def _choose_arms(runs: Sequence[Trial], baseline: str | None, candidate: str | None) -> list[str]:
     """The baseline, then the candidate."""
     arms = list(dict.fromkeys(run.arm for run in runs))
     if len(arms) != 2:
@@ -75,7 +75,7 @@ def _choose_arms(runs: Sequence[Run], baseline: str | None, candidate: str | Non
     return [second, first] if second == baseline or first == candidate else arms
 
 
-def _describe(run: Run) -> str:
+def _describe(run: Trial) -> str:
     return f"The run of task {run.task_id}, repetition {run.repetition}, in arm {run.arm}"
 
 
@@ -96,7 +96,7 @@ class Metric(Wire):
     median: _Figure
 
 
-class Summary(Wire):
+class MetricSummary(Wire):
     count: int
     verified_count: int
     success_rate: float
@@ -106,7 +106,7 @@ class Summary(Wire):
     metrics: dict[str, Metric]
 
 
-class ArmSummary(Summary):
+class ArmSummary(MetricSummary):
     arm: str
 
 
@@ -114,8 +114,8 @@ class Cell(Wire):
     task_id: Annotated[str, Field(alias="taskID")]
     model: str
     cohort: str
-    baseline: Summary
-    candidate: Summary
+    baseline: MetricSummary
+    candidate: MetricSummary
 
 
 class Comparison(Wire):
@@ -166,17 +166,17 @@ def _cells(pairs: Sequence[Pair]) -> list[Cell]:
     ]
 
 
-def _whole_arm(runs: Sequence[Run], cell_count: int) -> ArmSummary:
+def _whole_arm(runs: Sequence[Trial], cell_count: int) -> ArmSummary:
     fields = dict(_summary(runs))
     if cell_count > 1:  # the tail of a mixture only tells which task is the slowest
         fields["successful_elapsed_p95_ms"] = None
     return ArmSummary(arm=runs[0].arm, **fields)
 
 
-def _summary(runs: Sequence[Run]) -> Summary:
+def _summary(runs: Sequence[Trial]) -> MetricSummary:
     times = [run.elapsed_ms for run in runs if run.verified]
     failures = Counter(_failure(run) for run in runs if not run.verified)
-    return Summary(
+    return MetricSummary(
         count=len(runs),
         verified_count=len(times),
         success_rate=len(times) / len(runs),
@@ -187,11 +187,11 @@ def _summary(runs: Sequence[Run]) -> Summary:
     )
 
 
-def _failure(run: Run) -> str:
+def _failure(run: Trial) -> str:
     return "completed_unverified" if run.outcome == "completed" else run.outcome
 
 
-def _metric(runs: Sequence[Run], counter: str) -> Metric:
+def _metric(runs: Sequence[Trial], counter: str) -> Metric:
     whole = [run for run in runs if run.metrics_status not in ("partial", "unavailable")]
     values = [value for run in whole if (value := getattr(run, counter)) is not None]
     return Metric(

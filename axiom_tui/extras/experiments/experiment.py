@@ -7,24 +7,24 @@ from itertools import product
 from pathlib import Path
 
 from axiom_tui.extras.experiments.attempt import Attempt, attempt, prepare
-from axiom_tui.extras.experiments.commands import Bench, Trial
+from axiom_tui.extras.experiments.commands import TrialCommands, TrialSpec
 from axiom_tui.extras.experiments.fixture import scratch_folder
-from axiom_tui.extras.experiments.manifest import Manifest
+from axiom_tui.extras.experiments.manifest import ExperimentManifest
 
 
 @dataclass(frozen=True)
 class Experiment:
-    manifest: Manifest
+    manifest: ExperimentManifest
     manifest_folder: Path
     cancelled: threading.Event
 
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[TrialSpec]:
         """The arms take turns to go first, so that neither always finds the caches warm."""
         arms, trials = self.manifest.arms, []
         for repetition in range(self.manifest.repetitions):
             for position, task in enumerate(self.manifest.tasks):
                 order = arms[::-1] if (repetition + position) % 2 else arms
-                trials += [Trial(task, arm, repetition) for arm in order]
+                trials += [TrialSpec(task, arm, repetition) for arm in order]
         return trials
 
     def rehearse(self) -> None:
@@ -33,7 +33,7 @@ class Experiment:
             if self.cancelled.is_set():
                 return
             with scratch_folder() as scratch:
-                prepare(self._bench(Trial(task, arm, 0), scratch))
+                prepare(self._bench(TrialSpec(task, arm, 0), scratch))
 
     def attempts(self) -> Iterator[Attempt]:
         cohort = self.manifest.cohort()
@@ -44,5 +44,5 @@ class Experiment:
                 done = attempt(self._bench(trial, scratch), cohort)
             yield done
 
-    def _bench(self, trial: Trial, scratch: Path) -> Bench:
-        return Bench(self.manifest, self.manifest_folder, trial, scratch, self.cancelled)
+    def _bench(self, trial: TrialSpec, scratch: Path) -> TrialCommands:
+        return TrialCommands(self.manifest, self.manifest_folder, trial, scratch, self.cancelled)

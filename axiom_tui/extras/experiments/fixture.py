@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from axiom_tui.extras.experiments.manifest import Task
+from axiom_tui.extras.experiments.manifest import ExperimentTask
 from axiom_tui.model.errors import AxiomError, Code
 
 # Git finds the user's ignore and attributes files even without their configuration. And an agent
@@ -48,7 +48,7 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name).resolve()
 
 
-def make_fixture(folder: Path, task: Task) -> None:
+def make_fixture(folder: Path, task: ExperimentTask) -> None:
     for file in task.files:
         target = folder / file.path
         try:

@@ -12,7 +12,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.paths import require_writable_paths
 from axiom_tui.model.wire import Omittable, RelPath, Text, Wire
 
-_PATH_FAULTS = {
+_PATH_ERRORS = {
     Code.PATH_CASE_COLLISION: "differs from another path only in letter case",
     Code.PATH_INVALID_CHAR: "holds a line separator",
     Code.PATH_RESERVED_DIR: "is inside .git or .axiom",
@@ -58,7 +58,7 @@ class FixtureFile(Wire):
     content: Annotated[str, Field(max_length=64_000)]
 
 
-class Task(Wire):
+class ExperimentTask(Wire):
     id: Name
     prompt: Annotated[str, Field(max_length=16_000), _NO_NUL]
     files: Annotated[list[FixtureFile], Field(min_length=1, max_length=100)]
@@ -71,7 +71,7 @@ class Task(Wire):
         try:
             require_writable_paths(paths)
         except AxiomError as error:  # its own message speaks of plans
-            raise ValueError(f"{error.path} {_PATH_FAULTS[error.code]}") from error
+            raise ValueError(f"{error.path} {_PATH_ERRORS[error.code]}") from error
         return self
 
 
@@ -84,14 +84,14 @@ class Arm(Wire):
     setup: list[Argv] = Field(default_factory=list)
 
 
-class Manifest(Wire):
+class ExperimentManifest(Wire):
     model: Annotated[Argument, _shaped(r"[^/]+/.+", "write it as provider/model")]
     runtime_revision: Annotated[str, Field(min_length=1)]
     command: Argv = Field(default_factory=lambda: ["ax-code"])
     repetitions: Annotated[int, Field(ge=1, le=50)] = 3
     timeout_ms: Annotated[int, Field(ge=100, le=600_000)] = 120_000
     arms: Annotated[list[Arm], Field(min_length=2, max_length=2)]
-    tasks: Annotated[list[Task], Field(min_length=1, max_length=100)]
+    tasks: Annotated[list[ExperimentTask], Field(min_length=1, max_length=100)]
 
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
@@ -104,9 +104,9 @@ class Manifest(Wire):
         return hex_of(canonical_digest(self.to_wire()))
 
 
-def read_manifest(data: bytes) -> Manifest:
+def read_manifest(data: bytes) -> ExperimentManifest:
     try:
-        return Manifest.from_json(data, Code.INVALID_MANIFEST, "The manifest")
+        return ExperimentManifest.from_json(data, Code.INVALID_MANIFEST, "The manifest")
     except AxiomError as error:
         message = f"{error.message} Correct that, then run it again."
         raise AxiomError(error.code, message, **error.details) from error

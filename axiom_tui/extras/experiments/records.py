@@ -12,7 +12,7 @@ from axiom_tui.model.wire import Count, Omittable, Wire
 
 MAX_INPUT_BYTES = 8_000_000
 
-Outcome = Literal["completed", "failed", "timeout", "cancelled"]
+TrialOutcome = Literal["completed", "failed", "timeout", "cancelled"]
 MetricsStatus = Literal["observed", "partial", "unavailable"]
 _Label = Annotated[str, Field(min_length=1)]
 _Milliseconds = Annotated[int | float, Field(ge=0, le=MAX_SAFE_INTEGER)]
@@ -27,13 +27,13 @@ class Counters(Wire):
     tool_errors: Omittable[Count] = None
 
 
-class Run(Counters):
+class Trial(Counters):
     task_id: Annotated[_Label, Field(alias="taskID")]
     arm: _Label
     model: _Label
     cohort: _Label
     repetition: Count
-    outcome: Outcome
+    outcome: TrialOutcome
     verified: bool
     elapsed_ms: _Milliseconds
     verification_ms: Omittable[_Milliseconds] = None
@@ -46,9 +46,9 @@ class Run(Counters):
         return self
 
 
-class RunRecord(Wire):
+class TrialRecord(Wire):
     type: Literal["run"] = "run"
-    run: Run
+    run: Trial
 
 
 class ClosingRecord(Wire):
@@ -58,7 +58,7 @@ class ClosingRecord(Wire):
 
 
 class Results(NamedTuple):
-    runs: list[Run]
+    runs: list[Trial]
     incomplete: bool = False
     """A stream said so, or it ended without its closing record."""
 
@@ -78,7 +78,7 @@ def read_results(source: BinaryIO) -> Results:
 
 def _from_array(data: bytes) -> Results:
     items = enumerate(parse_json(data, Code.INVALID_INPUT, "The input"), 1)
-    runs = [Run.from_wire(item, Code.INVALID_INPUT, f"Run {number}") for number, item in items]
+    runs = [Trial.from_wire(item, Code.INVALID_INPUT, f"Run {number}") for number, item in items]
     return Results(runs)
 
 
@@ -91,7 +91,7 @@ def _from_stream(data: bytes) -> Results:
         record = parse_json(line, Code.INVALID_INPUT, what)
         match record:
             case {"type": "run"}:
-                runs.append(RunRecord.from_wire(record, Code.INVALID_INPUT, what).run)
+                runs.append(TrialRecord.from_wire(record, Code.INVALID_INPUT, what).run)
                 closed = False
             case {"type": "comparison"}:
                 incomplete |= ClosingRecord.from_wire(record, Code.INVALID_INPUT, what).incomplete

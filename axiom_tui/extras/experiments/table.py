@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.extras.experiments.comparison import Comparison, Metric, Summary
+from axiom_tui.extras.experiments.comparison import Comparison, Metric, MetricSummary
 from axiom_tui.model.digests import short
 from axiom_tui.model.wording import count
 
@@ -39,7 +39,7 @@ def _outcome_rows(comparison: Comparison) -> list[list[str]]:
     return rows
 
 
-def _figures(summary: Summary) -> list[str]:
+def _figures(summary: MetricSummary) -> list[str]:
     failures = [
         f"{times} {kind.removeprefix('completed_')}"
         for kind, times in summary.failures.items()

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.extras.recipes.patterns import expression_from, glob_from, matches_in
-from axiom_tui.extras.recipes.view import Listing, View, readable_path
+from axiom_tui.extras.recipes.view import FileList, View, readable_path
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Omittable, Positive, Text, Wire
 from axiom_tui.review.privacy.redaction import REDACTED
@@ -143,7 +143,7 @@ def _grep(view: View, asked: _Grep) -> Found:
     }
 
 
-def _searched(view: View, asked: _Grep) -> Listing:
+def _searched(view: View, asked: _Grep) -> FileList:
     places = [asked.path] if isinstance(asked.path, str) else asked.path
     include = asked.include
     glob = include and glob_from(include if "/" in include else f"**/{include}")
@@ -151,13 +151,13 @@ def _searched(view: View, asked: _Grep) -> Listing:
     for place in dict.fromkeys(map(readable_path, places)):
         is_folder = view.is_folder(place)
         view.require_public(place, is_folder)
-        listing = view.files_under(place) if is_folder else Listing([place], False)
+        listing = view.files_under(place) if is_folder else FileList([place], False)
         truncated |= listing.truncated
         for path in listing.paths:
             view.checkpoint()
             if not glob or glob.matches(path) or glob.matches(path.removeprefix(f"{place}/")):
                 paths.append(path)
-    return Listing(list(dict.fromkeys(paths)), truncated)
+    return FileList(list(dict.fromkeys(paths)), truncated)
 
 
 def _around(line: str, column: int) -> str:

@@ -23,7 +23,7 @@ _PARAMETERS = (
 )
 
 _StepId = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
-Keys = Annotated[
+ResultPath = Annotated[
     list[str | Count],
     Field(max_length=8, description="Keys and indexes into the step's result. [] is all of it."),
 ]
@@ -31,7 +31,7 @@ Keys = Annotated[
 
 class Pointer(Wire):
     step: _StepId
-    path: Keys
+    path: ResultPath
 
     def follow(self, results: dict[str, Found]) -> Any:
         value: Any = results[self.step]
@@ -46,7 +46,7 @@ class Pointer(Wire):
         return value
 
 
-class Selection(Pointer):
+class ResultSelection(Pointer):
     contains: Annotated[
         Omittable[Annotated[str, Field(min_length=1, max_length=200)]],
         Field(description="Keep only a list's items, or a text's lines, that hold this exactly."),
@@ -73,7 +73,7 @@ class Selection(Pointer):
         return kept[: self.limit], len(kept) > self.limit
 
 
-class Step(Wire):
+class RecipeStep(Wire):
     id: _StepId
     tool: Lookup
     parameters: Annotated[JsonObject, Field(description=_PARAMETERS)]
@@ -98,9 +98,9 @@ class Step(Wire):
 
 
 class Recipe(Wire):
-    steps: Annotated[list[Step], Field(min_length=1, max_length=8)]
+    steps: Annotated[list[RecipeStep], Field(min_length=1, max_length=8)]
     select: Annotated[
-        Omittable[Annotated[list[Selection], Field(min_length=1, max_length=8)]],
+        Omittable[Annotated[list[ResultSelection], Field(min_length=1, max_length=8)]],
         Field(description="What to return. By default, the whole result of every step."),
     ] = None
 

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from axiom_tui.extras.recipes.lookups import Found, Lookup, look_up
-from axiom_tui.extras.recipes.recipe import Keys, Recipe, Selection, Step
+from axiom_tui.extras.recipes.recipe import Recipe, RecipeStep, ResultPath, ResultSelection
 from axiom_tui.extras.recipes.view import View
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.journal import ErrorInfo
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.wire import Digest, Omittable, Wire
 
-Status = Literal["completed", "error", "output_budget", "paused_for_context"]
+RecipeStatus = Literal["completed", "error", "output_budget", "paused_for_context"]
 
 _INTERMEDIATE_BYTES = 192_000
 _OUTPUT_CHARACTERS = 16_000
-_NOTICES: dict[Status, str] = {
+_NOTICES: dict[RecipeStatus, str] = {
     "output_budget": "The steps found over 192,000 bytes. Lower their limits, or split the recipe.",
     "paused_for_context": "Your reviewer sent a note. Read it, then send the remaining steps.",
 }
@@ -31,13 +31,13 @@ class StepCall(Wire):
 
 class Selected(Wire):
     step: str
-    path: Keys
+    path: ResultPath
     value: Omittable[Any] = None
     error: Omittable[ErrorInfo] = None
 
 
 class RecipeResult(Wire):
-    status: Status
+    status: RecipeStatus
     manifest_digest: Omittable[Digest] = None
     calls: list[StepCall]
     selected: Omittable[list[Selected]] = None
@@ -47,14 +47,14 @@ class RecipeResult(Wire):
 
 
 def run_recipe(
-    recipe: Recipe, view: View, has_news: Callable[[], bool], digest: str | None
+    recipe: Recipe, view: View, has_notes_waiting: Callable[[], bool], digest: str | None
 ) -> RecipeResult:
     """The first step that does not complete is the last. What the others found is still given."""
     results: dict[str, Found] = {}
     calls: list[StepCall] = []
-    status: Status = "completed"
+    status: RecipeStatus = "completed"
     for step in recipe.steps:
-        if calls and has_news():
+        if calls and has_notes_waiting():
             status = "paused_for_context"
             break
         calls.append(_take(step, view, results))
@@ -76,7 +76,7 @@ def run_recipe(
     return _within_budget(result)
 
 
-def _take(step: Step, view: View, results: dict[str, Found]) -> StepCall:
+def _take(step: RecipeStep, view: View, results: dict[str, Found]) -> StepCall:
     """Adds to `results` if the step completes."""
     try:
         found = look_up(view, step.tool, step.resolved(results))
@@ -90,7 +90,7 @@ def _take(step: Step, view: View, results: dict[str, Found]) -> StepCall:
 
 def _selected(recipe: Recipe, results: dict[str, Found]) -> tuple[list[Selected], bool]:
     selected, any_cut = [], False
-    for each in recipe.select or [Selection(step=step, path=[]) for step in results]:
+    for each in recipe.select or [ResultSelection(step=step, path=[]) for step in results]:
         if each.step not in results:
             continue
         try:

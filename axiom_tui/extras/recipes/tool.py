@@ -8,7 +8,7 @@ from pydantic import Field
 
 from axiom_tui.agents.mcp.arguments import Root, digest_from
 from axiom_tui.agents.mcp.concurrency import is_cancelled
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.roots import unknown_digest
 from axiom_tui.agents.mcp.tool import READS, Reply, tool
 from axiom_tui.agents.notes.outbox import has_notes
@@ -19,8 +19,8 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.wire import Omittable
 from axiom_tui.review.edit.amend import files_of
-from axiom_tui.review.feedback.wait import standing_as_reshaped
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.feedback.wait import amended_plan_state
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 
@@ -37,7 +37,7 @@ class RecipeArguments(Recipe):
 
 
 @tool(READS, RecipeResult)
-def read_recipe(call: Call, arguments: RecipeArguments) -> Reply:
+def read_recipe(call: ToolCall, arguments: RecipeArguments) -> Reply:
     """Read files in steps. parameters: read {path,offset,limit}, glob or grep {pattern,path}. A
     value can be {$ref:{step:id,path:['matches',0,'path']}}.
 
@@ -55,22 +55,22 @@ def read_recipe(call: Call, arguments: RecipeArguments) -> Reply:
     if len(compact_json(arguments.model_dump(exclude_unset=True))) > _MOST_INPUT_BYTES:
         message = f"The recipe is over {_MOST_INPUT_BYTES:,} bytes. Split it into several calls."
         raise AxiomError(Code.INVALID_INPUT, message)
-    workspace = call.workspace(arguments.root)
-    store = workspace.store
+    project = call.project(arguments.root)
+    store = project.store
     after = arguments.manifest_digest
     plan = None if after is None else _waiting_plan(store, digest_from(after))
     planned = files_of(store, plan) if plan else {}
-    view = View(store.tree, planned, call.privacy(workspace, planned), checkpoint)
-    has_news = partial(has_notes, store, call.caller.run)
-    result = run_recipe(arguments, view, has_news, plan.digest if plan else None)
+    view = View(store.tree, planned, call.privacy(project, planned), checkpoint)
+    has_notes_waiting = partial(has_notes, store, call.caller.session)
+    result = run_recipe(arguments, view, has_notes_waiting, plan.digest if plan else None)
     return Reply(result, whole=True)
 
 
-def _waiting_plan(store: Store, digest: str) -> Standing:
+def _waiting_plan(store: Store, digest: str) -> PlanState:
     """If the reviewer has reshaped it, what they made of it is what would land."""
     if not store.tree.exists(layout.document(layout.MANIFESTS, digest)):
         raise unknown_digest(digest)
-    plan = standing_as_reshaped(store, digest)
+    plan = amended_plan_state(store, digest)
     if plan.state == "stale":
         message = f"Files of {plan.name} have changed since it was sealed. Seal it again."
         raise AxiomError(Code.PREIMAGE_CHANGED, message)

@@ -10,7 +10,7 @@ from axiom_tui.engine.compile.draft import Files
 from axiom_tui.engine.snapshot import SnapshotOptions, take_snapshot
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_SAFE_INTEGER, MIB
-from axiom_tui.model.paths import FAULT_TEXT, parents_of, path_faults, require_writable_paths
+from axiom_tui.model.paths import PATH_ERROR_TEXT, parents_of, path_errors, require_writable_paths
 from axiom_tui.review.privacy.private_files import Privacy
 from axiom_tui.review.privacy.redaction import redacted_file
 from axiom_tui.store.fs.nofollow import is_link
@@ -27,7 +27,7 @@ class TextFile(NamedTuple):
     redacted: bool
 
 
-class Listing(NamedTuple):
+class FileList(NamedTuple):
     paths: list[str]
     truncated: bool
 
@@ -72,7 +72,7 @@ class View:
     def is_folder(self, path: str) -> bool:
         return path in self._planned_folders or self.tree.is_folder(path)
 
-    def files_under(self, folder: str) -> Listing:
+    def files_under(self, folder: str) -> FileList:
         """Sorted."""
         self.require_public(folder, is_folder=True)
         options = SnapshotOptions(
@@ -87,7 +87,7 @@ class View:
             is_inside = not folder or path.startswith(f"{folder}/")
             if is_inside and not self.privacy.hides(path):
                 paths.append(path)
-        return Listing(sorted(paths), body.truncated)
+        return FileList(sorted(paths), body.truncated)
 
     def _content(self, path: str) -> bytes:
         if path in self._planned:
@@ -139,9 +139,11 @@ def readable_path(given: str) -> str:
     if given in ("", ".", "./"):
         return ""
     path = given.removeprefix("./").removesuffix("/")
-    if faults := path_faults(path):
-        message = f"The path {given[:200]} {FAULT_TEXT[faults[0]]}. Give one inside the root."
-        raise AxiomError(faults[0], message)
+    if problems := path_errors(path):
+        message = (
+            f"The path {given[:200]} {PATH_ERROR_TEXT[problems[0]]}. Give one inside the root."
+        )
+        raise AxiomError(problems[0], message)
     if _is_reserved(path):
         message = (
             f"{path} is reserved: .git and .axiom cannot be read. "

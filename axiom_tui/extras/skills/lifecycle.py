@@ -11,14 +11,14 @@ from axiom_tui.model.digests import sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.paths import require_writable_paths
 from axiom_tui.model.wording import storable
-from axiom_tui.review.feedback.wait import standing_as_reshaped
+from axiom_tui.review.feedback.wait import amended_plan_state
 from axiom_tui.review.gate.reject import dismiss
 from axiom_tui.review.gate.submit import put_up_for_review
 from axiom_tui.store.store import Store
 
-Status = Literal["proposed", "validated", "pending", "active", "retiring", "retired"]
+SkillStatus = Literal["proposed", "validated", "pending", "active", "retiring", "retired"]
 
-_NEXT_STEPS: dict[Status, str] = {
+_NEXT_STEPS: dict[SkillStatus, str] = {
     "proposed": "Validate it with a second run.",
     "validated": "Promote it.",
     "pending": "Its plan waits in the inbox.",
@@ -35,23 +35,23 @@ def find(store: Store, name: str) -> Skill:
     return Skill.from_json(record, Code.JOURNAL_CORRUPT, f"The record of {name}")
 
 
-def status_of(store: Store, skill: Skill) -> Status:
+def status_of(store: Store, skill: Skill) -> SkillStatus:
     """It follows the plans, so a rejection or a rollback takes a step back."""
     promotion = skill.promotion
     if skill.withdrawn:
         return "retired"
     if promotion and promotion.retirement:
-        deletion = standing_as_reshaped(store, promotion.retirement)
+        deletion = amended_plan_state(store, promotion.retirement)
         if deletion.state == "applied" or deletion.waiting:
             return "retiring" if deletion.waiting else "retired"
     if promotion:
-        creation = standing_as_reshaped(store, promotion.manifest_digest)
+        creation = amended_plan_state(store, promotion.manifest_digest)
         if creation.state == "applied" or creation.waiting:
             return "pending" if creation.waiting else "active"
     return "validated" if skill.validation else "proposed"
 
 
-def next_step(status: Status) -> str:
+def next_step(status: SkillStatus) -> str:
     return _NEXT_STEPS[status]
 
 
@@ -95,11 +95,11 @@ def retire(store: Store, name: str, actor: Actor) -> Skill:
     skill = _require(store, name, "proposed", "validated", "pending", "active")
     promotion, status = skill.promotion, status_of(store, skill)
     if promotion and status == "pending":
-        dismiss(store, standing_as_reshaped(store, promotion.manifest_digest), actor)
+        dismiss(store, amended_plan_state(store, promotion.manifest_digest), actor)
     on_disk = store.tree.version(promotion.path) if promotion and status == "active" else None
     if promotion is None or on_disk is None:
         return _save(store, skill.model_copy(update={"withdrawn": True}))
-    landed = standing_as_reshaped(store, promotion.manifest_digest).require_bundle()
+    landed = amended_plan_state(store, promotion.manifest_digest).require_bundle()
     if on_disk.sha256 != landed.manifest.artifacts[0].sha256:
         message = (
             f"{promotion.path} has changed since it was approved, so it is left alone. "
@@ -112,7 +112,7 @@ def retire(store: Store, name: str, actor: Actor) -> Skill:
     return _save(store, skill.model_copy(update={"promotion": promotion}))
 
 
-def _require(store: Store, name: str, *allowed: Status) -> Skill:
+def _require(store: Store, name: str, *allowed: SkillStatus) -> Skill:
     skill = find(store, name)
     status = status_of(store, skill)
     if status not in allowed:

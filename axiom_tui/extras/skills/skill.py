@@ -14,7 +14,7 @@ from axiom_tui.model.json_text import well_formed
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wire import Digest, Hex, Omittable, RelPath, Wire
 from axiom_tui.model.wording import some
-from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
 from axiom_tui.verify.results import Fingerprints, ran_on_this_tree
@@ -68,7 +68,7 @@ class Skill(Wire):
 def cite(store: Store, number: int) -> Citation:
     """Only an applied plan's passing run at the current, clean commit."""
     run, commit = _run(store, number), _clean_commit(store)
-    plan = standing_of(store, run.digest)
+    plan = plan_state_of(store, run.digest)
     again = f"Run `axiom-tui test {short(run.digest)}`, and cite that run."
     if run.status != "passed":
         raise AxiomError(Code.CHECKS_FAILED, f"Run {number} {run.outcome}. Cite one that passed.")

@@ -6,20 +6,20 @@ from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.engine.compile.draft import File, Files, compile_draft, draft_of
 from axiom_tui.engine.compile.sealed_plan import verified_intent
 from axiom_tui.engine.write.prepare import PLAIN_MODE
-from axiom_tui.model.change import Amendment, Kind, Version
+from axiom_tui.model.change import Amendment, AmendmentKind, Version
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.gate.reject import require_not_being_applied
 from axiom_tui.review.gate.submit import open_review, store_contents
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import capture_base, carry_on, review_for
-from axiom_tui.review.state.plan_state import Standing, seal_stamp, standing_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of, seal_stamp
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.store import Store
 
 
-def files_of(store: Store, plan: Standing) -> dict[str, File | None]:
+def files_of(store: Store, plan: PlanState) -> dict[str, File | None]:
     """What the plan would leave at each of its paths."""
     bundle = plan.require_bundle()
     files: dict[str, File | None] = dict.fromkeys(bundle.manifest.paths)
@@ -29,7 +29,7 @@ def files_of(store: Store, plan: Standing) -> dict[str, File | None]:
     return files
 
 
-def require_amendable(plan: Standing, stale: bool = False) -> None:
+def require_amendable(plan: PlanState, stale: bool = False) -> None:
     require_waiting(plan)
     if plan.inverse:
         raise AxiomError(Code.CONFLICT, "An undo is taken whole or not at all.")
@@ -40,7 +40,11 @@ def require_amendable(plan: Standing, stale: bool = False) -> None:
 
 
 def amend(
-    store: Store, plan: Standing, kind: Kind, changed: Files, dropped: frozenset[str] = frozenset()
+    store: Store,
+    plan: PlanState,
+    kind: AmendmentKind,
+    changed: Files,
+    dropped: frozenset[str] = frozenset(),
 ) -> str:
     """The digest of the plan with `changed` in place of its own files, and `dropped` left alone."""
     require_amendable(plan, stale=kind == "merged")
@@ -64,7 +68,7 @@ def amend(
     digest = compiled.bundle.manifest_digest
     with store.database.transaction(durable=True):
         earlier = _close(store, plan, digest)
-        review = open_review(store, compiled, earlier.agent, earlier.run)
+        review = open_review(store, compiled, earlier.agent, earlier.session)
         store.reviews.set_amendments(review.id, earlier, [*earlier.amendments, *steps])
         store.reviews.set_request(review.id, earlier.request)
         _hand_on(store, earlier, review)
@@ -75,7 +79,7 @@ def amend(
     return digest
 
 
-def take_back_amendment(store: Store, plan: Standing) -> str:
+def take_back_amendment(store: Store, plan: PlanState) -> str:
     """The digest of the plan as it was before the reviewer's last step. It waits again."""
     review = plan.open_review
     earlier = store.reviews.get(review.amends) if review and review.amends else None
@@ -97,8 +101,8 @@ def net_amendments(amendments: list[Amendment]) -> list[Amendment]:
     return joined
 
 
-def _close(store: Store, seen: Standing, successor: str) -> Review:
-    plan = standing_of(store, seen.digest, seen.bundle)
+def _close(store: Store, seen: PlanState, successor: str) -> Review:
+    plan = plan_state_of(store, seen.digest, seen.bundle)
     require_waiting(plan)
     require_not_being_applied(store, plan)
     review = review_for(store, plan)
@@ -111,12 +115,12 @@ def _hand_on(store: Store, ended: Review, review: Review) -> None:
     store.comments.carry_over(ended.id, review.id)
 
 
-def _compiled(store: Store, plan: Standing, files: Files, amendments: list[Amendment]) -> Compiled:
+def _compiled(store: Store, plan: PlanState, files: Files, amendments: list[Amendment]) -> Compiled:
     """The agent's profile and checks stay, since they can only add to the floor."""
     manifest = plan.require_bundle().manifest
     draft = draft_of(
         manifest.name,
-        verified_intent(store.catalogue.plan(plan.digest), manifest) or "",
+        verified_intent(store.plan_index.plan(plan.digest), manifest) or "",
         files,
         plan.tree,
         profile=manifest.profile,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model import clock
 from axiom_tui.model.clock import seconds_in
 from axiom_tui.model.decision import AUTOMATIC
@@ -16,14 +16,14 @@ from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.signals.collect import signals_of
 from axiom_tui.review.signals.files import overlap_signals
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
 
 _LONGEST_HOURS = 8
 
 
 @dataclass(frozen=True)
-class Allowance:
+class AutoApproval:
     since: str
     until: float
     """By the wall clock, which also runs while the machine sleeps."""
@@ -33,7 +33,7 @@ class Allowance:
     def seconds_left(self) -> float:
         return max(self.until - time.time(), 0)
 
-    def covers(self, plan: Standing, awaited: bool) -> bool:
+    def covers(self, plan: PlanState, awaited: bool) -> bool:
         """Older plans were not meant, unless their agent is waiting right now."""
         if plan.state != "pending" or plan.being_written or not self.seconds_left:
             return False
@@ -43,7 +43,7 @@ class Allowance:
         return meant and all(map(GlobSet(self.globs).matches, plan.tree))
 
 
-def allowance_from(text: str) -> Allowance:
+def auto_approval_from(text: str) -> AutoApproval:
     """From a time and globs, such as `15m src/** tests/**`."""
     duration, *globs = text.split() or [""]
     seconds = seconds_in(duration)
@@ -53,18 +53,18 @@ def allowance_from(text: str) -> Allowance:
         raise AxiomError(Code.USAGE, "Name the paths after the time. ** is every path.")
     globs = [f"{glob}**" if glob.endswith("/") else glob for glob in globs]
     GlobSet(globs)  # raises for a faulty one
-    return Allowance(clock.now(), time.time() + seconds, globs)
+    return AutoApproval(clock.now(), time.time() + seconds, globs)
 
 
 def approve_automatically(
-    workspace: Workspace, plan: Standing, inbox: Iterable[Standing], allowance: Allowance
+    project: Project, plan: PlanState, inbox: Iterable[PlanState], auto_approval: AutoApproval
 ) -> bool:
     """False if the plan needs a person after all."""
-    assessment, preview = assess(workspace, plan), preview_of(workspace.store, plan)
+    assessment, preview = assess(project, plan), preview_of(project.store, plan)
     signals = [*assessment.signals, *signals_of(preview), *overlap_signals(plan, inbox)]
-    if assessment.obstacle or signals or not allowance.seconds_left:
+    if assessment.blocker or signals or not auto_approval.seconds_left:
         return False
-    person, until = workspace.actor("tui").name, local_time(clock.timestamp(allowance.until))
-    reason = f"{person} allowed {' '.join(allowance.globs)} until {until}."
-    mandate = Mandate(AUTOMATIC, reason)
-    return not approve(workspace, plan.require_bundle(), plan.digest, mandate, plan.tree).error
+    person, until = project.actor("tui").name, local_time(clock.timestamp(auto_approval.until))
+    reason = f"{person} allowed {' '.join(auto_approval.globs)} until {until}."
+    context = WriteContext(AUTOMATIC, reason)
+    return not approve(project, plan.require_bundle(), plan.digest, context, plan.tree).error

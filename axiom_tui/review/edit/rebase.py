@@ -12,8 +12,8 @@ from axiom_tui.model.digests import ABSENT, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
 from axiom_tui.review.edit.amend import files_of, require_amendable
-from axiom_tui.review.preview.file_change import FileChange, Reader
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.preview.file_change import FileChange, ReadContent
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
 
 _LABELS = "today", "the plan"
@@ -21,7 +21,7 @@ _MOST_REASON_BYTES = 4000
 
 
 @dataclass
-class Refresh:
+class Rebase:
     """Nothing is sealed while a conflict is left."""
 
     files: dict[str, File | None]
@@ -64,9 +64,9 @@ class Refresh:
         ).strip()
 
 
-def refresh_of(store: Store, plan: Standing) -> Refresh:
+def rebase_of(store: Store, plan: PlanState) -> Rebase:
     require_amendable(plan, stale=True)
-    bundle, proposed, refresh = plan.require_bundle(), files_of(store, plan), Refresh({}, {}, [])
+    bundle, proposed, refresh = plan.require_bundle(), files_of(store, plan), Rebase({}, {}, [])
     review = plan.open_review
     base_versions = (store.reviews.versions(review.id, "base") if review else None) or {}
     for path in drifted_paths(bundle.manifest, plan.tree):
@@ -90,7 +90,7 @@ def _merged_bit(proposed: File | None, base: Version | None, today: Version | No
     return proposed.executable
 
 
-def _base(store: Store, plan: Standing, path: str) -> bytes | None:
+def _base(store: Store, plan: PlanState, path: str) -> bytes | None:
     image = plan.require_bundle().manifest.base[path]
     if image == ABSENT:
         return None
@@ -101,5 +101,5 @@ def _base(store: Store, plan: Standing, path: str) -> bytes | None:
     return content
 
 
-def _reader(contents: dict[str, bytes]) -> Reader:
+def _reader(contents: dict[str, bytes]) -> ReadContent:
     return lambda _, sha256: contents.get(sha256)

@@ -10,7 +10,7 @@ from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.markdown import fenced
 from axiom_tui.review.state.lifecycle import review_for
-from axiom_tui.review.state.plan_state import Standing, standing_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.store import Store
 
 _MOST_QUOTED_LINES = 40
@@ -22,18 +22,18 @@ def quote_of(side: Side, first: int, last: int) -> str:
     return "\n".join(_line(side, number) for number in numbers)
 
 
-def review_behind(store: Store, about: Standing | Entry) -> int | None:
+def review_behind(store: Store, about: PlanState | Entry) -> int | None:
     if isinstance(about, Entry):
         return about.decision.review if about.decision else None
     review = store.reviews.latest(about.digest)
     return review.id if review and not (about.waiting and review.closed_as) else None
 
 
-def save_comment(store: Store, seen: Standing, comment: Comment) -> int:
+def save_comment(store: Store, seen: PlanState, comment: Comment) -> int:
     """One without text is deleted. Gives the review."""
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
-        plan = standing_of(store, seen.digest, seen.bundle)
+        plan = plan_state_of(store, seen.digest, seen.bundle)
         if not plan.waiting:
             raise AxiomError(Code.CONFLICT, f"{plan.name} is {plan.state}, so it takes no comment.")
         review = review_for(store, plan).id

@@ -10,7 +10,7 @@ from axiom_tui.review.feedback.comments import as_markdown, comments_on
 from axiom_tui.review.preview.markdown import fenced
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.privacy.private_files import Privacy
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
 
 STUCK_AFTER = 2
@@ -25,8 +25,8 @@ _MOST_OUTPUT_LINES = 60
 _MOST_OUTPUT_CHARACTERS = 3000
 
 
-def is_stuck(store: Store, run: str | None) -> bool:
-    return run is not None and store.reviews.refusals_in_a_row(run) >= STUCK_AFTER
+def is_stuck(store: Store, session: str | None) -> bool:
+    return session is not None and store.reviews.refusals_in_a_row(session) >= STUCK_AFTER
 
 
 def count_refusal(store: Store, digest: str) -> str:
@@ -35,10 +35,10 @@ def count_refusal(store: Store, digest: str) -> str:
     if review is None:
         return ""
     store.reviews.count_refusal(review.id)
-    return RETHINK if is_stuck(store, review.run) else ""
+    return RETHINK if is_stuck(store, review.session) else ""
 
 
-def briefing_on(store: Store, plan: Standing, decision: Decision | None) -> str:
+def feedback_on(store: Store, plan: PlanState, decision: Decision | None) -> str:
     """Empty where the state says it all."""
     review, parts = plan.review, []
     # A plan can diverge with nobody's decision, and then its comments are still drafts.
@@ -57,7 +57,7 @@ def briefing_on(store: Store, plan: Standing, decision: Decision | None) -> str:
         parts += ["Their comments:", as_markdown(_safely_quoted(store, each) for each in comments)]
     if run := store.verify_runs.sent_with(review.id):
         parts.append(_run_in_words(run))
-    if plan.state == "rejected" and is_stuck(store, review.run):
+    if plan.state == "rejected" and is_stuck(store, review.session):
         parts.append(RETHINK)
     return "\n\n".join(parts)
 
@@ -78,7 +78,7 @@ def _run_in_words(run: VerifyRun) -> str:
     return f"{heading} Its output ends:\n{fenced(tail)}" if tail else heading
 
 
-def _what_landed(plan: Standing) -> str:
+def _what_landed(plan: PlanState) -> str:
     artifacts = plan.require_bundle().manifest.artifacts
     files = ", ".join(each.path if each.sha256 else f"{each.path} (deleted)" for each in artifacts)
     return (
@@ -88,7 +88,7 @@ def _what_landed(plan: Standing) -> str:
     )
 
 
-def _told(store: Store, plan: Standing, amendment: Amendment) -> str:
+def _told(store: Store, plan: PlanState, amendment: Amendment) -> str:
     kind, path, was, now, whole = amendment
     if kind == "merged":
         return f"{path} had changed meanwhile, and your edit was merged into it. Read it again."

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from axiom_tui.model.decision import Decision
-from axiom_tui.review.feedback.message import briefing_on
+from axiom_tui.review.feedback.message import feedback_on
 from axiom_tui.review.gate.handoff import take
-from axiom_tui.review.state.plan_state import Standing, State, standing_of
+from axiom_tui.review.state.plan_state import PlanState, PlanStatus, plan_state_of
 from axiom_tui.store import layout
-from axiom_tui.store.axiom.lock import live_holder
+from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.presence import Presence, Waiter
 from axiom_tui.store.store import Store
 
@@ -23,49 +23,49 @@ _MOST_STEPS_MEANWHILE = 3
 
 @dataclass(frozen=True)
 class Answer:
-    standing: Standing
+    plan: PlanState
     decision: Decision | None = None
     """The latest one in this review."""
     freeze: Decision | None = None
     """For a plan that waits: the freeze that holds it up."""
 
-    briefing: str = ""
+    feedback: str = ""
     """The reason, the comments, and what the reviewer left out or changed."""
 
     @property
-    def state(self) -> State:
-        return self.standing.state
+    def state(self) -> PlanStatus:
+        return self.plan.state
 
     @property
     def reason(self) -> str:
         return self.decision.reason if self.decision else ""
 
     def is_for_other_call(self, call_id: str) -> bool:
-        review = self.standing.review
+        review = self.plan.review
         return review is not None and review.is_taken_by_other(call_id)
 
 
-def standing_as_reshaped(store: Store, digest: str) -> Standing:
+def amended_plan_state(store: Store, digest: str) -> PlanState:
     """Of what the reviewer made of the plan, or else of the plan itself."""
-    standing = standing_of(store, digest)
+    plan = plan_state_of(store, digest)
     for _ in range(_MOST_STEPS_MEANWHILE):
-        if standing.state != "superseded" or standing.review is None:
+        if plan.state != "superseded" or plan.review is None:
             break
-        reshaped = store.reviews.made_of(standing.review)
-        standing = standing_of(store, reshaped.digest if reshaped else digest)
-    return standing
+        amended = store.reviews.made_of(plan.review)
+        plan = plan_state_of(store, amended.digest if amended else digest)
+    return plan
 
 
 def answer_for(store: Store, digest: str) -> Answer:
     """If the reviewer has reshaped the plan, the answer is about what they made of it."""
-    standing = standing_as_reshaped(store, digest)
-    if standing.waiting or standing.review is None:
-        return Answer(standing, freeze=None if standing.inverse else store.decisions.freeze())
-    reviews = (standing.review.id, None)
-    decisions = [each for each in store.decisions.about(standing.digest) if each.review in reviews]
+    plan = amended_plan_state(store, digest)
+    if plan.waiting or plan.review is None:
+        return Answer(plan, freeze=None if plan.inverse else store.decisions.freeze())
+    reviews = (plan.review.id, None)
+    decisions = [each for each in store.decisions.about(plan.digest) if each.review in reviews]
     decisions = [each for each in decisions if each.action not in ("waive", "unwaive")]
     decision = decisions[-1] if decisions else None
-    return Answer(standing, decision, briefing=briefing_on(store, standing, decision))
+    return Answer(plan, decision, feedback=feedback_on(store, plan, decision))
 
 
 def await_answer(
@@ -83,20 +83,20 @@ def await_answer(
     deadline = time.monotonic() + seconds
     with Presence(store.tree, waiter) as presence:
         while True:
-            signs, gave_up = _signs(store, waiter.digest), give_up()
+            stat_keys, gave_up = _stat_keys(store, waiter.digest), give_up()
             answer = _answer_at_rest(store, waiter)
             if answer.state == "approved" and waiter.writes:
                 # Taken before the presence ends, or the approver would think the hook gone.
-                if answer.is_for_other_call(call_id) or take(store, answer.standing, call_id):
+                if answer.is_for_other_call(call_id) or take(store, answer.plan, call_id):
                     return answer
-                answer = Answer(replace(answer.standing, state="pending"))
-            settled = answer.state != "pending" or answer.freeze
-            if settled or time.monotonic() >= deadline or gave_up:
+                answer = Answer(replace(answer.plan, state="pending"))
+            is_decided = answer.state != "pending" or answer.freeze
+            if is_decided or time.monotonic() >= deadline or gave_up:
                 return answer
             presence.renew()
             next_look = min(time.monotonic() + _FULL_LOOK_SECONDS, deadline)
             time.sleep(POLL_SECONDS)
-            while time.monotonic() < next_look and _signs(store, waiter.digest) == signs:
+            while time.monotonic() < next_look and _stat_keys(store, waiter.digest) == stat_keys:
                 if give_up():
                     break
                 time.sleep(POLL_SECONDS)
@@ -106,19 +106,19 @@ def _answer_at_rest(store: Store, waiter: Waiter) -> Answer:
     """A plan that is being written can look stale or rolled back, and is not in the history yet."""
     deadline = time.monotonic() + _TIDYING_SECONDS
     while True:
-        revision, first_holder = store.database.revision(), live_holder(store.tree)
+        revision, first_holder = store.database.revision(), lock_holder(store.tree)
         answer = answer_for(store, waiter.digest)
-        holders = [each for each in (first_holder, live_holder(store.tree)) if each]
+        holders = [each for each in (first_holder, lock_holder(store.tree)) if each]
         if answer.state == "stale":  # any plan's write may be the cause, and not be done
             busy = bool(holders) or store.database.revision() != revision
         else:
             writes = [each.fields.get("manifestDigest") for each in holders]
-            busy = answer.standing.digest in writes
+            busy = answer.plan.digest in writes
         # Whoever hands a write over holds the lock until it is taken.
         if not busy or answer.state == "approved" or time.monotonic() >= deadline:
             return answer
         time.sleep(POLL_SECONDS / 4)
 
 
-def _signs(store: Store, digest: str) -> object:
-    return store.database.revision(), store.tree.signature(layout.document(layout.JOURNALS, digest))
+def _stat_keys(store: Store, digest: str) -> object:
+    return store.database.revision(), store.tree.stat_key(layout.document(layout.JOURNALS, digest))

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from axiom_tui.engine.write.context import Mandate
-from axiom_tui.model.decision import Action, Actor, Decision
+from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.model.decision import Actor, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.verify_run import VerifyRun
-from axiom_tui.review.gate.handoff import settle_handoffs
+from axiom_tui.review.gate.handoff import reconcile_handoffs
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import carry_on, notice, review_for
-from axiom_tui.review.state.plan_state import Standing, seal_stamp, standing_of
-from axiom_tui.store.axiom.lock import live_holder
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of, seal_stamp
+from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Closure
 from axiom_tui.store.sessions import raise_flag
 from axiom_tui.store.store import Store
@@ -19,7 +19,7 @@ from axiom_tui.store.store import Store
 
 def reject(
     store: Store,
-    seen: Standing,
+    seen: PlanState,
     actor: Actor,
     reason: str,
     report: CheckReport | None = None,
@@ -28,63 +28,65 @@ def reject(
     """`run` goes to the agent with the reason."""
     if not reason.strip():
         raise AxiomError(Code.USAGE, "A rejection needs a reason, which the agent will read.")
-    return _close(store, seen, "reject", "rejected", Mandate(actor, reason, report=report), run)
+    return _close(
+        store, seen, "reject", "rejected", WriteContext(actor, reason, report=report), run
+    )
 
 
-def dismiss(store: Store, seen: Standing, actor: Actor, reason: str = "") -> Decision:
+def dismiss(store: Store, seen: PlanState, actor: Actor, reason: str = "") -> Decision:
     """Also withdraws an approval that has not been written, and acknowledges a divergence."""
     if seen.state == "diverged" and not seen.in_inbox:
         raise AxiomError(Code.CONFLICT, f"The divergence of {seen.name} has been settled already.")
     if seen.state == "approved":
-        settle_handoffs(store, seen.require_bundle().manifest.paths, "failed")
+        reconcile_handoffs(store, seen.require_bundle().manifest.paths, "failed")
     closure: Closure = "diverged" if seen.state == "diverged" else "dismissed"
-    return _close(store, seen, "dismiss", closure, Mandate(actor, reason))
+    return _close(store, seen, "dismiss", closure, WriteContext(actor, reason))
 
 
-def reopen(store: Store, seen: Standing, actor: Actor) -> Decision:
+def reopen(store: Store, seen: PlanState, actor: Actor) -> Decision:
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
-        standing = standing_of(store, seen.digest, seen.bundle)
-        ended = standing.review
-        if ended is None or standing.state not in ("rejected", "dismissed", "superseded"):
+        plan = plan_state_of(store, seen.digest, seen.bundle)
+        ended = plan.review
+        if ended is None or plan.state not in ("rejected", "dismissed", "superseded"):
             message = (
-                f"{standing.name} is {standing.state}. "
+                f"{plan.name} is {plan.state}. "
                 "Only a rejected, dismissed or superseded plan can be reopened."
             )
             raise AxiomError(Code.CONFLICT, message)
-        review = carry_on(store, ended, standing.journal)
-        return Mandate(actor, review=review.id).record(store, "reopen", seen.digest)
+        review = carry_on(store, ended, plan.journal)
+        return WriteContext(actor, review=review.id).record(store, "reopen", seen.digest)
 
 
 def _close(
     store: Store,
-    seen: Standing,
-    action: Action,
+    seen: PlanState,
+    action: DecisionAction,
     closure: Closure,
-    mandate: Mandate,
+    context: WriteContext,
     run: VerifyRun | None = None,
 ) -> Decision:
     """Needs no lock: an approval is recorded only while its review is open."""
     store.database.require_on_disk()
     notice(store, seen)
     with store.database.transaction(durable=True):
-        standing = standing_of(store, seen.digest, seen.bundle)
-        acknowledges = standing.state == closure == "diverged"
-        if standing.state != "invalid" and not acknowledges:
-            require_waiting(standing)
-        require_not_being_applied(store, standing)
-        review = review_for(store, standing)
-        decision = replace(mandate, review=review.id).record(store, action, seen.digest)
+        plan = plan_state_of(store, seen.digest, seen.bundle)
+        acknowledges = plan.state == closure == "diverged"
+        if plan.state != "invalid" and not acknowledges:
+            require_waiting(plan)
+        require_not_being_applied(store, plan)
+        review = review_for(store, plan)
+        decision = replace(context, review=review.id).record(store, action, seen.digest)
         if run:
             store.verify_runs.send_with(review.id, run)
         stamp = seal_stamp(store, seen.digest)
         store.reviews.close(review.id, closure, stamp, review.superseded_by)
-    raise_flag(store.tree, review.run)
+    raise_flag(store.tree, review.session)
     return decision
 
 
-def require_not_being_applied(store: Store, standing: Standing) -> None:
-    begun = any(each.digest == standing.digest for each in store.decisions.unsettled())
-    if begun and live_holder(store.tree):
-        message = f"{standing.name} is being applied right now. Roll it back afterwards."
+def require_not_being_applied(store: Store, plan: PlanState) -> None:
+    begun = any(each.digest == plan.digest for each in store.decisions.without_outcome())
+    if begun and lock_holder(store.tree):
+        message = f"{plan.name} is being applied right now. Roll it back afterwards."
         raise AxiomError(Code.CONFLICT, message)

@@ -7,7 +7,7 @@ from axiom_tui.diff.side import Side
 from axiom_tui.engine.write.past import find_content
 from axiom_tui.model.change import Version, image_of
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.paths import FAULT_TEXT, path_faults
+from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors
 from axiom_tui.model.wording import count
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.writes import PastWrite, past_write, writes_among
@@ -15,8 +15,8 @@ from axiom_tui.store.store import Store
 
 
 def author_of_todays(store: Store, history: list[Entry], path: str, number: int) -> Entry | None:
-    if faults := path_faults(path):
-        raise AxiomError(faults[0], f"The path {path} {FAULT_TEXT[faults[0]]}.", path)
+    if errors := path_errors(path):
+        raise AxiomError(errors[0], f"The path {path} {PATH_ERROR_TEXT[errors[0]]}.", path)
     content = store.tree.read(path)
     if content is None:
         message = f"There is no file {path}. Give its path from the project's root."
@@ -64,7 +64,7 @@ def author_of(
 def _versions(
     store: Store, history: list[Entry], path: str
 ) -> Iterator[tuple[PastWrite, Version | None, Version | None]]:
-    paths = store.catalogue.paths()
+    paths = store.plan_index.paths()
     for entry in writes_among(history):
         if path in paths.get(entry.digest or "", "").split("\n"):
             past = past_write(store, entry)

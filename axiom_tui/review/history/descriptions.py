@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from axiom_tui.model.change import Amendment, Kind
+from axiom_tui.model.change import Amendment, AmendmentKind
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.report import Finding, Signal
 from axiom_tui.model.wording import some
@@ -77,7 +77,7 @@ def story_of(entry: Entry) -> list[str]:
 
 
 def amendments_in_words(amendments: list[Amendment]) -> list[str]:
-    def files(kind: Kind, whole: bool | None = None) -> str:
+    def files(kind: AmendmentKind, whole: bool | None = None) -> str:
         dropped = {each.path for each in amendments if each.whole}
         paths = (each.path for each in amendments if each.kind == kind)
         return some([path for path in dict.fromkeys(paths) if whole in (None, path in dropped)])
@@ -98,9 +98,9 @@ def warning_of(entry: Entry) -> str | None:
         )
     if entry.decision and entry.decision.action == "diverge":
         return "Nobody approved this: it is what the agent's tool wrote by itself."
-    if entry.fault:
+    if entry.error:
         return (
-            f"The chain is broken: {entry.fault}. Restore the file; until then it is not extended."
+            f"The chain is broken: {entry.error}. Restore the file; until then it is not extended."
         )
     if entry.event == "failed":
         return "The apply failed, and so did undoing it."

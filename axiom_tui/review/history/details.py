@@ -7,34 +7,34 @@ from axiom_tui.model.change import Amendment
 from axiom_tui.model.report import CheckReport
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.preview import Preview, preview_changes, preview_unwritten
-from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store.db.decisions import Details
 from axiom_tui.store.store import Store
 
 
-class Account(NamedTuple):
+class EntryDetails(NamedTuple):
     preview: Preview
     report: CheckReport | None
     amendments: list[Amendment]
 
 
-def account_of(store: Store, entry: Entry) -> Account:
+def details_of(store: Store, entry: Entry) -> EntryDetails:
     if entry.digest is None:
-        return Account(Preview("", entry.name), None, [])
+        return EntryDetails(Preview("", entry.name), None, [])
     details = store.decisions.details(entry.decision) if entry.decision else Details()
-    standing = standing_of(store, entry.digest)
+    plan = plan_state_of(store, entry.digest)
     review = entry.decision and entry.decision.review and store.reviews.get(entry.decision.review)
     amendments = review.amendments if review else []
-    bundle = standing.bundle
+    bundle = plan.bundle
     if bundle is None:
-        return Account(Preview(entry.digest, entry.name), details.report, amendments)
+        return EntryDetails(Preview(entry.digest, entry.name), details.report, amendments)
     if details.write:
         preview = preview_changes(store, bundle, details.write.changes)
     elif entry.decision:
         preview = preview_unwritten(store, bundle)
     else:
-        changes = write_of(store, bundle, standing.journal).changes
+        changes = write_of(store, bundle, plan.journal).changes
         if entry.event == "rolled-back":
             changes = [change.reversed() for change in changes]
         preview = preview_changes(store, bundle, changes)
-    return Account(preview, details.report, amendments)
+    return EntryDetails(preview, details.report, amendments)

@@ -64,7 +64,7 @@ class Entry(NamedTuple):
     decision: Decision | None = None
     overrides: Decision | None = None
     """A rejection that another program ignored."""
-    fault: str | None = None
+    error: str | None = None
     intent: str | None = None
     root: Path = Path()
     agent: str | None = None
@@ -89,7 +89,7 @@ class Entry(NamedTuple):
         return f"{self.root} journal {self.digest}"
 
     @property
-    def is_mark(self) -> bool:
+    def is_derived(self) -> bool:
         """Whether this line only says what an undo, which has a line of its own, did to a plan."""
         return bool(self.digest and self.decision and self.decision.digest != self.digest)
 
@@ -110,13 +110,13 @@ class Entry(NamedTuple):
             "files": self.files,
             "decision": self.decision and self.decision.to_wire(),
             "appliedDespite": self.overrides and self.overrides.to_wire(),
-            "fault": self.fault,
+            "fault": self.error,
         }
 
 
 def history(store: Store) -> list[Entry]:
-    """Newest first. A plan that `catalogue_all` has not reached is named by its digest."""
-    chain, names = store.chain.read(), store.catalogue.names()
+    """Newest first. A plan that `index_all` has not reached is named by its digest."""
+    chain, names = store.chain.read(), store.plan_index.names()
     decisions = store.decisions.all()
     writes = {each.at: each for each in decisions if each.writes}
     chained = list(_chained(chain, writes))
@@ -129,7 +129,7 @@ def history(store: Store) -> list[Entry]:
     others += _unchained(store, chained + others)
     others.sort(key=attrgetter("at"))
     entries = _with_overrides(list(heapq.merge(chained, others, key=attrgetter("at"))))
-    intents, agents = store.catalogue.intents(), store.reviews.agents()
+    intents, agents = store.plan_index.intents(), store.reviews.agents()
     newest_first: list[Entry] = []
     last_word: dict[str, Event] = {}
     for entry in reversed(entries):
@@ -145,20 +145,20 @@ def history(store: Store) -> list[Entry]:
                 taken_back=entry.event == "applied" and last_word[digest] != "applied",
             )
         )
-        if entry.event == "applied" and not entry.is_mark:  # what is older is another occurrence
+        if entry.event == "applied" and not entry.is_derived:  # what is older is another occurrence
             del last_word[digest]
     return newest_first
 
 
 def whole_history(store: Store) -> list[Entry]:
-    for _ in catalogue_all(store, skipped=set()):
+    for _ in index_all(store, skipped=set()):
         pass
     return history(store)
 
 
-def without_marks(entries: list[Entry]) -> list[Entry]:
+def without_derived(entries: list[Entry]) -> list[Entry]:
     """One entry for each thing that was done."""
-    return [entry for entry in entries if not entry.is_mark]
+    return [entry for entry in entries if not entry.is_derived]
 
 
 def unread_among(store: Store, entries: list[Entry]) -> frozenset[str]:
@@ -168,16 +168,16 @@ def unread_among(store: Store, entries: list[Entry]) -> frozenset[str]:
         for entry in entries
         if entry.event == "applied" and entry.decision and entry.decision.actor == AUTOMATIC
     }
-    read = store.marks.viewed_among(automatic) if automatic else set()
+    read = store.viewed.viewed_among(automatic) if automatic else set()
     return frozenset(key for mark, key in automatic.items() if mark not in read)
 
 
-def catalogue_all(store: Store, skipped: set[str]) -> Iterator[None]:
+def index_all(store: Store, skipped: set[str]) -> Iterator[None]:
     """Index the manifests that are not indexed yet, latest applies first, in short steps.
 
     Those that cannot be read are added to `skipped`, and not tried again.
     """
-    unknown = store.bundles.listing().keys() - store.catalogue.names().keys() - skipped
+    unknown = store.bundles.listing().keys() - store.plan_index.names().keys() - skipped
     if not unknown:
         return
     order = {e.manifest_digest: e.seq for e in store.chain.read().entries if e}
@@ -186,21 +186,21 @@ def catalogue_all(store: Store, skipped: set[str]) -> Iterator[None]:
         step = digests[start : start + _BUNDLES_A_STEP]
         found = {digest: store.bundles.find(digest) for digest in step}
         skipped.update(digest for digest, bundle in found.items() if bundle is None)
-        store.catalogue.add(bundle for bundle in found.values() if bundle)
+        store.plan_index.add(bundle for bundle in found.values() if bundle)
         yield
 
 
 def _chained(chain: ChainView, decisions: dict[str, Decision]) -> Iterator[Entry]:
     at = ""
     for seq, line in enumerate(chain.entries, start=1):
-        fault = str(chain.fault) if chain.fault and chain.fault.seq == seq else None
+        error = str(chain.error) if chain.error and chain.error.seq == seq else None
         if line is None:
-            fault = fault or f"line {seq} of the chain is not a valid entry"
-            yield Entry("corrupt", at, None, f"line {seq}", seq, fault=fault)
+            error = error or f"line {seq} of the chain is not a valid entry"
+            yield Entry("corrupt", at, None, f"line {seq}", seq, error=error)
             continue
         at, digest = line.at, line.manifest_digest
         decision = decisions.get(at)
-        yield Entry(_event(line, decision), at, digest, "", seq, line.files, decision, None, fault)
+        yield Entry(_event(line, decision), at, digest, "", seq, line.files, decision, None, error)
 
 
 def _event(line: ChainEntry, decision: Decision | None) -> Event:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.history.blame import author_of_todays
-from axiom_tui.review.history.details import account_of
+from axiom_tui.review.history.details import details_of
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.query import Moment, Query
 from axiom_tui.review.preview.preview import Preview
@@ -18,13 +18,13 @@ OUTSIDE = "AXIOM, outside review"
 _GLOB_SIGNS = set("*?[{")
 
 
-class Sieve:
+class HistorySearch:
     """For one reading of the history. What every query needs is prepared once."""
 
     def __init__(self, store: Store, history: list[Entry]) -> None:
         self._store = store
         self.history = history
-        self._paths = store.catalogue.paths()
+        self._paths = store.plan_index.paths()
         self._comments = store.comments.sent()
         self._notes = _notes_by_review(store)
         self._texts = [self._text_of(entry) for entry in history]
@@ -40,9 +40,9 @@ class Sieve:
             yield len(entries)
             digest, entry = entries.popitem()
             with suppress(AxiomError, OSError):  # its other words still find it
-                store.changed_lines.add(digest, _changed_lines(account_of(store, entry).preview))
+                store.changed_lines.add(digest, _changed_lines(details_of(store, entry).preview))
 
-    def sift(self, query: Query, unread: Container[str] = ()) -> list[Entry]:
+    def find(self, query: Query, unread: Container[str] = ()) -> list[Entry]:
         found = list(zip(self.history, self._texts, strict=True))
         for word in query.words:
             if word == "unread":

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from axiom_tui.engine.write.past import bundle_behind, write_of
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.decision import Mark, Write
+from axiom_tui.model.decision import ChangeSet, JournalPhase
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.history.log import Entry
 from axiom_tui.store.store import Store
@@ -13,48 +13,48 @@ from axiom_tui.store.store import Store
 class PastWrite(NamedTuple):
     entry: Entry
     bundle: Bundle
-    write: Write
+    write: ChangeSet
 
 
-class Rewind(NamedTuple):
+class UndoRange(NamedTuple):
     writes: list[PastWrite]
     """Newest first."""
-    marks: dict[str, Mark]
+    phases: dict[str, JournalPhase]
     overtaken: str = ""
     """If the oldest write is no longer the one that its plan's journal describes: by what."""
 
 
-def rewind_one(store: Store, history: list[Entry], entry: Entry) -> Rewind:
+def range_of_one(store: Store, history: list[Entry], entry: Entry) -> UndoRange:
     """Taking back a rollback is a redo."""
     if entry.event not in ("applied", "rolled-back"):
         message = "This entry changed no file. Only an apply or a rollback can be taken back."
         raise AxiomError(Code.CONFLICT, message)
-    if entry.is_mark and entry.event == "rolled-back":
+    if entry.is_derived and entry.event == "rolled-back":
         entry = _carrier(history, entry)
     latest = _latest_write(history, entry)
-    if latest.is_mark and latest.event == entry.state == "applied":  # a redo has put it back
+    if latest.is_derived and latest.event == entry.state == "applied":  # a redo has put it back
         entry = latest
     if entry.event == "rolled-back" and entry not in _real_writes(history):
         raise AxiomError(Code.NOT_FOUND, f"{entry.name} never landed, so there is nothing to redo.")
     past, now = past_write(store, entry), _phases(history)
-    mark: Mark = "rolled-back" if entry.event == "applied" else "committed"
-    marks = {past.bundle.manifest_digest: mark} | past.write.marks_reversed
-    due = {digest: mark for digest, mark in marks.items() if mark != now.get(digest)}
-    return Rewind([past], due, _overtaken(history, entry))
+    phase: JournalPhase = "rolled-back" if entry.event == "applied" else "committed"
+    phases = {past.bundle.manifest_digest: phase} | past.write.phases_reversed
+    due = {digest: phase for digest, phase in phases.items() if phase != now.get(digest)}
+    return UndoRange([past], due, _overtaken(history, entry))
 
 
-def rewind_since(store: Store, history: list[Entry], entry: Entry) -> Rewind:
+def range_since(store: Store, history: list[Entry], entry: Entry) -> UndoRange:
     """That entry and all after it."""
-    first = _carrier(history, entry) if entry.is_mark else entry
+    first = _carrier(history, entry) if entry.is_derived else entry
     start = next(index for index, each in enumerate(history) if each.key == first.key)
     since, before = history[: start + 1], history[start + 1 :]
     then, now = _phases(before), _phases(since)
-    marks = {digest: then.get(digest, "rolled-back") for digest in now}
+    phases = {digest: then.get(digest, "rolled-back") for digest in now}
     keys = {each.key for each in since}
     real = [each for each in writes_among(history) if each.key in keys]
-    return Rewind(
+    return UndoRange(
         [past_write(store, each) for each in real],
-        {digest: mark for digest, mark in marks.items() if mark != now[digest]},
+        {digest: phase for digest, phase in phases.items() if phase != now[digest]},
         _overtaken(history, real[-1]) if len(real) == 1 else "",
     )
 
@@ -63,18 +63,18 @@ def past_write(store: Store, entry: Entry) -> PastWrite:
     digest = entry.digest or ""
     journal = store.journals.load(digest)
     bundle = bundle_behind(store, journal) if journal else store.bundles.load(digest)
-    decision = None if entry.is_mark else entry.decision
+    decision = None if entry.is_derived else entry.decision
     write = store.decisions.details(decision).write if decision else None
     if write is None:
         write = write_of(store, bundle, journal)
         if entry.event == "rolled-back":
-            write = Write([change.reversed() for change in write.changes])
+            write = ChangeSet([change.reversed() for change in write.changes])
     return PastWrite(entry, bundle, write)
 
 
 def writes_among(history: list[Entry]) -> list[Entry]:
     """The entries that changed the tree, newest first."""
-    return [entry for entry in _real_writes(history) if not entry.is_mark]
+    return [entry for entry in _real_writes(history) if not entry.is_derived]
 
 
 def _overtaken(history: list[Entry], entry: Entry) -> str:
@@ -89,9 +89,9 @@ def _latest_write(history: list[Entry], entry: Entry) -> Entry:
     return next(each for each in history if each.digest == entry.digest and each.wrote)
 
 
-def _carrier(history: list[Entry], mark: Entry) -> Entry:
+def _carrier(history: list[Entry], phase: Entry) -> Entry:
     """The undo that left this line."""
-    return next((each for each in history if each.at == mark.at and not each.is_mark), mark)
+    return next((each for each in history if each.at == phase.at and not each.is_derived), phase)
 
 
 def _real_writes(history: list[Entry]) -> list[Entry]:
@@ -108,7 +108,7 @@ def _real_writes(history: list[Entry]) -> list[Entry]:
     return real[::-1]
 
 
-def _phases(entries: list[Entry]) -> dict[str, Mark]:
+def _phases(entries: list[Entry]) -> dict[str, JournalPhase]:
     return {
         entry.digest: "committed" if entry.event == "applied" else "rolled-back"
         for entry in reversed(entries)

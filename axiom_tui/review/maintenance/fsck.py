@@ -8,35 +8,35 @@ from axiom_tui.engine.write.past import bundle_behind
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.review.history.log import Entry, whole_history
 from axiom_tui.review.state.inbox import Inbox
-from axiom_tui.review.state.plan_state import Standing, State
+from axiom_tui.review.state.plan_state import PlanState, PlanStatus
 from axiom_tui.store import copies, layout
 from axiom_tui.store.axiom.chain import ChainView
 from axiom_tui.store.axiom.intents import live_intents
-from axiom_tui.store.axiom.leases import Holder
-from axiom_tui.store.axiom.lock import live_holder, live_tickets
+from axiom_tui.store.axiom.leases import Lease
+from axiom_tui.store.axiom.lock import live_tickets, lock_holder
 from axiom_tui.store.store import Store
 
 
 @dataclass(frozen=True)
-class Status:
-    lock: Holder | None
-    queue: list[Holder]
-    intents: list[Holder]
-    inbox: list[Standing]
+class StoreStatus:
+    lock: Lease | None
+    queue: list[Lease]
+    intents: list[Lease]
+    inbox: list[PlanState]
     chain: ChainView
 
-    def plans(self, *states: State) -> list[Standing]:
+    def plans(self, *states: PlanStatus) -> list[PlanState]:
         return [each for each in self.inbox if each.state in states]
 
 
-def status_of(store: Store) -> Status:
+def status_of(store: Store) -> StoreStatus:
     inbox = Inbox(store, patience=0)
-    standings = inbox.scan()
+    plans = inbox.scan()
     if any(list(inbox.search_the_past())):
-        standings = inbox.scan()
+        plans = inbox.scan()
     tree = store.tree
-    return Status(
-        live_holder(tree), live_tickets(tree), live_intents(tree), standings, store.chain.read()
+    return StoreStatus(
+        lock_holder(tree), live_tickets(tree), live_intents(tree), plans, store.chain.read()
     )
 
 
@@ -52,7 +52,7 @@ class Damage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verification:
+class StoreReport:
     chain: ChainView
     counts: dict[str, int]
     damage: list[Damage]
@@ -72,15 +72,15 @@ class Verification:
         }
 
 
-def verify(store: Store) -> Verification:
+def verify(store: Store) -> StoreReport:
     """Read every bundle, journal, decision and copy, and follow both chains."""
     chain, entries = store.chain.read(), whole_history(store)
     of_plans = {entry.digest: entry for entry in entries}
-    of_decisions = {e.decision.seq: e for e in entries if e.decision and not e.is_mark}
+    of_decisions = {e.decision.seq: e for e in entries if e.decision and not e.is_derived}
     damage = [
-        Damage(layout.CHAIN, f"The chain is broken: {chain.fault}.", entry)
+        Damage(layout.CHAIN, f"The chain is broken: {chain.error}.", entry)
         for entry in entries
-        if chain.fault and entry.seq == chain.fault.seq
+        if chain.error and entry.seq == chain.error.seq
     ]
     damage += _bad_documents(store, of_plans)
     damage += _bad_decisions(store, chain, of_decisions)
@@ -91,7 +91,7 @@ def verify(store: Store) -> Verification:
         "decisions": len(store.decisions.all()),
         "copies": len(store.copies.hashes()),
     }
-    return Verification(chain, counts, damage)
+    return StoreReport(chain, counts, damage)
 
 
 def _bad_documents(store: Store, entries: dict[str | None, Entry]) -> Iterator[Damage]:
@@ -117,7 +117,7 @@ def _bad_decisions(store: Store, chain: ChainView, entries: dict[int, Entry]) ->
     lines = {(line.manifest_digest, line.at) for line in chain.entries if line}
     for decision in store.decisions.all():
         unchained = decision.outcome == "done" and (decision.digest, decision.at) not in lines
-        if unchained and not chain.fault:
+        if unchained and not chain.error:
             message = f"The write of decision {decision.seq} has no line."
             yield Damage(layout.CHAIN, message, entries.get(decision.seq))
 

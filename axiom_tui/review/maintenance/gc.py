@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from axiom_tui.engine.write.context import Mandate
-from axiom_tui.engine.write.recovery import require_settled
+from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.engine.write.recovery import require_recovered
 from axiom_tui.model import clock
 from axiom_tui.model.decision import NO_PLAN
 from axiom_tui.model.errors import AxiomError, Code
@@ -16,13 +16,13 @@ from axiom_tui.review.state.lifecycle import writing
 from axiom_tui.store.store import Store
 
 
-class Limits(NamedTuple):
+class GcLimits(NamedTuple):
     oldest: float | None
     """Copies last used before this time go."""
     most_bytes: int | None
 
 
-class Pruning(NamedTuple):
+class GcPlan(NamedTuple):
     hashes: list[str]
     freed_bytes: int
     kept_bytes: int
@@ -38,11 +38,11 @@ class Pruning(NamedTuple):
         }
 
 
-def limits_from(seconds: float | None, most_bytes: int | None) -> Limits:
-    return Limits(None if seconds is None else time.time() - seconds, most_bytes)
+def limits_from(seconds: float | None, most_bytes: int | None) -> GcLimits:
+    return GcLimits(None if seconds is None else time.time() - seconds, most_bytes)
 
 
-def plan_pruning(store: Store, limits: Limits) -> Pruning:
+def plan_pruning(store: Store, limits: GcLimits) -> GcPlan:
     """The copies used longest ago go first. Those of plans in the inbox stay."""
     writes = _readable_writes(store)
     sizes, used = {}, {}
@@ -64,19 +64,19 @@ def plan_pruning(store: Store, limits: Limits) -> Pruning:
         for past in writes
         if any(each.before and each.before.sha256 in gone for each in past.write.changes)
     ]
-    return Pruning(doomed, total - kept, kept, lost)
+    return GcPlan(doomed, total - kept, kept, lost)
 
 
-def prune(store: Store, limits: Limits, shown: Pruning, mandate: Mandate) -> None:
-    with writing(store, "gc", mandate):
-        mandate.progress("Checking", 0, 1)
-        require_settled(store)
+def prune(store: Store, limits: GcLimits, shown: GcPlan, context: WriteContext) -> None:
+    with writing(store, "gc", context):
+        context.progress("Checking", 0, 1)
+        require_recovered(store)
         if plan_pruning(store, limits) != shown:
             raise AxiomError(Code.CONFLICT, "The history changed meanwhile. Run `gc` again.")
         what = f"{count(len(shown.hashes), 'file version')}, {count(shown.freed_bytes, 'byte')}."
-        reason = f"{what} {mandate.reason}".strip()
+        reason = f"{what} {context.reason}".strip()
         with store.database.transaction(durable=True):
-            Mandate(mandate.actor, reason).record(store, "prune", NO_PLAN)
+            WriteContext(context.actor, reason).record(store, "prune", NO_PLAN)
             store.pruned.add(shown.hashes)
         for sha256 in shown.hashes:
             store.copies.remove(sha256)

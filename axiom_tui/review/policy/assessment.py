@@ -12,28 +12,28 @@ from axiom_tui.model.wording import some
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.policy.waivers import check, named
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
 _VERDICTS = ("approve", "reject", "reopen", "rollback")
 
 
-def assess(workspace: Workspace, standing: Standing) -> Assessment:
+def assess(project: Project, plan: PlanState) -> Assessment:
     """Run the checks afresh and try all that an apply would. Writes nothing."""
-    store, bundle = workspace.store, standing.bundle
+    store, bundle = project.store, plan.bundle
     report, signals = None, []
     try:
-        if bundle and standing.waiting and not (standing.being_written or standing.inverse):
+        if bundle and plan.waiting and not (plan.being_written or plan.inverse):
             # None also stands for a link or a folder, which the checks must find for themselves.
-            files: Versions = {path: each for path, each in standing.tree.items() if each}
-            report = check(workspace, bundle, tree=files)
-            signals = _weaker_profile(workspace, bundle) + _refused_before(store, standing)
-        require_waiting(standing)
+            files: Versions = {path: each for path, each in plan.tree.items() if each}
+            report = check(project, bundle, tree=files)
+            signals = _weaker_profile(project, bundle) + _refused_before(store, plan)
+        require_waiting(plan)
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
-        require_not_frozen(store, standing.inverse)
-        prepare(store, standing.require_bundle(), standing.tree)
+        require_not_frozen(store, plan.inverse)
+        prepare(store, plan.require_bundle(), plan.tree)
         require_pass(report)
         store.database.require_writable()
     except (AxiomError, OSError) as error:
@@ -41,14 +41,14 @@ def assess(workspace: Workspace, standing: Standing) -> Assessment:
     return Assessment(report, None, signals)
 
 
-def require_waiting(standing: Standing) -> None:
-    name, state = standing.name, standing.state
+def require_waiting(plan: PlanState) -> None:
+    name, state = plan.name, plan.state
     if state == "interrupted":
-        raise needs_recovery([standing.digest])
-    if standing.being_written:
+        raise needs_recovery([plan.digest])
+    if plan.being_written:
         raise AxiomError(Code.LOCKED, f"{name} is being written right now. Wait for it.")
     if state == "invalid":
-        raise standing.invalidity()
+        raise plan.invalidity()
     if state == "approved":
         message = f"{name} is approved, and the agent's tool has yet to write it. "
         message += "The agent may be asking again in its own window."
@@ -62,8 +62,8 @@ def require_waiting(standing: Standing) -> None:
     if state in ("applied", "rolled-back"):
         message = f"{name} is already {state}. To review it anew, seal it again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
-    if not standing.waiting:
-        reopen = f"axiom-tui reopen {short(standing.digest)}"
+    if not plan.waiting:
+        reopen = f"axiom-tui reopen {short(plan.digest)}"
         message = f"{name} was {state}. To review it anew, run `{reopen}`."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
 
@@ -82,8 +82,8 @@ def require_pass(report: CheckReport | None) -> None:
     raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
 
 
-def _weaker_profile(workspace: Workspace, bundle: Bundle) -> list[Signal]:
-    dropped = checks_dropped_by(bundle.manifest, workspace.store, workspace.profile)
+def _weaker_profile(project: Project, bundle: Bundle) -> list[Signal]:
+    dropped = checks_dropped_by(bundle.manifest, project.store, project.profile)
     if not dropped:
         return []
     message = (
@@ -93,7 +93,7 @@ def _weaker_profile(workspace: Workspace, bundle: Bundle) -> list[Signal]:
     return [Signal("weaker-profile", message)]
 
 
-def _refused_before(store: Store, plan: Standing) -> list[Signal]:
+def _refused_before(store: Store, plan: PlanState) -> list[Signal]:
     verdicts = [each for each in store.decisions.about(plan.digest) if each.action in _VERDICTS]
     last = verdicts[-1] if verdicts else None
     if last is None or last.action not in ("reject", "rollback") or last.actor.via == "auto":

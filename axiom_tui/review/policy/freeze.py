@@ -1,39 +1,39 @@
 """The freeze: our gate applies nothing until a person lifts it. Taking back still works."""
 
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.decision import NO_PLAN, Actor, Decision, Inverse
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.state.lifecycle import writing
 from axiom_tui.store.store import Store
 
 
-def freeze(store: Store, mandate: Mandate) -> Decision:
+def freeze(store: Store, context: WriteContext) -> Decision:
     """When this returns, an apply that was under way has ended, and no other will begin."""
-    if not mandate.reason.strip():
+    if not context.reason.strip():
         raise AxiomError(Code.USAGE, "A freeze needs a reason, which agents will read.")
     store.database.require_on_disk()
-    decision = mandate.record(store, "freeze", NO_PLAN)  # first: it must not queue behind applies
+    decision = context.record(store, "freeze", NO_PLAN)  # first: it must not queue behind applies
     try:
-        with writing(store, "freeze", mandate):
+        with writing(store, "freeze", context):
             return decision
     except AxiomError as error:
         message = f"The gate is frozen, but a write that began before may still land. {error}"
         raise AxiomError(error.code, message) from error
 
 
-def thaw(store: Store, actor: Actor, reason: str = "") -> Decision:
+def lift_freeze(store: Store, actor: Actor, reason: str = "") -> Decision:
     if not actor.is_person:
         message = "Only a person can lift a freeze, and no script. Ask your user."
         raise AxiomError(Code.LOCKED, message, reason="frozen")
     with store.database.transaction(durable=True):
         if store.decisions.freeze() is None:
             raise AxiomError(Code.CONFLICT, "The gate is not frozen.")
-        return Mandate(actor, reason).record(store, "thaw", NO_PLAN)
+        return WriteContext(actor, reason).record(store, "thaw", NO_PLAN)
 
 
 def require_not_frozen(store: Store, inverse: Inverse | None = None) -> None:
     """An undo passes, unless it puts a plan back."""
-    only_takes_back = inverse and set(inverse.marks.values()) == {"rolled-back"}
+    only_takes_back = inverse and set(inverse.phases.values()) == {"rolled-back"}
     if not only_takes_back and (decision := store.decisions.freeze()):
         raise frozen_by(decision)
 

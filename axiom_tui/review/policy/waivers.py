@@ -4,27 +4,27 @@ from collections.abc import Mapping
 
 from axiom_tui.engine.checks.findings import why_not_waivable, with_waivers
 from axiom_tui.engine.checks.runner import run_checks
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport, Finding, Waiver
 from axiom_tui.review.state.lifecycle import review_for
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
 
 def check(
-    workspace: Workspace,
+    project: Project,
     bundle: Bundle,
     contents: Mapping[str, bytes] | None = None,
     tree: Versions | None = None,
 ) -> CheckReport:
     """Run the checks afresh, under the waivers in force. Writes nothing."""
-    store = workspace.store
-    report = run_checks(bundle, store, workspace.profile, contents=contents, tree=tree)
+    store = project.store
+    report = run_checks(bundle, store, project.profile, contents=contents, tree=tree)
     if report.verdict == "pass":
         return report
     review = store.reviews.latest(bundle.manifest_digest)
@@ -32,31 +32,31 @@ def check(
 
 
 def waive(
-    store: Store, plan: Standing, finding: Finding, actor: Actor, reason: str, standing: bool
+    store: Store, plan: PlanState, finding: Finding, actor: Actor, reason: str, permanent: bool
 ) -> None:
-    """A `standing` waiver also covers this path, rule and match in every later plan."""
+    """A `permanent` waiver also covers this path, rule and match in every later plan."""
     if actor.via != "tui":
         raise AxiomError(Code.POLICY_FLOOR, "Only a person can waive a finding, in the app.")
-    if objection := why_not_waivable(finding):
-        raise AxiomError(Code.POLICY_FLOOR, objection)
+    if blocker := why_not_waivable(finding):
+        raise AxiomError(Code.POLICY_FLOOR, blocker)
     if not reason.strip():
         raise AxiomError(Code.USAGE, "A waiver needs a reason.")
-    if standing and finding.path is None:
+    if permanent and finding.path is None:
         raise AxiomError(Code.USAGE, "Only a finding about one file can be waived for good.")
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
         review = review_for(store, plan).id
-        scope = "from now on" if standing else "for this plan"
-        mandate = Mandate(actor, f"{named(finding)}, {scope}: {reason}", review)
-        decision = mandate.record(store, "waive", plan.digest)
+        scope = "from now on" if permanent else "for this plan"
+        context = WriteContext(actor, f"{named(finding)}, {scope}: {reason}", review)
+        decision = context.record(store, "waive", plan.digest)
         subject = finding.id, finding.path, finding.match
-        only_in = None if standing else review
+        only_in = None if permanent else review
         store.waivers.add(Waiver(decision.seq, only_in, *subject, actor.name, reason))
 
 
-def end_waiver(store: Store, plan: Standing, finding: Finding, actor: Actor) -> None:
+def end_waiver(store: Store, plan: PlanState, finding: Finding, actor: Actor) -> None:
     with store.database.transaction(durable=True):
-        Mandate(actor, named(finding)).record(store, "unwaive", plan.digest)
+        WriteContext(actor, named(finding)).record(store, "unwaive", plan.digest)
         store.waivers.remove((finding.waiver or {})["decision"])
 
 

@@ -9,7 +9,7 @@ from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.model.change import Version
 from axiom_tui.model.digests import fingerprint
 
-Reader = Callable[[str, str], bytes | None]
+ReadContent = Callable[[str, str], bytes | None]
 """From a path and a hash to the bytes with that hash, if they can be found."""
 
 Role = Literal["change", "drift"]
@@ -21,7 +21,7 @@ class FileChange:
     path: str
     before: Version | None
     after: Version | None
-    read: Reader = field(repr=False)
+    read: ReadContent = field(repr=False)
     role: Role = "change"
     remark: str = ""
     renamed_from: str | None = None

@@ -7,7 +7,7 @@ from axiom_tui.engine.write.prepare import version_after
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.state.plan_state import Standing, tree_of
+from axiom_tui.review.state.plan_state import PlanState, tree_of
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 
@@ -20,7 +20,7 @@ class Revision(NamedTuple):
     """From what the earlier plan would have left to what this one would. Never written as such."""
 
 
-def earlier_version(store: Store, plan: Standing) -> tuple[Review, Bundle] | None:
+def earlier_version(store: Store, plan: PlanState) -> tuple[Review, Bundle] | None:
     """The plan that this one revises."""
     review = plan.open_review
     if plan.state != "pending" or review is None or review.origin or review.undo:
@@ -30,7 +30,7 @@ def earlier_version(store: Store, plan: Standing) -> tuple[Review, Bundle] | Non
     return (earlier, bundle) if earlier and bundle else None
 
 
-def revision_of(store: Store, plan: Standing) -> Revision | None:
+def revision_of(store: Store, plan: PlanState) -> Revision | None:
     revised = earlier_version(store, plan)
     if revised is None:
         return None
@@ -51,19 +51,21 @@ def revision_of(store: Store, plan: Standing) -> Revision | None:
     return Revision(earlier, files)
 
 
-def _last_seen(store: Store, plan: Standing, review: Review) -> Review | None:
+def _last_seen(store: Store, plan: PlanState, review: Review) -> Review | None:
     """Of a plan that the reviewer reshaped, only their last step counts."""
     candidates = store.reviews.seen_or_applied(review.agent or "", review.id, _MOST_EARLIER_PLANS)
     for seen in candidates:
         sent = store.reviews.get(seen.origin or seen.id)
-        summary = sent and store.catalogue.summary(sent.digest)
+        summary = sent and store.plan_index.summary(sent.digest)
         if summary is None or plan.tree.keys().isdisjoint(summary.paths):
             continue
         earlier = store.reviews.made_of(seen) or seen
         if earlier.closed_as == "written" or earlier.undo:
             return None
         was_taken_back = earlier.closed_as == "superseded" and sent and sent.digest == plan.digest
-        same_work = (review.run and earlier.run == review.run) or summary.name == plan.name
+        same_work = (
+            review.session and earlier.session == review.session
+        ) or summary.name == plan.name
         if same_work and not was_taken_back:
             return earlier
     return None

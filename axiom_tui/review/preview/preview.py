@@ -13,8 +13,8 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, Version, Versions, image_of
 from axiom_tui.model.decision import Inverse
 from axiom_tui.model.digests import ABSENT
-from axiom_tui.review.preview.file_change import FileChange, Reader
-from axiom_tui.review.state.plan_state import Standing, tree_of
+from axiom_tui.review.preview.file_change import FileChange, ReadContent
+from axiom_tui.review.state.plan_state import PlanState, tree_of
 from axiom_tui.store.store import Store
 
 if TYPE_CHECKING:
@@ -57,17 +57,17 @@ class Preview:
         return sum(diff.added for diff in diffs), sum(diff.removed for diff in diffs)
 
 
-def preview_of(store: Store, standing: Standing) -> Preview:
+def preview_of(store: Store, plan: PlanState) -> Preview:
     """A plan against the tree, or against its base once the tree has moved."""
-    bundle = standing.bundle
+    bundle = plan.bundle
     if bundle is None:
-        return Preview(standing.digest, standing.name)
-    if standing.state in ("applied", "rolled-back", "interrupted") or standing.being_written:
-        return preview_changes(store, bundle, write_of(store, bundle, standing.journal).changes)
-    if standing.waiting:
-        return _preview_plan(store, bundle, standing.tree, True, standing.inverse)
-    if standing.state in ("approved", "diverged"):
-        return _preview_handed(store, standing, bundle)
+        return Preview(plan.digest, plan.name)
+    if plan.state in ("applied", "rolled-back", "interrupted") or plan.being_written:
+        return preview_changes(store, bundle, write_of(store, bundle, plan.journal).changes)
+    if plan.waiting:
+        return _preview_plan(store, bundle, plan.tree, True, plan.inverse)
+    if plan.state in ("approved", "diverged"):
+        return _preview_handed(store, plan, bundle)
     return preview_unwritten(store, bundle)
 
 
@@ -89,11 +89,11 @@ def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
     return preview
 
 
-def _preview_handed(store: Store, standing: Standing, bundle: Bundle) -> Preview:
+def _preview_handed(store: Store, plan: PlanState, bundle: Bundle) -> Preview:
     """What was approved and, first, how what the agent's tool wrote differs from that."""
-    approved = _last_write(store, standing.digest)
+    approved = _last_write(store, plan.digest)
     preview = preview_changes(store, bundle, approved)
-    successor = standing.review and standing.review.superseded_by
+    successor = plan.review and plan.review.superseded_by
     if not successor:
         return preview
     written = {path: after for path, _, after in _last_write(store, successor)}
@@ -139,11 +139,11 @@ def _preview(
     store: Store, bundle: Bundle, files: list[FileChange], drift: list[FileChange]
 ) -> Preview:
     digest, manifest = bundle.manifest_digest, bundle.manifest
-    intent = verified_intent(store.catalogue.plan(digest), manifest)
+    intent = verified_intent(store.plan_index.plan(digest), manifest)
     return Preview(digest, manifest.name, intent, with_renames(files) + drift)
 
 
-def _reader(store: Store, bundle: Bundle) -> Reader:
+def _reader(store: Store, bundle: Bundle) -> ReadContent:
     return partial(find_content, store, bundle)
 
 

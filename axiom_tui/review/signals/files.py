@@ -8,7 +8,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.report import Signal
 from axiom_tui.model.wording import some
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 
 _FEWEST_LINES_LOST = 10
 
@@ -48,20 +48,24 @@ def _is_mostly_deleted(diff: FileDiff) -> bool:
     return after * 2 < before and diff.new.size * 2 < diff.old.size
 
 
-def overlap_signals(plan: Standing, others: Iterable[Standing]) -> list[Signal]:
+def overlap_signals(plan: PlanState, others: Iterable[PlanState]) -> list[Signal]:
     """One signal for each shared path. `others` may hold the plan itself, and decided plans."""
     paths = _waiting_paths(plan)
-    rivals: defaultdict[str, list[str]] = defaultdict(list)
+    foreign_entries: defaultdict[str, list[str]] = defaultdict(list)
     targets = set(paths)
     for other in others:
         if other.root == plan.root and other.digest != plan.digest:
             label = f"{other.name} ({short(other.digest)})"
             for path in targets.intersection(_waiting_paths(other)):
-                rivals[path].append(label)
-    return [Signal("overlap", _message(rivals[path]), path) for path in paths if path in rivals]
+                foreign_entries[path].append(label)
+    return [
+        Signal("overlap", _message(foreign_entries[path]), path)
+        for path in paths
+        if path in foreign_entries
+    ]
 
 
-def _waiting_paths(plan: Standing) -> list[str]:
+def _waiting_paths(plan: PlanState) -> list[str]:
     return plan.bundle.manifest.paths if plan.waiting and plan.bundle else []
 
 

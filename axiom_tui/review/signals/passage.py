@@ -41,9 +41,9 @@ def path_passage(path: str) -> Passage:
 
 def added_lines(file: FileChange) -> Passage:
     diff = file.load()
-    runs = list(_added_runs(diff))
-    data = b"".join(_bytes_of(diff.new, run) for run in runs)
-    return Passage("An added line", data, file.path, runs)
+    spans = list(_added_runs(diff))
+    data = b"".join(_bytes_of(diff.new, span) for span in spans)
+    return Passage("An added line", data, file.path, spans)
 
 
 def _added_runs(diff: FileDiff) -> Iterator[range]:
@@ -57,6 +57,6 @@ def _added_runs(diff: FileDiff) -> Iterator[range]:
                 yield range(first, next_line)
 
 
-def _bytes_of(side: Side, run: range) -> bytes:
-    end = len(side.lines) if run.stop > side.line_count else side.index_of(run.stop)
-    return b"".join(side.lines[side.index_of(run.start) : end])
+def _bytes_of(side: Side, span: range) -> bytes:
+    end = len(side.lines) if span.stop > side.line_count else side.index_of(span.stop)
+    return b"".join(side.lines[side.index_of(span.start) : end])

@@ -8,14 +8,14 @@ from axiom_tui.model import clock
 from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.state.plan_state import (
-    Standing,
+    PlanState,
+    plan_state_of,
     sealed_after_decision,
     sealed_after_journal,
-    standing_of,
 )
 from axiom_tui.store import layout
 from axiom_tui.store.db.reviews import Review
-from axiom_tui.store.fs.tree import Signature
+from axiom_tui.store.fs.tree import StatKey
 from axiom_tui.store.store import Store
 
 _HALF_WRITTEN_SECONDS = 1.0
@@ -26,8 +26,8 @@ _RANKS = {"diverged": 0, "pending": 1, "stale": 1, "approved": 2, "invalid": 3}
 
 @dataclass(frozen=True)
 class _Known:
-    standing: Standing
-    files: list[Signature | None] | None
+    plan: PlanState
+    files: list[StatKey | None] | None
     """The signatures of the files that it was read from. None at first, when they are unknown."""
     review: Review | None
 
@@ -46,7 +46,7 @@ class Inbox:
         self.being_read: str | None = None
         """This plan stays when it is superseded: a newer one never takes its diff away."""
 
-    def scan(self) -> list[Standing]:
+    def scan(self) -> list[PlanState]:
         store = self._store
         bundles, journals = store.bundles.listing(), store.journals.listing()
         old_bundles, old_journals = self._files or (bundles, journals)
@@ -65,17 +65,17 @@ class Inbox:
         self._suspects = set()
         found = (self._look_at(digest, digest in just_stored) for digest in candidates)
         self._known = {
-            each.standing.digest: each
+            each.plan.digest: each
             for each in found
-            if each and _belongs(each.standing, self.being_read)
+            if each and _belongs(each.plan, self.being_read)
         }
         return self._plans()
 
-    def admit(self, digests: set[str]) -> list[Standing]:
+    def admit(self, digests: set[str]) -> list[PlanState]:
         """Add those of these just stored bundles that wait, without a scan."""
         for digest in digests - self._known.keys():
             found = self._look_at(digest, just_stored=False)
-            if found and found.standing.waiting:
+            if found and found.plan.waiting:
                 self._known[digest] = found
         return self._plans()
 
@@ -87,30 +87,30 @@ class Inbox:
         """
         store = self._store
         bundles, journals = self._files or ({}, {})
-        signatures = {}
+        stat_keys = {}
         for index, digest in enumerate((bundles.keys() | journals.keys()) - self._known.keys()):
-            signatures[digest] = self._signatures(_documents_of(digest))
+            stat_keys[digest] = self._stat_keys(_documents_of(digest))
             if index % _FILES_A_STEP == 0:
                 yield False
-        by_change = sorted(signatures, key=lambda digest: _last_change(signatures[digest]))
+        by_change = sorted(stat_keys, key=lambda digest: _last_change(stat_keys[digest]))
         recent = set(by_change[-_RECENT_FILES:])
         for digest in reversed(by_change):
-            if self._cleared.get(digest) == signatures[digest]:
+            if self._cleared.get(digest) == stat_keys[digest]:
                 continue
-            self._cleared[digest] = signatures[digest]
+            self._cleared[digest] = stat_keys[digest]
             if digest in recent or _looks_sealed_again(store, digest, digest in journals):
                 known = self._look_at(digest, just_stored=False)
-                if known and known.standing.in_inbox:
+                if known and known.plan.in_inbox:
                     self._suspects.add(digest)
             yield bool(self._suspects)
 
     def watched_files(self) -> list[str]:
         """The files whose change can alter a plan in the inbox."""
-        return [path for known in self._known.values() for path in _files_of(known.standing)]
+        return [path for known in self._known.values() for path in _files_of(known.plan)]
 
-    def _plans(self) -> list[Standing]:
-        standings = (each.standing for each in self._known.values())
-        return in_order(each for each in standings if not self._half_written(each))
+    def _plans(self) -> list[PlanState]:
+        plans = (each.plan for each in self._known.values())
+        return in_order(each for each in plans if not self._half_written(each))
 
     def _look_at(self, digest: str, just_stored: bool) -> _Known | None:
         """A standing stays the same object for as long as nothing about its plan changes."""
@@ -118,57 +118,57 @@ class Inbox:
         files = None
         if known:
             # Taken before the reading, so that a change during it is seen next time.
-            files = self._signatures(_files_of(known.standing))
-            journal, review = known.standing.journal, self._store.reviews.latest(digest)
+            files = self._stat_keys(_files_of(known.plan))
+            journal, review = known.plan.journal, self._store.reviews.latest(digest)
             depends_on_lock = journal and journal.unfinished
             if (files, review) == (known.files, known.review) and not depends_on_lock:
                 return known
             # A reseal that was seen happening stays one, though its review may not be open yet.
-            just_stored = just_stored or known.standing.waiting
+            just_stored = just_stored or known.plan.waiting
         try:
-            standing = standing_of(self._store, digest, just_stored=just_stored)
+            plan = plan_state_of(self._store, digest, just_stored=just_stored)
         except AxiomError as error:
             if error.code == Code.NOT_FOUND:
                 return None
             raise
         # While a plan is being written its files change all the time, and its diff does not.
-        steady = known and (known.files in (None, files) or standing.being_written)
-        if known and steady and known.standing.same_as(standing):
-            return _Known(known.standing, files, standing.review)
-        if known and _files_of(known.standing) != _files_of(standing):
+        steady = known and (known.files in (None, files) or plan.being_written)
+        if known and steady and known.plan.same_as(plan):
+            return _Known(known.plan, files, plan.review)
+        if known and _files_of(known.plan) != _files_of(plan):
             files = None  # a bundle that became readable names files that were not looked at
-        return _Known(standing, files, standing.review)
+        return _Known(plan, files, plan.review)
 
-    def _signatures(self, paths: list[str]) -> list[Signature | None]:
-        return [self._store.tree.signature(path) for path in paths]
+    def _stat_keys(self, paths: list[str]) -> list[StatKey | None]:
+        return [self._store.tree.stat_key(path) for path in paths]
 
-    def _half_written(self, standing: Standing) -> bool:
-        age = time.time() - clock.epoch_seconds(standing.sealed_at)
-        return standing.bundle is None and 0 <= age < self._patience
+    def _half_written(self, plan: PlanState) -> bool:
+        age = time.time() - clock.epoch_seconds(plan.sealed_at)
+        return plan.bundle is None and 0 <= age < self._patience
 
 
-def every_plan(store: Store) -> list[Standing]:
+def every_plan(store: Store) -> list[PlanState]:
     """Every digest in the store, each read in full."""
     digests = store.bundles.listing().keys() | store.journals.listing().keys()
-    return in_order(standing_of(store, digest) for digest in digests)
+    return in_order(plan_state_of(store, digest) for digest in digests)
 
 
-def in_order(standings: Iterable[Standing], awaited: Container[str] = ()) -> list[Standing]:
+def in_order(plans: Iterable[PlanState], awaited: Container[str] = ()) -> list[PlanState]:
     """An interruption first, as it blocks every apply; then what agents wait for; then by state."""
 
-    def rank(plan: Standing) -> tuple[bool, bool, int]:
-        is_settled = plan.state == "diverged" and not plan.in_inbox
-        by_state = _RANKS.get("applied" if is_settled else plan.state, 4)
+    def rank(plan: PlanState) -> tuple[bool, bool, int]:
+        is_resolved = plan.state == "diverged" and not plan.in_inbox
+        by_state = _RANKS.get("applied" if is_resolved else plan.state, 4)
         return plan.state != "interrupted", plan.key not in awaited, by_state
 
-    newest_first = sorted(standings, key=lambda each: (each.sealed_at, each.digest), reverse=True)
+    newest_first = sorted(plans, key=lambda each: (each.sealed_at, each.digest), reverse=True)
     return sorted(newest_first, key=rank)
 
 
-def _belongs(standing: Standing, being_read: str | None) -> bool:
-    if standing.state == "superseded":
-        return standing.digest == being_read
-    return standing.in_inbox
+def _belongs(plan: PlanState, being_read: str | None) -> bool:
+    if plan.state == "superseded":
+        return plan.digest == being_read
+    return plan.in_inbox
 
 
 def _looks_sealed_again(store: Store, digest: str, has_journal: bool) -> bool:
@@ -182,14 +182,14 @@ def _documents_of(digest: str) -> list[str]:
     return [layout.document(folder, digest) for folder in (layout.MANIFESTS, layout.JOURNALS)]
 
 
-def _files_of(standing: Standing) -> list[str]:
-    files = _documents_of(standing.digest)
-    if bundle := standing.bundle:
+def _files_of(plan: PlanState) -> list[str]:
+    files = _documents_of(plan.digest)
+    if bundle := plan.bundle:
         hashes = (artifact.sha256 for artifact in bundle.manifest.artifacts)
         files += [layout.cas(each) for each in hashes if each and PREFIX + each not in bundle.blobs]
         files += bundle.manifest.paths
     return files
 
 
-def _last_change(signatures: list[Signature | None]) -> int:
-    return max((signature[3] for signature in signatures if signature), default=0)
+def _last_change(stat_keys: list[StatKey | None]) -> int:
+    return max((stat_key[3] for stat_key in stat_keys if stat_key), default=0)

@@ -14,7 +14,7 @@ from axiom_tui.model.digests import ABSENT, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ErrorInfo, Journal
 from axiom_tui.store import layout
-from axiom_tui.store.axiom.lock import live_holder
+from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 
@@ -24,8 +24,8 @@ _NOT_STORED = "not stored"
 
 
 def seal_stamp(store: Store, digest: str) -> str:
-    folder = store.tree.signature(layout.MANIFESTS)
-    file = store.tree.signature(layout.document(layout.MANIFESTS, digest))
+    folder = store.tree.stat_key(layout.MANIFESTS)
+    file = store.tree.stat_key(layout.document(layout.MANIFESTS, digest))
     return f"{folder[0]}:{file[2]}" if folder and file else _NOT_STORED
 
 
@@ -38,13 +38,13 @@ def sealed_after_decision(store: Store, review: Review) -> bool:
 
 
 def sealed_after_journal(store: Store, digest: str, just_stored: bool = False) -> bool:
-    bundle = store.tree.signature(layout.document(layout.MANIFESTS, digest))
-    journal = store.tree.signature(layout.document(layout.JOURNALS, digest))
+    bundle = store.tree.stat_key(layout.document(layout.MANIFESTS, digest))
+    journal = store.tree.stat_key(layout.document(layout.JOURNALS, digest))
     margin = 0 if just_stored else _COPYING_NANOSECONDS
     return bool(bundle and journal and bundle[2] > journal[2] + margin)
 
 
-State = Literal[
+PlanStatus = Literal[
     "pending",
     "stale",
     "approved",
@@ -58,15 +58,15 @@ State = Literal[
     "invalid",
 ]
 
-WAITING: tuple[State, ...] = ("pending", "stale")
-IN_INBOX: tuple[State, ...] = (*WAITING, "approved", "diverged", "interrupted", "invalid")
+WAITING: tuple[PlanStatus, ...] = ("pending", "stale")
+IN_INBOX: tuple[PlanStatus, ...] = (*WAITING, "approved", "diverged", "interrupted", "invalid")
 
 
 @dataclass(frozen=True)
-class Standing:
+class PlanState:
     root: Path
     digest: str
-    state: State
+    state: PlanStatus
     name: str
     sealed_at: str
     bundle: Bundle | None = field(default=None, repr=False)
@@ -116,7 +116,7 @@ class Standing:
     def being_written(self) -> bool:
         return bool(self.journal and self.journal.unfinished and self.state != "interrupted")
 
-    def same_as(self, other: "Standing") -> bool:
+    def same_as(self, other: "PlanState") -> bool:
         """Whether a reviewer would see no difference."""
         requests = [(each.agent, each.inverse, each.amendments) for each in (self, other)]
         same_request = requests[0] == requests[1]
@@ -139,16 +139,16 @@ def key_of(root: Path, digest: str) -> str:
     return f"{root} {digest}"
 
 
-def standing_of(
+def plan_state_of(
     store: Store, digest: str, bundle: Bundle | None = None, just_stored: bool = False
-) -> Standing:
+) -> PlanState:
     """Raises ERR_NOT_FOUND for an unknown digest. `bundle`, if given, has been verified.
 
     `just_stored` says that the caller saw the bundle's file being replaced.
     """
     review = store.reviews.latest(digest)
     sealed_at = _stored_at(store, digest)
-    facts = Standing(store.root, digest, "invalid", short(digest), sealed_at, review=review)
+    facts = PlanState(store.root, digest, "invalid", short(digest), sealed_at, review=review)
     try:
         bundle = bundle or store.bundles.load(digest)
         facts = replace(facts, bundle=bundle, name=bundle.manifest.name)
@@ -160,7 +160,7 @@ def standing_of(
     if facts.being_written:
         return replace(facts, state="pending")
     tree = tree_of(store, bundle)
-    state: State = "stale" if drifted_paths(bundle.manifest, tree) else "pending"
+    state: PlanStatus = "stale" if drifted_paths(bundle.manifest, tree) else "pending"
     return replace(facts, state=state, tree=tree)
 
 
@@ -183,7 +183,7 @@ def paths_not_as_planned(store: Store, bundle: Bundle) -> list[str]:
     return [each.path for each in artifacts if image_of(tree[each.path]) != (each.sha256 or ABSENT)]
 
 
-def _decided_state(store: Store, facts: Standing, just_stored: bool) -> State | None:
+def _decided_state(store: Store, facts: PlanState, just_stored: bool) -> PlanStatus | None:
     journal, review = facts.journal, facts.review
     if journal and journal.unfinished:
         if not _is_being_written(store, journal):
@@ -196,7 +196,7 @@ def _decided_state(store: Store, facts: Standing, just_stored: bool) -> State | 
     return _closed_state(store, review)
 
 
-def _closed_state(store: Store, review: Review | None) -> State | None:
+def _closed_state(store: Store, review: Review | None) -> PlanStatus | None:
     if review is None:
         return None
     if review.closed_as is None:
@@ -208,22 +208,22 @@ def _closed_state(store: Store, review: Review | None) -> State | None:
 
 def _is_being_written(store: Store, journal: Journal) -> bool:
     # A writer that finished after the journal was read has let go of the lock by now.
-    return bool(live_holder(store.tree)) or store.journals.find(journal.manifest_digest) != journal
+    return bool(lock_holder(store.tree)) or store.journals.find(journal.manifest_digest) != journal
 
 
-def _at_base(store: Store, facts: Standing) -> bool:
+def _at_base(store: Store, facts: PlanState) -> bool:
     bundle = facts.require_bundle()
     if not bundle.manifest.base:
         return facts.journal is not None and facts.journal.phase == "rolled-back"
     return not drifted_paths(bundle.manifest, tree_of(store, bundle))
 
 
-def _unreadable(store: Store, facts: Standing, error: AxiomError) -> Standing:
+def _unreadable(store: Store, facts: PlanState, error: AxiomError) -> PlanState:
     if error.code == Code.NOT_FOUND:
-        if not store.tree.signature(layout.document(layout.JOURNALS, facts.digest)):
+        if not store.tree.stat_key(layout.document(layout.JOURNALS, facts.digest)):
             raise error
         error = AxiomError(Code.JOURNAL_CORRUPT, "A journal names this plan, whose bundle is gone.")
-    if facts.bundle is None and (known := store.catalogue.summary(facts.digest)):
+    if facts.bundle is None and (known := store.plan_index.summary(facts.digest)):
         facts = replace(facts, name=known.name)
     closed = _closed_state(store, facts.review)
     state = closed if closed and closed != "applied" else "invalid"
@@ -232,6 +232,6 @@ def _unreadable(store: Store, facts: Standing, error: AxiomError) -> Standing:
 
 def _stored_at(store: Store, digest: str) -> str:
     for folder in (layout.MANIFESTS, layout.JOURNALS):
-        if signature := store.tree.signature(layout.document(folder, digest)):
-            return clock.timestamp(signature[2] / 1e9)
+        if stat_key := store.tree.stat_key(layout.document(folder, digest)):
+            return clock.timestamp(stat_key[2] / 1e9)
     return clock.now()

@@ -6,23 +6,20 @@ from typing import Self
 from axiom_tui.model.decision import Actor, Via
 from axiom_tui.store.git.repo import person_at
 from axiom_tui.store.store import Store
-from axiom_tui.ui.prefetch import HeadStart
 
 
-class Workspace:
+class Project:
     """`profile` names the floor of checks. Making a workspace touches nothing on disk."""
 
-    def __init__(self, root: Path, profile: str | None = None, looking: bool = False) -> None:
-        self.store = Store(root, looking)
+    def __init__(self, root: Path, profile: str | None = None, read_only: bool = False) -> None:
+        self.store = Store(root, read_only)
         self.root = self.store.root
         self.profile = profile
-        self.head_start = HeadStart(self.store)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.head_start.close()
         self.store.close()
 
     def actor(self, via: Via) -> Actor:

@@ -9,27 +9,27 @@ from axiom_tui.model.digests import PREFIX, hex_of, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES, MIB
 from axiom_tui.model.wording import some
-from axiom_tui.review.state.plan_state import Standing, standing_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.axiom.bundles import parse_bundle
 from axiom_tui.store.store import Store
 
 _HEX = re.compile(r"[0-9a-f]{1,64}")
 
 
-def resolve(store: Store, ref: str) -> Standing:
+def resolve(store: Store, ref: str) -> PlanState:
     """A REF is a digest, a unique prefix of its hex, or a bundle file."""
     prefix = hex_of(ref.lower())
     if _HEX.fullmatch(prefix):
         known = store.bundles.listing().keys() | store.journals.listing().keys()
         matches = sorted(digest for digest in known if digest.startswith(PREFIX + prefix))
         if len(matches) == 1:
-            return standing_of(store, matches[0])
+            return plan_state_of(store, matches[0])
         if matches:
             names = some([short(digest) for digest in matches])
             raise AxiomError(Code.USAGE, f"{ref} begins {names}. Give more of the digest.")
     if os.path.isfile(ref):  # unlike Path.is_file, this does not raise for an impossible name
         bundle = _bundle_in(ref)
-        return standing_of(store, bundle.manifest_digest, bundle)
+        return plan_state_of(store, bundle.manifest_digest, bundle)
     message = f"{ref} is neither a plan's digest nor a bundle file. See `axiom-tui list`."
     raise AxiomError(Code.NOT_FOUND, message)
 

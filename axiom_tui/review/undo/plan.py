@@ -16,21 +16,21 @@ from axiom_tui.model.decision import Inverse
 from axiom_tui.model.digests import ABSENT, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count, some
-from axiom_tui.review.history.writes import PastWrite, Rewind
+from axiom_tui.review.history.writes import PastWrite, UndoRange
 from axiom_tui.store.store import Store
 
 Strategy = Literal["refuse", "merge", "force"]
 """What to do about edits that were made since."""
-Way = Literal["rollback", "reapply", "inverse"]
+UndoMethod = Literal["rollback", "reapply", "inverse"]
 """AXIOM's own kind of rollback; the plan itself once more; or an undo that is a plan of its own."""
 
 _LABELS = "edited since", "before the change"
 
 
 @dataclass
-class Reversal:
+class UndoPlan:
     store: Store = field(repr=False)
-    rewind: Rewind
+    undo_range: UndoRange
     strategy: Strategy
     tree: Versions = field(default_factory=dict)
     wanted: Versions = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Reversal:
     """By path and hash, the plan whose blobs or backups may hold that content."""
 
     def __post_init__(self) -> None:
-        for past in self.rewind.writes:
+        for past in self.undo_range.writes:
             for change in past.write.changes:
                 for version in filter(None, [change.before, change.after]):
                     self._bundles[change.path, version.sha256] = past.bundle
@@ -51,7 +51,7 @@ class Reversal:
 
     @property
     def first(self) -> PastWrite:
-        return self.rewind.writes[-1]
+        return self.undo_range.writes[-1]
 
     @property
     def verb(self) -> str:
@@ -65,11 +65,11 @@ class Reversal:
     @property
     def is_void(self) -> bool:
         """Whether the tree and the records are as wanted already."""
-        return not self.changes and (bool(self.rewind.overtaken) or not self.rewind.marks)
+        return not self.changes and (bool(self.undo_range.overtaken) or not self.undo_range.phases)
 
     @property
-    def way(self) -> Way:
-        if len(self.rewind.writes) != 1 or self.edits or self.rewind.overtaken:
+    def method(self) -> UndoMethod:
+        if len(self.undo_range.writes) != 1 or self.edits or self.undo_range.overtaken:
             return "inverse"
         entry, bundle, _ = self.first
         if entry.event == "applied":
@@ -83,15 +83,17 @@ class Reversal:
     @property
     def bundle(self) -> Bundle:
         """Its digest confirms the undo."""
-        return self.compiled.bundle if self.way == "inverse" else self.first.bundle
+        return self.compiled.bundle if self.method == "inverse" else self.first.bundle
 
     @property
     def inverse(self) -> Inverse:
         modes = {path: wanted.mode for path, wanted in self.wanted.items() if wanted}
-        folders = {folder for past in self.rewind.writes for folder in past.write.new_folders}
-        own = self.bundle.manifest_digest if self.way == "reapply" else None
-        marks = {digest: mark for digest, mark in self.rewind.marks.items() if digest != own}
-        return Inverse(marks, modes, sorted(folders))
+        folders = {folder for past in self.undo_range.writes for folder in past.write.new_folders}
+        own = self.bundle.manifest_digest if self.method == "reapply" else None
+        phases = {
+            digest: phase for digest, phase in self.undo_range.phases.items() if digest != own
+        }
+        return Inverse(phases, modes, sorted(folders))
 
     @property
     def edited(self) -> list[str]:
@@ -105,7 +107,7 @@ class Reversal:
         paths = [change.path for change in self.changes] or [min(self.tree)]
         files = {path: self._file(path) for path in paths}
         name, intent = self._words()
-        metadata = {"undoes": self.rewind.marks}
+        metadata = {"undoes": self.undo_range.phases}
         return compile_draft(draft_of(name, intent, files, self.tree, metadata=metadata))
 
     def read(self, path: str, sha256: str) -> bytes | None:
@@ -114,8 +116,10 @@ class Reversal:
         return find_content(self.store, self._bundles.get((path, sha256)), path, sha256)
 
     def require_possible(self) -> None:
-        if self.edits and self.strategy == "refuse" and self.rewind.overtaken:
-            message = f"{self.rewind.overtaken} If its change is in the files all the same, merge."
+        if self.edits and self.strategy == "refuse" and self.undo_range.overtaken:
+            message = (
+                f"{self.undo_range.overtaken} If its change is in the files all the same, merge."
+            )
             raise AxiomError(Code.CONFLICT, message)
         if self.edits and self.strategy == "refuse":
             raise edited_since(self.edited)
@@ -178,7 +182,7 @@ class Reversal:
         return File(content, wanted.executable)
 
     def _words(self) -> tuple[str, str]:
-        entry, later = self.first.entry, len(self.rewind.writes) - 1
+        entry, later = self.first.entry, len(self.undo_range.writes) - 1
         name, intent = f"{self.verb}-{entry.name}", f"{self.verb.capitalize()} {entry.name}"
         if later:
             name, intent = f"{name}-and-later", f"{intent} and {count(later, 'later change')}"

@@ -11,63 +11,63 @@ from axiom_tui.review.history.log import Entry, whole_history
 from axiom_tui.review.history.writes import writes_among
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import Preview, preview_recovery, with_renames
-from axiom_tui.review.undo.apply import Wish, reversal_for
-from axiom_tui.review.undo.plan import Reversal, Strategy
+from axiom_tui.review.undo.apply import UndoRequest, undo_plan_for
+from axiom_tui.review.undo.plan import Strategy, UndoPlan
 from axiom_tui.store.git.repo import checkout_of
 from axiom_tui.store.store import Store
 
 
-class Outlook(NamedTuple):
+class UndoStatus(NamedTuple):
     """How an apply or a rollback stands today."""
 
     edited: list[str]
     """Its files that have changed since."""
-    obstacle: AxiomError | None
+    blocker: AxiomError | None
     """To a plain undo."""
 
     @property
     def sentence(self) -> str:
-        if self.obstacle is None:
+        if self.blocker is None:
             return "Its files have not changed since, and it can be taken back."
-        if self.edited and self.obstacle.details.get("drifted"):
+        if self.edited and self.blocker.details.get("drifted"):
             return f"{some(self.edited)} changed since. Taking it back needs a merge, or force."
-        return self.obstacle.message
+        return self.blocker.message
 
     def to_wire(self) -> dict[str, Any]:
-        return {"changedSince": self.edited, "obstacle": self.obstacle and self.obstacle.to_wire()}
+        return {"changedSince": self.edited, "obstacle": self.blocker and self.blocker.to_wire()}
 
 
-def outlook_of(store: Store, history: list[Entry], entry: Entry) -> Outlook | None:
+def undo_status_of(store: Store, history: list[Entry], entry: Entry) -> UndoStatus | None:
     """None for an entry that changed no file."""
     if entry.event not in ("applied", "rolled-back"):
         return None
     edited: list[str] = []
     try:
-        reversal = reversal_for(store, Wish(entry), history)
-        edited = reversal.edited
-        if reversal.rewind.overtaken and edited:
-            return Outlook(edited, AxiomError(Code.CONFLICT, reversal.rewind.overtaken))
-        reversal.require_contents()
-        reversal.require_possible()
+        undo_plan = undo_plan_for(store, UndoRequest(entry), history)
+        edited = undo_plan.edited
+        if undo_plan.undo_range.overtaken and edited:
+            return UndoStatus(edited, AxiomError(Code.CONFLICT, undo_plan.undo_range.overtaken))
+        undo_plan.require_contents()
+        undo_plan.require_possible()
     except (AxiomError, OSError) as error:
-        return Outlook(edited, coded(error))
-    return Outlook(edited, None)
+        return UndoStatus(edited, coded(error))
+    return UndoStatus(edited, None)
 
 
-def warnings_about(store: Store, history: list[Entry], reversal: Reversal) -> list[str]:
+def warnings_about(store: Store, history: list[Entry], undo_plan: UndoPlan) -> list[str]:
     warnings = [
-        *_other_branches(store, reversal),
-        *_overwritten(store, history, reversal),
-        *_left_to_commit(store, reversal),
+        *_other_branches(store, undo_plan),
+        *_overwritten(store, history, undo_plan),
+        *_left_to_commit(store, undo_plan),
     ]
-    if not reversal.changes and reversal.strategy != "refuse":
+    if not undo_plan.changes and undo_plan.strategy != "refuse":
         warnings.append("No file changes. This only marks it as taken back.")
     return warnings
 
 
-def _other_branches(store: Store, reversal: Reversal) -> list[str]:
+def _other_branches(store: Store, undo_plan: UndoPlan) -> list[str]:
     now = checkout_of(store.root)
-    decisions = (past.entry.decision for past in reversal.rewind.writes)
+    decisions = (past.entry.decision for past in undo_plan.undo_range.writes)
     then = dict.fromkeys(each.branch for each in decisions if each and each.branch)
     others = [branch for branch in then if branch != now.branch]
     if not others:
@@ -75,14 +75,14 @@ def _other_branches(store: Store, reversal: Reversal) -> list[str]:
     return [f"This was applied on {some(others)}, and you are on {now.branch or 'no branch'}."]
 
 
-def _overwritten(store: Store, history: list[Entry], reversal: Reversal) -> list[str]:
-    if reversal.strategy != "force" or not reversal.edits:
+def _overwritten(store: Store, history: list[Entry], undo_plan: UndoPlan) -> list[str]:
+    if undo_plan.strategy != "force" or not undo_plan.edits:
         return []
-    edited, paths = set(reversal.edited), store.catalogue.paths()
+    edited, paths = set(undo_plan.edited), store.plan_index.paths()
     later = [
         entry.label
         for entry in writes_among(history)
-        if entry.at > reversal.rewind.writes[0].entry.at
+        if entry.at > undo_plan.undo_range.writes[0].entry.at
         and not edited.isdisjoint(paths.get(entry.digest or "", "").split("\n"))
     ]
     if not later:
@@ -90,15 +90,15 @@ def _overwritten(store: Store, history: list[Entry], reversal: Reversal) -> list
     return [f"This also overwrites what {some(later, 10)} did to those files. Their records stay."]
 
 
-def _left_to_commit(store: Store, reversal: Reversal) -> list[str]:
+def _left_to_commit(store: Store, undo_plan: UndoPlan) -> list[str]:
     head = checkout_of(store.root).commit
-    heads = store.git_history.at_head(change.path for change in reversal.changes)
+    heads = store.git_history.at_head(change.path for change in undo_plan.changes)
     committed = {
         change.path
-        for past in reversal.rewind.writes
+        for past in undo_plan.undo_range.writes
         if not (past.entry.decision and past.entry.decision.commit == head)
         for change in past.write.changes
-        if change.path in heads and _holds(heads[change.path], change, reversal)
+        if change.path in heads and _holds(heads[change.path], change, undo_plan)
     }
     if not committed:
         return []
@@ -108,13 +108,13 @@ def _left_to_commit(store: Store, reversal: Reversal) -> list[str]:
     ]
 
 
-def _holds(content: bytes | None, change: Change, reversal: Reversal) -> bool:
+def _holds(content: bytes | None, change: Change, undo_plan: UndoPlan) -> bool:
     """Whether taking the change back would alter this content, but for its line endings."""
     path, before, after = change
     sides = [
-        after and reversal.read(path, after.sha256),
+        after and undo_plan.read(path, after.sha256),
         content,
-        before and reversal.read(path, before.sha256),
+        before and undo_plan.read(path, before.sha256),
     ]
     base, ours, theirs = (each and each.replace(b"\r\n", b"\n") for each in sides)
     return merge(base, ours, theirs, ("", "")) != (ours, 0)
@@ -127,11 +127,11 @@ _OF_EDITS: dict[Strategy, str] = {
 }
 
 
-class Offer(NamedTuple):
+class UndoPreview(NamedTuple):
     preview: Preview
     """Its digest is the one to confirm."""
     changes: list[Change]
-    obstacle: AxiomError | None = None
+    blocker: AxiomError | None = None
     remarks: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     taken: tuple[str, ...] = ()
@@ -140,49 +140,49 @@ class Offer(NamedTuple):
     """Whether the records say that this was taken back, or applied again, since."""
 
 
-def offer_undo(store: Store, wish: Wish) -> Offer | None:
+def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
     """None if the tree and the records are as wanted already."""
     history = whole_history(store)
-    reversal = reversal_for(store, wish, history)
-    if reversal.is_void:
+    undo_plan = undo_plan_for(store, request, history)
+    if undo_plan.is_void:
         return None
-    digest, obstacle = "", None
+    digest, blocker = "", None
     try:
-        reversal.require_possible()
-        digest = reversal.bundle.manifest_digest
+        undo_plan.require_possible()
+        digest = undo_plan.bundle.manifest_digest
     except AxiomError as error:
-        obstacle = error
-    preview = Preview(digest, wish.entry.name, files=_files(reversal))
+        blocker = error
+    preview = Preview(digest, request.entry.name, files=_files(undo_plan))
     preview.load()
-    return Offer(
+    return UndoPreview(
         preview,
-        reversal.changes,
-        obstacle,
-        tuple(warnings_about(store, history, reversal)),
-        tuple(reversal.edited),
-        tuple(past.entry.label for past in reversal.rewind.writes),
-        bool(reversal.rewind.overtaken),
+        undo_plan.changes,
+        blocker,
+        tuple(warnings_about(store, history, undo_plan)),
+        tuple(undo_plan.edited),
+        tuple(past.entry.label for past in undo_plan.undo_range.writes),
+        bool(undo_plan.undo_range.overtaken),
     )
 
 
-def offer_recovery(store: Store, digest: str) -> Offer:
+def preview_recover(store: Store, digest: str) -> UndoPreview:
     journal = store.journals.load(digest)
     if journal is None or not journal.unfinished:
         raise AxiomError(Code.NOT_FOUND, "It has been recovered already.")
     interruption = examine(store, journal)
     preview = preview_recovery(store, interruption)
     preview.load()
-    return Offer(preview, interruption.changes)
+    return UndoPreview(preview, interruption.changes)
 
 
-def _files(reversal: Reversal) -> list[FileChange]:
+def _files(undo_plan: UndoPlan) -> list[FileChange]:
     """Whatever needs a decision comes first: conflicts, or the edits that would be lost."""
-    read, strategy = reversal.read, reversal.strategy
-    edits = [FileChange(*edit, read, "drift", _OF_EDITS[strategy]) for edit in reversal.edits]
-    if reversal.conflicts:
+    read, strategy = undo_plan.read, undo_plan.strategy
+    edits = [FileChange(*edit, read, "drift", _OF_EDITS[strategy]) for edit in undo_plan.edits]
+    if undo_plan.conflicts:
         return [
-            FileChange(path, reversal.tree[path], reversal.wanted[path], read, remark="conflict")
-            for path in reversal.conflicts
+            FileChange(path, undo_plan.tree[path], undo_plan.wanted[path], read, remark="conflict")
+            for path in undo_plan.conflicts
         ] + edits
-    changes = with_renames([FileChange(*change, read) for change in reversal.changes])
+    changes = with_renames([FileChange(*change, read) for change in undo_plan.changes])
     return changes + edits if strategy == "merge" else edits + changes

@@ -1,7 +1,7 @@
 """Recovery after a crash."""
 
 from axiom_tui.engine.write import recovery
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.past import bundle_behind
 from axiom_tui.engine.write.recovery import Recovered
 from axiom_tui.model.change import Change
@@ -14,7 +14,7 @@ from axiom_tui.store.store import Store
 
 
 def recover(
-    store: Store, mandate: Mandate, only: str | None = None, shown: list[Change] | None = None
+    store: Store, context: WriteContext, only: str | None = None, shown: list[Change] | None = None
 ) -> list[Recovered]:
     """Undo every interrupted write, or only that of one digest, whose undo was `shown`.
 
@@ -23,26 +23,26 @@ def recover(
     if not store.tree.exists(layout.JOURNALS):
         return []
     recovered = []
-    with writing(store, only or "recover", mandate):
-        mandate.progress("Checking", 0, 1)
+    with writing(store, only or "recover", context):
+        context.progress("Checking", 0, 1)
         for digest in [only] if only else sorted(store.journals.listing()):
             journal = store.journals.find(digest)
-            if journal and journal.unfinished and (only or not _fault_of(store, digest)):
+            if journal and journal.unfinished and (only or not _error_of(store, digest)):
                 interruption = recovery.examine(store, journal)
                 require_as_shown(interruption.changes, shown)
-                recovered.append(recovery.recover(store, interruption, mandate))
+                recovered.append(recovery.recover(store, interruption, context))
         sweep(store.tree)
-        recovery.settle(store)
+        recovery.finish_interrupted(store)
     return recovered
 
 
 def unrecoverable(store: Store) -> dict[str, AxiomError]:
     """The writes that never ended and whose journals are corrupt, each with its fault."""
-    faults = {digest: _fault_of(store, digest) for digest in sorted(store.journals.listing())}
-    return {digest: fault for digest, fault in faults.items() if fault}
+    errors = {digest: _error_of(store, digest) for digest in sorted(store.journals.listing())}
+    return {digest: error for digest, error in errors.items() if error}
 
 
-def _fault_of(store: Store, digest: str) -> AxiomError | None:
+def _error_of(store: Store, digest: str) -> AxiomError | None:
     try:
         journal = store.journals.load(digest)
     except AxiomError as error:

@@ -18,7 +18,7 @@ _STORE_PATHS = (*FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAG
 _POLL_SHARE = 0.002
 
 
-class Signs:
+class StatKeys:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._of_targets: object = None
@@ -28,18 +28,22 @@ class Signs:
         tree = self._tree
         if after_an_event or time.monotonic() >= self._targets_due:
             started = time.thread_time()
-            self._of_targets = [tree.signature(path) for path in targets()]
+            self._of_targets = [tree.stat_key(path) for path in targets()]
             self._targets_due = time.monotonic() + (time.thread_time() - started) / _POLL_SHARE
-        return [tree.signature(path) for path in _STORE_PATHS], policy_signs(tree), self._of_targets
+        return (
+            [tree.stat_key(path) for path in _STORE_PATHS],
+            policy_stat_keys(tree),
+            self._of_targets,
+        )
 
 
-def policy_signs(tree: Tree) -> object:
+def policy_stat_keys(tree: Tree) -> object:
     """Of the files that configure the checks."""
     profiles: list[str] = []
     with suppress(OSError, AxiomError):  # the checks report a folder that cannot be read
         profiles = sorted(tree.entries(layout.PROFILES))
     paths = [layout.CONFIG, *(f"{layout.PROFILES}/{name}" for name in profiles)]
-    return [tree.signature(path) for path in paths]
+    return [tree.stat_key(path) for path in paths]
 
 
 # Each step wakes a thread, so a shorter one costs more at rest than it saves on an arrival.

@@ -10,18 +10,17 @@ from pathlib import Path
 
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.errors import AxiomError, coded
-from axiom_tui.review.history.log import Entry, catalogue_all, history, unread_among
+from axiom_tui.review.history.log import Entry, history, index_all, unread_among
 from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import notice
-from axiom_tui.review.state.plan_state import Standing, key_of
-from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, Signs, policy_signs
+from axiom_tui.review.state.plan_state import PlanState, key_of
+from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, StatKeys, policy_stat_keys
 from axiom_tui.store import layout
-from axiom_tui.store.axiom.chain import Fault
+from axiom_tui.store.axiom.chain import ChainError
 from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.presence import Presence, waiters
-from axiom_tui.store.sessions import live_runs
+from axiom_tui.store.sessions import live_sessions
 from axiom_tui.store.store import Store
-from axiom_tui.ui.prefetch import HeadStart
 
 POLL_SECONDS = 0.5
 # The chores would share the interpreter with the painting of a plan that has just arrived.
@@ -33,16 +32,18 @@ _DELETING_POLL_SECONDS = 0.02
 _MOST_TARGET_FOLDERS = 64
 _STEPS_A_HISTORY = 40
 
+ScannedInbox = tuple[Inbox, list[PlanState]]
+
 
 @dataclass(frozen=True)
 class Snapshot:
-    plans: list[Standing] = field(default_factory=list)
+    plans: list[PlanState] = field(default_factory=list)
     history: list[Entry] | None = None
     """None until it has been read."""
-    chain_fault: Fault | None = None
+    chain_error: ChainError | None = None
     policy: object = None
     """Differs when the freeze, the waivers, or the files that configure the checks, do."""
-    trouble: str | None = None
+    error: str | None = None
     """Why the store cannot be read."""
     awaited: dict[str, str] = field(default_factory=dict)
     """The agents that wait for an answer right now, by their plan's key."""
@@ -78,17 +79,14 @@ class Monitor:
         """Whether the snapshot is complete, and no older than the last `refresh`."""
         return self._asked == self._answered
 
-    def first_look(self, head_start: HeadStart | None = None) -> Snapshot:
-        """The inbox alone, on the caller's thread: enough for a first screen."""
+    def first_scan(self, scanned: ScannedInbox | None = None) -> Snapshot:
+        """The inbox alone, on the caller's thread, unless another process has scanned it."""
         try:
             with self._scanning:
-                if scanned := head_start and head_start.scanned_inbox():
-                    self._inbox, plans = scanned
-                    self._take(plans)
-                    return self.snapshot
-            self._scan()
+                self._inbox, plans = scanned or (self._inbox, self._inbox.scan())
+                self._take(plans)
         except Exception as error:
-            self.snapshot = replace(self.snapshot, trouble=coded(error).message)
+            self.snapshot = replace(self.snapshot, error=coded(error).message)
         return self.snapshot
 
     def start(self) -> None:
@@ -115,7 +113,7 @@ class Monitor:
             self._paused = False
             self._wake.set()
 
-    def look_now(self) -> Snapshot:
+    def scan_now(self) -> Snapshot:
         """Wait for an inbox and a history that are no older than this call."""
         self.refresh()
         asked = self._asked
@@ -142,7 +140,7 @@ class Monitor:
 
     def _run(self) -> None:
         seen: object = None
-        changed_at, all_signs = 0.0, Signs(self._store.tree)
+        changed_at, stat_keys = 0.0, StatKeys(self._store.tree)
         presence = Presence(self._store.tree)
         while not self._stopping:
             woken = self._wake.wait(POLL_SECONDS)
@@ -151,11 +149,11 @@ class Monitor:
             presence.renew()
             if self._paused:
                 continue
-            self._greet_arrivals()
+            self._show_arrivals()
             self._attend_to_agents()
-            asked, signs = self._asked, all_signs.gather(self._inbox.watched_files, woken)
-            if signs != seen:
-                seen, changed_at = signs, time.monotonic()
+            asked, keys = self._asked, stat_keys.gather(self._inbox.watched_files, woken)
+            if keys != seen:
+                seen, changed_at = keys, time.monotonic()
                 self._unreadable.clear()  # a bundle may have been only half written
             elif self.idle and self._is_quiet(changed_at):
                 continue
@@ -169,12 +167,12 @@ class Monitor:
     def _sit_out_a_deletion(self) -> None:
         """A look makes a lost database anew, which would trip up `rm -r .axiom` half way."""
         tree = self._store.tree
-        lost = self._had_database and not tree.signature(layout.DATABASE)
+        lost = self._had_database and not tree.stat_key(layout.DATABASE)
         deadline = time.monotonic() + (_DELETING_SECONDS if lost else 0)
-        while time.monotonic() < deadline and tree.signature(layout.AXIOM) and not self._stopping:
+        while time.monotonic() < deadline and tree.stat_key(layout.AXIOM) and not self._stopping:
             time.sleep(_DELETING_POLL_SECONDS)
 
-    def _greet_arrivals(self) -> None:
+    def _show_arrivals(self) -> None:
         """Show the plans that events name before listing a store of any size."""
         digests = {self._arrivals.pop() for _ in range(len(self._arrivals))}
         if not digests:
@@ -191,16 +189,18 @@ class Monitor:
         awaited = {}
         with suppress(OSError, AxiomError):  # the look that follows reports it
             for digest, agent, _ in waiters(store.tree):
-                reshaped = store.reviews.made_of_latest(digest)
-                awaited[key_of(store.root, reshaped.digest if reshaped else digest)] = agent
+                amended = store.reviews.made_of_latest(digest)
+                awaited[key_of(store.root, amended.digest if amended else digest)] = agent
         if awaited != self.snapshot.awaited:
             self.snapshot = replace(self.snapshot, awaited=awaited)
             self._on_change(self.snapshot)
         if any(plan.state == "approved" for plan in self.snapshot.plans):
-            from axiom_tui.review.gate.handoff import settle_handoffs  # not before the first paint
+            from axiom_tui.review.gate.handoff import (
+                reconcile_handoffs,  # not before the first paint
+            )
 
             with suppress(OSError, AxiomError):  # it is tried again at the next poll
-                settle_handoffs(store)
+                reconcile_handoffs(store)
 
     def _is_quiet(self, changed_at: float) -> bool:
         # A writer that dies leaves its files as they were.
@@ -212,13 +212,13 @@ class Monitor:
         published, asked = self.snapshot, self._asked
         try:
             self._scan()
-            for _ in self._chores(asked):
+            for _ in self._slow_steps(asked):
                 published = self._publish(published)
                 if self._wake.is_set():
                     return False
         except Exception as error:
-            self.snapshot = replace(self.snapshot, trouble=coded(error).message)
-        self._had_database = bool(self._store.tree.signature(layout.DATABASE))
+            self.snapshot = replace(self.snapshot, error=coded(error).message)
+        self._had_database = bool(self._store.tree.stat_key(layout.DATABASE))
         self._publish(published)
         self._has_read_for(asked)
         return True
@@ -237,22 +237,22 @@ class Monitor:
         with self._scanning:
             self._take(self._inbox.scan())
 
-    def _take(self, plans: list[Standing]) -> None:
+    def _take(self, plans: list[PlanState]) -> None:
         store, old = self._store, self.snapshot
         freeze = store.decisions.freeze()
-        policy = policy_signs(store.tree), store.waivers.all(), freeze
+        policy = policy_stat_keys(store.tree), store.waivers.all(), freeze
         same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
-        if not same_plans or policy != old.policy or old.trouble:
-            self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, trouble=None)
+        if not same_plans or policy != old.policy or old.error:
+            self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, error=None)
 
-    def _chores(self, asked: int) -> Iterator[None]:
+    def _slow_steps(self, asked: int) -> Iterator[None]:
         yield
         self._events.follow(self._folders())
         for plan in self.snapshot.plans:
             notice(self._store, plan)
         self._keep_axioms_versions()
         self._find_stuck_agents()
-        for step, _ in enumerate(catalogue_all(self._store, self._unreadable)):
+        for step, _ in enumerate(index_all(self._store, self._unreadable)):
             if step % _STEPS_A_HISTORY == 0:
                 self._read_history()
                 self._has_read_for(asked)
@@ -267,24 +267,26 @@ class Monitor:
 
     def _read_history(self) -> None:
         store = self._store
-        files = [store.tree.signature(path) for path in (layout.CHAIN, layout.JOURNALS)]
+        files = [store.tree.stat_key(path) for path in (layout.CHAIN, layout.JOURNALS)]
         source = files, store.database.revision()
         if source == self._history_source:
             return
-        entries, fault = history(store), store.chain.read().fault
+        entries, error = history(store), store.chain.read().error
         self._history_source = source
         if (unread := unread_among(store, entries)) != self.snapshot.unread:
             self.snapshot = replace(self.snapshot, unread=unread)
-        if (entries, fault) != (self.snapshot.history, self.snapshot.chain_fault):
-            self.snapshot = replace(self.snapshot, history=entries, chain_fault=fault)
+        if (entries, error) != (self.snapshot.history, self.snapshot.chain_error):
+            self.snapshot = replace(self.snapshot, history=entries, chain_error=error)
 
     def _find_stuck_agents(self) -> None:
         from axiom_tui.review.feedback.message import is_stuck  # not before the first paint
 
         store = self._store
-        runs = {each.run: each.agent or "" for each in store.reviews.undecided() if each.run}
-        runs |= {each.id: each.agent for each in live_runs(store.tree)}
-        stuck = {run: agent for run, agent in runs.items() if is_stuck(store, run)}
+        sessions = {
+            each.session: each.agent or "" for each in store.reviews.undecided() if each.session
+        }
+        sessions |= {each.id: each.agent for each in live_sessions(store.tree)}
+        stuck = {session: agent for session, agent in sessions.items() if is_stuck(store, session)}
         if stuck != self.snapshot.stuck:
             self.snapshot = replace(self.snapshot, stuck=stuck)
 
@@ -303,5 +305,5 @@ class Monitor:
         targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}
         tree = self._store.tree
         wanted = ["", *FOLDERS, *sorted(targets)[:_MOST_TARGET_FOLDERS]]
-        signatures = {folder: tree.signature(folder) for folder in wanted}
-        return {tree.root / folder: found[0] for folder, found in signatures.items() if found}
+        stat_keys = {folder: tree.stat_key(folder) for folder in wanted}
+        return {tree.root / folder: found[0] for folder, found in stat_keys.items() if found}

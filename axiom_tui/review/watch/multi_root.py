@@ -4,22 +4,23 @@ import heapq
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from operator import attrgetter, is_
+from pathlib import Path
 
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.state.inbox import in_order
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
-from axiom_tui.review.watch.monitor import Monitor, Snapshot
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
+from axiom_tui.review.watch.monitor import Monitor, ScannedInbox, Snapshot
 
 
 class Monitors:
     """`on_change` is called on any of their threads. `snapshot` is for one thread only."""
 
-    def __init__(self, workspaces: Sequence[Workspace], on_change: Callable[[], None]) -> None:
+    def __init__(self, projects: Sequence[Project], on_change: Callable[[], None]) -> None:
         self._each = {
-            workspace: Monitor(workspace.store, lambda _: on_change()) for workspace in workspaces
+            project: Monitor(project.store, lambda _: on_change()) for project in projects
         }
-        self._parts = [Snapshot() for _ in workspaces]
+        self._parts = [Snapshot() for _ in projects]
         self._whole = Snapshot()
 
     @property
@@ -34,28 +35,28 @@ class Monitors:
             self._whole, self._parts = self._joined(parts), parts
         return self._whole
 
-    def snapshot_of(self, workspace: Workspace) -> Snapshot:
-        return self._each[workspace].snapshot
+    def snapshot_of(self, project: Project) -> Snapshot:
+        return self._each[project].snapshot
 
-    def first_look(self) -> None:
-        for workspace, monitor in self._each.items():
-            monitor.first_look(workspace.head_start)
+    def first_scan(self, scanned: Callable[[Path], ScannedInbox | None]) -> None:
+        for project, monitor in self._each.items():
+            monitor.first_scan(scanned(project.root))
 
     def start(self) -> None:
         for monitor in self._each.values():
             monitor.start()
 
-    def look_now(self) -> None:
+    def scan_now(self) -> None:
         for monitor in self._each.values():
-            monitor.look_now()
+            monitor.scan_now()
 
     def stop(self) -> None:
         for monitor in self._each.values():
             monitor.stop()
 
-    def hold(self, plan: Standing | None) -> None:
-        for workspace, monitor in self._each.items():
-            monitor.hold(plan.digest if plan and plan.root == workspace.root else None)
+    def hold(self, plan: PlanState | None) -> None:
+        for project, monitor in self._each.items():
+            monitor.hold(plan.digest if plan and plan.root == project.root else None)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -72,11 +73,11 @@ class Monitors:
         return Snapshot(
             plans=self._whole.plans if _identical(plans, self._whole.plans) else plans,
             history=self._whole.history if same_history else by_time(histories),
-            chain_fault=next(filter(None, (part.chain_fault for part in parts)), None),
+            chain_error=next(filter(None, (part.chain_error for part in parts)), None),
             policy=[part.policy for part in parts],
-            trouble=next(filter(None, (part.trouble for part in parts)), None),
+            error=next(filter(None, (part.error for part in parts)), None),
             awaited=awaited,
-            stuck={run: agent for part in parts for run, agent in part.stuck.items()},
+            stuck={session: agent for part in parts for session, agent in part.stuck.items()},
             freeze=next(filter(None, (part.freeze for part in parts)), None),
             unread=frozenset().union(*(part.unread for part in parts)),
         )

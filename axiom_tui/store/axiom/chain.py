@@ -13,12 +13,12 @@ from axiom_tui.model.journal import ChainEntry, ChainState, Journal
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES
 from axiom_tui.store import layout
 from axiom_tui.store.fs.atomic import Batch
-from axiom_tui.store.fs.tree import Signature, Tree, write_all
+from axiom_tui.store.fs.tree import StatKey, Tree, write_all
 
 GENESIS = PREFIX + "0" * 64
 
 
-class Fault(NamedTuple):
+class ChainError(NamedTuple):
     seq: int
     reason: Literal["parse", "seq-gap", "prev-mismatch"]
 
@@ -37,16 +37,16 @@ class ChainView:
 
     entries: tuple[ChainEntry | None, ...] = ()
     head: str = GENESIS
-    fault: Fault | None = None
+    error: ChainError | None = None
 
     def extended(self, data: bytes) -> "ChainView":
-        entries, head, fault = list(self.entries), self.head, self.fault
+        entries, head, error = list(self.entries), self.head, self.error
         for line in BytesIO(data):
             entry = _parse(line)
             entries.append(entry)
-            fault = fault or _fault(entry, len(entries), head)
+            error = error or _error(entry, len(entries), head)
             head = digest_of(line.removesuffix(b"\n"))
-        return ChainView(tuple(entries), head, fault)
+        return ChainView(tuple(entries), head, error)
 
     def records(self, journal: Journal, state: ChainState) -> bool:
         """Whether the run that this journal describes has its line."""
@@ -56,9 +56,9 @@ class ChainView:
         return False
 
     def to_wire(self) -> dict[str, Any]:
-        wire: dict[str, Any] = {"ok": not self.fault, "entries": len(self.entries)}
-        if self.fault:
-            return wire | {"firstBad": self.fault._asdict()}
+        wire: dict[str, Any] = {"ok": not self.error, "entries": len(self.entries)}
+        if self.error:
+            return wire | {"firstBad": self.error._asdict()}
         return wire | {"head": self.head}
 
 
@@ -68,7 +68,7 @@ class Chain:
         self._guard = threading.Lock()
         self._data = b""
         self._view = ChainView()
-        self._as_appended: Signature | None = None
+        self._as_appended: StatKey | None = None
 
     def read(self) -> ChainView:
         """Verify the chain. Bytes that were verified before are only compared."""
@@ -86,9 +86,9 @@ class Chain:
     def append(self, journal: Journal, state: ChainState, at: str) -> None:
         """Add a line, under the lock. A broken chain is never extended."""
         # Unless the file was touched since our last line, it need not be read again.
-        signature = self._tree.signature(layout.CHAIN)
-        view = self._view if signature and signature == self._as_appended else self.read()
-        if view.fault:
+        stat_key = self._tree.stat_key(layout.CHAIN)
+        view = self._view if stat_key and stat_key == self._as_appended else self.read()
+        if view.error:
             return
         entry = ChainEntry(
             seq=len(view.entries) + 1,
@@ -115,7 +115,7 @@ class Chain:
             if self._view is view:  # else another thread has read the line already
                 self._data += line
                 self._view = view.extended(line)
-            self._as_appended = self._tree.signature(layout.CHAIN)
+            self._as_appended = self._tree.stat_key(layout.CHAIN)
 
     def sync(self) -> None:
         with Batch(self._tree) as batch:
@@ -146,9 +146,9 @@ def _parse(line: bytes) -> ChainEntry | None:
         return None
 
 
-def _fault(entry: ChainEntry | None, seq: int, previous: str) -> Fault | None:
+def _error(entry: ChainEntry | None, seq: int, previous: str) -> ChainError | None:
     if entry is None:
-        return Fault(seq, "parse")
+        return ChainError(seq, "parse")
     if entry.seq != seq:
-        return Fault(seq, "seq-gap")
-    return None if entry.prev == previous else Fault(seq, "prev-mismatch")
+        return ChainError(seq, "seq-gap")
+    return None if entry.prev == previous else ChainError(seq, "prev-mismatch")

@@ -16,7 +16,7 @@ from axiom_tui.model.paths import parents_of
 from axiom_tui.model.wording import some
 from axiom_tui.store import layout
 from axiom_tui.store.axiom import leases
-from axiom_tui.store.axiom.leases import Holder
+from axiom_tui.store.axiom.leases import Lease
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
 
@@ -25,8 +25,8 @@ _MUTEX_SECONDS = 10.0
 _POLL_SECONDS = 0.005
 
 
-def live_intents(tree: Tree, sweep: bool = False) -> list[Holder]:
-    return leases.live_holders(tree, layout.INTENTS, ".json", sweep)
+def live_intents(tree: Tree, sweep: bool = False) -> list[Lease]:
+    return leases.live_leases(tree, layout.INTENTS, ".json", sweep)
 
 
 @contextmanager
@@ -59,9 +59,9 @@ def _mutex(tree: Tree) -> Iterator[None]:
     fields = {"pid": os.getpid(), "hostname": socket.gethostname(), "token": token}
     deadline = time.monotonic() + _MUTEX_SECONDS
     while not leases.take(tree, _MUTEX, fields | {"since": clock.now()}):
-        holder = leases.read_holder(tree, _MUTEX)
-        if holder and (holder.dead or holder.silent_for(_MUTEX_SECONDS)):
-            leases.reclaim(tree, holder)
+        lease = leases.read_lease(tree, _MUTEX)
+        if lease and (lease.dead or lease.silent_for(_MUTEX_SECONDS)):
+            leases.reclaim(tree, lease)
         elif time.monotonic() > deadline:
             raise AxiomError(Code.LOCKED, f"Another process holds {_MUTEX}. Try again.")
         else:
@@ -72,7 +72,7 @@ def _mutex(tree: Tree) -> Iterator[None]:
         leases.give_up(tree, _MUTEX, token)
 
 
-def _require_apart(digest: str, paths: Sequence[str], other: Holder) -> None:
+def _require_apart(digest: str, paths: Sequence[str], other: Lease) -> None:
     other_digest = other.fields.get("manifestDigest")
     if other_digest == digest:
         return

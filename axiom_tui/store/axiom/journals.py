@@ -6,7 +6,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.store import layout
-from axiom_tui.store.fs.atomic import Batch, Ready
+from axiom_tui.store.fs.atomic import Batch, TempFile
 from axiom_tui.store.fs.tree import Tree
 
 KEEP_BACKUPS = 3
@@ -56,13 +56,13 @@ class Journals:
         with Batch(self._tree) as batch:
             batch.put(layout.document(layout.JOURNALS, journal.manifest_digest), journal.to_json())
 
-    def get_ready(self, journal: Journal, batch: Batch) -> Ready:
-        return _get_ready(layout.JOURNALS, journal, batch)
+    def write_temp_file(self, journal: Journal, batch: Batch) -> TempFile:
+        return _write_temp_files(layout.JOURNALS, journal, batch)
 
-    def get_marker_ready(self, result: ApplyResult, batch: Batch) -> Ready:
-        return _get_ready(layout.APPLIED, result, batch)
+    def write_temp_marker(self, result: ApplyResult, batch: Batch) -> TempFile:
+        return _write_temp_files(layout.APPLIED, result, batch)
 
-    def move_in(self, ready: Ready) -> None:
+    def move_in(self, ready: TempFile) -> None:
         with Batch(self._tree) as batch:
             batch.move_in(ready)
 
@@ -100,8 +100,8 @@ class Journals:
         self._tree.remove_all(layout.named(layout.BACKUPS, digest))
 
 
-def _get_ready(folder: str, document: Journal | ApplyResult, batch: Batch) -> Ready:
+def _write_temp_files(folder: str, document: Journal | ApplyResult, batch: Batch) -> TempFile:
     """It waits among the staged files, so that whoever tidies up after the apply removes it."""
     digest = document.manifest_digest
     waiting_in = layout.named(layout.STAGING, digest)
-    return batch.get_ready(layout.document(folder, digest), document.to_json(), waiting_in)
+    return batch.write_temp_file(layout.document(folder, digest), document.to_json(), waiting_in)

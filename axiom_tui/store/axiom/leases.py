@@ -27,7 +27,7 @@ _counter = itertools.count()
 
 
 @dataclass(frozen=True)
-class Holder:
+class Lease:
     """One such file. `fields` is empty if it cannot be parsed."""
 
     path: str
@@ -72,7 +72,7 @@ class Holder:
         }
 
 
-def read_holder(tree: Tree, path: str) -> Holder | None:
+def read_lease(tree: Tree, path: str) -> Lease | None:
     # The time is read last: a record that replaced an old one must not get the old one's age.
     data = tree.read(path)
     status = tree.stat(path)
@@ -82,22 +82,22 @@ def read_holder(tree: Tree, path: str) -> Holder | None:
         fields = parse_json(data, Code.LOCKED, path)
     except AxiomError:
         fields = None
-    return Holder(path, fields if isinstance(fields, dict) else {}, status.st_mtime)
+    return Lease(path, fields if isinstance(fields, dict) else {}, status.st_mtime)
 
 
-def live_holders(tree: Tree, folder: str, suffix: str, sweep: bool) -> list[Holder]:
+def live_leases(tree: Tree, folder: str, suffix: str, sweep: bool) -> list[Lease]:
     """The tickets or intents whose owners live, by name. `sweep` deletes the others."""
     live = []
     for name in sorted(tree.entries(folder)):
         if name.startswith(".") or not name.endswith(suffix):
             continue
-        holder = read_holder(tree, f"{folder}/{name}")
-        if holder is None:
+        lease = read_lease(tree, f"{folder}/{name}")
+        if lease is None:
             continue
-        if holder.fields and not holder.silent_for(SILENT_SECONDS) and not holder.dead:
-            live.append(holder)
+        if lease.fields and not lease.silent_for(SILENT_SECONDS) and not lease.dead:
+            live.append(lease)
         elif sweep:
-            tree.remove(holder.path)
+            tree.remove(lease.path)
     return live
 
 
@@ -123,16 +123,16 @@ def give_up(tree: Tree, path: str, token: str | None = None) -> None:
     """
     for _ in range(_TRIES_TO_GIVE_UP):
         with suppress(OSError, AxiomError):
-            holder = read_holder(tree, path) if token else None
-            if token is None or (holder and holder.fields.get("token") == token):
+            lease = read_lease(tree, path) if token else None
+            if token is None or (lease and lease.fields.get("token") == token):
                 tree.remove(path)
             return
 
 
-def reclaim(tree: Tree, stale: Holder) -> None:
+def reclaim(tree: Tree, stale: Lease) -> None:
     """Delete a stale file, unless another process has replaced it meanwhile."""
     with _one_at_a_time(tree):
-        if read_holder(tree, stale.path) == stale:
+        if read_lease(tree, stale.path) == stale:
             tree.remove(stale.path)
 
 

@@ -13,7 +13,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.store import layout
 from axiom_tui.store.axiom import intents, leases
-from axiom_tui.store.axiom.leases import Holder
+from axiom_tui.store.axiom.leases import Lease
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
 
@@ -22,13 +22,13 @@ _POLL_SECONDS = 0.02
 _OLD_RELEASE_SECONDS = 3600.0
 
 
-def live_holder(tree: Tree) -> Holder | None:
-    holder = leases.read_holder(tree, layout.LOCK)
-    return holder if holder and not _stale(holder) else None
+def lock_holder(tree: Tree) -> Lease | None:
+    lease = leases.read_lease(tree, layout.LOCK)
+    return lease if lease and not _stale(lease) else None
 
 
-def live_tickets(tree: Tree, sweep: bool = False) -> list[Holder]:
-    return leases.live_holders(tree, layout.QUEUE, ".ticket", sweep)
+def live_tickets(tree: Tree, sweep: bool = False) -> list[Lease]:
+    return leases.live_leases(tree, layout.QUEUE, ".ticket", sweep)
 
 
 @contextmanager
@@ -95,14 +95,14 @@ def _wait_for_turn(
 def _try_lock(tree: Tree, fields: dict[str, Any]) -> bool:
     if leases.take(tree, layout.LOCK, fields):
         return True
-    holder = leases.read_holder(tree, layout.LOCK)
-    if holder and _stale(holder):
-        leases.reclaim(tree, holder)
+    lease = leases.read_lease(tree, layout.LOCK)
+    if lease and _stale(lease):
+        leases.reclaim(tree, lease)
         return leases.take(tree, layout.LOCK, fields)
     return False
 
 
-def _stale(lock: Holder) -> bool:
+def _stale(lock: Lease) -> bool:
     if lock.dead:
         return True
     if lock.fields and "token" not in lock.fields:  # AXIOM 3.0 and earlier have no heartbeat
@@ -113,9 +113,9 @@ def _stale(lock: Holder) -> bool:
 def _timed_out(tree: Tree, waited: float, position: int) -> AxiomError:
     details: dict[str, Any] = {"waitedMs": round(waited * 1000), "queuePosition": position}
     who = "Another process"
-    if holder := leases.read_holder(tree, layout.LOCK):
-        details["holder"] = holder.to_wire()
-        if holder.fields:
-            who = f"Process {holder.fields.get('pid')} on {holder.host}"
+    if lease := leases.read_lease(tree, layout.LOCK):
+        details["holder"] = lease.to_wire()
+        if lease.fields:
+            who = f"Process {lease.fields.get('pid')} on {lease.host}"
     message = f"{who} holds the lock. Try again when `axiom-tui status` shows it free."
     return AxiomError(Code.LOCKED, message, None, **details, lock=str(tree.root / layout.LOCK))

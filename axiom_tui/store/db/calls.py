@@ -13,7 +13,7 @@ _MOST_KEPT = 1000
 
 
 class CallKey(NamedTuple):
-    run: str
+    session: str
     request: str
     """The fingerprint of the edit."""
     call_id: str
@@ -30,7 +30,7 @@ class HeldCall(NamedTuple):
     outlasts_turn: bool
     """Whether its tool may still write after the turn has ended."""
     deferred: bool
-    """Whether the agent may go on without the decision, and must be told it at its stop."""
+    """Whether the agent may go on without the decision, and must be delivered it at its stop."""
 
 
 _COLUMNS = ", ".join(HeldCall._fields)
@@ -48,7 +48,7 @@ class Calls:
         with self._database.transaction():
             rows = self._database.query(
                 f"""SELECT entries, {_COLUMNS} FROM calls
-                WHERE run = ? AND request = ? AND call_id = ? ORDER BY id DESC LIMIT 1""",
+                WHERE session = ? AND request = ? AND call_id = ? ORDER BY id DESC LIMIT 1""",
                 *key,
             )
             if rows and entry not in (entries := json.loads(rows[0][0])):
@@ -56,7 +56,7 @@ class Calls:
                 self._set(call.id, "entries", json.dumps([*entries, entry]))
                 return call
             sql = f"""
-                INSERT INTO calls (run, request, call_id, entries, pid, outlasts_turn)
+                INSERT INTO calls (session, request, call_id, entries, pid, outlasts_turn)
                 VALUES (?, ?, ?, ?, ?, ?) RETURNING {_COLUMNS}"""
             values = *key, json.dumps([entry]), os.getpid(), outlasts_turn
             call = HeldCall(*self._database.query(sql, *values)[0])
@@ -67,9 +67,9 @@ class Calls:
         rows = self._database.query(f"SELECT {_COLUMNS} FROM calls WHERE id = ?", call)
         return HeldCall(*rows[0]) if rows else None
 
-    def of_run(self, run: str) -> list[HeldCall]:
-        sql = f"SELECT {_COLUMNS} FROM calls WHERE run = ? ORDER BY id"
-        return [HeldCall(*row) for row in self._database.query(sql, run)]
+    def of_session(self, session: str) -> list[HeldCall]:
+        sql = f"SELECT {_COLUMNS} FROM calls WHERE session = ? ORDER BY id"
+        return [HeldCall(*row) for row in self._database.query(sql, session)]
 
     def is_ours(self, call: HeldCall) -> bool:
         return call.pid == os.getpid() and call.state == "waiting"

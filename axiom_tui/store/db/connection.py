@@ -43,7 +43,7 @@ class Database:
         self.require_writable()
 
     def require_writable(self) -> None:
-        if self._tree.signature(layout.AXIOM) and not self.on_disk:
+        if self._tree.stat_key(layout.AXIOM) and not self.on_disk:
             message = f"{layout.REVIEW} cannot be written, so nothing can be decided here."
             raise AxiomError(Code.ROOT_NOT_ALLOWED, f"{message} Check its owner and permissions.")
 
@@ -120,15 +120,15 @@ class Database:
 
     def _identity(self) -> object:
         """Differs once the connection no longer stands for what is on disk."""
-        signature = self._tree.signature(layout.DATABASE)
+        stat_key = self._tree.stat_key(layout.DATABASE)
         if self._on_disk:
-            return signature and signature[0]
-        log = self._tree.signature(layout.DATABASE + "-wal")
-        return signature, log, self._tree.signature(layout.AXIOM)
+            return stat_key and stat_key[0]
+        log = self._tree.stat_key(layout.DATABASE + "-wal")
+        return stat_key, log, self._tree.stat_key(layout.AXIOM)
 
     def _can_write(self) -> bool:
         for path in (layout.DATABASE, *([layout.REVIEW, layout.AXIOM] if self._creates else [])):
-            if self._tree.signature(path):
+            if self._tree.stat_key(path):
                 return os.access(self._tree.root / path, os.W_OK)
         return False
 

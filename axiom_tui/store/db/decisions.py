@@ -4,7 +4,15 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from axiom_tui.model.decision import NO_PLAN, Action, Actor, Decision, Inverse, Outcome, Write
+from axiom_tui.model.decision import (
+    NO_PLAN,
+    Actor,
+    ChangeSet,
+    Decision,
+    DecisionAction,
+    Inverse,
+    WriteOutcome,
+)
 from axiom_tui.model.digests import fingerprint
 from axiom_tui.model.errors import Code
 from axiom_tui.model.report import CheckReport, Waiver
@@ -21,7 +29,7 @@ class Details:
     """What was known at a decision, and what it was about to write."""
 
     report: CheckReport | None = None
-    write: Write | None = None
+    write: ChangeSet | None = None
 
     def to_json(self) -> str:
         report = self.report.to_wire() if self.report else None
@@ -33,7 +41,7 @@ class Details:
         report, write = wire["report"], wire["write"]
         return cls(
             report and CheckReport.from_wire(report, Code.JOURNAL_CORRUPT, "A decision's report"),
-            write and Write.from_wire(write),
+            write and ChangeSet.from_wire(write),
         )
 
 
@@ -43,7 +51,7 @@ class Decisions:
 
     def record(
         self,
-        action: Action,
+        action: DecisionAction,
         digest: str,
         review: int | None,
         actor: Actor,
@@ -66,7 +74,7 @@ class Decisions:
                 query("INSERT INTO outcomes (decision) VALUES (?)", seq + 1)
         return _decision((*row, None))
 
-    def settle(self, decision: Decision, outcome: Outcome | None) -> None:
+    def set_outcome(self, decision: Decision, outcome: WriteOutcome | None) -> None:
         sql = "UPDATE outcomes SET outcome = ? WHERE decision = ?"
         self._database.write(sql, outcome, decision.seq)
 
@@ -76,7 +84,7 @@ class Decisions:
     def about(self, digest: str) -> list[Decision]:
         return self._select("WHERE digest = ? ORDER BY seq", digest)
 
-    def told_before(
+    def delivered_before(
         self, position: tuple[str, str, int], digest: str | None, most: int
     ) -> list[tuple[str, int, str, str]]:
         """Time, number, digest and `action: reason` of those that an agent hears of, newest first.
@@ -104,10 +112,10 @@ class Decisions:
         latest = self._select(clause, NO_PLAN)
         return latest[0] if latest and latest[0].action == "freeze" else None
 
-    def unsettled(self) -> list[Decision]:
+    def without_outcome(self) -> list[Decision]:
         """Decisions to write whose outcome is not recorded: in progress, or cut off."""
-        unsettled = "SELECT decision FROM outcomes WHERE outcome IS NULL"
-        return self._select(f"WHERE seq IN ({unsettled}) ORDER BY seq")
+        without_outcome = "SELECT decision FROM outcomes WHERE outcome IS NULL"
+        return self._select(f"WHERE seq IN ({without_outcome}) ORDER BY seq")
 
     def details(self, decision: Decision) -> Details:
         rows = self._database.query("SELECT details FROM decisions WHERE seq = ?", decision.seq)
@@ -117,7 +125,7 @@ class Decisions:
         """Without the cost of reading all its details."""
         sql = "SELECT json_extract(details, '$.write.inverse') FROM decisions WHERE seq = ?"
         found = self._database.query(sql, decision.seq)[0][0]
-        return Inverse(**json.loads(found)) if found else None
+        return Inverse.from_wire(json.loads(found)) if found else None
 
     def first_bad(self) -> int | None:
         """The number of the first decision that was edited or removed."""

@@ -1,4 +1,4 @@
-"""Notes to agents, each bound to one run."""
+"""Notes to agents, each bound to one session."""
 
 from axiom_tui.model import clock
 from axiom_tui.model.feedback import ENDED_FIRST, Comment, Note, NoteStatus
@@ -72,33 +72,35 @@ class Notes:
         self._database = database
 
     def get(self, client_id: str) -> tuple[Note, str] | None:
-        """The note and its run."""
-        sql = f"SELECT {_NOTE_FIELDS}, run FROM notes WHERE client_id = ?"
+        """The note and its session."""
+        sql = f"SELECT {_NOTE_FIELDS}, session FROM notes WHERE client_id = ?"
         rows = self._database.query(sql, client_id)
         return (Note(*rows[0][:-1]), rows[0][-1]) if rows else None
 
-    def to(self, run: str) -> list[Note]:
+    def to(self, session: str) -> list[Note]:
         """Those sent, in the order of sending; then the queue."""
-        sql = f"SELECT {_NOTE_FIELDS} FROM notes WHERE run = ? ORDER BY status = 'queued', at, id"
-        return [Note(*row) for row in self._database.query(sql, run)]
+        sql = (
+            f"SELECT {_NOTE_FIELDS} FROM notes WHERE session = ? ORDER BY status = 'queued', at, id"
+        )
+        return [Note(*row) for row in self._database.query(sql, session)]
 
-    def waiting_for(self, run: str) -> list[Note]:
+    def waiting_for(self, session: str) -> list[Note]:
         sql = f"""
-            SELECT {_NOTE_FIELDS} FROM notes WHERE run = ? AND status = 'accepted'
+            SELECT {_NOTE_FIELDS} FROM notes WHERE session = ? AND status = 'accepted'
             ORDER BY at, id"""
-        return [Note(*row) for row in self._database.query(sql, run)]
+        return [Note(*row) for row in self._database.query(sql, session)]
 
-    def runs_with_undelivered(self, since: str) -> dict[str, str]:
+    def sessions_with_undelivered(self, since: str) -> dict[str, str]:
         """Each with its agent: those with a queue, or with a recent note that has not arrived."""
         sql = """
-            SELECT run, agent FROM notes WHERE status = 'queued'
+            SELECT session, agent FROM notes WHERE status = 'queued'
             OR at >= ? AND (status = 'accepted' OR status = 'rejected' AND reason = ?)"""
         return dict(self._database.query(sql, since, ENDED_FIRST))
 
     def delivered(self) -> list[tuple[str, str, str]]:
-        """The run, the time of sending and the text of each, oldest first."""
+        """The session, the time of sending and the text of each, oldest first."""
         return self._database.query(
-            "SELECT run, at, text FROM notes WHERE status = 'applied' ORDER BY at, id"
+            "SELECT session, at, text FROM notes WHERE status = 'applied' ORDER BY at, id"
         )
 
     def delivered_before(
@@ -110,9 +112,9 @@ class Notes:
             AND (at, 'note', id) < (?, ?, ?) ORDER BY at DESC, id DESC LIMIT ?"""
         return self._database.query(sql, *position, most)
 
-    def add(self, note: Note, run: str, agent: str) -> None:
-        sql = f"INSERT INTO notes ({_NOTE_FIELDS}, run, agent, at) VALUES (?, ?, ?, ?, ?, ?, ?)"
-        self._database.write(sql, *note, run, agent, clock.now(), durable=True)
+    def add(self, note: Note, session: str, agent: str) -> None:
+        sql = f"INSERT INTO notes ({_NOTE_FIELDS}, session, agent, at) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._database.write(sql, *note, session, agent, clock.now(), durable=True)
 
     def move(self, note: Note, status: NoteStatus, reason: str = "") -> bool:
         """False if another process has moved it meanwhile."""

@@ -131,10 +131,14 @@ MIGRATIONS: list[list[str]] = [
         "CREATE TABLE viewed (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",
     ],
     [
+        "ALTER TABLE reviews RENAME COLUMN run TO session",
+        "ALTER TABLE reviews RENAME COLUMN told TO delivered",
+        "ALTER TABLE reviews RENAME COLUMN briefed TO feedback_delivered",
+        "ALTER TABLE notes RENAME COLUMN run TO session",
         "ALTER TABLE reviews ADD COLUMN taken_by TEXT",
         """CREATE TABLE calls (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
-            run TEXT NOT NULL,
+            session TEXT NOT NULL,
             request TEXT NOT NULL,
             call_id TEXT NOT NULL,
             entries TEXT NOT NULL,

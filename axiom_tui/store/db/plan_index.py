@@ -17,7 +17,7 @@ class Summary(NamedTuple):
     paths: list[str]
 
 
-class Catalogue:
+class PlanIndex:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -1,7 +1,6 @@
 """Reviews. A digest can come up more than once, so each occurrence has its own row."""
 
 import json
-from dataclasses import asdict
 from typing import Literal, NamedTuple
 
 from axiom_tui.model.change import Amendment, Version, Versions, amendments_from
@@ -20,7 +19,7 @@ class Review(NamedTuple):
     digest: str
     opened_at: str
     agent: str | None
-    run: str | None
+    session: str | None
     journal_before: str | None
     """`startedAt` of the journal of an earlier occurrence. Any other journal is this one's."""
     closed_as: Closure | None
@@ -30,7 +29,7 @@ class Review(NamedTuple):
     """The plan that took its place or, after a divergence, that records what was written."""
     request: str | None
     """The fingerprint of the tool call that a hook made this plan from."""
-    told: bool
+    delivered: bool
     """Whether that hook has passed the ending on to the agent."""
     handoff: Handoff | None
     """How far an approval has got that the agent's own tool is to write."""
@@ -53,7 +52,7 @@ class Review(NamedTuple):
 
     @property
     def inverse(self) -> Inverse | None:
-        return Inverse(**json.loads(self.undo)) if self.undo else None
+        return Inverse.from_wire(json.loads(self.undo)) if self.undo else None
 
 
 _COLUMNS = ", ".join(Review._fields)
@@ -88,23 +87,23 @@ class Reviews:
             AND (seen OR closed_as IN ('rejected', 'written')) ORDER BY id DESC LIMIT ?"""
         return [Review(*row) for row in self._database.query(sql, agent, before, most)]
 
-    def refusals_in_a_row(self, run: str) -> int:
-        """Rejections, and answers that the checks fail, since a plan of this run last landed."""
+    def refusals_in_a_row(self, session: str) -> int:
+        """Rejections and failing verdicts since a plan of this session last landed."""
         sql = """
-            SELECT total(max(refusals, closed_as IS 'rejected')) FROM reviews WHERE run = ?1
+            SELECT total(max(refusals, closed_as IS 'rejected')) FROM reviews WHERE session = ?1
             AND id > (SELECT coalesce(max(id), 0) FROM reviews
-                      WHERE run = ?1 AND closed_as = 'written')"""
-        return int(self._database.query(sql, run)[0][0])
+                      WHERE session = ?1 AND closed_as = 'written')"""
+        return int(self._database.query(sql, session)[0][0])
 
     def count_refusal(self, review: int) -> None:
         self._database.write("UPDATE reviews SET refusals = refusals + 1 WHERE id = ?", review)
 
-    def unbriefed(self, run: str) -> list[Review]:
-        """The run's decided plans of which it has not heard all."""
+    def with_undelivered_feedback(self, session: str) -> list[Review]:
+        """The session's decided plans of which it has not heard all."""
         sql = f"""
-            SELECT {_COLUMNS} FROM reviews WHERE run = ? AND NOT briefed
+            SELECT {_COLUMNS} FROM reviews WHERE session = ? AND NOT feedback_delivered
             AND {DECIDED} ORDER BY id"""
-        return [Review(*row) for row in self._database.query(sql, run)]
+        return [Review(*row) for row in self._database.query(sql, session)]
 
     def is_open(self, review: int) -> bool:
         sql = "SELECT 1 FROM reviews WHERE id = ? AND closed_as IS NULL"
@@ -126,16 +125,17 @@ class Reviews:
         at: str,
         journal_before: str | None,
         agent: str | None = None,
-        run: str | None = None,
+        session: str | None = None,
     ) -> Review:
         """Open a review, or return the one that is open."""
         sql = f"""
-            INSERT INTO reviews (digest, opened_at, journal_before, agent, run)
+            INSERT INTO reviews (digest, opened_at, journal_before, agent, session)
             VALUES (?, ?, ?, ?, ?)
             ON CONFLICT (digest) WHERE closed_as IS NULL DO UPDATE
-            SET agent = coalesce(excluded.agent, agent), run = coalesce(excluded.run, run)
+            SET agent = coalesce(excluded.agent, agent),
+                session = coalesce(excluded.session, session)
             RETURNING {_COLUMNS}"""
-        return Review(*self._database.write(sql, digest, at, journal_before, agent, run)[0])
+        return Review(*self._database.write(sql, digest, at, journal_before, agent, session)[0])
 
     def close(
         self, review: int, closure: Closure, seal_stamp: str = "", superseded_by: str | None = None
@@ -160,7 +160,7 @@ class Reviews:
         self._set(review, "request", request)
 
     def set_inverse(self, review: int, inverse: Inverse | None) -> None:
-        self._set(review, "undo", inverse and json.dumps(asdict(inverse)))
+        self._set(review, "undo", inverse and json.dumps(inverse.to_wire()))
 
     def set_amendments(self, review: int, earlier: Review, amendments: list[Amendment]) -> None:
         self._set_lineage(review, earlier.origin or earlier.id, earlier.id, json.dumps(amendments))
@@ -171,11 +171,11 @@ class Reviews:
     def set_seen(self, review: int) -> None:
         self._set(review, "seen", True)
 
-    def set_briefed(self, review: int) -> None:
-        self._set(review, "briefed", True)
+    def set_feedback_delivered(self, review: int) -> None:
+        self._set(review, "feedback_delivered", True)
 
-    def set_told(self, review: int) -> None:
-        self._set(review, "told", True)
+    def set_delivered(self, review: int) -> None:
+        self._set(review, "delivered", True)
 
     def set_successor(self, review: int, digest: str) -> None:
         self._set(review, "superseded_by", digest)

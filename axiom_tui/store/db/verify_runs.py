@@ -36,8 +36,8 @@ class VerifyRuns:
 
     def add(self, run: VerifyRun) -> VerifyRun:
         values = run._replace(command=storable(run.command))[:-1]
-        marks = ", ".join("?" * len(values))
-        sql = f"INSERT INTO verify_runs ({_FIELDS}) VALUES ({marks}) RETURNING id"
+        placeholders = ", ".join("?" * len(values))
+        sql = f"INSERT INTO verify_runs ({_FIELDS}) VALUES ({placeholders}) RETURNING id"
         [(number,)] = self._database.write(sql, *values, durable=True)
         return run._replace(id=number)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from axiom_tui.store.db.connection import Database
 
 
-class Marks:
+class ViewedFiles:
     def __init__(self, database: Database) -> None:
         self._database = database
 

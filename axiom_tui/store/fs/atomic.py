@@ -15,7 +15,7 @@ TEMPORARY_PREFIX = ".axiom-tmp-"
 _MOST_OPEN_FILES = 64
 
 
-class Ready(NamedTuple):
+class TempFile(NamedTuple):
     """A document whose bytes are on disk under a temporary name, to be put in place later."""
 
     temporary: str
@@ -65,15 +65,15 @@ class Batch:
         self._write(temporary, content, mode)
         self.changed(path)
 
-    def get_ready(self, path: str, content: bytes, waiting_in: str) -> Ready:
+    def write_temp_file(self, path: str, content: bytes, waiting_in: str) -> TempFile:
         """Write ahead what `Batch.move_in` will need. The folder `waiting_in` must exist."""
         if folder_of(path) not in self._existing:
             self.make_folder(folder_of(path))
-        ready = Ready(temporary_beside(f"{waiting_in}/"), path)
+        ready = TempFile(temporary_beside(f"{waiting_in}/"), path)
         self._write(ready.temporary, content, None)
         return ready
 
-    def move_in(self, ready: Ready) -> None:
+    def move_in(self, ready: TempFile) -> None:
         self._tree.rename(ready.temporary, ready.path)
         self.changed(ready.path)
 

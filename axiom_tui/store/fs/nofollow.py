@@ -14,21 +14,21 @@ FOLDER_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | NO_FOLLOW
 _PASSING_FLAGS = FOLDER_FLAGS | getattr(os, "O_PATH", 0)
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     """A name in an open folder. Windows has no folder descriptors: there it is a whole path."""
 
     folder: int | None
     name: str
 
-    def beside(self, path: str) -> "Spot":
+    def beside(self, path: str) -> "Location":
         """The spot of another path in the same folder."""
         name = path.rpartition("/")[2]
         if self.folder is None:
-            return Spot(None, os.path.join(os.path.dirname(self.name), name))
-        return Spot(self.folder, name)
+            return Location(None, os.path.join(os.path.dirname(self.name), name))
+        return Location(self.folder, name)
 
 
-class Reach:
+class OpenParent:
     """Opens the path's folder one segment at a time, for the length of a `with` block.
 
     A parent that is swapped for a link afterwards cannot redirect what is done at the spot.
@@ -39,17 +39,17 @@ class Reach:
         self._path = path
         self._folder: int | None = None
 
-    def __enter__(self) -> Spot:
+    def __enter__(self) -> Location:
         *parents, name = self._path.split("/")
         if not BY_DESCRIPTOR:
             _check_parents(self._root, parents, self._path)
-            return Spot(None, str(self._root / self._path))
+            return Location(None, str(self._root / self._path))
         try:
             self._folder = _open_parents(self._root, parents, self._path)
         except OSError as error:
             self._name_in(error)
             raise
-        return Spot(self._folder, name)
+        return Location(self._folder, name)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._folder is not None:

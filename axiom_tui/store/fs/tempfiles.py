@@ -55,5 +55,5 @@ def _temporaries(tree: Tree) -> Iterator[str]:
 
 
 def _age(tree: Tree, path: str) -> float:
-    signature = tree.signature(path)
-    return time.time() - (signature[2] / 1e9 if signature else 0)
+    stat_key = tree.stat_key(path)
+    return time.time() - (stat_key[2] / 1e9 if stat_key else 0)

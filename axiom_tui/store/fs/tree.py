@@ -15,13 +15,20 @@ from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES, MIB
-from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, FOLDER_FLAGS, NO_FOLLOW, Reach, Spot, is_link
+from axiom_tui.store.fs.nofollow import (
+    BY_DESCRIPTOR,
+    FOLDER_FLAGS,
+    NO_FOLLOW,
+    Location,
+    OpenParent,
+    is_link,
+)
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _FILE_FLAGS = NO_FOLLOW | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _NO_HARD_LINKS = {errno.EPERM, errno.EINVAL, errno.EMLINK, errno.ENOSYS, errno.EOPNOTSUPP}
 
-Signature = tuple[int, int, int, int]
+StatKey = tuple[int, int, int, int]
 
 
 class Tree:
@@ -30,7 +37,7 @@ class Tree:
         self._prefix = os.path.join(root, "")
 
     def stat(self, path: str) -> os.stat_result | None:
-        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
+        with suppress(FileNotFoundError), OpenParent(self.root, path) as spot:
             return os.lstat(spot.name, dir_fd=spot.folder)
         return None
 
@@ -39,7 +46,7 @@ class Tree:
 
     def is_folder(self, path: str) -> bool:
         """Whether a folder is there that no link leads to. The root is `""`."""
-        with suppress(FileNotFoundError, AxiomError), Reach(self.root, f"{path or '.'}/."):
+        with suppress(FileNotFoundError, AxiomError), OpenParent(self.root, f"{path or '.'}/."):
             return True
         return False
 
@@ -48,7 +55,7 @@ class Tree:
         if status := self.stat(path):
             _require_file(status, path)
 
-    def signature(self, path: str) -> Signature | None:
+    def stat_key(self, path: str) -> StatKey | None:
         """Inode, size, and times of change: a cheap hint that something at the path moved."""
         try:
             status = os.lstat(self._prefix + path)
@@ -58,7 +65,7 @@ class Tree:
 
     def entries(self, folder: str) -> dict[str, int]:
         """Each name in the folder with its inode; nothing if the folder is absent."""
-        with suppress(FileNotFoundError), Reach(self.root, folder + "/.") as spot:
+        with suppress(FileNotFoundError), OpenParent(self.root, folder + "/.") as spot:
             return _entries_at(spot)
         return {}
 
@@ -93,14 +100,14 @@ class Tree:
         found: Versions = dict.fromkeys(paths)
         for _, group in groupby(paths, folder_of):
             neighbours = list(group)
-            with suppress(FileNotFoundError), Reach(self.root, neighbours[0]) as spot:
+            with suppress(FileNotFoundError), OpenParent(self.root, neighbours[0]) as spot:
                 for path in neighbours:
                     found[path] = _version_at(spot.beside(path), path)
         return found
 
     def make_folder(self, folder: str, mode: int = 0o777) -> list[str]:
         """Make the folder and its parents, and return those that were missing."""
-        with suppress(FileNotFoundError), Reach(self.root, folder + "/."):
+        with suppress(FileNotFoundError), OpenParent(self.root, folder + "/."):
             return []
         return self._make_missing_folder(folder, mode)
 
@@ -108,7 +115,7 @@ class Tree:
         """Create a file that must not exist yet, with exactly `mode` if one is given."""
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _FILE_FLAGS
         first_mode = 0o666 if mode is None else 0o600
-        with Reach(self.root, path) as spot:
+        with OpenParent(self.root, path) as spot:
             descriptor = os.open(spot.name, flags, first_mode, dir_fd=spot.folder)
             if mode is not None and BY_DESCRIPTOR:
                 try:
@@ -119,7 +126,7 @@ class Tree:
             return descriptor
 
     def open_to_sync(self, path: str) -> int:
-        with Reach(self.root, path) as spot:
+        with OpenParent(self.root, path) as spot:
             return os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
 
     def create(self, path: str, content: bytes, mode: int | None = None) -> None:
@@ -135,7 +142,7 @@ class Tree:
     @contextmanager
     def appending(self, path: str) -> Iterator[int]:
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | _FILE_FLAGS
-        with Reach(self.root, path) as spot:
+        with OpenParent(self.root, path) as spot:
             descriptor = os.open(spot.name, flags, 0o666, dir_fd=spot.folder)
             try:
                 yield descriptor
@@ -144,7 +151,7 @@ class Tree:
 
     def link(self, source: str, target: str) -> bool:
         """Give a file a second name. False where the file system cannot."""
-        with Reach(self.root, target) as new, Reach(self.root, source) as old:
+        with OpenParent(self.root, target) as new, OpenParent(self.root, source) as old:
             try:
                 os.link(
                     old.name,
@@ -160,36 +167,36 @@ class Tree:
         return True
 
     def rename(self, source: str, target: str) -> None:
-        with Reach(self.root, target) as new, Reach(self.root, source) as old:
+        with OpenParent(self.root, target) as new, OpenParent(self.root, source) as old:
             os.replace(old.name, new.name, src_dir_fd=old.folder, dst_dir_fd=new.folder)
 
     def touch(self, path: str) -> None:
-        with Reach(self.root, path) as spot:
+        with OpenParent(self.root, path) as spot:
             os.utime(spot.name, dir_fd=spot.folder, follow_symlinks=not BY_DESCRIPTOR)
 
     def remove(self, path: str) -> None:
-        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
+        with suppress(FileNotFoundError), OpenParent(self.root, path) as spot:
             os.unlink(spot.name, dir_fd=spot.folder)
 
     def remove_all(self, folder: str) -> None:
-        with suppress(FileNotFoundError), Reach(self.root, folder) as spot:
+        with suppress(FileNotFoundError), OpenParent(self.root, folder) as spot:
             if is_link(os.lstat(spot.name, dir_fd=spot.folder)):
                 os.unlink(spot.name, dir_fd=spot.folder)
             else:
                 shutil.rmtree(spot.name, dir_fd=spot.folder)
 
     def remove_if_empty(self, folder: str) -> None:
-        with suppress(OSError, AxiomError), Reach(self.root, folder) as spot:
+        with suppress(OSError, AxiomError), OpenParent(self.root, folder) as spot:
             os.rmdir(spot.name, dir_fd=spot.folder)
 
     def open_folder(self, folder: str) -> int:
         """A descriptor to sync or lock the folder by. Not on Windows. The root is `""`."""
-        with Reach(self.root, folder + "/." if folder else ".") as spot:
+        with OpenParent(self.root, folder + "/." if folder else ".") as spot:
             return os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
 
     def _make_missing_folder(self, folder: str, mode: int = 0o777) -> list[str]:
         try:
-            with Reach(self.root, folder) as spot:
+            with OpenParent(self.root, folder) as spot:
                 os.mkdir(spot.name, mode, dir_fd=spot.folder)
         except FileExistsError:
             return []
@@ -200,7 +207,7 @@ class Tree:
         return [folder]
 
     def _read_with_mode(self, path: str, limit: int) -> tuple[bytes, int] | None:
-        with suppress(FileNotFoundError), Reach(self.root, path) as spot:
+        with suppress(FileNotFoundError), OpenParent(self.root, path) as spot:
             file, status = _open(spot, path)
             with file:
                 if status.st_size > limit:
@@ -210,7 +217,7 @@ class Tree:
         return None
 
 
-def _entries_at(spot: Spot) -> dict[str, int]:
+def _entries_at(spot: Location) -> dict[str, int]:
     if spot.folder is None:
         return {entry.name: entry.inode() for entry in os.scandir(spot.name)}
     descriptor = os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
@@ -220,7 +227,7 @@ def _entries_at(spot: Spot) -> dict[str, int]:
         os.close(descriptor)
 
 
-def _open(spot: Spot, path: str) -> tuple[FileIO, os.stat_result]:
+def _open(spot: Location, path: str) -> tuple[FileIO, os.stat_result]:
     _require_file(os.lstat(spot.name, dir_fd=spot.folder), path)
     descriptor = os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
     try:
@@ -232,7 +239,7 @@ def _open(spot: Spot, path: str) -> tuple[FileIO, os.stat_result]:
     return FileIO(descriptor), status
 
 
-def _version_at(spot: Spot, path: str) -> Version | None:
+def _version_at(spot: Location, path: str) -> Version | None:
     try:
         file, status = _open(spot, path)
     except FileNotFoundError:

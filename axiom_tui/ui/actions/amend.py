@@ -6,32 +6,32 @@ from axiom_tui.diff.partial import can_pick, without
 from axiom_tui.engine.compile.draft import File
 from axiom_tui.model.wording import count
 from axiom_tui.review.edit.amend import amend, take_back_amendment
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
-from axiom_tui.ui.actions.amender import Reshaper
+from axiom_tui.ui.actions.amender import Amender
 from axiom_tui.ui.actions.selection import selected_plan
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.section import Section
 
 
-class Shaping:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._reshaper = Reshaper(desk, errands)
-        self._diff = desk.screen.diff
-        self._tell = desk.screen.footer.tell
+class AmendActions:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._amender = Amender(controller, tasks)
+        self._diff = controller.screen.diff
+        self._tell = controller.screen.footer.tell
 
     def do_toggle_revision(self) -> None:
-        subject = self._desk.subject
-        if subject and subject.revision_stream:
-            self._desk.show_revision(not subject.shows_revision)
+        selection = self._controller.selection
+        if selection and selection.revision_stream:
+            self._controller.show_revision(not selection.shows_revision)
         else:
             self._tell("This is no revision of a plan that you saw.")
 
     async def do_leave_out(self) -> None:
-        if self._desk.subject and self._desk.subject.shows_revision:
-            self._desk.show_revision(False)
+        if self._controller.selection and self._controller.selection.shows_revision:
+            self._controller.show_revision(False)
             self._tell("This is the whole plan. Choose here what to leave out.")
             return
         if not (found := self._plan_and_section()):
@@ -41,7 +41,7 @@ class Shaping:
         diff = section.diff
         if rows is None or section.rows is None or diff is None or file.after is None:
             paths = frozenset(filter(None, [file.path, file.renamed_from]))
-            await self._reshaper.reshape(
+            await self._amender.amend_with(
                 plan,
                 lambda store: amend(store, plan, "left-out", {}, paths),
                 f"Left out {file.path}.",
@@ -55,8 +55,8 @@ class Shaping:
                 rest = File(without(diff, unwanted), executable)
                 return amend(store, plan, "left-out", {file.path: rest})
 
-            news = f"Left out {count(len(unwanted), 'line')} of {file.path}."
-            await self._reshaper.reshape(plan, work, news)
+            notice = f"Left out {count(len(unwanted), 'line')} of {file.path}."
+            await self._amender.amend_with(plan, work, notice)
         else:
             self._tell("No changed line is selected.")
 
@@ -71,10 +71,10 @@ class Shaping:
         place = self._diff.stream.place_of(self._diff.cursor)
         index = place.new if place.section >= 0 else None
         line = 1 if index is None else file.load().new.line_of(index)
-        if edited := await self._reshaper.edited(file.path, proposed, line):
+        if edited := await self._amender.edited(file.path, proposed, line):
             scratch, content = edited
             changed = {file.path: File(content, file.after.executable)}
-            await self._reshaper.reshape(
+            await self._amender.amend_with(
                 plan,
                 lambda store: amend(store, plan, "edited", changed),
                 f"Edited {file.path}.",
@@ -82,17 +82,17 @@ class Shaping:
             )
 
     async def do_unamend(self) -> None:
-        if plan := selected_plan(self._desk):
+        if plan := selected_plan(self._controller):
             if plan.amendments:
-                await self._reshaper.reshape(
+                await self._amender.amend_with(
                     plan, partial(take_back_amendment, plan=plan), "Took your last step back."
                 )
             else:
                 self._tell("This is the plan as the agent sent it.")
 
-    def _plan_and_section(self) -> tuple[Standing, Section] | None:
-        plan, section = selected_plan(self._desk), self._diff.section
-        return (plan, section) if plan and section and self._reshaper.is_amendable(plan) else None
+    def _plan_and_section(self) -> tuple[PlanState, Section] | None:
+        plan, section = selected_plan(self._controller), self._diff.section
+        return (plan, section) if plan and section and self._amender.is_amendable(plan) else None
 
     def _rows_meant(self, section: Section) -> range | None:
         """The selection or the cursor's hunk, among the section's rows. None is the whole file."""
@@ -100,7 +100,7 @@ class Shaping:
         start = diff.stream.start_of(diff.section_index or 0) + section.first_row
         if diff.selection_start is not None:
             return range(diff.selection.start - start, diff.selection.stop - start)
-        on_the_file = self._desk.screen.focus_name == "files" or diff.cursor < start
+        on_the_file = self._controller.screen.focus_name == "files" or diff.cursor < start
         if on_the_file or not section.rows or section.file.before is None:
             return None
         return section.rows.hunk_around(diff.cursor - start)

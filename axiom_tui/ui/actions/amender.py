@@ -5,21 +5,21 @@ from collections.abc import Callable, Sequence
 from axiom_tui.engine.write.context import Progress
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.review.edit.amend import require_amendable
-from axiom_tui.review.state.plan_state import Standing, key_of
+from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.store.store import Store
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
-from axiom_tui.ui.terminal.editor import Scratch
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.terminal.editor import EditorFile
 
 
-class Reshaper:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._errands = errands
-        self._diff = desk.screen.diff
-        self._tell = desk.screen.footer.tell
+class Amender:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._tasks = tasks
+        self._diff = controller.screen.diff
+        self._tell = controller.screen.footer.tell
 
-    def is_amendable(self, plan: Standing, stale: bool = False) -> bool:
+    def is_amendable(self, plan: PlanState, stale: bool = False) -> bool:
         try:
             require_amendable(plan, stale)
         except AxiomError as error:
@@ -28,15 +28,15 @@ class Reshaper:
         return True
 
     async def edited(
-        self, path: str, content: bytes, line: int, earlier: Sequence[Scratch] = ()
-    ) -> tuple[Scratch, bytes] | None:
-        scratch = Scratch(path, content)
+        self, path: str, content: bytes, line: int, earlier: Sequence[EditorFile] = ()
+    ) -> tuple[EditorFile, bytes] | None:
+        scratch = EditorFile(path, content)
         try:
-            edited = scratch.edit(self._desk.screen.app, line)
+            edited = scratch.edit(self._controller.screen.app, line)
         except (AxiomError, OSError) as error:
             saved = scratch.file.is_file() and scratch.file.read_bytes() != content
             kept = [*earlier, scratch] if saved else earlier
-            await self._errands.explain("Nothing was edited", _keeping(error, kept))
+            await self._tasks.explain("Nothing was edited", _keeping(error, kept))
             if not saved:
                 scratch.discard()
             return None
@@ -46,14 +46,14 @@ class Reshaper:
         self._tell("Nothing was changed.")
         return None
 
-    async def reshape(
+    async def amend_with(
         self,
-        plan: Standing,
+        plan: PlanState,
         step: Callable[[Store], str],
-        news: str,
-        scratches: Sequence[Scratch] = (),
+        notice: str,
+        scratches: Sequence[EditorFile] = (),
     ) -> None:
-        store, earlier = self._desk.workspace_of(plan).store, self._diff.stream
+        store, earlier = self._controller.project_of(plan).store, self._diff.stream
         earlier.bookmark = self._diff.bookmark()
 
         def work(_: Progress) -> str:
@@ -65,13 +65,13 @@ class Reshaper:
         async def show(digest: str) -> None:
             for scratch in scratches:
                 scratch.discard()
-            self._desk.go_on_with(key_of(plan.root, digest), earlier)
-            self._tell(news, "good")
+            self._controller.go_on_with(key_of(plan.root, digest), earlier)
+            self._tell(notice, "good")
 
-        await self._errands.write(f"Changing {plan.name}", work, show)
+        await self._tasks.write(f"Changing {plan.name}", work, show)
 
 
-def _keeping(error: Exception, scratches: Sequence[Scratch]) -> AxiomError:
+def _keeping(error: Exception, scratches: Sequence[EditorFile]) -> AxiomError:
     cause = coded(error)
     kept = "".join(f" Your edit is kept in {each.file}" for each in scratches)
     return AxiomError(cause.code, cause.message + kept)

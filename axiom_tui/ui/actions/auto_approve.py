@@ -6,9 +6,13 @@ from functools import partial
 
 from textual.timer import Timer
 
-from axiom_tui.review.edit.auto_approve import Allowance, allowance_from, approve_automatically
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.ui.controller import Desk
+from axiom_tui.review.edit.auto_approve import (
+    AutoApproval,
+    approve_automatically,
+    auto_approval_from,
+)
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.question import Question
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
@@ -16,19 +20,19 @@ _TICK_SECONDS = 1.0
 _GLOB_CELLS = 20
 
 
-class Allowing:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._allowance: Allowance | None = None
+class AutoApproveActions:
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._auto_approval: AutoApproval | None = None
         self._timer: Timer | None = None
-        self._tried: dict[str, Standing] = {}
-        self._trying: Standing | None = None
-        self._approved: Standing | None = None
-        desk.on_snapshot = self._go_on
-        desk.is_automatic = self._is_automatic
+        self._tried: dict[str, PlanState] = {}
+        self._trying: PlanState | None = None
+        self._approved: PlanState | None = None
+        controller.on_snapshot = self._go_on
+        controller.is_automatic = self._is_automatic
 
     async def do_auto_approve(self) -> None:
-        if self._allowance:
+        if self._auto_approval:
             self._stop()
             return
         body = [
@@ -40,62 +44,70 @@ class Allowing:
             BLANK,
             say("Give the time, then the paths, such as: 15m src/** tests/**", "strong"),
         ]
-        title, screen = "Approve automatically", self._desk.screen
-        dialog = Question(self._desk.look, title, body, "starts", allowance_from, self._start)
+        title, screen = "Approve automatically", self._controller.screen
+        dialog = Question(
+            self._controller.ui, title, body, "starts", auto_approval_from, self._start
+        )
         await screen.app.push_screen(dialog)
 
-    async def _start(self, allowance: Allowance) -> None:
-        self._allowance, self._tried = allowance, {}
-        self._timer = self._desk.screen.set_interval(_TICK_SECONDS, self._go_on)
+    async def _start(self, auto_approval: AutoApproval) -> None:
+        self._auto_approval, self._tried = auto_approval, {}
+        self._timer = self._controller.screen.set_interval(_TICK_SECONDS, self._go_on)
         self._go_on()
 
     def _stop(self) -> None:
-        self._allowance = None
+        self._auto_approval = None
         if self._timer:
             self._timer.stop()
-        self._desk.screen.header.show_automatic("")
-        self._desk.screen.footer.tell("Automatic approval has ended.")
-        self._desk.call_the_reviewer()
+        self._controller.screen.header.show_automatic("")
+        self._controller.screen.footer.tell("Automatic approval has ended.")
+        self._controller.notify_reviewer()
 
     def _go_on(self) -> None:
-        desk, allowance = self._desk, self._allowance
-        if allowance is None:
+        controller, auto_approval = self._controller, self._auto_approval
+        if auto_approval is None:
             return
-        if not allowance.seconds_left:
+        if not auto_approval.seconds_left:
             self._stop()
             return
-        desk.screen.header.show_automatic(_words(allowance))
-        due = [plan for plan in desk.snapshot.plans if self._is_due(plan)]
+        controller.screen.header.show_automatic(_words(auto_approval))
+        due = [plan for plan in controller.snapshot.plans if self._is_due(plan)]
         if due and self._trying is None:
             self._trying = plan = min(due, key=lambda each: each.sealed_at)
             self._tried[plan.key] = plan
-            inbox, workspace = desk.snapshot.plans, desk.workspace_of(plan)
-            work = partial(approve_automatically, workspace, plan, inbox, allowance)
-            future = desk.background.run(work, must_finish=True)
+            inbox, project = controller.snapshot.plans, controller.project_of(plan)
+            work = partial(approve_automatically, project, plan, inbox, auto_approval)
+            future = controller.threads.run(work, must_finish=True)
             future.add_done_callback(partial(self._on_tried, plan))
 
-    def _is_automatic(self, plan: Standing) -> bool:
+    def _is_automatic(self, plan: PlanState) -> bool:
         taken = [each.key for each in (self._trying, self._approved) if each]
-        return (self._allowance is not None and plan.key in taken) or self._is_due(plan)
+        return (self._auto_approval is not None and plan.key in taken) or self._is_due(plan)
 
-    def _is_due(self, plan: Standing) -> bool:
-        desk = self._desk
-        if self._allowance is None or self._tried.get(plan.key) is plan:
+    def _is_due(self, plan: PlanState) -> bool:
+        controller = self._controller
+        if self._auto_approval is None or self._tried.get(plan.key) is plan:
             return False
-        in_a_dialog = not desk.screen.is_active and desk.subject and desk.subject.plan is plan
-        return not in_a_dialog and self._allowance.covers(plan, plan.key in desk.snapshot.awaited)
+        in_a_dialog = (
+            not controller.screen.is_active
+            and controller.selection
+            and controller.selection.plan is plan
+        )
+        return not in_a_dialog and self._auto_approval.covers(
+            plan, plan.key in controller.snapshot.awaited
+        )
 
-    def _on_tried(self, plan: Standing, outcome: asyncio.Future[bool]) -> None:
+    def _on_tried(self, plan: PlanState, outcome: asyncio.Future[bool]) -> None:
         self._trying = None
         if not outcome.exception() and outcome.result():
             self._approved = plan  # the inbox shows it for a moment longer
-            self._desk.screen.footer.tell(f"Approved {plan.name} automatically.", "good")
+            self._controller.screen.footer.tell(f"Approved {plan.name} automatically.", "good")
         else:
-            self._desk.call_the_reviewer()
+            self._controller.notify_reviewer()
         self._go_on()
 
 
-def _words(allowance: Allowance) -> str:
-    globs = " ".join(allowance.globs)
+def _words(auto_approval: AutoApproval) -> str:
+    globs = " ".join(auto_approval.globs)
     paths = globs if len(globs) <= _GLOB_CELLS else f"{globs[: _GLOB_CELLS - 1]}…"
-    return f"auto {math.ceil(allowance.seconds_left / 60)} min: {paths}"
+    return f"auto {math.ceil(auto_approval.seconds_left / 60)} min: {paths}"

@@ -10,8 +10,8 @@ from axiom_tui.review.history.blame import author_of
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.query import term_for
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.question import Question
 from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.widgets.paragraphs import say
@@ -19,42 +19,42 @@ from axiom_tui.ui.widgets.paragraphs import say
 _LINES_ABOVE = 4
 
 
-class Tracing:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._errands = errands
-        self._screen = desk.screen
+class BlameActions:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._tasks = tasks
+        self._screen = controller.screen
 
     def do_file_history(self) -> None:
         if section := self._screen.diff.section:
             self._screen.journal.set_filter(term_for("file", section.file.path))
-            self._desk.focus("journal")
+            self._controller.focus("journal")
         else:
             self._screen.footer.tell("No file is shown. In the journal, filter by file:PATH.")
 
     async def do_blame(self) -> None:
-        self._desk.show_revision(False)
-        diff, subject = self._screen.diff, self._screen.subject
+        self._controller.show_revision(False)
+        diff, selection = self._screen.diff, self._screen.selection
         place = diff.stream.place_of(diff.cursor)
         file = diff.section.file if diff.section else None
-        if not (subject and file and file.diff) or place.section < 0 or place[1:] == (None, None):
+        if not (selection and file and file.diff) or place.section < 0 or place[1:] == (None, None):
             self._screen.footer.tell("Put the cursor on a line of the diff first.")
             return
-        entry, workspace = subject.entry, self._desk.workspace_of(subject.about)
+        entry, project = selection.entry, self._controller.project_of(selection.about)
         if place.old is None and not (entry and entry.wrote) and file.role == "change":
             self._screen.footer.tell("This line is the plan's own, and is not written.")
             return
         is_new = place.new is not None and (place.old is None or bool(entry and entry.wrote))
         side, index = (file.diff.new, place.new) if is_new else (file.diff.old, place.old)
         path = file.path if is_new else file.renamed_from or file.path
-        history = self._desk.monitor.snapshot_of(workspace).history or []
+        history = self._controller.monitor.snapshot_of(project).history or []
         history = _up_to(history, entry, included=is_new)
 
         def work() -> tuple[Entry, int] | None:
             content = file.contents()[is_new] or b""
-            return author_of(workspace.store, history, path, content, side.line_of(index or 0))
+            return author_of(project.store, history, path, content, side.line_of(index or 0))
 
-        await self._errands.read("Tracing the line", work, partial(self._go_to, path))
+        await self._tasks.read("Tracing the line", work, partial(self._go_to, path))
 
     async def do_export(self) -> None:
         entries = list(self._screen.journal.items)
@@ -67,7 +67,7 @@ class Tracing:
         ]
         draft = f"~/incident-{datetime.now():%Y-%m-%d-%H%M}.md"
         then = partial(self._export, entries)
-        dialog = Question(self._desk.look, "Export", body, "writes it", _new_file, then, draft)
+        dialog = Question(self._controller.ui, "Export", body, "writes it", _new_file, then, draft)
         await self._screen.app.push_screen(dialog)
 
     async def _go_to(self, path: str, found: tuple[Entry, int] | None) -> None:
@@ -77,25 +77,28 @@ class Tracing:
         entry, number = found
         self._screen.journal.set_filter("")
         self._screen.journal.select(entry.key)
-        self._desk.entry_selected()
-        if subject := self._desk.subject:
+        self._controller.entry_selected()
+        if selection := self._controller.selection:
             show = partial(self._show_line, entry, path, number)
-            await self._errands.wait("Reading", self._desk.completed(subject), show)
+            await self._tasks.wait("Reading", self._controller.completed(selection), show)
 
     async def _show_line(self, entry: Entry, path: str, number: int, still_current: bool) -> None:
         diff = self._screen.diff
         index = diff.stream.find(path) if still_current else None
         if index is not None and (loaded := diff.stream.sections[index].file.diff):
-            self._desk.focus("diff")
+            self._controller.focus("diff")
             diff.uncover(Place(index, new=loaded.new.index_of(number)), _LINES_ABOVE)
         self._screen.footer.tell(f"{entry.label} wrote this line.")
 
     async def _export(self, entries: list[Entry], target: Path) -> None:
         def work() -> None:
             parts = []
-            for workspace in self._desk.workspaces.values():
-                store, history = workspace.store, self._desk.monitor.snapshot_of(workspace).history
-                own = [entry for entry in entries if entry.root == workspace.root]
+            for project in self._controller.projects.values():
+                store, history = (
+                    project.store,
+                    self._controller.monitor.snapshot_of(project).history,
+                )
+                own = [entry for entry in entries if entry.root == project.root]
                 if own and target.suffix == ".jsonl":
                     parts += [f"{line}\n" for line in json_lines(store, own)]
                 elif own:
@@ -108,7 +111,7 @@ class Tracing:
         async def tell(_: None) -> None:
             self._screen.footer.tell(f"Exported to {target}", "good")
 
-        await self._errands.read("Exporting", work, tell)
+        await self._tasks.read("Exporting", work, tell)
 
 
 def _up_to(history: list[Entry], entry: Entry | None, included: bool) -> list[Entry]:

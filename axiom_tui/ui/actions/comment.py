@@ -7,10 +7,10 @@ from axiom_tui.engine.write.context import Progress
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.wording import count
 from axiom_tui.review.feedback.comments import as_markdown, comments_on, quote_of, save_comment
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.actions.selection import selected_plan
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.question import Question
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.widgets.paragraphs import BLANK, comment_paragraph, quote, say
@@ -20,16 +20,16 @@ _HOW_TO_DELETE = "To delete it, save it empty."
 _WHEN_IT_GOES = "The agent gets it with your decision."
 
 
-class Commenting:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._errands = errands
-        self._diff = desk.screen.diff
-        self._tell = desk.screen.footer.tell
+class CommentActions:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._tasks = tasks
+        self._diff = controller.screen.diff
+        self._tell = controller.screen.footer.tell
         self._unsaved = ""
 
     async def do_comment(self) -> None:
-        plan = selected_plan(self._desk)
+        plan = selected_plan(self._controller)
         comment = self._comment_here() if plan else None
         if plan is None or comment is None:
             return
@@ -39,48 +39,50 @@ class Commenting:
         body.append(say(advice, "muted"))
         title, then = f"Comment on {comment.place}", partial(self._save, plan, comment)
         draft = comment.text or self._unsaved
-        await self._desk.screen.app.push_screen(
-            Question(self._desk.look, title, body, "saves", str, then, draft)
+        await self._controller.screen.app.push_screen(
+            Question(self._controller.ui, title, body, "saves", str, then, draft)
         )
 
     def do_copy_comments(self) -> None:
-        comments = self._desk.subject.comments if self._desk.subject else []
+        comments = self._controller.selection.comments if self._controller.selection else []
         if comments:
             self._diff.app.copy_to_clipboard(as_markdown(comments) + "\n")
             self._tell(f"Copied {count(len(comments), 'comment')}.")
         else:
             self._tell("There is no comment to copy.")
 
-    async def _save(self, plan: Standing, comment: Comment, text: str) -> None:
+    async def _save(self, plan: PlanState, comment: Comment, text: str) -> None:
         if text == comment.text:
             return
         self._unsaved = text  # offered again if saving fails
 
-        subject, store = self._desk.subject, self._desk.workspace_of(plan).store
-        files = subject.preview.files if subject and subject.preview else []
+        selection, store = self._controller.selection, self._controller.project_of(plan).store
+        files = selection.preview.files if selection and selection.preview else []
 
         def work(_: Progress) -> list[Comment]:
             return comments_on(store, save_comment(store, plan, comment._replace(text=text)), files)
 
         async def show(comments: list[Comment]) -> None:
             self._unsaved, self._diff.selection_start = "", None
-            if subject and subject is self._desk.subject:
-                self._desk.show_comments(subject, comments)
+            if selection and selection is self._controller.selection:
+                self._controller.show_comments(selection, comments)
 
-        await self._errands.write("Saving the comment", work, show)
+        await self._tasks.write("Saving the comment", work, show)
 
     def _comment_here(self) -> Comment | None:
         """The comment that hangs under the cursor, else a new one."""
-        diff, subject = self._diff, self._desk.subject
+        diff, selection = self._diff, self._controller.selection
         index, offset = diff.stream.locate(diff.cursor)
         section = diff.section
-        if subject is None or section is None or section.file.role != "change":
+        if selection is None or section is None or section.file.role != "change":
             self._tell("Put the cursor on a line of the plan first.")
             return None
         if index < 0:
             here = diff.stream.preamble[offset]
             strays = (
-                each for each in subject.comments if comment_paragraph(each, with_path=True) == here
+                each
+                for each in selection.comments
+                if comment_paragraph(each, with_path=True) == here
             )
             return next(strays, None) or _about(section, [])
         if diff.selection_start is None and (existing := section.comments_at(offset)):
@@ -88,7 +90,7 @@ class Commenting:
         start = diff.stream.start_of(index)
         offsets = [row - start for row in diff.selection if 0 <= row - start < len(section)]
         comment = _about(section, offsets)
-        if comment.side == "old" and subject.shows_revision:
+        if comment.side == "old" and selection.shows_revision:
             return comment._replace(first=0, last=0)  # those lines are in no file
         return comment
 

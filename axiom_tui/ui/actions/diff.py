@@ -3,8 +3,8 @@
 from functools import partial
 
 from axiom_tui.model.wording import count
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.section import WHOLE_FILE, Section
 from axiom_tui.ui.diff.stream import neighbour
 
@@ -12,13 +12,13 @@ _SIDEWAYS_CELLS = 16
 _MORE_CONTEXT_LINES = 10
 
 
-class Reading:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._errands = errands
-        self._config = desk.look.config
-        self._diff = desk.screen.diff
-        self._tell = desk.screen.footer.tell
+class DiffActions:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._tasks = tasks
+        self._config = controller.ui.config
+        self._diff = controller.screen.diff
+        self._tell = controller.screen.footer.tell
 
     def do_page_diff(self) -> None:
         self._diff.turn_pages(1)
@@ -67,7 +67,7 @@ class Reading:
             return
         if section.diff and section.diff.binary:
             load = partial(section.file.load, as_text=True)
-            await self._errands.read("Reading the file as text", load, self._on_loaded)
+            await self._tasks.read("Reading the file as text", load, self._on_loaded)
         elif not section.folded:
             section.context = max(section.context * 2, section.context + _MORE_CONTEXT_LINES)
         section.folded = False
@@ -89,21 +89,21 @@ class Reading:
         if section is None or index is None:
             return
         section.marked = not section.marked
-        self._desk.save_mark(section)
+        self._controller.save_mark(section)
         self._diff.repaint()
         if section.marked and index + 1 < len(self._diff.stream.sections):
             self._diff.jump_to(self._diff.stream.start_of(index + 1))
-        self._desk.diff_moved()
+        self._controller.diff_moved()
 
     def do_select_lines(self) -> None:
-        self._desk.focus("diff")
+        self._controller.focus("diff")
         self._diff.selection_start = (
             self._diff.cursor if self._diff.selection_start is None else None
         )
         self._diff.redraw()
 
     def do_copy(self) -> None:
-        focus, section = self._desk.screen.focus_name, self._diff.section
+        focus, section = self._controller.screen.focus_name, self._diff.section
         if focus in ("plans", "journal") or section is None:
             self.do_copy_digest()
         elif focus == "diff" and (lines := self._selected_lines()):
@@ -114,9 +114,9 @@ class Reading:
             self._copy(section.file.path, section.file.path)
 
     def do_copy_digest(self) -> None:
-        subject = self._desk.subject
-        if subject and subject.about.digest:
-            self._copy(subject.about.digest, "the digest")
+        selection = self._controller.selection
+        if selection and selection.about.digest:
+            self._copy(selection.about.digest, "the digest")
 
     async def _on_loaded(self, _: object) -> None:
         self._lay_out()
@@ -135,7 +135,7 @@ class Reading:
 
     def _scroll_sideways(self, cells: int) -> None:
         if self._config.wrap:
-            wrap = self._desk.look.keys.label("toggle_wrap")
+            wrap = self._controller.ui.keys.label("toggle_wrap")
             self._tell(f"Long lines wrap, so nothing is off to the side. {wrap} turns that off.")
             return
         self._diff.column = max(self._diff.column + cells, 0)
@@ -144,7 +144,7 @@ class Reading:
     def _lay_out(self) -> None:
         self._diff.lay_out()
         self._diff.reveal_cursor()
-        self._desk.diff_moved()
+        self._controller.diff_moved()
 
     def _lay_out_around_the_cursor(self) -> None:
         """A gap stands for its first hidden line, which may be far above what is being read."""

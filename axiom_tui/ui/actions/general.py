@@ -3,24 +3,24 @@
 from collections.abc import Awaitable, Callable
 
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.config.settings import config_folder
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.config.files import config_folder
 from axiom_tui.ui.config.themes import load_theme, theme_paths
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.help import help_dialog
 from axiom_tui.ui.dialogs.notice import Notice
 from axiom_tui.ui.dialogs.palette import Palette
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 
-class General:
+class GeneralActions:
     def __init__(
-        self, desk: Desk, errands: Errands, perform: Callable[[str], Awaitable[None]]
+        self, controller: Controller, tasks: Tasks, perform: Callable[[str], Awaitable[None]]
     ) -> None:
-        self._screen = desk.screen
-        self._app = desk.screen.app
-        self._look = desk.look
-        self._errands = errands
+        self._screen = controller.screen
+        self._app = controller.screen.app
+        self._look = controller.ui
+        self._tasks = tasks
         self._perform = perform
         self.quitting = False
 
@@ -37,8 +37,8 @@ class General:
 
     def do_quit(self) -> None:
         self.quitting = True
-        self._errands.cancel()
-        if write := self._errands.write_in_progress:
+        self._tasks.cancel()
+        if write := self._tasks.write_in_progress:
             self._screen.footer.tell("Quitting as soon as the write has finished.")
             write.add_done_callback(lambda _: self._app.exit())
         else:
@@ -50,9 +50,9 @@ class General:
             return
         self._look.config.theme = name
         try:
-            self._look.wear(self._app, load_theme(name))
+            self._look.apply_theme(self._app, load_theme(name))
         except AxiomError as error:
-            await self._errands.explain(f"The theme {name} cannot be used", error)
+            await self._tasks.explain(f"The theme {name} cannot be used", error)
             return
         self._screen.repaint()
         self._screen.footer.tell(f'Theme {name}. To keep it, put theme = "{name}" in config.toml.')

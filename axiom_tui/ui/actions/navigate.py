@@ -1,9 +1,9 @@
 """Moving within and between the panes."""
 
-from axiom_tui.model.verify_run import Result
-from axiom_tui.ui.actions.search import Searching
-from axiom_tui.ui.actions.verify import Testing
-from axiom_tui.ui.controller import Desk
+from axiom_tui.model.verify_run import VerifyResult
+from axiom_tui.ui.actions.search import SearchActions
+from axiom_tui.ui.actions.verify import VerifyActions
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.layout import PANES
 from axiom_tui.ui.panes.checks import Advice
@@ -11,10 +11,12 @@ from axiom_tui.ui.panes.checks import Advice
 _LINES_ABOVE_A_FINDING = 4
 
 
-class Moving:
-    def __init__(self, desk: Desk, searching: Searching, testing: Testing) -> None:
-        self._desk = desk
-        self._screen = desk.screen
+class NavigateActions:
+    def __init__(
+        self, controller: Controller, searching: SearchActions, testing: VerifyActions
+    ) -> None:
+        self._controller = controller
+        self._screen = controller.screen
         self._searching = searching
         self._testing = testing
 
@@ -43,19 +45,19 @@ class Moving:
         self._screen.pane.move_to_the_end()
 
     def do_focus_plans(self) -> None:
-        self._desk.focus("plans")
+        self._controller.focus("plans")
 
     def do_focus_files(self) -> None:
-        self._desk.focus("files")
+        self._controller.focus("files")
 
     def do_focus_diff(self) -> None:
-        self._desk.focus("diff")
+        self._controller.focus("diff")
 
     def do_focus_checks(self) -> None:
-        self._desk.focus("checks")
+        self._controller.focus("checks")
 
     def do_focus_journal(self) -> None:
-        self._desk.focus("journal")
+        self._controller.focus("journal")
 
     def do_next_pane(self) -> None:
         self._cycle(1)
@@ -70,10 +72,10 @@ class Moving:
     async def do_open(self) -> None:
         advice = self._screen.checks.selected
         if self._screen.focus_name != "checks":
-            self._desk.focus("diff")
-        elif isinstance(advice, Result):
-            if self._screen.subject:
-                await self._testing.show_result(self._screen.subject, advice)
+            self._controller.focus("diff")
+        elif isinstance(advice, VerifyResult):
+            if self._screen.selection:
+                await self._testing.show_result(self._screen.selection, advice)
         elif advice:
             self._go_to(advice)
 
@@ -90,22 +92,26 @@ class Moving:
         elif screen.zoomed:
             self.do_zoom()
         else:
-            self._desk.focus(screen.tab if screen.focus_name == "diff" else self._list_above())
+            self._controller.focus(
+                screen.tab if screen.focus_name == "diff" else self._list_above()
+            )
 
     def _list_above(self) -> str:
-        return "plans" if self._screen.focus_name == "journal" else self._desk.source
+        return "plans" if self._screen.focus_name == "journal" else self._controller.source
 
     def _cycle(self, direction: int) -> None:
-        self._desk.focus(PANES[(PANES.index(self._screen.focus_name) + direction) % len(PANES)])
+        self._controller.focus(
+            PANES[(PANES.index(self._screen.focus_name) + direction) % len(PANES)]
+        )
 
     def _go_to(self, advice: Advice) -> None:
-        self._desk.show_revision(False)
+        self._controller.show_revision(False)
         diff = self._screen.diff
         index = diff.stream.find(advice.path) if advice.path else None
         if index is None:
             self._screen.footer.tell("This is about the plan as a whole, not one of its files.")
             return
-        self._desk.focus("diff")
+        self._controller.focus("diff")
         loaded = diff.stream.sections[index].file.diff
         if advice.line and loaded and loaded.new.lines:
             diff.uncover(Place(index, new=loaded.new.index_of(advice.line)), _LINES_ABOVE_A_FINDING)

@@ -4,8 +4,8 @@ import asyncio
 from bisect import bisect_left, bisect_right
 from functools import partial
 
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.prompt import Prompt
 from axiom_tui.ui.diff.search import find_all, pattern_for
 from axiom_tui.ui.diff.stream import Place
@@ -14,18 +14,18 @@ _LINES_ABOVE_A_MATCH = 4
 _FILTERS = "text path:src line:a.py:12 by:ada state:applied since:2h"
 
 
-class Searching:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._errands = errands
-        self._screen = desk.screen
-        self._diff = desk.screen.diff
+class SearchActions:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._tasks = tasks
+        self._screen = controller.screen
+        self._diff = controller.screen.diff
         self._query = ""
         self._search: asyncio.Future[list[Place]] | None = None
         self._searched: object = None
         self._current: int | None = None
         self._origin = 0
-        desk.on_stream_change = lambda: self.search_for(self._query, jump=False)
+        controller.on_stream_change = lambda: self.search_for(self._query, jump=False)
 
     async def do_search(self) -> None:
         if listing := self._screen.lists.get(self._screen.focus_name):
@@ -53,7 +53,7 @@ class Searching:
         self._search = None
         if pattern:
             find = partial(find_all, diff.stream.sections, pattern, lambda: query != self._query)
-            self._search = self._desk.background.run(find)
+            self._search = self._controller.threads.run(find)
             self._search.add_done_callback(partial(self._on_found, jump))
         self._tell_status()
 
@@ -80,10 +80,10 @@ class Searching:
                 self._show(matches, self._following(matches, direction))
             self._tell_status()
 
-        await self._errands.wait("Searching", asyncio.shield(self._search), step)
+        await self._tasks.wait("Searching", asyncio.shield(self._search), step)
 
     def _key(self) -> str:
-        return self._desk.look.keys.label("search")
+        return self._controller.ui.keys.label("search")
 
     def _following(self, matches: list[Place], direction: int) -> int:
         row_of, cursor = self._diff.stream.row_of, self._diff.cursor

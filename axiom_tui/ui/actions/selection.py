@@ -1,20 +1,20 @@
 """The plan that a key is about."""
 
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.ui.controller import Desk
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.ui.controller import Controller
 
 
-def selected_plan(desk: Desk) -> Standing | None:
+def selected_plan(controller: Controller) -> PlanState | None:
     """If there is none, the footer says why."""
-    plan = desk.subject.plan if desk.subject else None
+    plan = controller.selection.plan if controller.selection else None
     if plan is None:
-        desk.screen.footer.tell(why_no_plan(desk))
+        controller.screen.footer.tell(why_no_plan(controller))
     return plan
 
 
-def why_no_plan(desk: Desk) -> str:
-    if desk.snapshot.trouble:
+def why_no_plan(controller: Controller) -> str:
+    if controller.snapshot.error:
         return "Nothing can be decided until the store can be read."
-    if not desk.snapshot.plans:
+    if not controller.snapshot.plans:
         return "No plan waits."
-    return f"Select a plan first: {desk.look.keys.label('focus_plans')} goes to the plans."
+    return f"Select a plan first: {controller.ui.keys.label('focus_plans')} goes to the plans."

@@ -5,41 +5,41 @@ from functools import cached_property
 from axiom_tui.agents.notes.channel import Channel
 from axiom_tui.agents.notes.local import LocalChannel
 from axiom_tui.model.feedback import Note
-from axiom_tui.ui.controller import Desk
-from axiom_tui.ui.dialogs.notes import SteeringDialog
+from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.dialogs.notes import NotesDialog
 from axiom_tui.ui.panes.bars import root_labels
-from axiom_tui.ui.workers.notes import Address, Postbox
+from axiom_tui.ui.workers.notes import Address, NotesClient
 
 
-class Steering:
-    def __init__(self, desk: Desk, remote: Channel | None) -> None:
-        self._desk = desk
+class SteerActions:
+    def __init__(self, controller: Controller, remote: Channel | None) -> None:
+        self._controller = controller
         self._remote = remote
-        self._screen = desk.screen
+        self._screen = controller.screen
 
     @cached_property
-    def _postbox(self) -> Postbox:
-        labels = root_labels(list(self._desk.workspaces))
+    def _notes_client(self) -> NotesClient:
+        labels = root_labels(list(self._controller.projects))
         channels: dict[Channel, str] = {
-            LocalChannel(workspace.store): labels.get(root, "")
-            for root, workspace in self._desk.workspaces.items()
+            LocalChannel(project.store): labels.get(root, "")
+            for root, project in self._controller.projects.items()
         }
         if self._remote:
             channels[self._remote] = ""
-        postbox = Postbox(channels, self._desk.background)
-        postbox.on_change, postbox.on_receipt = self._show, self._tell_of
-        return postbox
+        notes_client = NotesClient(channels, self._controller.threads)
+        notes_client.on_change, notes_client.on_receipt = self._show, self._tell_of
+        return notes_client
 
     async def do_steer(self) -> None:
-        plan = self._desk.subject and self._desk.subject.plan
-        self._postbox.open(plan.review.run if plan and plan.review else None)
-        dialog = SteeringDialog(self._desk.look, self._postbox, self._screen.footer.tell)
+        plan = self._controller.selection and self._controller.selection.plan
+        self._notes_client.open(plan.review.session if plan and plan.review else None)
+        dialog = NotesDialog(self._controller.ui, self._notes_client, self._screen.footer.tell)
         await self._screen.app.push_screen(dialog)
 
     def _show(self) -> None:
-        self._screen.header.show_notes(self._postbox.undelivered)
+        self._screen.header.show_notes(self._notes_client.undelivered)
         for screen in self._screen.app.screen_stack:
-            if isinstance(screen, SteeringDialog):
+            if isinstance(screen, NotesDialog):
                 screen.show()
 
     def _tell_of(self, address: Address, note: Note) -> None:

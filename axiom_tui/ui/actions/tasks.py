@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from axiom_tui.engine.write import context
+from axiom_tui.engine.write.context import Progress
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
-from axiom_tui.ui.controller import Desk
+from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.notice import Notice
-from axiom_tui.ui.dialogs.progress import Progress
+from axiom_tui.ui.dialogs.progress import ProgressDialog
 from axiom_tui.ui.widgets.paragraphs import say
 
 _T = TypeVar("_T")
@@ -25,10 +25,10 @@ _PATIENCE_SECONDS = 0.6
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 
-class Errands:
-    def __init__(self, app: App[Any], desk: Desk) -> None:
+class Tasks:
+    def __init__(self, app: App[Any], controller: Controller) -> None:
         self._app = app
-        self._desk = desk
+        self._controller = controller
         self._cancelled = threading.Event()
         self._write: asyncio.Future[Any] | None = None
 
@@ -43,19 +43,17 @@ class Errands:
     async def wait(self, title: str, work: Awaitable[_T], then: Then[_T]) -> None:
         """Wait for something that the user may give up on."""
         future = asyncio.ensure_future(work)
-        dialog = Progress(self._desk.look, title, future.cancel)
+        dialog = ProgressDialog(self._controller.ui, title, future.cancel)
         dialog.report("Working", 0, 1, can_cancel=True)
         await self._see_through(future, dialog, title, then)
 
     async def read(self, title: str, work: Callable[[], _T], then: Then[_T]) -> None:
-        await self.wait(title, self._desk.background.run(work), then)
+        await self.wait(title, self._controller.threads.run(work), then)
 
-    async def write(
-        self, title: str, work: Callable[[context.Progress], _T], then: Then[_T]
-    ) -> None:
+    async def write(self, title: str, work: Callable[[Progress], _T], then: Then[_T]) -> None:
         """Run something that changes the store. `then` finds the screen up to date."""
         self._cancelled = cancelled = threading.Event()
-        dialog = Progress(self._desk.look, title, cancelled.set)
+        dialog = ProgressDialog(self._controller.ui, title, cancelled.set)
         reported_at, reported = 0.0, ""
 
         def progress(activity: str, done: int, total: int) -> None:
@@ -65,42 +63,44 @@ class Errands:
                 raise AxiomError(Code.TASK_CANCELLED, "Cancelled. Nothing was written.")
             if activity != reported or time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
                 reported_at, reported = time.monotonic(), activity
-                self._desk.background.post(partial(dialog.report, activity, done, total, waiting))
+                self._controller.threads.post(
+                    partial(dialog.report, activity, done, total, waiting)
+                )
 
         def work_unwatched() -> _T:
-            with self._desk.monitor.paused():
+            with self._controller.monitor.paused():
                 return work(progress)
 
         async def write_and_catch_up(write: Awaitable[_T]) -> _T:
             try:
                 return await write
             finally:
-                await self._desk.catch_up()
-                self._desk.deciding = False
+                await self._controller.catch_up()
+                self._controller.deciding = False
 
-        self._desk.deciding = True
-        self._write = write = self._desk.background.run(work_unwatched, must_finish=True)
+        self._controller.deciding = True
+        self._write = write = self._controller.threads.run(work_unwatched, must_finish=True)
         await self._see_through(
             asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then
         )
 
-    async def decide(self, title: str, work: Callable[[context.Progress], None], news: str) -> None:
+    async def decide(self, title: str, work: Callable[[Progress], None], notice: str) -> None:
         """A write of which there is nothing to say but that it is done."""
 
         async def tell(_: None) -> None:
-            self._desk.screen.footer.tell(news)
+            self._controller.screen.footer.tell(notice)
 
         await self.write(title, work, tell)
 
     async def explain(self, title: str, error: AxiomError) -> None:
         if error.code == Code.TASK_CANCELLED:
-            self._desk.screen.footer.tell(error.message)
+            self._controller.screen.footer.tell(error.message)
             return
         body = [say(error.message), say(error.code, "muted")]
-        await self._app.push_screen(Notice(self._desk.look, title, body))
+        await self._app.push_screen(Notice(self._controller.ui, title, body))
 
     async def _see_through(
-        self, future: asyncio.Future[_T], dialog: Progress, title: str, then: Then[_T]
+        self, future: asyncio.Future[_T], dialog: ProgressDialog, title: str, then: Then[_T]
     ) -> None:
         async def conclude() -> None:
             await dialog.close()

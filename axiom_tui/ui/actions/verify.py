@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from axiom_tui.model import clock
 from axiom_tui.model.errors import Code, coded
-from axiom_tui.model.verify_run import Result, VerifyRun
+from axiom_tui.model.verify_run import VerifyResult, VerifyRun
 from axiom_tui.model.wording import count
-from axiom_tui.review.state.plan_state import Standing, standing_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.ui.actions.selection import why_no_plan
-from axiom_tui.ui.actions.tasks import Errands
-from axiom_tui.ui.controller import Desk
-from axiom_tui.ui.dialogs.notice import Way
+from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.dialogs.notice import Option
 from axiom_tui.ui.dialogs.output import OutputDialog
 from axiom_tui.ui.dialogs.question import Question, required
 from axiom_tui.ui.panes.checks import result_paragraph
-from axiom_tui.ui.state.selection import Subject
+from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 from axiom_tui.verify.commands import (
     confirm_command,
@@ -37,60 +37,62 @@ class _Running(NamedTuple):
     task: asyncio.Task[None]
 
 
-class Testing:
-    def __init__(self, desk: Desk, errands: Errands) -> None:
-        self._desk = desk
-        self._errands = errands
-        self._app = desk.screen.app
-        self._tell = desk.screen.footer.tell
+class VerifyActions:
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        self._controller = controller
+        self._tasks = tasks
+        self._app = controller.screen.app
+        self._tell = controller.screen.footer.tell
         self._running: _Running | None = None
         self._dialog: OutputDialog | None = None
         """The one that follows the current run."""
-        desk.on_close = self._stop
+        controller.on_close = self._stop
 
     async def do_test(self) -> None:
         if self._running:
             await self._watch(self._running.verifier)
-        elif self._desk.subject:
-            await self._test(self._desk.subject)
+        elif self._controller.selection:
+            await self._test(self._controller.selection)
         else:
-            self._tell(why_no_plan(self._desk))
+            self._tell(why_no_plan(self._controller))
 
-    async def show_result(self, subject: Subject, result: Result) -> None:
-        dialog = OutputDialog(self._desk.look, subject.about.name)
-        self._show_the_end(dialog, subject, result.run.output.split("\n"), result_paragraph(result))
+    async def show_result(self, selection: Selection, result: VerifyResult) -> None:
+        dialog = OutputDialog(self._controller.ui, selection.about.name)
+        self._show_the_end(
+            dialog, selection, result.run.output.split("\n"), result_paragraph(result)
+        )
         await self._app.push_screen(dialog)
 
-    async def _test(self, subject: Subject, ask: bool = False) -> None:
-        root, digest = subject.about.root, subject.about.digest
-        store = self._desk.workspace_of(subject.about).store
+    async def _test(self, selection: Selection, ask: bool = False) -> None:
+        root, digest = selection.about.root, selection.about.digest
+        store = self._controller.project_of(selection.about).store
 
-        def look() -> tuple[Standing, str]:
+        def look() -> tuple[PlanState, str]:
             from axiom_tui.verify.runner import require_testable  # loads psutil
 
-            plan = standing_of(store, digest or "")
+            plan = plan_state_of(store, digest or "")
             require_testable(store, plan)
-            return plan, confirmed_command(root) or self._desk.look.config.verify_command
+            return plan, confirmed_command(root) or self._controller.ui.config.verify_command
 
-        async def go_on(found: tuple[Standing, str]) -> None:
+        async def go_on(found: tuple[PlanState, str]) -> None:
             plan, command = found
             if ask or not command.strip():
-                await self._ask_for_the_command(subject, plan, command or suggested_command(root))
+                await self._ask_for_the_command(selection, plan, command or suggested_command(root))
             else:
-                await self._start(subject, plan, command)
+                await self._start(selection, plan, command)
 
         if self._running:
             await self._watch(self._running.verifier)
         elif digest:
-            await self._errands.read(f"Testing {subject.about.name}", look, go_on)
+            await self._tasks.read(f"Testing {selection.about.name}", look, go_on)
         else:
             self._tell("This entry has no plan to test.")
 
-    async def _ask_for_the_command(self, subject: Subject, plan: Standing, draft: str) -> None:
+    async def _ask_for_the_command(self, selection: Selection, plan: PlanState, draft: str) -> None:
         async def confirm(command: str) -> None:
             work = partial(confirm_command, plan.root, command)
-            await self._errands.read(
-                "Saving the command", work, lambda _: self._start(subject, plan, command)
+            await self._tasks.read(
+                "Saving the command", work, lambda _: self._start(selection, plan, command)
             )
 
         body = [
@@ -100,48 +102,50 @@ class Testing:
         ]
         read = required("Type a shell command, such as make test.")
         await self._app.push_screen(
-            Question(self._desk.look, f"Test {plan.name}", body, "runs it", read, confirm, draft)
+            Question(
+                self._controller.ui, f"Test {plan.name}", body, "runs it", read, confirm, draft
+            )
         )
 
-    async def _start(self, subject: Subject, plan: Standing, command: str) -> None:
+    async def _start(self, selection: Selection, plan: PlanState, command: str) -> None:
         from axiom_tui.verify.runner import Setup, Verifier
 
-        config, workspace = self._desk.look.config, self._desk.workspace_of(plan)
+        config, project = self._controller.ui.config, self._controller.project_of(plan)
         setup = Setup(
             command,
             config.verify_timeout,
             config.verify_copy_ignored,
             self._app.size.width - _FRAME_COLUMNS,
         )
-        verifier = Verifier(workspace.store, plan, setup)
-        work = self._desk.background.run(
-            lambda: verifier.run(workspace.actor("tui")), must_finish=True, awaited=False
+        verifier = Verifier(project.store, plan, setup)
+        work = self._controller.threads.run(
+            lambda: verifier.run(project.actor("tui")), must_finish=True, awaited=False
         )
         self._running = _Running(
-            verifier, asyncio.create_task(self._follow(subject, verifier, work))
+            verifier, asyncio.create_task(self._follow(selection, verifier, work))
         )
-        self._desk.screen.header.show_testing(True)
+        self._controller.screen.header.show_testing(True)
         await self._watch(verifier)
 
     async def _watch(self, verifier: "Verifier") -> None:
-        self._dialog = dialog = OutputDialog(self._desk.look, verifier.plan.name)
+        self._dialog = dialog = OutputDialog(self._controller.ui, verifier.plan.name)
         self._show_progress(dialog, verifier)
         await self._app.push_screen(dialog)
 
     async def _follow(
-        self, subject: Subject, verifier: "Verifier", work: asyncio.Future[VerifyRun]
+        self, selection: Selection, verifier: "Verifier", work: asyncio.Future[VerifyRun]
     ) -> None:
         while not work.done():
             await asyncio.wait([work], timeout=_SECONDS_BETWEEN_UPDATES)
             if self._dialog and self._dialog.is_current:
                 self._show_progress(self._dialog, verifier)
-        if self._desk.subject:
-            await self._desk.results.refresh(self._desk.subject)
+        if self._controller.selection:
+            await self._controller.results.refresh(self._controller.selection)
         self._running = None
-        self._desk.screen.header.show_testing(False)
+        self._controller.screen.header.show_testing(False)
         status = _ending_of(work)
         if self._dialog and self._dialog in self._app.screen_stack:
-            self._show_the_end(self._dialog, subject, verifier.transcript.lines(), status)
+            self._show_the_end(self._dialog, selection, verifier.transcript.lines(), status)
         else:
             words, tone = status.phrases[0]
             self._tell(f"{verifier.plan.name}: {words}", tone)
@@ -155,20 +159,20 @@ class Testing:
             seconds = time.time() - clock.epoch_seconds(verifier.started_at)
             words = f"`{verifier.setup.command}` has run for {seconds:.0f} s"
             words += f" of at most {verifier.setup.seconds:.0f}"
-        selected = self._desk.subject and self._desk.subject.about.digest
+        selected = self._controller.selection and self._controller.selection.about.digest
         if selected != verifier.plan.digest:
             words = f"Another plan, {verifier.plan.name}, is still being tested. {words}"
-        ways = [Way("c", "cancels", cancel, closes=False)]
-        dialog.show(verifier.transcript.lines(), say(words, "accent", "… "), ways, "hides it")
+        options = [Option("c", "cancels", cancel, closes=False)]
+        dialog.show(verifier.transcript.lines(), say(words, "accent", "… "), options, "hides it")
 
     def _show_the_end(
-        self, dialog: OutputDialog, subject: Subject, lines: list[str], status: Paragraph
+        self, dialog: OutputDialog, selection: Selection, lines: list[str], status: Paragraph
     ) -> None:
-        ways = [
-            Way("t", "runs it again", partial(self._test, subject)),
-            Way("e", "edits the command", partial(self._test, subject, ask=True)),
+        options = [
+            Option("t", "runs it again", partial(self._test, selection)),
+            Option("e", "edits the command", partial(self._test, selection, ask=True)),
         ]
-        dialog.show(lines, status, ways, "closes")
+        dialog.show(lines, status, options, "closes")
 
     def _stop(self) -> None:
         if self._running:
@@ -178,7 +182,7 @@ class Testing:
 
 def _ending_of(work: asyncio.Future[VerifyRun]) -> Paragraph:
     try:
-        return result_paragraph(Result(work.result()))
+        return result_paragraph(VerifyResult(work.result()))
     except Exception as error:
         cause = coded(error)
         return say(cause.message, "warning" if cause.code == Code.TASK_CANCELLED else "bad", "✗ ")

@@ -2,32 +2,16 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
-from platformdirs import user_config_path
 from textual.keys import Keys
 
-from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.ui.config.files import config_folder, read_toml
 from axiom_tui.ui.config.themes import DEFAULT_THEME, theme_paths
 from axiom_tui.ui.keymap import ACTIONS
-
-
-def config_folder() -> Path:
-    return user_config_path("axiom-tui", appauthor=False)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise AxiomError(Code.INVALID_INPUT, f"{path.name} is not UTF-8. Save it so.") from error
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise AxiomError(Code.INVALID_INPUT, f"{path.name} cannot be read: {error}.") from error
-
 
 Layout = Literal["auto", "split", "unified"]
 

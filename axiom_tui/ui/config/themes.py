@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import validation_issues
-from axiom_tui.ui.config.settings import config_folder, read_toml
+from axiom_tui.ui.config.files import config_folder, read_toml
 
 DEFAULT_THEME = "dark"
 TERMINAL_THEME = "terminal"

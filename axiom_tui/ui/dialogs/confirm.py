@@ -7,20 +7,20 @@ from textual.message import Message
 from textual.timer import Timer
 
 from axiom_tui.model.digests import PREFIX, hex_of
-from axiom_tui.ui.dialogs.question import Asking
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.dialogs.question import InputDialog
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 from axiom_tui.ui.widgets.rows import RowPane
 
 ARMING_SECONDS = 0.4
 
 
-class Confirm(Asking):
+class Confirm(InputDialog):
     """Everything in it is fixed when it opens. `then` gets the digest that it showed."""
 
     def __init__(
         self,
-        look: Look,
+        ui: UiContext,
         title: str,
         body: RowPane | list[Paragraph],
         digest: str,
@@ -29,7 +29,7 @@ class Confirm(Asking):
         remarks: list[Paragraph],
         quick: bool = False,
     ) -> None:
-        super().__init__(look, title, body, "↑ ↓ PgDn scroll ─ Esc cancels")
+        super().__init__(ui, title, body, "↑ ↓ PgDn scroll ─ Esc cancels")
         self._digest = digest
         self._verb = verb
         self._then = then
@@ -52,7 +52,7 @@ class Confirm(Asking):
 
     async def submit(self, text: str) -> None:
         typed = hex_of(text.lower())
-        if len(typed) >= self.look.config.confirm_chars and hex_of(self._digest).startswith(typed):
+        if len(typed) >= self.ui.config.confirm_chars and hex_of(self._digest).startswith(typed):
             await self._confirm()
             return
         self.field.clear()
@@ -74,7 +74,7 @@ class Confirm(Asking):
         self._prompt()
 
     def _prompt(self, mistaken: bool = False) -> None:
-        length, digits = self.look.config.confirm_chars, hex_of(self._digest)
+        length, digits = self.ui.config.confirm_chars, hex_of(self._digest)
         digest = Paragraph(
             ((PREFIX, "muted"), (digits[:length], "key"), (digits[length:], "muted"))
         )

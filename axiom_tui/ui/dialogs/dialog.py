@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph
 from axiom_tui.ui.widgets.rows import RowPane
 from axiom_tui.ui.widgets.segments import content, elided, safe
@@ -13,7 +13,7 @@ from axiom_tui.ui.widgets.styles import Tone
 from axiom_tui.ui.widgets.text_pane import TextPane
 
 
-class Overlay(ModalScreen[None]):
+class Modal(ModalScreen[None]):
     """Anything that takes the keys away from the main screen."""
 
     async def take_key(self, event: events.Key) -> None:
@@ -32,24 +32,24 @@ _FRAME_LINES = 2
 _PAGES = {"pagedown": 1.0, "pageup": -1.0, "ctrl+d": 0.5, "ctrl+u": -0.5}
 
 
-class Dialog(Overlay):
+class Dialog(Modal):
     WIDTH = 80
 
     def __init__(
         self,
-        look: Look,
+        ui: UiContext,
         title: str,
         body: RowPane | list[Paragraph],
         keys: str,
         tone: Tone = "accent",
     ) -> None:
         super().__init__(classes=f"-{tone}")
-        self.look = look
-        self.body = TextPane(look, "body", body) if isinstance(body, list) else body
-        self.foot = TextPane(look, "foot", [])
+        self.ui = ui
+        self.body = TextPane(ui, "body", body) if isinstance(body, list) else body
+        self.foot = TextPane(ui, "foot", [])
         self.frame = Vertical(id="frame")
         self.field_lines = 0
-        self._heading = safe(title, look.ink.tone(tone) + look.ink.strong)
+        self._heading = safe(title, ui.styles.tone(tone) + ui.styles.strong)
         self.say_keys(keys)
 
     def compose(self) -> ComposeResult:
@@ -66,7 +66,9 @@ class Dialog(Overlay):
         return ()
 
     def say_keys(self, keys: str) -> None:
-        self.frame.border_subtitle = content([safe(keys, self.look.ink.muted)], self.look.ink.base)
+        self.frame.border_subtitle = content(
+            [safe(keys, self.ui.styles.muted)], self.ui.styles.base
+        )
 
     def body_size(self, width: int, height: int) -> tuple[int, int]:
         """The frame's width and the body's height, given the most there is. A diff takes it all."""
@@ -81,7 +83,7 @@ class Dialog(Overlay):
         foot = self.foot.lines_wanted(width - _FRAME_COLUMNS, size.height)
         room = max(size.height - _FRAME_LINES - foot - self.field_lines, 1)
         self.frame.styles.width = width
-        self.frame.border_title = content(elided([self._heading], width - 6), self.look.ink.base)
+        self.frame.border_title = content(elided([self._heading], width - 6), self.ui.styles.base)
         self.body.styles.height = self.body_size(size.width, room)[1]
         self.foot.styles.height = foot
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from axiom_tui.diff.visible import visible
 from axiom_tui.ui.dialogs.notice import Notice
 from axiom_tui.ui.keymap import ACTIONS, Action, Keymap
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 
 _KEY_COLUMN = 18
@@ -21,16 +21,16 @@ _SIGNS = {
 }
 
 
-def help_dialog(look: Look) -> Notice:
+def help_dialog(ui: UiContext) -> Notice:
     paragraphs = []
     for group, actions in groupby(ACTIONS.values(), key=lambda action: action.group):
-        paragraphs += [say(group, "strong"), *(_line(each, look.keys) for each in actions), BLANK]
+        paragraphs += [say(group, "strong"), *(_line(each, ui.keys) for each in actions), BLANK]
     paragraphs.append(say("Signs", "strong"))
     for sign, meaning in _SIGNS.items():
         paragraphs.append(
             Paragraph(((meaning, "text"),), (f"  {sign}".ljust(_KEY_COLUMN), "accent"))
         )
-    dialog = Notice(look, "Help", paragraphs, "accent")
+    dialog = Notice(ui, "Help", paragraphs, "accent")
     dialog.say_keys("j k Space scroll ─ Esc closes")
     return dialog
 

@@ -11,13 +11,13 @@ from axiom_tui.model.errors import coded
 from axiom_tui.model.feedback import Note, NoteStatus
 from axiom_tui.model.wording import count
 from axiom_tui.ui.dialogs.prompt import Field
-from axiom_tui.ui.dialogs.question import Asking
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.dialogs.question import InputDialog
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
-from axiom_tui.ui.widgets.segments import Runs, elided, safe
+from axiom_tui.ui.widgets.segments import Segments, elided, safe
 from axiom_tui.ui.widgets.styles import Tone
-from axiom_tui.ui.workers.notes import Address, Postbox
+from axiom_tui.ui.workers.notes import Address, NotesClient
 
 _MOST_LINES = 8
 _TONES: dict[NoteStatus, Tone] = {
@@ -34,12 +34,12 @@ _NOBODY = "No agent is running. A wired agent appears here at its first tool cal
 
 
 class _Notes(ListPane[Note]):
-    def draw_item(self, item: Note, width: int) -> list[Runs]:
-        ink = self.look.ink
-        status = Segment(f"{item.status:<10}", ink.tone(_TONES[item.status]))
+    def draw_item(self, item: Note, width: int) -> list[Segments]:
+        styles = self.ui.styles
+        status = Segment(f"{item.status:<10}", styles.tone(_TONES[item.status]))
         lines = [[status, safe(" ".join(item.text.split()))]]
         if item.reason:
-            lines.append([Segment(" " * len(status.text)), safe(item.why, ink.warning)])
+            lines.append([Segment(" " * len(status.text)), safe(item.why, styles.warning)])
         return [elided(line, width) for line in lines]
 
     def key_of(self, item: Note) -> str:
@@ -49,17 +49,19 @@ class _Notes(ListPane[Note]):
         return "The agent reads a note at the end of its next tool call. It decides nothing."
 
 
-class SteeringDialog(Asking):
+class NotesDialog(InputDialog):
     """Nothing in it waits for an answer."""
 
-    def __init__(self, look: Look, postbox: Postbox, tell: Callable[[str, Tone], None]) -> None:
-        self._list = _Notes(look, "body", on_select=lambda: None)
-        super().__init__(look, "Steer", self._list, _KEYS)
-        self._postbox = postbox
+    def __init__(
+        self, ui: UiContext, notes_client: NotesClient, tell: Callable[[str, Tone], None]
+    ) -> None:
+        self._list = _Notes(ui, "body", on_select=lambda: None)
+        super().__init__(ui, "Steer", self._list, _KEYS)
+        self._notes_client = notes_client
         self._tell = tell
-        self.field = Field(postbox.draft)
+        self.field = Field(notes_client.draft)
         self._editing: Note | None = None
-        self._news: Paragraph | None = None
+        self._notice: Paragraph | None = None
         self._pending: asyncio.Task[None] | None = None
         self.show()
 
@@ -68,15 +70,17 @@ class SteeringDialog(Asking):
         return width, min(max(self._list.lines_wanted(width, _MOST_LINES), 2), _MOST_LINES, height)
 
     def show(self) -> None:
-        box, notes = self._postbox, self._list
+        box, notes = self._notes_client, self._list
         if not self._editing and self.field.value != box.draft:
             self._put(box.draft)
         notes.set_items(box.notes.get(box.chosen.key, []) if box.chosen else [])
         notes.has_the_keys = notes.has_the_keys and bool(notes.items)
         if not notes.has_the_keys:
             notes.move_to_the_end()
-        troubles = [say(each, "bad") for each in box.troubles.values()]
-        self.set_foot([BLANK, *troubles, *([self._news] if self._news else []), self._addressee()])
+        errors = [say(each, "bad") for each in box.errors.values()]
+        self.set_foot(
+            [BLANK, *errors, *([self._notice] if self._notice else []), self._addressee()]
+        )
         field_keys = _EDITING_KEYS if self._editing else _KEYS
         self.say_keys(_NOTE_KEYS if notes.has_the_keys else field_keys)
 
@@ -87,7 +91,7 @@ class SteeringDialog(Asking):
         elif event.key in ("up", "down"):
             self._pick(1 if event.key == "down" else -1)
         elif event.key == "tab" and not self._editing:
-            self._postbox.choose_next()
+            self._notes_client.choose_next()
         elif notes.has_the_keys and notes.selected and event.key in ("enter", "ctrl+e", "ctrl+x"):
             self._act_on(notes.selected, event.key)
         elif event.key in ("ctrl+s", "ctrl+n"):
@@ -107,11 +111,11 @@ class SteeringDialog(Asking):
             self._hand_in(text, queued=False)
 
     async def close(self) -> None:
-        self._postbox.is_open = False
+        self._notes_client.is_open = False
         await super().close()
 
     def _addressee(self) -> Paragraph:
-        box = self._postbox
+        box = self._notes_client
         if box.chosen is None:
             return say("Looking for agents…" if box.is_asking else _NOBODY, "muted")
         recipient, others = box.chosen.recipient, len(box.addresses) - 1
@@ -132,7 +136,7 @@ class SteeringDialog(Asking):
         editing = self._editing
 
         async def work(to: Address) -> bool:
-            box, (channel, recipient, _) = self._postbox, to
+            box, (channel, recipient, _) = self._notes_client, to
             if editing:
                 await box.act(to, partial(channel.edit, recipient, editing, text))
                 self._stop_editing()
@@ -150,14 +154,14 @@ class SteeringDialog(Asking):
 
     def _act_on(self, note: Note, key: str) -> None:
         async def work(to: Address) -> None:
-            box, (channel, recipient, _) = self._postbox, to
+            box, (channel, recipient, _) = self._notes_client, to
             if key == "ctrl+x":
                 await box.act(to, partial(channel.cancel, recipient, note))
             else:
                 self._report([await box.act(to, partial(channel.send_now, recipient, note))])
 
         if key != "ctrl+x" and note.status != "queued":
-            self._news = say("Only a queued note can be sent or edited.", "warning")
+            self._notice = say("Only a queued note can be sent or edited.", "warning")
         elif key == "ctrl+e":
             self._editing, self._list.has_the_keys = note, False
             self._put(note.text)
@@ -166,40 +170,40 @@ class SteeringDialog(Asking):
 
     def _start(self, work: Callable[[Address], Awaitable[object]], draft: str = "") -> None:
         """One action after another, in the order of their keys. A failure gives the draft back."""
-        earlier, chosen = self._pending, self._postbox.chosen
+        earlier, chosen = self._pending, self._notes_client.chosen
 
-        async def run() -> None:
+        async def segment() -> None:
             if earlier:
                 await earlier
             done: object = False
             try:
-                to = chosen or await self._postbox.first_choice()
-                self._news = None
+                to = chosen or await self._notes_client.first_choice()
+                self._notice = None
                 done = await work(to)
             except Exception as error:
                 self._complain(coded(error).message)
             if draft and not done:
-                self._postbox.draft = f"{draft} {self._postbox.draft}".strip()
-            self._postbox.on_change()
+                self._notes_client.draft = f"{draft} {self._notes_client.draft}".strip()
+            self._notes_client.on_change()
 
-        self._news = say("Sending…", "muted")
-        self._pending = asyncio.create_task(run())
+        self._notice = say("Sending…", "muted")
+        self._pending = asyncio.create_task(segment())
 
     def _report(self, receipts: list[Note]) -> bool:
         if not receipts:
-            self._news = say("Nothing is typed, and nothing is queued.", "muted")
+            self._notice = say("Nothing is typed, and nothing is queued.", "muted")
         elif receipts[-1].status == "rejected":
             self._complain(f"Not sent: {receipts[-1].why}.")
         return bool(receipts) and receipts[-1].status != "rejected"
 
     def _complain(self, message: str) -> None:
-        self._news = say(message, "bad")
-        if not self._postbox.is_open:
+        self._notice = say(message, "bad")
+        if not self._notes_client.is_open:
             self._tell(message, "bad")
 
     def _stop_editing(self) -> None:
         if self._editing:
-            self._put(self._postbox.draft)
+            self._put(self._notes_client.draft)
         self._editing, self._list.has_the_keys = None, False
 
     def _put(self, text: str) -> None:
@@ -208,4 +212,4 @@ class SteeringDialog(Asking):
 
     def _keep_the_draft(self) -> None:
         if not self._editing:
-            self._postbox.draft = self.field.value
+            self._notes_client.draft = self.field.value

@@ -9,7 +9,7 @@ from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.ui.dialogs.dialog import Dialog
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.diff.stream import Stream
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph
 from axiom_tui.ui.widgets.rows import RowPane
 from axiom_tui.ui.widgets.styles import Tone
@@ -21,9 +21,9 @@ class Notice(Dialog):
     """It swallows what was typed for a confirmation, so that none of that acts as a command."""
 
     def __init__(
-        self, look: Look, title: str, body: RowPane | list[Paragraph], tone: Tone = "bad"
+        self, ui: UiContext, title: str, body: RowPane | list[Paragraph], tone: Tone = "bad"
     ) -> None:
-        super().__init__(look, title, body, "Esc closes", tone)
+        super().__init__(ui, title, body, "Esc closes", tone)
 
     async def take_key(self, event: events.Key) -> None:
         if event.key in ("escape", "enter", "q", "question_mark"):
@@ -36,7 +36,7 @@ class Notice(Dialog):
             self.app.call_later(self.close)
 
 
-class Way(NamedTuple):
+class Option(NamedTuple):
     key: str
     words: str
     go: Callable[[], Awaitable[None]]
@@ -45,27 +45,27 @@ class Way(NamedTuple):
 
 class Choice(Notice):
     def __init__(
-        self, look: Look, title: str, pane: RowPane, ways: list[Way], tone: Tone = "bad"
+        self, ui: UiContext, title: str, pane: RowPane, options: list[Option], tone: Tone = "bad"
     ) -> None:
-        super().__init__(look, title, pane, tone)
-        self.offer(ways, "closes")
+        super().__init__(ui, title, pane, tone)
+        self.offer(options, "closes")
 
-    def offer(self, ways: list[Way], escape: str) -> None:
-        self._ways = {way.key: way for way in ways}
-        offered = (f"{way.key} {way.words}" for way in ways)
+    def offer(self, options: list[Option], escape: str) -> None:
+        self._options = {option.key: option for option in options}
+        offered = (f"{option.key} {option.words}" for option in options)
         self.say_keys(" ─ ".join([*offered, "j k scroll", f"Esc {escape}"]))
 
     async def take_key(self, event: events.Key) -> None:
-        if way := self._ways.get(event.character or ""):
-            if way.closes:
+        if option := self._options.get(event.character or ""):
+            if option.closes:
                 await self.close()
-            await way.go()
+            await option.go()
         else:
             await super().take_key(event)
 
 
-def diff_pane(look: Look, files: list[FileChange], preamble: list[Paragraph]) -> DiffPane:
-    pane = DiffPane(look)
+def diff_pane(ui: UiContext, files: list[FileChange], preamble: list[Paragraph]) -> DiffPane:
+    pane = DiffPane(ui)
     pane.in_colour = True
-    pane.show(Stream(files, look.config.context), [*preamble, BLANK] if preamble else [])
+    pane.show(Stream(files, ui.config.context), [*preamble, BLANK] if preamble else [])
     return pane

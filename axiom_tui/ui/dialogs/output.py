@@ -2,18 +2,18 @@
 
 from textual import events
 
-from axiom_tui.ui.dialogs.notice import Choice, Way
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.dialogs.notice import Choice, Option
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph
 from axiom_tui.ui.widgets.rows import RowPane
-from axiom_tui.ui.widgets.segments import Runs, padded, safe, wrapped
+from axiom_tui.ui.widgets.segments import Segments, padded, safe, wrapped
 
 
 class _Log(RowPane):
     """It follows the end for as long as the end is on screen."""
 
-    def __init__(self, look: Look) -> None:
-        super().__init__(look, "body")
+    def __init__(self, ui: UiContext) -> None:
+        super().__init__(ui, "body")
         self._output: list[str] = []
 
     @property
@@ -28,20 +28,20 @@ class _Log(RowPane):
             self.move_to_the_end()
         self.redraw()
 
-    def draw_row(self, row: int) -> list[Runs]:
+    def draw_row(self, row: int) -> list[Segments]:
         width = self.inner_width
         return [padded(line, width) for line in wrapped([safe(self._output[row])], width)]
 
 
 class OutputDialog(Choice):
-    def __init__(self, look: Look, name: str) -> None:
-        self._log = _Log(look)
-        super().__init__(look, f"Test {name}", self._log, [], "accent")
+    def __init__(self, ui: UiContext, name: str) -> None:
+        self._log = _Log(ui)
+        super().__init__(ui, f"Test {name}", self._log, [], "accent")
 
-    def show(self, lines: list[str], status: Paragraph, ways: list[Way], escape: str) -> None:
+    def show(self, lines: list[str], status: Paragraph, options: list[Option], escape: str) -> None:
         self._log.show(lines)
         self.foot.show([status])
-        self.offer(ways, escape)
+        self.offer(options, escape)
         if self.is_mounted:
             self.fit()
 

@@ -8,13 +8,13 @@ from textual import events
 from textual.app import ComposeResult
 
 from axiom_tui.ui.config.themes import theme_paths
-from axiom_tui.ui.dialogs.question import Asking
+from axiom_tui.ui.dialogs.question import InputDialog
 from axiom_tui.ui.keymap import ACTIONS
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
-from axiom_tui.ui.widgets.segments import Runs, safe, spread
+from axiom_tui.ui.widgets.segments import Segments, safe, spread
 
-Run = Callable[[str], Awaitable[None]]
+Perform = Callable[[str], Awaitable[None]]
 
 _MOST_LINES = 14
 _STEPS = {"down": 1, "tab": 1, "ctrl+n": 1, "up": -1, "shift+tab": -1, "ctrl+p": -1}
@@ -28,10 +28,10 @@ class Command(NamedTuple):
 
 
 class _Commands(ListPane[Command]):
-    def draw_item(self, item: Command, width: int) -> list[Runs]:
-        ink = self.look.ink
-        left = [safe(item.title), safe(f"  {item.name}" if item.name else "", ink.muted)]
-        return [spread(left, [safe(item.keys, ink.accent)], width)]
+    def draw_item(self, item: Command, width: int) -> list[Segments]:
+        styles = self.ui.styles
+        left = [safe(item.title), safe(f"  {item.name}" if item.name else "", styles.muted)]
+        return [spread(left, [safe(item.keys, styles.accent)], width)]
 
     def key_of(self, item: Command) -> str:
         return item.title
@@ -43,13 +43,13 @@ class _Commands(ListPane[Command]):
         return "No command has those words."
 
 
-class Palette(Asking):
-    def __init__(self, look: Look, perform: Run, use_theme: Run) -> None:
-        self._list = _Commands(look, "body", on_select=lambda: None)
+class Palette(InputDialog):
+    def __init__(self, ui: UiContext, perform: Perform, use_theme: Perform) -> None:
+        self._list = _Commands(ui, "body", on_select=lambda: None)
         self._list.has_the_keys = True
-        super().__init__(look, "Commands", self._list, "↑ ↓ choose ─ Enter runs ─ Esc cancels")
+        super().__init__(ui, "Commands", self._list, "↑ ↓ choose ─ Enter runs ─ Esc cancels")
         self._commands = [
-            Command(each.title, name, " ".join(look.keys.labels(name)), partial(perform, name))
+            Command(each.title, name, " ".join(ui.keys.labels(name)), partial(perform, name))
             for name, each in ACTIONS.items()
         ]
         self._commands += [

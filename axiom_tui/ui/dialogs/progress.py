@@ -5,17 +5,17 @@ from collections.abc import Callable
 from textual import events
 
 from axiom_tui.ui.dialogs.dialog import Dialog
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 
 _BAR_CELLS = 30
 
 
-class Progress(Dialog):
+class ProgressDialog(Dialog):
     WIDTH = 64
 
-    def __init__(self, look: Look, title: str, on_cancel: Callable[[], object]) -> None:
-        super().__init__(look, title, [], "")
+    def __init__(self, ui: UiContext, title: str, on_cancel: Callable[[], object]) -> None:
+        super().__init__(ui, title, [], "")
         self._on_cancel = on_cancel
         self._can_cancel = True
         self.foot.paragraphs = [say("Starting…")]

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
-from axiom_tui.diff.visible import marks
-from axiom_tui.ui.dialogs.dialog import Overlay
+from axiom_tui.diff.visible import escapes
+from axiom_tui.ui.dialogs.dialog import Modal
 
 
 class Field(Input):
@@ -31,13 +31,13 @@ class Field(Input):
     def take_text(self, text: str) -> None:
         """A pasted line break is a space, never Enter; what would not show is left out."""
         line = " ".join(text.replace("\t", " ").splitlines())
-        for mark in reversed(marks(line)):
-            if mark.kind == "hidden" or not line[mark.start].isprintable():
-                line = line[: mark.start] + line[mark.end :]
+        for escape in reversed(escapes(line)):
+            if escape.kind == "hidden" or not line[escape.start].isprintable():
+                line = line[: escape.start] + line[escape.end :]
         self.replace(line, *self.selection)
 
 
-class Prompt(Overlay):
+class Prompt(Modal):
     """`on_text` hears each change. Enter keeps the text; Esc drops it."""
 
     def __init__(self, label: str, on_text: Callable[[str], None], examples: str = "") -> None:

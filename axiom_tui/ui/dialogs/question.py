@@ -11,16 +11,18 @@ from textual.widgets import Label
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.ui.dialogs.dialog import Dialog
 from axiom_tui.ui.dialogs.prompt import Field
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 from axiom_tui.ui.widgets.rows import RowPane
 
 _Answer = TypeVar("_Answer")
 
 
-class Asking(Dialog):
-    def __init__(self, look: Look, title: str, body: RowPane | list[Paragraph], keys: str) -> None:
-        super().__init__(look, title, body, keys)
+class InputDialog(Dialog):
+    def __init__(
+        self, ui: UiContext, title: str, body: RowPane | list[Paragraph], keys: str
+    ) -> None:
+        super().__init__(ui, title, body, keys)
         self.field = Field()
         self.field_lines = 1
 
@@ -47,12 +49,12 @@ class Asking(Dialog):
         self.field.take_text(text)
 
 
-class Question(Asking):
+class Question(InputDialog):
     """`read` turns what was typed into the answer, or raises with what is wrong."""
 
     def __init__(
         self,
-        look: Look,
+        ui: UiContext,
         title: str,
         body: list[Paragraph],
         verb: str,
@@ -60,7 +62,7 @@ class Question(Asking):
         then: Callable[[_Answer], Awaitable[None]],
         draft: str = "",
     ) -> None:
-        super().__init__(look, title, body, f"Enter {verb} ─ Esc cancels")
+        super().__init__(ui, title, body, f"Enter {verb} ─ Esc cancels")
         self.field = Field(draft)
         self._read = read
         self._then: Callable[[Any], Awaitable[None]] = then

@@ -7,34 +7,34 @@ from textual import events
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
 from axiom_tui.ui.dialogs.prompt import Field
-from axiom_tui.ui.dialogs.question import Asking
-from axiom_tui.ui.state.selection import Subject
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.dialogs.question import InputDialog
+from axiom_tui.ui.state.selection import Selection
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import say
 
 _NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
 
 
-class RejectionDialog(Asking):
+class RejectionDialog(InputDialog):
     """`then` gets the reason, and the verify run if that is to go along."""
 
     def __init__(
         self,
-        look: Look,
-        subject: Subject,
+        ui: UiContext,
+        selection: Selection,
         draft: str,
         then: Callable[[str, VerifyRun | None], Awaitable[None]],
     ) -> None:
         body = [say("Say why. The reason goes on record, for the agent and for later.")]
-        if subject.comments:
-            comments = count(len(subject.comments), "comment")
+        if selection.comments:
+            comments = count(len(selection.comments), "comment")
             body.append(say(f"The agent gets {comments} too.", "accent"))
-        super().__init__(look, f"Reject {subject.about.name}", body, "Enter rejects ─ Esc cancels")
+        super().__init__(ui, f"Reject {selection.about.name}", body, "Enter rejects ─ Esc cancels")
         self.field = Field(draft)
         self._then = then
-        self._has_comments = bool(subject.comments)
-        result = subject.result
-        self._run = result.run if result and result.run.digest == subject.about.digest else None
+        self._has_comments = bool(selection.comments)
+        result = selection.result
+        self._run = result.run if result and result.run.digest == selection.about.digest else None
         self._sends_the_run = bool(result and result.holds and result.run.status != "passed")
         self._prompt()
 

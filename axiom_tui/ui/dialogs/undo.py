@@ -5,11 +5,11 @@ from functools import partial
 
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.undo.plan import Strategy
-from axiom_tui.review.undo.preview import Offer
+from axiom_tui.review.undo.preview import UndoPreview
 from axiom_tui.ui.dialogs.confirm import Confirm
-from axiom_tui.ui.dialogs.notice import Choice, Way, diff_pane
+from axiom_tui.ui.dialogs.notice import Choice, Option, diff_pane
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 
 # Neither is a hex digit, which may have been typed ahead for a confirmation.
@@ -22,26 +22,26 @@ class ConfirmUndo(Confirm):
 
     def __init__(
         self,
-        look: Look,
+        ui: UiContext,
         title: str,
-        offer: Offer,
+        undo: UndoPreview,
         verb: str,
         then: Callable[[str, str], Awaitable[None]],
     ) -> None:
         self._reason = ""
-        files = count(len(offer.changes), "file")
+        files = count(len(undo.changes), "file")
         remarks = [
             say(f"This changes {files}. A copy of all that it replaces is kept."),
             say("For the record, say why after the digest's characters and a space.", "muted"),
         ]
         preamble = []
-        if offer.taken[1:]:
-            names = some(offer.taken, _MOST_NAMED)
-            preamble.append(say(f"{count(len(offer.taken), 'change')} in one step: {names}."))
-        pane = _diff_pane(look, offer, preamble)
-        digest = offer.preview.digest
+        if undo.taken[1:]:
+            names = some(undo.taken, _MOST_NAMED)
+            preamble.append(say(f"{count(len(undo.taken), 'change')} in one step: {names}."))
+        pane = _diff_pane(ui, undo, preamble)
+        digest = undo.preview.digest
         super().__init__(
-            look, title, pane, digest, verb, lambda _: then(digest, self._reason), remarks
+            ui, title, pane, digest, verb, lambda _: then(digest, self._reason), remarks
         )
 
     async def submit(self, text: str) -> None:
@@ -54,17 +54,17 @@ class ConfirmUndo(Confirm):
 
 
 def blocked_undo(
-    look: Look,
+    ui: UiContext,
     title: str,
-    offer: Offer,
+    undo: UndoPreview,
     strategies: list[Strategy],
     retry: Callable[[Strategy], Awaitable[None]],
 ) -> Choice:
-    ways = [Way(*_KEYS[each], partial(retry, each)) for each in strategies]
-    obstacle = say(str(offer.obstacle), "bad", lead="✗ ")
-    return Choice(look, title, _diff_pane(look, offer, [obstacle]), ways)
+    options = [Option(*_KEYS[each], partial(retry, each)) for each in strategies]
+    blocker = say(str(undo.blocker), "bad", lead="✗ ")
+    return Choice(ui, title, _diff_pane(ui, undo, [blocker]), options)
 
 
-def _diff_pane(look: Look, offer: Offer, preamble: list[Paragraph]) -> DiffPane:
-    warnings = [say(remark, "warning", lead="! ") for remark in offer.remarks]
-    return diff_pane(look, offer.preview.files, preamble + warnings)
+def _diff_pane(ui: UiContext, undo: UndoPreview, preamble: list[Paragraph]) -> DiffPane:
+    warnings = [say(remark, "warning", lead="! ") for remark in undo.remarks]
+    return diff_pane(ui, undo.preview.files, preamble + warnings)

@@ -6,42 +6,42 @@ from itertools import groupby
 from rich.segment import Segment
 from rich.style import Style
 
-from axiom_tui.diff.visible import Mark, marks
-from axiom_tui.ui.widgets.segments import Runs
-from axiom_tui.ui.widgets.styles import Ink
+from axiom_tui.diff.visible import Escape, escapes
+from axiom_tui.ui.widgets.segments import Segments
+from axiom_tui.ui.widgets.styles import Styles
 
 Layer = Iterable[tuple[int, int, Style]]
 
 
-def code_runs(text: str, layers: Sequence[Layer], ink: Ink, changed: bool) -> Runs:
+def code_segments(text: str, layers: Sequence[Layer], styles: Styles, changed: bool) -> Segments:
     """A later layer replaces an earlier one. No layer can hide a character."""
-    styles = [ink.text] * len(text)
+    by_column = [styles.text] * len(text)
     for layer in layers:
         for start, end, style in layer:
-            styles[start:end] = [style] * (min(end, len(text)) - start)
-    runs: Runs = []
+            by_column[start:end] = [style] * (min(end, len(text)) - start)
+    segments: Segments = []
     position = 0
-    for mark in marks(text):
-        runs += _plain(text, styles, position, mark.start)
-        runs.append(_marked(mark, styles[mark.start], ink, changed))
-        position = mark.end
-    return runs + _plain(text, styles, position, len(text))
+    for escape in escapes(text):
+        segments += _plain(text, by_column, position, escape.start)
+        segments.append(_escaped(escape, by_column[escape.start], styles, changed))
+        position = escape.end
+    return segments + _plain(text, by_column, position, len(text))
 
 
-def _plain(text: str, styles: list[Style], start: int, end: int) -> Runs:
-    runs = []
-    for _, group in groupby(styles[start:end], key=id):
+def _plain(text: str, by_column: list[Style], start: int, end: int) -> Segments:
+    segments = []
+    for _, group in groupby(by_column[start:end], key=id):
         length = len(list(group))
-        runs.append(Segment(text[start : start + length], styles[start]))
+        segments.append(Segment(text[start : start + length], by_column[start]))
         start += length
-    return runs
+    return segments
 
 
-def _marked(mark: Mark, under: Style, ink: Ink, changed: bool) -> Segment:
-    if mark.kind in ("hidden", "lookalike"):
-        return Segment(mark.shown, ink.alarm)
+def _escaped(escape: Escape, under: Style, styles: Styles, changed: bool) -> Segment:
+    if escape.kind in ("hidden", "lookalike"):
+        return Segment(escape.shown, styles.alarm)
     if under.bgcolor:
-        return Segment(mark.shown, under)
-    if mark.kind == "code":
-        return Segment(mark.shown, under + ink.warning)
-    return Segment(mark.shown, under + (ink.muted if changed else ink.faint))
+        return Segment(escape.shown, under)
+    if escape.kind == "code":
+        return Segment(escape.shown, under + styles.warning)
+    return Segment(escape.shown, under + (styles.muted if changed else styles.faint))

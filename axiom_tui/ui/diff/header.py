@@ -4,60 +4,75 @@ from rich.segment import Segment
 
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.widgets.segments import Runs, cells, elided, joined, padded, safe, spread, wrapped
-from axiom_tui.ui.widgets.styles import Ink
+from axiom_tui.ui.widgets.segments import (
+    Segments,
+    cells,
+    elided,
+    joined,
+    padded,
+    safe,
+    spread,
+    wrapped,
+)
+from axiom_tui.ui.widgets.styles import Styles
 
 
-def viewed_sign(section: Section, ink: Ink) -> Segment:
+def viewed_sign(section: Section, styles: Styles) -> Segment:
     if section.marked:
-        return Segment("✓", ink.good)
-    return Segment("·" if section.seen else " ", ink.muted)
+        return Segment("✓", styles.good)
+    return Segment("·" if section.seen else " ", styles.muted)
 
 
-def letter(file: FileChange, ink: Ink) -> Segment:
-    styles = {"A": ink.added.sign, "D": ink.removed.sign, "~": ink.warning}
-    return Segment(file.letter, styles.get(file.letter, ink.accent))
+def letter(file: FileChange, styles: Styles) -> Segment:
+    by_letter = {"A": styles.added.sign, "D": styles.removed.sign, "~": styles.warning}
+    return Segment(file.letter, by_letter.get(file.letter, styles.accent))
 
 
-def counts(file: FileChange, ink: Ink) -> Runs:
+def counts(file: FileChange, styles: Styles) -> Segments:
     diff = file.diff
     if diff is None:
-        return [Segment("…", ink.muted)]
+        return [Segment("…", styles.muted)]
     if diff.binary and not diff.edits:
-        return [Segment("binary", ink.muted)]
-    return line_counts(diff.added, diff.removed, ink)
+        return [Segment("binary", styles.muted)]
+    return line_counts(diff.added, diff.removed, styles)
 
 
-def line_counts(added: int, removed: int, ink: Ink) -> Runs:
-    parts = [Segment(f"+{added}", ink.good)] if added else []
-    parts += [Segment(f"−{removed}", ink.bad)] if removed else []
-    return joined(parts, " ") or [Segment("±0", ink.muted)]
+def line_counts(added: int, removed: int, styles: Styles) -> Segments:
+    parts = [Segment(f"+{added}", styles.good)] if added else []
+    parts += [Segment(f"−{removed}", styles.bad)] if removed else []
+    return joined(parts, " ") or [Segment("±0", styles.muted)]
 
 
-def header_lines(section: Section, ink: Ink, width: int) -> list[Runs]:
+def header_lines(section: Section, styles: Styles, width: int) -> list[Segments]:
     """The whole path and every note, on as many lines as that takes."""
-    lead, title, notes, right = _parts(section, ink)
+    lead, title, notes, right = _parts(section, styles)
     room = width - cells(lead + right) - 1
     first, *rest = wrapped(joined([title, *notes]), room)
     indent = Segment(" " * cells(lead))
     lines = [spread(lead + first, right, width), *([indent, *line] for line in rest)]
-    return [padded(line, width, ink.band) for line in lines]
+    return [padded(line, width, styles.band) for line in lines]
 
 
-def pinned_header(section: Section, ink: Ink, width: int) -> Runs:
-    lead, title, notes, right = _parts(section, ink)
+def pinned_header(section: Section, styles: Styles, width: int) -> Segments:
+    lead, title, notes, right = _parts(section, styles)
     path = elided([title], width - cells(lead + right) - 1, keep_end=True)
     left = [*lead, *path, *([Segment("  "), *notes] if notes else [])]
-    return padded(spread(left, right, width), width, ink.band)
+    return padded(spread(left, right, width), width, styles.band)
 
 
-def _parts(section: Section, ink: Ink) -> tuple[Runs, Segment, Runs, Runs]:
+def _parts(section: Section, styles: Styles) -> tuple[Segments, Segment, Segments, Segments]:
     file = section.file
-    lead = [Segment("▸ " if section.folded else "▾ ", ink.muted), letter(file, ink), Segment(" ")]
+    lead = [
+        Segment("▸ " if section.folded else "▾ ", styles.muted),
+        letter(file, styles),
+        Segment(" "),
+    ]
     notes = file.notes
     if section.folded:
         notes = [*notes, f"{section.generated}, folded" if section.generated else "folded"]
-    right = [*counts(file, ink), Segment(" ✓ " if section.marked else " ", ink.good)]
+    right = [*counts(file, styles), Segment(" ✓ " if section.marked else " ", styles.good)]
     remarkable = file.remark or any(note not in ("new", "deleted") for note in file.notes)
-    note_runs = [safe(", ".join(notes), ink.warning if remarkable else ink.muted)] if notes else []
-    return lead, safe(file.title, ink.strong), note_runs, right
+    note_runs = (
+        [safe(", ".join(notes), styles.warning if remarkable else styles.muted)] if notes else []
+    )
+    return lead, safe(file.title, styles.strong), note_runs, right

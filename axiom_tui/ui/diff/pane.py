@@ -10,10 +10,10 @@ from axiom_tui.ui.diff.header import pinned_header
 from axiom_tui.ui.diff.painter import Painted, Painter
 from axiom_tui.ui.diff.section import WHOLE_FILE, Section
 from axiom_tui.ui.diff.stream import PREAMBLE, Place, Stream
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph
 from axiom_tui.ui.widgets.rows import Line, RowPane
-from axiom_tui.ui.widgets.segments import Runs, padded
+from axiom_tui.ui.widgets.segments import Segments, padded
 
 _MOST_PAINTED_ROWS = 600
 _ROWS_AT_A_TIME = 6
@@ -25,10 +25,10 @@ class DiffPane(RowPane):
 
     MARGIN = 2
 
-    def __init__(self, look: Look, on_change: Callable[[], None] = lambda: None) -> None:
-        super().__init__(look, "diff")
+    def __init__(self, ui: UiContext, on_change: Callable[[], None] = lambda: None) -> None:
+        super().__init__(ui, "diff")
         self._on_change = on_change
-        self.stream = Stream([], look.config.context)
+        self.stream = Stream([], ui.config.context)
         self.column = 0
         self.pattern: re.Pattern[str] | None = None
         self.selection_start: int | None = None
@@ -105,7 +105,7 @@ class DiffPane(RowPane):
 
     def reveal_match(self) -> None:
         """Bring the first match of the cursor's row on screen, from the side or from below."""
-        if not self.look.config.wrap:
+        if not self.ui.config.wrap:
             self.column = self._paint(self.cursor).column_of_match
             self.repaint()
         line = Line(self.cursor, self._paint(self.cursor).line_of_match)
@@ -127,18 +127,18 @@ class DiffPane(RowPane):
     def height_of(self, row: int) -> int:
         return len(self._paint(row).lines)
 
-    def draw_row(self, row: int) -> list[Runs]:
-        ink, marker = self.look.ink, Segment(" ")
+    def draw_row(self, row: int) -> list[Segments]:
+        styles, marker = self.ui.styles, Segment(" ")
         if row in self.selection and self.selection_start is not None:
-            marker = Segment("█", ink.accent)
+            marker = Segment("█", styles.accent)
         elif row == self.cursor and (self.has_the_keys or row):
-            marker = Segment("▌", ink.accent if self.has_the_keys else ink.muted)
+            marker = Segment("▌", styles.accent if self.has_the_keys else styles.muted)
         return [[marker, *line] for line in self._paint(row).lines]
 
-    def finish_frame(self, shown: list[Line], lines: list[Runs]) -> None:
+    def finish_frame(self, shown: list[Line], lines: list[Segments]) -> None:
         self._on_screen = shown
         if section := self._pinned(shown):
-            header = pinned_header(section, self.look.ink, self._width)
+            header = pinned_header(section, self.ui.styles, self._width)
             lines[0], shown = [Segment(" "), *header], shown[1:]
         if self.steady and self.screen.is_active:
             self._note_seen(shown)
@@ -182,7 +182,7 @@ class DiffPane(RowPane):
         stream, offset = self.stream, self.top.offset
         anchor = None if self.selection_start is None else stream.place_of(self.selection_start)
         self._width = max(self.inner_width - 1, 1)
-        stream.lay_out(preamble, self.look.config.layout, self._width)
+        stream.lay_out(preamble, self.ui.config.layout, self._width)
         self.cursor, top = map(stream.row_of, bookmark) if bookmark else (0, 0)
         self.top = Line(top, offset)
         self.selection_start = stream.row_of(anchor) if anchor else None
@@ -225,9 +225,9 @@ class DiffPane(RowPane):
     def _paint_afresh(self, row: int) -> Painted:
         section, offset = self.stream.locate(row)
         if section == PREAMBLE:
-            lines = self.stream.preamble[offset].lines(self.look.ink, self._width)
+            lines = self.stream.preamble[offset].lines(self.ui.styles, self._width)
             return Painted([padded(line, self._width) for line in lines])
-        painter = Painter(self.look, self._width, self.column, self.pattern, self.in_colour)
+        painter = Painter(self.ui, self._width, self.column, self.pattern, self.in_colour)
         return painter.paint(self.stream.sections[section], offset)
 
     def _note_seen(self, shown: list[Line]) -> None:

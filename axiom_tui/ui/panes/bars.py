@@ -12,14 +12,14 @@ from textual.widget import Widget
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count
 from axiom_tui.review.watch.monitor import Snapshot
-from axiom_tui.ui.widgets.context import Look
-from axiom_tui.ui.widgets.segments import Runs, cells, elided, joined, padded, safe, spread
+from axiom_tui.ui.widgets.context import UiContext
+from axiom_tui.ui.widgets.segments import Segments, cells, elided, joined, padded, safe, spread
 from axiom_tui.ui.widgets.styles import Tone
 
 Hint = tuple[str, str]
 """An action's name, and a word for it."""
 
-_NEWS_SECONDS = 6.0
+_NOTICE_SECONDS = 6.0
 _ALWAYS: list[Hint] = [("help", "help"), ("quit", "quit")]
 
 
@@ -41,21 +41,21 @@ def _from_home(root: Path) -> str:
 class _Bar(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, look: Look, name: str) -> None:
+    def __init__(self, ui: UiContext, name: str) -> None:
         super().__init__(id=name)
-        self.look = look
+        self.ui = ui
 
-    def draw(self, width: int) -> Runs:
+    def draw(self, width: int) -> Segments:
         raise NotImplementedError
 
     def render_line(self, y: int) -> Strip:
         width = self.size.width
-        return Strip(padded([Segment(" "), *self.draw(width - 2)], width, self.look.ink.base))
+        return Strip(padded([Segment(" "), *self.draw(width - 2)], width, self.ui.styles.base))
 
 
 class Header(_Bar):
-    def __init__(self, look: Look, roots: list[Path]) -> None:
-        super().__init__(look, "header")
+    def __init__(self, ui: UiContext, roots: list[Path]) -> None:
+        super().__init__(ui, "header")
         self._place = ", ".join(root_labels(roots).values()) or _from_home(roots[0])
         self._snapshot = Snapshot()
         self._automatic = ""
@@ -85,55 +85,55 @@ class Header(_Bar):
         self._snapshot = snapshot
         self.refresh()
 
-    def draw(self, width: int) -> Runs:
-        ink = self.look.ink
-        name = [Segment("axiom  ", ink.accent + ink.strong)]
+    def draw(self, width: int) -> Segments:
+        styles = self.ui.styles
+        name = [Segment("axiom  ", styles.accent + styles.strong)]
         state = joined(self._state(), "   ")
-        place = elided([safe(self._place, ink.muted)], width - cells(name + state) - 2, True)
+        place = elided([safe(self._place, styles.muted)], width - cells(name + state) - 2, True)
         return spread(name + place, state, width)
 
-    def _state(self) -> Runs:
-        ink, snapshot = self.look.ink, self._snapshot
-        if snapshot.trouble:
-            return [Segment(" the store cannot be read ", ink.alarm)]
+    def _state(self) -> Segments:
+        styles, snapshot = self.ui.styles, self._snapshot
+        if snapshot.error:
+            return [Segment(" the store cannot be read ", styles.alarm)]
         waiting = sum(plan.waiting for plan in snapshot.plans)
         state = [
             *self._alarms(),
-            Segment(f"{waiting} waiting", ink.strong if waiting else ink.muted),
+            Segment(f"{waiting} waiting", styles.strong if waiting else styles.muted),
         ]
         if snapshot.unread:
-            state.append(Segment(f"{len(snapshot.unread)} to read", ink.warning))
+            state.append(Segment(f"{len(snapshot.unread)} to read", styles.warning))
         if self._notes:
-            state.append(Segment(f"{count(self._notes, 'note')} on the way", ink.accent))
+            state.append(Segment(f"{count(self._notes, 'note')} on the way", styles.accent))
         if self._testing:
-            state.append(Segment("testing…", ink.accent))
+            state.append(Segment("testing…", styles.accent))
         elif not self._automatic:
-            state.append(Segment("watching", ink.muted))
-        if snapshot.chain_fault:
-            state.append(Segment(" chain broken ", ink.alarm))
+            state.append(Segment("watching", styles.muted))
+        if snapshot.chain_error:
+            state.append(Segment(" chain broken ", styles.alarm))
         elif snapshot.history is not None:
-            state.append(Segment("chain ok", ink.good))
+            state.append(Segment("chain ok", styles.good))
         return state
 
-    def _alarms(self) -> Runs:
-        ink, snapshot = self.look.ink, self._snapshot
+    def _alarms(self) -> Segments:
+        styles, snapshot = self.ui.styles, self._snapshot
         states = {plan.state for plan in snapshot.plans}
         words = ["frozen"] if snapshot.freeze else []
         words += [state for state in ("interrupted", "diverged") if state in states]
         words += [self._unheld] if self._unheld else []
-        alarms = [Segment(f" {word} ", ink.alarm) for word in words]
+        alarms = [Segment(f" {word} ", styles.alarm) for word in words]
         if self._automatic:
-            alarms.append(Segment(f" {visible(self._automatic)} ", ink.caution))
+            alarms.append(Segment(f" {visible(self._automatic)} ", styles.caution))
         return alarms
 
 
 class Footer(_Bar):
-    def __init__(self, look: Look, on_click: Callable[[str], None]) -> None:
-        super().__init__(look, "footer")
+    def __init__(self, ui: UiContext, on_click: Callable[[str], None]) -> None:
+        super().__init__(ui, "footer")
         self._clicked = on_click
         self._hints: list[Hint] = []
         self._spans: list[tuple[range, str]] = []
-        self._news: tuple[str, Tone] | None = None
+        self._notice: tuple[str, Tone] | None = None
         self._timer: Timer | None = None
 
     def offer(self, hints: list[Hint]) -> None:
@@ -141,40 +141,40 @@ class Footer(_Bar):
             self._hints = hints
             self.refresh()
 
-    def tell(self, news: str, tone: Tone = "text") -> None:
+    def tell(self, notice: str, tone: Tone = "text") -> None:
         """Say something until the next key, or for a few seconds."""
-        self.hush()
-        self._news = news, tone
-        self._timer = self.set_timer(_NEWS_SECONDS, self.hush)
+        self.clear_notice()
+        self._notice = notice, tone
+        self._timer = self.set_timer(_NOTICE_SECONDS, self.clear_notice)
         self.refresh()
 
-    def hush(self) -> None:
+    def clear_notice(self) -> None:
         if self._timer:
             self._timer.stop()
-            self._news = self._timer = None
+            self._notice = self._timer = None
             self.refresh()
 
-    def draw(self, width: int) -> Runs:
+    def draw(self, width: int) -> Segments:
         self._spans = []
-        if self._news:
-            text, tone = self._news
-            return elided([safe(text, self.look.ink.tone(tone))], width)
-        hints = [hint for hint in self._hints + _ALWAYS if self.look.keys.labels(hint[0])]
+        if self._notice:
+            text, tone = self._notice
+            return elided([safe(text, self.ui.styles.tone(tone))], width)
+        hints = [hint for hint in self._hints + _ALWAYS if self.ui.keys.labels(hint[0])]
         while len(hints) > len(_ALWAYS) and sum(cells(self._hint(h)) for h in hints) > width + 2:
             del hints[-len(_ALWAYS) - 1]
-        runs: Runs = []
+        segments: Segments = []
         for hint in hints:
-            start = cells(runs) + 1
-            runs += self._hint(hint)
-            self._spans.append((range(start, cells(runs) - 1), hint[0]))
-        return runs
+            start = cells(segments) + 1
+            segments += self._hint(hint)
+            self._spans.append((range(start, cells(segments) - 1), hint[0]))
+        return segments
 
     def on_click(self, event: events.Click) -> None:
         for span, action in self._spans:
             if event.x in span:
                 self._clicked(action)
 
-    def _hint(self, hint: Hint) -> Runs:
-        ink, (action, word) = self.look.ink, hint
-        key = safe(self.look.keys.label(action), ink.accent + ink.strong)
-        return [key, Segment(f" {word}  ", ink.muted)]
+    def _hint(self, hint: Hint) -> Segments:
+        styles, (action, word) = self.ui.styles, hint
+        key = safe(self.ui.keys.label(action), styles.accent + styles.strong)
+        return [key, Segment(f" {word}  ", styles.muted)]

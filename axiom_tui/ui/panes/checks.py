@@ -6,12 +6,12 @@ from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.report import CheckReport, Finding, Signal
-from axiom_tui.model.verify_run import Result
+from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.review.history.descriptions import labels_of, place_of
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.paragraphs import Paragraph, Phrase, say
-from axiom_tui.ui.widgets.segments import Runs
+from axiom_tui.ui.widgets.segments import Segments
 from axiom_tui.ui.widgets.styles import Tone
 
 Advice = Finding | Signal
@@ -38,63 +38,67 @@ def advice_paragraph(advice: Advice) -> Paragraph:
     return Paragraph(tuple(phrases), lead)
 
 
-def result_paragraph(result: Result) -> Paragraph:
+def result_paragraph(result: VerifyResult) -> Paragraph:
     sign, tone = _sign_of(result)
     return say(result.sentence, tone, lead=f"{sign} ")
 
 
-def _sign_of(result: Result) -> Phrase:
+def _sign_of(result: VerifyResult) -> Phrase:
     if not result.holds:
         return "◌", "warning"
     return ("✓", "good") if result.all_passed else ("✗", "bad")
 
 
-def _paragraph(item: Advice | Result) -> Paragraph:
-    return result_paragraph(item) if isinstance(item, Result) else advice_paragraph(item)
+def _paragraph(item: Advice | VerifyResult) -> Paragraph:
+    return result_paragraph(item) if isinstance(item, VerifyResult) else advice_paragraph(item)
 
 
 def _names_its_path(advice: Advice) -> bool:
     return isinstance(advice, Finding) and f" {advice.path} " in f" {advice.message}"
 
 
-class ChecksPane(ListPane[Advice | Result]):
-    def __init__(self, look: Look, on_select: Callable[[], None]) -> None:
-        super().__init__(look, "checks", on_select)
+class ChecksPane(ListPane[Advice | VerifyResult]):
+    def __init__(self, ui: UiContext, on_select: Callable[[], None]) -> None:
+        super().__init__(ui, "checks", on_select)
         self._report: CheckReport | None = None
         self._signals = 0
-        self._result: Result | None = None
+        self._result: VerifyResult | None = None
         self._remark = ""
 
     def show(
-        self, report: CheckReport | None, signals: list[Signal], result: Result | None, remark: str
+        self,
+        report: CheckReport | None,
+        signals: list[Signal],
+        result: VerifyResult | None,
+        remark: str,
     ) -> None:
         """`remark` stands in the pane if there is nothing to list."""
         self._report, self._signals, self._remark = report, len(signals), remark
         self._result = result
-        items: list[Advice | Result] = [*(report.findings if report else ()), *signals]
+        items: list[Advice | VerifyResult] = [*(report.findings if report else ()), *signals]
         items += [result] if result else []
         self.set_items(items, from_the_top=items != self.all_items)
 
-    def draw_item(self, item: Advice | Result, width: int) -> list[Runs]:
-        return _paragraph(item).lines(self.look.ink, width)
+    def draw_item(self, item: Advice | VerifyResult, width: int) -> list[Segments]:
+        return _paragraph(item).lines(self.ui.styles, width)
 
-    def key_of(self, item: Advice | Result) -> str:
-        return "result" if isinstance(item, Result) else repr(item)
+    def key_of(self, item: Advice | VerifyResult) -> str:
+        return "result" if isinstance(item, VerifyResult) else repr(item)
 
-    def words_of(self, item: Advice | Result) -> str:
+    def words_of(self, item: Advice | VerifyResult) -> str:
         return " ".join(text for text, _ in _paragraph(item).phrases)
 
     def hint(self) -> str:
         return self._remark or "The check report of the selected plan appears here."
 
-    def badge(self) -> Runs:
-        ink, runs = self.look.ink, []
+    def badge(self) -> Segments:
+        styles, segments = self.ui.styles, []
         if self._report:
             tone: Tone = "good" if self._report.verdict == "pass" else "bad"
-            runs.append(Segment(self._report.verdict, ink.tone(tone)))
+            segments.append(Segment(self._report.verdict, styles.tone(tone)))
         if self._signals:
-            runs.append(Segment(f"{' ' if runs else ''}!{self._signals}", ink.warning))
+            segments.append(Segment(f"{' ' if segments else ''}!{self._signals}", styles.warning))
         if self._result:
             sign, tone = _sign_of(self._result)
-            runs.append(Segment(f"{', ' if runs else ''}test {sign}", ink.tone(tone)))
-        return runs
+            segments.append(Segment(f"{', ' if segments else ''}test {sign}", styles.tone(tone)))
+        return segments

@@ -7,11 +7,11 @@ from rich.segment import Segment
 
 from axiom_tui.model.clock import age
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.log import Entry, without_marks
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.review.history.log import Entry, without_derived
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
-from axiom_tui.ui.widgets.segments import Runs, cells, joined, safe, spread
+from axiom_tui.ui.widgets.segments import Segments, cells, joined, safe, spread
 from axiom_tui.ui.widgets.styles import Tone
 
 _TONES: dict[str, Tone] = {
@@ -31,12 +31,12 @@ class JournalPane(ListPane[Entry]):
 
     def __init__(
         self,
-        look: Look,
+        ui: UiContext,
         roots: dict[Path, str],
         on_select: Callable[[], None],
         on_filter: Callable[[], None],
     ) -> None:
-        super().__init__(look, "journal", on_select)
+        super().__init__(ui, "journal", on_select)
         self._on_filter = on_filter
         self._found: list[Entry] | None = None
         self.remark = ""
@@ -48,10 +48,10 @@ class JournalPane(ListPane[Entry]):
     def show(self, entries: list[Entry], from_the_top: bool) -> None:
         self._read = True
         self._digits = len(str(len(entries)))
-        self.set_items(without_marks(entries), from_the_top)
+        self.set_items(without_derived(entries), from_the_top)
 
     def show_found(self, entries: list[Entry], remark: str) -> None:
-        self._found, self.remark = without_marks(entries), remark
+        self._found, self.remark = without_derived(entries), remark
         selected = self.selected
         stays = selected is not None and selected.key in (each.key for each in entries)
         self.set_items(self.all_items, from_the_top=not stays)
@@ -76,15 +76,19 @@ class JournalPane(ListPane[Entry]):
     def height_of(self, row: int) -> int:
         return 1
 
-    def draw_item(self, item: Entry, width: int) -> list[Runs]:
-        ink = self.look.ink
+    def draw_item(self, item: Entry, width: int) -> list[Segments]:
+        styles = self.ui.styles
         number = f"#{item.seq}" if item.seq else ""
         when = "" if item.event == "corrupt" else age(item.at)
         tone: Tone = "muted" if item.taken_back else _TONES.get(item.event, "muted")
         left = [
-            Segment(f"{number:>{self._digits + 1}}  {when:<10}  ", ink.muted),
-            Segment(f"{item.event.replace('-', ' '):<11}  ", ink.tone(tone)),
-            *([safe(f"{self._roots[item.root]}:", ink.muted), Segment(" ")] if self._roots else []),
+            Segment(f"{number:>{self._digits + 1}}  {when:<10}  ", styles.muted),
+            Segment(f"{item.event.replace('-', ' '):<11}  ", styles.tone(tone)),
+            *(
+                [safe(f"{self._roots[item.root]}:", styles.muted), Segment(" ")]
+                if self._roots
+                else []
+            ),
             safe(item.name),
         ]
         right = self._details(item)
@@ -94,7 +98,7 @@ class JournalPane(ListPane[Entry]):
         why = item.intent if item.event == "applied" else reason or item.intent
         if why:
             gap = "  " if item.name else ""
-            left.append(safe(gap + " ".join(why[:width].split()), ink.muted))
+            left.append(safe(gap + " ".join(why[:width].split()), styles.muted))
         return [spread(left, joined(right), width)]
 
     def key_of(self, item: Entry) -> str:
@@ -105,20 +109,20 @@ class JournalPane(ListPane[Entry]):
             return "Reading the history…"
         return "Nothing has happened yet. Every apply, rollback and rejection appears here."
 
-    def _details(self, entry: Entry) -> Runs:
-        ink = self.look.ink
+    def _details(self, entry: Entry) -> Segments:
+        styles = self.ui.styles
         if entry.overrides:
-            return [Segment(" despite a rejection ", ink.alarm)]
-        if entry.fault:
-            return [Segment(" chain broken ", ink.alarm)]
+            return [Segment(" despite a rejection ", styles.alarm)]
+        if entry.error:
+            return [Segment(" chain broken ", styles.alarm)]
         if entry.decision and entry.decision.action == "diverge":
-            return [Segment(" not as approved ", ink.alarm)]
+            return [Segment(" not as approved ", styles.alarm)]
         if entry.key in self._unread:
-            return [Segment("auto, unread", ink.warning)]
+            return [Segment("auto, unread", styles.warning)]
         who = "AXIOM"
         if entry.decision:
             actor = entry.decision.actor
             who = "auto" if actor.via == "auto" else actor.name.partition(" <")[0]
         files = count(entry.files, "file") if entry.files else ""
         files = "taken back" if entry.taken_back else files
-        return [safe(who, ink.muted), Segment(f"{files:>10}", ink.muted)]
+        return [safe(who, styles.muted), Segment(f"{files:>10}", styles.muted)]

@@ -8,9 +8,9 @@ from axiom_tui.model.digests import hex_of
 from axiom_tui.ui.diff.header import line_counts
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.layout import PANES
-from axiom_tui.ui.state.selection import Subject
-from axiom_tui.ui.widgets.segments import Runs, cells, elided, joined, safe
-from axiom_tui.ui.widgets.styles import Ink
+from axiom_tui.ui.state.selection import Selection
+from axiom_tui.ui.widgets.segments import Segments, cells, elided, joined, safe
+from axiom_tui.ui.widgets.styles import Styles
 
 SEPARATOR = " ─ "
 TITLE_INSET = 3
@@ -19,55 +19,57 @@ TITLE_INSET = 3
 _SHORTEST_NAME = 12
 
 
-def pane_title(name: str, badge: Runs, ink: Ink, focused: bool, shown: bool = True) -> Runs:
-    style = ink.accent + ink.strong if focused else ink.strong if shown else ink.muted
+def pane_title(
+    name: str, badge: Segments, styles: Styles, focused: bool, shown: bool = True
+) -> Segments:
+    style = styles.accent + styles.strong if focused else styles.strong if shown else styles.muted
     title = [Segment(f"{PANES.index(name) + 1} {name.title()}", style)]
-    badge = list(Segment.apply_style(badge, ink.muted))
+    badge = list(Segment.apply_style(badge, styles.muted))
     return [*title, Segment(" "), *badge] if badge else title
 
 
 def tab_titles(
-    badges: dict[str, Runs], ink: Ink, focus: str, shown: str, width: int
-) -> dict[str, Runs]:
+    badges: dict[str, Segments], styles: Styles, focus: str, shown: str, width: int
+) -> dict[str, Segments]:
     """Where they do not all fit, the tabs behind shrink to their keys."""
     titles = {
-        name: pane_title(name, badge, ink, name == focus, name == shown)
+        name: pane_title(name, badge, styles, name == focus, name == shown)
         for name, badge in badges.items()
     }
     wanted = sum(map(cells, titles.values())) + len(SEPARATOR) * (len(titles) - 1)
     if wanted <= width - 2 * TITLE_INSET:
         return titles
-    keys = {name: [Segment(str(PANES.index(name) + 1), ink.muted)] for name in titles}
+    keys = {name: [Segment(str(PANES.index(name) + 1), styles.muted)] for name in titles}
     return keys | {shown: titles[shown]}
 
 
-def diff_title(subject: Subject | None, ink: Ink, focused: bool, width: int) -> Runs:
-    title = pane_title("diff", [], ink, focused)
-    if subject is None:
+def diff_title(selection: Selection | None, styles: Styles, focused: bool, width: int) -> Segments:
+    title = pane_title("diff", [], styles, focused)
+    if selection is None:
         return title
-    rule, about = Segment(SEPARATOR, ink.faint), subject.about
-    details: list[Runs] = []
+    rule, about = Segment(SEPARATOR, styles.faint), selection.about
+    details: list[Segments] = []
     if about.digest:
         digits = hex_of(about.digest)
-        details.append([rule, Segment(f"sha256:{digits[:4]} {digits[4:8]}…", ink.muted)])
-    if subject.shows_revision:
-        details.append([rule, Segment("revision", ink.accent)])
-    elif subject.preview and subject.preview.files and subject.preview.loaded:
-        details.append([rule, *line_counts(*subject.preview.line_counts(), ink)])
-    event = subject.entry.event.replace("-", " ") if subject.entry else ""
-    name = [safe(f"{event} {about.name}".strip(), ink.strong)]
+        details.append([rule, Segment(f"sha256:{digits[:4]} {digits[4:8]}…", styles.muted)])
+    if selection.shows_revision:
+        details.append([rule, Segment("revision", styles.accent)])
+    elif selection.preview and selection.preview.files and selection.preview.loaded:
+        details.append([rule, *line_counts(*selection.preview.line_counts(), styles)])
+    event = selection.entry.event.replace("-", " ") if selection.entry else ""
+    name = [safe(f"{event} {about.name}".strip(), styles.strong)]
     room = width - 2 * TITLE_INSET - cells([*title, rule])
     while details and room - sum(map(cells, details)) < min(cells(name), _SHORTEST_NAME):
         details.pop(0)
-    tail = [run for detail in details for run in detail]
+    tail = [segment for detail in details for segment in detail]
     return [*title, rule, *elided(name, room - cells(tail)), *tail]
 
 
-def diff_position(pane: DiffPane, search: str, ink: Ink) -> Runs:
+def diff_position(pane: DiffPane, search: str, styles: Styles) -> Segments:
     sections, parts = pane.stream.sections, [search] if search else []
     if sections:
         hunks = pane.stream.hunks
         viewed = [section.viewed for section in sections if section.file.role == "change"]
         parts.append(f"hunk {max(bisect_right(hunks, pane.cursor), 1)}/{len(hunks)}")
         parts.append(f"{sum(viewed)}/{len(viewed)} viewed")
-    return joined((safe(part, ink.muted) for part in parts), SEPARATOR)
+    return joined((safe(part, styles.muted) for part in parts), SEPARATOR)

@@ -3,7 +3,7 @@
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.panes.bars import Hint
-from axiom_tui.ui.state.selection import Subject
+from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 
 _BY_PANE: dict[str, list[Hint]] = {
@@ -34,15 +34,15 @@ _BY_PANE: dict[str, list[Hint]] = {
 }
 
 
-def hints_for(subject: Subject | None, focus: str, snapshot: Snapshot) -> list[Hint]:
+def hints_for(selection: Selection | None, focus: str, snapshot: Snapshot) -> list[Hint]:
     """The keys for the footer, the most useful first."""
     interrupted = any(plan.state == "interrupted" for plan in snapshot.plans)
     hints: list[Hint] = [("recover", "recover")] if interrupted else []
-    if subject is None:
+    if selection is None:
         return [*hints, ("focus_journal", "journal"), ("steer", "steer"), ("palette", "commands")]
     return [
         *hints,
-        *_decisions(subject, focus),
+        *_decisions(selection, focus),
         *_BY_PANE[focus],
         ("zoom", "zoom"),
         ("palette", "commands"),
@@ -51,8 +51,8 @@ def hints_for(subject: Subject | None, focus: str, snapshot: Snapshot) -> list[H
 
 def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
     """What the diff pane says while there is nothing to show."""
-    if snapshot.trouble:
-        return [BLANK, say(snapshot.trouble, "bad", lead=" ✗ ")]
+    if snapshot.error:
+        return [BLANK, say(snapshot.error, "bad", lead=" ✗ ")]
     journal = f"{keys.label('focus_journal')} opens the journal, to read or take back a change."
     paragraphs = [
         say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
@@ -66,22 +66,22 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
     return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
 
 
-def _decisions(subject: Subject, focus: str) -> list[Hint]:
-    if entry := subject.entry:
+def _decisions(selection: Selection, focus: str) -> list[Hint]:
+    if entry := selection.entry:
         if entry.event in ("rejected", "dismissed"):
             return [("reopen", "reopen")]
         if entry.event == "rolled-back":
             return [("roll_back", "redo")]
         undoing: list[Hint] = [("roll_back", "roll back"), ("roll_back_since", "and later")]
         return undoing if entry.state == "applied" else []
-    if subject.plan and subject.plan.waiting and not subject.plan.being_written:
+    if selection.plan and selection.plan.waiting and not selection.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
-        if subject.report and subject.report.verdict == "fail":
+        if selection.report and selection.report.verdict == "fail":
             refusals.append(("waive", "waive"))
-        if subject.plan.state == "stale":
+        if selection.plan.state == "stale":
             return [("merge", "merge"), *refusals]
         shaping: list[Hint] = [("comment", "comment"), ("leave_out", "leave out"), ("edit", "edit")]
-        approval: list[Hint] = [] if subject.obstacle else [("approve", "approve")]
+        approval: list[Hint] = [] if selection.blocker else [("approve", "approve")]
         return [
             *approval,
             *refusals,
@@ -89,5 +89,5 @@ def _decisions(subject: Subject, focus: str) -> list[Hint]:
             ("test", "test"),
             ("steer", "steer"),
         ]
-    can_go = subject.plan and subject.plan.state in ("invalid", "approved", "diverged")
+    can_go = selection.plan and selection.plan.state in ("invalid", "approved", "diverged")
     return [("dismiss", "dismiss")] if can_go else []

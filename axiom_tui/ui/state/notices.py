@@ -1,12 +1,12 @@
 """What the footer says of changes that the reviewer did not make."""
 
 from axiom_tui.review.history.log import Entry
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.widgets.paragraphs import Phrase
 
 
 def why_the_diff_changed(
-    before: Standing, now: Standing | None, has_left: bool, history: list[Entry]
+    before: PlanState, now: PlanState | None, has_left: bool, history: list[Entry]
 ) -> Phrase | None:
     if now is None or now.key != before.key:
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
@@ -24,8 +24,8 @@ def override_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
     known = {entry.key for entry in old if entry.overrides}
     for entry in new:
         if entry.overrides and entry.key not in known:
-            news = f"Another program applied {entry.name} after its rejection. See the journal."
-            return news, "bad"
+            notice = f"Another program applied {entry.name} after its rejection. See the journal."
+            return notice, "bad"
     return None
 
 
@@ -39,7 +39,7 @@ def dismissal_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
     return None
 
 
-def answer_among(arrivals: list[Standing], history: list[Entry]) -> Phrase | None:
+def answer_among(arrivals: list[PlanState], history: list[Entry]) -> Phrase | None:
     """A new plan never moves the diff, so the answer to the last rejection is pointed out."""
     rejection = history[0] if history and history[0].event == "rejected" else None
     for plan in arrivals:
@@ -48,7 +48,7 @@ def answer_among(arrivals: list[Standing], history: list[Entry]) -> Phrase | Non
     return None
 
 
-def divergence_among(old: list[Standing], new: list[Standing]) -> Phrase | None:
+def divergence_among(old: list[PlanState], new: list[PlanState]) -> Phrase | None:
     known = {plan.key for plan in old if plan.state == "diverged"}
     for plan in new:
         if plan.state == "diverged" and plan.key not in known:

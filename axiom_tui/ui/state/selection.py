@@ -7,7 +7,7 @@ from axiom_tui.model.change import Amendment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.report import CheckReport, Signal
-from axiom_tui.model.verify_run import Result
+from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.model.wording import some
 from axiom_tui.review.history.descriptions import (
     amendments_in_words,
@@ -18,19 +18,19 @@ from axiom_tui.review.history.descriptions import (
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.interdiff import Revision
 from axiom_tui.review.preview.preview import Preview
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, comment_paragraph, quote, say
 
 if TYPE_CHECKING:
-    from axiom_tui.review.undo.preview import Outlook
+    from axiom_tui.review.undo.preview import UndoStatus
 
 
-class Subject:
+class Selection:
     """It fills in by stages. Only the event loop changes what is shown of it."""
 
-    def __init__(self, about: Standing | Entry) -> None:
+    def __init__(self, about: PlanState | Entry) -> None:
         self.about = about
         self.preview: Preview | None = None
         self.stream = Stream([], context=0)
@@ -40,12 +40,12 @@ class Subject:
         self.revision_stream: Stream | None = None
         self.shows_revision = False
         self.is_seen = False
-        self.amendments: list[Amendment] = about.amendments if isinstance(about, Standing) else []
+        self.amendments: list[Amendment] = about.amendments if isinstance(about, PlanState) else []
         self.comments: list[Comment] = []
         self.report: CheckReport | None = None
-        self.obstacle: AxiomError | None = None
-        self.outlook: Outlook | None = None
-        self.result: Result | None = None
+        self.blocker: AxiomError | None = None
+        self.undo_status: UndoStatus | None = None
+        self.result: VerifyResult | None = None
         """Of the verify command."""
         self.signals: list[Signal] = []
         self.content_signals: list[Signal] | None = None
@@ -58,8 +58,8 @@ class Subject:
         """Whether every file is loaded and the checks are up to date."""
 
     @property
-    def plan(self) -> Standing | None:
-        return self.about if isinstance(self.about, Standing) else None
+    def plan(self) -> PlanState | None:
+        return self.about if isinstance(self.about, PlanState) else None
 
     @property
     def entry(self) -> Entry | None:
@@ -78,19 +78,19 @@ class Subject:
     def preamble(self, keys: Keymap) -> list[Paragraph]:
         """What stands above the first file."""
         paragraphs = []
-        if self.obstacle and self.plan and self.plan.state == "approved":
-            paragraphs.append(say(self.obstacle.message, "accent", lead="◐ "))
-        elif self.obstacle and (drifted := self._drifted()):
+        if self.blocker and self.plan and self.plan.state == "approved":
+            paragraphs.append(say(self.blocker.message, "accent", lead="◐ "))
+        elif self.blocker and (drifted := self._drifted()):
             way_on = f"{keys.label('merge')} merges it onto today's files."
             words = f"{some(drifted)} changed after this plan was sealed. {way_on}"
             paragraphs.append(say(words, "bad", lead="✗ "))
-        elif self.obstacle:
-            paragraphs.append(say(self.obstacle.message, "bad", lead="✗ "))
+        elif self.blocker:
+            paragraphs.append(say(self.blocker.message, "bad", lead="✗ "))
         if self.entry:
             paragraphs += _story(self.entry, keys)
-        if self.outlook:
+        if self.undo_status:
             paragraphs.append(
-                say(self.outlook.sentence, "warning" if self.outlook.obstacle else "good")
+                say(self.undo_status.sentence, "warning" if self.undo_status.blocker else "good")
             )
         if self.preview is None:
             return paragraphs or [say("Reading…", "muted")]
@@ -108,9 +108,9 @@ class Subject:
 
     def _drifted(self) -> list[str]:
         """The files that stand in the way, if a merge is all that it takes."""
-        plan, obstacle = self.plan, self.obstacle
+        plan, blocker = self.plan, self.blocker
         can_merge = plan and plan.state == "stale" and not plan.inverse
-        return obstacle.details.get("drifted", []) if obstacle and can_merge else []
+        return blocker.details.get("drifted", []) if blocker and can_merge else []
 
     def _about_the_revision(self, keys: Keymap) -> list[Paragraph]:
         if self.revision is None:

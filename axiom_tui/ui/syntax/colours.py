@@ -8,7 +8,7 @@ from itertools import accumulate, count
 
 from axiom_tui.diff.side import Side
 from axiom_tui.model.limits import MIB
-from axiom_tui.ui.syntax.protocol import CLASSES, Chunk, Source
+from axiom_tui.ui.syntax.protocol import CLASSES, Chunk, LexSource
 
 Span = tuple[int, int, str]
 
@@ -52,8 +52,8 @@ class Colouring:
             self._bounds.append(self._bounds[-1] + line_count)
         self._complete = chunk.last
 
-    def source(self) -> Source:
+    def source(self) -> LexSource:
         side = self._side()
         lines = [] if side is None else side.lines[:MOST_LINES]
         sizes = list(accumulate(map(len, lines)))
-        return Source(self._path, lines[: bisect_right(sizes, MOST_BYTES)])
+        return LexSource(self._path, lines[: bisect_right(sizes, MOST_BYTES)])

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pygments.lexer import Lexer
 
 from axiom_tui.ui.syntax.languages import class_of, lexer_for
-from axiom_tui.ui.syntax.protocol import Source
+from axiom_tui.ui.syntax.protocol import LexSource
 
 _BOM = "\ufeff"
 
 
-def spans_by_line(source: Source) -> Iterator[list[int]]:
+def spans_by_line(source: LexSource) -> Iterator[list[int]]:
     """For each line in turn, three numbers a span. Ends where there is no more colour."""
     text, extents = _flattened(source.lines)
     lexer = lexer_for(source.path, text)

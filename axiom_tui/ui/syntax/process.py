@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from axiom_tui.ui.syntax.protocol import NO_MORE, Chunk, Request, Source
+from axiom_tui.ui.syntax.protocol import NO_MORE, Chunk, LexRequest, LexSource
 
 # -P keeps the repository under review, which is the working directory, off the import path.
 _COMMAND = (sys.executable, "-P", "-m", "axiom_tui.ui.syntax.worker")
@@ -29,13 +29,13 @@ class LexingProcess:
         # The files that the child is part of the way through, the least recently read first.
         self._open_keys: list[int] = []
 
-    def read(self, key: int, start: int, stop: int, source: Callable[[], Source]) -> Chunk:
+    def read(self, key: int, start: int, stop: int, source: Callable[[], LexSource]) -> Chunk:
         """The next chunk of a file. NO_MORE if the child failed on it."""
         if self._child is not None and self._child.poll() is not None:
             self.stop()
         others = [other for other in self._open_keys if other != key]
         keep = [*others, key][-_MOST_OPEN_FILES:]
-        request = Request(key, start, stop, None if key in self._open_keys else source(), keep)
+        request = LexRequest(key, start, stop, None if key in self._open_keys else source(), keep)
         try:
             chunk = self._exchange(request)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -57,7 +57,7 @@ class LexingProcess:
             with suppress(OSError), child:
                 child.kill()
 
-    def _exchange(self, request: Request) -> Chunk:
+    def _exchange(self, request: LexRequest) -> Chunk:
         child = self._child = self._child or _start_child()
         assert child.stdin is not None and child.stdout is not None
         watchdog = threading.Timer(_SILENT_SECONDS, child.kill)

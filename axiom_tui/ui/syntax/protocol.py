@@ -18,25 +18,25 @@ CLASSES = (
 )
 
 
-class Source(NamedTuple):
+class LexSource(NamedTuple):
     path: str
     lines: list[bytes]
 
 
-class Request(NamedTuple):
+class LexRequest(NamedTuple):
     """Asks for the lines from `start` up to `stop` of the file that the app calls `key`."""
 
     key: int
     start: int
     stop: int
     # Sent only when the process does not hold the file yet.
-    source: Source | None
+    source: LexSource | None
     # The files worth holding on to. It forgets all others.
     keep: list[int]
 
 
 class Chunk(NamedTuple):
-    """The lines from `Request.start` on: as many as there was time for, which may be none."""
+    """The lines from `LexRequest.start` on: as many as there was time for, which may be none."""
 
     # Three numbers for each span: start, end and an index into CLASSES.
     numbers: Sequence[int]

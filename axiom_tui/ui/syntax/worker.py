@@ -9,7 +9,7 @@ from array import array
 from typing import BinaryIO
 
 from axiom_tui.ui.syntax.lexer import spans_by_line
-from axiom_tui.ui.syntax.protocol import Chunk, Request, Source
+from axiom_tui.ui.syntax.protocol import Chunk, LexRequest, LexSource
 
 # A reply this often lets the app turn to a file that it needs sooner.
 _CHUNK_SECONDS = 0.05
@@ -18,7 +18,7 @@ _NICENESS = 10
 
 
 class _OpenFile:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: LexSource) -> None:
         self._lines = spans_by_line(source)
         self._position = 0
 
@@ -41,7 +41,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     files: dict[int, _OpenFile] = {}
     while True:
         try:
-            request: Request = pickle.load(requests)
+            request: LexRequest = pickle.load(requests)
         except EOFError:
             return
         _renew_cpu_allowance()

@@ -16,7 +16,7 @@ from axiom_tui.model.errors import AxiomError, Code
 _TAKE_A_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx"}
 
 
-class Scratch:
+class EditorFile:
     """A private copy to edit. It stays until `discard`, so that no failure loses the edit."""
 
     def __init__(self, path: str, content: bytes) -> None:

@@ -4,28 +4,28 @@ import os
 from collections.abc import Callable
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.review.state.plan_state import Standing
+from axiom_tui.review.state.plan_state import PlanState
 
 _NAME = "axiom-tui"
 _BELL = "\a"
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 
 
-class Attention:
+class Notifier:
     def __init__(self, send: Callable[[str], None], notify: bool) -> None:
         self._send = send
         self._notify = notify
         self._title: str | None = None
         self._announced: set[str] | None = None
 
-    def follow(self, plans: list[Standing], quietly: bool) -> None:
+    def follow(self, plans: list[PlanState], quietly: bool) -> None:
         """`plans` are those that need a person. What was there at the start does not ring."""
         self._set_title(f"({len(plans)}) {_NAME}" if plans else _NAME)
         known = self._announced
         self._announced = {plan.key for plan in plans}
         new = [plan for plan in plans if known is not None and plan.key not in known]
         if new and self._notify and not quietly:
-            self._send(_BELL + _notification(_news_of(new[0])))
+            self._send(_BELL + _notification(_notice_of(new[0])))
 
     def close(self) -> None:
         if self._title is not None:
@@ -37,7 +37,7 @@ class Attention:
             self._title = title
 
 
-def _news_of(plan: Standing) -> str:
+def _notice_of(plan: PlanState) -> str:
     if plan.state == "diverged":
         return f"{plan.name} was not written as approved"
     sender = f" from {visible(plan.agent)}" if plan.agent else ""

@@ -5,8 +5,8 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from axiom_tui.ui.widgets.context import Look
-from axiom_tui.ui.widgets.segments import Runs, content
+from axiom_tui.ui.widgets.context import UiContext
+from axiom_tui.ui.widgets.segments import Segments, content
 
 _Finished = dict[tuple[Segment, ...], Strip]
 
@@ -19,10 +19,10 @@ class Canvas(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, look: Look, name: str) -> None:
+    def __init__(self, ui: UiContext, name: str) -> None:
         super().__init__(id=name)
-        self.look = look
-        self._lines: list[Runs] | None = None
+        self.ui = ui
+        self._lines: list[Segments] | None = None
         self._drawn_at = Size()
         self._titles: object = None
         self._border: dict[int, Strip] = {}
@@ -30,15 +30,15 @@ class Canvas(Widget):
         self._finished: _Finished = {}
         self._finished_for: object = None
 
-    def draw_lines(self) -> list[Runs]:
+    def draw_lines(self) -> list[Segments]:
         """One for each line inside the border, exactly as wide as that."""
         raise NotImplementedError
 
     def take_size(self) -> None:
         """Called before the first frame at a new size."""
 
-    def set_titles(self, title: Runs, subtitle: Runs) -> None:
-        base = self.look.ink.base
+    def set_titles(self, title: Segments, subtitle: Segments) -> None:
+        base = self.ui.styles.base
         if (title, subtitle, base) != self._titles:
             self._titles = title, subtitle, base
             self.border_title, self.border_subtitle = content(title, base), content(subtitle, base)
@@ -61,7 +61,7 @@ class Canvas(Widget):
             self._lines = None
         if self._lines is None:
             self._lines = self.draw_lines()
-        border_for = self.outer_size, self.styles.border_top, self.look.ink, self._titles
+        border_for = self.outer_size, self.styles.border_top, self.ui.styles, self._titles
         if border_for != self._border_for:
             self._border, self._border_for = {}, border_for
         top, width = self.styles.gutter.top, self.outer_size.width
@@ -77,19 +77,19 @@ class Canvas(Widget):
             self._border[y] = super().render_lines(Region(0, y, self.outer_size.width, 1))[0]
         return self._border[y]
 
-    def _finish(self, lines: list[Runs], blank: Strip) -> list[Strip]:
-        gutter, width, ink = self.styles.gutter, blank.cell_length, self.look.ink
+    def _finish(self, lines: list[Segments], blank: Strip) -> list[Strip]:
+        gutter, width, styles = self.styles.gutter, blank.cell_length, self.ui.styles
         left, right = [*blank.crop(0, gutter.left)], [*blank.crop(width - gutter.right, width)]
-        earlier = self._finished if (left, right, ink) == self._finished_for else {}
-        self._finished, self._finished_for = {}, (left, right, ink)
-        filters, background = self.get_line_filters(), self.styles.background
+        earlier = self._finished if (left, right, styles) == self._finished_for else {}
+        self._finished, self._finished_for = {}, (left, right, styles)
+        filters, threads = self.get_line_filters(), self.styles.background
         strips = []
         for line in map(tuple, lines):
             strip = earlier.get(line)
             if strip is None:
-                styled = [*Segment.apply_style(line, ink.base)]
+                styled = [*Segment.apply_style(line, styles.base)]
                 for each in filters:
-                    styled = each.apply(styled, background)
+                    styled = each.apply(styled, threads)
                 strip = Strip([*left, *styled, *right], width)
             self._finished[line] = strip
             strips.append(strip)

@@ -5,23 +5,23 @@ from typing import Generic, TypeVar
 
 from rich.segment import Segment
 
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 from axiom_tui.ui.widgets.rows import Line, RowPane
-from axiom_tui.ui.widgets.segments import Runs, padded
+from axiom_tui.ui.widgets.segments import Segments, padded
 
 _Item = TypeVar("_Item")
 
 
 class ListPane(RowPane, Generic[_Item]):
-    def __init__(self, look: Look, name: str, on_select: Callable[[], None]) -> None:
-        super().__init__(look, name)
+    def __init__(self, ui: UiContext, name: str, on_select: Callable[[], None]) -> None:
+        super().__init__(ui, name)
         self._on_select = on_select
         self.all_items: Sequence[_Item] = ()
         self.items: Sequence[_Item] = ()
         self.filter = ""
 
-    def draw_item(self, item: _Item, width: int) -> list[Runs]:
+    def draw_item(self, item: _Item, width: int) -> list[Segments]:
         raise NotImplementedError
 
     def key_of(self, item: _Item) -> Hashable:
@@ -36,7 +36,7 @@ class ListPane(RowPane, Generic[_Item]):
         """What will appear in the pane, and how."""
         raise NotImplementedError
 
-    def badge(self) -> Runs:
+    def badge(self) -> Segments:
         """A few cells for the pane's title."""
         return []
 
@@ -81,22 +81,22 @@ class ListPane(RowPane, Generic[_Item]):
     def cursor_moved(self) -> None:
         self._on_select()
 
-    def draw_row(self, row: int) -> list[Runs]:
-        ink, width = self.look.ink, self.inner_width
+    def draw_row(self, row: int) -> list[Segments]:
+        styles, width = self.ui.styles, self.inner_width
         style, marker = None, " "
         if row == self.cursor:
-            style, marker = (ink.cursor, "▌") if self.has_the_keys else (ink.idle_cursor, " ")
+            style, marker = (styles.cursor, "▌") if self.has_the_keys else (styles.idle_cursor, " ")
         lines = self.draw_item(self.items[row], width - 1)
         if style and style.reverse:  # reversed, each colour would be a patch of its own
             return [
                 padded([*Segment.strip_styles([Segment(" "), *each])], width, style)
                 for each in lines
             ]
-        return [padded([Segment(marker, ink.accent), *line], width, style) for line in lines]
+        return [padded([Segment(marker, styles.accent), *line], width, style) for line in lines]
 
     def when_empty(self) -> list[Paragraph]:
         if self.all_items:
-            back = self.look.keys.label("back")
+            back = self.ui.keys.label("back")
             return [say(f"Nothing matches “{self.filter}”. {back} drops the filter.", "muted")]
         return [say(self.hint(), "muted")]
 

@@ -6,8 +6,8 @@ from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible, visible_lines
 from axiom_tui.model.feedback import Comment
-from axiom_tui.ui.widgets.segments import Runs, cells, wrapped
-from axiom_tui.ui.widgets.styles import Ink, Tone
+from axiom_tui.ui.widgets.segments import Segments, cells, wrapped
+from axiom_tui.ui.widgets.styles import Styles, Tone
 
 Phrase = tuple[str, Tone]
 """Text that has been made visible, and its tone."""
@@ -19,11 +19,11 @@ class Paragraph(NamedTuple):
     """Stands before the first line; the other lines are indented to match."""
     repeat_lead: bool = False
 
-    def lines(self, ink: Ink, width: int) -> list[Runs]:
-        lead = Segment(self.lead[0], ink.tone(self.lead[1]))
+    def lines(self, styles: Styles, width: int) -> list[Segments]:
+        lead = Segment(self.lead[0], styles.tone(self.lead[1]))
         indent = lead if self.repeat_lead else Segment(" " * cells([lead]))
-        runs = [Segment(text, ink.tone(tone)) for text, tone in self.phrases]
-        first, *rest = wrapped(runs, width - cells([lead]), prose=True)
+        segments = [Segment(text, styles.tone(tone)) for text, tone in self.phrases]
+        first, *rest = wrapped(segments, width - cells([lead]), prose=True)
         return [[lead, *first], *([indent, *line] for line in rest)]
 
 

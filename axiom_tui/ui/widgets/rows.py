@@ -6,9 +6,9 @@ from rich.segment import Segment
 from textual import events
 
 from axiom_tui.ui.widgets.canvas import Canvas
-from axiom_tui.ui.widgets.context import Look
+from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph
-from axiom_tui.ui.widgets.segments import Runs, padded
+from axiom_tui.ui.widgets.segments import Segments, padded
 
 _WHEEL_LINES = 3
 
@@ -26,8 +26,8 @@ class RowPane(Canvas):
     MARGIN = 0
     """Lines kept between the cursor and the edge."""
 
-    def __init__(self, look: Look, name: str) -> None:
-        super().__init__(look, name)
+    def __init__(self, ui: UiContext, name: str) -> None:
+        super().__init__(ui, name)
         self.cursor = 0
         self.top = Line(0)
         self.has_the_keys = False
@@ -37,7 +37,7 @@ class RowPane(Canvas):
     def row_count(self) -> int:
         raise NotImplementedError
 
-    def draw_row(self, row: int) -> list[Runs]:
+    def draw_row(self, row: int) -> list[Segments]:
         """The row's lines, each `inner_width` cells wide."""
         raise NotImplementedError
 
@@ -50,7 +50,7 @@ class RowPane(Canvas):
     def cursor_moved(self) -> None:
         """Called when the user has moved the cursor."""
 
-    def finish_frame(self, shown: list[Line], lines: list[Runs]) -> None:
+    def finish_frame(self, shown: list[Line], lines: list[Segments]) -> None:
         """A last word on the lines that are about to go on screen."""
 
     @property
@@ -132,8 +132,8 @@ class RowPane(Canvas):
     def take_size(self) -> None:
         self.reveal_cursor()
 
-    def draw_lines(self) -> list[Runs]:
-        ink, width = self.look.ink, self.inner_width
+    def draw_lines(self) -> list[Segments]:
+        styles, width = self.ui.styles, self.inner_width
         if self.row_count:
             self.top = self._clamped(self.top)
             shown = self.shown_lines()
@@ -142,11 +142,11 @@ class RowPane(Canvas):
             self.finish_frame(shown, lines)
         else:
             shown = []
-            hints = (line for each in self.when_empty() for line in each.lines(ink, width - 1))
+            hints = (line for each in self.when_empty() for line in each.lines(styles, width - 1))
             lines = [padded([Segment(" "), *line], width) for line in hints]
         lines += [padded([], width)] * (self.page - len(lines))
         thumb = self._thumb(shown)
-        bar, gap = Segment("▐", ink.faint), Segment(" ")
+        bar, gap = Segment("▐", styles.faint), Segment(" ")
         return [[*line, bar if y in thumb else gap] for y, line in enumerate(lines[: self.page])]
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:

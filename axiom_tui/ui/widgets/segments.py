@@ -12,7 +12,7 @@ from textual.style import Style as TextualStyle
 
 from axiom_tui.diff.visible import visible
 
-Runs = list[Segment]
+Segments = list[Segment]
 
 _ELLIPSIS = "…"
 _BREAK_AFTER = "(,./;"
@@ -22,58 +22,63 @@ def safe(text: str, style: Style | None = None) -> Segment:
     return Segment(visible(text), style)
 
 
-def cells(runs: Iterable[Segment]) -> int:
-    return sum(cell_len(run.text) for run in runs)
+def cells(segments: Iterable[Segment]) -> int:
+    return sum(cell_len(segment.text) for segment in segments)
 
 
-def padded(runs: Runs, width: int, style: Style | None = None) -> Runs:
+def padded(segments: Segments, width: int, style: Style | None = None) -> Segments:
     """Exactly `width` cells, with `style` under all of them."""
-    runs = Segment.adjust_line_length(runs, max(width, 0))
-    return list(Segment.apply_style(runs, style)) if style else runs
+    segments = Segment.adjust_line_length(segments, max(width, 0))
+    return list(Segment.apply_style(segments, style)) if style else segments
 
 
-def elided(runs: Runs, width: int, keep_end: bool = False) -> Runs:
+def elided(segments: Segments, width: int, keep_end: bool = False) -> Segments:
     """At most `width` cells, with a sign where some are left out."""
-    length = cells(runs)
+    length = cells(segments)
     if length <= width:
-        return runs
+        return segments
     if width < 1:
         return []
     if keep_end:
-        return [Segment(_ELLIPSIS, runs[0].style), *Strip(runs).crop(length - width + 1, length)]
-    return [*Strip(runs).crop(0, width - 1), Segment(_ELLIPSIS, runs[-1].style)]
+        return [
+            Segment(_ELLIPSIS, segments[0].style),
+            *Strip(segments).crop(length - width + 1, length),
+        ]
+    return [*Strip(segments).crop(0, width - 1), Segment(_ELLIPSIS, segments[-1].style)]
 
 
-def spread(left: Runs, right: Runs, width: int) -> Runs:
+def spread(left: Segments, right: Segments, width: int) -> Segments:
     """`right` at the right edge, and as much of `left` as fits."""
     right = elided(right, width)
     room = width - cells(right)
     return [*padded(elided(left, room - 1 if right else room), room), *right]
 
 
-def joined(parts: Iterable[Segment], gap: str = "  ") -> Runs:
-    runs: Runs = []
+def joined(parts: Iterable[Segment], gap: str = "  ") -> Segments:
+    segments: Segments = []
     for part in parts:
-        runs += [Segment(gap), part] if runs else [part]
-    return runs
+        segments += [Segment(gap), part] if segments else [part]
+    return segments
 
 
-def wrapped(runs: Runs, width: int, prose: bool = False) -> list[Runs]:
+def wrapped(segments: Segments, width: int, prose: bool = False) -> list[Segments]:
     """Lines of at most `width` cells. Only prose loses the space at which it breaks."""
-    text = "".join(run.text for run in runs)
+    text = "".join(segment.text for segment in segments)
     width = max(width, 2)
     if cell_len(text) <= width:
-        return [runs]
+        return [segments]
     lines = []
     for start, end in pairwise(_breaks(text, width, prose)):
         skips_space = prose and start > 0 and text[start] == " "
-        lines.append(_between(runs, start + skips_space, end))
+        lines.append(_between(segments, start + skips_space, end))
     return lines
 
 
-def content(runs: Runs, base: Style) -> Content:
+def content(segments: Segments, base: Style) -> Content:
     """The same text for a border title."""
-    styled = ((run.text, TextualStyle.from_rich_style(base + run.style)) for run in runs)
+    styled = (
+        (segment.text, TextualStyle.from_rich_style(base + segment.style)) for segment in segments
+    )
     return Content.assemble(*styled)
 
 
@@ -104,9 +109,9 @@ def _fitting(text: str, width: int) -> int:
     return len(chop_cells(text, width)[0])
 
 
-def _between(runs: Runs, start: int, end: int) -> Runs:
+def _between(segments: Segments, start: int, end: int) -> Segments:
     found, position = [], 0
-    for text, style, _ in runs:
+    for text, style, _ in segments:
         if position + len(text) > start:
             found.append(Segment(text[max(start - position, 0) : end - position], style))
         position += len(text)

@@ -10,7 +10,7 @@ from axiom_tui.ui.config.themes import UNSET, ThemeFile
 Tone = Literal["text", "strong", "muted", "accent", "key", "good", "warning", "bad"]
 
 
-class LineInk(NamedTuple):
+class LineStyles(NamedTuple):
     """The styles of one kind of line in a diff."""
 
     body: Style
@@ -19,7 +19,7 @@ class LineInk(NamedTuple):
     takes_syntax: bool = True
 
 
-class Ink:
+class Styles:
     """Where a theme has no tint for something, an attribute says the same."""
 
     def __init__(self, theme: ThemeFile) -> None:
@@ -41,7 +41,7 @@ class Ink:
         self.alarm = Style(color=ui.bad, bgcolor=ui.background, reverse=True, bold=True)
         self.caution = Style(color=ui.warning, bgcolor=ui.background, reverse=True, bold=True)
         self.match = Style(color=ui.warning, bgcolor=ui.background, reverse=True, underline=True)
-        self.same = LineInk(self.text, self.text, self.text)
+        self.same = LineStyles(self.text, self.text, self.text)
         self.added = _changed_line(diff.added, diff.added_word, diff.added_sign, ui.text)
         self.removed = _changed_line(diff.removed, diff.removed_word, diff.removed_sign, ui.text)
         self.syntax = {name: Style(color=colour) for name, colour in theme.syntax}
@@ -87,12 +87,12 @@ def _tint(colour: str, otherwise: Style) -> Style:
     return otherwise if colour == UNSET else Style(bgcolor=colour)
 
 
-def _changed_line(body: str, word: str, sign: str, text: str) -> LineInk:
+def _changed_line(body: str, word: str, sign: str, text: str) -> LineStyles:
     tinted = body != UNSET
     emphasis = (
         Style(bold=True, underline=True) if word == UNSET else Style(color=text, bgcolor=word)
     )
-    return LineInk(
+    return LineStyles(
         body=Style(bgcolor=body) if tinted else Style(color=sign),
         word=emphasis,
         sign=Style(color=sign, bold=True),

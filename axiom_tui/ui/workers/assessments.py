@@ -6,27 +6,27 @@ from pathlib import Path
 
 from axiom_tui.model.errors import coded
 from axiom_tui.model.report import Assessment
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
-from axiom_tui.ui.workers.threads import Background
+from axiom_tui.ui.workers.threads import Threads
 
-_Known = dict[str, tuple[Standing, Assessment]]
+_Known = dict[str, tuple[PlanState, Assessment]]
 
 
-class Verdicts:
+class Assessments:
     def __init__(
         self,
-        workspaces: dict[Path, Workspace],
-        background: Background,
+        projects: dict[Path, Project],
+        threads: Threads,
         on_change: Callable[[], None],
     ) -> None:
-        self._workspaces = workspaces
-        self._background = background
+        self._projects = projects
+        self._threads = threads
         self._on_change = on_change
         self._known: _Known = {}
         self._grounds: object = None
-        self._plans: list[Standing] = []
+        self._plans: list[PlanState] = []
 
     def follow(self, snapshot: Snapshot) -> bool:
         """Forget what no longer holds. True if that was everything."""
@@ -38,14 +38,14 @@ class Verdicts:
             self._known = {key: each for key, each in list(self._known.items()) if key in keys}
         return changed
 
-    def forget(self, plan: Standing) -> None:
+    def forget(self, plan: PlanState) -> None:
         self._known.pop(plan.key, None)
 
-    def known(self, plan: Standing) -> Assessment | None:
+    def known(self, plan: PlanState) -> Assessment | None:
         found = self._known.get(plan.key)
         return found[1] if found and found[0] is plan else None
 
-    def assess(self, plan: Standing) -> Assessment:
+    def assess(self, plan: PlanState) -> Assessment:
         """Slow unless it is known: not for the event loop."""
         from axiom_tui.review.policy.assessment import (
             assess,  # the checks load after the first paint
@@ -55,18 +55,18 @@ class Verdicts:
             return assessment
         known = self._known  # if the grounds change meanwhile, the result goes with them
         try:
-            assessment = assess(self._workspaces[plan.root], plan)
+            assessment = assess(self._projects[plan.root], plan)
         except Exception as error:  # one plan that trips the checks must not hold up the rest
-            assessment = Assessment(obstacle=coded(error))
+            assessment = Assessment(blocker=coded(error))
         known[plan.key] = plan, assessment
-        self._background.post(self._on_change)
+        self._threads.post(self._on_change)
         return assessment
 
     def assess_the_rest(self) -> None:
         if any(self.known(plan) is None for plan in self._plans):
-            self._background.run(partial(self._assess_all, self._plans))
+            self._threads.run(partial(self._assess_all, self._plans))
 
-    def _assess_all(self, plans: list[Standing]) -> None:
+    def _assess_all(self, plans: list[PlanState]) -> None:
         for plan in plans:
             if plans is self._plans:
                 self.assess(plan)

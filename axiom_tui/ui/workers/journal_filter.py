@@ -9,43 +9,43 @@ from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import coded
 from axiom_tui.review.history.log import Entry
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.review.watch.multi_root import by_time
-from axiom_tui.ui.workers.threads import Background
+from axiom_tui.ui.workers.threads import Threads
 
 if TYPE_CHECKING:
-    from axiom_tui.review.history.search import Sieve
+    from axiom_tui.review.history.search import HistorySearch
 
 _SECONDS_BETWEEN_ANSWERS = 0.3
 
-Answer = Callable[[list[Entry], str], None]
+OnResult = Callable[[list[Entry], str], None]
 """Gets the entries that match, and a remark: what is wrong, or what is still to come."""
 
 
-class Sifter:
-    def __init__(self, background: Background, on_answer: Answer) -> None:
-        self._background = background
+class JournalFilter:
+    def __init__(self, threads: Threads, on_answer: OnResult) -> None:
+        self._threads = threads
         self._on_answer = on_answer
-        self._sieves: dict[Workspace, Sieve] = {}
+        self._searches: dict[Project, HistorySearch] = {}
         self._working = threading.Lock()
         self._cancelled = threading.Event()
         self.answered = asyncio.Event()
         self.answered.set()
 
-    def ask(self, text: str, snapshots: dict[Workspace, Snapshot]) -> None:
+    def ask(self, text: str, snapshots: dict[Project, Snapshot]) -> None:
         self.cancel()
         if text.strip():
             self._cancelled = threading.Event()
             self.answered.clear()
-            self._background.run(partial(self._work, text, snapshots, self._cancelled))
+            self._threads.run(partial(self._work, text, snapshots, self._cancelled))
 
     def cancel(self) -> None:
         self._cancelled.set()
         self.answered.set()
 
     def _work(
-        self, text: str, snapshots: dict[Workspace, Snapshot], cancelled: threading.Event
+        self, text: str, snapshots: dict[Project, Snapshot], cancelled: threading.Event
     ) -> None:
         def deliver(entries: list[Entry], remark: str) -> None:
             if not cancelled.is_set():
@@ -55,24 +55,26 @@ class Sifter:
         try:
             with self._working:
                 for answer in self._answers(text, snapshots, cancelled):
-                    self._background.post(partial(deliver, *answer))
+                    self._threads.post(partial(deliver, *answer))
         except Exception as error:
-            self._background.post(partial(deliver, [], coded(error).message))
+            self._threads.post(partial(deliver, [], coded(error).message))
 
     def _answers(
-        self, text: str, snapshots: dict[Workspace, Snapshot], cancelled: threading.Event
+        self, text: str, snapshots: dict[Project, Snapshot], cancelled: threading.Event
     ) -> Iterator[tuple[list[Entry], str]]:
         from axiom_tui.review.history.query import query_from  # not before the first paint
 
         query = query_from(text)
-        sieves = {self._sieve(each, snapshot): snapshot for each, snapshot in snapshots.items()}
+        searches = {
+            self._search_of(each, snapshot): snapshot for each, snapshot in snapshots.items()
+        }
 
         def found() -> list[Entry]:
-            return by_time([sieve.sift(query, sieves[sieve].unread) for sieve in sieves])
+            return by_time([search.find(query, searches[search].unread) for search in searches])
 
         answered_at = time.monotonic()
-        for sieve in sieves if query.words else ():
-            for left in sieve.index_changed_lines():
+        for search in searches if query.words else ():
+            for left in search.index_changed_lines():
                 if cancelled.is_set():
                     return
                 if time.monotonic() - answered_at > _SECONDS_BETWEEN_ANSWERS:
@@ -81,10 +83,10 @@ class Sifter:
         if not cancelled.is_set():
             yield found(), ""
 
-    def _sieve(self, workspace: Workspace, snapshot: Snapshot) -> "Sieve":
-        from axiom_tui.review.history.search import Sieve
+    def _search_of(self, project: Project, snapshot: Snapshot) -> "HistorySearch":
+        from axiom_tui.review.history.search import HistorySearch
 
-        sieve = self._sieves.get(workspace)
-        if sieve is None or sieve.history is not snapshot.history:
-            sieve = self._sieves[workspace] = Sieve(workspace.store, snapshot.history or [])
-        return sieve
+        search = self._searches.get(project)
+        if search is None or search.history is not snapshot.history:
+            search = self._searches[project] = HistorySearch(project.store, snapshot.history or [])
+        return search

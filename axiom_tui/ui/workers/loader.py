@@ -10,138 +10,141 @@ from typing import TYPE_CHECKING
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.report import Assessment, CheckReport, Signal
-from axiom_tui.review.history.details import account_of
+from axiom_tui.review.history.details import details_of
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.interdiff import Revision, revision_of
 from axiom_tui.review.preview.preview import Preview, preview_of
-from axiom_tui.review.state.plan_state import Standing
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.diff.stream import Stream
-from axiom_tui.ui.state.selection import Subject
-from axiom_tui.ui.workers.assessments import Verdicts
-from axiom_tui.ui.workers.threads import Background
+from axiom_tui.ui.prefetch import Prefetch
+from axiom_tui.ui.state.selection import Selection
+from axiom_tui.ui.workers.assessments import Assessments
+from axiom_tui.ui.workers.threads import Threads
 
 if TYPE_CHECKING:
-    from axiom_tui.review.undo.preview import Outlook
+    from axiom_tui.review.undo.preview import UndoStatus
 
 _SECONDS_BETWEEN_UPDATES = 0.15
 
 
-class Reader:
+class SelectionLoader:
     """Reads one subject at a time. `on_progress` is called on the event loop."""
 
     def __init__(
         self,
-        workspaces: dict[Path, Workspace],
-        verdicts: Verdicts,
-        background: Background,
+        projects: dict[Path, Project],
+        prefetch: Prefetch,
+        assessments: Assessments,
+        threads: Threads,
         context: int,
         snapshot: Callable[[], Snapshot],
-        on_progress: Callable[[Subject], None],
+        on_progress: Callable[[Selection], None],
     ) -> None:
-        self._workspaces = workspaces
-        self._verdicts = verdicts
-        self._background = background
+        self._projects = projects
+        self._prefetch = prefetch
+        self._assessments = assessments
+        self._threads = threads
         self._context = context
         self._snapshot = snapshot
         self._on_progress = on_progress
         self._cancelled = threading.Event()
-        self.may_go_deep = threading.Event()
+        self.first_painted = threading.Event()
         """Until it is set, only a first screen is read: the first paint comes first."""
         self.wanted = 0
         """The file that the reader is at. Loading goes on from there."""
 
-    def read(self, subject: Subject) -> None:
+    def read(self, selection: Selection) -> None:
         self.cancel()
         self._cancelled, self.wanted = threading.Event(), 0
-        subject.complete = False
-        self._background.run(partial(self._read, subject, self._cancelled))
+        selection.complete = False
+        self._threads.run(partial(self._read, selection, self._cancelled))
 
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def _read(self, subject: Subject, cancelled: threading.Event) -> None:
+    def _read(self, selection: Selection, cancelled: threading.Event) -> None:
         def post(update: Callable[[], None]) -> None:
             def apply() -> None:
                 if not cancelled.is_set():
                     update()
-                    self._on_progress(subject)
+                    self._on_progress(selection)
 
-            self._background.post(apply)
+            self._threads.post(apply)
 
         try:
-            preview = subject.preview or self._open(subject, post)
-            self.may_go_deep.wait()
+            preview = selection.preview or self._open(selection, post)
+            self.first_painted.wait()
             assessment = None
-            if subject.plan and not cancelled.is_set():
-                assessment = self._verdicts.assess(subject.plan)
-                post(partial(_take_assessment, subject, assessment))
-            if subject.entry and not cancelled.is_set():
-                post(partial(setattr, subject, "outlook", self._outlook(subject.entry)))
-            post(partial(subject.take_comments, self._comments(subject, preview)))
-            self._load_all(subject.revision.files if subject.revision else [], cancelled, post)
+            if selection.plan and not cancelled.is_set():
+                assessment = self._assessments.assess(selection.plan)
+                post(partial(_take_assessment, selection, assessment))
+            if selection.entry and not cancelled.is_set():
+                post(partial(setattr, selection, "outlook", self._undo_status(selection.entry)))
+            post(partial(selection.take_comments, self._comments(selection, preview)))
+            self._load_all(selection.revision.files if selection.revision else [], cancelled, post)
             self._load_all(preview.files, cancelled, post)
             if cancelled.is_set():
                 return
-            signals = self._signals(subject, preview, assessment)
-            post(partial(_finish, subject, preview, signals))
+            signals = self._signals(selection, preview, assessment)
+            post(partial(_finish, selection, preview, signals))
         except Exception as error:
-            post(partial(_fail, subject, coded(error)))
+            post(partial(_fail, selection, coded(error)))
 
-    def _open(self, subject: Subject, post: Callable[[Callable[[], None]], None]) -> Preview:
-        report, workspace = None, self._workspaces[subject.about.root]
-        if isinstance(subject.about, Standing):
-            plan = subject.about
-            preview = workspace.head_start.preview_of(plan) or preview_of(workspace.store, plan)
-            self._open_revision(subject, revision_of(workspace.store, plan))
+    def _open(self, selection: Selection, post: Callable[[Callable[[], None]], None]) -> Preview:
+        report, project = None, self._projects[selection.about.root]
+        if isinstance(selection.about, PlanState):
+            plan = selection.about
+            preview = self._prefetch.preview_of(plan) or preview_of(project.store, plan)
+            self._open_revision(selection, revision_of(project.store, plan))
         else:
-            preview, report, subject.amendments = account_of(workspace.store, subject.about)
+            preview, report, selection.amendments = details_of(project.store, selection.about)
         preview.load_first_screen()
         stream = Stream(preview.files, self._context)
         fingerprints = [file.fingerprint for file in preview.files]
-        marked = workspace.store.marks.viewed_among(fingerprints)
+        marked = project.store.viewed.viewed_among(fingerprints)
         for section, fingerprint in zip(stream.sections, fingerprints, strict=True):
             section.marked = fingerprint in marked
-        known = self._verdicts.known(subject.plan) if subject.plan else None
-        post(partial(_take_preview, subject, preview, stream, report, known))
+        known = self._assessments.known(selection.plan) if selection.plan else None
+        post(partial(_take_preview, selection, preview, stream, report, known))
         return preview
 
-    def _open_revision(self, subject: Subject, revision: Revision | None) -> None:
+    def _open_revision(self, selection: Selection, revision: Revision | None) -> None:
         """None of this is drawn before the preview has been posted."""
-        subject.revision = revision
+        selection.revision = revision
         if revision and revision.files:
             Preview("", "", files=revision.files).load_first_screen()
-            subject.revision_stream = Stream(revision.files, self._context)
+            selection.revision_stream = Stream(revision.files, self._context)
 
-    def _comments(self, subject: Subject, preview: Preview) -> list[Comment]:
+    def _comments(self, selection: Selection, preview: Preview) -> list[Comment]:
         from axiom_tui.review.feedback.comments import (  # after the first paint
             comments_on,
             review_behind,
         )
 
-        store = self._workspaces[subject.about.root].store
-        return comments_on(store, review_behind(store, subject.about), preview.files)
+        store = self._projects[selection.about.root].store
+        return comments_on(store, review_behind(store, selection.about), preview.files)
 
-    def _outlook(self, entry: Entry) -> "Outlook | None":
-        from axiom_tui.review.undo.preview import outlook_of  # after the first paint
+    def _undo_status(self, entry: Entry) -> "UndoStatus | None":
+        from axiom_tui.review.undo.preview import undo_status_of  # after the first paint
 
         history = [each for each in self._snapshot().history or () if each.root is entry.root]
-        return outlook_of(self._workspaces[entry.root].store, history, entry)
+        return undo_status_of(self._projects[entry.root].store, history, entry)
 
     def _signals(
-        self, subject: Subject, preview: Preview, assessment: Assessment | None
+        self, selection: Selection, preview: Preview, assessment: Assessment | None
     ) -> list[Signal]:
         from axiom_tui.review.signals.collect import signals_of  # after the first paint
         from axiom_tui.review.signals.files import overlap_signals  # after the first paint
 
-        if assessment is None or subject.plan is None:
+        if assessment is None or selection.plan is None:
             return []
-        if subject.content_signals is None:
-            subject.content_signals = signals_of(preview)
-        overlaps = overlap_signals(subject.plan, self._snapshot().plans)
-        return [*assessment.signals, *subject.content_signals, *overlaps]
+        if selection.content_signals is None:
+            selection.content_signals = signals_of(preview)
+        overlaps = overlap_signals(selection.plan, self._snapshot().plans)
+        return [*assessment.signals, *selection.content_signals, *overlaps]
 
     def _load_all(
         self,
@@ -161,37 +164,37 @@ class Reader:
 
 
 def _take_preview(
-    subject: Subject,
+    selection: Selection,
     preview: Preview,
     stream: Stream,
     report: CheckReport | None,
     assessment: Assessment | None,
 ) -> None:
-    stream.bookmark = subject.stream.bookmark
-    if subject.made_of:
-        stream.follow_on_from(subject.made_of)
-    subject.preview, subject.stream, subject.report = preview, stream, report
-    subject.made_of, subject.shows_revision = None, subject.revision_stream is not None
+    stream.bookmark = selection.stream.bookmark
+    if selection.made_of:
+        stream.follow_on_from(selection.made_of)
+    selection.preview, selection.stream, selection.report = preview, stream, report
+    selection.made_of, selection.shows_revision = None, selection.revision_stream is not None
     if assessment:
-        _take_assessment(subject, assessment)
-    subject.opened.set()
+        _take_assessment(selection, assessment)
+    selection.opened.set()
 
 
-def _take_assessment(subject: Subject, assessment: Assessment) -> None:
-    subject.report, subject.obstacle = assessment.report, assessment.obstacle
-    subject.assessed = True
+def _take_assessment(selection: Selection, assessment: Assessment) -> None:
+    selection.report, selection.blocker = assessment.report, assessment.blocker
+    selection.assessed = True
 
 
-def _finish(subject: Subject, preview: Preview, signals: list[Signal]) -> None:
-    subject.signals = signals
+def _finish(selection: Selection, preview: Preview, signals: list[Signal]) -> None:
+    selection.signals = signals
     unseen = [file.path for file in preview.changes if file.missing]
-    if unseen and subject.plan and not subject.obstacle:
+    if unseen and selection.plan and not selection.blocker:
         message = f"{unseen[0]} changed while it was being read. Ask the agent to seal it again."
-        subject.obstacle = AxiomError(Code.PREIMAGE_CHANGED, message)
-    subject.complete = True
+        selection.blocker = AxiomError(Code.PREIMAGE_CHANGED, message)
+    selection.complete = True
 
 
-def _fail(subject: Subject, error: AxiomError) -> None:
-    subject.obstacle = error
-    subject.opened.set()
-    subject.complete = True
+def _fail(selection: Selection, error: AxiomError) -> None:
+    selection.blocker = error
+    selection.opened.set()
+    selection.complete = True

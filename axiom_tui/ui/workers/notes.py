@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from axiom_tui.agents.notes.channel import Channel, Recipient, send_the_queue
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.feedback import Note
-from axiom_tui.ui.workers.threads import Background
+from axiom_tui.ui.workers.threads import Threads
 
 _T = TypeVar("_T")
 
@@ -27,20 +27,20 @@ class Address(NamedTuple):
         return id(self.channel), self.recipient.key
 
 
-class Postbox:
+class NotesClient:
     """Each channel is asked on its own, so a dead server holds up no other."""
 
-    def __init__(self, channels: dict[Channel, str], background: Background) -> None:
+    def __init__(self, channels: dict[Channel, str], threads: Threads) -> None:
         self._channels = channels
-        self._background = background
+        self._threads = threads
         self._addresses: dict[Channel, list[Address]] = {}
         self._watchers: dict[Channel, asyncio.Task[None]] = {}
         self._sent_to: dict[tuple[int, str], Address] = {}
         self._attempt: tuple[object, str] = None, ""
-        self._wanted_run: str | None = None
+        self._wanted_session: str | None = None
         self._acted_on: Address | None = None
         self.notes: dict[tuple[int, str], list[Note]] = {}
-        self.troubles: dict[Channel, str] = {}
+        self.errors: dict[Channel, str] = {}
         self.chosen: Address | None = None
         self.draft = ""
         self.is_open = False
@@ -54,17 +54,17 @@ class Postbox:
     @property
     def is_asking(self) -> bool:
         return any(
-            each not in self._addresses and each not in self.troubles for each in self._channels
+            each not in self._addresses and each not in self.errors for each in self._channels
         )
 
     @property
     def undelivered(self) -> int:
         return sum(len(self._on_the_way(key)) for key in self._sent_to)
 
-    def open(self, wanted_run: str | None) -> None:
-        self.is_open, self.chosen, self._wanted_run = True, None, wanted_run
+    def open(self, wanted_session: str | None) -> None:
+        self.is_open, self.chosen, self._wanted_session = True, None, wanted_session
         self._addresses.clear()
-        self.troubles.clear()
+        self.errors.clear()
         for channel in self._channels:
             self._watch(channel)
 
@@ -97,7 +97,7 @@ class Postbox:
     async def act(self, to: Address, work: Callable[[], _T]) -> _T:
         self._sent_to[to.key] = to
         try:
-            return await self._background.run(work, must_finish=True)
+            return await self._threads.run(work, must_finish=True)
         finally:
             self._acted_on = to
             self._watch(to.channel)
@@ -112,9 +112,9 @@ class Postbox:
         while True:
             try:
                 await self._ask(channel)
-                self.troubles.pop(channel, None)
+                self.errors.pop(channel, None)
             except Exception as error:
-                self.troubles[channel] = coded(error).message
+                self.errors[channel] = coded(error).message
             self.on_change()
             if not self.is_open and not self._awaited(channel):
                 return
@@ -122,7 +122,7 @@ class Postbox:
 
     async def _ask(self, channel: Channel) -> None:
         if self.is_open:
-            recipients = await self._background.run(channel.recipients)
+            recipients = await self._threads.run(channel.recipients)
             self._addresses[channel] = [
                 Address(channel, each, self._channels[channel]) for each in recipients
             ]
@@ -131,7 +131,7 @@ class Postbox:
         wanted = [*self._awaited(channel), acted_on, self.chosen if self.is_open else None]
         addresses = {each.key: each for each in wanted if each and each.channel is channel}
         for key, address in addresses.items():
-            notes = await self._background.run(partial(channel.notes, address.recipient))
+            notes = await self._threads.run(partial(channel.notes, address.recipient))
             were_on_the_way, self.notes[key] = self._on_the_way(key), notes
             for note in notes:
                 if note.id in were_on_the_way and note.status != "accepted":
@@ -146,7 +146,7 @@ class Postbox:
             self.chosen = {each.key: each for each in addresses}.get(self.chosen.key, self.chosen)
         elif addresses:
             running = [each for each in addresses if not each.recipient.has_ended] or addresses
-            wanted = (each for each in running if each.recipient.key == self._wanted_run)
+            wanted = (each for each in running if each.recipient.key == self._wanted_session)
             self.chosen = next(wanted, running[0])
 
     def _awaited(self, channel: Channel) -> list[Address]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 _T = TypeVar("_T")
 
 
-class Background:
+class Threads:
     """Unlike Textual's thread workers, a read that is still running never holds up quitting."""
 
     def __init__(self, on_failure: Callable[[Exception], None]) -> None:
@@ -38,7 +38,7 @@ class Background:
         """
         future: asyncio.Future[_T] = self._loop.create_future()
 
-        def settle(outcome: Callable[[], None]) -> None:
+        def resolve(outcome: Callable[[], None]) -> None:
             self._unfinished -= awaited
             if not future.done():
                 outcome()
@@ -48,9 +48,9 @@ class Background:
                 result = work()
             except Exception as error:
                 failure = error
-                self.post(lambda: settle(lambda: future.set_exception(failure)))
+                self.post(lambda: resolve(lambda: future.set_exception(failure)))
             else:
-                self.post(lambda: settle(lambda: future.set_result(result)))
+                self.post(lambda: resolve(lambda: future.set_result(result)))
 
         self._unfinished += awaited
         threading.Thread(target=target, daemon=not must_finish).start()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.ui.screen import MainScreen
-from axiom_tui.ui.workers.threads import Background
+from axiom_tui.ui.workers.threads import Threads
 
 if TYPE_CHECKING:
     from axiom_tui.agents.setup.doctor.coverage import Gap
@@ -15,10 +15,10 @@ _MOST_NAMED = 2
 
 
 class WiringWatch:
-    def __init__(self, roots: list[Path], background: Background, screen: MainScreen) -> None:
+    def __init__(self, roots: list[Path], threads: Threads, screen: MainScreen) -> None:
         here = Path.cwd()
         self._folders = {root: here if here.is_relative_to(root) else root for root in roots}
-        self._background = background
+        self._threads = threads
         self._screen = screen
         self._stat_keys: object = None
         self._gaps: list[Gap] = []
@@ -28,7 +28,7 @@ class WiringWatch:
         self._screen.set_interval(_POLL_SECONDS, self._look)
 
     def _look(self) -> None:
-        self._background.run(self._read)
+        self._threads.run(self._read)
 
     def _read(self) -> None:
         wired = {root: self._folders[root] for root in self._folders if wired_projects(str(root))}
@@ -41,7 +41,7 @@ class WiringWatch:
                 return
             self._stat_keys = keys
             gaps = [gap for root, folder in wired.items() for gap in gaps_in(root, folder)]
-        self._background.post(lambda: self._show(gaps))
+        self._threads.post(lambda: self._show(gaps))
 
     def _show(self, gaps: "list[Gap]") -> None:
         if gaps == self._gaps:
@@ -50,8 +50,8 @@ class WiringWatch:
         worst = [gap for gap in gaps if not gap.only_in_subfolders] or gaps
         self._screen.header.show_unheld(_summary(worst) if worst else "")
         if worst:
-            news = f"{_summary(worst)}. `axiom-tui doctor` says why, and how to fix it."
-            self._screen.footer.tell(news, "bad")
+            notice = f"{_summary(worst)}. `axiom-tui doctor` says why, and how to fix it."
+            self._screen.footer.tell(notice, "bad")
 
 
 def _summary(gaps: "list[Gap]") -> str:

@@ -8,7 +8,7 @@ from axiom_tui.agents.hooks.dialects.cursor import Cursor
 from axiom_tui.agents.hooks.dialects.gemini import Gemini
 from axiom_tui.agents.hooks.dialects.opencode import Opencode
 from axiom_tui.agents.hooks.dialects.vscode import VsCode
-from axiom_tui.agents.hooks.payload import Call
+from axiom_tui.agents.hooks.payload import HookEvent
 
 DIALECTS: dict[str, Dialect] = {
     each.name: each
@@ -24,7 +24,7 @@ _OTHER_SENDERS = {
 }
 
 
-def dialect_of(call: Call, configured_for: str | None) -> Dialect:
+def dialect_of(call: HookEvent, configured_for: str | None) -> Dialect:
     expected = DIALECTS[configured_for or "claude"]
     for name in _OTHER_SENDERS.get(configured_for, ()):
         sender = DIALECTS[name]

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 
-from axiom_tui.agents.hooks.edits import Edit
-from axiom_tui.agents.hooks.payload import Call
+from axiom_tui.agents.hooks.edits import ToolEdit
+from axiom_tui.agents.hooks.payload import HookEvent
 
-Reply = dict[str, object] | None
+HookOutput = dict[str, object] | None
 """What to print. None prints nothing."""
 
 
@@ -17,41 +17,41 @@ class Dialect(ABC):
     continues_at_stop = True
     """Whether a hook can send it back to work at the end of a turn."""
 
-    def sent(self, call: Call) -> bool:
+    def sent(self, call: HookEvent) -> bool:
         """Whether the payload bears a sign of this agent."""
         return False
 
     @abstractmethod
-    def edits(self, call: Call) -> list[Edit]:
+    def edits(self, call: HookEvent) -> list[ToolEdit]:
         """Empty for a tool that is not for editing."""
 
-    def call_id(self, call: Call) -> str:
+    def call_id(self, call: HookEvent) -> str:
         """The same for every hook that is sent this call."""
         return call.payload.text("tool_use_id", default="")
 
-    def longest_hold(self, call: Call) -> float | None:
+    def longest_hold(self, call: HookEvent) -> float | None:
         """In seconds, if the model would go on by itself after a longer one."""
         return None
 
-    def outlasts_turn(self, call: Call) -> bool:
+    def outlasts_turn(self, call: HookEvent) -> bool:
         """Whether the tool may write after the turn has ended, as a subagent's may."""
         return "agent_id" in call.payload
 
-    def deny(self, reason: str) -> Reply:
+    def deny(self, reason: str) -> HookOutput:
         return before_tool(permissionDecision="deny", permissionDecisionReason=reason)
 
-    def allow(self) -> Reply:
+    def allow(self) -> HookOutput:
         return before_tool(permissionDecision="allow")
 
-    def abstain(self) -> Reply:
+    def abstain(self) -> HookOutput:
         return None
 
-    def add_to_result(self, event: str, text: str) -> Reply:
+    def add_to_result(self, event: str, text: str) -> HookOutput:
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
-    def continue_turn(self, text: str) -> Reply:
+    def continue_turn(self, text: str) -> HookOutput:
         return {"decision": "block", "reason": text}
 
 
-def before_tool(**fields: str) -> Reply:
+def before_tool(**fields: str) -> HookOutput:
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}

@@ -1,30 +1,30 @@
 """Claude Code."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Replace, Write
-from axiom_tui.agents.hooks.payload import Call, Fields
+from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, ToolQuirks, Unpredictable, WriteFile
+from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_HABITS = Habits("if-most", deletes_line_break=True)
+_QUIRKS = ToolQuirks("if-most", deletes_line_break=True)
 
 
 class Claude(Dialect):
     name = "claude"
     title = "Claude Code"
 
-    def edits(self, call: Call) -> list[Edit]:
+    def edits(self, call: HookEvent) -> list[ToolEdit]:
         match call.tool:
             case "Write":
-                return [Write(call.arguments.text("file_path"), call.arguments.text("content"))]
+                return [WriteFile(call.arguments.text("file_path"), call.arguments.text("content"))]
             case "Edit":
                 return [_replacement(call.arguments.text("file_path"), call.arguments)]
             case "MultiEdit":
                 path = call.arguments.text("file_path")
                 return [_replacement(path, each) for each in call.arguments.objects("edits")]
             case "NotebookEdit":
-                return [Opaque(call.arguments.text("notebook_path"))]
+                return [Unpredictable(call.arguments.text("notebook_path"))]
         return []
 
 
-def _replacement(path: str, fields: Fields) -> Replace:
+def _replacement(path: str, fields: Fields) -> ReplaceText:
     matches = None if fields.flag("replace_all") else 1
-    return Replace(path, fields.text("old_string"), fields.text("new_string"), matches, _HABITS)
+    return ReplaceText(path, fields.text("old_string"), fields.text("new_string"), matches, _QUIRKS)

@@ -1,10 +1,17 @@
 """Copilot CLI. Its `apply_patch` and `str_replace_editor` are known only from reports."""
 
-from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
-from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Patch, Replace, Write
-from axiom_tui.agents.hooks.payload import Call, Fields
+from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
+from axiom_tui.agents.hooks.edits import (
+    Patch,
+    ReplaceText,
+    ToolEdit,
+    ToolQuirks,
+    Unpredictable,
+    WriteFile,
+)
+from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_HABITS = Habits("if-most")
+_QUIRKS = ToolQuirks("if-most")
 # Under Claude Code's event names it sends that agent's tool names, with arguments of its own.
 _BORROWED_TOOLS = ("Write", "Edit")
 _TOOLS = ("create", "edit", "apply_patch", "str_replace_editor", *_BORROWED_TOOLS)
@@ -15,7 +22,7 @@ class Copilot(Dialect):
     name = "copilot"
     title = "Copilot CLI"
 
-    def sent(self, call: Call) -> bool:
+    def sent(self, call: HookEvent) -> bool:
         if "toolName" in call.payload or ("sessionId" in call.payload and not call.tool):
             return True
         if call.tool in _BORROWED_TOOLS:
@@ -24,7 +31,7 @@ class Copilot(Dialect):
             return isinstance(call.payload.get("tool_input"), str)
         return call.tool in _TOOLS
 
-    def edits(self, call: Call) -> list[Edit]:
+    def edits(self, call: HookEvent) -> list[ToolEdit]:
         if call.tool not in _TOOLS:
             return []
         arguments = call.arguments
@@ -32,27 +39,27 @@ class Copilot(Dialect):
             return [Patch(arguments.text("input", "patch", "command"))]
         return _file_edits(arguments.text("command", default=call.tool), arguments)
 
-    def call_id(self, call: Call) -> str:
+    def call_id(self, call: HookEvent) -> str:
         return ""  # it sends none under its own event names
 
-    def deny(self, reason: str) -> Reply:
+    def deny(self, reason: str) -> HookOutput:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
-    def allow(self) -> Reply:
+    def allow(self) -> HookOutput:
         return {"permissionDecision": "allow"}
 
-    def add_to_result(self, event: str, text: str) -> Reply:
+    def add_to_result(self, event: str, text: str) -> HookOutput:
         return {"additionalContext": text}
 
 
-def _file_edits(command: str, fields: Fields) -> list[Edit]:
+def _file_edits(command: str, fields: Fields) -> list[ToolEdit]:
     match command:
         case "view":
             return []
         case "create" | "Write":
-            return [Write(fields.text(*_PATH), fields.text("file_text", "content"))]
+            return [WriteFile(fields.text(*_PATH), fields.text("file_text", "content"))]
         case "edit" | "str_replace" | "Edit":
             old = fields.text("old_str", "old_string")
             new = fields.text("new_str", "new_string", default="")
-            return [Replace(fields.text(*_PATH), old, new, 1, _HABITS)]
-    return [Opaque(fields.text(*_PATH))]
+            return [ReplaceText(fields.text(*_PATH), old, new, 1, _QUIRKS)]
+    return [Unpredictable(fields.text(*_PATH))]

@@ -1,10 +1,10 @@
 """Gemini CLI."""
 
-from axiom_tui.agents.hooks.dialects.base import Dialect, Reply
-from axiom_tui.agents.hooks.edits import Edit, Habits, Replace, Write
-from axiom_tui.agents.hooks.payload import Call, Fields
+from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
+from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, ToolQuirks, WriteFile
+from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_HABITS = Habits("if-any", keeps_ending=True)
+_QUIRKS = ToolQuirks("if-any", keeps_ending=True)
 
 
 class Gemini(Dialect):
@@ -12,32 +12,32 @@ class Gemini(Dialect):
     title = "Gemini CLI"
     joins_reasons = True
 
-    def sent(self, call: Call) -> bool:
+    def sent(self, call: HookEvent) -> bool:
         return call.event in ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent")
 
-    def edits(self, call: Call) -> list[Edit]:
+    def edits(self, call: HookEvent) -> list[ToolEdit]:
         match call.tool:
             case "write_file":
                 arguments = call.arguments
-                return [Write(arguments.text("file_path"), arguments.text("content"), _HABITS)]
+                return [WriteFile(arguments.text("file_path"), arguments.text("content"), _QUIRKS)]
             case "replace":
                 return [_replacement(call.arguments)]
         return []
 
-    def call_id(self, call: Call) -> str:
+    def call_id(self, call: HookEvent) -> str:
         return call.payload.text("timestamp", default="")
 
-    def deny(self, reason: str) -> Reply:
+    def deny(self, reason: str) -> HookOutput:
         return {"decision": "deny", "reason": reason}
 
-    def allow(self) -> Reply:
+    def allow(self) -> HookOutput:
         return {"decision": "allow"}
 
-    def continue_turn(self, text: str) -> Reply:
+    def continue_turn(self, text: str) -> HookOutput:
         return self.deny(text)
 
 
-def _replacement(fields: Fields) -> Replace:
+def _replacement(fields: Fields) -> ReplaceText:
     matches = None if fields.flag("allow_multiple") else fields.count("expected_replacements", 1)
     old, new = (fields.text(key).replace("\r\n", "\n") for key in ("old_string", "new_string"))
-    return Replace(fields.text("file_path"), old, new, matches, _HABITS)
+    return ReplaceText(fields.text("file_path"), old, new, matches, _QUIRKS)

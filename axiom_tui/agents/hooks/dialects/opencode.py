@@ -1,10 +1,10 @@
 """opencode. Our plugin passes its events on, and reads Claude Code's answers."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.edits import Edit, Habits, Patch, Replace, Write
-from axiom_tui.agents.hooks.payload import Call, Fields
+from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, ToolQuirks, WriteFile
+from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_HABITS = Habits("if-any")
+_QUIRKS = ToolQuirks("if-any")
 
 
 class Opencode(Dialect):
@@ -12,10 +12,10 @@ class Opencode(Dialect):
     title = "opencode"
     continues_at_stop = False
 
-    def edits(self, call: Call) -> list[Edit]:
+    def edits(self, call: HookEvent) -> list[ToolEdit]:
         match call.tool:
             case "write":
-                return [Write(call.arguments.text("filePath"), call.arguments.text("content"))]
+                return [WriteFile(call.arguments.text("filePath"), call.arguments.text("content"))]
             case "edit":
                 return [_replacement(call.arguments)]
             case "apply_patch":
@@ -23,7 +23,7 @@ class Opencode(Dialect):
         return []
 
 
-def _replacement(fields: Fields) -> Replace:
+def _replacement(fields: Fields) -> ReplaceText:
     matches = None if fields.flag("replaceAll") else 1
     old, new = (fields.text(key).replace("\r\n", "\n") for key in ("oldString", "newString"))
-    return Replace(fields.text("filePath"), old, new, matches, _HABITS)
+    return ReplaceText(fields.text("filePath"), old, new, matches, _QUIRKS)

@@ -1,10 +1,17 @@
 """Copilot in VS Code. The arguments of its tools are known from reports, not from its makers."""
 
-from axiom_tui.agents.hooks.dialects.base import Dialect, Reply, before_tool
-from axiom_tui.agents.hooks.edits import Edit, Habits, Opaque, Patch, Replace, Write
-from axiom_tui.agents.hooks.payload import Call, Fields
+from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput, before_tool
+from axiom_tui.agents.hooks.edits import (
+    Patch,
+    ReplaceText,
+    ToolEdit,
+    ToolQuirks,
+    Unpredictable,
+    WriteFile,
+)
+from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_HABITS = Habits("if-most")
+_QUIRKS = ToolQuirks("if-most")
 _OPAQUE_TOOLS = ("insert_edit_into_file", "edit_notebook_file")
 _OWN_TOOLS = ("create_file", "replace_string_in_file", "multi_replace_string_in_file")
 
@@ -14,33 +21,35 @@ class VsCode(Dialect):
     title = "VS Code"
     continues_at_stop = False
 
-    def sent(self, call: Call) -> bool:
+    def sent(self, call: HookEvent) -> bool:
         if call.tool == "apply_patch":
             return "input" in call.arguments
         return call.tool in _OWN_TOOLS or call.tool in _OPAQUE_TOOLS
 
-    def edits(self, call: Call) -> list[Edit]:
+    def edits(self, call: HookEvent) -> list[ToolEdit]:
         match call.tool:
             case "create_file":
-                return [Write(call.arguments.text("filePath"), call.arguments.text("content"))]
+                return [WriteFile(call.arguments.text("filePath"), call.arguments.text("content"))]
             case "replace_string_in_file":
                 return [_replacement(call.arguments)]
             case "multi_replace_string_in_file":
                 return [_replacement(each) for each in call.arguments.objects("replacements")]
             case "apply_patch":
                 return [Patch(call.arguments.text("input"))]
-        return [Opaque(call.arguments.text("filePath"))] if call.tool in _OPAQUE_TOOLS else []
+        return (
+            [Unpredictable(call.arguments.text("filePath"))] if call.tool in _OPAQUE_TOOLS else []
+        )
 
-    def outlasts_turn(self, call: Call) -> bool:
+    def outlasts_turn(self, call: HookEvent) -> bool:
         return True  # an editor may save later
 
-    def deny(self, reason: str) -> Reply:
+    def deny(self, reason: str) -> HookOutput:
         # Only the context reaches the model.
         return before_tool(
             permissionDecision="deny", permissionDecisionReason=reason, additionalContext=reason
         )
 
 
-def _replacement(fields: Fields) -> Replace:
+def _replacement(fields: Fields) -> ReplaceText:
     old, new = fields.text("oldString"), fields.text("newString")
-    return Replace(fields.text("filePath"), old, new, 1, _HABITS)
+    return ReplaceText(fields.text("filePath"), old, new, 1, _QUIRKS)

@@ -89,9 +89,9 @@ class _Finder:
         last = self._length - len(wanted)
         first = max(last, self._position) if at_end else self._position
         for reading in _READINGS:
-            lines, run = self._read_as(reading), [reading(line) for line in wanted]
+            lines, span = self._read_as(reading), [reading(line) for line in wanted]
             for start in range(first, last + 1):
-                if lines[start] == run[0] and lines[start : start + len(run)] == run:
+                if lines[start] == span[0] and lines[start : start + len(span)] == span:
                     return start
         return None
 

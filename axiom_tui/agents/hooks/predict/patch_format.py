@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from axiom_tui.agents.hooks.edits import Delete, Write
+from axiom_tui.agents.hooks.edits import DeleteFile, WriteFile
 from axiom_tui.model.errors import AxiomError, Code
 
 _BEGIN = "*** Begin Patch"
@@ -31,7 +31,7 @@ class Update:
     hunks: list[Hunk] = field(default_factory=list)
 
 
-Section = Write | Delete | Update
+Section = WriteFile | DeleteFile | Update
 _Numbered = list[tuple[int, str]]
 
 
@@ -70,11 +70,11 @@ def _section(group: _Numbered) -> Section:
     if header.startswith(_DELETE):
         if body:
             raise _bad_line(body[0][0], "follows a deletion, which takes no lines")
-        return Delete(header.removeprefix(_DELETE))
+        return DeleteFile(header.removeprefix(_DELETE))
     for number, line in body:
         if not line.startswith("+"):
             raise _bad_line(number, "must start with `+`, as every line of an added file does")
-    return Write(header.removeprefix(_ADD), "".join(f"{line[1:]}\n" for _, line in body))
+    return WriteFile(header.removeprefix(_ADD), "".join(f"{line[1:]}\n" for _, line in body))
 
 
 def _update(path: str, header_number: int, body: _Numbered) -> Update:
@@ -108,9 +108,11 @@ def _take_line(hunks: list[Hunk], number: int, line: str) -> None:
         raise _bad_line(number, "must start with a space, `-`, `+` or `@@`")
 
 
-def _bad_line(number: int, fault: str) -> AxiomError:
-    return _malformed(f"line {number} {fault}")
+def _bad_line(number: int, problem: str) -> AxiomError:
+    return _malformed(f"line {number} {problem}")
 
 
-def _malformed(fault: str) -> AxiomError:
-    return AxiomError(Code.PATCH_FORMAT, f"The patch is malformed: {fault}. Fix it and try again.")
+def _malformed(problem: str) -> AxiomError:
+    return AxiomError(
+        Code.PATCH_FORMAT, f"The patch is malformed: {problem}. Fix it and try again."
+    )

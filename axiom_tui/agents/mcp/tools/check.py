@@ -1,46 +1,46 @@
 """Tools that check and rehearse a plan. They write nothing, not even under `.axiom/`."""
 
-from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_to_check, workspace_if_any
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_to_check, project_if_any
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.dry_run import dry_run, report_on
-from axiom_tui.agents.mcp.tasks import Task
+from axiom_tui.agents.mcp.tasks import CheckTask
 from axiom_tui.agents.mcp.tool import ACTS, READS, Reply, tool
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wire import Wire
-from axiom_tui.review.state.plan_state import standing_of
+from axiom_tui.review.state.plan_state import plan_state_of
 
 
 @tool(READS, CheckReport)
-def check(call: Call, arguments: BundleArguments) -> Reply:
+def check(call: ToolCall, arguments: BundleArguments) -> Reply:
     """Run checks on a sealed plan.
 
     A failing verdict is a normal result.
     """
-    workspace = workspace_if_any(call, arguments.bundle, arguments.root)
-    bundle = bundle_to_check(call, arguments.bundle, workspace)
-    report = report_on(bundle, workspace, call.settings.profile, arguments.profile)
-    if workspace and report.pre_image == "drifted":
+    project = project_if_any(call, arguments.bundle, arguments.root)
+    bundle = bundle_to_check(call, arguments.bundle, project)
+    report = report_on(bundle, project, call.settings.profile, arguments.profile)
+    if project and report.pre_image == "drifted":
         # A quick reviewer can approve between sealing and checking.
-        state = standing_of(workspace.store, bundle.manifest_digest, bundle).state
+        state = plan_state_of(project.store, bundle.manifest_digest, bundle).state
         if state == "applied":
             return Reply(report, "This plan is applied already, which is why its files changed.")
     return Reply(report)
 
 
-@tool(READS, Task)
-def check_start(call: Call, arguments: BundleArguments) -> Reply:
+@tool(READS, CheckTask)
+def check_start(call: ToolCall, arguments: BundleArguments) -> Reply:
     """Start a check as a task.
 
     It runs axiom_check in the background. Fetch its report with axiom_task_get.
     """
-    workspace = workspace_if_any(call, arguments.bundle, arguments.root)
-    bundle = bundle_to_check(call, arguments.bundle, workspace)
+    project = project_if_any(call, arguments.bundle, arguments.root)
+    bundle = bundle_to_check(call, arguments.bundle, project)
     tasks = call.service.tasks
 
     def work() -> CheckReport:
-        with Call(call.service, call.caller, read_only=True) as later:
-            reopened = later.open(workspace.root) if workspace else None
+        with ToolCall(call.service, call.caller, read_only=True) as later:
+            reopened = later.open(project.root) if project else None
             return report_on(bundle, reopened, call.settings.profile, arguments.profile)
 
     task = tasks.start()
@@ -51,8 +51,8 @@ class TaskArguments(Wire):
     task_id: str
 
 
-@tool(READS, Task, queues=False)
-def task_get(call: Call, arguments: TaskArguments) -> Reply:
+@tool(READS, CheckTask, queues=False)
+def task_get(call: ToolCall, arguments: TaskArguments) -> Reply:
     """Get a task's report.
 
     It tells how a background check stands and, once it has ended, gives its report or error.
@@ -60,8 +60,8 @@ def task_get(call: Call, arguments: TaskArguments) -> Reply:
     return Reply(call.service.tasks.get(arguments.task_id))
 
 
-@tool(ACTS, Task, queues=False)
-def task_cancel(call: Call, arguments: TaskArguments) -> Reply:
+@tool(ACTS, CheckTask, queues=False)
+def task_cancel(call: ToolCall, arguments: TaskArguments) -> Reply:
     """Cancel a task.
 
     A background check that has ended stays as it is.
@@ -70,13 +70,13 @@ def task_cancel(call: Call, arguments: TaskArguments) -> Reply:
 
 
 @tool(READS, ApplyResult)
-def apply_dry_run(call: Call, arguments: BundleArguments) -> Reply:
+def apply_dry_run(call: ToolCall, arguments: BundleArguments) -> Reply:
     """Get a sealed plan's diff. Writes nothing.
 
     Here the status `applied` means that it could be. The diff shows no private file and no
     credential.
     """
-    workspace = call.workspace(arguments.root)
-    bundle = bundle_to_check(call, arguments.bundle, workspace)
-    standing = standing_of(workspace.store, bundle.manifest_digest, bundle)
-    return Reply(dry_run(workspace, standing, arguments.profile, call.privacy(workspace)))
+    project = call.project(arguments.root)
+    bundle = bundle_to_check(call, arguments.bundle, project)
+    plan = plan_state_of(project.store, bundle.manifest_digest, bundle)
+    return Reply(dry_run(project, plan, arguments.profile, call.privacy(project)))

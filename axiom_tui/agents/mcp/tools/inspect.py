@@ -9,11 +9,11 @@ from axiom_tui.agents.mcp.arguments import (
     RootArguments,
     bundle_from,
     digest_from,
+    project_if_any,
     stored_anywhere,
     whole_bundle,
-    workspace_if_any,
 )
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.status import RootStatus, root_status
 from axiom_tui.agents.mcp.tool import READS, Reply, tool
 from axiom_tui.engine.compile.manifest_diff import ManifestDiff, diff_manifests
@@ -23,7 +23,7 @@ from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ErrorInfo
 from axiom_tui.model.wire import Digest, Omittable, Wire
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 
 
 class VerifyArguments(Wire):
@@ -41,16 +41,16 @@ class Verification(Wire):
 
 
 @tool(READS, Verification)
-def manifest_verify(call: Call, arguments: VerifyArguments) -> Reply:
+def manifest_verify(call: ToolCall, arguments: VerifyArguments) -> Reply:
     """Verify a bundle's hashes.
 
     Its digest, contents and attestation must agree with its manifest. The result lists the
     contents that are missing. Signatures are not verified.
     """
-    workspace = workspace_if_any(call, arguments.bundle, arguments.root)
+    project = project_if_any(call, arguments.bundle, arguments.root)
     try:
-        bundle = whole_bundle(call, arguments.bundle, workspace)
-        missing = _missing_from(bundle, workspace)
+        bundle = whole_bundle(call, arguments.bundle, project)
+        missing = _missing_from(bundle, project)
     except AxiomError as error:
         if error.code == Code.NOT_FOUND:
             raise
@@ -72,7 +72,7 @@ class DiffArguments(Wire):
 
 
 @tool(READS, ManifestDiff)
-def manifest_diff(call: Call, arguments: DiffArguments) -> Reply:
+def manifest_diff(call: ToolCall, arguments: DiffArguments) -> Reply:
     """Compare two bundles.
 
     The result lists the paths that b adds, removes and changes, compared with a.
@@ -95,7 +95,7 @@ class RootList(Wire):
 
 
 @tool(READS, RootList)
-def roots_list(call: Call, arguments: NoArguments) -> Reply:
+def roots_list(call: ToolCall, arguments: NoArguments) -> Reply:
     """List the values for root."""
     may_write = call.settings.autonomy != "read-only"
     entries = [
@@ -114,26 +114,26 @@ class SnapshotArguments(SnapshotOptions):
 
 
 @tool(READS, RepoSnapshot)
-def repo_snapshot(call: Call, arguments: SnapshotArguments) -> Reply:
+def repo_snapshot(call: ToolCall, arguments: SnapshotArguments) -> Reply:
     """List files and their hashes.
 
     Sizes and modes come with them. Globs take *, ** and ?.
     """
-    return Reply(take_snapshot(call.workspace(arguments.root).store.tree, arguments))
+    return Reply(take_snapshot(call.project(arguments.root).store.tree, arguments))
 
 
 @tool(READS, RootStatus)
-def status(call: Call, arguments: RootArguments) -> Reply:
+def status(call: ToolCall, arguments: RootArguments) -> Reply:
     """Show waiting plans and the lock.
 
     It also tells whether a write was interrupted and whether the history is whole.
     """
-    return Reply(root_status(call.workspace(arguments.root).store))
+    return Reply(root_status(call.project(arguments.root).store))
 
 
-def _manifest(call: Call, argument: Any) -> Manifest:
-    workspace = stored_anywhere(call, digest_from(argument)) if isinstance(argument, str) else None
-    return bundle_from(argument, workspace).manifest
+def _manifest(call: ToolCall, argument: Any) -> Manifest:
+    project = stored_anywhere(call, digest_from(argument)) if isinstance(argument, str) else None
+    return bundle_from(argument, project).manifest
 
 
 def _unsound(error: AxiomError) -> Verification:
@@ -142,12 +142,12 @@ def _unsound(error: AxiomError) -> Verification:
     return Verification(ok=False, canonical=canonical, signed=False, missing=[], errors=errors)
 
 
-def _missing_from(bundle: Bundle, workspace: Workspace | None) -> list[str]:
+def _missing_from(bundle: Bundle, project: Project | None) -> list[str]:
     missing = []
     for artifact in bundle.manifest.artifacts:
         sha256 = artifact.sha256
         if sha256 is None or PREFIX + sha256 in bundle.blobs:
             continue
-        if workspace is None or workspace.store.bundles.read_cas(sha256, artifact.path) is None:
+        if project is None or project.store.bundles.read_cas(sha256, artifact.path) is None:
             missing.append(artifact.path)
     return missing

@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, WithJsonSchema
 
 from axiom_tui.agents.mcp.arguments import Root
-from axiom_tui.agents.mcp.context import Call
-from axiom_tui.agents.mcp.plan_sessions import Session
+from axiom_tui.agents.mcp.context import ToolCall
+from axiom_tui.agents.mcp.plan_sessions import PlanSession
 from axiom_tui.agents.mcp.schemas import full_schema_of
 from axiom_tui.agents.mcp.tool import ACTS, READS, Reply, tool
 from axiom_tui.engine.compile.compiler import Storage, compile_plan
@@ -35,7 +35,7 @@ class ValidateArguments(Wire):
     plan: _PlanOrPart
 
 
-class PlanFault(Wire):
+class PlanError(Wire):
     path: str
     message: str
     code: str
@@ -44,11 +44,11 @@ class PlanFault(Wire):
 class Validation(Wire):
     ok: bool
     plan_digest: Omittable[Digest] = None
-    errors: list[PlanFault]
+    errors: list[PlanError]
 
 
 @tool(READS, Validation)
-def plan_validate(call: Call, arguments: ValidateArguments) -> Reply:
+def plan_validate(call: ToolCall, arguments: ValidateArguments) -> Reply:
     """List a Plan's faults.
 
     The Plan is as for axiom_plan_compile, and is not sealed.
@@ -57,7 +57,7 @@ def plan_validate(call: Call, arguments: ValidateArguments) -> Reply:
         plan = _plan_from(arguments.plan)
     except AxiomError as error:
         return Reply(Validation(ok=False, errors=list(map(_fault, error.details["issues"]))))
-    store = call.workspace(None).store if call.roots.sole else None
+    store = call.project(None).store if call.roots.sole else None
     try:
         manifest = compile_plan(plan, store, "cas").bundle.manifest
     except AxiomError as error:
@@ -65,8 +65,8 @@ def plan_validate(call: Call, arguments: ValidateArguments) -> Reply:
             return Reply(Validation(ok=True, errors=[]))
         places = {each.path: f"artifacts.{index}" for index, each in enumerate(plan.artifacts)}
         place = places.get(error.path or "", "artifacts")
-        fault = PlanFault(path=place, message=error.message, code=error.code.value)
-        return Reply(Validation(ok=False, errors=[fault]))
+        problem = PlanError(path=place, message=error.message, code=error.code.value)
+        return Reply(Validation(ok=False, errors=[problem]))
     return Reply(Validation(ok=True, plan_digest=manifest.plan_digest, errors=[]))
 
 
@@ -77,7 +77,7 @@ class CompileArguments(Wire):
 
 
 @tool(ACTS, Bundle)
-def plan_compile(call: Call, arguments: CompileArguments) -> Reply:
+def plan_compile(call: ToolCall, arguments: CompileArguments) -> Reply:
     """Seal a Plan for axiom_apply:
     {apiVersion:'axiom.dev/v2',kind:'Plan',name,intent,artifacts:[{path,op:create|overwrite|delete,source:{type:'inline',content}|{type:'patch',format:'unified',preImage:'sha256:<hex>',body}}]}
 
@@ -99,14 +99,14 @@ class BeginArguments(Wire):
     metadata: Omittable[JsonObject] = None
 
 
-@tool(ACTS, Session)
-def plan_begin(call: Call, arguments: BeginArguments) -> Reply:
+@tool(ACTS, PlanSession)
+def plan_begin(call: ToolCall, arguments: BeginArguments) -> Reply:
     """Begin a Plan in parts.
 
     It is for a Plan that is too large for one call. Go on with axiom_plan_add, and end with
     axiom_plan_seal.
     """
-    return Reply(call.service.sessions.begin(arguments.to_wire()))
+    return Reply(call.service.plan_sessions.begin(arguments.to_wire()))
 
 
 class AddArguments(Wire):
@@ -114,8 +114,8 @@ class AddArguments(Wire):
     artifacts: Annotated[list[_PlanOrPart], Field(min_length=1)]
 
 
-@tool(ACTS, Session)
-def plan_add(call: Call, arguments: AddArguments) -> Reply:
+@tool(ACTS, PlanSession)
+def plan_add(call: ToolCall, arguments: AddArguments) -> Reply:
     """Add artifacts to a Plan.
 
     It takes the session that axiom_plan_begin began, and adds all of them or, on an error, none.
@@ -124,7 +124,7 @@ def plan_add(call: Call, arguments: AddArguments) -> Reply:
         _document_from(PlanArtifact, document, f"Artifact {index}")
         for index, document in enumerate(arguments.artifacts)
     ]
-    return Reply(call.service.sessions.add(arguments.session_id, artifacts))
+    return Reply(call.service.plan_sessions.add(arguments.session_id, artifacts))
 
 
 class SealArguments(Wire):
@@ -134,12 +134,12 @@ class SealArguments(Wire):
 
 
 @tool(ACTS, Bundle)
-def plan_seal(call: Call, arguments: SealArguments) -> Reply:
+def plan_seal(call: ToolCall, arguments: SealArguments) -> Reply:
     """Seal a begun Plan.
 
     It does as axiom_plan_compile would. The session ends, even on an error.
     """
-    document = call.service.sessions.end(arguments.session_id)
+    document = call.service.plan_sessions.end(arguments.session_id)
     return _sealed(call, document, arguments.store, arguments.root)
 
 
@@ -153,7 +153,7 @@ class ParsedAxm(Wire):
 
 
 @tool(READS, ParsedAxm)
-def axm_parse(call: Call, arguments: ParseArguments) -> Reply:
+def axm_parse(call: ToolCall, arguments: ParseArguments) -> Reply:
     """Turn .axm text into a Plan.
 
     Faults come as diagnostics with lines and columns.
@@ -162,12 +162,12 @@ def axm_parse(call: Call, arguments: ParseArguments) -> Reply:
     return Reply(ParsedAxm(plan=plan, diagnostics=diagnostics))
 
 
-def _sealed(call: Call, document: Any, storage: Storage, root: str | None) -> Reply:
-    workspace = call.workspace(root)
-    plan, withholding = _plan_from(document), call.withholding(workspace)
+def _sealed(call: ToolCall, document: Any, storage: Storage, root: str | None) -> Reply:
+    project = call.project(root)
+    plan, withholding = _plan_from(document), call.withholding(project)
     withholding.require_no_probing(plan.checks)
-    compiled = withholding.kept_out_of_the_cas(compile_plan(plan, workspace.store, storage))
-    put_up_for_review(workspace.store, compiled, call.caller.agent, call.caller.run)
+    compiled = withholding.kept_out_of_the_cas(compile_plan(plan, project.store, storage))
+    put_up_for_review(project.store, compiled, call.caller.agent, call.caller.session)
     advice = "Call axiom_apply with this manifestDigest as both bundle and confirmDigest."
     return Reply(withholding.for_its_author(compiled.bundle), advice)
 
@@ -185,7 +185,7 @@ def _document_from(model: type[_Document], document: Any, what: str) -> _Documen
         raise
 
 
-def _fault(issue: dict[str, str]) -> PlanFault:
+def _fault(issue: dict[str, str]) -> PlanError:
     named = _NAMED_CODE.search(issue["message"])
     code = named[1] if named and named[1] in list(Code) else Code.INVALID_PLAN.value
-    return PlanFault(path=issue["path"], message=issue["message"], code=code)
+    return PlanError(path=issue["path"], message=issue["message"], code=code)

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from axiom_tui.agents.mcp.arguments import Root, digest_from
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.tool import READS, Hold, Reply, tool
 from axiom_tui.agents.mcp.wait import applied_result, in_words
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.wire import Count, Digest, Omittable, Wire
 from axiom_tui.review.feedback.wait import Answer, answer_for
-from axiom_tui.review.state.plan_state import State
+from axiom_tui.review.state.plan_state import PlanStatus
 from axiom_tui.review.undo.request import requested_undo, undone_by
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.store import Store
@@ -28,7 +28,7 @@ class WaitArguments(Wire):
 
 class ReviewStatus(Wire):
     manifest_digest: Digest
-    status: State
+    status: PlanStatus
     message: str
     app_open: bool
     reason: Omittable[str] = None
@@ -38,7 +38,7 @@ class ReviewStatus(Wire):
 
 
 @tool(READS, ReviewStatus)
-def review_wait(call: Call, arguments: WaitArguments) -> Hold:
+def review_wait(call: ToolCall, arguments: WaitArguments) -> Hold:
     """Await the reviewer. Repeat while pending.
 
     It waits a while for the decision about a plan or a rollback. `applied` means that the files
@@ -53,12 +53,12 @@ def review_wait(call: Call, arguments: WaitArguments) -> Hold:
 
 
 def _status(asked: str, store: Store, answer: Answer) -> Reply:
-    if answer.standing.digest != asked:
+    if answer.plan.digest != asked:
         original = answer_for(store, asked)
         answer = answer if original.state == "applied" else original
-    undoes = undone_by(answer.standing.review)
+    undoes = undone_by(answer.plan.review)
     status = ReviewStatus(
-        manifest_digest=answer.standing.digest,
+        manifest_digest=answer.plan.digest,
         status=answer.state,
         message=in_words(store, answer, undoes),
         app_open=app_is_open(store.tree),

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from axiom_tui.agents.mcp.arguments import Root, digest_from
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.submit import write_automatically
 from axiom_tui.agents.mcp.tool import CHANGES_FILES, Hold, Reply, tool
 from axiom_tui.agents.mcp.wait import refusal
@@ -14,7 +14,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Digest, Wire
 from axiom_tui.model.wording import some
 from axiom_tui.review.feedback.wait import Answer
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.undo.apply import take_back, undo_of
 from axiom_tui.review.undo.request import request_undo, requested_undo
 from axiom_tui.store.store import Store
@@ -34,16 +34,16 @@ class RolledBack(Wire):
 
 
 @tool(CHANGES_FILES, RolledBack)
-def rollback(call: Call, arguments: RollbackArguments) -> Reply | Hold:
+def rollback(call: ToolCall, arguments: RollbackArguments) -> Reply | Hold:
     """Undo an applied plan.
 
     It is refused if the files have changed since. Where a person reviews, this waits for their
     decision; if it fails with details.reason `pending`, go on with axiom_review_wait. Safe to
     repeat.
     """
-    workspace, digest = call.workspace(arguments.root), digest_from(arguments.manifest_digest)
+    project, digest = call.project(arguments.root), digest_from(arguments.manifest_digest)
     try:
-        return _roll_back(call, workspace, digest)
+        return _roll_back(call, project, digest)
     except AxiomError as error:
         if error.code == Code.PREIMAGE_CHANGED and (edited := error.details.get("drifted")):
             error.message = (
@@ -53,10 +53,10 @@ def rollback(call: Call, arguments: RollbackArguments) -> Reply | Hold:
         raise
 
 
-def _roll_back(call: Call, workspace: Workspace, digest: str) -> Reply | Hold:
-    store = workspace.store
+def _roll_back(call: ToolCall, project: Project, digest: str) -> Reply | Hold:
+    store = project.store
     if call.settings.autonomy == "auto":
-        write_automatically(call, workspace, partial(take_back, store, digest, digest))
+        write_automatically(call, project, partial(take_back, store, digest, digest))
     elif undo_of(store, digest):
         undo = requested_undo(store, digest) or request_undo(store, digest, *call.caller)
         return Hold(store.root, undo, partial(_decided, digest))

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from axiom_tui.agents.mcp.arguments import BundleArguments, ExtraProfile, Root, bundle_to_check
-from axiom_tui.agents.mcp.context import Call
+from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.dry_run import dry_run, require_profile
 from axiom_tui.agents.mcp.submit import LOCK_MILLISECONDS, reply_with, submit
 from axiom_tui.agents.mcp.tool import CHANGES_FILES, Hold, Reply, tool
@@ -21,13 +21,13 @@ from axiom_tui.model.digests import ABSENT, PREFIX, hex_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult, ApplyStatus
 from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_INLINE_BYTES
-from axiom_tui.model.paths import FAULT_TEXT, path_faults, require_writable_paths
+from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors, require_writable_paths
 from axiom_tui.model.report import Verdict
 from axiom_tui.model.wire import Mode, Omittable, Text, Wire
 from axiom_tui.review.gate.submit import put_up_for_review, receive
 from axiom_tui.review.policy.waivers import check
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from axiom_tui.store.fs.tree import Tree
 
 
@@ -56,9 +56,9 @@ class WriteRequest:
         files: dict[str, File | None] = {}
         for each in writes:
             path = each.path
-            if faults := path_faults(path):
-                message = f"The path {path[:200]} {FAULT_TEXT[faults[0]]}. Correct it."
-                raise AxiomError(faults[0], message, path)
+            if problems := path_errors(path):
+                message = f"The path {path[:200]} {PATH_ERROR_TEXT[problems[0]]}. Correct it."
+                raise AxiomError(problems[0], message, path)
             if path in files:
                 raise AxiomError(Code.INVALID_PLAN, f"{path} appears twice. Give it once.", path)
             files[path] = _file_of(each)
@@ -114,7 +114,7 @@ class ApplyArguments(BundleArguments):
 
 
 @tool(CHANGES_FILES, ApplyResult)
-def apply(call: Call, arguments: ApplyArguments) -> Reply | Hold:
+def apply(call: ToolCall, arguments: ApplyArguments) -> Reply | Hold:
     """Write a sealed plan. Give its manifestDigest as bundle and confirmDigest.
 
     It is written wholly or not at all. Where a person reviews, this waits for their decision; if
@@ -123,15 +123,15 @@ def apply(call: Call, arguments: ApplyArguments) -> Reply | Hold:
     if arguments.mode == "pr":
         message = "This server makes no branches or commits. Leave `mode` out, then use git."
         raise AxiomError(Code.UNSUPPORTED_OP, message)
-    workspace = call.workspace(arguments.root)
-    bundle = bundle_to_check(call, arguments.bundle, workspace)
+    project = call.project(arguments.root)
+    bundle = bundle_to_check(call, arguments.bundle, project)
     digest = bundle.manifest_digest
     if hex_of(arguments.confirm_digest or "") != hex_of(digest):
         message = f"Nothing was written: confirmDigest must be this plan's whole digest, {digest}"
         raise _mismatch(message, digest)
-    require_profile(workspace, arguments.profile)
-    receive(workspace.store, bundle, call.caller.agent, call.caller.run)
-    return submit(call, workspace, digest, arguments.profile, arguments.lock_timeout_ms)
+    require_profile(project, arguments.profile)
+    receive(project.store, bundle, call.caller.agent, call.caller.session)
+    return submit(call, project, digest, arguments.profile, arguments.lock_timeout_ms)
 
 
 class WriteArguments(Wire):
@@ -157,20 +157,20 @@ class WriteResult(ApplyResult):
 
 
 @tool(CHANGES_FILES, WriteResult)
-def write(call: Call, arguments: WriteArguments) -> Reply | Hold:
+def write(call: ToolCall, arguments: WriteArguments) -> Reply | Hold:
     """Write or delete whole files. Call once to preview, then again with its manifestDigest as
     confirmDigest.
 
     The first call checks the files. The second repeats its arguments, and writes as axiom_apply
     would.
     """
-    workspace = call.workspace(arguments.root)
-    require_profile(workspace, arguments.profile)
+    project = call.project(arguments.root)
+    require_profile(project, arguments.profile)
     request = WriteRequest.of(arguments.files, arguments.intent, arguments.profile)
     confirmation = arguments.confirm_digest
-    bundle = _sealed_before(workspace, request, confirmation) if confirmation else None
+    bundle = _sealed_before(project, request, confirmation) if confirmation else None
     if bundle is None:
-        compiled = request.compiled_against(workspace.store.tree)
+        compiled = request.compiled_against(project.store.tree)
         bundle = compiled.bundle
         if confirmation is not None and hex_of(confirmation) != hex_of(bundle.manifest_digest):
             message = (
@@ -178,55 +178,55 @@ def write(call: Call, arguments: WriteArguments) -> Reply | Hold:
                 "Call axiom_write without confirmDigest for a new one."
             )
             raise _mismatch(message, bundle.manifest_digest)
-        put_up_for_review(workspace.store, compiled, call.caller.agent, call.caller.run)
+        put_up_for_review(project.store, compiled, call.caller.agent, call.caller.session)
     if confirmation is None:
-        return _preview(call, workspace, bundle)
-    return _confirmed(call, workspace, bundle, arguments.lock_timeout_ms)
+        return _preview(call, project, bundle)
+    return _confirmed(call, project, bundle, arguments.lock_timeout_ms)
 
 
-def _sealed_before(workspace: Workspace, request: WriteRequest, confirmation: str) -> Bundle | None:
+def _sealed_before(project: Project, request: WriteRequest, confirmation: str) -> Bundle | None:
     """The preview may be decided already: sealing it again would undo a rejection."""
     digest = PREFIX + hex_of(confirmation)
-    if digest not in workspace.store.bundles.listing():
+    if digest not in project.store.bundles.listing():
         return None
-    standing = standing_of(workspace.store, digest)
-    if standing.state != "stale" and standing.bundle and request.made(standing.bundle):
-        return standing.bundle
+    plan = plan_state_of(project.store, digest)
+    if plan.state != "stale" and plan.bundle and request.made(plan.bundle):
+        return plan.bundle
     return None
 
 
-def _preview(call: Call, workspace: Workspace, bundle: Bundle) -> Reply:
+def _preview(call: ToolCall, project: Project, bundle: Bundle) -> Reply:
     digest = bundle.manifest_digest
-    standing = standing_of(workspace.store, digest, bundle)
-    result = dry_run(workspace, standing, None, call.privacy(workspace))
-    fields = dict(result) | {"checks": _checks(workspace, bundle)}
+    plan = plan_state_of(project.store, digest, bundle)
+    result = dry_run(project, plan, None, call.privacy(project))
+    fields = dict(result) | {"checks": _checks(project, bundle)}
     if result.status == "applied":
         step = f"Nothing is written yet. Repeat this call with confirmDigest {digest}"
         fields |= {"status": "preview", "next": step}
-    return replace(reply_with(workspace.store, result), document=WriteResult.model_validate(fields))
+    return replace(reply_with(project.store, result), document=WriteResult.model_validate(fields))
 
 
 def _confirmed(
-    call: Call, workspace: Workspace, bundle: Bundle, lock_milliseconds: int
+    call: ToolCall, project: Project, bundle: Bundle, lock_milliseconds: int
 ) -> Reply | Hold:
     digest = bundle.manifest_digest
     # Once the plan is written, its checks would only find that the tree has moved.
-    is_waiting = standing_of(workspace.store, digest, bundle).state == "pending"
-    checks = _checks(workspace, bundle) if is_waiting else None
+    is_waiting = plan_state_of(project.store, digest, bundle).state == "pending"
+    checks = _checks(project, bundle) if is_waiting else None
 
     def with_checks(reply: Reply) -> Reply:
         document = WriteResult(**dict(reply.document), checks=checks, next=reply.advice)
         return replace(reply, document=document)
 
-    outcome = submit(call, workspace, digest, None, lock_milliseconds)
+    outcome = submit(call, project, digest, None, lock_milliseconds)
     if isinstance(outcome, Reply):
         return with_checks(outcome)
-    settle = outcome.settle
-    return replace(outcome, settle=lambda store, answer: with_checks(settle(store, answer)))
+    reply_to = outcome.reply_to
+    return replace(outcome, reply_to=lambda store, answer: with_checks(reply_to(store, answer)))
 
 
-def _checks(workspace: Workspace, bundle: Bundle) -> CheckSummary:
-    report = check(workspace, bundle)
+def _checks(project: Project, bundle: Bundle) -> CheckSummary:
+    report = check(project, bundle)
     counts: Counter[str] = Counter(finding.severity for finding in report.findings)
     return CheckSummary(verdict=report.verdict, profile=report.profile, findings=dict(counts))
 

@@ -12,7 +12,7 @@ from axiom_tui.agents.setup.doctor.probes import ProbeError
 from axiom_tui.agents.setup.entries.base import RUN_INIT, read_source
 from axiom_tui.agents.setup.entries.server import runs_axiom
 from axiom_tui.agents.setup.init import runtime_data
-from axiom_tui.agents.setup.init.plan import is_wired, rivals_of, site_of
+from axiom_tui.agents.setup.init.plan import foreign_entries_of, installation_of, is_wired
 from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installation, locate
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.errors import AxiomError, coded
@@ -27,17 +27,17 @@ FOREIGN_SERVER_RISK = "AXIOM does not know your decisions, and can apply what yo
 _RESET_ENTRY = "Correct the entry, or delete it and run `axiom-tui init`."
 
 
-class Result(NamedTuple):
+class Diagnosis(NamedTuple):
     status: Literal["ok", "info", "warn", "fail"]
     subject: str
     message: str
     fix: str | None = None
 
 
-def examine(store: Store, folder: Path) -> list[Result]:
+def examine(store: Store, folder: Path) -> list[Diagnosis]:
     """`folder` is where the agents would start."""
     root, used = store.root, agents_used_in(store.root)
-    pending: list[Result | Future[Result]] = []
+    pending: list[Diagnosis | Future[Diagnosis]] = []
     is_any_wired = False
     with ThreadPoolExecutor() as pool:
         trials = _Trials(root, pool)
@@ -49,19 +49,22 @@ def examine(store: Store, folder: Path) -> list[Result]:
                 elif agent in used:
                     fix = f"If you use it, run `axiom-tui init --agent {agent.name}`."
                     message = "It is not wired: its edits are not held."
-                    pending.append(Result("warn", agent.name, message, fix))
+                    pending.append(Diagnosis("warn", agent.name, message, fix))
             except (AxiomError, OSError) as error:
                 is_any_wired = True
                 pending.append(_failure(agent.name, "Its configuration cannot be read.", error))
         if not is_any_wired:
-            pending.append(Result("fail", "agents", "No agent is wired.", RUN_INIT))
+            pending.append(Diagnosis("fail", "agents", "No agent is wired.", RUN_INIT))
         try:
             pending += _examine_store(store)
         except (AxiomError, OSError) as error:
             pending.append(_failure("store", "It cannot be used.", error))
         results = [each.result() if isinstance(each, Future) else each for each in pending]
     closed = "It is not open. Run `axiom-tui` before an agent edits."
-    return [*results, Result("info", "app", "It is open." if app_is_open(store.tree) else closed)]
+    return [
+        *results,
+        Diagnosis("info", "app", "It is open." if app_is_open(store.tree) else closed),
+    ]
 
 
 class _Trials:
@@ -72,11 +75,11 @@ class _Trials:
         self._servers: dict[Invocation, Future[list[str]]] = {}
         self._has_held_an_edit = False
 
-    def hooks(self, agent: Agent, invocations: list[Invocation]) -> Future[Result]:
+    def hooks(self, agent: Agent, invocations: list[Invocation]) -> Future[Diagnosis]:
         holds_an_edit, self._has_held_an_edit = not self._has_held_an_edit, True
         return self._pool.submit(_try_hooks, agent, invocations, holds_an_edit)
 
-    def server(self, agent: Agent, invocation: Invocation) -> Future[Result]:
+    def server(self, agent: Agent, invocation: Invocation) -> Future[Diagnosis]:
         common = invocation
         if invocation.option("--root") == agent.server.root_variable:
             common = common.without_option("--root")
@@ -87,123 +90,125 @@ class _Trials:
         return self._pool.submit(_server_result, agent, invocation, self._servers[common])
 
 
-def _failure(subject: str, message: str, error: Exception) -> Result:
-    return Result("fail", subject, message, coded(error).message)
+def _failure(subject: str, message: str, error: Exception) -> Diagnosis:
+    return Diagnosis("fail", subject, message, coded(error).message)
 
 
 def _examine_agent(
     root: Path, folder: Path, agent: Agent, trials: _Trials
-) -> Iterator[Result | Future[Result]]:
+) -> Iterator[Diagnosis | Future[Diagnosis]]:
     server = agent.server.invocation(read_source(root, agent.server.file))
     hooks = [hook.invocation(read_source(root, hook.file)) for hook in agent.hooks]
     user_hook = agent.user_hooks[0]
     users = user_hook.invocation(read_source(root, user_hook.file))
     invocations = list(dict.fromkeys(filter(None, [*hooks, users])))
-    strangers = list(_other_programs(agent, [*invocations, *([server] if server else [])]))
-    tried = [trials.server(agent, server)] if server and not strangers else []
-    if all(hooks) and not strangers:
+    other_programs = list(_other_programs(agent, [*invocations, *([server] if server else [])]))
+    tried = [trials.server(agent, server)] if server and not other_programs else []
+    if all(hooks) and not other_programs:
         tried.insert(0, trials.hooks(agent, invocations))
 
-    failures = list(_faults_in_files(root, agent))
+    failures = list(_problems_in_files(root, agent))
     files = dict.fromkeys(part.file for part in agent.parts if (root / part.file).exists())
-    in_order = Result("ok", f"{agent.name} files", f"Our entries are in {', '.join(files)}.")
+    in_order = Diagnosis("ok", f"{agent.name} files", f"Our entries are in {', '.join(files)}.")
     yield from failures or [in_order]
-    yield from _rivals(root, agent)
-    yield from strangers
+    yield from _foreign_entries(root, agent)
+    yield from other_programs
     yield _coverage(root, folder, agent)
     yield from tried
 
 
-def _faults_in_files(root: Path, agent: Agent) -> Iterator[Result]:
-    site = site_of(root, agent)
+def _problems_in_files(root: Path, agent: Agent) -> Iterator[Diagnosis]:
+    installation = installation_of(root, agent)
     for part in agent.parts:
-        for cause, fix in part.problems(read_source(root, part.file), site):
-            yield Result("fail", f"{agent.name} files", f"{part.file}: {cause}", fix)
+        for cause, fix in part.problems(read_source(root, part.file), installation):
+            yield Diagnosis("fail", f"{agent.name} files", f"{part.file}: {cause}", fix)
 
 
-def _coverage(root: Path, folder: Path, agent: Agent) -> Result:
+def _coverage(root: Path, folder: Path, agent: Agent) -> Diagnosis:
     subject = f"{agent.name} here"
     if problem := why_not_held(root, folder, agent):
         message = f"Started in this folder, its edits are not held. {problem.cause}"
-        return Result("fail", subject, message, problem.fix)
+        return Diagnosis("fail", subject, message, problem.fix)
     if problem := why_not_held_below(root, agent):
         place = "a subfolder" if agent.reach == "folder" else "a submodule or a nested clone"
         message = f"Started in {place}, its edits are not held. {problem.cause}"
-        return Result("warn", subject, message, problem.fix)
-    return Result("ok", subject, "It runs the hook when it starts in this folder or below.")
+        return Diagnosis("warn", subject, message, problem.fix)
+    return Diagnosis("ok", subject, "It runs the hook when it starts in this folder or below.")
 
 
-def _rivals(root: Path, agent: Agent) -> Iterator[Result]:
+def _foreign_entries(root: Path, agent: Agent) -> Iterator[Diagnosis]:
     subject = f"{agent.name} and AXIOM"
-    if rivals := rivals_of(root, [agent]):
-        message = f"AXIOM itself is set up: {', '.join(rivals)}. {FOREIGN_SERVER_RISK}"
-        yield Result("warn", subject, message, "Run `axiom-tui init --replace-axiom`.")
+    if foreign_entries := foreign_entries_of(root, [agent]):
+        message = f"AXIOM itself is set up: {', '.join(foreign_entries)}. {FOREIGN_SERVER_RISK}"
+        yield Diagnosis("warn", subject, message, "Run `axiom-tui init --replace-axiom`.")
     file = agent.user_servers
     servers = agent.personal_servers(root)
-    if rivals := [f"server `{name}`" for name in servers if runs_axiom(servers[name])]:
-        message = f"AXIOM itself is set up: {', '.join(rivals)} in {file}. {FOREIGN_SERVER_RISK}"
-        yield Result("warn", subject, message, f"Take it out of {file}.")
+    if foreign_entries := [f"server `{name}`" for name in servers if runs_axiom(servers[name])]:
+        message = (
+            f"AXIOM itself is set up: {', '.join(foreign_entries)} in {file}. {FOREIGN_SERVER_RISK}"
+        )
+        yield Diagnosis("warn", subject, message, f"Take it out of {file}.")
 
 
-def _other_programs(agent: Agent, invocations: list[Invocation]) -> Iterator[Result]:
+def _other_programs(agent: Agent, invocations: list[Invocation]) -> Iterator[Diagnosis]:
     for program in dict.fromkeys(invocation.program for invocation in invocations):
         if is_this_installation(program):
             continue
         name = program[0] if len(program) == 1 else NAME
         found = locate(program)
         cause = f"is {found}, not this installation, so it was not run" if found else "is not found"
-        yield Result("fail", f"{agent.name} command", f"{name} {cause}.", RUN_INIT)
+        yield Diagnosis("fail", f"{agent.name} command", f"{name} {cause}.", RUN_INIT)
 
 
-def _try_hooks(agent: Agent, invocations: list[Invocation], holds_an_edit: bool) -> Result:
+def _try_hooks(agent: Agent, invocations: list[Invocation], holds_an_edit: bool) -> Diagnosis:
     subject = f"{agent.name} hook"
     hooks = [probes.ConfiguredHook(agent.name, invocation) for invocation in invocations]
     try:
         probes.try_hooks(hooks, holds_an_edit)
     except ProbeError as error:
-        return Result("fail", subject, str(error), _RESET_ENTRY)
+        return Diagnosis("fail", subject, str(error), _RESET_ENTRY)
     except (AxiomError, OSError) as error:
         return _failure(subject, "It could not be tried in a scratch project.", error)
     held = " It held, allowed and journaled an edit." if holds_an_edit else ""
-    return Result("ok", subject, f"It denied a faulty call in the agent's own format.{held}")
+    return Diagnosis("ok", subject, f"It denied a faulty call in the agent's own format.{held}")
 
 
-def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]]) -> Result:
+def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]]) -> Diagnosis:
     subject = f"{agent.name} server"
     try:
         tools.result()
     except ProbeError as error:
-        return Result("fail", subject, str(error), _RESET_ENTRY)
+        return Diagnosis("fail", subject, str(error), _RESET_ENTRY)
     message = "It started and listed its tools."
     if invocation.option("--autonomy") == "auto":
         fix = "Take `--autonomy auto` out of its entry to review them."
-        return Result("warn", subject, f"{message} Its writes do not wait for you.", fix)
-    return Result("ok", subject, message)
+        return Diagnosis("warn", subject, f"{message} Its writes do not wait for you.", fix)
+    return Diagnosis("ok", subject, message)
 
 
-def _examine_store(store: Store) -> Iterator[Result]:
+def _examine_store(store: Store) -> Iterator[Diagnosis]:
     if not store.tree.exists(layout.DATABASE):  # looking inside would make one
-        yield Result("fail", "store", "There is no review database.", RUN_INIT)
+        yield Diagnosis("fail", "store", "There is no review database.", RUN_INIT)
         return
     yield from _examine_git(store.root)
     store.database.require_writable()
     load_floor(store.tree)
     if damage := verify(store).damage:
         message = f"{damage[0].path}: {damage[0].message}"
-        yield Result("fail", "store", message, "`axiom-tui verify` lists all the damage.")
+        yield Diagnosis("fail", "store", message, "`axiom-tui verify` lists all the damage.")
     else:
-        yield Result("ok", "store", "It is whole and writable, and the policy loads.")
+        yield Diagnosis("ok", "store", "It is whole and writable, and the policy loads.")
 
 
-def _examine_git(root: Path) -> Iterator[Result]:
+def _examine_git(root: Path) -> Iterator[Diagnosis]:
     if exposed := runtime_data.runtime_data_not_ignored(root):
         fix = f"{RUN_INIT} If that changes nothing, remove the `!` lines in {layout.IGNORE_FILE}."
-        yield Result("fail", "git", f"It does not ignore {some(exposed)}.", fix)
+        yield Diagnosis("fail", "git", f"It does not ignore {some(exposed)}.", fix)
     elif tracked := runtime_data.runtime_data_tracked(root):
         fix = "Untrack it with `git rm --cached`."
-        yield Result("fail", "git", f"It tracks runtime data: {some(tracked)}.", fix)
+        yield Diagnosis("fail", "git", f"It tracks runtime data: {some(tracked)}.", fix)
     else:
-        yield Result("ok", "git", "No runtime data can be committed by accident.")
+        yield Diagnosis("ok", "git", "No runtime data can be committed by accident.")
     if runtime_data.policy_is_ignored(root):
         message = f"It ignores {layout.CONFIG} or the profiles, so your team does not get them."
-        yield Result("warn", "git", message, "To share them, stop ignoring all of .axiom/.")
+        yield Diagnosis("warn", "git", message, "To share them, stop ignoring all of .axiom/.")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from axiom_tui.agents.setup.agents import AGENTS, Agent
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
-from axiom_tui.agents.setup.entries.hook import HookPart
-from axiom_tui.agents.setup.init.plan import hook_site
+from axiom_tui.agents.setup.entries.hook import HookRunner
+from axiom_tui.agents.setup.init.plan import hook_installation
 from axiom_tui.agents.setup.init.receipt import RECEIPT, load_receipt
 from axiom_tui.agents.setup.program import locate
 from axiom_tui.agents.setup.trust import TRUST_FILES
@@ -90,12 +90,12 @@ def _reads_project(root: Path, folder: Path, agent: Agent) -> bool:
     )
 
 
-def _why_not_run(root: Path, folder: Path, agent: Agent, hook: HookPart) -> Problem | None:
+def _why_not_run(root: Path, folder: Path, agent: Agent, hook: HookRunner) -> Problem | None:
     source = read_source(root, hook.file)
     invocation = hook.invocation(source)
     if invocation is None and hook.is_users:
         return Problem(f"{hook.file} does not have the entry that covers subfolders.")
-    for cause, fix in hook.problems(source, hook_site(root)):
+    for cause, fix in hook.problems(source, hook_installation(root)):
         return Problem(f"{hook.file}: {cause}", fix)
     if invocation and locate(invocation.program) is None:
         return Problem(f"{hook.file}: The hook's command is not found.")

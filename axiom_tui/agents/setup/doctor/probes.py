@@ -13,10 +13,10 @@ from typing import IO, Any, NamedTuple
 from axiom_tui.agents.setup.doctor import samples
 from axiom_tui.agents.setup.init.runtime_data import make_store
 from axiom_tui.agents.setup.program import Invocation, is_this_installation
-from axiom_tui.engine.write.context import Mandate
+from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.review.gate.approve import approve
-from axiom_tui.review.state.plan_state import standing_of
-from axiom_tui.review.state.project import Workspace
+from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import sessions
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import Presence, waiters
@@ -110,7 +110,7 @@ class ConfiguredHook(NamedTuple):
             child.send(samples.payload(self.agent, root, _FILE, line, done), last=True)
             yield child
 
-    def expect(self, child: Child, verdict: samples.Verdict, what: str) -> None:
+    def expect(self, child: Child, verdict: samples.HookVerdict, what: str) -> None:
         output = child.whole_output()
         if samples.verdict_in(self.agent, output) != verdict:
             raise ProbeError(f"It did not {verdict} {what}. {_it_said(output)}")
@@ -118,31 +118,31 @@ class ConfiguredHook(NamedTuple):
 
 def try_hooks(hooks: list[ConfiguredHook], holds_an_edit: bool) -> None:
     """In a scratch project, each must deny a faulty call. The first may also hold an edit."""
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
+    with tempfile.TemporaryDirectory() as folder, Project(Path(folder)) as project:
         for hook in hooks:
-            with hook.called(workspace.root, line=None) as child:
+            with hook.called(project.root, line=None) as child:
                 hook.expect(child, "deny", "a call without arguments")
         if holds_an_edit:
-            _hold_an_edit(hooks[0], workspace)
+            _hold_an_edit(hooks[0], project)
 
 
-def _hold_an_edit(hook: ConfiguredHook, workspace: Workspace) -> None:
-    store, root = workspace.store, workspace.root
+def _hold_an_edit(hook: ConfiguredHook, project: Project) -> None:
+    store, root = project.store, project.root
     make_store(store)
     with Presence(store.tree) as app:
         with hook.called(root, _LINE) as child:
-            digest = _held_plan(workspace, child, app)
-            _approve(workspace, digest)
+            digest = _held_plan(project, child, app)
+            _approve(project, digest)
             hook.expect(child, "allow", "an approved edit")
         store.tree.create(_FILE, f"{_LINE}\n".encode())
         with hook.called(root, _LINE, done=True) as child:
             output = child.whole_output()
-    if standing_of(store, digest).state != "applied":
+    if plan_state_of(store, digest).state != "applied":
         raise ProbeError(f"It did not journal the written edit. {_it_said(output)}")
 
 
-def _held_plan(workspace: Workspace, child: Child, app: Presence) -> str:
-    store = workspace.store
+def _held_plan(project: Project, child: Child, app: Presence) -> str:
+    store = project.store
     while child.running:
         # A hook says that it waits a moment before its plan is stored.
         for waiter in waiters(store.tree):
@@ -153,9 +153,9 @@ def _held_plan(workspace: Workspace, child: Child, app: Presence) -> str:
     raise ProbeError(f"It did not hold an edit. {_it_said(child.whole_output())}")
 
 
-def _approve(workspace: Workspace, digest: str) -> None:
-    bundle = standing_of(workspace.store, digest).require_bundle()
-    result = approve(workspace, bundle, digest, Mandate(workspace.actor("script")))
+def _approve(project: Project, digest: str) -> None:
+    bundle = plan_state_of(project.store, digest).require_bundle()
+    result = approve(project, bundle, digest, WriteContext(project.actor("script")))
     if result.error:
         raise ProbeError(f"The held edit could not be approved: {result.error.message}")
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-Verdict = Literal["allow", "deny", "nothing", "unreadable"]
+HookVerdict = Literal["allow", "deny", "nothing", "unreadable"]
 
 _RUN = "axiom-tui-doctor"
 _DECISION_KEYS = {
@@ -39,7 +39,7 @@ def payload(agent: str, root: Path, path: str, line: str | None, done: bool) -> 
     return json.dumps(call | {"cwd": str(root)} | (result if done else {})).encode()
 
 
-def verdict_in(agent: str, output: bytes) -> Verdict:
+def verdict_in(agent: str, output: bytes) -> HookVerdict:
     if not output.strip():
         return "allow" if agent == "codex" else "nothing"  # Codex has no word for it
     try:

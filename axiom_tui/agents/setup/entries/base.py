@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from axiom_tui.agents.setup.formats.document import Document, Source
+from axiom_tui.agents.setup.formats.document import ConfigText, Document
 from axiom_tui.agents.setup.formats.json import JsonDocument
 from axiom_tui.agents.setup.formats.toml import TomlDocument
 from axiom_tui.agents.setup.program import Program
@@ -15,7 +15,7 @@ from axiom_tui.model.errors import AxiomError, Code
 RUN_INIT = "Run `axiom-tui init`."
 
 
-class Site(NamedTuple):
+class Installation(NamedTuple):
     root: Path
     program: Program
     server_name: str
@@ -27,7 +27,7 @@ class Problem(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Part:
+class ConfigEntry:
     """Every method does nothing by default: a part overrides those that apply to it."""
 
     file: str
@@ -38,31 +38,33 @@ class Part:
     def is_users(self) -> bool:
         return is_users(self.file)
 
-    def install(self, source: Source, site: Site) -> None:
+    def install(self, source: ConfigText, installation: Installation) -> None:
         """Add what is missing and update what is outdated. What a person added stays."""
 
-    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+    def uninstall(
+        self, source: ConfigText, installation: Installation, original: ConfigText
+    ) -> None:
         """`original` is the file without us, as far as it is known."""
 
-    def is_installed(self, source: Source, site: Site) -> bool:
+    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
         """True only for what nobody but `init` would have put there."""
         return False
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
         yield from ()
 
-    def rivals(self, source: Source) -> list[str]:
+    def foreign_entries(self, source: ConfigText) -> list[str]:
         """AXIOM's own entries in this place, in words."""
         return []
 
-    def remove_rivals(self, source: Source) -> None:
-        """Take out what `rivals` lists."""
+    def remove_foreign_entries(self, source: ConfigText) -> None:
+        """Take out what `foreign_entries` lists."""
 
-    def restore_rivals(self, source: Source, original: Source) -> None:
-        """Put back what `remove_rivals` took out of the original."""
+    def restore_foreign_entries(self, source: ConfigText, original: ConfigText) -> None:
+        """Put back what `remove_foreign_entries` took out of the original."""
 
 
-def document_of(source: Source) -> Document:
+def document_of(source: ConfigText) -> Document:
     return TomlDocument(source) if source.name.endswith(".toml") else JsonDocument(source)
 
 
@@ -76,15 +78,15 @@ def read_file(path: Path) -> bytes | None:
     return path.read_bytes()
 
 
-def source_of(name: str, content: bytes | None) -> Source:
+def source_of(name: str, content: bytes | None) -> ConfigText:
     content = content or b""
     try:
-        return Source(name, content.decode())
+        return ConfigText(name, content.decode())
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Source(name, "").fault("Expecting UTF-8", line) from error
+        raise ConfigText(name, "").error("Expecting UTF-8", line) from error
 
 
-def read_source(root: Path, name: str) -> Source:
+def read_source(root: Path, name: str) -> ConfigText:
     """A name that starts with `~` is in the home folder."""
     return source_of(name, read_file(path_of(root, name)))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from axiom_tui.agents.setup.entries.base import Part, Problem, Site, document_of
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem, document_of
 from axiom_tui.agents.setup.entries.server import words_of
-from axiom_tui.agents.setup.formats.document import Keys, Source
+from axiom_tui.agents.setup.formats.document import ConfigText, Keys
 from axiom_tui.agents.setup.program import (
     Invocation,
     axiom_arguments,
@@ -43,14 +43,14 @@ class HookFormat:
     """Whether a hook that cannot start needs `|| exit 2` to stop the edit."""
 
 
-class Entry(NamedTuple):
+class HookItem(NamedTuple):
     keys: Keys
     fields: dict[str, Any]
     matcher: object
 
 
 @dataclass(frozen=True)
-class HookPart(Part):
+class HookRunner(ConfigEntry):
     """Whatever makes an agent run our hook."""
 
     @property
@@ -58,12 +58,12 @@ class HookPart(Part):
         """They come first, which is how `agents.wiring` tells the user's entry from a project's."""
         return ("--scope", "user") if self.is_users else ()
 
-    def invocation(self, source: Source) -> Invocation | None:
+    def invocation(self, source: ConfigText) -> Invocation | None:
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class Hook(HookPart):
+class HookEntry(HookRunner):
     event: str
     format: HookFormat
     holds: bool = False
@@ -71,21 +71,21 @@ class Hook(HookPart):
     longest_seconds: int | None = None
     """The longest timeout that the agent accepts for this event."""
 
-    def entry(self, source: Source) -> Entry:
+    def entry(self, source: ConfigText) -> HookItem:
         """Of a hook that is installed."""
         return self._ours(source)[0][0]
 
-    def invocation(self, source: Source) -> Invocation | None:
+    def invocation(self, source: ConfigText) -> Invocation | None:
         return next((invocation for _, invocation in self._ours(source)), None)
 
-    def install(self, source: Source, site: Site) -> None:
+    def install(self, source: ConfigText, installation: Installation) -> None:
         document, ours = document_of(source), self._ours(source)
         if not ours:
-            new = Invocation(site.program, "hook", self.scope_arguments)
-            self._add(source, self._wanted({}, new, site))
+            new = Invocation(installation.program, "hook", self.scope_arguments)
+            self._add(source, self._wanted({}, new, installation))
             return
         entry, invocation = ours[0]
-        wanted = self._wanted(entry.fields, invocation, site)
+        wanted = self._wanted(entry.fields, invocation, installation)
         if entry.matcher in _EVERY_TOOL:
             document.update(entry.keys, wanted)
         else:
@@ -93,15 +93,17 @@ class Hook(HookPart):
             kept = {key: value for key, value in entry.fields.items() if key != "matcher"}
             self._add(source, kept | wanted)
 
-    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+    def uninstall(
+        self, source: ConfigText, installation: Installation, original: ConfigText
+    ) -> None:
         for entry, _ in reversed(self._ours(source)):
             self._remove(source, entry)
             document_of(source).prune(self._keys, document_of(original))
 
-    def is_installed(self, source: Source, site: Site) -> bool:
+    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
         return bool(self._ours(source))
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
         ours, hook = self._ours(source), f"The {self.event} hook"
         if not ours:
             yield Problem(f"{hook} is missing.")
@@ -111,24 +113,24 @@ class Hook(HookPart):
             yield Problem(f"{hook} runs only for tools that match {entry.matcher}.")
         if invocation.option("--agent") != self.format.agent:
             yield Problem(f"{hook} does not say --agent {self.format.agent}.")
-        if not _guards(invocation, site):
+        if not _guards(invocation, installation):
             yield Problem(f"{hook} guards {invocation.option('--root')}, not this project.")
         if not self._outlasts_deadline(entry.fields, invocation):
             yield Problem(f"{hook} needs a `{self.format.timeout_key}` above its --deadline.")
         if self.holds and not self._fails_closed(entry.fields):
             yield Problem(f"{hook} lets an edit through if it cannot run.")
 
-    def rivals(self, source: Source) -> list[str]:
-        return [f"{self.event} hook" for _ in self._rivals(source)]
+    def foreign_entries(self, source: ConfigText) -> list[str]:
+        return [f"{self.event} hook" for _ in self._foreign_entries(source)]
 
-    def remove_rivals(self, source: Source) -> None:
-        for entry in reversed(self._rivals(source)):
+    def remove_foreign_entries(self, source: ConfigText) -> None:
+        for entry in reversed(self._foreign_entries(source)):
             self._remove(source, entry)
 
-    def restore_rivals(self, source: Source, original: Source) -> None:
+    def restore_foreign_entries(self, source: ConfigText, original: ConfigText) -> None:
         document = document_of(source)
-        present = [entry.fields for entry in self._rivals(source)]
-        for entry in self._rivals(original):
+        present = [entry.fields for entry in self._foreign_entries(source)]
+        for entry in self._foreign_entries(original):
             if entry.fields in present:
                 continue
             place = document.next_in(self._keys)
@@ -153,10 +155,12 @@ class Hook(HookPart):
     def _fail_closed(self) -> dict[str, Any]:
         return self.format.fail_closed if self.holds and not self.is_users else {}
 
-    def _wanted(self, old: dict[str, Any], invocation: Invocation, site: Site) -> dict[str, Any]:
+    def _wanted(
+        self, old: dict[str, Any], invocation: Invocation, installation: Installation
+    ) -> dict[str, Any]:
         shape = self.format
-        updated = invocation.run_by(site.program).with_option("--agent", shape.agent)
-        if not _guards(updated, site) or os.path.isabs(updated.option("--root") or ""):
+        updated = invocation.run_by(installation.program).with_option("--agent", shape.agent)
+        if not _guards(updated, installation) or os.path.isabs(updated.option("--root") or ""):
             updated = updated.without_option("--root")
         deadline = updated.seconds("--deadline")
         if deadline is None:
@@ -187,32 +191,32 @@ class Hook(HookPart):
         ending = split_command(self._ending)
         return not ending or self._words(fields)[-len(ending) :] == ending
 
-    def _add(self, source: Source, fields: dict[str, Any]) -> None:
+    def _add(self, source: ConfigText, fields: dict[str, Any]) -> None:
         document = document_of(source)
         entry = {"hooks": [fields]} if self.format.grouped else fields
         document.put(document.next_in(self._keys), entry)
 
-    def _remove(self, source: Source, entry: Entry) -> None:
+    def _remove(self, source: ConfigText, entry: HookItem) -> None:
         document = document_of(source)
         alone_in_group = self.format.grouped and len(document.array(entry.keys[:-1])) == 1
         document.remove(entry.keys[:-2] if alone_in_group else entry.keys)
 
-    def _entries(self, source: Source) -> Iterator[Entry]:
+    def _entries(self, source: ConfigText) -> Iterator[HookItem]:
         document = document_of(source)
         for index in range(len(document.array(self._keys))):
             keys = (*self._keys, index)
             outer = document.table(keys)
             if not self.format.grouped:
-                yield Entry(keys, outer, outer.get("matcher"))
+                yield HookItem(keys, outer, outer.get("matcher"))
                 continue
             for position in range(len(document.array((*keys, "hooks")))):
                 inner = (*keys, "hooks", position)
-                yield Entry(inner, document.table(inner), outer.get("matcher"))
+                yield HookItem(inner, document.table(inner), outer.get("matcher"))
 
     def _words(self, fields: dict[str, Any]) -> list[str]:
         return split_command(fields.get(self.format.command_key))
 
-    def _ours(self, source: Source) -> list[tuple[Entry, Invocation]]:
+    def _ours(self, source: ConfigText) -> list[tuple[HookItem, Invocation]]:
         found = []
         for entry in self._entries(source):
             words = takewhile(lambda word: word not in _ENDING_WORDS, self._words(entry.fields))
@@ -222,7 +226,7 @@ class Hook(HookPart):
                 found.append((entry, invocation))
         return found
 
-    def _rivals(self, source: Source) -> list[Entry]:
+    def _foreign_entries(self, source: ConfigText) -> list[HookItem]:
         return [entry for entry in self._entries(source) if self._is_axioms_gate(entry.fields)]
 
     def _is_axioms_gate(self, fields: dict[str, Any]) -> bool:
@@ -231,17 +235,21 @@ class Hook(HookPart):
 
 
 @dataclass(frozen=True)
-class AxiomsHook(Hook):
+class AxiomsHook(HookEntry):
     """A file of AXIOM's, which we take its hook out of and never add to."""
 
-    def install(self, source: Source, site: Site) -> None:
+    def install(self, source: ConfigText, installation: Installation) -> None:
         return
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
         yield from ()
 
 
-def _guards(invocation: Invocation, site: Site) -> bool:
+def _guards(invocation: Invocation, installation: Installation) -> bool:
     """Without --root, the hook finds the project from each call. The agent expands a variable."""
     folder = invocation.option("--root")
-    return folder is None or "$" in folder or (site.root / folder).resolve() == site.root
+    return (
+        folder is None
+        or "$" in folder
+        or (installation.root / folder).resolve() == installation.root
+    )

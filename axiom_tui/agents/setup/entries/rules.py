@@ -4,38 +4,40 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from axiom_tui.agents.setup.entries.base import Part, Problem, Site, document_of
-from axiom_tui.agents.setup.formats.document import Keys, Source
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem, document_of
+from axiom_tui.agents.setup.formats.document import ConfigText, Keys
 from axiom_tui.agents.setup.program import NAME
 
-REVIEWERS_VERBS = ("apply", "rollback", "init", "gc", "test")
+REVIEWERS_COMMANDS = ("apply", "rollback", "init", "gc", "test")
 
-_NOT_DENIED = Problem(f"The agent is not denied our verbs {', '.join(REVIEWERS_VERBS)}.")
+_NOT_DENIED = Problem(f"The agent is not denied our verbs {', '.join(REVIEWERS_COMMANDS)}.")
 _MARK = "# Written by `axiom-tui init`."
 
 
 @dataclass(frozen=True)
-class _Rules(Part):
+class _Rules(ConfigEntry):
     keys: Keys
     templates: tuple[str, ...]
 
-    def install(self, source: Source, site: Site) -> None:
+    def install(self, source: ConfigText, installation: Installation) -> None:
         document = document_of(source)
-        for rule in self._missing(source, site):
+        for rule in self._missing(source, installation):
             document.put(document.next_in(self.keys), rule)
 
-    def uninstall(self, source: Source, site: Site, original: Source) -> None:
-        document, added = document_of(source), self._missing(original, site)
+    def uninstall(
+        self, source: ConfigText, installation: Installation, original: ConfigText
+    ) -> None:
+        document, added = document_of(source), self._missing(original, installation)
         for index, rule in reversed(list(enumerate(document.array(self.keys)))):
             if rule in added:
                 document.remove((*self.keys, index))
                 document.prune(self.keys, document_of(original))
 
-    def _missing(self, source: Source, site: Site) -> list[str]:
+    def _missing(self, source: ConfigText, installation: Installation) -> list[str]:
         rules = dict.fromkeys(
-            template.format(server=site.server_name, verb=verb)
+            template.format(server=installation.server_name, subcommand=subcommand)
             for template in self.templates
-            for verb in REVIEWERS_VERBS
+            for subcommand in REVIEWERS_COMMANDS
         )
         present = document_of(source).array(self.keys)
         return [rule for rule in rules if rule not in present]
@@ -47,23 +49,23 @@ class AllowedTools(_Rules):
 
 
 @dataclass(frozen=True)
-class DeniedVerbs(_Rules):
-    """Each template gives a rule for each `{verb}`."""
+class DeniedCommands(_Rules):
+    """Each template gives a rule for each `{subcommand}`."""
 
-    def is_installed(self, source: Source, site: Site) -> bool:
-        return not self._missing(source, site)
+    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+        return not self._missing(source, installation)
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
-        if self._missing(source, site):
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+        if self._missing(source, installation):
             yield _NOT_DENIED
 
 
 @dataclass(frozen=True)
-class CodexRules(Part):
+class CodexRules(ConfigEntry):
     """A line of Starlark in a file of its own."""
 
-    def install(self, source: Source, site: Site) -> None:
-        pattern = json.dumps([[NAME], REVIEWERS_VERBS])
+    def install(self, source: ConfigText, installation: Installation) -> None:
+        pattern = json.dumps([[NAME], REVIEWERS_COMMANDS])
         rule = f'prefix_rule(pattern = {pattern}, decision = "forbidden")  {_MARK}'
         lines = source.text.splitlines(keepends=True)
         ours = [index for index, line in enumerate(lines) if _MARK in line]
@@ -73,30 +75,34 @@ class CodexRules(Part):
             lines.insert(0, rule + source.newline)
         source.text = "".join(lines)
 
-    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+    def uninstall(
+        self, source: ConfigText, installation: Installation, original: ConfigText
+    ) -> None:
         lines = source.text.splitlines(keepends=True)
         source.text = "".join(line for line in lines if _MARK not in line)
 
-    def is_installed(self, source: Source, site: Site) -> bool:
+    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
         return _MARK in source.text
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
-        if not self.is_installed(source, site):
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+        if not self.is_installed(source, installation):
             yield _NOT_DENIED
 
 
 @dataclass(frozen=True)
-class FormatVersion(Part):
-    def install(self, source: Source, site: Site) -> None:
+class FormatVersion(ConfigEntry):
+    def install(self, source: ConfigText, installation: Installation) -> None:
         document = document_of(source)
         if "version" not in document.data():
             document.put(("version",), 1)
 
-    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+    def uninstall(
+        self, source: ConfigText, installation: Installation, original: ConfigText
+    ) -> None:
         document = document_of(source)
         if list(document.data()) == ["version"] and "version" not in document_of(original).data():
             document.remove(("version",))
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
         if "version" not in document_of(source).data():
             yield Problem("The file has no `version`.")

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from axiom_tui.agents.mcp.settings import WAIT_SECONDS
-from axiom_tui.agents.setup.entries.base import Part, Problem, Site, document_of
-from axiom_tui.agents.setup.formats.document import Source
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem, document_of
+from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.agents.setup.program import Invocation, axiom_arguments
 
 _NAMES = ("axiom", "axiom-review")
 
 
 @dataclass(frozen=True)
-class Server(Part):
+class Server(ConfigEntry):
     table: str = "mcpServers"
     defaults: dict[str, Any] = field(default_factory=dict)
     root_variable: str | None = None
@@ -27,26 +27,26 @@ class Server(Part):
     has_args_key: bool = True
     """False if `command` is the whole command line, as a list."""
 
-    def name_in(self, source: Source, taken_elsewhere: Collection[str] = ()) -> str:
+    def name_in(self, source: ConfigText, taken_elsewhere: Collection[str] = ()) -> str:
         """The name that our entry has, else the first that is free."""
         free = [name for name in _NAMES if name not in self._servers(source)]
         names = [*self._ours(source), *sorted(free, key=lambda name: name in taken_elsewhere)]
         if not names:
-            raise source.fault(f"Other servers are named {' and '.join(_NAMES)}. Rename one")
+            raise source.error(f"Other servers are named {' and '.join(_NAMES)}. Rename one")
         return names[0]
 
-    def invocation(self, source: Source) -> Invocation | None:
+    def invocation(self, source: ConfigText) -> Invocation | None:
         return next(iter(self._ours(source).values()), None)
 
-    def install(self, source: Source, site: Site) -> None:
-        keys = (self.table, next(iter(self._ours(source)), site.server_name))
-        invocation = self.invocation(source) or Invocation(site.program, "mcp")
-        if not self._serves(invocation, site.root) or _is_bound_to_a_path(invocation):
+    def install(self, source: ConfigText, installation: Installation) -> None:
+        keys = (self.table, next(iter(self._ours(source)), installation.server_name))
+        invocation = self.invocation(source) or Invocation(installation.program, "mcp")
+        if not self._serves(invocation, installation.root) or _is_bound_to_a_path(invocation):
             invocation = invocation.without_option("--root")
-        for name, value in Invocation(site.program, "mcp", self._arguments).options():
+        for name, value in Invocation(installation.program, "mcp", self._arguments).options():
             if invocation.option(name) is None:
                 invocation = invocation.with_option(name, value)
-        words = invocation.run_by(site.program).words
+        words = invocation.run_by(installation.program).words
         command = {"command": words[0], "args": words[1:]}
         document = document_of(source)
         entry = document.table(keys)
@@ -57,21 +57,23 @@ class Server(Part):
         else:
             document.put(keys, fields)
 
-    def uninstall(self, source: Source, site: Site, original: Source) -> None:
+    def uninstall(
+        self, source: ConfigText, installation: Installation, original: ConfigText
+    ) -> None:
         document = document_of(source)
         for name in self._ours(source):
             document.remove((self.table, name))
             document.prune((self.table,), document_of(original))
 
-    def is_installed(self, source: Source, site: Site) -> bool:
+    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
         return bool(self._ours(source))
 
-    def problems(self, source: Source, site: Site) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
         invocation = self.invocation(source)
         if invocation is None:
             yield Problem("Our MCP server is missing.")
             return
-        if not self._serves(invocation, site.root):
+        if not self._serves(invocation, installation.root):
             root = invocation.option("--root") or "no folder"
             yield Problem(f"The MCP server serves {root}, not this project.")
         elif _is_bound_to_a_path(invocation):
@@ -87,15 +89,15 @@ class Server(Part):
             cause = f"The agent gives up on a call before the server's wait of {wait:g} s is over."
             yield Problem(cause, f"Raise the server's `{self.timeout_key}`, or lower its --wait.")
 
-    def rivals(self, source: Source) -> list[str]:
-        return [f"server `{name}`" for name in self._rival_names(source)]
+    def foreign_entries(self, source: ConfigText) -> list[str]:
+        return [f"server `{name}`" for name in self._foreign_names(source)]
 
-    def remove_rivals(self, source: Source) -> None:
-        for name in self._rival_names(source):
+    def remove_foreign_entries(self, source: ConfigText) -> None:
+        for name in self._foreign_names(source):
             document_of(source).remove((self.table, name))
 
-    def restore_rivals(self, source: Source, original: Source) -> None:
-        for name in self._rival_names(original):
+    def restore_foreign_entries(self, source: ConfigText, original: ConfigText) -> None:
+        for name in self._foreign_names(original):
             if name not in self._servers(source):
                 document_of(source).copy_in((self.table, name), original, (self.table, name))
 
@@ -112,17 +114,17 @@ class Server(Part):
             folder == self.root_variable or (root / folder).resolve() == root for folder in folders
         )
 
-    def _servers(self, source: Source) -> dict[str, Any]:
+    def _servers(self, source: ConfigText) -> dict[str, Any]:
         return document_of(source).table((self.table,))
 
-    def _ours(self, source: Source) -> dict[str, Invocation]:
+    def _ours(self, source: ConfigText) -> dict[str, Invocation]:
         return {
             name: invocation
             for name, entry in self._servers(source).items()
             if (invocation := Invocation.of(words_of(entry), "mcp"))
         }
 
-    def _rival_names(self, source: Source) -> list[str]:
+    def _foreign_names(self, source: ConfigText) -> list[str]:
         return [name for name, entry in self._servers(source).items() if runs_axiom(entry)]
 
 

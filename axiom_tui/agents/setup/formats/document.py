@@ -13,7 +13,7 @@ BOM = "\ufeff"
 
 
 @dataclass
-class Source:
+class ConfigText:
     """A file's text, with its byte order mark and line endings. An absent file's is empty."""
 
     name: str
@@ -23,7 +23,7 @@ class Source:
     def newline(self) -> str:
         return "\r\n" if "\r\n" in self.text else "\n"
 
-    def fault(self, cause: str, line: int | None = None) -> AxiomError:
+    def error(self, cause: str, line: int | None = None) -> AxiomError:
         place = self.name if line is None else f"{self.name}, line {line}"
         message = f"{place}: {cause.rstrip('.')}. Correct the file, then run the command again."
         return AxiomError(Code.INVALID_INPUT, message, self.name)
@@ -32,7 +32,7 @@ class Source:
 class Document(ABC):
     """Each edit goes straight into the source's text, and leaves the rest of it as it was."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         self.source = source
 
     @abstractmethod
@@ -46,7 +46,7 @@ class Document(ABC):
     def remove(self, keys: Keys) -> None: ...
 
     @abstractmethod
-    def copy_in(self, keys: Keys, origin: Source, origin_keys: Keys) -> None:
+    def copy_in(self, keys: Keys, origin: ConfigText, origin_keys: Keys) -> None:
         """Like `put`, with a value as it is written in another version of the file."""
 
     def get(self, keys: Keys) -> Any:
@@ -97,5 +97,5 @@ class Document(ABC):
         if value is None:
             return empty
         if not isinstance(value, type(empty)):
-            raise self.source.fault(f"`{'.'.join(map(str, keys))}` must be {kind}")
+            raise self.source.error(f"`{'.'.join(map(str, keys))}` must be {kind}")
         return value

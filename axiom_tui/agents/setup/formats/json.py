@@ -4,17 +4,17 @@ import json
 import re
 from typing import Any
 
-from axiom_tui.agents.setup.formats.document import BOM, Document, Keys, Source
-from axiom_tui.agents.setup.formats.jsonc_parser import Item, Node, parse, skip_gap
+from axiom_tui.agents.setup.formats.document import BOM, ConfigText, Document, Keys
+from axiom_tui.agents.setup.formats.jsonc_parser import Item, JsonNode, parse, skip_gap
 
 _SPACE = " \t\r\n"
 _INDENT = re.compile(r"[ \t]*")
 
 
 class JsonDocument(Document):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ConfigText) -> None:
         super().__init__(source)
-        self._parsed: tuple[str, Node] | None = None
+        self._parsed: tuple[str, JsonNode] | None = None
 
     def data(self) -> dict[str, Any]:
         return {} if self._is_void() else self._node(()).value
@@ -27,7 +27,7 @@ class JsonDocument(Document):
             written = json.dumps(value, ensure_ascii=False, indent=self._indent_unit())
         self._place(keys, written.split("\n"))
 
-    def copy_in(self, keys: Keys, origin: Source, origin_keys: Keys) -> None:
+    def copy_in(self, keys: Keys, origin: ConfigText, origin_keys: Keys) -> None:
         other = JsonDocument(origin)
         node = other._node(origin_keys)
         indent = other._indent_at(node.start)
@@ -54,16 +54,16 @@ class JsonDocument(Document):
     def _is_void(self) -> bool:
         return skip_gap(self.source.text, 0) == len(self.source.text)
 
-    def _node(self, keys: Keys) -> Node:
+    def _node(self, keys: Keys) -> JsonNode:
         text = self.source.text
         if self._parsed is None or self._parsed[0] != text:
             try:
                 self._parsed = text, parse(text)
             except json.JSONDecodeError as error:
-                raise self.source.fault(error.msg.removesuffix(" at"), error.lineno) from error
+                raise self.source.error(error.msg.removesuffix(" at"), error.lineno) from error
         node = self._parsed[1]
         if not isinstance(node.value, dict):
-            raise self.source.fault("Expecting an object", text.count("\n", 0, node.start) + 1)
+            raise self.source.error("Expecting an object", text.count("\n", 0, node.start) + 1)
         for key in keys:
             node = node.item(key).node
         return node
@@ -90,13 +90,13 @@ class JsonDocument(Document):
         else:
             self._add_first(parent, lines)
 
-    def _add_first(self, parent: Node, lines: list[str]) -> None:
+    def _add_first(self, parent: JsonNode, lines: list[str]) -> None:
         outer = self.source.newline + self._indent_at(parent.start)
         inner = outer + self._indent_unit()
         end = self._end_of_content(parent.end - 1)
         self._splice(end, parent.end - 1, inner + inner.join(lines) + outer)
 
-    def _add_last(self, parent: Node, lines: list[str]) -> None:
+    def _add_last(self, parent: JsonNode, lines: list[str]) -> None:
         last = parent.items[-1]
         line_break = self.source.newline + self._indent_at(last.start)
         written = line_break.join(lines) + ("" if last.comma is None else ",")
@@ -129,7 +129,7 @@ class JsonDocument(Document):
         indents = (self._indent_at(item.start) for item in self._node(()).items)
         return next(filter(None, indents), "  ")
 
-    def _text_of(self, node: Node) -> str:
+    def _text_of(self, node: JsonNode) -> str:
         return self.source.text[node.start : node.end]
 
     def _splice(self, start: int, end: int, written: str) -> None:

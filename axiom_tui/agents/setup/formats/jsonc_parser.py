@@ -16,12 +16,12 @@ class Item(NamedTuple):
 
     key: str | int
     start: int
-    node: "Node"
+    node: "JsonNode"
     comma: int | None
 
 
 @dataclass(frozen=True)
-class Node:
+class JsonNode:
     start: int
     end: int
     value: Any
@@ -38,7 +38,7 @@ def skip_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> JsonNode:
     """Raises `json.JSONDecodeError`."""
     node = _value(text, skip_gap(text, 0), level=0)
     end = skip_gap(text, node.end)
@@ -47,7 +47,7 @@ def parse(text: str) -> Node:
     return node
 
 
-def _value(text: str, start: int, level: int) -> Node:
+def _value(text: str, start: int, level: int) -> JsonNode:
     if level > _MOST_LEVELS:
         raise json.JSONDecodeError("Nested too deeply", text, start)
     if text[start : start + 1] in _CLOSERS:
@@ -55,10 +55,10 @@ def _value(text: str, start: int, level: int) -> Node:
     if text.startswith(("NaN", "Infinity", "-Infinity"), start):  # only Python reads these
         raise json.JSONDecodeError("Expecting value", text, start)
     value, end = _SCALARS.raw_decode(text, start)
-    return Node(start, end, value)
+    return JsonNode(start, end, value)
 
 
-def _container(text: str, start: int, level: int) -> Node:
+def _container(text: str, start: int, level: int) -> JsonNode:
     closer = _CLOSERS[text[start]]
     items: list[Item] = []
     position = skip_gap(text, start + 1)
@@ -72,8 +72,8 @@ def _container(text: str, start: int, level: int) -> Node:
         items.append(Item(key, position, node, comma))
         position = after if comma is None else skip_gap(text, comma + 1)
     if closer == "]":
-        return Node(start, position + 1, [item.node.value for item in items], items)
-    return Node(start, position + 1, {item.key: item.node.value for item in items}, items)
+        return JsonNode(start, position + 1, [item.node.value for item in items], items)
+    return JsonNode(start, position + 1, {item.key: item.node.value for item in items}, items)
 
 
 def _key(text: str, start: int) -> tuple[str, int]:

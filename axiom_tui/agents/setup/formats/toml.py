@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
-from axiom_tui.agents.setup.formats.document import BOM, Document, Keys, Source
+from axiom_tui.agents.setup.formats.document import BOM, ConfigText, Document, Keys
 
 
 class TomlDocument(Document):
@@ -20,7 +20,7 @@ class TomlDocument(Document):
         if not (isinstance(value, dict) and self._append_table(keys, value)):
             self._edit(keys, lambda parent: parent.__setitem__(keys[-1], value))
 
-    def copy_in(self, keys: Keys, origin: Source, origin_keys: Keys) -> None:
+    def copy_in(self, keys: Keys, origin: ConfigText, origin_keys: Keys) -> None:
         self.put(keys, _descend(TomlDocument(origin)._parse(), origin_keys))
 
     def remove(self, keys: Keys) -> None:
@@ -53,9 +53,9 @@ class TomlDocument(Document):
         try:
             return tomlkit.parse(text.replace("\r\n", "\n") if self._is_all_crlf() else text)
         except ParseError as error:
-            raise self.source.fault(str(error).rpartition(" at line ")[0], error.line) from error
+            raise self.source.error(str(error).rpartition(" at line ")[0], error.line) from error
         except TOMLKitError as error:
-            raise self.source.fault(str(error)) from error
+            raise self.source.error(str(error)) from error
 
     def _is_all_crlf(self) -> bool:
         return 0 < self.source.text.count("\r\n") == self.source.text.count("\n")
@@ -67,7 +67,7 @@ class TomlDocument(Document):
         text = document.as_string()
         if not _means(text, expected):
             place = ".".join(map(str, keys))
-            raise self.source.fault(f"`{place}` cannot be edited safely. Use [tables] around it")
+            raise self.source.error(f"`{place}` cannot be edited safely. Use [tables] around it")
         bom = BOM if self.source.text.startswith(BOM) else ""
         self.source.text = bom + (text.replace("\n", "\r\n") if self._is_all_crlf() else text)
 

@@ -9,9 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiom_tui.agents.setup.agents import Agent
-from axiom_tui.agents.setup.entries.base import Part, Site, read_file, read_source, source_of
+from axiom_tui.agents.setup.entries.base import (
+    ConfigEntry,
+    Installation,
+    read_file,
+    read_source,
+    source_of,
+)
 from axiom_tui.agents.setup.entries.own_files import Launcher
-from axiom_tui.agents.setup.formats.document import Source
+from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.agents.setup.init import runtime_data
 from axiom_tui.agents.setup.init.receipt import (
     FileReceipt,
@@ -27,10 +33,10 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 
-_Placed = tuple[Part, Site]
+_Placed = tuple[ConfigEntry, Installation]
 
 
-class Edit(NamedTuple):
+class ConfigEdit(NamedTuple):
     name: str
     target: Path
     """Where the name leads, through any links."""
@@ -45,11 +51,11 @@ class Edit(NamedTuple):
 
 
 @dataclass
-class Changes:
+class SetupChanges:
     receipt: Receipt
     """As it will be afterwards."""
     user_receipt: Receipt
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[ConfigEdit] = field(default_factory=list)
     makes_store: bool = False
     unmakes: list[str] = field(default_factory=list)
     """The parts of an unused store that go."""
@@ -73,28 +79,28 @@ class _File(NamedTuple):
     content: bytes | None
     parts: list[_Placed]
 
-    def source(self) -> Source:
+    def source(self) -> ConfigText:
         return source_of(self.name, self.content)
 
     def is_wired(self) -> bool:
         source = self.source()
-        return any(part.is_installed(source, site) for part, site in self.parts)
+        return any(part.is_installed(source, installation) for part, installation in self.parts)
 
 
-def site_of(root: Path, agent: Agent, replace_axiom: bool = False) -> Site:
+def installation_of(root: Path, agent: Agent, replace_axiom: bool = False) -> Installation:
     source = read_source(root, agent.server.file)
     if replace_axiom:
-        agent.server.remove_rivals(source)
+        agent.server.remove_foreign_entries(source)
     # A namesake in the person's own file could take our place, and with it our permission.
     taken: list[str] = []
     with suppress(AxiomError, OSError):  # that file is not ours to mend, and `doctor` reports it
         taken += agent.personal_servers(root)
-    return Site(root, this_program(), agent.server.name_in(source, taken))
+    return Installation(root, this_program(), agent.server.name_in(source, taken))
 
 
-def hook_site(root: Path) -> Site:
+def hook_installation(root: Path) -> Installation:
     """For the parts that do not name the server."""
-    return Site(root, this_program(), "")
+    return Installation(root, this_program(), "")
 
 
 def is_wired(root: Path, agent: Agent) -> bool:
@@ -104,31 +110,31 @@ def is_wired(root: Path, agent: Agent) -> bool:
     return any(file.is_wired() for file in _files(root, _parts(root, [agent])))
 
 
-def _mentions_us(root: Path, parts: Sequence[Part]) -> bool:
+def _mentions_us(root: Path, parts: Sequence[ConfigEntry]) -> bool:
     """Parses nothing, so that a broken file of an agent that was never wired is in nobody's way."""
     contents = (read_file(path_of(root, part.file)) for part in parts)
     return any(re.search(rb"axiom[-_]tui", content or b"") for content in contents)
 
 
-def rivals_of(root: Path, agents: Sequence[Agent]) -> list[str]:
+def foreign_entries_of(root: Path, agents: Sequence[Agent]) -> list[str]:
     """AXIOM's own servers and hooks in these agents' files, in words."""
     found = (
-        f"{rival} in {part.file}"
+        f"{foreign_entry} in {part.file}"
         for agent in agents
         for part in agent.parts
-        for rival in part.rivals(read_source(root, part.file))
+        for foreign_entry in part.foreign_entries(read_source(root, part.file))
     )
     return list(dict.fromkeys(found))
 
 
 def plan_wiring(
     store: Store, agents: Sequence[Agent], replace_axiom: bool, user_settings: bool
-) -> Changes:
+) -> SetupChanges:
     root = store.root
     if root == Path.home().resolve():
         message = "Agents read your home folder's files in every project. Run `init` in one."
         raise AxiomError(Code.ROOT_NOT_ALLOWED, message)
-    changes = Changes(load_receipt(store.tree), load_user_receipt())
+    changes = SetupChanges(load_receipt(store.tree), load_user_receipt())
     changes.makes_store = not runtime_data.store_is_ready(store)
     parts = _parts(root, agents, replace_axiom)
     if user_settings:
@@ -149,18 +155,18 @@ def plan_wiring(
     return changes
 
 
-def _plan_file(root: Path, changes: Changes, file: _File, replace_axiom: bool) -> None:
+def _plan_file(root: Path, changes: SetupChanges, file: _File, replace_axiom: bool) -> None:
     receipt, source = changes.receipt_of(file.name), file.source()
     if is_users(file.name):
         receipt.needed_by[file.name] = sorted({*receipt.needed_by.get(file.name, []), str(root)})
         own_folders = _missing_folders(root, USER_RECEIPT, path_of(root, USER_RECEIPT), receipt)
         receipt.made_folders += own_folders
-    replaces = replace_axiom and any(part.rivals(source) for part, _ in file.parts)
+    replaces = replace_axiom and any(part.foreign_entries(source) for part, _ in file.parts)
     if replaces:
         for part, _ in file.parts:
-            part.remove_rivals(source)
-    for part, site in file.parts:
-        part.install(source, site)
+            part.remove_foreign_entries(source)
+    for part, installation in file.parts:
+        part.install(source, installation)
     wired = source.text.encode()
     if wired == (file.content or b""):
         return
@@ -170,13 +176,15 @@ def _plan_file(root: Path, changes: Changes, file: _File, replace_axiom: bool) -
         written=sha256_hex(wired),
         replaced_axiom=replaces or bool(earlier and earlier.replaced_axiom),
     )
-    changes.edits.append(Edit(file.name, file.target, file.content, wired, file.parts[0][0].mode))
+    changes.edits.append(
+        ConfigEdit(file.name, file.target, file.content, wired, file.parts[0][0].mode)
+    )
     receipt.made_folders += _missing_folders(root, file.name, file.target, receipt)
 
 
-def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent]) -> Changes:
+def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent]) -> SetupChanges:
     """`others` stay as they are. While one of them is wired, so does the store."""
-    root, changes = store.root, Changes(load_receipt(store.tree), load_user_receipt())
+    root, changes = store.root, SetupChanges(load_receipt(store.tree), load_user_receipt())
     receipt = changes.receipt
     concerned = [
         agent
@@ -189,13 +197,17 @@ def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent])
     user_parts += [_launcher(root)] if is_last else []
     for name in dict.fromkeys(part.file for part, _ in user_parts):
         _release(root, changes, name)
-    unneeded = [(part, site) for part, site in user_parts if part.file not in changes.kept_for]
+    unneeded = [
+        (part, installation)
+        for part, installation in user_parts
+        if part.file not in changes.kept_for
+    ]
     for file in _files(root, _parts(root, concerned) + unneeded):
         earlier = changes.receipt_of(file.name).files.pop(file.key, None)
         text = _unwired(file, earlier, removing=True)
         after = None if text is None else text.encode()
         if after != file.content:
-            changes.edits.append(Edit(file.name, file.target, file.content, after))
+            changes.edits.append(ConfigEdit(file.name, file.target, file.content, after))
     removed = {agent.name for agent in agents}
     receipt.without_user_settings = sorted(set(receipt.without_user_settings) - removed)
     if is_last:
@@ -206,7 +218,7 @@ def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent])
     return changes
 
 
-def _release(root: Path, changes: Changes, name: str) -> None:
+def _release(root: Path, changes: SetupChanges, name: str) -> None:
     """This project no longer needs the user's file, but others may."""
     needed_by = changes.user_receipt.needed_by
     projects = needed_by.pop(name, [])
@@ -215,26 +227,26 @@ def _release(root: Path, changes: Changes, name: str) -> None:
 
 
 def _parts(root: Path, agents: Sequence[Agent], replace_axiom: bool = False) -> list[_Placed]:
-    sites = [(agent, site_of(root, agent, replace_axiom)) for agent in agents]
-    return [(part, site) for agent, site in sites for part in agent.parts]
+    installations = [(agent, installation_of(root, agent, replace_axiom)) for agent in agents]
+    return [(part, installation) for agent, installation in installations for part in agent.parts]
 
 
 def _user_parts(root: Path, agents: Sequence[Agent]) -> list[_Placed]:
-    return [(part, hook_site(root)) for agent in agents for part in agent.user_parts]
+    return [(part, hook_installation(root)) for agent in agents for part in agent.user_parts]
 
 
 def _launcher(root: Path) -> _Placed:
-    return Launcher(LAUNCHER), hook_site(root)
+    return Launcher(LAUNCHER), hook_installation(root)
 
 
 def _files(root: Path, parts: list[_Placed]) -> list[_File]:
     files: dict[Path, _File] = {}
-    for part, site in parts:
+    for part, installation in parts:
         target = Path(os.path.realpath(path_of(root, part.file)))
         if target not in files:
             key = receipt_key(root, part.file, target)
             files[target] = _File(part.file, target, key, read_file(target), [])
-        files[target].parts.append((part, site))
+        files[target].parts.append((part, installation))
     return list(files.values())
 
 
@@ -253,12 +265,12 @@ def _unwired(file: _File, receipt: FileReceipt | None, removing: bool = False) -
     source = file.source()
     if not file.is_wired() and not (receipt and (removing or receipt.replaced_axiom)):
         return source.text
-    original = Source(file.name, (receipt and receipt.original) or "")
-    for part, site in reversed(file.parts):
-        part.uninstall(source, site, original)
+    original = ConfigText(file.name, (receipt and receipt.original) or "")
+    for part, installation in reversed(file.parts):
+        part.uninstall(source, installation, original)
     if receipt and receipt.replaced_axiom:
         for part, _ in file.parts:
-            part.restore_rivals(source, original)
+            part.restore_foreign_entries(source, original)
     existed = receipt is not None and receipt.original is not None
     return source.text if existed or source.text.strip() not in ("", "{}") else None
 
@@ -269,18 +281,18 @@ def _missing_folders(root: Path, name: str, target: Path, receipt: Receipt) -> l
     return [folder for folder in missing if folder not in receipt.made_folders]
 
 
-def _ignoring_runtime_data(store: Store) -> Iterator[Edit]:
+def _ignoring_runtime_data(store: Store) -> Iterator[ConfigEdit]:
     """A store without an ignore file gets one when it is made."""
     content = store.tree.read(layout.IGNORE_FILE)
     if content is None or runtime_data.IGNORE_BLOCK in content:
         return
     if runtime_data.runtime_data_not_ignored(store.root):
         after = runtime_data.IGNORE_BLOCK + content
-        yield Edit(layout.IGNORE_FILE, store.root / layout.IGNORE_FILE, content, after)
+        yield ConfigEdit(layout.IGNORE_FILE, store.root / layout.IGNORE_FILE, content, after)
 
 
-def _no_longer_ignoring(store: Store) -> Iterator[Edit]:
+def _no_longer_ignoring(store: Store) -> Iterator[ConfigEdit]:
     content = store.tree.read(layout.IGNORE_FILE)
     if content and runtime_data.IGNORE_BLOCK in content:
         after = content.replace(runtime_data.IGNORE_BLOCK, b"")
-        yield Edit(layout.IGNORE_FILE, store.root / layout.IGNORE_FILE, content, after)
+        yield ConfigEdit(layout.IGNORE_FILE, store.root / layout.IGNORE_FILE, content, after)

@@ -7,7 +7,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.data_dir import keep_out_of_git
 from axiom_tui.store.git.repo import open_repository
 from axiom_tui.store.presence import app_is_open
-from axiom_tui.store.session_files import RUNS
+from axiom_tui.store.session_files import SESSIONS
 from axiom_tui.store.store import Store
 
 _RUNTIME_FOLDERS = (
@@ -72,7 +72,7 @@ def store_is_unused(store: Store) -> bool:
     if app_is_open(tree):
         return False
     files = {path for folder in _RUNTIME_FOLDERS for path in tree.files_under(folder)}
-    kept = {path for path in files if not path.startswith(f"{RUNS}/")}
+    kept = {path for path in files if not path.startswith(f"{SESSIONS}/")}
     return kept <= _FURNITURE and not (layout.DATABASE in files and store.decisions.all())
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wire import Count, Wire
 
@@ -17,7 +17,7 @@ class Predicate(Wire):
     name: ClassVar[str]
 
     @abstractmethod
-    def run(self, subject: Subject) -> Iterator[Finding]: ...
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]: ...
 
     def covers(self, other: Self) -> bool:
         """Whether these params are sure to find all that the other's would."""
@@ -45,17 +45,17 @@ class Blocklist(Predicate):
 class ContentPredicate(Predicate):
     """A predicate that reads new files. One that it cannot read is an error, never a pass."""
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
-        for path in self.paths(subject):
-            if path in subject.unreadable:
-                yield subject.unreadable_finding(self.name, path)
-            elif path in subject.contents:
-                yield from self.inspect(path, subject)
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
+        for path in self.paths(inputs):
+            if path in inputs.unreadable:
+                yield inputs.unreadable_finding(self.name, path)
+            elif path in inputs.contents:
+                yield from self.inspect(path, inputs)
 
     @abstractmethod
-    def paths(self, subject: Subject) -> Iterator[str]:
+    def paths(self, inputs: CheckInputs) -> Iterator[str]:
         """The written paths that this predicate is about."""
 
     @abstractmethod
-    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
-        """The findings for a path that is in `subject.contents`."""
+    def inspect(self, path: str, inputs: CheckInputs) -> Iterator[Finding]:
+        """The findings for a path that is in `inputs.contents`."""

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import ContentPredicate
 from axiom_tui.engine.checks.secrets import PATTERNS, find_secrets, match_fingerprint
 from axiom_tui.model.report import Finding
@@ -22,16 +22,16 @@ class NoSecrets(ContentPredicate):
     allow_paths: list[str] = Field(default_factory=list)
     pii: bool = False
 
-    def paths(self, subject: Subject) -> Iterator[str]:
+    def paths(self, inputs: CheckInputs) -> Iterator[str]:
         allowed = GlobSet(self.allow_paths)
-        return (path for path in subject.written_paths() if not allowed.matches(path))
+        return (path for path in inputs.written_paths() if not allowed.matches(path))
 
-    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
-        content = subject.contents[path]
+    def inspect(self, path: str, inputs: CheckInputs) -> Iterator[Finding]:
+        content = inputs.contents[path]
         secrets = find_secrets(content, self.pii, self.disable)
-        replaced = subject.replaced_content(path) if secrets else b""
+        replaced = inputs.replaced_content(path) if secrets else b""
         for name, line in secrets:
-            subject.require_time_left()
+            inputs.require_time_left()
             pattern = PATTERNS[name]
             texts = pattern.texts_in(content)
             facts: dict[str, Any] = {"line": line, "match": match_fingerprint(texts)}
@@ -54,10 +54,10 @@ class _Scoped(ContentPredicate):
 
     globs: list[str] = Field(default_factory=list)
 
-    def paths(self, subject: Subject) -> Iterator[str]:
+    def paths(self, inputs: CheckInputs) -> Iterator[str]:
         if not self.globs:
-            return subject.written_paths()
-        return filter(GlobSet(self.globs).matches, subject.written_paths())
+            return inputs.written_paths()
+        return filter(GlobSet(self.globs).matches, inputs.written_paths())
 
     def covers(self, other: Self) -> bool:
         if not self.globs:
@@ -70,8 +70,8 @@ class MaxBytes(_Scoped):
 
     max: Count
 
-    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
-        size = len(subject.contents[path])
+    def inspect(self, path: str, inputs: CheckInputs) -> Iterator[Finding]:
+        size = len(inputs.contents[path])
         if size > self.max:
             message = (
                 f"{path} has {count(size, 'byte')}, over the limit of {self.max:,}. "
@@ -86,8 +86,8 @@ class MaxBytes(_Scoped):
 class EncodingUtf8(_Scoped):
     name = "content.encodingUtf8"
 
-    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
-        content = subject.contents[path]
+    def inspect(self, path: str, inputs: CheckInputs) -> Iterator[Finding]:
+        content = inputs.contents[path]
         try:
             content.decode()
         except UnicodeDecodeError as error:

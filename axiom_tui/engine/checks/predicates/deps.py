@@ -9,7 +9,7 @@ from pydantic import Field
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import Ceiling, ContentPredicate
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import Finding
@@ -21,15 +21,15 @@ _ALIAS = re.compile(r"npm:(?P<package>@?[^@]+)", re.IGNORECASE)
 class _OnPackageFiles(ContentPredicate):
     files: list[str] = Field(default_factory=lambda: ["**/package.json"])
 
-    def paths(self, subject: Subject) -> Iterator[str]:
-        return filter(GlobSet(self.files).matches, subject.written_paths())
+    def paths(self, inputs: CheckInputs) -> Iterator[str]:
+        return filter(GlobSet(self.files).matches, inputs.written_paths())
 
 
 class MaxDependencies(Ceiling, _OnPackageFiles):
     name = "deps.max"
 
-    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
-        sections = _dependency_sections(path, subject.contents[path])
+    def inspect(self, path: str, inputs: CheckInputs) -> Iterator[Finding]:
+        sections = _dependency_sections(path, inputs.contents[path])
         listed = sum(len(entries) for entries in sections.values())
         if listed > self.max:
             message = (
@@ -44,9 +44,9 @@ class DenyDependencies(_OnPackageFiles):
 
     packages: Annotated[list[str], Field(min_length=1)]
 
-    def inspect(self, path: str, subject: Subject) -> Iterator[Finding]:
+    def inspect(self, path: str, inputs: CheckInputs) -> Iterator[Finding]:
         denied = set(self.packages)
-        for section, entries in _dependency_sections(path, subject.contents[path]).items():
+        for section, entries in _dependency_sections(path, inputs.contents[path]).items():
             for key, version in entries.items():
                 for package in sorted(denied & _packages_named(key, version)):
                     message = (

@@ -5,9 +5,9 @@ from typing import Self
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import Blocklist, Globs, Predicate
-from axiom_tui.model.paths import FAULT_TEXT, path_faults
+from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wording import some
 
@@ -17,12 +17,12 @@ _GLOBS_IN_A_MESSAGE = 10
 class ReservedNames(Predicate):
     name = "path.reservedNames"
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
-        for artifact in subject.artifacts():
-            if faults := path_faults(artifact.path):
-                message = f"The path {artifact.path} {FAULT_TEXT[faults[0]]}. Rename it."
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
+        for artifact in inputs.artifacts():
+            if problems := path_errors(artifact.path):
+                message = f"The path {artifact.path} {PATH_ERROR_TEXT[problems[0]]}. Rename it."
                 # Not the finding's own path: that field holds only valid ones.
-                facts = {"path": artifact.path, "codes": [fault.value for fault in faults]}
+                facts = {"path": artifact.path, "codes": [problem.value for problem in problems]}
                 yield violation(self.name, message).model_copy(update={"facts": facts})
 
 
@@ -31,10 +31,10 @@ class Allow(Predicate):
 
     globs: Globs
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
         allowed = GlobSet(self.globs)
         places = some(self.globs, _GLOBS_IN_A_MESSAGE)
-        for path in subject.paths():
+        for path in inputs.paths():
             if not allowed.matches(path):
                 message = (
                     f"{path} is outside the allowed paths ({places}). "
@@ -49,9 +49,9 @@ class Allow(Predicate):
 class Deny(Blocklist):
     name = "path.deny"
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
         denied = GlobSet(self.globs, ignore_case=True)
-        for artifact in subject.artifacts():
+        for artifact in inputs.artifacts():
             if glob := denied.first_match(artifact.path):
                 message = f"{artifact.path} is off limits ({glob}). Leave it out of the plan."
                 yield violation(self.name, message, artifact.path, glob=glob)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import Predicate
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import parse_json
@@ -45,23 +45,25 @@ class RequireReference(Predicate):
 
     rules: list[_Rule]
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
         for rule in self.rules:
-            matching = filter(GlobSet([rule.when]).matches, subject.written_paths())
+            matching = filter(GlobSet([rule.when]).matches, inputs.written_paths())
             paths = [path for path in matching if path != rule.index]
-            if paths and rule.index in subject.unreadable:
-                yield subject.unreadable_finding(self.name, rule.index)
+            if paths and rule.index in inputs.unreadable:
+                yield inputs.unreadable_finding(self.name, rule.index)
             elif paths:
-                yield from self._unreferenced(paths, rule, subject)
+                yield from self._unreferenced(paths, rule, inputs)
 
     def covers(self, other: Self) -> bool:
         return all(any(own.implies(rule) for own in self.rules) for rule in other.rules)
 
-    def _unreferenced(self, paths: list[str], rule: _Rule, subject: Subject) -> Iterator[Finding]:
-        content = _index_content(rule, subject)
+    def _unreferenced(
+        self, paths: list[str], rule: _Rule, inputs: CheckInputs
+    ) -> Iterator[Finding]:
+        content = _index_content(rule, inputs)
         references = () if content is None else _references(content, rule)
         for path in paths:
-            subject.require_time_left()
+            inputs.require_time_left()
             text = rule.text_for(path)
             if text not in references:
                 remedy = _remedy(rule, text, is_absent=content is None)
@@ -70,11 +72,11 @@ class RequireReference(Predicate):
                 yield violation(self.name, message, path, suffix=rule.name, **facts)
 
 
-def _index_content(rule: _Rule, subject: Subject) -> bytes | None:
+def _index_content(rule: _Rule, inputs: CheckInputs) -> bytes | None:
     """The index as the plan leaves it. None if it is absent, or must change and does not."""
-    if rule.index in subject.manifest.paths:
-        return subject.contents.get(rule.index)
-    return None if rule.must_change else subject.require_root().read(rule.index)
+    if rule.index in inputs.manifest.paths:
+        return inputs.contents.get(rule.index)
+    return None if rule.must_change else inputs.require_root().read(rule.index)
 
 
 def _references(content: bytes, rule: _Rule) -> Container[str]:

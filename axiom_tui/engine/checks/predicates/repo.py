@@ -5,7 +5,7 @@ from typing import Self
 
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
-from axiom_tui.engine.checks.inputs import Subject
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import Blocklist, Predicate
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wire import Wire
@@ -15,13 +15,13 @@ from axiom_tui.model.wording import some
 class NoOverwriteOf(Blocklist):
     name = "repo.noOverwriteOf"
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
         protected = GlobSet(self.globs, ignore_case=True)
-        for artifact in subject.artifacts():
+        for artifact in inputs.artifacts():
             if artifact.op == "create":
                 continue
             glob = protected.first_match(artifact.path)
-            if glob and subject.exists(artifact.path):
+            if glob and inputs.exists(artifact.path):
                 fate = "deleted" if artifact.op == "delete" else "overwritten"
                 message = (
                     f"{artifact.path} is protected ({glob}) and may not be {fate}. "
@@ -46,13 +46,13 @@ class RequireCompanion(Predicate):
 
     rules: list[_Rule]
 
-    def run(self, subject: Subject) -> Iterator[Finding]:
+    def run(self, inputs: CheckInputs) -> Iterator[Finding]:
         for rule in self.rules:
-            triggers = list(filter(GlobSet([rule.when]).matches, subject.paths()))
+            triggers = list(filter(GlobSet([rule.when]).matches, inputs.paths()))
             for companion in rule.expect:
                 # Compiled first, so that a faulty glob shows before a plan happens to need it.
                 wanted = GlobSet([companion.match])
-                if triggers and not _is_present(wanted, companion.must_change, subject):
+                if triggers and not _is_present(wanted, companion.must_change, inputs):
                     yield self._missing(companion, rule, triggers)
 
     def covers(self, other: Self) -> bool:
@@ -78,7 +78,7 @@ class RequireCompanion(Predicate):
         )
 
 
-def _is_present(wanted: GlobSet, must_change: bool, subject: Subject) -> bool:
-    if any(map(wanted.matches, subject.paths())):
+def _is_present(wanted: GlobSet, must_change: bool, inputs: CheckInputs) -> bool:
+    if any(map(wanted.matches, inputs.paths())):
         return True
-    return not must_change and any(map(wanted.matches, subject.listing))
+    return not must_change and any(map(wanted.matches, inputs.listing))

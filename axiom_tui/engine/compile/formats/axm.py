@@ -6,7 +6,7 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from axiom_tui.engine.compile.formats.positions import Fault, Node, Parsed
+from axiom_tui.engine.compile.formats.positions import Node, Parsed, SyntaxProblem
 from axiom_tui.model.json_text import TOO_DEEP, load_json
 from axiom_tui.model.limits import MAX_JSON_DEPTH
 from axiom_tui.model.wire import API_VERSION
@@ -75,14 +75,14 @@ def grammar() -> Lark:
     return Lark(_GRAMMAR + "\n".join(keywords), parser="lalr")
 
 
-def syntax_fault(text: str, error: UnexpectedCharacters | UnexpectedToken) -> Fault:
+def syntax_problem(text: str, error: UnexpectedCharacters | UnexpectedToken) -> SyntaxProblem:
     ran_out = isinstance(error, UnexpectedToken) and error.token.type == "$END"
     offset = len(text) if ran_out else error.pos_in_stream or 0
     if text.startswith("/*", offset):
-        return Fault("this comment is never closed; end it with `*/`", offset)
+        return SyntaxProblem("this comment is never closed; end it with `*/`", offset)
     accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     expected = " or ".join(words for name, words in _SPELLING.items() if name in accepted)
-    return Fault(f".axm syntax: expected {expected}", offset, min(offset + 1, len(text)))
+    return SyntaxProblem(f".axm syntax: expected {expected}", offset, min(offset + 1, len(text)))
 
 
 _SOURCE_FIELDS = {
@@ -98,7 +98,7 @@ def parse(text: str) -> Parsed:
     try:
         tree = grammar().parse(text)
     except (UnexpectedCharacters, UnexpectedToken) as error:
-        raise syntax_fault(text, error) from error
+        raise syntax_problem(text, error) from error
     root = _plan(tree)
     return Parsed(root.value, lambda: root)
 
@@ -106,7 +106,7 @@ def parse(text: str) -> Parsed:
 def _plan(tree: Tree[Any]) -> Node:
     _, version, keyword, name, _, *statements, closer = tree.children
     if _value(version).value != "2":
-        raise Fault('the only version is "2"', *_span(version))
+        raise SyntaxProblem('the only version is "2"', *_span(version))
     start, end = _span(keyword)[0], _span(closer)[1]
     members = {
         "apiVersion": Node(API_VERSION, *_span(version)),
@@ -167,7 +167,7 @@ def _source(field: Tree[Any]) -> Node:
 
 def _set_once(members: dict[str, Node], key: str, node: Node) -> None:
     if key in members:
-        raise Fault(f"this is a second {key}; keep one", node.start, node.end)
+        raise SyntaxProblem(f"this is a second {key}; keep one", node.start, node.end)
     members[key] = node
 
 
@@ -175,7 +175,7 @@ def _value(part: Any, depth: int = 0) -> Node:
     if isinstance(part, Token):
         return Node(_token_value(part), *_span(part))
     if depth >= MAX_JSON_DEPTH:
-        raise Fault(TOO_DEEP, *_span(part))
+        raise SyntaxProblem(TOO_DEEP, *_span(part))
     inside = part.children[1:-1]
     if part.data == "array":
         return Node.of_list([_value(item, depth + 1) for item in inside], *_span(part))
@@ -194,9 +194,9 @@ def _token_value(token: Token) -> Any:
         return load_json(str(token))
     except json.JSONDecodeError as error:
         message = f"a string is written as in JSON: {error.msg.removesuffix(' at')}"
-        raise Fault(message, start + error.pos, end) from error
+        raise SyntaxProblem(message, start + error.pos, end) from error
     except ValueError as error:
-        raise Fault("a number must be finite", start, end) from error
+        raise SyntaxProblem("a number must be finite", start, end) from error
 
 
 def _span(part: Any) -> tuple[int, int]:

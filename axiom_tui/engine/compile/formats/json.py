@@ -4,7 +4,7 @@ import json
 import math
 import re
 
-from axiom_tui.engine.compile.formats.positions import Fault, Node, Parsed
+from axiom_tui.engine.compile.formats.positions import Node, Parsed, SyntaxProblem
 from axiom_tui.model.json_text import TOO_DEEP, load_json
 from axiom_tui.model.limits import MAX_JSON_DEPTH
 
@@ -22,21 +22,21 @@ def parse(text: str) -> Parsed:
     try:
         document = load_json(text)
     except json.JSONDecodeError as error:
-        raise Fault(f"JSON syntax: {error.msg.removesuffix(' at')}", error.pos) from error
+        raise SyntaxProblem(f"JSON syntax: {error.msg.removesuffix(' at')}", error.pos) from error
     except (ValueError, RecursionError) as error:
         raise _beyond_limits(text) from error
     return Parsed(document, lambda: _outline(text, _skip_gap(text, 0), _OUTLINE_DEPTH))
 
 
-def _beyond_limits(text: str) -> Fault:
+def _beyond_limits(text: str) -> SyntaxProblem:
     depth = 0
     for token in _TOKEN.finditer(text):
         if token["number"] and not math.isfinite(float(token["number"])):
-            return Fault("a number must be finite", *token.span())
+            return SyntaxProblem("a number must be finite", *token.span())
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
         if depth > MAX_JSON_DEPTH:
-            return Fault(TOO_DEEP, *token.span())
-    return Fault(TOO_DEEP, 0)
+            return SyntaxProblem(TOO_DEEP, *token.span())
+    return SyntaxProblem(TOO_DEEP, 0)
 
 
 def _outline(text: str, start: int, depth: int) -> Node:

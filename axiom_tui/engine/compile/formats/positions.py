@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 
-class Fault(Exception):  # noqa: N818 - callers only ever see the AxiomError made of it
+class SyntaxProblem(Exception):  # noqa: N818 - callers only ever see the AxiomError made of it
     def __init__(self, message: str, start: int, end: int | None = None, path: str = "") -> None:
         super().__init__(message)
         self.message = message
@@ -34,14 +34,14 @@ class Node:
     def starting_at(self, start: int) -> Self:
         return replace(self, start=start)
 
-    def fault_at(self, path: str, message: str) -> Fault:
+    def problem_at(self, path: str, message: str) -> SyntaxProblem:
         """A fault at the dotted path or, if that is missing, at what should hold it."""
         node = self
         for key in path.split("."):
             if key not in node.members:
                 break
             node = node.members[key]
-        return Fault(message, node.start, node.end, path)
+        return SyntaxProblem(message, node.start, node.end, path)
 
 
 class Parsed(NamedTuple):

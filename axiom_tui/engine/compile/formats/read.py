@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import Any, Literal
 
-from axiom_tui.engine.compile.formats.positions import Fault, Parsed, position
+from axiom_tui.engine.compile.formats.positions import Parsed, SyntaxProblem, position
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.wire import summary_of
@@ -29,19 +29,21 @@ def read_plan(data: bytes, name: str | None = None, format: PlanFormat | None = 
         text = _clean(data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
         before = _clean(error.object[: error.start].decode(error.encoding, "replace"))
-        fault = Fault(f"a byte is not {error.encoding.upper()}; save it as UTF-8", len(before))
-        raise _refusal(before, [fault]) from error
-    plan, faults = _read(text, format or _format_of(name, text))
+        problem = SyntaxProblem(
+            f"a byte is not {error.encoding.upper()}; save it as UTF-8", len(before)
+        )
+        raise _refusal(before, [problem]) from error
+    plan, problems = _read(text, format or _format_of(name, text))
     if plan is None:
-        raise _refusal(text, faults)
+        raise _refusal(text, problems)
     return plan
 
 
 def parse_axm(source: str) -> tuple[dict[str, Any] | None, list[dict[str, Any]]]:
     """The Plan with its defaults filled in, or the diagnostics that stand in its way."""
     text = _clean(source)
-    plan, faults = _read(text, "axm")
-    return plan.to_wire() if plan else None, [_diagnostic(text, fault) for fault in faults]
+    plan, problems = _read(text, "axm")
+    return plan.to_wire() if plan else None, [_diagnostic(text, problem) for problem in problems]
 
 
 def _clean(text: str) -> str:
@@ -56,35 +58,35 @@ def _format_of(name: str | None, text: str) -> PlanFormat:
     return "axm" if _AXM_START.match(text) else "yaml"
 
 
-def _read(text: str, format: PlanFormat) -> tuple[Plan | None, list[Fault]]:
+def _read(text: str, format: PlanFormat) -> tuple[Plan | None, list[SyntaxProblem]]:
     # A JSON plan should not wait for the other formats' libraries to load.
     reader = import_module(f"{__package__}.{format}")
     try:
         parsed: Parsed = reader.parse(text)
-    except Fault as fault:
-        return None, [fault]
+    except SyntaxProblem as problem:
+        return None, [problem]
     try:
         return Plan.from_wire(parsed.document, Code.INVALID_PLAN, "The plan"), []
     except AxiomError as error:
         outline = parsed.outline()
         issues = error.details["issues"]
-        return None, [outline.fault_at(issue["path"], issue["message"]) for issue in issues]
+        return None, [outline.problem_at(issue["path"], issue["message"]) for issue in issues]
 
 
-def _refusal(text: str, faults: list[Fault]) -> AxiomError:
+def _refusal(text: str, problems: list[SyntaxProblem]) -> AxiomError:
     issues = [
-        {"path": fault.path, "message": fault.message} | position(text, fault.start)
-        for fault in faults
+        {"path": problem.path, "message": problem.message} | position(text, problem.start)
+        for problem in problems
     ]
     line, column = issues[0]["line"], issues[0]["column"]
     message = f"The plan is not valid at line {line}, column {column}: {summary_of(issues)}."
     return AxiomError(Code.INVALID_PLAN, message, line=line, column=column, issues=issues)
 
 
-def _diagnostic(text: str, fault: Fault) -> dict[str, Any]:
+def _diagnostic(text: str, problem: SyntaxProblem) -> dict[str, Any]:
     return {
         "severity": "error",
         "code": Code.INVALID_PLAN.value,
-        "message": f"{fault.path}: {fault.message}" if fault.path else fault.message,
-        "range": {"start": position(text, fault.start), "end": position(text, fault.end)},
+        "message": f"{problem.path}: {problem.message}" if problem.path else problem.message,
+        "range": {"start": position(text, problem.start), "end": position(text, problem.end)},
     }

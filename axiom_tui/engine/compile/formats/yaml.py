@@ -14,7 +14,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
-from axiom_tui.engine.compile.formats.positions import Fault, Node, Parsed
+from axiom_tui.engine.compile.formats.positions import Node, Parsed, SyntaxProblem
 from axiom_tui.model.json_text import TOO_DEEP, json_number
 from axiom_tui.model.limits import MAX_JSON_DEPTH, MIB
 
@@ -47,13 +47,13 @@ class _ShallowScanner(Scanner):
 
     def fetch_more_tokens(self) -> Any:
         if self.flow_level > MAX_JSON_DEPTH:
-            raise Fault(TOO_DEEP, self.reader.index - 1)
+            raise SyntaxProblem(TOO_DEEP, self.reader.index - 1)
         return super().fetch_more_tokens()
 
 
 def parse(text: str) -> Parsed:
     if found := _OLD_LINE_BREAK.search(text):
-        raise Fault(_NEEDS_ESCAPE, *found.span())
+        raise SyntaxProblem(_NEEDS_ESCAPE, *found.span())
     root = _Builder(_events(text)).document()
     return Parsed(root.value, lambda: root)
 
@@ -68,11 +68,15 @@ def _events(text: str) -> Iterator[Any]:
             yield event
     except MarkedYAMLError as error:
         message = " ".join(filter(None, ["YAML syntax:", error.context, error.problem]))
-        raise Fault(message[:200], (error.problem_mark or error.context_mark).index) from error
+        raise SyntaxProblem(
+            message[:200], (error.problem_mark or error.context_mark).index
+        ) from error
     except ReaderError as error:
-        raise Fault(_NEEDS_ESCAPE, error.position) from error
+        raise SyntaxProblem(_NEEDS_ESCAPE, error.position) from error
     except (ValueError, OverflowError, AssertionError) as error:
-        raise Fault("an escape or a %YAML version after here is out of range", offset) from error
+        raise SyntaxProblem(
+            "an escape or a %YAML version after here is out of range", offset
+        ) from error
 
 
 class _Builder:
@@ -84,7 +88,7 @@ class _Builder:
     def document(self) -> Node:
         next(self._stream)  # the start of the stream
         if isinstance(next(self._stream), events.StreamEndEvent):
-            raise Fault("it is empty", 0)
+            raise SyntaxProblem("it is empty", 0)
         root = self._node(next(self._stream), ())
         next(self._stream)  # the end of the document
         following = next(self._stream)
@@ -158,5 +162,5 @@ def _scalar(event: Any, place: _Place) -> Any:
     return _WORDS.get(text, text)
 
 
-def _fault(event: Any, message: str) -> Fault:
-    return Fault(message, event.start_mark.index, event.end_mark.index)
+def _fault(event: Any, message: str) -> SyntaxProblem:
+    return SyntaxProblem(message, event.start_mark.index, event.end_mark.index)

@@ -63,11 +63,11 @@ class _File:
         return start
 
     def _match(self, hunk: Hunk, floor: int) -> int:
-        run = tuple(hunk.old)
-        first = self._found.first_from(run, floor)
+        span = tuple(hunk.old)
+        first = self._found.first_from(span, floor)
         if first is None:
             raise self._no_match(hunk, floor)
-        second = self._found.first_from(run, first + 1)
+        second = self._found.first_from(span, first + 1)
         if second is None:
             return first
         if hunk.near is None:
@@ -75,8 +75,8 @@ class _File:
         return first if hunk.near <= first else self._nearest(hunk, hunk.near)
 
     def _nearest(self, hunk: Hunk, near: int) -> int:
-        run = tuple(hunk.old)
-        above, below = self._found.last_before(run, near), self._found.first_from(run, near)
+        span = tuple(hunk.old)
+        above, below = self._found.last_before(span, near), self._found.first_from(span, near)
         starts = [start for start in (above, below) if start is not None]
         if len(starts) == 2 and near - starts[0] == starts[1] - near:
             raise _several(hunk, *starts)

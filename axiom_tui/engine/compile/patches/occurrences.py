@@ -9,40 +9,40 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-Run = tuple[str, ...]
+LineSpan = tuple[str, ...]
 
 
 class Occurrences:
-    def __init__(self, lines: Sequence[str], runs: Iterable[Run]) -> None:
-        self._runs = sorted(set(runs) - {()})
-        leaves = _starts_of_longest(lines, self._runs)
+    def __init__(self, lines: Sequence[str], spans: Iterable[LineSpan]) -> None:
+        self._spans = sorted(set(spans) - {()})
+        leaves = _starts_of_longest(lines, self._spans)
         # A segment tree: node n holds the starts of its children 2n and 2n + 1, sorted.
         self._tree: list[list[int]] = [[] for _ in leaves] + leaves
         for node in range(len(leaves) - 1, 0, -1):
             self._tree[node] = sorted(self._tree[2 * node] + self._tree[2 * node + 1])
 
-    def first_from(self, run: Run, index: int) -> int | None:
+    def first_from(self, span: LineSpan, index: int) -> int | None:
         """The first start of the run at or after the index."""
         found = [
             starts[bisect_left(starts, index)]
-            for starts in self._starts_of(run)
+            for starts in self._starts_of(span)
             if starts and starts[-1] >= index
         ]
         return min(found, default=None)
 
-    def last_before(self, run: Run, index: int) -> int | None:
+    def last_before(self, span: LineSpan, index: int) -> int | None:
         found = [
             starts[bisect_left(starts, index) - 1]
-            for starts in self._starts_of(run)
+            for starts in self._starts_of(span)
             if starts and starts[0] < index
         ]
         return max(found, default=None)
 
-    def _starts_of(self, run: Run) -> Iterator[list[int]]:
+    def _starts_of(self, span: LineSpan) -> Iterator[list[int]]:
         """The few nodes that together cover every run that begins with this one."""
-        first_leaf = len(self._runs)
-        low = first_leaf + bisect_left(self._runs, run)
-        high = first_leaf + bisect_right(self._runs, run, key=lambda other: other[: len(run)])
+        first_leaf = len(self._spans)
+        low = first_leaf + bisect_left(self._spans, span)
+        high = first_leaf + bisect_right(self._spans, span, key=lambda other: other[: len(span)])
         while low < high:
             if low % 2:
                 yield self._tree[low]
@@ -68,10 +68,10 @@ class _State:
         return state.steps.get(line, state)
 
 
-def _starts_of_longest(lines: Sequence[str], runs: list[Run]) -> list[list[int]]:
+def _starts_of_longest(lines: Sequence[str], spans: list[LineSpan]) -> list[list[int]]:
     """For each run, the indexes at which it is the longest to start, in order."""
-    starts: list[list[int]] = [[] for _ in runs]
-    state = _automaton(runs)
+    starts: list[list[int]] = [[] for _ in spans]
+    state = _automaton(spans)
     for index in reversed(range(len(lines))):
         state = state.after(lines[index])
         if state.longest_run is not None:
@@ -79,11 +79,11 @@ def _starts_of_longest(lines: Sequence[str], runs: list[Run]) -> list[list[int]]
     return [indexes[::-1] for indexes in starts]
 
 
-def _automaton(runs: list[Run]) -> _State:
+def _automaton(spans: list[LineSpan]) -> _State:
     root = _State()
-    for number, run in enumerate(runs):
+    for number, span in enumerate(spans):
         state = root
-        for line in reversed(run):
+        for line in reversed(span):
             state = state.steps.setdefault(line, _State())
         state.longest_run = number
     waiting = deque([root])
