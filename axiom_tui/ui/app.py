@@ -19,14 +19,17 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.state.project import Project
 from axiom_tui.ui.config.settings import load_config
 from axiom_tui.ui.config.themes import DEFAULT_THEME, TERMINAL_THEME, built_in_theme, load_theme
-from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.controller import Controller, InboxShown
 from axiom_tui.ui.dialogs.dialog import Modal
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.keymap import Keymap
+from axiom_tui.ui.panes.bars import ActionClicked
 from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.syntax.highlighter import Highlighter
+from axiom_tui.ui.terminal.notifications import Notifier
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.styles import Styles
+from axiom_tui.ui.workers.wiring import WiringWatch
 
 if TYPE_CHECKING:
     from axiom_tui.agents.notes.channel import Channel
@@ -59,32 +62,30 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._prefetch = prefetch or Prefetch()
         self._failure: Exception | None = None
         self._awaits_first_paint = False
+        self._dispatch: Dispatch | None = None
         config = load_config()
         try:
             theme = load_theme(TERMINAL_THEME if self.no_color else config.theme)
         except AxiomError as error:
             config.mistakes.append(error.message)
             config.theme, theme = DEFAULT_THEME, built_in_theme(DEFAULT_THEME)
-        highlighter = Highlighter(lambda: self.controller.threads.post(self._add_colour))
+        highlighter = Highlighter(lambda: self.controller.threads.call(self._add_colour))
         self.ui = UiContext(config, Keymap(config.keys), Styles(theme), highlighter)
         self.ui.apply_theme(self, theme)
+        self._notifier = Notifier(self.send_to_terminal, config.notify)
 
     @cached_property
     def controller(self) -> Controller:
-        return Controller(
-            self._projects,
-            self.ui,
-            self._prefetch,
-            self._perform_later,
-            self._handle_exception,
-            self.send_to_terminal,
-        )
+        return Controller(self._projects, self.ui, self._prefetch)
 
-    @cached_property
+    @property
     def dispatch(self) -> "Dispatch":
-        from axiom_tui.ui.actions.dispatch import Dispatch
+        """The actions load at the first key, so that the first paint does not wait for them."""
+        if self._dispatch is None:
+            from axiom_tui.ui.actions.dispatch import Dispatch
 
-        return Dispatch(self.controller, self._remote)
+            self._dispatch = Dispatch(self.controller, self._remote)
+        return self._dispatch
 
     def send_to_terminal(self, sequence: str) -> None:
         if self._driver and not self.is_headless:
@@ -108,7 +109,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         return ClosableDriver
 
     def get_default_screen(self) -> Screen[None]:
-        return self.controller.screen
+        return self.controller.view
 
     async def action_quit(self) -> None:
         self.dispatch.general.do_quit()
@@ -130,7 +131,26 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.ui.highlighter.close()
+        if self._dispatch:
+            self._dispatch.verify.stop()
         self.controller.close()
+        self._notifier.close()
+
+    def on_inbox_shown(self, message: InboxShown) -> None:
+        if self._dispatch:
+            self._dispatch.auto_approve.approve_next()
+        plans, automatic = self.controller.snapshot.plans, self.controller.automatic
+        undecided = [plan for plan in plans if plan.waiting or plan.state == "diverged"]
+        for_a_person = [plan for plan in undecided if plan.key not in automatic]
+        self._notifier.follow(for_a_person, quietly=message.by_reviewer or self.controller.deciding)
+
+    def on_diff_replaced(self) -> None:
+        if self._dispatch:
+            self._dispatch.search.search_again()
+
+    async def on_action_clicked(self, message: ActionClicked) -> None:
+        if self.screen is self.controller.view:  # the first of two clicks may have opened a dialog
+            await self.dispatch.perform(message.action)
 
     async def on_event(self, event: events.Event) -> None:
         overlay = self.screen if self.screen_stack and isinstance(self.screen, Modal) else None
@@ -168,13 +188,6 @@ class ReviewApp(App[None], inherit_bindings=False):
         elif action:
             await self.dispatch.perform(action)
 
-    def _perform_later(self, action: str) -> None:
-        async def unless_a_dialog_opened() -> None:  # as the first of two clicks may have
-            if self.screen is self.controller.screen:
-                await self.dispatch.perform(action)
-
-        self.call_later(unless_a_dialog_opened)
-
     def _add_colour(self) -> None:
         for screen in self.screen_stack:
             for pane in screen.query(DiffPane):
@@ -187,13 +200,15 @@ class ReviewApp(App[None], inherit_bindings=False):
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
-        self.controller.start_background_work()
+        controller = self.controller
+        controller.start_background_work()
+        WiringWatch(list(controller.projects), controller.threads, controller.view).start()
         self.controller.threads.run(self._load_the_rest)
 
     def _load_the_rest(self) -> None:
         for name in _NEEDED_AFTER_THE_FIRST_PAINT:
             import_module(name)
-        self.controller.threads.post(self._add_colour)
+        self.controller.threads.call(self._add_colour)
 
     def _quit_on_signals(self) -> None:
         if self.is_headless or sys.platform == "win32":

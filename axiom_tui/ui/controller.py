@@ -2,7 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
+from textual.message import Message
+from textual.widget import Widget
+
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.report import Assessment
 from axiom_tui.review.history.log import Entry
@@ -10,23 +17,26 @@ from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.review.watch.multi_root import Monitors
-from axiom_tui.ui.diff.section import Section
+from axiom_tui.store.store import Store
 from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.state import notices
 from axiom_tui.ui.state.hints import hints_for, welcome
 from axiom_tui.ui.state.selection import Selection
-from axiom_tui.ui.state.viewed import ViewedRecorder
-from axiom_tui.ui.terminal.notifications import Notifier
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Phrase
 from axiom_tui.ui.workers.assessments import Assessments
 from axiom_tui.ui.workers.journal_filter import JournalFilter
 from axiom_tui.ui.workers.loader import SelectionLoader
+from axiom_tui.ui.workers.messages import (
+    EntriesFound,
+    SelectionLoaded,
+    SnapshotChanged,
+    VerifyResultRead,
+)
 from axiom_tui.ui.workers.threads import Threads
 from axiom_tui.ui.workers.verify_result import VerifyResultWatch
-from axiom_tui.ui.workers.wiring import WiringWatch
 
 _KEPT_SELECTIONS = 6
 # A subject that opens sooner than this replaces the last one with no "Reading…" in between.
@@ -34,52 +44,52 @@ _BLINK_SECONDS = 0.1
 _CLOCK_SECONDS = 30
 
 
-class Controller:
-    def __init__(
-        self,
-        projects: Sequence[Project],
-        ui: UiContext,
-        prefetch: Prefetch,
-        perform: Callable[[str], None],
-        on_failure: Callable[[Exception], None],
-        send_to_terminal: Callable[[str], None],
-    ) -> None:
+@dataclass
+class InboxShown(Message):
+    """For the app: the screen shows a new snapshot."""
+
+    by_reviewer: bool
+
+
+class DiffReplaced(Message):
+    """For the app: the diff pane shows another stream."""
+
+
+class Controller(Widget):
+    """It is never drawn. As a widget it has a message queue, which a key that waits cannot block.
+
+    Workers reach it by messages. The panes call it directly, since the next key must already
+    find the selection that the last one made.
+    """
+
+    DEFAULT_CSS = "Controller { display: none; }"
+
+    def __init__(self, projects: Sequence[Project], ui: UiContext, prefetch: Prefetch) -> None:
+        super().__init__()
         self.projects = {project.root: project for project in projects}
         self.ui = ui
-        self._prefetch = prefetch
-        self.threads = Threads(on_failure)
-        self.monitor = Monitors(projects, lambda: self.threads.post(self._take_latest))
-        self.snapshot = Snapshot()
-        self.screen = MainScreen(ui, list(self.projects), self, perform)
-        self.assessments = Assessments(self.projects, self.threads, self._on_verdict)
+        self.threads = Threads(self)
+        self.monitor = Monitors(projects, lambda: self.threads.post(SnapshotChanged()))
+        self.view = MainScreen(ui, list(self.projects), self)
+        self.assessments = Assessments(self.projects, self.threads)
         self.loader = SelectionLoader(
-            self.projects,
-            prefetch,
-            self.assessments,
-            self.threads,
-            ui.config.context,
-            lambda: self.snapshot,
-            self._on_progress,
+            self.projects, prefetch, self.assessments, self.threads, ui.config.context
         )
-        self.journal_filter = JournalFilter(self.threads, self._on_found)
-        self.viewed = ViewedRecorder(self.projects, self.threads)
-        self.results = VerifyResultWatch(self.projects, self.threads, self._on_progress)
+        self.journal_filter = JournalFilter(self.threads)
+        self.results = VerifyResultWatch(self.projects, self.threads)
+        self.snapshot = Snapshot()
         self.selection: Selection | None = None
         """What is selected. The screen may show the one before for a moment longer."""
         self.source = "plans"
-        """The list that the subject was chosen from."""
-        self.on_stream_change: Callable[[], None] = lambda: None
-        self.on_close: Callable[[], None] = lambda: None
-        self.on_snapshot: Callable[[], None] = lambda: None
-        self.is_automatic: Callable[[PlanState], bool] = lambda _: False
-        """Whether a plan is about to be approved without the reviewer."""
+        """The list that the selection was chosen from."""
+        self.automatic: set[str] = set()
+        """The keys of the plans that are being approved without the reviewer."""
         self.deciding = False
         """Whether what changes now is the reviewer's own doing."""
         self.has_the_plans = asyncio.Event()
         self.has_the_history = asyncio.Event()
-        self._notifier = Notifier(send_to_terminal, ui.config.notify)
-        self._wiring = WiringWatch(list(self.projects), self.threads, self.screen)
-        self._viewed = 0
+        self._prefetch = prefetch
+        self._viewed_count = 0
         self._changed = asyncio.Event()
         self._selections: dict[str, Selection] = {}
 
@@ -101,29 +111,53 @@ class Controller:
         self.monitor.start()
         self.results.follow(self.selection)
         self.assessments.assess_the_rest()
-        self.screen.set_interval(_CLOCK_SECONDS, self._update_ages)
-        self._wiring.start()
+        self.set_interval(_CLOCK_SECONDS, self._update_ages)
 
     def close(self) -> None:
         self.loader.cancel()
         self.journal_filter.cancel()
         self.results.follow(None)
-        self.on_close()
         self.loader.first_painted.set()
         self.monitor.stop()
-        self._notifier.close()
+
+    def on_snapshot_changed(self) -> None:
+        if self.monitor.snapshot is not self.snapshot:
+            self.take(self.monitor.snapshot)
+
+    def on_plan_assessed(self) -> None:
+        self.view.plans.redraw()
+
+    def on_selection_loaded(self, message: SelectionLoaded) -> None:
+        if message.job.is_current:
+            message.update()
+            self._show_progress(message.selection)
+
+    def on_entries_found(self, message: EntriesFound) -> None:
+        if message.job.is_current:
+            self.view.journal.show_found(message.entries, message.remark)
+            self._follow_selection()
+            self.journal_filter.answered.set()
+
+    def on_verify_result_read(self, message: VerifyResultRead) -> None:
+        if not message.job.is_current:
+            return
+        if message.result != message.selection.result:
+            message.selection.result = message.result
+            self._show_progress(message.selection)
+        self.results.read_again_later(message)
 
     async def catch_up(self) -> None:
         """Return once the screen shows what the store holds now."""
         await self.threads.run(self.monitor.scan_now)
-        self._take_latest()  # not what the look returned: a newer snapshot may be on screen by now
-        if self.screen.plans.filter and not self.screen.plans.items:
-            self.screen.plans.filter = ""  # it has served: what it found is decided
-            self.screen.plans.set_items(self.snapshot.plans)
+        self.on_snapshot_changed()  # a newer snapshot than the scan's may be on screen by now
+        if self.view.plans.filter and not self.view.plans.items:
+            self.view.plans.filter = ""  # it has served: what it found is decided
+            self.view.plans.set_items(self.snapshot.plans)
             self._follow_selection()
 
     def take(self, snapshot: Snapshot) -> None:
-        old, self.snapshot, screen = self.snapshot, snapshot, self.screen
+        old, self.snapshot, screen = self.snapshot, snapshot, self.view
+        self.loader.snapshot = snapshot
         screen.header.show(snapshot)
         self.has_the_plans.set()
         if snapshot.history is not None or snapshot.error:
@@ -147,18 +181,12 @@ class Controller:
             else snapshot.history is not old.history
         )
         if before and before is self.selection and (all_forgotten or moved):
-            self.loader.read(before)
+            self.loader.load(before)
         elif before and before.plan and self.selection is not before and not self.deciding:
             self._tell_why_the_diff_changed(before.plan)
-        self._tell_what_is_new(old, snapshot)
+        self._tell(notices.what_is_new(old, snapshot, screen.plans.selected))
         screen.rearrange()
-        self.on_snapshot()
-        self.notify_reviewer()
-
-    def notify_reviewer(self) -> None:
-        plans = [plan for plan in self.snapshot.plans if plan.waiting or plan.state == "diverged"]
-        in_need = [plan for plan in plans if not self.is_automatic(plan)]
-        self._notifier.follow(in_need, quietly=self.deciding)
+        self.post_message(InboxShown(self.deciding))
 
     def project_of(self, about: PlanState | Entry) -> Project:
         return self.projects[about.root]
@@ -170,29 +198,33 @@ class Controller:
             await self._changed.wait()
         return selection is self.selection
 
-    def save_mark(self, section: Section) -> None:
-        if selection := self.screen.selection:
-            self.viewed.set_viewed(selection, section.file.fingerprint, section.marked)
-        self.screen.files.redraw()
+    def save(self, root: Path, write: Callable[[Store], None]) -> None:
+        """Remember what the reviewer has read. If that fails, it lasts while the app runs."""
+
+        def try_to_write() -> None:
+            with suppress(OSError, AxiomError):
+                write(self.projects[root].store)
+
+        self.threads.run(try_to_write, must_finish=True)
 
     def read_again(self, plan: PlanState) -> None:
         """Assess the selected plan afresh. What blocked it may lie outside all that is watched."""
         self.assessments.forget(plan)
         if self.selection and self.selection.plan is plan:
-            self.loader.read(self.selection)
+            self.loader.load(self.selection)
 
     def show_revision(self, wanted: bool) -> None:
         if self.selection and self.selection.shows_revision != wanted:
             self.selection.shows_revision = wanted
-            self._display()
+            self._show_selection()
 
     def show_comments(self, selection: Selection, comments: list[Comment]) -> None:
         selection.take_comments(comments)
-        self._on_progress(selection)
+        self._show_progress(selection)
 
     def go_on_with(self, key: str, made_of: Stream) -> None:
         """Select the plan that the reviewer has made, at the place where they were."""
-        plans = self.screen.plans
+        plans = self.view.plans
         if not plans.select(key):
             plans.set_filter("")
             plans.select(key)
@@ -201,8 +233,8 @@ class Controller:
             selection.made_of = made_of
         self.plan_selected()
 
-    def focus(self, name: str) -> None:
-        self.screen.set_focus_on(name)
+    def focus_pane(self, name: str) -> None:
+        self.view.set_focus_on(name)
         if name in ("plans", "journal"):
             self.source = name
             self._follow_selection()
@@ -221,61 +253,50 @@ class Controller:
 
     def journal_filtered(self) -> None:
         snapshots = {each: self.monitor.snapshot_of(each) for each in self.projects.values()}
-        self.journal_filter.ask(self.screen.journal.filter, snapshots)
+        self.journal_filter.ask(self.view.journal.filter, snapshots)
 
     def show_newest_entry(self) -> None:
-        self.screen.journal.set_filter("")
-        self.screen.journal.move_to(0)
+        self.view.journal.set_filter("")
+        self.view.journal.move_to(0)
 
     def file_selected(self) -> None:
-        diff, section = self.screen.diff, self.screen.files.selected
+        diff, section = self.view.diff, self.view.files.selected
         if section:
             diff.jump_to(diff.stream.start_of(diff.stream.sections.index(section)))
-        self.screen.update_titles()
+        self.view.update_titles()
 
     def diff_moved(self) -> None:
-        diff, files = self.screen.diff, self.screen.files
+        diff, files = self.view.diff, self.view.files
         self.loader.wanted = diff.section_index or 0
         if diff.section and diff.section is not files.selected:
             files.select(diff.section)
         viewed = sum(section.viewed for section in diff.stream.sections)
-        if viewed != self._viewed:
-            self._viewed = viewed
+        if viewed != self._viewed_count:
+            self._viewed_count = viewed
             files.redraw()
-        self.screen.update_titles()
+        self.view.update_titles()
 
     def _take_plans(self, old: list[PlanState], new: list[PlanState]) -> None:
         nothing_waited = all(plan.state == "invalid" for plan in old)
         first_to_wait = nothing_waited and any(plan.state != "invalid" for plan in new)
         if first_to_wait:
-            self.screen.plans.filter = ""
-        self.screen.plans.set_items(new, from_the_top=first_to_wait)
+            self.view.plans.filter = ""
+        self.view.plans.set_items(new, from_the_top=first_to_wait)
         if first_to_wait and self.selection is None and self.source != "plans":
-            self.focus("plans")
+            self.focus_pane("plans")
 
     def _tell_why_the_diff_changed(self, plan: PlanState) -> None:
         is_listed = any(each.key == plan.key for each in self.snapshot.plans)
-        has_left = not is_listed and not self.is_automatic(plan)
+        has_left = not is_listed and plan.key not in self.automatic
         now = self.selection.plan if self.selection else None
         self._tell(notices.why_the_diff_changed(plan, now, has_left, self.snapshot.history or []))
 
-    def _tell_what_is_new(self, old: Snapshot, new: Snapshot) -> None:
-        if new.plans is not old.plans and old.history:
-            known = {plan.key for plan in [*old.plans, self.screen.plans.selected] if plan}
-            arrivals = [plan for plan in new.plans if plan.key not in known]
-            self._tell(notices.answer_among(arrivals, new.history or []))
-        if new.plans is not old.plans and old.history is not None:
-            self._tell(notices.divergence_among(old.plans, new.plans))
-        if new.history and old.history is not None and new.history is not old.history:
-            self._tell(notices.dismissal_among(old.history, new.history))
-            self._tell(notices.override_among(old.history, new.history))
-
     def _tell(self, phrase: Phrase | None) -> None:
         if phrase:
-            self.screen.footer.tell(*phrase)
+            self.view.footer.tell(*phrase)
 
     def _follow_selection(self) -> None:
-        about = self.screen.lists[self.source].selected
+        about = self.view.lists[self.source].selected
         selection = None if about is None else self._selection_for(about)
         if selection is not self.selection:
             self.selection = selection
@@ -283,14 +304,14 @@ class Controller:
             self._changed.set()
             self.loader.cancel()
             if selection:
-                self.loader.read(selection)
+                self.loader.load(selection)
             if self.loader.first_painted.is_set():
                 self.results.follow(selection)
         if selection and not selection.opened.is_set():
-            asyncio.get_running_loop().call_later(_BLINK_SECONDS, self._on_progress, selection)
-        elif selection is None or selection is not self.screen.selection:
-            self._display()
-        self.screen.update_titles()
+            asyncio.get_running_loop().call_later(_BLINK_SECONDS, self._show_progress, selection)
+        elif selection is None or selection is not self.view.selection:
+            self._show_selection()
+        self.view.update_titles()
         self._offer_keys()
 
     def _selection_for(self, about: PlanState | Entry) -> Selection:
@@ -299,15 +320,15 @@ class Controller:
         selection = earlier = self._selections.pop(key, None)
         if selection is None or not _same(selection.about, about):
             selection = Selection(about)
-            if earlier and earlier is self.screen.selection:
-                selection.stream.bookmark = self.screen.diff.bookmark()
+            if earlier and earlier is self.view.selection:
+                selection.stream.bookmark = self.view.diff.bookmark()
         self._selections[key] = selection
         if len(self._selections) > _KEPT_SELECTIONS:
             del self._selections[next(iter(self._selections))]
         return selection
 
-    def _display(self) -> None:
-        screen, selection, keys = self.screen, self.selection, self.ui.keys
+    def _show_selection(self) -> None:
+        screen, selection, keys = self.view, self.selection, self.ui.keys
         screen.selection = selection
         stream = selection.shown if selection else Stream([], context=0)
         screen.diff.steady = bool(selection and selection.assessed)
@@ -326,37 +347,26 @@ class Controller:
         screen.files.with_signals = {each.path for each in signals}
         if is_new:
             screen.files.set_items(stream.sections, from_the_top=True)
-            self.on_stream_change()
+            self.post_message(DiffReplaced())
             entry = selection and selection.preview and selection.entry
-            if selection and entry and entry.decision and entry.key in self.snapshot.unread:
-                self.viewed.set_viewed(selection, entry.decision.hash, True)
+            if entry and (decision := entry.decision) and entry.key in self.snapshot.unread:
+                self.save(entry.root, lambda store: store.viewed.set_viewed(decision.hash, True))
         screen.files.redraw()
         self.diff_moved()
         screen.rearrange()
         self._offer_keys()
 
     def _offer_keys(self) -> None:
-        self.screen.footer.offer(hints_for(self.selection, self.screen.focus_name, self.snapshot))
+        self.view.footer.offer(hints_for(self.selection, self.view.focus_name, self.snapshot))
 
-    def _take_latest(self) -> None:
-        if self.monitor.snapshot is not self.snapshot:
-            self.take(self.monitor.snapshot)
-
-    def _on_progress(self, selection: Selection) -> None:
+    def _show_progress(self, selection: Selection) -> None:
         if selection is self.selection:
             self._changed.set()
-            self._display()
-
-    def _on_found(self, entries: list[Entry], remark: str) -> None:
-        self.screen.journal.show_found(entries, remark)
-        self._follow_selection()
-
-    def _on_verdict(self) -> None:
-        self.screen.plans.redraw()
+            self._show_selection()
 
     def _update_ages(self) -> None:
-        self.screen.plans.redraw()
-        self.screen.journal.redraw()
+        self.view.plans.redraw()
+        self.view.journal.redraw()
 
 
 def _same(one: PlanState | Entry, other: PlanState | Entry) -> bool:

@@ -1,8 +1,7 @@
 """The main screen: five panes and two bars, their places, titles and focus."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from rich.segment import Segment
 from textual import events
@@ -10,11 +9,9 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.screen import Screen
 
-from axiom_tui.model.report import Assessment
-from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.layout import PANES, TABS, LayoutRequest, arrange, is_tabbed, side_width
-from axiom_tui.ui.panes.bars import Footer, Header, root_labels
+from axiom_tui.ui.panes.bars import ActionClicked, Footer, Header, root_labels
 from axiom_tui.ui.panes.checks import ChecksPane
 from axiom_tui.ui.panes.files import FilesPane
 from axiom_tui.ui.panes.journal import JournalPane
@@ -33,42 +30,30 @@ from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.rows import RowPane
 from axiom_tui.ui.widgets.segments import Segments, cells, safe
 
+if TYPE_CHECKING:
+    from axiom_tui.ui.controller import Controller
+
 _MEASURED_FINDINGS = 30
-
-
-class Listener(Protocol):
-    """Whoever keeps the panes in step with each other."""
-
-    def plan_selected(self) -> None: ...
-    def file_selected(self) -> None: ...
-    def entry_selected(self) -> None: ...
-    def journal_filtered(self) -> None: ...
-    def diff_moved(self) -> None: ...
-    def focus(self, name: str) -> None: ...
-    def assessment_of(self, plan: PlanState) -> Assessment | None: ...
 
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
 
-    def __init__(
-        self, ui: UiContext, roots: list[Path], listener: Listener, perform: Callable[[str], None]
-    ) -> None:
+    def __init__(self, ui: UiContext, roots: list[Path], controller: "Controller") -> None:
         super().__init__(id="main")
         self.ui = ui
-        self._listener = listener
-        self._perform = perform
+        self._controller = controller
         self.header = Header(ui, roots)
-        self.footer = Footer(ui, perform)
+        self.footer = Footer(ui)
         self.plans = PlansPane(
-            ui, root_labels(roots), listener.plan_selected, listener.assessment_of
+            ui, root_labels(roots), controller.plan_selected, controller.assessment_of
         )
-        self.files = FilesPane(ui, listener.file_selected)
-        self.diff = DiffPane(ui, listener.diff_moved)
+        self.files = FilesPane(ui, controller.file_selected)
+        self.diff = DiffPane(ui, controller.diff_moved)
         self.checks = ChecksPane(ui, self.update_titles)
         self.journal = JournalPane(
-            ui, root_labels(roots), listener.entry_selected, listener.journal_filtered
+            ui, root_labels(roots), controller.entry_selected, controller.journal_filtered
         )
         lists: tuple[ListPane[Any], ...] = self.plans, self.files, self.checks, self.journal
         self.lists = dict(zip(TABS, lists, strict=True))
@@ -89,6 +74,7 @@ class MainScreen(Screen[None]):
         yield self.header
         yield from self.panes.values()
         yield self.footer
+        yield self._controller
 
     def set_focus_on(self, name: str) -> None:
         self.focus_name = name
@@ -140,11 +126,11 @@ class MainScreen(Screen[None]):
         for name, region in list(self._regions.items()):
             if region.contains_point(event.screen_offset):
                 on_title = event.screen_y == region.y and name in TABS and self._shows_tabs
-                self._listener.focus((on_title and self._tab_at(event.screen_x)) or name)
+                self._controller.focus_pane((on_title and self._tab_at(event.screen_x)) or name)
 
     def on_click(self, event: events.Click) -> None:
         if event.chain == 2 and event.get_content_offset(self.pane) is not None:
-            self._perform("open")
+            self.post_message(ActionClicked("open"))
 
     @property
     def _shows_tabs(self) -> bool:

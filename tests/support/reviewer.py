@@ -49,7 +49,7 @@ class Reviewer:
 
     async def select(self, pane, words):
         """Go to the first row of a list that shows these words."""
-        listing = self.app.controller.screen.lists[pane]
+        listing = self.app.controller.view.lists[pane]
         await self.type(str(PANES.index(pane) + 1))
         for index in range(listing.row_count):
             row = "".join(run.text for line in listing.draw_row(index) for run in line)
@@ -62,10 +62,14 @@ class Reviewer:
     async def rest(self):
         """Wait until all that the last key set off has finished and is painted."""
         await self.drain()
-        await self.until(
-            lambda: self.app.controller.idle and not isinstance(self.app.screen, ProgressDialog)
-        )
-        await self.drain()
+        while True:
+            await self.until(self.is_idle)
+            await self.drain()
+            if self.is_idle():  # a message that was still queued may have started more work
+                return
+
+    def is_idle(self):
+        return self.app.controller.idle and not isinstance(self.app.screen, ProgressDialog)
 
     async def drain(self):
         """Let the app work through its messages, without waiting for its threads."""
@@ -109,7 +113,7 @@ class Reviewer:
 
     def pane(self, name):
         """One pane with its border; nothing if it is not on screen."""
-        main = self.app.controller.screen
+        main = self.app.controller.view
         return self._within(main.panes[name].region, main._compositor.render_strips())
 
     def _within(self, region, strips):

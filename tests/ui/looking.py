@@ -17,7 +17,7 @@ def configure(text, name="config.toml"):
 
 def spot(reviewer, text, pane=None):
     """The cell at which the text first shows."""
-    left, top = reviewer.app.controller.screen.panes[pane].region.offset if pane else (0, 0)
+    left, top = reviewer.app.controller.view.panes[pane].region.offset if pane else (0, 0)
     shown = reviewer.pane(pane) if pane else reviewer.screen
     for y, line in enumerate(shown.splitlines()):
         if text in line:
@@ -39,7 +39,7 @@ def top_line(reviewer, pane="diff"):
 
 
 def focused(reviewer):
-    return reviewer.app.controller.screen.focus_name
+    return reviewer.app.controller.view.focus_name
 
 
 async def search(reviewer, query):

@@ -28,7 +28,7 @@ async def confirm_shown(reviewer, reason=""):
 
 
 def listed(reviewer):
-    return [entry.name for entry in reviewer.app.controller.screen.journal.items]
+    return [entry.name for entry in reviewer.app.controller.view.journal.items]
 
 
 async def test_a_changed_line_leads_to_the_plan_and_all_since_go_in_one_step(root):

@@ -41,7 +41,7 @@ async def test_text_that_a_tiny_pane_has_no_room_for_is_not_seen(root):
     sealed(root, "add", {"a": "xy\n"})
     async with reviewing(root, (12, 60)) as reviewer:
         assert "xy" not in reviewer.screen
-        assert not reviewer.app.controller.screen.diff.section.seen
+        assert not reviewer.app.controller.view.diff.section.seen
 
 
 async def test_what_a_search_brought_on_screen_counts_once_the_prompt_is_gone(root):

@@ -37,12 +37,13 @@ sys.addaudithook(pause)
 """
 
 FAILING = """
+from axiom_tui.ui.actions.diff import DiffActions
 from axiom_tui.ui.controller import Controller
 
 def fail(*_):
     raise RuntimeError("out of \\x1b[2Jorder")
 
-Controller.{method} = fail
+{method} = fail
 """
 
 # The interpreter may live where only root can read, so the right to read is kept.
@@ -130,7 +131,7 @@ def test_no_ending_cuts_an_apply_in_half(root, ending):
 
 
 def test_an_unexpected_exception_is_one_line(busy):
-    with in_a_terminal("--root", busy, prelude=FAILING.format(method="take")) as terminal:
+    with in_a_terminal("--root", busy, prelude=FAILING.format(method="Controller.take")) as terminal:
         terminal.type("3")
         assert terminal.exit_code() == 1
 
@@ -171,7 +172,7 @@ def test_no_escape_from_a_plan_a_reason_or_an_error_reaches_the_terminal(root):
         reject(project.store, plan, project.actor("script"), f"reason {escapes}")
     sealed(root, "escapes", {"b.txt": f"content {escapes}\n"}, intent=f"intent {escapes}")
 
-    with in_a_terminal("--root", root, prelude=FAILING.format(method="save_mark")) as terminal:
+    with in_a_terminal("--root", root, prelude=FAILING.format(method="DiffActions.do_toggle_viewed")) as terminal:
         terminal.until(lambda: terminal.screen.count("HIDDEN") == 2)
         terminal.type("a")
         terminal.sees("2 signals")

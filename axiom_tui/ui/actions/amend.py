@@ -19,8 +19,8 @@ class AmendActions:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._amender = Amender(controller, tasks)
-        self._diff = controller.screen.diff
-        self._tell = controller.screen.footer.tell
+        self._diff = controller.view.diff
+        self._tell = controller.view.footer.tell
 
     def do_toggle_revision(self) -> None:
         selection = self._controller.selection
@@ -100,7 +100,7 @@ class AmendActions:
         start = diff.stream.start_of(diff.section_index or 0) + section.first_row
         if diff.selection_start is not None:
             return range(diff.selection.start - start, diff.selection.stop - start)
-        on_the_file = self._controller.screen.focus_name == "files" or diff.cursor < start
+        on_the_file = self._controller.view.focus_name == "files" or diff.cursor < start
         if on_the_file or not section.rows or section.file.before is None:
             return None
         return section.rows.hunk_around(diff.cursor - start)

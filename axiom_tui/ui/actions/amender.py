@@ -16,8 +16,8 @@ class Amender:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._tasks = tasks
-        self._diff = controller.screen.diff
-        self._tell = controller.screen.footer.tell
+        self._diff = controller.view.diff
+        self._tell = controller.view.footer.tell
 
     def is_amendable(self, plan: PlanState, stale: bool = False) -> bool:
         try:
@@ -32,7 +32,7 @@ class Amender:
     ) -> tuple[EditorFile, bytes] | None:
         scratch = EditorFile(path, content)
         try:
-            edited = scratch.edit(self._controller.screen.app, line)
+            edited = scratch.edit(self._controller.view.app, line)
         except (AxiomError, OSError) as error:
             saved = scratch.file.is_file() and scratch.file.read_bytes() != content
             kept = [*earlier, scratch] if saved else earlier

@@ -12,7 +12,7 @@ from axiom_tui.review.edit.auto_approve import (
     auto_approval_from,
 )
 from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.controller import Controller, InboxShown
 from axiom_tui.ui.dialogs.question import Question
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
@@ -28,8 +28,6 @@ class AutoApproveActions:
         self._tried: dict[str, PlanState] = {}
         self._trying: PlanState | None = None
         self._approved: PlanState | None = None
-        controller.on_snapshot = self._go_on
-        controller.is_automatic = self._is_automatic
 
     async def do_auto_approve(self) -> None:
         if self._auto_approval:
@@ -44,7 +42,7 @@ class AutoApproveActions:
             BLANK,
             say("Give the time, then the paths, such as: 15m src/** tests/**", "strong"),
         ]
-        title, screen = "Approve automatically", self._controller.screen
+        title, screen = "Approve automatically", self._controller.view
         dialog = Question(
             self._controller.ui, title, body, "starts", auto_approval_from, self._start
         )
@@ -52,26 +50,27 @@ class AutoApproveActions:
 
     async def _start(self, auto_approval: AutoApproval) -> None:
         self._auto_approval, self._tried = auto_approval, {}
-        self._timer = self._controller.screen.set_interval(_TICK_SECONDS, self._go_on)
-        self._go_on()
+        self._timer = self._controller.view.set_interval(_TICK_SECONDS, self.approve_next)
+        self.approve_next()
 
     def _stop(self) -> None:
-        self._auto_approval = None
+        self._auto_approval, self._controller.automatic = None, set()
         if self._timer:
             self._timer.stop()
-        self._controller.screen.header.show_automatic("")
-        self._controller.screen.footer.tell("Automatic approval has ended.")
-        self._controller.notify_reviewer()
+        self._controller.view.header.show_automatic("")
+        self._controller.view.footer.tell("Automatic approval has ended.")
+        self._controller.post_message(InboxShown(by_reviewer=False))
 
-    def _go_on(self) -> None:
+    def approve_next(self) -> None:
         controller, auto_approval = self._controller, self._auto_approval
         if auto_approval is None:
             return
         if not auto_approval.seconds_left:
             self._stop()
             return
-        controller.screen.header.show_automatic(_words(auto_approval))
+        controller.view.header.show_automatic(_words(auto_approval))
         due = [plan for plan in controller.snapshot.plans if self._is_due(plan)]
+        controller.automatic = {plan.key for plan in [*due, self._trying, self._approved] if plan}
         if due and self._trying is None:
             self._trying = plan = min(due, key=lambda each: each.sealed_at)
             self._tried[plan.key] = plan
@@ -80,16 +79,12 @@ class AutoApproveActions:
             future = controller.threads.run(work, must_finish=True)
             future.add_done_callback(partial(self._on_tried, plan))
 
-    def _is_automatic(self, plan: PlanState) -> bool:
-        taken = [each.key for each in (self._trying, self._approved) if each]
-        return (self._auto_approval is not None and plan.key in taken) or self._is_due(plan)
-
     def _is_due(self, plan: PlanState) -> bool:
         controller = self._controller
         if self._auto_approval is None or self._tried.get(plan.key) is plan:
             return False
         in_a_dialog = (
-            not controller.screen.is_active
+            not controller.view.is_active
             and controller.selection
             and controller.selection.plan is plan
         )
@@ -101,10 +96,10 @@ class AutoApproveActions:
         self._trying = None
         if not outcome.exception() and outcome.result():
             self._approved = plan  # the inbox shows it for a moment longer
-            self._controller.screen.footer.tell(f"Approved {plan.name} automatically.", "good")
+            self._controller.view.footer.tell(f"Approved {plan.name} automatically.", "good")
         else:
-            self._controller.notify_reviewer()
-        self._go_on()
+            self._controller.post_message(InboxShown(by_reviewer=False))
+        self.approve_next()
 
 
 def _words(auto_approval: AutoApproval) -> str:

@@ -23,12 +23,12 @@ class BlameActions:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._tasks = tasks
-        self._screen = controller.screen
+        self._screen = controller.view
 
     def do_file_history(self) -> None:
         if section := self._screen.diff.section:
             self._screen.journal.set_filter(term_for("file", section.file.path))
-            self._controller.focus("journal")
+            self._controller.focus_pane("journal")
         else:
             self._screen.footer.tell("No file is shown. In the journal, filter by file:PATH.")
 
@@ -86,7 +86,7 @@ class BlameActions:
         diff = self._screen.diff
         index = diff.stream.find(path) if still_current else None
         if index is not None and (loaded := diff.stream.sections[index].file.diff):
-            self._controller.focus("diff")
+            self._controller.focus_pane("diff")
             diff.uncover(Place(index, new=loaded.new.index_of(number)), _LINES_ABOVE)
         self._screen.footer.tell(f"{entry.label} wrote this line.")
 

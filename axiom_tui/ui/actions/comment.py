@@ -24,8 +24,8 @@ class CommentActions:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._tasks = tasks
-        self._diff = controller.screen.diff
-        self._tell = controller.screen.footer.tell
+        self._diff = controller.view.diff
+        self._tell = controller.view.footer.tell
         self._unsaved = ""
 
     async def do_comment(self) -> None:
@@ -39,7 +39,7 @@ class CommentActions:
         body.append(say(advice, "muted"))
         title, then = f"Comment on {comment.place}", partial(self._save, plan, comment)
         draft = comment.text or self._unsaved
-        await self._controller.screen.app.push_screen(
+        await self._controller.view.app.push_screen(
             Question(self._controller.ui, title, body, "saves", str, then, draft)
         )
 

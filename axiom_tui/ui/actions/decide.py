@@ -54,7 +54,7 @@ class DecideActions:
         dialog = RejectionDialog(
             self._controller.ui, selection, self._drafts.get(plan.digest, ""), send
         )
-        await self._controller.screen.app.push_screen(dialog)
+        await self._controller.view.app.push_screen(dialog)
 
     async def do_dismiss(self) -> None:
         if plan := selected_plan(self._controller):
@@ -64,12 +64,12 @@ class DecideActions:
         if stale := [plan for plan in self._controller.snapshot.plans if plan.state == "stale"]:
             await self._dismiss(stale, count(len(stale), "stale plan"))
         else:
-            self._controller.screen.footer.tell("No plan is stale.")
+            self._controller.view.footer.tell("No plan is stale.")
 
     async def do_reopen(self) -> None:
         entry = self._controller.selection and self._controller.selection.entry
         if not entry or not entry.digest or entry.event not in ("rejected", "dismissed"):
-            self._controller.screen.footer.tell(
+            self._controller.view.footer.tell(
                 "Select a rejected or dismissed plan in the journal first."
             )
             return
@@ -80,9 +80,9 @@ class DecideActions:
             reopen(project.store, plan, project.actor("tui"))
 
         async def show(_: None) -> None:
-            self._controller.screen.plans.select(key_of(entry.root, digest))
-            self._controller.focus("plans")
-            self._controller.screen.footer.tell(f"Reopened {entry.name}.", "good")
+            self._controller.view.plans.select(key_of(entry.root, digest))
+            self._controller.focus_pane("plans")
+            self._controller.view.footer.tell(f"Reopened {entry.name}.", "good")
 
         await self._tasks.write(f"Reopening {entry.name}", work, show)
 
@@ -93,7 +93,7 @@ class DecideActions:
     async def _offer_approval(
         self, selection: Selection, plan: PlanState, still_current: bool
     ) -> None:
-        ui, app = self._controller.ui, self._controller.screen.app
+        ui, app = self._controller.ui, self._controller.view.app
         title = f"{plan.name} cannot be approved"
         if not still_current:
             body = [say("The plan or its files changed just now. Read the diff again.")]
@@ -118,17 +118,17 @@ class DecideActions:
             if result.error:
                 title = f"{plan.name} was not applied"
                 # A second Enter closes the notice unread, so the footer says it too.
-                self._controller.screen.footer.tell(f"{title}.", "bad")
+                self._controller.view.footer.tell(f"{title}.", "bad")
                 await self._tasks.explain(title, result.error.as_exception())
             elif result.status == "approved":
-                self._controller.screen.footer.tell(
+                self._controller.view.footer.tell(
                     f"Approved {plan.name}. The agent writes it.", "good"
                 )
             elif result.status == "noop":
-                self._controller.screen.footer.tell(f"{plan.name} had been applied already.")
+                self._controller.view.footer.tell(f"{plan.name} had been applied already.")
             else:
                 notice = f"Applied {plan.name}: {count(len(result.files), 'file')}."
-                self._controller.screen.footer.tell(notice, "good")
+                self._controller.view.footer.tell(notice, "good")
 
         await self._tasks.write(f"Applying {plan.name}", work, report)
 

@@ -17,8 +17,8 @@ class DiffActions:
         self._controller = controller
         self._tasks = tasks
         self._config = controller.ui.config
-        self._diff = controller.screen.diff
-        self._tell = controller.screen.footer.tell
+        self._diff = controller.view.diff
+        self._tell = controller.view.footer.tell
 
     def do_page_diff(self) -> None:
         self._diff.turn_pages(1)
@@ -89,21 +89,25 @@ class DiffActions:
         if section is None or index is None:
             return
         section.marked = not section.marked
-        self._controller.save_mark(section)
+        view, fingerprint, viewed = self._controller.view, section.file.fingerprint, section.marked
+        if view.selection:
+            root = view.selection.about.root
+            self._controller.save(root, lambda store: store.viewed.set_viewed(fingerprint, viewed))
+        view.files.redraw()
         self._diff.repaint()
         if section.marked and index + 1 < len(self._diff.stream.sections):
             self._diff.jump_to(self._diff.stream.start_of(index + 1))
         self._controller.diff_moved()
 
     def do_select_lines(self) -> None:
-        self._controller.focus("diff")
+        self._controller.focus_pane("diff")
         self._diff.selection_start = (
             self._diff.cursor if self._diff.selection_start is None else None
         )
         self._diff.redraw()
 
     def do_copy(self) -> None:
-        focus, section = self._controller.screen.focus_name, self._diff.section
+        focus, section = self._controller.view.focus_name, self._diff.section
         if focus in ("plans", "journal") or section is None:
             self.do_copy_digest()
         elif focus == "diff" and (lines := self._selected_lines()):

@@ -23,6 +23,7 @@ from axiom_tui.ui.actions.verify import VerifyActions
 from axiom_tui.ui.actions.waive import WaiveActions
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.keymap import ACTIONS
+from axiom_tui.ui.state.selection import Selection
 
 _SELECTION_SECONDS = 0.5
 _START_UP_SECONDS = 5.0
@@ -31,20 +32,21 @@ _START_UP_SECONDS = 5.0
 class Dispatch:
     def __init__(self, controller: Controller, remote: Channel | None) -> None:
         self._controller = controller
-        tasks = Tasks(controller.screen.app, controller)
-        searching = SearchActions(controller, tasks)
-        testing = VerifyActions(controller, tasks)
+        tasks = Tasks(controller.view.app, controller)
+        self.auto_approve = AutoApproveActions(controller)
+        self.search = SearchActions(controller, tasks)
+        self.verify = VerifyActions(controller, tasks)
         self.general = GeneralActions(controller, tasks, self.perform)
         performers = (
             self.general,
-            searching,
-            testing,
-            NavigateActions(controller, searching, testing),
+            self.search,
+            self.verify,
+            self.auto_approve,
+            NavigateActions(controller, self.search, self.verify),
             DiffActions(controller, tasks),
             DecideActions(controller, tasks),
             UndoActions(controller, tasks),
             WaiveActions(controller, tasks),
-            AutoApproveActions(controller),
             AmendActions(controller, tasks),
             MergeActions(controller, tasks),
             CommentActions(controller, tasks),
@@ -60,13 +62,21 @@ class Dispatch:
         }
 
     async def perform(self, action: str) -> None:
-        self._controller.screen.footer.clear_notice()
+        self._controller.view.footer.clear_notice()
         await self._wait_for_the_object_of(action)
-        if self._controller.screen.selection:
-            self._controller.viewed.note_as_seen(self._controller.screen.selection)
+        if self._controller.view.selection:
+            self._note_as_seen(self._controller.view.selection)
         outcome = self.methods[action]()
         if inspect.isawaitable(outcome):
             await outcome
+
+    def _note_as_seen(self, selection: Selection) -> None:
+        """It takes a key: a plan that was on screen with nobody there was not seen."""
+        review, sections = selection.plan and selection.plan.open_review, selection.shown.sections
+        if review and sections and not selection.is_seen and all(each.viewed for each in sections):
+            selection.is_seen = True
+            root = selection.about.root
+            self._controller.save(root, lambda store: store.reviews.set_seen(review.id))
 
     async def _wait_for_the_object_of(self, action: str) -> None:
         """A key typed ahead acts on what is about to be shown, not on an empty pane."""
@@ -74,11 +84,11 @@ class Dispatch:
         if group == "App":
             return
         await _wait_for(controller.has_the_plans, _START_UP_SECONDS)
-        if controller.screen.focus_name == "journal" or group == "In an incident":
+        if controller.view.focus_name == "journal" or group == "In an incident":
             await _wait_for(controller.has_the_history, _START_UP_SECONDS)
             await _wait_for(controller.journal_filter.answered, _START_UP_SECONDS)
         # Running down a list need not wait for each diff on the way.
-        passing_by = group == "Move" and controller.screen.focus_name in ("plans", "journal")
+        passing_by = group == "Move" and controller.view.focus_name in ("plans", "journal")
         if controller.selection and not passing_by:
             await _wait_for(controller.selection.opened, _SELECTION_SECONDS)
 

@@ -18,7 +18,7 @@ class FreezeActions:
     async def do_freeze(self) -> None:
         frozen_by = self._controller.snapshot.freeze
         dialog = self._ask_to_lift(frozen_by) if frozen_by else self._ask_to_freeze()
-        await self._controller.screen.app.push_screen(dialog)
+        await self._controller.view.app.push_screen(dialog)
 
     def _ask_to_freeze(self) -> Question:
         body = [

@@ -17,8 +17,8 @@ class GeneralActions:
     def __init__(
         self, controller: Controller, tasks: Tasks, perform: Callable[[str], Awaitable[None]]
     ) -> None:
-        self._screen = controller.screen
-        self._app = controller.screen.app
+        self._screen = controller.view
+        self._app = controller.view.app
         self._look = controller.ui
         self._tasks = tasks
         self._perform = perform

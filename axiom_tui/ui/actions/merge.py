@@ -56,7 +56,7 @@ class MergeActions:
                 scratches.append(edited[0])
                 refresh.resolve(path, edited[1])
                 self._merging = plan, scratches, refresh
-            if self._controller.screen.is_active:
+            if self._controller.view.is_active:
                 await self._go_on_merging(plan, scratches, refresh)
 
         if not refresh.conflicts:
@@ -69,7 +69,7 @@ class MergeActions:
         ui = self._controller.ui
         words = f"The plan and later edits change the same lines of {some(refresh.conflicts)}."
         pane = diff_pane(ui, refresh.conflicting_files(), [say(words, "bad", lead="✗ ")])
-        await self._controller.screen.app.push_screen(
+        await self._controller.view.app.push_screen(
             Choice(ui, f"{plan.name} conflicts", pane, options)
         )
 

@@ -16,7 +16,7 @@ class NavigateActions:
         self, controller: Controller, searching: SearchActions, testing: VerifyActions
     ) -> None:
         self._controller = controller
-        self._screen = controller.screen
+        self._screen = controller.view
         self._searching = searching
         self._testing = testing
 
@@ -45,19 +45,19 @@ class NavigateActions:
         self._screen.pane.move_to_the_end()
 
     def do_focus_plans(self) -> None:
-        self._controller.focus("plans")
+        self._controller.focus_pane("plans")
 
     def do_focus_files(self) -> None:
-        self._controller.focus("files")
+        self._controller.focus_pane("files")
 
     def do_focus_diff(self) -> None:
-        self._controller.focus("diff")
+        self._controller.focus_pane("diff")
 
     def do_focus_checks(self) -> None:
-        self._controller.focus("checks")
+        self._controller.focus_pane("checks")
 
     def do_focus_journal(self) -> None:
-        self._controller.focus("journal")
+        self._controller.focus_pane("journal")
 
     def do_next_pane(self) -> None:
         self._cycle(1)
@@ -72,7 +72,7 @@ class NavigateActions:
     async def do_open(self) -> None:
         advice = self._screen.checks.selected
         if self._screen.focus_name != "checks":
-            self._controller.focus("diff")
+            self._controller.focus_pane("diff")
         elif isinstance(advice, VerifyResult):
             if self._screen.selection:
                 await self._testing.show_result(self._screen.selection, advice)
@@ -92,7 +92,7 @@ class NavigateActions:
         elif screen.zoomed:
             self.do_zoom()
         else:
-            self._controller.focus(
+            self._controller.focus_pane(
                 screen.tab if screen.focus_name == "diff" else self._list_above()
             )
 
@@ -100,7 +100,7 @@ class NavigateActions:
         return "plans" if self._screen.focus_name == "journal" else self._controller.source
 
     def _cycle(self, direction: int) -> None:
-        self._controller.focus(
+        self._controller.focus_pane(
             PANES[(PANES.index(self._screen.focus_name) + direction) % len(PANES)]
         )
 
@@ -111,7 +111,7 @@ class NavigateActions:
         if index is None:
             self._screen.footer.tell("This is about the plan as a whole, not one of its files.")
             return
-        self._controller.focus("diff")
+        self._controller.focus_pane("diff")
         loaded = diff.stream.sections[index].file.diff
         if advice.line and loaded and loaded.new.lines:
             diff.uncover(Place(index, new=loaded.new.index_of(advice.line)), _LINES_ABOVE_A_FINDING)

@@ -9,6 +9,7 @@ from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.prompt import Prompt
 from axiom_tui.ui.diff.search import find_all, pattern_for
 from axiom_tui.ui.diff.stream import Place
+from axiom_tui.ui.workers.threads import LatestWorker
 
 _LINES_ABOVE_A_MATCH = 4
 _FILTERS = "text path:src line:a.py:12 by:ada state:applied since:2h"
@@ -18,14 +19,17 @@ class SearchActions:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._tasks = tasks
-        self._screen = controller.screen
-        self._diff = controller.screen.diff
+        self._screen = controller.view
+        self._diff = controller.view.diff
         self._query = ""
         self._search: asyncio.Future[list[Place]] | None = None
         self._searched: object = None
         self._current: int | None = None
         self._origin = 0
-        controller.on_stream_change = lambda: self.search_for(self._query, jump=False)
+        self._worker = LatestWorker(controller.threads)
+
+    def search_again(self) -> None:
+        self.search_for(self._query, jump=False)
 
     async def do_search(self) -> None:
         if listing := self._screen.lists.get(self._screen.focus_name):
@@ -51,9 +55,10 @@ class SearchActions:
         diff.pattern = pattern
         diff.repaint()
         self._search = None
+        self._worker.cancel()
         if pattern:
-            find = partial(find_all, diff.stream.sections, pattern, lambda: query != self._query)
-            self._search = self._controller.threads.run(find)
+            find = partial(find_all, diff.stream.sections, pattern)
+            self._search = self._worker.start(find)
             self._search.add_done_callback(partial(self._on_found, jump))
         self._tell_status()
 
@@ -70,7 +75,7 @@ class SearchActions:
 
     async def _step(self, direction: int) -> None:
         if self._scope() != self._searched:
-            self.search_for(self._query, jump=False)
+            self.search_again()
         if self._search is None:
             self._screen.footer.tell(f"Nothing is searched for. In the diff, {self._key()} starts.")
             return

@@ -8,7 +8,7 @@ def selected_plan(controller: Controller) -> PlanState | None:
     """If there is none, the footer says why."""
     plan = controller.selection.plan if controller.selection else None
     if plan is None:
-        controller.screen.footer.tell(why_no_plan(controller))
+        controller.view.footer.tell(why_no_plan(controller))
     return plan
 
 

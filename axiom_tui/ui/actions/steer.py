@@ -15,7 +15,7 @@ class SteerActions:
     def __init__(self, controller: Controller, remote: Channel | None) -> None:
         self._controller = controller
         self._remote = remote
-        self._screen = controller.screen
+        self._screen = controller.view
 
     @cached_property
     def _notes_client(self) -> NotesClient:
@@ -26,9 +26,7 @@ class SteerActions:
         }
         if self._remote:
             channels[self._remote] = ""
-        notes_client = NotesClient(channels, self._controller.threads)
-        notes_client.on_change, notes_client.on_receipt = self._show, self._tell_of
-        return notes_client
+        return NotesClient(channels, self._controller.threads, self)
 
     async def do_steer(self) -> None:
         plan = self._controller.selection and self._controller.selection.plan
@@ -36,13 +34,13 @@ class SteerActions:
         dialog = NotesDialog(self._controller.ui, self._notes_client, self._screen.footer.tell)
         await self._screen.app.push_screen(dialog)
 
-    def _show(self) -> None:
+    def show_notes(self) -> None:
         self._screen.header.show_notes(self._notes_client.undelivered)
         for screen in self._screen.app.screen_stack:
             if isinstance(screen, NotesDialog):
                 screen.show()
 
-    def _tell_of(self, address: Address, note: Note) -> None:
+    def show_receipt(self, address: Address, note: Note) -> None:
         agent = address.recipient.agent
         if note.status == "applied":
             self._screen.footer.tell(f"Your note has reached {agent}.", "good")

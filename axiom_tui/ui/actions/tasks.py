@@ -63,7 +63,7 @@ class Tasks:
                 raise AxiomError(Code.TASK_CANCELLED, "Cancelled. Nothing was written.")
             if activity != reported or time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
                 reported_at, reported = time.monotonic(), activity
-                self._controller.threads.post(
+                self._controller.threads.call(
                     partial(dialog.report, activity, done, total, waiting)
                 )
 
@@ -88,13 +88,13 @@ class Tasks:
         """A write of which there is nothing to say but that it is done."""
 
         async def tell(_: None) -> None:
-            self._controller.screen.footer.tell(notice)
+            self._controller.view.footer.tell(notice)
 
         await self.write(title, work, tell)
 
     async def explain(self, title: str, error: AxiomError) -> None:
         if error.code == Code.TASK_CANCELLED:
-            self._controller.screen.footer.tell(error.message)
+            self._controller.view.footer.tell(error.message)
             return
         body = [say(error.message), say(error.code, "muted")]
         await self._app.push_screen(Notice(self._controller.ui, title, body))

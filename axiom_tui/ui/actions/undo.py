@@ -32,7 +32,7 @@ class UndoActions:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._tasks = tasks
-        self._tell = controller.screen.footer.tell
+        self._tell = controller.view.footer.tell
 
     async def do_roll_back(self) -> None:
         await self._begin("roll_back", and_later=False)
@@ -51,7 +51,7 @@ class UndoActions:
         async def ask(undo: UndoPreview) -> None:
             then = partial(self._recover, plan, undo)
             dialog = ConfirmUndo(self._controller.ui, f"Recover {plan.name}", undo, "recover", then)
-            await self._controller.screen.app.push_screen(dialog)
+            await self._controller.view.app.push_screen(dialog)
 
         examine = partial(preview_recover, self._controller.project_of(plan).store, plan.digest)
         await self._tasks.read(f"Recovering {plan.name}", examine, ask)
@@ -61,7 +61,7 @@ class UndoActions:
         if entry:
             await self._offer(UndoRequest(entry, and_later=and_later))
         else:
-            self._controller.focus("journal")
+            self._controller.focus_pane("journal")
             key = self._controller.ui.keys.label(action)
             self._tell(f"Select the change to take back, then press {key} again.")
 
@@ -75,7 +75,7 @@ class UndoActions:
         await self._tasks.read(_title(request), work, partial(self._ask, request))
 
     async def _ask(self, request: UndoRequest, undo: UndoPreview | None) -> None:
-        ui, app = self._controller.ui, self._controller.screen.app
+        ui, app = self._controller.ui, self._controller.view.app
         if undo is None:
             self._tell("That has been taken back already.")
         elif undo.blocker:
@@ -136,7 +136,7 @@ class UndoActions:
     async def _point_to(self, title: str, rescued: dict[str, str]) -> None:
         if rescued:
             body = [say(f"{path} is now at {place}") for path, place in rescued.items()]
-            await self._controller.screen.app.push_screen(
+            await self._controller.view.app.push_screen(
                 Notice(self._controller.ui, title, body, "warning")
             )
 

@@ -41,12 +41,11 @@ class VerifyActions:
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         self._controller = controller
         self._tasks = tasks
-        self._app = controller.screen.app
-        self._tell = controller.screen.footer.tell
+        self._app = controller.view.app
+        self._tell = controller.view.footer.tell
         self._running: _Running | None = None
         self._dialog: OutputDialog | None = None
         """The one that follows the current run."""
-        controller.on_close = self._stop
 
     async def do_test(self) -> None:
         if self._running:
@@ -124,7 +123,7 @@ class VerifyActions:
         self._running = _Running(
             verifier, asyncio.create_task(self._follow(selection, verifier, work))
         )
-        self._controller.screen.header.show_testing(True)
+        self._controller.view.header.show_testing(True)
         await self._watch(verifier)
 
     async def _watch(self, verifier: "Verifier") -> None:
@@ -142,7 +141,7 @@ class VerifyActions:
         if self._controller.selection:
             await self._controller.results.refresh(self._controller.selection)
         self._running = None
-        self._controller.screen.header.show_testing(False)
+        self._controller.view.header.show_testing(False)
         status = _ending_of(work)
         if self._dialog and self._dialog in self._app.screen_stack:
             self._show_the_end(self._dialog, selection, verifier.transcript.lines(), status)
@@ -174,7 +173,7 @@ class VerifyActions:
         ]
         dialog.show(lines, status, options, "closes")
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         if self._running:
             self._running.verifier.cancelled.set()
             self._running.task.cancel()

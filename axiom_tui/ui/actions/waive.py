@@ -28,7 +28,7 @@ class WaiveActions:
             await self._tasks.wait(f"Checking {plan.name}", checked, partial(self._offer, plan))
 
     async def _offer(self, plan: PlanState, still_current: bool) -> None:
-        screen, ui = self._controller.screen, self._controller.ui
+        screen, ui = self._controller.view, self._controller.ui
         finding = screen.checks.selected if still_current else None
         if not isinstance(finding, Finding):
             screen.footer.tell(

@@ -184,7 +184,7 @@ class NotesDialog(InputDialog):
                 self._complain(coded(error).message)
             if draft and not done:
                 self._notes_client.draft = f"{draft} {self._notes_client.draft}".strip()
-            self._notes_client.on_change()
+            self._notes_client.listener.show_notes()
 
         self._notice = say("Sending…", "muted")
         self._pending = asyncio.create_task(segment())

@@ -1,10 +1,11 @@
 """The line at the top, with the root's state, and the line at the bottom, with keys and news."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.segment import Segment
 from textual import events
+from textual.message import Message
 from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
@@ -36,6 +37,11 @@ def root_labels(roots: list[Path]) -> dict[Path, str]:
 def _from_home(root: Path) -> str:
     at_home = root.is_relative_to(Path.home()) and root != Path.home()
     return f"~/{root.relative_to(Path.home())}" if at_home else str(root)
+
+
+@dataclass
+class ActionClicked(Message):
+    action: str
 
 
 class _Bar(Widget):
@@ -128,9 +134,8 @@ class Header(_Bar):
 
 
 class Footer(_Bar):
-    def __init__(self, ui: UiContext, on_click: Callable[[str], None]) -> None:
+    def __init__(self, ui: UiContext) -> None:
         super().__init__(ui, "footer")
-        self._clicked = on_click
         self._hints: list[Hint] = []
         self._spans: list[tuple[range, str]] = []
         self._notice: tuple[str, Tone] | None = None
@@ -172,7 +177,7 @@ class Footer(_Bar):
     def on_click(self, event: events.Click) -> None:
         for span, action in self._spans:
             if event.x in span:
-                self._clicked(action)
+                self.post_message(ActionClicked(action))
 
     def _hint(self, hint: Hint) -> Segments:
         styles, (action, word) = self.ui.styles, hint

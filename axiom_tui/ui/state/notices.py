@@ -2,6 +2,7 @@
 
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.widgets.paragraphs import Phrase
 
 
@@ -11,7 +12,7 @@ def why_the_diff_changed(
     if now is None or now.key != before.key:
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
         gone: Phrase = f"{before.name} no longer waits for review.", "warning"
-        return (dismissal_among([], latest) or gone) if has_left else None
+        return (_dismissal([], latest) or gone) if has_left else None
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"
     if now.tree and now.tree != before.tree:
@@ -19,7 +20,22 @@ def why_the_diff_changed(
     return None
 
 
-def override_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
+def what_is_new(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phrase | None:
+    """The footer has room for one notice, so the gravest comes first."""
+    if old.history is None:
+        return None
+    notice = None
+    if new.history and new.history is not old.history:
+        notice = _override(old.history, new.history) or _dismissal(old.history, new.history)
+    if new.plans is not old.plans:
+        known = {plan.key for plan in [*old.plans, selected] if plan}
+        arrivals = [plan for plan in new.plans if plan.key not in known]
+        revision = _revision(arrivals, new.history or []) if old.history else None
+        notice = notice or _divergence(old.plans, new.plans) or revision
+    return notice
+
+
+def _override(old: list[Entry], new: list[Entry]) -> Phrase | None:
     """In a small terminal the journal, where the mark stays, is not on screen."""
     known = {entry.key for entry in old if entry.overrides}
     for entry in new:
@@ -29,7 +45,7 @@ def override_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
     return None
 
 
-def dismissal_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
+def _dismissal(old: list[Entry], new: list[Entry]) -> Phrase | None:
     """The hook dismisses a plan whose call the user declined or interrupted in the agent."""
     known = {entry.key for entry in old if entry.event == "dismissed"}
     for entry in new:
@@ -39,7 +55,7 @@ def dismissal_among(old: list[Entry], new: list[Entry]) -> Phrase | None:
     return None
 
 
-def answer_among(arrivals: list[PlanState], history: list[Entry]) -> Phrase | None:
+def _revision(arrivals: list[PlanState], history: list[Entry]) -> Phrase | None:
     """A new plan never moves the diff, so the answer to the last rejection is pointed out."""
     rejection = history[0] if history and history[0].event == "rejected" else None
     for plan in arrivals:
@@ -48,7 +64,7 @@ def answer_among(arrivals: list[PlanState], history: list[Entry]) -> Phrase | No
     return None
 
 
-def divergence_among(old: list[PlanState], new: list[PlanState]) -> Phrase | None:
+def _divergence(old: list[PlanState], new: list[PlanState]) -> Phrase | None:
     known = {plan.key for plan in old if plan.state == "diverged"}
     for plan in new:
         if plan.state == "diverged" and plan.key not in known:

@@ -1,6 +1,5 @@
 """The assessment of every plan in the inbox, kept until something that it rests on changes."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +8,8 @@ from axiom_tui.model.report import Assessment
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
-from axiom_tui.ui.workers.threads import Threads
+from axiom_tui.ui.workers.messages import PlanAssessed
+from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
 _Known = dict[str, tuple[PlanState, Assessment]]
 
@@ -19,11 +19,10 @@ class Assessments:
         self,
         projects: dict[Path, Project],
         threads: Threads,
-        on_change: Callable[[], None],
     ) -> None:
         self._projects = projects
         self._threads = threads
-        self._on_change = on_change
+        self._worker = LatestWorker(threads)
         self._known: _Known = {}
         self._grounds: object = None
         self._plans: list[PlanState] = []
@@ -59,14 +58,14 @@ class Assessments:
         except Exception as error:  # one plan that trips the checks must not hold up the rest
             assessment = Assessment(blocker=coded(error))
         known[plan.key] = plan, assessment
-        self._threads.post(self._on_change)
+        self._threads.post(PlanAssessed())
         return assessment
 
     def assess_the_rest(self) -> None:
         if any(self.known(plan) is None for plan in self._plans):
-            self._threads.run(partial(self._assess_all, self._plans))
+            self._worker.start(partial(self._assess_all, self._plans))
 
-    def _assess_all(self, plans: list[PlanState]) -> None:
+    def _assess_all(self, plans: list[PlanState], job: Job) -> None:
         for plan in plans:
-            if plans is self._plans:
+            if job.is_current:
                 self.assess(plan)

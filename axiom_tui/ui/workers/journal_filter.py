@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,55 +12,44 @@ from axiom_tui.review.history.log import Entry
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.review.watch.multi_root import by_time
-from axiom_tui.ui.workers.threads import Threads
+from axiom_tui.ui.workers.messages import EntriesFound
+from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
 if TYPE_CHECKING:
     from axiom_tui.review.history.search import HistorySearch
 
 _SECONDS_BETWEEN_ANSWERS = 0.3
 
-OnResult = Callable[[list[Entry], str], None]
-"""Gets the entries that match, and a remark: what is wrong, or what is still to come."""
-
 
 class JournalFilter:
-    def __init__(self, threads: Threads, on_answer: OnResult) -> None:
+    def __init__(self, threads: Threads) -> None:
         self._threads = threads
-        self._on_answer = on_answer
+        self._worker = LatestWorker(threads)
         self._searches: dict[Project, HistorySearch] = {}
         self._working = threading.Lock()
-        self._cancelled = threading.Event()
         self.answered = asyncio.Event()
         self.answered.set()
 
     def ask(self, text: str, snapshots: dict[Project, Snapshot]) -> None:
         self.cancel()
         if text.strip():
-            self._cancelled = threading.Event()
             self.answered.clear()
-            self._threads.run(partial(self._work, text, snapshots, self._cancelled))
+            self._worker.start(partial(self._work, text, snapshots))
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        self._worker.cancel()
         self.answered.set()
 
-    def _work(
-        self, text: str, snapshots: dict[Project, Snapshot], cancelled: threading.Event
-    ) -> None:
-        def deliver(entries: list[Entry], remark: str) -> None:
-            if not cancelled.is_set():
-                self._on_answer(entries, remark)
-                self.answered.set()
-
+    def _work(self, text: str, snapshots: dict[Project, Snapshot], job: Job) -> None:
         try:
             with self._working:
-                for answer in self._answers(text, snapshots, cancelled):
-                    self._threads.post(partial(deliver, *answer))
+                for entries, remark in self._answers(text, snapshots, job):
+                    self._threads.post(EntriesFound(job, entries, remark))
         except Exception as error:
-            self._threads.post(partial(deliver, [], coded(error).message))
+            self._threads.post(EntriesFound(job, [], coded(error).message))
 
     def _answers(
-        self, text: str, snapshots: dict[Project, Snapshot], cancelled: threading.Event
+        self, text: str, snapshots: dict[Project, Snapshot], job: Job
     ) -> Iterator[tuple[list[Entry], str]]:
         from axiom_tui.review.history.query import query_from  # not before the first paint
 
@@ -75,12 +64,12 @@ class JournalFilter:
         answered_at = time.monotonic()
         for search in searches if query.words else ():
             for left in search.index_changed_lines():
-                if cancelled.is_set():
+                if not job.is_current:
                     return
                 if time.monotonic() - answered_at > _SECONDS_BETWEEN_ANSWERS:
                     yield found(), f"The changed lines of {left:,} plans are still being read."
                     answered_at = time.monotonic()
-        if not cancelled.is_set():
+        if job.is_current:
             yield found(), ""
 
     def _search_of(self, project: Project, snapshot: Snapshot) -> "HistorySearch":

@@ -22,7 +22,8 @@ from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.workers.assessments import Assessments
-from axiom_tui.ui.workers.threads import Threads
+from axiom_tui.ui.workers.messages import SelectionLoaded
+from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
 if TYPE_CHECKING:
     from axiom_tui.review.undo.preview import UndoStatus
@@ -31,7 +32,7 @@ _SECONDS_BETWEEN_UPDATES = 0.15
 
 
 class SelectionLoader:
-    """Reads one subject at a time. `on_progress` is called on the event loop."""
+    """Loads one selection at a time."""
 
     def __init__(
         self,
@@ -40,56 +41,46 @@ class SelectionLoader:
         assessments: Assessments,
         threads: Threads,
         context: int,
-        snapshot: Callable[[], Snapshot],
-        on_progress: Callable[[Selection], None],
     ) -> None:
         self._projects = projects
         self._prefetch = prefetch
         self._assessments = assessments
         self._threads = threads
+        self._worker = LatestWorker(threads)
         self._context = context
-        self._snapshot = snapshot
-        self._on_progress = on_progress
-        self._cancelled = threading.Event()
         self.first_painted = threading.Event()
         """Until it is set, only a first screen is read: the first paint comes first."""
         self.wanted = 0
-        """The file that the reader is at. Loading goes on from there."""
+        """The file that the reviewer is at. Loading goes on from there."""
+        self.snapshot = Snapshot()
 
-    def read(self, selection: Selection) -> None:
-        self.cancel()
-        self._cancelled, self.wanted = threading.Event(), 0
-        selection.complete = False
-        self._threads.run(partial(self._read, selection, self._cancelled))
+    def load(self, selection: Selection) -> None:
+        self.wanted, selection.complete = 0, False
+        self._worker.start(partial(self._load, selection))
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        self._worker.cancel()
 
-    def _read(self, selection: Selection, cancelled: threading.Event) -> None:
+    def _load(self, selection: Selection, job: Job) -> None:
         def post(update: Callable[[], None]) -> None:
-            def apply() -> None:
-                if not cancelled.is_set():
-                    update()
-                    self._on_progress(selection)
-
-            self._threads.post(apply)
+            self._threads.post(SelectionLoaded(job, selection, update))
 
         try:
             preview = selection.preview or self._open(selection, post)
             self.first_painted.wait()
             assessment = None
-            if selection.plan and not cancelled.is_set():
+            if selection.plan and job.is_current:
                 assessment = self._assessments.assess(selection.plan)
                 post(partial(_take_assessment, selection, assessment))
-            if selection.entry and not cancelled.is_set():
-                post(partial(setattr, selection, "outlook", self._undo_status(selection.entry)))
+            if selection.entry and job.is_current:
+                status = self._undo_status(selection.entry)
+                post(partial(setattr, selection, "undo_status", status))
             post(partial(selection.take_comments, self._comments(selection, preview)))
-            self._load_all(selection.revision.files if selection.revision else [], cancelled, post)
-            self._load_all(preview.files, cancelled, post)
-            if cancelled.is_set():
-                return
-            signals = self._signals(selection, preview, assessment)
-            post(partial(_finish, selection, preview, signals))
+            self._load_all(selection.revision.files if selection.revision else [], job, post)
+            self._load_all(preview.files, job, post)
+            if job.is_current:
+                signals = self._signals(selection, preview, assessment)
+                post(partial(_finish, selection, preview, signals))
         except Exception as error:
             post(partial(_fail, selection, coded(error)))
 
@@ -130,7 +121,7 @@ class SelectionLoader:
     def _undo_status(self, entry: Entry) -> "UndoStatus | None":
         from axiom_tui.review.undo.preview import undo_status_of  # after the first paint
 
-        history = [each for each in self._snapshot().history or () if each.root is entry.root]
+        history = [each for each in self.snapshot.history or () if each.root is entry.root]
         return undo_status_of(self._projects[entry.root].store, history, entry)
 
     def _signals(
@@ -143,19 +134,19 @@ class SelectionLoader:
             return []
         if selection.content_signals is None:
             selection.content_signals = signals_of(preview)
-        overlaps = overlap_signals(selection.plan, self._snapshot().plans)
+        overlaps = overlap_signals(selection.plan, self.snapshot.plans)
         return [*assessment.signals, *selection.content_signals, *overlaps]
 
     def _load_all(
         self,
         files: list[FileChange],
-        cancelled: threading.Event,
+        job: Job,
         post: Callable[[Callable[[], None]], None],
     ) -> None:
         updated_at = time.monotonic()
         for next_in_order in files:
             for file in [*files[max(self.wanted - 2, 0) : self.wanted + 10], next_in_order]:
-                if cancelled.is_set():
+                if not job.is_current:
                     return
                 file.load()
             if time.monotonic() - updated_at > _SECONDS_BETWEEN_UPDATES:

@@ -4,7 +4,7 @@ import asyncio
 import uuid
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from axiom_tui.agents.notes.channel import Channel, Recipient, send_the_queue
 from axiom_tui.model.errors import AxiomError, Code, coded
@@ -27,10 +27,17 @@ class Address(NamedTuple):
         return id(self.channel), self.recipient.key
 
 
+class NotesListener(Protocol):
+    def show_notes(self) -> None: ...
+    def show_receipt(self, address: Address, note: Note) -> None: ...
+
+
 class NotesClient:
     """Each channel is asked on its own, so a dead server holds up no other."""
 
-    def __init__(self, channels: dict[Channel, str], threads: Threads) -> None:
+    def __init__(
+        self, channels: dict[Channel, str], threads: Threads, listener: NotesListener
+    ) -> None:
         self._channels = channels
         self._threads = threads
         self._addresses: dict[Channel, list[Address]] = {}
@@ -44,8 +51,7 @@ class NotesClient:
         self.chosen: Address | None = None
         self.draft = ""
         self.is_open = False
-        self.on_change: Callable[[], None] = lambda: None
-        self.on_receipt: Callable[[Address, Note], None] = lambda *_: None
+        self.listener = listener
 
     @property
     def addresses(self) -> list[Address]:
@@ -115,7 +121,7 @@ class NotesClient:
                 self.errors.pop(channel, None)
             except Exception as error:
                 self.errors[channel] = coded(error).message
-            self.on_change()
+            self.listener.show_notes()
             if not self.is_open and not self._awaited(channel):
                 return
             await asyncio.sleep(channel.poll_seconds)
@@ -135,7 +141,7 @@ class NotesClient:
             were_on_the_way, self.notes[key] = self._on_the_way(key), notes
             for note in notes:
                 if note.id in were_on_the_way and note.status != "accepted":
-                    self.on_receipt(address, note)
+                    self.listener.show_receipt(address, note)
         if acted_on and acted_on.channel is channel:
             self._acted_on = None
 

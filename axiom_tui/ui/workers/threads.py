@@ -1,11 +1,14 @@
-"""Slow work on threads, with its results back on the event loop."""
+"""Slow work on threads. Its results come back through one message queue, in order."""
 
 import asyncio
-import contextvars
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
+
+from textual.message import Message
+from textual.message_pump import MessagePump
 
 _T = TypeVar("_T")
 
@@ -13,21 +16,23 @@ _T = TypeVar("_T")
 class Threads:
     """Unlike Textual's thread workers, a read that is still running never holds up quitting."""
 
-    def __init__(self, on_failure: Callable[[Exception], None]) -> None:
-        """`on_failure` hears what a posted callback raises, which asyncio would only log."""
-        self._on_failure = on_failure
-        self._loop = asyncio.get_running_loop()
-        self._context = contextvars.copy_context()
+    def __init__(self, receiver: MessagePump) -> None:
+        self._receiver = receiver
         self._unfinished = 0
 
     @property
     def idle(self) -> bool:
         return self._unfinished == 0
 
-    def post(self, callback: Callable[[], object]) -> None:
-        """Run the callback on the event loop. Any thread may call this, also after the end."""
+    def post(self, message: Message) -> None:
+        """Any thread may call this, also after the app has ended."""
         with suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._call, callback, context=self._context.copy())
+            self._receiver.post_message(message)
+
+    def call(self, callback: Callable[[], object]) -> None:
+        """Run the callback on the event loop, after the messages that were posted before."""
+        with suppress(RuntimeError):
+            self._receiver.call_later(callback)
 
     def run(
         self, work: Callable[[], _T], must_finish: bool = False, awaited: bool = True
@@ -36,7 +41,7 @@ class Threads:
 
         Work that is not `awaited` may go on for long, with the app at rest meanwhile.
         """
-        future: asyncio.Future[_T] = self._loop.create_future()
+        future: asyncio.Future[_T] = asyncio.get_running_loop().create_future()
 
         def resolve(outcome: Callable[[], None]) -> None:
             self._unfinished -= awaited
@@ -45,19 +50,34 @@ class Threads:
 
         def target() -> None:
             try:
-                result = work()
+                outcome = partial(future.set_result, work())
             except Exception as error:
-                failure = error
-                self.post(lambda: resolve(lambda: future.set_exception(failure)))
-            else:
-                self.post(lambda: resolve(lambda: future.set_result(result)))
+                outcome = partial(future.set_exception, error)
+            self.call(partial(resolve, outcome))
 
         self._unfinished += awaited
         threading.Thread(target=target, daemon=not must_finish).start()
         return future
 
-    def _call(self, callback: Callable[[], object]) -> None:
-        try:
-            callback()
-        except Exception as error:
-            self._on_failure(error)
+
+class Job:
+    """One request to a `LatestWorker`. A thread cannot be stopped, so its work checks this."""
+
+    def __init__(self) -> None:
+        self.is_current = True
+
+
+class LatestWorker:
+    """For work of which only the latest request counts."""
+
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
+        self._job = Job()
+
+    def start(self, work: Callable[[Job], _T]) -> asyncio.Future[_T]:
+        self.cancel()
+        self._job = Job()
+        return self._threads.run(partial(work, self._job))
+
+    def cancel(self) -> None:
+        self._job.is_current = False

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,8 @@ from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.ui.state.selection import Selection
-from axiom_tui.ui.workers.threads import Threads
+from axiom_tui.ui.workers.messages import VerifyResultRead
+from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
 if TYPE_CHECKING:
     from axiom_tui.verify.results import Fingerprints
@@ -24,41 +25,39 @@ _SHARE = 0.01
 
 
 class VerifyResultWatch:
-    def __init__(
-        self,
-        projects: dict[Path, Project],
-        threads: Threads,
-        on_change: Callable[[Selection], None],
-    ) -> None:
+    def __init__(self, projects: dict[Path, Project], threads: Threads) -> None:
         self._projects = projects
         self._threads = threads
-        self._on_change = on_change
+        self._worker = LatestWorker(threads)
         self._fingerprints: dict[Path, Fingerprints] = {}
-        self._task: asyncio.Task[None] | None = None
+        self._last_seconds = 0.0
 
     def follow(self, selection: Selection | None) -> None:
-        if self._task:
-            self._task.cancel()
-        self._task = asyncio.create_task(self._keep_looking(selection)) if selection else None
+        self._worker.cancel()
+        if selection:
+            self._worker.start(partial(self._read, selection))
 
     async def refresh(self, selection: Selection) -> None:
-        result = await self._threads.run(lambda: self._look(selection))
-        if result != selection.result:
-            selection.result = result
-            self._on_change(selection)
+        """Return once the screen shows the result."""
+        await self._worker.start(partial(self._read, selection))
 
-    async def _keep_looking(self, selection: Selection) -> None:
-        await selection.opened.wait()
-        last_cost = 0.0
-        while True:
-            started = time.monotonic()
-            await self.refresh(selection)
-            cost = time.monotonic() - started if selection.result else 0.0
-            # One slow look, such as the first, which reads every file, does not count.
-            pause, last_cost = min(cost, last_cost) / _SHARE, cost
-            await asyncio.sleep(min(max(pause, _LEAST_SECONDS), _MOST_SECONDS))
+    def read_again_later(self, last: VerifyResultRead) -> None:
+        def read_again() -> None:
+            if last.job.is_current:
+                self.follow(last.selection)
 
-    def _look(self, selection: Selection) -> VerifyResult | None:
+        seconds = last.seconds if last.result else 0.0
+        # One slow reading, such as the first, which hashes every file, does not count.
+        pause, self._last_seconds = min(seconds, self._last_seconds) / _SHARE, seconds
+        delay = min(max(pause, _LEAST_SECONDS), _MOST_SECONDS)
+        asyncio.get_running_loop().call_later(delay, read_again)
+
+    def _read(self, selection: Selection, job: Job) -> None:
+        started = time.monotonic()
+        result = self._result_of(selection)
+        self._threads.post(VerifyResultRead(job, selection, result, time.monotonic() - started))
+
+    def _result_of(self, selection: Selection) -> VerifyResult | None:
         from axiom_tui.verify.results import (
             Fingerprints,  # after the first paint
             result_for,

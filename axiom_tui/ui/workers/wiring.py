@@ -24,10 +24,10 @@ class WiringWatch:
         self._gaps: list[Gap] = []
 
     def start(self) -> None:
-        self._screen.call_later(self._look)
-        self._screen.set_interval(_POLL_SECONDS, self._look)
+        self._screen.call_later(self._check)
+        self._screen.set_interval(_POLL_SECONDS, self._check)
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         self._threads.run(self._read)
 
     def _read(self) -> None:
@@ -41,7 +41,7 @@ class WiringWatch:
                 return
             self._stat_keys = keys
             gaps = [gap for root, folder in wired.items() for gap in gaps_in(root, folder)]
-        self._threads.post(lambda: self._show(gaps))
+        self._threads.call(lambda: self._show(gaps))
 
     def _show(self, gaps: "list[Gap]") -> None:
         if gaps == self._gaps:
