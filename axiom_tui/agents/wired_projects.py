@@ -33,14 +33,14 @@ def wired_projects(folder: str, agent: str | None = None) -> list[str]:
     home = os.path.realpath(os.path.expanduser("~"))  # its files are the user's own settings
     projects = []
     for candidate in folders_from(os.path.realpath(folder)):
-        checkouts = {candidate, _main_checkout(candidate)} - {home}
+        checkouts = {candidate, main_checkout(candidate)} - {home}
         paths = (os.path.join(checkout, file) for checkout in checkouts for file in files)
         if any(_RUNS_OUR_HOOK.search(_read(path)) for path in paths):
             projects.append(candidate)
     return projects
 
 
-def _main_checkout(folder: str) -> str:
+def main_checkout(folder: str) -> str:
     """The folder itself, unless it is a linked worktree."""
     link = os.fsdecode(_read(os.path.join(folder, ".git"))).strip()
     if not link.startswith("gitdir: "):

@@ -93,7 +93,10 @@ def project_command(name: str) -> Callable[[Callable[..., int]], click.Command]:
         @wraps(function)
         def invoke(root: str | None, as_json: bool, **options: Any) -> int:
             profile = options.pop("profile", None) or outer_option("profile")
-            with Project(root_from(outer_root() if root is None else root), profile) as project:
+            # The paths in a plan or a bundle file start at the nearest checkout.
+            has_paths = name in ("compile", "init") or os.path.isfile(options.get("ref") or "")
+            folder = root_from(outer_root() if root is None else root, not has_paths)
+            with Project(folder, profile) as project:
                 return function(CommandContext(project, as_json), **options)
 
         return click.command(name)(root_option(json_option(invoke)))

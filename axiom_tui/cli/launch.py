@@ -46,12 +46,19 @@ def ax_code_channel(url: str, root: Path) -> "closing[AxCodeChannel]":
     return closing(AxCodeChannel(url, root))
 
 
-def root_from(option: str | None) -> Path:
+def root_from(option: str | None, prefers_wired: bool = True) -> Path:
+    """A submodule or nested clone with no store belongs to the wired project around it."""
+    from axiom_tui.agents.wired_projects import wired_projects
     from axiom_tui.store.store import enclosing_root
 
     if option == "":  # an unset shell variable must not mean the current folder
         raise AxiomError(Code.ROOT_REQUIRED, "--root is empty. Give the project's folder.")
-    return enclosing_root(Path.cwd()) if option is None else Path(option)
+    if option is not None:
+        return Path(option)
+    nearest = enclosing_root(Path.cwd())
+    if not prefers_wired or (nearest / ".axiom").exists():
+        return nearest
+    return Path(next(iter(wired_projects(str(nearest))), nearest))
 
 
 def require_terminal() -> None:

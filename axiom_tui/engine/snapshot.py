@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from posixpath import basename
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -32,6 +33,7 @@ from axiom_tui.model.wire import (
 from axiom_tui.store.fs.nofollow import is_link
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.root_ignore import Ignore
+from axiom_tui.worktree.walk import walk
 
 _SKIPPED_NAMES = {".git", ".axiom"}
 _LEAVES_THE_ROOT = re.compile(r"^[/\\]|^[A-Za-z]:|(?:^|[/\\])\.\.(?:[/\\]|\Z)")
@@ -114,39 +116,21 @@ def _selected(tree: Tree, options: SnapshotOptions) -> Iterator[_Entry]:
     """Files and links in the order of their paths, so that a limit can end the walk early."""
     include, exclude = _globs(options.include), _globs(options.exclude)
     ignore = Ignore.of_root(tree) if options.respect_gitignore else Ignore()
-    waiting = _children(tree, "")
-    while waiting:
-        path, status = waiting.pop()
-        if ignore.matches(path, _is_folder(status)):
-            continue
-        if _is_folder(status):
-            waiting += _children(tree, path + "/")
-        elif is_link(status) or stat.S_ISREG(status.st_mode):
-            is_included = not options.include or include.matches(path)
-            if is_included and not exclude.matches(path):
-                yield path, status
+
+    def skip(path: str, is_folder: bool) -> bool:
+        is_listed = basename(path) not in _SKIPPED_NAMES and is_valid(path)
+        return not is_listed or ignore.matches(path, is_folder)
+
+    for found in walk(tree.root, skip, passes_over=PermissionError):
+        is_wanted = not options.include or include.matches(found.path)
+        if not found.is_folder and is_wanted and not exclude.matches(found.path):
+            status = tree.stat(found.path)
+            if status and (is_link(status) or stat.S_ISREG(status.st_mode)):
+                yield found.path, status
 
 
-def _children(tree: Tree, prefix: str) -> list[_Entry]:
-    """Last first. A folder sorts as its contents do, with a slash after its name."""
-    children = []
-    with suppress(PermissionError):
-        for name in tree.entries(prefix + ".").keys() - _SKIPPED_NAMES:
-            if _is_valid(prefix + name) and (status := tree.stat(prefix + name)):
-                children.append((prefix + name, status))
-    return sorted(children, key=_sort_key, reverse=True)
-
-
-def _sort_key(entry: _Entry) -> str:
-    path, status = entry
-    return path + "/" if _is_folder(status) else path
-
-
-def _is_folder(status: os.stat_result) -> bool:
-    return stat.S_ISDIR(status.st_mode) and not is_link(status)
-
-
-def _is_valid(path: str) -> bool:
+def is_valid(path: str) -> bool:
+    """Whether a plan could name it."""
     try:
         return not path_errors(well_formed(path))
     except ValueError:

@@ -15,7 +15,8 @@ from axiom_tui.review.preview.interdiff import earlier_version
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.fs.tree import StatKey, Tree
 from axiom_tui.store.store import Store
-from axiom_tui.worktree.walk import ignored_by_git, walk
+from axiom_tui.worktree.copy import ignored_by_git
+from axiom_tui.worktree.walk import walk
 
 
 class Fingerprints:
@@ -31,7 +32,7 @@ class Fingerprints:
         root, manifest = self._tree.root, plan.require_bundle().manifest
         with self._guard:
             entries = walk(root, ignored_by_git(root))
-            paths = [path for path, entry in entries if not entry.is_dir(follow_symlinks=False)]
+            paths = [each.path for each in entries if not each.is_folder]
             self._known = {path: self._read(path) for path in {*paths, *manifest.paths}}
             files = {path: state for path, (_, state) in self._known.items()}
         if plan.state != "applied":

@@ -5,10 +5,17 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from axiom_tui.store.fs.tree import folder_of
+from axiom_tui.model.paths import parents_of
+from axiom_tui.store.fs.tree import Tree, folder_of
+from axiom_tui.store.git.repo import open_repository
+from axiom_tui.store.git.root_ignore import Ignore
 from axiom_tui.worktree.environment import relocate_virtual_environment
-from axiom_tui.worktree.walk import ignored_by_git, own_repository, walk
+from axiom_tui.worktree.walk import Skip, walk
+
+if TYPE_CHECKING:
+    import pygit2
 
 
 def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], None]) -> None:
@@ -23,7 +30,7 @@ def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], 
 
     copy.mkdir()
     virtual_environments = []
-    for path, entry in walk(root, skip):
+    for path, _, entry in walk(root, skip):
         on_file()
         if entry.name == "pyvenv.cfg":
             virtual_environments.append(copy / folder_of(path))
@@ -67,3 +74,24 @@ def _lend_the_history(root: Path, copy: Path) -> None:
     targets = {name: real.references[name].target for name in real.references}
     direct = (f"{at} {name}\n" for name, at in targets.items() if not isinstance(at, str))
     (folder / "packed-refs").write_text("".join(direct), encoding="utf-8")
+
+
+def ignored_by_git(root: Path) -> Skip:
+    repository = own_repository(root)
+    if repository is None:
+        return Ignore.of_root(Tree(root)).matches
+    tracked = {entry.path for entry in repository.index}
+    tracked |= {folder for path in tracked for folder in parents_of(path)}
+
+    def is_ignored(path: str, is_folder: bool) -> bool:
+        if path in tracked:
+            return False
+        spelled = os.fsencode(path + "/" if is_folder else path).decode(errors="replace")
+        return path.endswith("/.git") or repository.path_is_ignored(spelled)
+
+    return is_ignored
+
+
+def own_repository(root: Path) -> "pygit2.Repository | None":
+    """Not one that merely encloses the root, which may ignore all of it."""
+    return open_repository(root) if (root / ".git").exists() else None

@@ -1,53 +1,69 @@
-"""The files of a working tree, with or without those that git ignores."""
+"""The one walk over a project's files."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from axiom_tui.model.paths import parents_of
 from axiom_tui.store import layout
-from axiom_tui.store.fs.tree import Tree
-from axiom_tui.store.git.repo import open_repository
-from axiom_tui.store.git.root_ignore import Ignore
+from axiom_tui.store.fs.nofollow import is_link
 
 if TYPE_CHECKING:
-    import pygit2
+    pass
 
 Skip = Callable[[str, bool], bool]
 """Takes a path, and whether it is a folder."""
 
 
-def walk(root: Path, skip: Skip) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Each folder comes before its contents. No link is followed."""
-    folders = [""]
-    while folders:
-        prefix = folders.pop()
-        with suppress(FileNotFoundError), os.scandir(root / prefix) as entries:
-            for entry in entries:
-                path, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
-                if path not in (".git", layout.AXIOM) and not skip(path, is_folder):
-                    folders += [path + "/"] if is_folder else []
-                    yield path, entry
+class Found(NamedTuple):
+    path: str
+    is_folder: bool
+    entry: os.DirEntry[str]
+
+    @property
+    def is_file(self) -> bool:
+        """A regular one."""
+        return self.entry.is_file(follow_symlinks=False)
 
 
-def ignored_by_git(root: Path) -> Skip:
-    repository = own_repository(root)
-    if repository is None:
-        return Ignore.of_root(Tree(root)).matches
-    tracked = {entry.path for entry in repository.index}
-    tracked |= {folder for path in tracked for folder in parents_of(path)}
+def walk(
+    root: Path,
+    skip: Skip,
+    start: str = "",
+    nearest_first: bool = False,
+    passes_over: type[OSError] = FileNotFoundError,
+) -> Iterator[Found]:
+    """In the order of paths, or by depth. A folder comes before its contents.
 
-    def is_ignored(path: str, is_folder: bool) -> bool:
-        if path in tracked:
-            return False
-        spelled = os.fsencode(path + "/" if is_folder else path).decode(errors="replace")
-        return path.endswith("/.git") or repository.path_is_ignored(spelled)
+    No link is followed. A folder is read only when the walk gets there, and is left out if it has
+    gone or reading it raises `passes_over`.
+    """
+    waiting: deque[Found | str] = deque([start])  # a string is a folder that is yet to be read
+    add = waiting.append if nearest_first else waiting.appendleft
+    while waiting:
+        found = waiting.popleft()
+        if isinstance(found, str):
+            waiting.extendleft(reversed(_children(root, found, skip, passes_over)))
+            continue
+        yield found
+        if found.is_folder:
+            add(found.path)
 
-    return is_ignored
+
+def _children(root: Path, folder: str, skip: Skip, passes_over: type[OSError]) -> list[Found]:
+    prefix, children = f"{folder}/" if folder else "", []
+    with suppress(FileNotFoundError, passes_over), os.scandir(root / folder) as entries:
+        for entry in entries:
+            path = prefix + entry.name
+            # A Windows junction passes for a folder.
+            is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
+            if path not in (".git", layout.AXIOM) and not skip(path, is_folder):
+                children.append(Found(path, is_folder, entry))
+    # A folder sorts as its contents do, with a slash after its name.
+    return sorted(children, key=lambda each: each.path + "/" * each.is_folder)
 
 
-def own_repository(root: Path) -> "pygit2.Repository | None":
-    """Not one that merely encloses the root, which may ignore all of it."""
-    return open_repository(root) if (root / ".git").exists() else None
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    return os.name == "nt" and is_link(entry.stat(follow_symlinks=False))

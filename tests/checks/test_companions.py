@@ -1,10 +1,12 @@
 """`repo.requireCompanion`, and the listing of the repository that it searches."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from axiom_tui.engine.checks import inputs
 from axiom_tui.model.errors import Code
-from axiom_tui.store.fs.tree import Tree
 from tests.checks.projects import check, codes, found, report_on, write_files
 
 CODE = {"src/a.py": ""}
@@ -18,16 +20,16 @@ def needs_docs(check_id=None, **companion):
 
 
 @pytest.fixture
-def listed(monkeypatch):
+def listed(root, monkeypatch):
     """The folders that were listed, in order."""
-    folders = []
-    entries = Tree.entries
+    folders, scandir = [], os.scandir
 
-    def recording(tree, folder):
-        folders.append(folder)
-        return entries(tree, folder)
+    def recording(folder):
+        if isinstance(folder, Path):
+            folders.append(folder.relative_to(root).as_posix())
+        return scandir(folder)
 
-    monkeypatch.setattr(Tree, "entries", recording)
+    monkeypatch.setattr(os, "scandir", recording)
     return folders
 
 
@@ -96,14 +98,14 @@ def test_folders_are_read_once_and_only_if_needed(plan, match, folders, root, li
 
 def test_a_closed_folder_hides_only_its_own_files(root, monkeypatch):
     write_files(root, {"closed/a.txt": "", "docs/a.md": ""})
-    entries = Tree.entries
+    scandir = os.scandir
 
-    def refusing(tree, folder):
-        if folder == "closed":
+    def refusing(folder):
+        if folder == root / "closed":
             raise PermissionError
-        return entries(tree, folder)
+        return scandir(folder)
 
-    monkeypatch.setattr(Tree, "entries", refusing)
+    monkeypatch.setattr(os, "scandir", refusing)
     assert found(report_on(root, CODE, checks=[needs_docs()])) == []
     assert found(report_on(root, CODE, checks=[needs_docs(match="closed/*")])) == MISSING
 

@@ -115,7 +115,7 @@ def test_what_the_file_will_hold(before, call, after, root):
         case("by a model", "a", ("vscode", "insert_edit_into_file", VSCODE), "axiom_write"),
         case("no envelope", "a", ("codex", "apply_patch", {"command": "-a"}), "first line"),
         case("no file named", "a", ("codex", "apply_patch", {"command": patch()}), "no file"),
-        case("no hunk", "a", update(), "line 2 needs hunks"),
+        case("no hunk", "a", update(), "line 2 is followed by no hunk"),
         case("stray line", "a", update("-a", "b"), "line 4 must start"),
         case("no heading", "a", update("@@ h", "-a"), "`@@` line of hunk 1"),
         case("backwards", "a\nb\n", update("-b", "@@", "-a"), "text of hunk 2"),

@@ -136,11 +136,11 @@ def test_an_approval_that_was_declined_in_the_agent_says_so(watched, edit, send,
     held.reply()
     assert send("gemini", kind).reply() is None
     assert states(cli, watched) == {"create-a-txt": "dismissed"}
-    assert "declined or interrupted in Gemini CLI" in reason_for(cli, watched)
+    assert "Declined or interrupted in Gemini CLI" in reason_for(cli, watched)
 
 
-def test_a_subagents_edit_waits_through_the_next_prompt(watched, edit, send, cli):
-    held = edit("claude", agent_id="helper")
+def test_an_edit_waits_through_a_message_that_the_user_queues(watched, edit, send, cli):
+    held = edit("claude")
     digest = held.waits(watched)
     send("claude", "prompt").reply()
     apply(cli, watched, digest)

@@ -120,7 +120,7 @@ def test_a_decline_at_the_second_prompt_withdraws_the_approval_and_says_why(mach
     window.sees("Request cancelled")
     submit(window, "something else", machine)
 
-    app.sees("declined or interrupted in Gemini CLI")
+    app.sees("Declined or interrupted in Gemini CLI")
     assert machine.states() == {"create-a-txt": "dismissed"}
     assert not (machine.project / "a.txt").exists()
 
@@ -135,18 +135,11 @@ def submit(window, prompt, machine):
 def test_a_note_during_the_last_message_reaches_the_model(machine):
     machine.init()
     machine.start_agent()
-    sessions = machine.run("steer", "--list")["runs"]
-    (session,) = [each["run"] for each in sessions if is_hooks(machine, each["run"])]
-    assert machine.run("steer", "--run", session, "-m", "One more thing")["status"] == "accepted"
+    assert machine.run("steer", "-m", "One more thing")["status"] == "accepted"
 
     machine.model.say("All done.")
     assert "One more thing" in machine.heard()
     machine.finish()
-
-
-def is_hooks(machine, run):
-    record = machine.project / ".axiom/review/runs" / f"{run.encode().hex()}.run"
-    return json.loads(record.read_text())["through"] == "hook"
 
 
 @only("copilot")
@@ -175,3 +168,22 @@ def test_the_tool_list_adds_little_to_each_request(machine, tools, most_bytes):
     ours = [tool for tool in machine.model.requests[-1].tools if "axiom" in tool["name"]]
     assert len(ours) == {"core": 3, "all": 22}[tools]
     assert len(os.fsencode(json.dumps(ours, separators=(",", ":")))) <= most_bytes
+
+
+@only("claude")
+def test_a_message_that_is_typed_during_a_hold_leaves_the_plan_waiting(machine):
+    machine.init()
+    app, window = machine.open_app(), machine.open_agent()
+    window.sees("❯")
+    window.enter("work")
+    machine.heard()
+    machine.model.say([machine.cli.create(machine.project / "a.txt", "held line")])
+    digest = machine.held(app, "held line")
+
+    window.enter("and add a test")
+    window.sees("queued")
+    assert machine.states() == {"create-a-txt": "pending"}
+    app.approve(digest)
+
+    assert "and add a test" in machine.heard()
+    assert machine.states() == {"create-a-txt": "applied"}

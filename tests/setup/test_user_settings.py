@@ -9,6 +9,7 @@ import pytest
 
 from axiom_tui.agents.setup.agents import AGENTS
 from axiom_tui.agents.setup.doctor.coverage import why_not_held
+from tests.cli.running import in_a_process
 from tests.setup.files import EVERY_AGENT, SETTINGS, change, data_of, init, snapshot, text_of, write
 from tests.support.reviewer import NARROW, reviewing
 
@@ -37,7 +38,7 @@ def test_the_project_gets_no_path_of_this_machine(cli, repo):
 
 
 def test_init_shows_the_users_entry_and_remove_gives_the_home_folder_back(cli, repo):
-    write(Path.home(), SETTINGS, '{"model": "opus"} // mine')
+    write(Path.home(), SETTINGS, '{"model":   "opus"}')
     before = snapshot(Path.home())
 
     shown = cli(repo, "init", "--dry-run", *EVERY_AGENT).out
@@ -53,16 +54,52 @@ def test_init_shows_the_users_entry_and_remove_gives_the_home_folder_back(cli, r
 
 
 def test_the_users_entry_stays_until_the_last_project_is_unwired(cli, repo, tmp_path):
-    other, gone = tmp_path / "other", tmp_path / "gone"
-    for root in (repo, other, gone):
+    other = tmp_path / "other"
+    for root in (repo, other):
         root.mkdir(exist_ok=True)
         init(cli, root, "--agent", "claude")
-    shutil.rmtree(gone)
 
     assert str(other) in init(cli, repo, "--remove")["warnings"][0]
     assert problem(other, "claude", "sub") is None
-    init(cli, other, "--remove")
+    init(cli, other.rename(tmp_path / "moved"), "--remove")
     assert snapshot(Path.home()) == {}
+
+
+def test_the_users_entry_stays_for_a_project_that_may_have_moved(cli, repo, tmp_path):
+    other = tmp_path / "other"
+    for root in (repo, other):
+        root.mkdir(exist_ok=True)
+        init(cli, root, "--agent", "claude")
+    moved = other.rename(tmp_path / "moved")
+
+    assert "may only have been moved" in init(cli, repo, "--remove")["warnings"][0]
+    assert problem(moved, "claude", "sub") is None
+    init(cli, repo, "--remove")
+    assert snapshot(Path.home()) == {}
+
+
+@pytest.mark.parametrize(
+    ("agent", "content", "is_read"),
+    [
+        ("claude", "\ufeff{}", True),
+        ("claude", '{\n// mine\n"a": 1}', False),
+        ("gemini", '{\n/* mine */ "a": "//"}', True),
+        ("gemini", '{"a": [1,]}', False),
+        ("codex", "\ufeff{}", False),
+    ],
+)
+def test_a_file_that_the_agent_cannot_read_is_named(cli, repo, on_path, agent, content, is_read):
+    write(Path.home(), AGENTS[agent].user_hooks[0].file.removeprefix("~/"), content)
+    write(repo, "sub/.git", "")
+    warnings = init(cli, repo, "--agent", agent)["warnings"]
+    assert ("cannot read" in str(warnings)) != is_read
+    assert ("cannot read" in str(problem(repo, agent, "sub"))) != is_read
+
+
+def test_commands_in_a_submodule_work_on_the_wired_project(cli, repo, on_path):
+    init(cli, repo, "--agent", "claude")
+    write(repo, "mod/.git", "")
+    assert in_a_process("status", "--json", cwd=repo / "mod").json["root"] == str(repo)
 
 
 def test_a_hook_that_the_user_wrote_for_every_project_is_left_alone(cli, repo, on_path):

@@ -131,7 +131,9 @@ def test_no_ending_cuts_an_apply_in_half(root, ending):
 
 
 def test_an_unexpected_exception_is_one_line(busy):
-    with in_a_terminal("--root", busy, prelude=FAILING.format(method="Controller.take")) as terminal:
+    with in_a_terminal(
+        "--root", busy, prelude=FAILING.format(method="Controller.take")
+    ) as terminal:
         terminal.type("3")
         assert terminal.exit_code() == 1
 
@@ -172,7 +174,9 @@ def test_no_escape_from_a_plan_a_reason_or_an_error_reaches_the_terminal(root):
         reject(project.store, plan, project.actor("script"), f"reason {escapes}")
     sealed(root, "escapes", {"b.txt": f"content {escapes}\n"}, intent=f"intent {escapes}")
 
-    with in_a_terminal("--root", root, prelude=FAILING.format(method="DiffActions.do_toggle_viewed")) as terminal:
+    with in_a_terminal(
+        "--root", root, prelude=FAILING.format(method="DiffActions.do_toggle_viewed")
+    ) as terminal:
         terminal.until(lambda: terminal.screen.count("HIDDEN") == 2)
         terminal.type("a")
         terminal.sees("2 signals")

@@ -65,7 +65,7 @@ def _has_work(call: HookEvent, root: str, session: str) -> bool:
 def _note_shell_calls(call: HookEvent, folder: str) -> None:
     """A call that was denied has no after event, so the end of a turn closes them all."""
     try:
-        if call.kind in ("prompt", "stop"):
+        if call.kind == "stop":
             for name in os.listdir(folder):
                 os.unlink(os.path.join(folder, name))
         elif call.command is not None:

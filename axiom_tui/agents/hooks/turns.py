@@ -14,7 +14,7 @@ from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import ENDED_FIRST
 from axiom_tui.review.feedback.wait import await_answer
-from axiom_tui.review.gate.handoff import reconcile_handoffs
+from axiom_tui.review.gate.handoff import is_fresh, reconcile_handoffs
 from axiom_tui.review.gate.reject import dismiss
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store import sessions
@@ -68,20 +68,18 @@ def dismiss_unwritten(store: Store, dialect: Dialect, call: HeldCall) -> None:
         reconcile_handoffs(store, plan.require_bundle().manifest.paths, "written")
         plan = plan_state_of(store, review.digest)
         if plan.state == "approved":
-            reason = f"Approved here, but declined or interrupted in {dialect.title}."
+            reason = f"Declined or interrupted in {dialect.title}, so not written."
         elif plan.state == "pending" and call.state == "waiting":
             reason = f"Interrupted in {dialect.title} before a decision."
         else:
             return
-        dismiss(store, plan, Actor(dialect.name, "auto"), f"{reason} Nothing was written.")
+        dismiss(store, plan, Actor(dialect.name, "auto"), reason)
 
 
 def _end_turn(store: Store, dialect: Dialect, session: str, event: str) -> None:
-    """No agent reports an interruption. A call that still waits at the next prompt shows it."""
+    """No agent reports an interruption, so the next event has to show it."""
     for call in store.calls.of_session(session):
-        if event != "end" and call.outlasts_turn:
-            continue
-        if event == "stop" and (call.deferred or _waits(call)):
+        if event != "end" and _may_go_on(store, dialect, call, event):
             continue
         dismiss_unwritten(store, dialect, call)
         store.calls.forget(call.id)
@@ -96,8 +94,14 @@ def _end_session(store: Store, dialect: Dialect, session: str) -> None:
     _end_turn(store, dialect, session, "end")
 
 
-def _waits(call: HeldCall) -> bool:
-    return call.state == "waiting" and is_running(call.pid)
+def _may_go_on(store: Store, dialect: Dialect, call: HeldCall, event: str) -> bool:
+    waits = call.state == "waiting" and is_running(call.pid)
+    if call.outlasts_turn or event == "stop":
+        return call.outlasts_turn or call.deferred or waits
+    # A prompt can also be a message that the user queues while the turn goes on.
+    review = store.reviews.get(call.review) if call.review else None
+    is_writing = review is not None and is_fresh(store, review)
+    return not dialect.abandons_hooks and (waits or is_writing)
 
 
 def _await_deferred(store: Store, dialect: Dialect, session: str, until: float) -> str:

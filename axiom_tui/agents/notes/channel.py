@@ -12,6 +12,8 @@ class Recipient(NamedTuple):
     detail: str
     """A few words that tell it from others, and what it is doing."""
     has_ended: bool = False
+    is_duplicate: bool = False
+    """Whether another recipient is the same agent, and hears a note sooner."""
 
 
 class Channel(Protocol):

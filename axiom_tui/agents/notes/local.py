@@ -28,7 +28,8 @@ class LocalChannel:
     def recipients(self) -> list[Recipient]:
         """A run that has ended stays listed while it has notes that are queued or never came."""
         self._let_servers_appear()
-        live = {session.id: _recipient(session) for session in live_sessions(self._store.tree)}
+        sessions = live_sessions(self._store.tree)
+        live = {each.id: _recipient(each, self._is_duplicate(each, sessions)) for each in sessions}
         undelivered = self._store.notes.sessions_with_undelivered(since=_day_before()).items()
         ended = [
             Recipient(session, agent, "ended", has_ended=True) for session, agent in undelivered
@@ -79,6 +80,13 @@ class LocalChannel:
         if not (waits and self._store.notes.move(note, "cancelled")):
             raise _no_longer("waiting")
 
+    def _is_duplicate(self, session: Session, sessions: list[Session]) -> bool:
+        """An agent's server hears a note only when it is called, or while a plan of its waits."""
+        hooked = {each.agent for each in sessions if each.through == "hook"}
+        if session.through != "mcp" or session.agent.casefold().partition("-")[0] not in hooked:
+            return False
+        return all(each.session != session.id for each in self._store.reviews.undecided())
+
     def _let_servers_appear(self) -> None:
         """A server that has only read so far waits for a database to announce itself in."""
         tree = self._store.tree
@@ -99,11 +107,10 @@ class LocalChannel:
         return next(each for each in self.notes(Recipient(session, "", "")) if each.id == note.id)
 
 
-def _recipient(session: Session) -> Recipient:
+def _recipient(session: Session, is_duplicate: bool) -> Recipient:
     active = clock.age(clock.timestamp(session.active_at))
-    return Recipient(
-        session.id, session.agent, f"{session.through} {session.id[-6:]}, active {active}"
-    )
+    detail = f"{session.through} {session.id[-6:]}, active {active}"
+    return Recipient(session.id, session.agent, detail, is_duplicate=is_duplicate)
 
 
 def _day_before() -> str:

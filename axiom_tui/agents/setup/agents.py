@@ -46,6 +46,12 @@ class Agent:
     git repository but for its submodules."""
     distrust: Callable[[HookRunner, Path, Path], Problem | None] | None = None
     """From a hook, the root and the folder in which it starts: why it would not run that hook."""
+    reads_json_with: tuple[Literal["comments", "commas", "bom"], ...] = (
+        "comments",
+        "commas",
+        "bom",
+    )
+    """What it accepts beyond plain JSON in a file of hooks. `commas` are trailing ones."""
     off_switches: tuple[OffSwitch, ...] = ()
     user_servers: str | None = None
     """The file of the servers that a person has in every project."""
@@ -129,6 +135,7 @@ _CLAUDE = Agent(
     home="~/.claude/",
     user_hook_file="settings.json",
     reach="folder",
+    reads_json_with=("bom",),
     off_switches=(
         OffSwitch(
             (".claude/settings.local.json", _CLAUDE_SETTINGS, f"~/{_CLAUDE_SETTINGS}"),
@@ -163,6 +170,7 @@ _CODEX = Agent(
     user_hook_file="hooks.json",
     reach="repository",
     distrust=trust.codex_distrust,
+    reads_json_with=(),
     off_switches=tuple(
         OffSwitch((_CODEX_CONFIG, f"~/{_CODEX_CONFIG}"), ("features", feature), off=False)
         for feature in ("hooks", "codex_hooks")
@@ -185,6 +193,7 @@ _GEMINI = Agent(
     user_hook_file="settings.json",
     reach="folder",
     distrust=trust.gemini_distrust,
+    reads_json_with=("comments",),
     off_switches=(
         OffSwitch(
             (_GEMINI_SETTINGS, f"~/{_GEMINI_SETTINGS}"), ("hooksConfig", "enabled"), off=False
@@ -219,6 +228,7 @@ _COPILOT = Agent(
     user_hook_file="hooks/axiom-review.json",
     reach="repository",
     distrust=trust.copilot_distrust,
+    reads_json_with=(),
     off_switches=tuple(
         OffSwitch(files, ("disableAllHooks",), off=True)
         for files in ((_COPILOT_FILE,), _COPILOT_SETTINGS)

@@ -7,6 +7,7 @@ from pathlib import Path
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
 from axiom_tui.agents.setup.entries.hook import HookEntry, HookRunner
 from axiom_tui.agents.setup.user_files import path_of
+from axiom_tui.agents.wired_projects import main_checkout
 from axiom_tui.model.digests import PREFIX, canonical_json, sha256_hex
 
 _CODEX_CONFIG = "~/.codex/config.toml"
@@ -21,7 +22,8 @@ def codex_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None
     """Trust is kept for each entry, by its place in the file and a hash of its fields."""
     assert isinstance(hook, HookEntry)
     config = document_of(read_source(root, _CODEX_CONFIG))
-    levels = (config.get(("projects", str(each), "trust_level")) for each in (folder, root))
+    places = folder, root, main_checkout(str(root))
+    levels = (config.get(("projects", str(each), "trust_level")) for each in places)
     if not hook.is_users and next(filter(None, levels), None) != "trusted":
         return Problem("Codex does not trust this project.", "Start `codex` here, and trust it.")
     entry = hook.entry(read_source(root, hook.file))

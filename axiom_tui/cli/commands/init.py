@@ -8,6 +8,7 @@ import click
 from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.doctor.checks import FOREIGN_SERVER_RISK
+from axiom_tui.agents.setup.doctor.coverage import unreadable_files
 from axiom_tui.agents.setup.init import apply, plan
 from axiom_tui.agents.setup.init.plan import ConfigEdit, SetupChanges
 from axiom_tui.agents.setup.program import NAME, is_on_path
@@ -82,6 +83,9 @@ def init_command(
         (apply.unwire if remove else apply.wire)(call.store, changes)
 
     warnings = _kept(changes) if remove else _warnings([] if replace_axiom else foreign_entries)
+    if not remove:
+        problems = [problem for agent in agents for problem in unreadable_files(root, agent)]
+        warnings += [f"{cause} It runs no hook from there. {fix}" for cause, fix in problems]
     steps = [] if remove or dry_run else _next_steps(agents)
     call.answer(
         {
@@ -186,10 +190,16 @@ def _warnings(foreign_entries: list[str]) -> list[str]:
 
 
 def _kept(changes: SetupChanges) -> list[str]:
-    return [
-        f"{name} stays as it is, since it also serves {some(projects)}."
-        for name, projects in changes.kept_for.items()
-    ]
+    warnings = []
+    for name, projects in changes.kept_for.items():
+        if present := [each for each in projects if os.path.isdir(each)]:
+            warnings.append(f"{name} stays as it is, since it also serves {some(present)}.")
+        else:
+            warnings.append(
+                f"{name} stays as it is, since {some(projects)} may only have been moved. "
+                "If that project is gone, run this command again."
+            )
+    return warnings
 
 
 def _next_steps(agents: Sequence[Agent]) -> list[str]:

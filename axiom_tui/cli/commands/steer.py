@@ -80,7 +80,9 @@ def _chosen(channel: Channel, agent: str | None, run: str | None) -> Recipient:
         for each in channel.recipients()
         if run in (None, each.key) and (agent or "").casefold() in each.agent.casefold()
     ]
-    candidates = [each for each in candidates if not each.has_ended] or candidates
+    candidates = [
+        each for each in candidates if not (each.has_ended or each.is_duplicate)
+    ] or candidates
     # One agent has two names when it uses the hook and the server: `claude` and `claude-code`.
     agents = sorted({each.agent.casefold().partition("-")[0] for each in candidates})
     if len(agents) > 1:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from itertools import tee
+from posixpath import basename
 
 from axiom_tui.engine.checks.findings import provider_error
-from axiom_tui.engine.checks.listing import Listing
 from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import PREFIX
@@ -15,9 +15,11 @@ from axiom_tui.model.limits import MAX_PLAN_BYTES
 from axiom_tui.model.report import Finding
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.store import Store
+from axiom_tui.worktree.walk import walk
 
 # For the whole run, not for each check: a plan may bring any number of checks.
 TIME_LIMIT_SECONDS = 30
+_NEVER_LISTED = {".git", ".axiom", "node_modules", "dist"}
 
 
 class CheckInputs:
@@ -30,6 +32,7 @@ class CheckInputs:
         self.bytes_read = 0
         self.has_root = store is not None
         self._store = store
+        self._listing: Iterator[str] | None = None
         self._tree = tree or {}
         self._deadline = time.monotonic() + TIME_LIMIT_SECONDS
 
@@ -37,9 +40,30 @@ class CheckInputs:
     def declared_bytes(self) -> int:
         return sum(artifact.bytes or 0 for artifact in self.manifest.artifacts)
 
-    @cached_property
-    def listing(self) -> Listing:
-        return Listing(self.require_root(), self.require_time_left)
+    def listing(self) -> Iterator[str]:
+        """The repository's files, nearest the root first. They are read once, and on demand."""
+        self._listing, files = tee(self._listing or self._walk())
+        try:
+            for path in files:
+                self.require_time_left()
+                yield path
+        except Exception:
+            self._listing = None  # or the next check would take half a listing for the whole
+            raise
+
+    def _walk(self) -> Iterator[str]:
+        from axiom_tui.store.git.root_ignore import Ignore  # slow to load, and seldom needed
+
+        tree = self.require_root()
+        ignore = Ignore.of_root(tree)
+
+        def skip(path: str, is_folder: bool) -> bool:
+            self.require_time_left()
+            return basename(path) in _NEVER_LISTED or ignore.matches(path, is_folder)
+
+        # A listing only proves that a file is there, so a closed folder lets nothing through.
+        found = walk(tree.root, skip, nearest_first=True, passes_over=PermissionError)
+        return (each.path for each in found if each.is_file)
 
     def read_contents(self, known: Mapping[str, bytes]) -> None:
         """Read each new file once. Past the limit of a plan, which refuses it, read no more."""

@@ -1,20 +1,19 @@
 """The files that a recipe sees: those of the tree, with a waiting plan's laid over them."""
 
-import os
 from collections.abc import Callable
-from stat import S_ISDIR
+from itertools import islice
 from typing import NamedTuple
 
 from axiom_tui.diff.side import Side
 from axiom_tui.engine.compile.draft import Files
-from axiom_tui.engine.snapshot import SnapshotOptions, take_snapshot
+from axiom_tui.engine.snapshot import is_valid
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.limits import MAX_SAFE_INTEGER, MIB
+from axiom_tui.model.limits import MIB
 from axiom_tui.model.paths import PATH_ERROR_TEXT, parents_of, path_errors, require_writable_paths
 from axiom_tui.review.privacy.private_files import Privacy
 from axiom_tui.review.privacy.redaction import redacted_file
-from axiom_tui.store.fs.nofollow import is_link
 from axiom_tui.store.fs.tree import Tree
+from axiom_tui.worktree.walk import walk
 
 _LARGEST_FILE = 8 * MIB
 _MOST_LISTED = 50_000
@@ -75,19 +74,19 @@ class View:
     def files_under(self, folder: str) -> FileList:
         """Sorted."""
         self.require_public(folder, is_folder=True)
-        options = SnapshotOptions(
-            max_files=_MOST_LISTED,
-            max_bytes=MAX_SAFE_INTEGER,
-            respect_gitignore=False,  # the branch does, by git's whole rules
-            with_content_digest=False,
-        )
-        body = take_snapshot(_Branch(self, folder), options).body
-        paths = [file.path for file in body.files if file.path not in self._planned]
+        found = walk(self.tree.root, self._skips, folder, passes_over=PermissionError)
+        files = (each.path for each in found if each.is_file)
+        stored = list(islice(files, _MOST_LISTED + 1)) if self.tree.is_folder(folder) else []
+        paths = [path for path in stored[:_MOST_LISTED] if path not in self._planned]
         for path in self._written:
             is_inside = not folder or path.startswith(f"{folder}/")
             if is_inside and not self.privacy.hides(path):
                 paths.append(path)
-        return FileList(sorted(paths), body.truncated)
+        return FileList(sorted(paths), len(stored) > _MOST_LISTED)
+
+    def _skips(self, path: str, is_folder: bool) -> bool:
+        self.checkpoint()
+        return not is_valid(path) or _is_reserved(path) or self.privacy.hides(path, is_folder)
 
     def _content(self, path: str) -> bytes:
         if path in self._planned:
@@ -109,29 +108,6 @@ class View:
             if error.code == Code.BLOB_TOO_LARGE:
                 raise _too_large(path) from error
             raise
-
-
-class _Branch(Tree):
-    """Shows a snapshot's walk one folder and the way to it, without what cannot be read."""
-
-    def __init__(self, view: View, folder: str) -> None:
-        super().__init__(view.tree.root)
-        self._view = view
-        self._way = folder.split("/") if folder else []
-
-    def entries(self, folder: str) -> dict[str, int]:
-        self._view.checkpoint()
-        entries = super().entries(folder)
-        depth = len([part for part in folder.split("/") if part != "."])
-        if depth < len(self._way):
-            return {name: inode for name, inode in entries.items() if name == self._way[depth]}
-        return {name: inode for name, inode in entries.items() if not _is_reserved(name)}
-
-    def stat(self, path: str) -> os.stat_result | None:
-        status = super().stat(path)
-        if status is None or is_link(status):
-            return None
-        return None if self._view.privacy.hides(path, S_ISDIR(status.st_mode)) else status
 
 
 def readable_path(given: str) -> str:

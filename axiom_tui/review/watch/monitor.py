@@ -1,6 +1,5 @@
 """Keeps a picture of a root up to date, on a thread of its own."""
 
-import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -67,7 +66,6 @@ class Monitor:
         self._stopping = False
         self._arrivals: set[str] = set()
         self._had_database = False
-        self._requests = itertools.count(1)
         self._asked = self._answered = self._read_for = 0
         self._progress = threading.Condition()
         self._unreadable: set[str] = set()
@@ -94,7 +92,8 @@ class Monitor:
         self._thread.start()
 
     def refresh(self) -> None:
-        self._asked = next(self._requests)
+        with self._progress:  # several threads ask, and the count must never go back
+            self._asked += 1
         self._wake.set()
 
     def hold(self, digest: str | None) -> None:

@@ -33,6 +33,12 @@ _BY_PANE: dict[str, list[Hint]] = {
     ],
 }
 
+_FIRST_STEPS = (
+    "If your agent is not behind this review yet: axiom-tui init",
+    "To seal one yourself: axiom-tui compile plan.json",
+    "To watch a scripted agent: axiom-tui demo",
+)
+
 
 def hints_for(selection: Selection | None, focus: str, snapshot: Snapshot) -> list[Hint]:
     """The keys for the footer, the most useful first."""
@@ -58,10 +64,7 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
         say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
         say("When an agent seals a plan, its diff appears here at once.", "muted"),
         BLANK,
-        say("If your agent is not behind this review yet: axiom-tui init", "muted"),
-        say("To seal one yourself: axiom-tui compile plan.json", "muted"),
-        say("To watch a scripted agent: axiom-tui demo", "muted"),
-        *([BLANK, say(journal, "muted")] if snapshot.history else []),
+        *(say(line, "muted") for line in ([journal] if snapshot.history else _FIRST_STEPS)),
     ]
     return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
 

@@ -130,7 +130,9 @@ class NotesClient:
         if self.is_open:
             recipients = await self._threads.run(channel.recipients)
             self._addresses[channel] = [
-                Address(channel, each, self._channels[channel]) for each in recipients
+                Address(channel, each, self._channels[channel])
+                for each in recipients
+                if not each.is_duplicate
             ]
             self._choose()
         acted_on = self._acted_on

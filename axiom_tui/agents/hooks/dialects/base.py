@@ -14,6 +14,8 @@ class Dialect(ABC):
     title: str
     joins_reasons = False
     """Whether the model reads the reasons of all hooks that deny a call, and not only one."""
+    abandons_hooks = False
+    """Whether it leaves a hook waiting when its user interrupts the turn."""
     continues_at_stop = True
     """Whether a hook can send it back to work at the end of a turn."""
 

@@ -11,6 +11,7 @@ class Gemini(Dialect):
     name = "gemini"
     title = "Gemini CLI"
     joins_reasons = True
+    abandons_hooks = True
 
     def sent(self, call: HookEvent) -> bool:
         return call.event in ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent")

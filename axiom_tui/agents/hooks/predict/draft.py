@@ -14,8 +14,7 @@ from axiom_tui.agents.hooks.edits import (
     Unpredictable,
     WriteFile,
 )
-from axiom_tui.agents.hooks.predict.patch import patched
-from axiom_tui.agents.hooks.predict.patch_format import Update, parse_patch
+from axiom_tui.agents.hooks.predict.patch import Update, parse_patch, patched
 from axiom_tui.agents.hooks.predict.targets import Targets, gate_file_error
 from axiom_tui.agents.overlay import Overlay, decoded, encoded, with_crlf
 from axiom_tui.engine.compile.draft import Draft

@@ -1,11 +1,15 @@
-"""Placing the hunks of an update where Codex would: at the first match, however loose."""
+"""`apply_patch` as Codex runs it: each hunk goes to its first match, however loose."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
-from axiom_tui.agents.hooks.predict.patch_format import Hunk, Update
+from axiom_tui.agents.hooks.edits import DeleteFile, WriteFile
+from axiom_tui.engine.compile.patches.hunks import Hunk, bad_hunk
+from axiom_tui.engine.compile.patches.v4a import FilePatch, read_files
 from axiom_tui.model.errors import AxiomError, Code
 
+_HEREDOC_OPENERS = ("<<EOF", "<<'EOF'", '<<"EOF"')
 _LOOKALIKES = {
     "-": "\u2010\u2011\u2012\u2013\u2014\u2015\u2212",
     "'": "\u2018\u2019\u201a\u201b",
@@ -22,6 +26,33 @@ _READINGS: tuple[_Reading, ...] = (
     str.strip,
     lambda line: line.strip().translate(_TO_ASCII),
 )
+
+
+@dataclass
+class Update:
+    path: str
+    move_to: str | None
+    hunks: list[Hunk]
+
+
+def parse_patch(text: str) -> list[WriteFile | DeleteFile | Update]:
+    lines = [line.removesuffix("\r") for line in text.strip().split("\n")]
+    if len(lines) >= 4 and lines[0] in _HEREDOC_OPENERS and lines[-1].endswith("EOF"):
+        lines = lines[1:-1]
+    try:
+        return [_edit_of(file) for file in read_files(lines)]
+    except AxiomError as error:
+        raise AxiomError(error.code, f"The patch is malformed: {error.message}") from None
+
+
+def _edit_of(file: FilePatch) -> WriteFile | DeleteFile | Update:
+    if file.operation == "add":
+        return WriteFile(file.path, "".join(f"{line}\n" for line in file.hunks[0].new))
+    if file.operation == "delete":
+        return DeleteFile(file.path)
+    if empty := [hunk for hunk in file.hunks if not hunk.lines]:
+        raise bad_hunk(empty[0], "has no lines. A hunk takes one `@@` line.")
+    return Update(file.path, file.move_to, file.hunks)
 
 
 def patched(text: str, update: Update) -> str:

@@ -7,7 +7,11 @@ from typing import Literal, NamedTuple
 
 from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.doctor import probes
-from axiom_tui.agents.setup.doctor.coverage import why_not_held, why_not_held_below
+from axiom_tui.agents.setup.doctor.coverage import (
+    unreadable_files,
+    why_not_held,
+    why_not_held_below,
+)
 from axiom_tui.agents.setup.doctor.probes import ProbeError
 from axiom_tui.agents.setup.entries.base import RUN_INIT, read_source
 from axiom_tui.agents.setup.entries.server import runs_axiom
@@ -113,6 +117,8 @@ def _examine_agent(
     yield from failures or [in_order]
     yield from _foreign_entries(root, agent)
     yield from other_programs
+    for cause, fix in unreadable_files(root, agent):
+        yield Diagnosis("warn", f"{agent.name} files", cause, fix)
     yield _coverage(root, folder, agent)
     yield from tried
 
@@ -156,7 +162,8 @@ def _other_programs(agent: Agent, invocations: list[Invocation]) -> Iterator[Dia
             continue
         name = program[0] if len(program) == 1 else NAME
         found = locate(program)
-        cause = f"is {found}, not this installation, so it was not run" if found else "is not found"
+        place = "" if str(found) == name else f"{found}, "
+        cause = f"is {place}not this installation, so it was not run" if found else "is not found"
         yield Diagnosis("fail", f"{agent.name} command", f"{name} {cause}.", RUN_INIT)
 
 
@@ -188,7 +195,9 @@ def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]
 
 def _examine_store(store: Store) -> Iterator[Diagnosis]:
     if not store.tree.exists(layout.DATABASE):  # looking inside would make one
-        yield Diagnosis("fail", "store", "There is no review database.", RUN_INIT)
+        yield Diagnosis(
+            "info", "store", "There is none yet. A wired agent's first session makes it."
+        )
         return
     yield from _examine_git(store.root)
     store.database.require_writable()

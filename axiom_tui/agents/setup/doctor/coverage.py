@@ -1,5 +1,7 @@
 """Whether a wired agent that starts in a given folder would be held. Nothing is run."""
 
+import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +9,7 @@ from typing import NamedTuple
 from axiom_tui.agents.setup.agents import AGENTS, Agent
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
 from axiom_tui.agents.setup.entries.hook import HookRunner
+from axiom_tui.agents.setup.formats.document import BOM
 from axiom_tui.agents.setup.init.plan import hook_installation
 from axiom_tui.agents.setup.init.receipt import RECEIPT, load_receipt
 from axiom_tui.agents.setup.program import locate
@@ -15,6 +18,8 @@ from axiom_tui.agents.setup.user_files import LAUNCHER, path_of
 from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store.fs.tree import Tree
+
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/')
 
 
 class Gap(NamedTuple):
@@ -34,6 +39,12 @@ def why_not_held(root: Path, folder: Path, agent: Agent) -> Problem | None:
 def why_not_held_below(root: Path, agent: Agent) -> Problem | None:
     """For the folders in which the agent does not read the project's own entry."""
     return _why_not_run(root, root, agent, agent.user_hooks[0])
+
+
+def unreadable_files(root: Path, agent: Agent) -> list[Problem]:
+    """The files of hooks that we can edit, but that the agent cannot read."""
+    found = (_unreadable(root, agent, hooks[0].file) for hooks in (agent.hooks, agent.user_hooks))
+    return [problem for problem in found if problem]
 
 
 def gaps_in(root: Path, folder: Path) -> list[Gap]:
@@ -97,9 +108,27 @@ def _why_not_run(root: Path, folder: Path, agent: Agent, hook: HookRunner) -> Pr
         return Problem(f"{hook.file} does not have the entry that covers subfolders.")
     for cause, fix in hook.problems(source, hook_installation(root)):
         return Problem(f"{hook.file}: {cause}", fix)
+    if unreadable := _unreadable(root, agent, hook.file):
+        return unreadable
     if invocation and locate(invocation.program) is None:
         return Problem(f"{hook.file}: The hook's command is not found.")
     return agent.distrust(hook, root, folder) if agent.distrust else None
+
+
+def _unreadable(root: Path, agent: Agent, file: str) -> Problem | None:
+    text, accepted = read_source(root, file).text, agent.reads_json_with
+    if not text or "commas" in accepted:
+        return None
+    if text.startswith(BOM) and "bom" not in accepted:
+        return Problem(f"{agent.title} cannot read {file}: it has a BOM.", "Save it without one.")
+    if "comments" in accepted:
+        text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    try:
+        json.loads(text.removeprefix(BOM))
+    except json.JSONDecodeError as error:
+        cause = f"{agent.title} cannot read {file}: line {error.lineno} is not plain JSON."
+        return Problem(cause, "Take out the comment or the trailing comma.")
+    return None
 
 
 def _switched_off(root: Path, folder: Path, agent: Agent) -> Problem | None:

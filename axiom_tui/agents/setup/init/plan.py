@@ -146,6 +146,7 @@ def plan_wiring(
     changes.edits += _ignoring_runtime_data(store)
 
     receipt, names = changes.receipt, {agent.name for agent in agents}
+    receipt.wired_at = str(root)
     missing = runtime_data.missing_from_store(store)
     receipt.made_in_store = sorted({*receipt.made_in_store, *missing})
     others = set(receipt.without_user_settings) - names
@@ -158,7 +159,8 @@ def plan_wiring(
 def _plan_file(root: Path, changes: SetupChanges, file: _File, replace_axiom: bool) -> None:
     receipt, source = changes.receipt_of(file.name), file.source()
     if is_users(file.name):
-        receipt.needed_by[file.name] = sorted({*receipt.needed_by.get(file.name, []), str(root)})
+        others = set(receipt.needed_by.get(file.name, [])) - {changes.receipt.wired_at}
+        receipt.needed_by[file.name] = sorted({*others, str(root)})
         own_folders = _missing_folders(root, USER_RECEIPT, path_of(root, USER_RECEIPT), receipt)
         receipt.made_folders += own_folders
     replaces = replace_axiom and any(part.foreign_entries(source) for part, _ in file.parts)
@@ -208,22 +210,26 @@ def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent])
         after = None if text is None else text.encode()
         if after != file.content:
             changes.edits.append(ConfigEdit(file.name, file.target, file.content, after))
+    changes.changes_receipts = changes.user_receipt != load_user_receipt()
     removed = {agent.name for agent in agents}
     receipt.without_user_settings = sorted(set(receipt.without_user_settings) - removed)
     if is_last:
         if runtime_data.store_is_unused(store):
             changes.unmakes = receipt.made_in_store
             changes.edits += _no_longer_ignoring(store)
-        receipt.made_in_store = []
+        receipt.made_in_store, receipt.wired_at = [], None
     return changes
 
 
 def _release(root: Path, changes: SetupChanges, name: str) -> None:
     """This project no longer needs the user's file, but others may."""
     needed_by = changes.user_receipt.needed_by
-    projects = needed_by.pop(name, [])
-    if others := [each for each in projects if each != str(root) and each in wired_projects(each)]:
-        needed_by[name] = changes.kept_for[name] = others
+    own = (str(root), changes.receipt.wired_at)
+    others = [each for each in needed_by.pop(name, []) if each not in own]
+    if wired := [each for each in others if each in wired_projects(each)]:
+        needed_by[name] = changes.kept_for[name] = wired
+    elif moved := [each for each in others if not os.path.isdir(each)]:
+        changes.kept_for[name] = moved
 
 
 def _parts(root: Path, agents: Sequence[Agent], replace_axiom: bool = False) -> list[_Placed]:

@@ -32,6 +32,8 @@ class Receipt(BaseModel):
     """Which of `.axiom/`, its ignore file and our folder in it were not there before."""
     without_user_settings: list[str] = []
     """The agents that were wired with `--no-user-settings`."""
+    wired_at: str | None = None
+    """Where the project was when `init` last ran."""
     needed_by: dict[str, list[str]] = {}
     """For each of the user's files, the projects that rely on it."""
 

@@ -81,4 +81,4 @@ class RequireCompanion(Predicate):
 def _is_present(wanted: GlobSet, must_change: bool, inputs: CheckInputs) -> bool:
     if any(map(wanted.matches, inputs.paths())):
         return True
-    return not must_change and any(map(wanted.matches, inputs.listing))
+    return not must_change and any(map(wanted.matches, inputs.listing()))

@@ -13,6 +13,8 @@ class Hunk:
     noun: str = "hunk"
     old: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """Those that `take` was given, each with its sign."""
     near: int | None = None
     """Among several matches, the one nearest to this index wins."""
     below: str | None = None
@@ -24,6 +26,7 @@ class Hunk:
 
     def take(self, line: str) -> None:
         """Add a line that starts with a space, `-` or `+`. An empty line is context."""
+        self.lines.append(line or " ")
         if not line.startswith("+"):
             self.old.append(line[1:])
         if not line.startswith("-"):
