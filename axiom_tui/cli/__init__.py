@@ -1,1 +1,1 @@
-"""The verbs of `axiom-tui`."""
+"""The commands of `axiom-tui`."""

@@ -64,7 +64,7 @@ class CommandContext:
         return self.project.actor("cli" if sys.stdin and sys.stdin.isatty() else "script")
 
     def require_reviewer(self) -> None:
-        """For a verb that decides. It comes first, so an agent gets no advice on its options."""
+        """For a command that decides. It comes first, so an agent gets no advice on its options."""
         require_no_agent(self.project.root)
 
     def answer(self, document: Any) -> None:
@@ -87,7 +87,7 @@ def paint(text: str, colour: str | None) -> str:
 
 
 def project_command(name: str) -> Callable[[Callable[..., int]], click.Command]:
-    """Make a command of a function that takes a Call and returns the exit code."""
+    """Make a command of a function that takes a CommandContext and returns the exit code."""
 
     def decorate(function: Callable[..., int]) -> click.Command:
         @wraps(function)

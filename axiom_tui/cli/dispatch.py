@@ -1,4 +1,4 @@
-"""The command and its table of verbs. A verb's module is imported only when it runs."""
+"""The table of commands. A command's module is imported only when it runs."""
 
 from importlib import import_module
 
@@ -53,7 +53,7 @@ def _command(
 ) -> int:
     """Review, approve and take back what a coding agent wants to write.
 
-    Without a verb, opens the app.
+    Without a command, opens the app.
     """
     return 0 if context.invoked_subcommand else open_app(roots, profile, ax_code=ax_code)
 

@@ -63,7 +63,7 @@ def root_from(option: str | None, prefers_wired: bool = True) -> Path:
 
 def require_terminal() -> None:
     if not at_terminal():
-        message = "The app needs a terminal. In a script, use a verb: see `axiom-tui --help`."
+        message = "The app needs a terminal. In a script, use a command: see `axiom-tui --help`."
         raise AxiomError(Code.USAGE, message)
 
 

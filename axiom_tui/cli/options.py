@@ -1,4 +1,4 @@
-"""The options that several verbs take."""
+"""The options that several commands take."""
 
 import math
 from typing import Any
@@ -33,7 +33,7 @@ reason_option = click.option("-m", "--message", default="", help="Why, for the r
 
 
 def outer_option(name: str) -> Any:
-    """An option that stands before the verb."""
+    """An option that stands before the command."""
     return click.get_current_context().find_root().params[name]
 
 
@@ -41,5 +41,5 @@ def outer_root() -> str | None:
     """`axiom-tui --root DIR list` means the same as `axiom-tui list --root DIR`."""
     roots: tuple[str, ...] = outer_option("roots")
     if len(roots) > 1:
-        raise click.UsageError("A verb works on one project. Give --root once.")
+        raise click.UsageError("A command works on one project. Give --root once.")
     return roots[0] if roots else None

@@ -11,10 +11,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.descriptions import (
-    labels_of,
-    place_of,
-)
+from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.review.preview import text
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of

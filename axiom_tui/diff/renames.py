@@ -55,18 +55,18 @@ def _lines_by_path(files: Mapping[str, bytes]) -> dict[str, Lines]:
 
 
 def _similar(old: dict[str, Lines], new: dict[str, Lines]) -> dict[str, str]:
-    holders = defaultdict(list)
+    files_with = defaultdict(list)
     namesakes = defaultdict(list)
     for path, lines in old.items():
         namesakes[basename(path)].append(path)
         for line in lines:
-            holders[line].append(path)
+            files_with[line].append(path)
     sizes = {path: lines.total() for path, lines in old.items()}
 
     scored = []
     for new_path, lines in new.items():
         same_name = namesakes[basename(new_path)][:_CANDIDATES]
-        for old_path in {*_likely_sources(lines, holders), *same_name}:
+        for old_path in {*_likely_sources(lines, files_with), *same_name}:
             share = (lines & old[old_path]).total() / max(lines.total(), sizes[old_path], 1)
             if share >= _SIMILAR:
                 scored.append((-share, old_path not in same_name, new_path, old_path))
@@ -80,9 +80,9 @@ def _similar(old: dict[str, Lines], new: dict[str, Lines]) -> dict[str, str]:
     return pairs
 
 
-def _likely_sources(lines: Lines, holders: Mapping[bytes, list[str]]) -> list[str]:
+def _likely_sources(lines: Lines, files_with: Mapping[bytes, list[str]]) -> list[str]:
     """The few deleted files worth comparing in full."""
-    held = (holders[line] for line in lines if line in holders)
+    held = (files_with[line] for line in lines if line in files_with)
     telling = (paths for paths in held if len(paths) <= _MOST_HOLDERS)
     votes = Counter(path for paths in islice(telling, _MOST_VOTES) for path in paths)
     return [path for path, _ in votes.most_common(_CANDIDATES)]

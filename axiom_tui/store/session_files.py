@@ -1,4 +1,4 @@
-"""Where a run's files are. The hook's fast exit imports this, so it imports nothing."""
+"""Where a session's files are. The hook's fast exit imports this, so it imports nothing."""
 
 SESSIONS = ".axiom/review/runs"
 
@@ -6,20 +6,20 @@ _MOST_ID_BYTES = 100
 
 
 def session_file(session: str) -> str:
-    """Its time is that of the run's latest event."""
+    """Its time is that of the session's latest event."""
     return f"{SESSIONS}/{session.encode(errors='replace')[-_MOST_ID_BYTES:].hex()}.run"
 
 
 def outbox_flag(session: str) -> str:
-    """It is there while the database may hold something for the run."""
+    """It is there while the database may hold something for the session."""
     return f"{session_file(session)}.mail"
 
 
 def calls_flag(session: str) -> str:
-    """It is there while the database may hold tool calls of the run."""
+    """It is there while the database may hold tool calls of the session."""
     return f"{session_file(session)}.calls"
 
 
 def shell_calls(session: str) -> str:
-    """A folder with a file for each of the run's shell calls that has not returned."""
+    """A folder with a file for each of the session's shell calls that has not returned."""
     return f"{session_file(session)}.shell"

@@ -41,7 +41,7 @@ class Session(NamedTuple):
 
 
 def announce(tree: Tree, session: str, agent: str, through: Through, pid: int) -> None:
-    """Say that the run is active now. Does nothing where there is no database, or no access."""
+    """Say that the session is active now. Does nothing where there is no database, or no access."""
     with suppress(OSError, AxiomError):
         known = leases.read_lease(tree, session_file(session))
         if known and known.fields.get("pid") == pid:
@@ -96,7 +96,7 @@ def sweep(tree: Tree) -> None:
 
 
 def raise_flag(tree: Tree, session: str | None) -> None:
-    """If this fails, the mail waits for the run's next edit."""
+    """If this fails, the outbox waits for the session's next edit."""
     if session:
         _put_flag(tree, session, outbox_flag(session))
 

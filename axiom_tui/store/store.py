@@ -11,13 +11,10 @@ from axiom_tui.store.db.calls import Calls
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.decisions import Decisions, Waivers
 from axiom_tui.store.db.feedback import Comments, Notes
-from axiom_tui.store.db.foreign_writes import ForeignWrites
+from axiom_tui.store.db.past_writes import ForeignWrites, Pruned
 from axiom_tui.store.db.plan_index import ChangedLines, PlanIndex
-from axiom_tui.store.db.pruned import Pruned
-from axiom_tui.store.db.reviews import Reviews
-from axiom_tui.store.db.skills import Skills
-from axiom_tui.store.db.verify_runs import VerifyRuns
-from axiom_tui.store.db.viewed import ViewedFiles
+from axiom_tui.store.db.reviews import Reviews, ViewedFiles
+from axiom_tui.store.db.verify_runs import Skills, VerifyRuns
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.history import GitHistory
 

@@ -39,7 +39,7 @@ from axiom_tui.ui.workers.threads import Threads
 from axiom_tui.ui.workers.verify_result import VerifyResultWatch
 
 _KEPT_SELECTIONS = 6
-# A subject that opens sooner than this replaces the last one with no "Reading…" in between.
+# A selection that opens sooner than this replaces the last one with no "Reading…" in between.
 _BLINK_SECONDS = 0.1
 _CLOCK_SECONDS = 30
 
@@ -315,7 +315,7 @@ class Controller(Widget):
         self._offer_keys()
 
     def _selection_for(self, about: PlanState | Entry) -> Selection:
-        """A subject seen a moment ago keeps its place, its folds and what was seen of it."""
+        """A selection seen a moment ago keeps its place, its folds and what was seen of it."""
         key = about.key
         selection = earlier = self._selections.pop(key, None)
         if selection is None or not _same(selection.about, about):

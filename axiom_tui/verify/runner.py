@@ -21,8 +21,7 @@ from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
 from axiom_tui.verify.processes import Ending, run_to_its_end
 from axiom_tui.verify.results import Fingerprints
-from axiom_tui.worktree.copy import copy_tree
-from axiom_tui.worktree.environment import variables_for
+from axiom_tui.worktree.copy import copy_tree, variables_for
 
 MOST_LINES = 2000
 _LONGEST_LINE = 1000
@@ -67,7 +66,7 @@ def _as_left(line: str) -> str:
     return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
 
 
-class Setup(NamedTuple):
+class VerifySettings(NamedTuple):
     command: str
     seconds: float
     copy_ignored: bool
@@ -78,7 +77,7 @@ class Setup(NamedTuple):
 class Verifier:
     """While `run` works, other threads may read the progress and set `cancelled`."""
 
-    def __init__(self, store: Store, plan: PlanState, setup: Setup) -> None:
+    def __init__(self, store: Store, plan: PlanState, setup: VerifySettings) -> None:
         self.plan = plan
         self.setup = setup
         self.transcript = Transcript()

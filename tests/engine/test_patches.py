@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from axiom_tui.engine.compile.patches.apply import apply_patch
-from axiom_tui.engine.compile.patches.occurrences import Occurrences
+from axiom_tui.engine.compile.patches.match import Occurrences
 from axiom_tui.model.errors import AxiomError, Code
 from tests.model.documents import refusal
 

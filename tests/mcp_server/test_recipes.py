@@ -5,7 +5,7 @@ import os
 import re
 from contextlib import closing
 
-from axiom_tui.extras.recipes import patterns, tool
+from axiom_tui.extras.recipes import lookups, tool
 from axiom_tui.model.feedback import Note
 from axiom_tui.store.store import Store
 from tests.mcp_server import person
@@ -182,7 +182,7 @@ async def test_the_budgets(root, monkeypatch):
 
         for pattern in ("(", "((a{999}){999}){999}"):
             assert await fails(agent, step("grep", pattern=pattern)) == "ERR_INVALID_INPUT"
-        monkeypatch.setattr(patterns, "FILE_SECONDS", 0.02)
+        monkeypatch.setattr(lookups, "FILE_SECONDS", 0.02)
         slow = step("grep", pattern="(a|aa)+$", path="slow")
         assert await fails(agent, slow) == "ERR_PROVIDER_FAILED"
         monkeypatch.setattr(tool, "RECIPE_SECONDS", 0)

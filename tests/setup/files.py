@@ -3,7 +3,7 @@
 import json
 
 from axiom_tui.agents.setup.agents import AGENTS
-from axiom_tui.agents.setup.formats.jsonc_parser import parse
+from axiom_tui.agents.setup.formats.json import parse
 
 EVERY_AGENT = [word for name in AGENTS for word in ("--agent", name)]
 SETTINGS = ".claude/settings.json"

@@ -104,9 +104,9 @@ def test_init_mends_what_doctor_finds(cli, uninstalled, file, old, new, complain
     assert complaint in said(cli, uninstalled, "fail")
 
     cli(uninstalled, "init", "--yes")
-    installation = plan.installation_of(uninstalled, AGENTS["claude"])
+    setup = plan.setup_of(uninstalled, AGENTS["claude"])
     for part in AGENTS["claude"].parts:
-        assert list(part.problems(read_source(uninstalled, part.file), installation)) == []
+        assert list(part.problems(read_source(uninstalled, part.file), setup)) == []
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from textual.keys import _character_to_key
 from axiom_tui.review.state.project import Project
 from axiom_tui.ui.app import ReviewApp
 from axiom_tui.ui.config.files import config_folder
-from axiom_tui.ui.dialogs.progress import ProgressDialog
+from axiom_tui.ui.dialogs.notice import ProgressDialog
 from axiom_tui.ui.layout import PANES
 
 WIDE = (160, 48)

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from axiom_tui.diff.side import Side
-from axiom_tui.ui.syntax import colours, process
+from axiom_tui.ui.syntax import process
 from axiom_tui.ui.syntax.highlighter import Highlighter
 
 RETURN = ((0, 6, "keyword"),)
@@ -155,7 +155,7 @@ def test_the_process_keeps_out_of_the_way(highlighter, children, monkeypatch, tm
 
 
 def test_lines_past_the_size_limit_stay_plain(highlighter, monkeypatch):
-    monkeypatch.setattr(colours, "MOST_BYTES", len(b"return\n"))
+    monkeypatch.setattr("axiom_tui.ui.syntax.highlighter.MOST_BYTES", len(b"return\n"))
     side = returns(2)
     assert [settled(highlighter, "a.py", side, index) for index in (0, 1)] == [RETURN, ()]
 

@@ -1,4 +1,4 @@
-"""From a call's edits to a ruling: find the files, then hold or journal, once for each call."""
+"""From a call's edits to a decision: find the files, then hold or journal, once for each call."""
 
 import json
 import signal

@@ -48,7 +48,7 @@ def digest_from(text: str) -> str:
 
 
 def bundle_from(argument: Any, project: Project | None) -> Bundle:
-    """A verified bundle. A digest is looked up in the workspace."""
+    """A verified bundle. A digest is looked up in the project."""
     if isinstance(argument, str):
         digest = digest_from(argument)
         document = layout.document(layout.MANIFESTS, digest)
@@ -90,7 +90,7 @@ def project_if_any(call: ToolCall, argument: Any, root: str | None) -> Project |
 
 def stored_anywhere(call: ToolCall, digest: str) -> Project:
     """A digest names the same manifest in whichever root."""
-    holders = call.roots.holding(digest)
-    if not holders:
+    roots = call.roots.holding(digest)
+    if not roots:
         raise unknown_digest(digest)
-    return call.open(holders[0])
+    return call.open(roots[0])

@@ -37,7 +37,7 @@ class Service:
 
 
 class ToolCall:
-    """The workspaces that a call opens are closed with it."""
+    """The projects that a call opens are closed with it."""
 
     def __init__(self, service: Service, caller: Caller, read_only: bool) -> None:
         self.service = service

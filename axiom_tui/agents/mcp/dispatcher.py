@@ -46,7 +46,7 @@ class Dispatcher:
         return response_for(outcome, await on_a_thread(self._collect))
 
     async def announce_session(self, agent: str) -> None:
-        """From now on the reviewer can send this run a note."""
+        """From now on the reviewer can send this session a note."""
         await on_a_thread(lambda: self._announce(agent))
         if not self._has_announced:
             self._has_announced = True
@@ -107,7 +107,7 @@ class Dispatcher:
             sessions.announce(Tree(root), self._service.session, agent, "mcp", os.getpid())
 
     async def _announce_in_new_projects(self, agent: str) -> None:
-        """Reading writes nothing, so the run shows itself once someone has made the database."""
+        """Reading writes nothing, so the session shows itself once there is a database."""
         waiting = [Tree(root) for root in self._service.roots.listed]
         while waiting:
             ready = [tree for tree in waiting if tree.stat_key(layout.DATABASE)]

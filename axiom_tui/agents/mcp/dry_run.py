@@ -25,8 +25,10 @@ def report_on(
 ) -> CheckReport:
     """The checks that an approval would run and, besides those, the `extra` profile's."""
 
-    def run(subject: Bundle) -> CheckReport:
-        return check(project, subject) if project else run_checks(subject, None, floor)
+    def run(bundle_to_check: Bundle) -> CheckReport:
+        return (
+            check(project, bundle_to_check) if project else run_checks(bundle_to_check, None, floor)
+        )
 
     if extra is None or extra == bundle.manifest.profile:
         return run(bundle)

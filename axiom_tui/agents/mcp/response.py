@@ -23,8 +23,8 @@ class Response(NamedTuple):
 
 def response_for(outcome: Reply | AxiomError, messages: Sequence[AgentMessage] = ()) -> Response:
     """The reviewer's words go into both forms, since some clients show a model only one."""
-    subject = outcome.document if isinstance(outcome, Reply) else outcome
-    whole = sendable_json(subject.to_wire())
+    content = outcome.document if isinstance(outcome, Reply) else outcome
+    whole = sendable_json(content.to_wire())
     document, text, tail = json.loads(whole), whole, []
     if isinstance(outcome, Reply):
         advice = {"next": outcome.advice} if outcome.advice else {}

@@ -49,12 +49,12 @@ class Roots:
         """To read a plan, its digest is enough wherever only one root holds it."""
         if root is not None:
             return self.resolve(root)
-        holders = self.holding(digest)
-        if not holders:
+        roots = self.holding(digest)
+        if not roots:
             raise unknown_digest(digest)
-        if len(holders) > 1:
+        if len(roots) > 1:
             raise self._required(f"Several roots hold {short(digest)}.")
-        return holders[0]
+        return roots[0]
 
     def _required(self, cause: str) -> AxiomError:
         return AxiomError(Code.ROOT_REQUIRED, f"{cause} Pass `root`, one of: {self._names()}")

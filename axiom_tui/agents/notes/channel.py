@@ -7,7 +7,7 @@ from axiom_tui.model.feedback import Note
 
 class Recipient(NamedTuple):
     key: str
-    """The id of the run or the session."""
+    """The id of the session or the session."""
     agent: str
     detail: str
     """A few words that tell it from others, and what it is doing."""

@@ -26,7 +26,7 @@ class LocalChannel:
         self._store = store
 
     def recipients(self) -> list[Recipient]:
-        """A run that has ended stays listed while it has notes that are queued or never came."""
+        """An ended session stays listed while it has notes that are queued or never came."""
         self._let_servers_appear()
         sessions = live_sessions(self._store.tree)
         live = {each.id: _recipient(each, self._is_duplicate(each, sessions)) for each in sessions}

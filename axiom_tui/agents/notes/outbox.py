@@ -1,4 +1,4 @@
-"""What a run has not heard yet: notes, and what came with decisions that it did not wait for."""
+"""What a session has not heard yet: notes, and the feedback that it did not wait for."""
 
 import math
 from contextlib import suppress

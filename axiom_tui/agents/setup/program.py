@@ -25,7 +25,7 @@ Program = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Invocation:
-    """A command line that runs one of our verbs, by the look of it."""
+    """A command line that runs one of our commands, by the scan of it."""
 
     program: Program
     subcommand: str

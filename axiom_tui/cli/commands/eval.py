@@ -14,16 +14,10 @@ from axiom_tui.cli.context import cancelling
 from axiom_tui.cli.main import BAD_INPUT, complain
 from axiom_tui.cli.options import json_option
 from axiom_tui.diff.visible import visible
-from axiom_tui.extras.experiments.attempt import Attempt
+from axiom_tui.extras.experiments.attempt import Attempt, Experiment
 from axiom_tui.extras.experiments.comparison import compare
-from axiom_tui.extras.experiments.experiment import Experiment
 from axiom_tui.extras.experiments.manifest import read_manifest
-from axiom_tui.extras.experiments.records import (
-    ClosingRecord,
-    Results,
-    TrialRecord,
-    read_results,
-)
+from axiom_tui.extras.experiments.records import ClosingRecord, Results, TrialRecord, read_results
 from axiom_tui.extras.experiments.table import comparison_lines
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.wire import Wire
@@ -58,7 +52,7 @@ def _run(path: str) -> int:
     experiment = Experiment(manifest, Path(path).absolute().parent, threading.Event())
     with cancelling(experiment.cancelled) as signals:
         _tell(f"Checking that the oracles of {count(len(manifest.tasks), 'task')} fail…")
-        experiment.rehearse()
+        experiment.check_commands()
         try:
             finished = _stream(experiment)
         except BrokenPipeError:

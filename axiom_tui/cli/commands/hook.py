@@ -21,9 +21,7 @@ from axiom_tui.cli.options import outer_option, outer_root, profile_option
     help="Whose configuration runs the hook. Default: recognised from the payload.",
 )
 @click.option(
-    "--root",
-    metavar="DIR",
-    help="The project. Default: the one that holds the edited file.",
+    "--root", metavar="DIR", help="The project. Default: the one that holds the edited file."
 )
 @click.option(
     "--scope",

@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="List every tool, or only those to write, to wait and to find the others.",
 )
-@click.option("--spec", is_flag=True, help="Print the catalogue of tools as JSON, and exit.")
+@click.option("--spec", is_flag=True, help="Print the list of tools as JSON, and exit.")
 def mcp_command(
     roots: tuple[str, ...],
     autonomy: Autonomy,

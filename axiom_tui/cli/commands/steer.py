@@ -24,11 +24,7 @@ _NOBODY = Recipient("", "the agent", "")
 @click.option("--agent", metavar="NAME", help="Whose latest run gets it, if several agents run.")
 @click.option("--run", metavar="ID", help="The run or session that gets it. See --list.")
 @click.option(
-    "--wait",
-    metavar="SECONDS",
-    type=Seconds(0, 86400),
-    default=0,
-    help="Wait for its delivery.",
+    "--wait", metavar="SECONDS", type=Seconds(0, 86400), default=0, help="Wait for its delivery."
 )
 @click.option("--queue", is_flag=True, help="Queue it as a follow-up, to send from the app.")
 @click.option("--list", "listing", is_flag=True, help="List the running agents and their notes.")

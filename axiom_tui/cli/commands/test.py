@@ -12,12 +12,8 @@ from axiom_tui.diff.visible import visible
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.state.refs import resolve
 from axiom_tui.ui.config.settings import Config, load_config
-from axiom_tui.verify.commands import (
-    confirm_command,
-    confirmed_command,
-    suggested_command,
-)
-from axiom_tui.verify.runner import Setup, Verifier, require_testable
+from axiom_tui.verify.commands import confirm_command, confirmed_command, suggested_command
+from axiom_tui.verify.runner import Verifier, VerifySettings, require_testable
 
 
 @project_command("test")
@@ -39,7 +35,7 @@ def test_command(
         raise AxiomError(Code.USAGE, "The command is empty. Pass one, as in --command 'make test'.")
     if remember:
         _remember(call, command)
-    setup = Setup(command, timeout or config.verify_timeout, config.verify_copy_ignored)
+    setup = VerifySettings(command, timeout or config.verify_timeout, config.verify_copy_ignored)
     verifier = Verifier(call.store, plan, setup)
 
     def show(lines: list[str]) -> None:

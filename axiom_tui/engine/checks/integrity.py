@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from axiom_tui.engine.checks.findings import provider_error
 from axiom_tui.engine.checks.inputs import CheckInputs
-from axiom_tui.engine.checks.predicates.manifest import over_limit
+from axiom_tui.engine.checks.predicates.plan import over_limit
 from axiom_tui.model.bundle import Artifact
 from axiom_tui.model.change import image_of
 from axiom_tui.model.digests import ABSENT, PREFIX

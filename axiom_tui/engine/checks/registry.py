@@ -1,6 +1,6 @@
 """The predicates that axiom-tui runs, by name."""
 
-from axiom_tui.engine.checks.predicates import content, deps, manifest, path, reference, repo
+from axiom_tui.engine.checks.predicates import content, deps, plan, reference, repo
 from axiom_tui.engine.checks.predicates.base import Predicate
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Check
@@ -11,12 +11,12 @@ _ALL: tuple[type[Predicate], ...] = (
     content.NoSecrets,
     deps.DenyDependencies,
     deps.MaxDependencies,
-    manifest.MaxArtifacts,
-    manifest.MaxTotalBytes,
-    manifest.NoDeletes,
-    path.Allow,
-    path.Deny,
-    path.ReservedNames,
+    plan.MaxArtifacts,
+    plan.MaxTotalBytes,
+    plan.NoDeletes,
+    plan.Allow,
+    plan.Deny,
+    plan.ReservedNames,
     repo.NoOverwriteOf,
     repo.RequireCompanion,
     reference.RequireReference,

@@ -12,12 +12,7 @@ from axiom_tui.engine.checks.findings import (
 )
 from axiom_tui.engine.checks.floor import is_enabled, policy_for
 from axiom_tui.engine.checks.inputs import CheckInputs
-from axiom_tui.engine.checks.integrity import (
-    SIZES,
-    check_pre_images,
-    check_sizes,
-    pre_image_status,
-)
+from axiom_tui.engine.checks.integrity import SIZES, check_pre_images, check_sizes, pre_image_status
 from axiom_tui.engine.checks.profiles import SELF_PROTECT
 from axiom_tui.engine.checks.registry import predicate_of, reads_repository
 from axiom_tui.model.bundle import Bundle

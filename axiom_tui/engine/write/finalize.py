@@ -1,14 +1,18 @@
-"""The bookkeeping after a journal has reached its end. It can be repeated after a crash."""
+"""The bookkeeping after a write, ours or that of an agent's tool. It can be repeated."""
 
+import os
 from contextlib import suppress
 
-from axiom_tui.engine.write import results
+from axiom_tui.engine.write import restore, results
 from axiom_tui.engine.write.backups import prune_backups, retire_backup
+from axiom_tui.engine.write.commit import steps_of
 from axiom_tui.model import clock
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.change import Change
 from axiom_tui.model.decision import Decision, Inverse, WriteOutcome
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ChainState, Journal
-from axiom_tui.store.fs.atomic import TempFile
+from axiom_tui.store.fs.atomic import Batch, TempFile
 from axiom_tui.store.store import Store
 
 
@@ -104,3 +108,29 @@ def _stands(attempt: Decision, journal: Journal | None) -> bool:
     if attempt.applies:
         return journal.phase == "committed" and journal.started_at == attempt.at
     return journal.phase == "rolled-back"
+
+
+def record_external_write(
+    store: Store, bundle: Bundle, changes: list[Change], decision: Decision
+) -> None:
+    """The tree holds each change's `after` already. The caller holds the lock.
+
+    Until the journal is saved, a crash leaves the decision `handed`, and this is done again.
+    """
+    digest = bundle.manifest_digest
+    journal = Journal(
+        manifest_digest=digest,
+        phase="committed",
+        steps=steps_of(bundle, changes, done=True),
+        started_at=decision.at,
+        pid=os.getpid(),
+    )
+    retire_backup(store, digest)
+    with Batch(store.tree) as batch:
+        store.journals.flag(digest, batch)
+        store.bundles.keep(bundle, batch)
+    way_back = [change.reversed() for change in changes]
+    restore.stock(store, bundle, way_back, restore.backups(store, digest))
+    store.journals.save(journal)
+    store.decisions.set_outcome(decision, None)
+    finalize_or_leave(store, digest, journal)

@@ -99,7 +99,7 @@ def rescue(store: Store, edits: list[Change]) -> dict[str, str]:
 
 
 def stock(store: Store, bundle: Bundle, changes: list[Change], staging_dir: StagingDir) -> None:
-    """See that the shelf holds every version to come, and that we have a copy of both sides."""
+    """Stage every version to come, and see that we have a copy of both sides."""
     with Batch(store.tree) as batch:
         for path, now, wanted in changes:
             if now:

@@ -48,7 +48,7 @@ def load_expected(tree: Tree, path: str, expected: Version) -> bytes:
 
 
 def swap(change: Change, staging_dir: StagingDir, batch: Batch, moved: list[Change]) -> None:
-    """Make one change, taking the new version from the shelf.
+    """Make one change, taking the new version from the staging folder.
 
     It joins `moved` the moment that the tree shows it, so a caller knows what to undo.
     """

@@ -1,12 +1,17 @@
-"""One attempt: make the fixture, see its oracle fail, run the agent, ask the oracle again."""
+"""Running an experiment: its attempts in order, each with its fixture and its oracle."""
 
 import shlex
 import shutil
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from axiom_tui.extras.experiments.commands import CommandResult, TrialCommands
+from axiom_tui.extras.experiments.commands import CommandResult, TrialCommands, TrialSpec
 from axiom_tui.extras.experiments.fixture import commit_set_up, make_fixture, scratch_folder
+from axiom_tui.extras.experiments.manifest import ExperimentManifest
 from axiom_tui.extras.experiments.records import Counters, Trial, TrialOutcome
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.verify.processes import Ending
@@ -111,3 +116,39 @@ def _reported(file: Path, cut_off: bool) -> tuple[dict[str, Any], str]:
     if not counters:
         return unavailable, ""
     return counters | {"metricsStatus": "partial" if cut_off else "observed"}, ""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    manifest: ExperimentManifest
+    manifest_folder: Path
+    cancelled: threading.Event
+
+    def trials(self) -> list[TrialSpec]:
+        """The arms take turns to go first, so that neither always finds the caches warm."""
+        arms, trials = self.manifest.arms, []
+        for repetition in range(self.manifest.repetitions):
+            for position, task in enumerate(self.manifest.tasks):
+                order = arms[::-1] if (repetition + position) % 2 else arms
+                trials += [TrialSpec(task, arm, repetition) for arm in order]
+        return trials
+
+    def check_commands(self) -> None:
+        """Find a faulty task or arm before any agent's time is spent."""
+        for task, arm in product(self.manifest.tasks, self.manifest.arms):
+            if self.cancelled.is_set():
+                return
+            with scratch_folder() as scratch:
+                prepare(self._bench(TrialSpec(task, arm, 0), scratch))
+
+    def attempts(self) -> Iterator[Attempt]:
+        cohort = self.manifest.cohort()
+        for trial in self.trials():
+            if self.cancelled.is_set():
+                return
+            with scratch_folder() as scratch:
+                done = attempt(self._bench(trial, scratch), cohort)
+            yield done
+
+    def _bench(self, trial: TrialSpec, scratch: Path) -> TrialCommands:
+        return TrialCommands(self.manifest, self.manifest_folder, trial, scratch, self.cancelled)

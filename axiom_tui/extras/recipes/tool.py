@@ -67,7 +67,7 @@ def read_recipe(call: ToolCall, arguments: RecipeArguments) -> Reply:
 
 
 def _waiting_plan(store: Store, digest: str) -> PlanState:
-    """If the reviewer has reshaped it, what they made of it is what would land."""
+    """If the reviewer has amended it, what they made of it is what would land."""
     if not store.tree.exists(layout.document(layout.MANIFESTS, digest)):
         raise unknown_digest(digest)
     plan = amended_plan_state(store, digest)

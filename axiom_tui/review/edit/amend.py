@@ -1,4 +1,4 @@
-"""Reshaping a plan. Each step seals a new one, which supersedes it and is checked afresh."""
+"""Amending a plan. Each step seals a new one, which supersedes it and is checked afresh."""
 
 from itertools import groupby
 

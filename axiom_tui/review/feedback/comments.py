@@ -8,7 +8,7 @@ from axiom_tui.model.feedback import Comment
 from axiom_tui.model.wording import storable
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.preview.markdown import fenced
+from axiom_tui.review.preview.text import fenced
 from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.store import Store

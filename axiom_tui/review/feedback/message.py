@@ -7,8 +7,8 @@ from axiom_tui.model.feedback import Comment
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.edit.amend import net_amendments
 from axiom_tui.review.feedback.comments import as_markdown, comments_on
-from axiom_tui.review.preview.markdown import fenced
 from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.preview.text import fenced
 from axiom_tui.review.privacy.private_files import Privacy
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store

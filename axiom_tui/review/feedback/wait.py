@@ -15,7 +15,7 @@ from axiom_tui.store.store import Store
 
 POLL_SECONDS = 0.02
 # Files that are edited, and a writer that dies, change nothing in the store.
-_FULL_LOOK_SECONDS = 1.0
+_FULL_CHECK_SECONDS = 1.0
 _TIDYING_SECONDS = 2.0
 # The reviewer may take another step, or take one back, between two of our reads.
 _MOST_STEPS_MEANWHILE = 3
@@ -57,7 +57,7 @@ def amended_plan_state(store: Store, digest: str) -> PlanState:
 
 
 def answer_for(store: Store, digest: str) -> Answer:
-    """If the reviewer has reshaped the plan, the answer is about what they made of it."""
+    """If the reviewer has amended the plan, the answer is about what they made of it."""
     plan = amended_plan_state(store, digest)
     if plan.waiting or plan.review is None:
         return Answer(plan, freeze=None if plan.inverse else store.decisions.freeze())
@@ -94,9 +94,9 @@ def await_answer(
             if is_decided or time.monotonic() >= deadline or gave_up:
                 return answer
             presence.renew()
-            next_look = min(time.monotonic() + _FULL_LOOK_SECONDS, deadline)
+            next_check = min(time.monotonic() + _FULL_CHECK_SECONDS, deadline)
             time.sleep(POLL_SECONDS)
-            while time.monotonic() < next_look and _stat_keys(store, waiter.digest) == stat_keys:
+            while time.monotonic() < next_check and _stat_keys(store, waiter.digest) == stat_keys:
                 if give_up():
                     break
                 time.sleep(POLL_SECONDS)

@@ -36,7 +36,7 @@ def approve(
 ) -> ApplyResult:
     """Apply a verified bundle, wholly or not at all. A refusal is a `failed` result.
 
-    `shown` is the tree whose diff the approver saw. Without it, that is the tree that a verb
+    `shown` is the tree whose diff the approver saw. Without it, that is the tree that a command
     last printed the diff for.
     """
     store, digest = project.store, bundle.manifest_digest

@@ -6,7 +6,7 @@ from typing import Literal
 
 from axiom_tui.engine.compile.draft import File, compile_draft, draft_of
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.engine.write.external import record_external_write
+from axiom_tui.engine.write.finalize import record_external_write
 from axiom_tui.engine.write.prepare import Prepared
 from axiom_tui.engine.write.swap import load_expected
 from axiom_tui.model import clock

@@ -139,7 +139,7 @@ def _supersede(store: Store, bundle: Bundle, review: Review) -> None:
         being_applied = {decision.review for decision in store.decisions.without_outcome()}
         for other in store.reviews.undecided():
             same_session = (other.agent, other.session) == (review.agent, review.session)
-            # What a person has reshaped is theirs, and no agent displaces it.
+            # What a person has amended is theirs, and no agent displaces it.
             in_hand = other.id in being_applied or other.handoff or other.origin
             if not same_session or other.id == review.id or in_hand:
                 continue

@@ -1,4 +1,4 @@
-"""Sentences that the app and the verbs share. None of them has been made visible yet."""
+"""Sentences that the app and the commands share. None of them has been made visible yet."""
 
 from datetime import datetime
 

@@ -11,8 +11,7 @@ from axiom_tui.review.history.descriptions import local_time, story_of, warning_
 from axiom_tui.review.history.details import details_of
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.search import approver_of
-from axiom_tui.review.preview.markdown import fenced, plain
-from axiom_tui.review.preview.text import diff_text
+from axiom_tui.review.preview.text import diff_text, fenced, plain
 from axiom_tui.review.privacy.redaction import redacted
 from axiom_tui.review.undo.preview import undo_status_of
 from axiom_tui.store.git.repo import checkout_of

@@ -52,7 +52,7 @@ def revision_of(store: Store, plan: PlanState) -> Revision | None:
 
 
 def _last_seen(store: Store, plan: PlanState, review: Review) -> Review | None:
-    """Of a plan that the reviewer reshaped, only their last step counts."""
+    """Of a plan that the reviewer amended, only their last step counts."""
     candidates = store.reviews.seen_or_applied(review.agent or "", review.id, _MOST_EARLIER_PLANS)
     for seen in candidates:
         sent = store.reviews.get(seen.origin or seen.id)

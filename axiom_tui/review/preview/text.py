@@ -1,5 +1,6 @@
-"""A diff as lines of text, each of which is safe to print."""
+"""A diff as text that is safe to print, and users' text as Markdown in which it stays text."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from axiom_tui.diff.file_diff import FileDiff
@@ -54,3 +55,17 @@ def _content_line(diff: FileDiff, row: Row, width: int, paint: Paint) -> str:
     side, index = (diff.old, row.old or 0) if row.new is None else (diff.new, row.new)
     text = visible(side.text(index)) + diff.ending(side, index)
     return f"{old or '':>{width}} {new or '':>{width}} {paint(sign + text, _SIGN_COLOURS[sign])}"
+
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#$]")
+
+
+def plain(text: str) -> str:
+    """For one line, also in a table."""
+    return _SPECIAL.sub(r"\\\g<0>", visible(" ".join(text.splitlines())))
+
+
+def fenced(text: str, language: str = "") -> str:
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(longest + 1, 3)
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

@@ -63,7 +63,7 @@ class Inbox:
             | self._suspects
         )
         self._suspects = set()
-        found = (self._look_at(digest, digest in just_stored) for digest in candidates)
+        found = (self._read_plan(digest, digest in just_stored) for digest in candidates)
         self._known = {
             each.plan.digest: each
             for each in found
@@ -74,7 +74,7 @@ class Inbox:
     def admit(self, digests: set[str]) -> list[PlanState]:
         """Add those of these just stored bundles that wait, without a scan."""
         for digest in digests - self._known.keys():
-            found = self._look_at(digest, just_stored=False)
+            found = self._read_plan(digest, just_stored=False)
             if found and found.plan.waiting:
                 self._known[digest] = found
         return self._plans()
@@ -99,7 +99,7 @@ class Inbox:
                 continue
             self._cleared[digest] = stat_keys[digest]
             if digest in recent or _looks_sealed_again(store, digest, digest in journals):
-                known = self._look_at(digest, just_stored=False)
+                known = self._read_plan(digest, just_stored=False)
                 if known and known.plan.in_inbox:
                     self._suspects.add(digest)
             yield bool(self._suspects)
@@ -112,8 +112,8 @@ class Inbox:
         plans = (each.plan for each in self._known.values())
         return in_order(each for each in plans if not self._half_written(each))
 
-    def _look_at(self, digest: str, just_stored: bool) -> _Known | None:
-        """A standing stays the same object for as long as nothing about its plan changes."""
+    def _read_plan(self, digest: str, just_stored: bool) -> _Known | None:
+        """A plan state stays the same object for as long as nothing about its plan changes."""
         known = self._known.get(digest)
         files = None
         if known:

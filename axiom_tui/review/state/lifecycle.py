@@ -90,7 +90,7 @@ def capture_base(store: Store, bundle: Bundle, review: Review) -> None:
 
 
 def remember_shown(store: Store, plan: PlanState) -> None:
-    """Bind a later `apply` to the tree whose diff a verb has just printed."""
+    """Bind a later `apply` to the tree whose diff a command has just printed."""
     if plan.waiting and not plan.being_written:
         notice(store, plan)
         store.reviews.set_versions(review_for(store, plan).id, "shown", plan.tree)

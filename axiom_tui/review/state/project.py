@@ -9,7 +9,7 @@ from axiom_tui.store.store import Store
 
 
 class Project:
-    """`profile` names the floor of checks. Making a workspace touches nothing on disk."""
+    """`profile` names the floor of checks. Making a project touches nothing on disk."""
 
     def __init__(self, root: Path, profile: str | None = None, read_only: bool = False) -> None:
         self.store = Store(root, read_only)

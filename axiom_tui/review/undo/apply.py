@@ -199,7 +199,7 @@ def _commit(store: Store, undo_plan: UndoPlan, context: WriteContext) -> None:
 
 
 def _close_divergences(store: Store, undo_plan: UndoPlan) -> None:
-    """Taking back what a tool wrote in place of a plan settles that plan too."""
+    """Taking back what a tool wrote in place of a plan resolves that plan too."""
     for review in store.reviews.undecided():
         written = review.superseded_by if review.handoff == "diverged" else None
         if written and undo_plan.undo_range.phases.get(written) == "rolled-back":

@@ -58,7 +58,7 @@ class Monitor:
         self._store = store
         self._on_change = on_change
         self._inbox = Inbox(store)
-        self._scanning = threading.Lock()  # a slow first look can outlast the thread's start
+        self._scanning = threading.Lock()  # a slow first scan can outlast the thread's start
         self._wake = threading.Event()
         self._paused = False
         self._events = FolderEvents(self._on_event)
@@ -104,7 +104,7 @@ class Monitor:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Look away from a write of our own: a look for each file would slow it many times over."""
+        """Look away from a write of our own: a scan for each file would slow it many times over."""
         self._paused = True
         try:
             yield
@@ -156,7 +156,7 @@ class Monitor:
                 self._unreadable.clear()  # a bundle may have been only half written
             elif self.idle and self._is_quiet(changed_at):
                 continue
-            if self._look():
+            if self._update():
                 self._answered = asked
             else:
                 self.refresh()
@@ -164,7 +164,7 @@ class Monitor:
         self._events.close()
 
     def _sit_out_a_deletion(self) -> None:
-        """A look makes a lost database anew, which would trip up `rm -r .axiom` half way."""
+        """A scan makes a lost database anew, which would trip up `rm -r .axiom` half way."""
         tree = self._store.tree
         lost = self._had_database and not tree.stat_key(layout.DATABASE)
         deadline = time.monotonic() + (_DELETING_SECONDS if lost else 0)
@@ -176,7 +176,7 @@ class Monitor:
         digests = {self._arrivals.pop() for _ in range(len(self._arrivals))}
         if not digests:
             return
-        with suppress(OSError, AxiomError), self._scanning:  # the look that follows reports it
+        with suppress(OSError, AxiomError), self._scanning:  # the scan that follows reports it
             plans = self._inbox.admit(digests)
             if len(plans) > len(self.snapshot.plans):
                 self.snapshot = replace(self.snapshot, plans=plans)
@@ -186,7 +186,7 @@ class Monitor:
     def _attend_to_agents(self) -> None:
         store = self._store
         awaited = {}
-        with suppress(OSError, AxiomError):  # the look that follows reports it
+        with suppress(OSError, AxiomError):  # the scan that follows reports it
             for digest, agent, _ in waiters(store.tree):
                 amended = store.reviews.made_of_latest(digest)
                 awaited[key_of(store.root, amended.digest if amended else digest)] = agent
@@ -206,7 +206,7 @@ class Monitor:
         watching_a_writer = any(plan.being_written for plan in self.snapshot.plans)
         return time.monotonic() - changed_at > _SETTLING_SECONDS and not watching_a_writer
 
-    def _look(self) -> bool:
+    def _update(self) -> bool:
         """The inbox first, then the slower chores. False if a new event cut them short."""
         published, asked = self.snapshot, self._asked
         try:
@@ -297,7 +297,7 @@ class Monitor:
 
         store = self._store
         for digest in store.journals.backups() if store.database.on_disk else ():
-            with suppress(OSError):  # it is tried again at the next look
+            with suppress(OSError):  # it is tried again at the next scan
                 keep_foreign_versions(store, digest)
 
     def _folders(self) -> dict[Path, int]:

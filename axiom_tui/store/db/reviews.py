@@ -1,6 +1,7 @@
-"""Reviews. A digest can come up more than once, so each occurrence has its own row."""
+"""Reviews, and the files viewed in them. Each time that a digest comes up has its own row."""
 
 import json
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from axiom_tui.model.change import Amendment, Version, Versions, amendments_from
@@ -72,7 +73,7 @@ class Reviews:
         return self._last("request", request)
 
     def made_of(self, review: Review) -> Review | None:
-        """The plan that stands in this one's place because the reviewer reshaped it."""
+        """The plan that stands in this one's place because the reviewer amended it."""
         latest = self._last("origin", review.origin or review.id)
         return latest if review.closed_as == "superseded" and latest != review else None
 
@@ -144,7 +145,7 @@ class Reviews:
         self._database.write(sql, closure, seal_stamp, superseded_by, review)
 
     def versions(self, review: int, which: Literal["base", "shown"]) -> Versions | None:
-        """The plan's targets at first sight, or when a verb last printed its diff."""
+        """The plan's targets at first sight, or when a command last printed its diff."""
         rows = self._database.query(f"SELECT {which} FROM reviews WHERE id = ?", review)
         if not rows or rows[0][0] is None:
             return None
@@ -206,3 +207,18 @@ class Reviews:
 
     def _set(self, review: int, column: str, value: object) -> None:
         self._database.write(f"UPDATE reviews SET {column} = ? WHERE id = ?", value, review)
+
+
+class ViewedFiles:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def viewed_among(self, fingerprints: Iterable[str]) -> set[str]:
+        sql = "SELECT fingerprint FROM viewed WHERE fingerprint IN (SELECT value FROM json_each(?))"
+        return {row[0] for row in self._database.query(sql, json.dumps(list(fingerprints)))}
+
+    def set_viewed(self, fingerprint: str, viewed: bool) -> None:
+        if viewed:
+            self._database.write("INSERT OR IGNORE INTO viewed VALUES (?)", fingerprint)
+        else:
+            self._database.write("DELETE FROM viewed WHERE fingerprint = ?", fingerprint)

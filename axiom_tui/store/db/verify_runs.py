@@ -1,4 +1,4 @@
-"""The recorded runs of the verify command."""
+"""The recorded runs of the verify command, and the skills that cite them."""
 
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import storable
@@ -48,3 +48,20 @@ class VerifyRuns:
         sql = f"SELECT {_FIELDS}, id FROM verify_runs WHERE {condition} ORDER BY id DESC LIMIT 1"
         rows = self._database.query(sql, *values)
         return VerifyRun(*rows[0]) if rows else None
+
+
+class Skills:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, name: str) -> str | None:
+        rows = self._database.query("SELECT record FROM skills WHERE name = ?", name)
+        return rows[0][0] if rows else None
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._database.query("SELECT name FROM skills ORDER BY name")]
+
+    def save(self, name: str, record: str) -> None:
+        self._database.require_on_disk()
+        sql = "INSERT OR REPLACE INTO skills VALUES (?, ?)"
+        self._database.write(sql, name, record, durable=True)

@@ -35,7 +35,7 @@ def sweep_if_due(tree: Tree) -> None:
 
 
 def sweep(tree: Tree) -> None:
-    """Litter does no harm, so a failure to remove it stops nothing."""
+    """A temporary file does no harm, so a failure to remove it stops nothing."""
     with suppress(OSError, AxiomError):
         publish(tree, layout.SWEPT, b"", make_review_folder(tree))
         for path in _temporaries(tree):

@@ -9,18 +9,16 @@ from axiom_tui.review.edit.amend import amend, take_back_amendment
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
 from axiom_tui.ui.actions.amender import Amender
-from axiom_tui.ui.actions.selection import selected_plan
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.section import Section
 
 
-class AmendActions:
+class AmendActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
+        super().__init__(controller, tasks)
         self._amender = Amender(controller, tasks)
-        self._diff = controller.view.diff
-        self._tell = controller.view.footer.tell
 
     def do_toggle_revision(self) -> None:
         selection = self._controller.selection
@@ -82,7 +80,7 @@ class AmendActions:
             )
 
     async def do_unamend(self) -> None:
-        if plan := selected_plan(self._controller):
+        if plan := self._selected_plan():
             if plan.amendments:
                 await self._amender.amend_with(
                     plan, partial(take_back_amendment, plan=plan), "Took your last step back."
@@ -91,7 +89,7 @@ class AmendActions:
                 self._tell("This is the plan as the agent sent it.")
 
     def _plan_and_section(self) -> tuple[PlanState, Section] | None:
-        plan, section = selected_plan(self._controller), self._diff.section
+        plan, section = self._selected_plan(), self._diff.section
         return (plan, section) if plan and section and self._amender.is_amendable(plan) else None
 
     def _rows_meant(self, section: Section) -> range | None:
@@ -100,7 +98,7 @@ class AmendActions:
         start = diff.stream.start_of(diff.section_index or 0) + section.first_row
         if diff.selection_start is not None:
             return range(diff.selection.start - start, diff.selection.stop - start)
-        on_the_file = self._controller.view.focus_name == "files" or diff.cursor < start
+        on_the_file = self._view.focus_name == "files" or diff.cursor < start
         if on_the_file or not section.rows or section.file.before is None:
             return None
         return section.rows.hunk_around(diff.cursor - start)

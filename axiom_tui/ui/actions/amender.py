@@ -7,18 +7,11 @@ from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.review.edit.amend import require_amendable
 from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.store.store import Store
-from axiom_tui.ui.actions.tasks import Tasks
-from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.terminal.editor import EditorFile
 
 
-class Amender:
-    def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-        self._diff = controller.view.diff
-        self._tell = controller.view.footer.tell
-
+class Amender(Actions):
     def is_amendable(self, plan: PlanState, stale: bool = False) -> bool:
         try:
             require_amendable(plan, stale)
@@ -32,7 +25,7 @@ class Amender:
     ) -> tuple[EditorFile, bytes] | None:
         scratch = EditorFile(path, content)
         try:
-            edited = scratch.edit(self._controller.view.app, line)
+            edited = scratch.edit(self._app, line)
         except (AxiomError, OSError) as error:
             saved = scratch.file.is_file() and scratch.file.read_bytes() != content
             kept = [*earlier, scratch] if saved else earlier

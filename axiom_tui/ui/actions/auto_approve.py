@@ -12,6 +12,8 @@ from axiom_tui.review.edit.auto_approve import (
     auto_approval_from,
 )
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.ui.actions.base import Actions
+from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller, InboxShown
 from axiom_tui.ui.dialogs.question import Question
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
@@ -20,9 +22,9 @@ _TICK_SECONDS = 1.0
 _GLOB_CELLS = 20
 
 
-class AutoApproveActions:
-    def __init__(self, controller: Controller) -> None:
-        self._controller = controller
+class AutoApproveActions(Actions):
+    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+        super().__init__(controller, tasks)
         self._auto_approval: AutoApproval | None = None
         self._timer: Timer | None = None
         self._tried: dict[str, PlanState] = {}
@@ -42,23 +44,21 @@ class AutoApproveActions:
             BLANK,
             say("Give the time, then the paths, such as: 15m src/** tests/**", "strong"),
         ]
-        title, screen = "Approve automatically", self._controller.view
-        dialog = Question(
-            self._controller.ui, title, body, "starts", auto_approval_from, self._start
-        )
+        title, screen = "Approve automatically", self._view
+        dialog = Question(self._ui, title, body, "starts", auto_approval_from, self._start)
         await screen.app.push_screen(dialog)
 
     async def _start(self, auto_approval: AutoApproval) -> None:
         self._auto_approval, self._tried = auto_approval, {}
-        self._timer = self._controller.view.set_interval(_TICK_SECONDS, self.approve_next)
+        self._timer = self._view.set_interval(_TICK_SECONDS, self.approve_next)
         self.approve_next()
 
     def _stop(self) -> None:
         self._auto_approval, self._controller.automatic = None, set()
         if self._timer:
             self._timer.stop()
-        self._controller.view.header.show_automatic("")
-        self._controller.view.footer.tell("Automatic approval has ended.")
+        self._view.header.show_automatic("")
+        self._tell("Automatic approval has ended.")
         self._controller.post_message(InboxShown(by_reviewer=False))
 
     def approve_next(self) -> None:
@@ -96,7 +96,7 @@ class AutoApproveActions:
         self._trying = None
         if not outcome.exception() and outcome.result():
             self._approved = plan  # the inbox shows it for a moment longer
-            self._controller.view.footer.tell(f"Approved {plan.name} automatically.", "good")
+            self._tell(f"Approved {plan.name} automatically.", "good")
         else:
             self._controller.post_message(InboxShown(by_reviewer=False))
         self.approve_next()

@@ -10,8 +10,7 @@ from axiom_tui.review.history.blame import author_of
 from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.query import term_for
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
-from axiom_tui.ui.actions.tasks import Tasks
-from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.dialogs.question import Question
 from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.widgets.paragraphs import say
@@ -19,30 +18,25 @@ from axiom_tui.ui.widgets.paragraphs import say
 _LINES_ABOVE = 4
 
 
-class BlameActions:
-    def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-        self._screen = controller.view
-
+class BlameActions(Actions):
     def do_file_history(self) -> None:
-        if section := self._screen.diff.section:
-            self._screen.journal.set_filter(term_for("file", section.file.path))
+        if section := self._diff.section:
+            self._view.journal.set_filter(term_for("file", section.file.path))
             self._controller.focus_pane("journal")
         else:
-            self._screen.footer.tell("No file is shown. In the journal, filter by file:PATH.")
+            self._tell("No file is shown. In the journal, filter by file:PATH.")
 
     async def do_blame(self) -> None:
         self._controller.show_revision(False)
-        diff, selection = self._screen.diff, self._screen.selection
+        diff, selection = self._diff, self._view.selection
         place = diff.stream.place_of(diff.cursor)
         file = diff.section.file if diff.section else None
         if not (selection and file and file.diff) or place.section < 0 or place[1:] == (None, None):
-            self._screen.footer.tell("Put the cursor on a line of the diff first.")
+            self._tell("Put the cursor on a line of the diff first.")
             return
         entry, project = selection.entry, self._controller.project_of(selection.about)
         if place.old is None and not (entry and entry.wrote) and file.role == "change":
-            self._screen.footer.tell("This line is the plan's own, and is not written.")
+            self._tell("This line is the plan's own, and is not written.")
             return
         is_new = place.new is not None and (place.old is None or bool(entry and entry.wrote))
         side, index = (file.diff.new, place.new) if is_new else (file.diff.old, place.old)
@@ -57,9 +51,9 @@ class BlameActions:
         await self._tasks.read("Tracing the line", work, partial(self._go_to, path))
 
     async def do_export(self) -> None:
-        entries = list(self._screen.journal.items)
+        entries = list(self._view.journal.items)
         if not entries:
-            self._screen.footer.tell("The journal lists nothing to export.")
+            self._tell("The journal lists nothing to export.")
             return
         body = [
             say(f"Export what the journal lists now: {len(entries):,} in all. Name a new file."),
@@ -67,28 +61,28 @@ class BlameActions:
         ]
         draft = f"~/incident-{datetime.now():%Y-%m-%d-%H%M}.md"
         then = partial(self._export, entries)
-        dialog = Question(self._controller.ui, "Export", body, "writes it", _new_file, then, draft)
-        await self._screen.app.push_screen(dialog)
+        dialog = Question(self._ui, "Export", body, "writes it", _new_file, then, draft)
+        await self._app.push_screen(dialog)
 
     async def _go_to(self, path: str, found: tuple[Entry, int] | None) -> None:
         if found is None:
-            self._screen.footer.tell("No plan wrote this line: it came from outside the gate.")
+            self._tell("No plan wrote this line: it came from outside the gate.")
             return
         entry, number = found
-        self._screen.journal.set_filter("")
-        self._screen.journal.select(entry.key)
+        self._view.journal.set_filter("")
+        self._view.journal.select(entry.key)
         self._controller.entry_selected()
         if selection := self._controller.selection:
             show = partial(self._show_line, entry, path, number)
             await self._tasks.wait("Reading", self._controller.completed(selection), show)
 
     async def _show_line(self, entry: Entry, path: str, number: int, still_current: bool) -> None:
-        diff = self._screen.diff
+        diff = self._diff
         index = diff.stream.find(path) if still_current else None
         if index is not None and (loaded := diff.stream.sections[index].file.diff):
             self._controller.focus_pane("diff")
             diff.uncover(Place(index, new=loaded.new.index_of(number)), _LINES_ABOVE)
-        self._screen.footer.tell(f"{entry.label} wrote this line.")
+        self._tell(f"{entry.label} wrote this line.")
 
     async def _export(self, entries: list[Entry], target: Path) -> None:
         def work() -> None:
@@ -109,7 +103,7 @@ class BlameActions:
                 file.writelines(parts)
 
         async def tell(_: None) -> None:
-            self._screen.footer.tell(f"Exported to {target}", "good")
+            self._tell(f"Exported to {target}", "good")
 
         await self._tasks.read("Exporting", work, tell)
 

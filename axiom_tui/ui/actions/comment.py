@@ -8,7 +8,7 @@ from axiom_tui.model.feedback import Comment
 from axiom_tui.model.wording import count
 from axiom_tui.review.feedback.comments import as_markdown, comments_on, quote_of, save_comment
 from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.ui.actions.selection import selected_plan
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.question import Question
@@ -20,16 +20,13 @@ _HOW_TO_DELETE = "To delete it, save it empty."
 _WHEN_IT_GOES = "The agent gets it with your decision."
 
 
-class CommentActions:
+class CommentActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-        self._diff = controller.view.diff
-        self._tell = controller.view.footer.tell
+        super().__init__(controller, tasks)
         self._unsaved = ""
 
     async def do_comment(self) -> None:
-        plan = selected_plan(self._controller)
+        plan = self._selected_plan()
         comment = self._comment_here() if plan else None
         if plan is None or comment is None:
             return
@@ -39,9 +36,7 @@ class CommentActions:
         body.append(say(advice, "muted"))
         title, then = f"Comment on {comment.place}", partial(self._save, plan, comment)
         draft = comment.text or self._unsaved
-        await self._controller.view.app.push_screen(
-            Question(self._controller.ui, title, body, "saves", str, then, draft)
-        )
+        await self._app.push_screen(Question(self._ui, title, body, "saves", str, then, draft))
 
     def do_copy_comments(self) -> None:
         comments = self._controller.selection.comments if self._controller.selection else []

@@ -9,7 +9,7 @@ from axiom_tui.model.wording import count
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.gate.reject import dismiss, reject, reopen
 from axiom_tui.review.state.plan_state import PlanState, key_of, plan_state_of
-from axiom_tui.ui.actions.selection import selected_plan
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.approval import approval_dialog
@@ -20,14 +20,13 @@ from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 
-class DecideActions:
+class DecideActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
+        super().__init__(controller, tasks)
         self._drafts: dict[str, str] = {}
 
     async def do_approve(self) -> None:
-        selection, plan = self._controller.selection, selected_plan(self._controller)
+        selection, plan = self._controller.selection, self._selected_plan()
         if selection is None or plan is None:
             return
         if selection.blocker:
@@ -36,7 +35,7 @@ class DecideActions:
         await self._tasks.wait(f"Checking {plan.name}", self._checked(selection), offer)
 
     async def do_reject(self) -> None:
-        selection, plan = self._controller.selection, selected_plan(self._controller)
+        selection, plan = self._controller.selection, self._selected_plan()
         if selection is None or plan is None:
             return
 
@@ -51,27 +50,23 @@ class DecideActions:
 
             await self._tasks.decide(f"Rejecting {plan.name}", work, f"Rejected {plan.name}.")
 
-        dialog = RejectionDialog(
-            self._controller.ui, selection, self._drafts.get(plan.digest, ""), send
-        )
-        await self._controller.view.app.push_screen(dialog)
+        dialog = RejectionDialog(self._ui, selection, self._drafts.get(plan.digest, ""), send)
+        await self._app.push_screen(dialog)
 
     async def do_dismiss(self) -> None:
-        if plan := selected_plan(self._controller):
+        if plan := self._selected_plan():
             await self._dismiss([plan], plan.name)
 
     async def do_dismiss_stale(self) -> None:
         if stale := [plan for plan in self._controller.snapshot.plans if plan.state == "stale"]:
             await self._dismiss(stale, count(len(stale), "stale plan"))
         else:
-            self._controller.view.footer.tell("No plan is stale.")
+            self._tell("No plan is stale.")
 
     async def do_reopen(self) -> None:
         entry = self._controller.selection and self._controller.selection.entry
         if not entry or not entry.digest or entry.event not in ("rejected", "dismissed"):
-            self._controller.view.footer.tell(
-                "Select a rejected or dismissed plan in the journal first."
-            )
+            self._tell("Select a rejected or dismissed plan in the journal first.")
             return
         digest, project = entry.digest, self._controller.project_of(entry)
 
@@ -80,9 +75,9 @@ class DecideActions:
             reopen(project.store, plan, project.actor("tui"))
 
         async def show(_: None) -> None:
-            self._controller.view.plans.select(key_of(entry.root, digest))
+            self._view.plans.select(key_of(entry.root, digest))
             self._controller.focus_pane("plans")
-            self._controller.view.footer.tell(f"Reopened {entry.name}.", "good")
+            self._tell(f"Reopened {entry.name}.", "good")
 
         await self._tasks.write(f"Reopening {entry.name}", work, show)
 
@@ -93,7 +88,7 @@ class DecideActions:
     async def _offer_approval(
         self, selection: Selection, plan: PlanState, still_current: bool
     ) -> None:
-        ui, app = self._controller.ui, self._controller.view.app
+        ui, app = self._ui, self._app
         title = f"{plan.name} cannot be approved"
         if not still_current:
             body = [say("The plan or its files changed just now. Read the diff again.")]
@@ -118,17 +113,15 @@ class DecideActions:
             if result.error:
                 title = f"{plan.name} was not applied"
                 # A second Enter closes the notice unread, so the footer says it too.
-                self._controller.view.footer.tell(f"{title}.", "bad")
+                self._tell(f"{title}.", "bad")
                 await self._tasks.explain(title, result.error.as_exception())
             elif result.status == "approved":
-                self._controller.view.footer.tell(
-                    f"Approved {plan.name}. The agent writes it.", "good"
-                )
+                self._tell(f"Approved {plan.name}. The agent writes it.", "good")
             elif result.status == "noop":
-                self._controller.view.footer.tell(f"{plan.name} had been applied already.")
+                self._tell(f"{plan.name} had been applied already.")
             else:
                 notice = f"Applied {plan.name}: {count(len(result.files), 'file')}."
-                self._controller.view.footer.tell(notice, "good")
+                self._tell(notice, "good")
 
         await self._tasks.write(f"Applying {plan.name}", work, report)
 
@@ -138,7 +131,7 @@ class DecideActions:
                 project = self._controller.project_of(plan)
                 dismiss(project.store, plan, project.actor("tui"))
 
-        reopen = self._controller.ui.keys.label("reopen")
+        reopen = self._ui.keys.label("reopen")
         notice = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
         if plans[0].state == "diverged":
             notice = f"Accepted what was written for {what}. The journal can still take it back."

@@ -3,6 +3,7 @@
 from functools import partial
 
 from axiom_tui.model.wording import count
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.section import WHOLE_FILE, Section
@@ -12,13 +13,10 @@ _SIDEWAYS_CELLS = 16
 _MORE_CONTEXT_LINES = 10
 
 
-class DiffActions:
+class DiffActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
+        super().__init__(controller, tasks)
         self._config = controller.ui.config
-        self._diff = controller.view.diff
-        self._tell = controller.view.footer.tell
 
     def do_page_diff(self) -> None:
         self._diff.turn_pages(1)
@@ -89,7 +87,7 @@ class DiffActions:
         if section is None or index is None:
             return
         section.marked = not section.marked
-        view, fingerprint, viewed = self._controller.view, section.file.fingerprint, section.marked
+        view, fingerprint, viewed = self._view, section.file.fingerprint, section.marked
         if view.selection:
             root = view.selection.about.root
             self._controller.save(root, lambda store: store.viewed.set_viewed(fingerprint, viewed))
@@ -107,7 +105,7 @@ class DiffActions:
         self._diff.redraw()
 
     def do_copy(self) -> None:
-        focus, section = self._controller.view.focus_name, self._diff.section
+        focus, section = self._view.focus_name, self._diff.section
         if focus in ("plans", "journal") or section is None:
             self.do_copy_digest()
         elif focus == "diff" and (lines := self._selected_lines()):
@@ -139,7 +137,7 @@ class DiffActions:
 
     def _scroll_sideways(self, cells: int) -> None:
         if self._config.wrap:
-            wrap = self._controller.ui.keys.label("toggle_wrap")
+            wrap = self._ui.keys.label("toggle_wrap")
             self._tell(f"Long lines wrap, so nothing is off to the side. {wrap} turns that off.")
             return
         self._diff.column = max(self._diff.column + cells, 0)

@@ -32,8 +32,8 @@ _START_UP_SECONDS = 5.0
 class Dispatch:
     def __init__(self, controller: Controller, remote: Channel | None) -> None:
         self._controller = controller
-        tasks = Tasks(controller.view.app, controller)
-        self.auto_approve = AutoApproveActions(controller)
+        tasks = Tasks(controller)
+        self.auto_approve = AutoApproveActions(controller, tasks)
         self.search = SearchActions(controller, tasks)
         self.verify = VerifyActions(controller, tasks)
         self.general = GeneralActions(controller, tasks, self.perform)
@@ -42,7 +42,7 @@ class Dispatch:
             self.search,
             self.verify,
             self.auto_approve,
-            NavigateActions(controller, self.search, self.verify),
+            NavigateActions(controller, tasks, self.search, self.verify),
             DiffActions(controller, tasks),
             DecideActions(controller, tasks),
             UndoActions(controller, tasks),
@@ -50,7 +50,7 @@ class Dispatch:
             AmendActions(controller, tasks),
             MergeActions(controller, tasks),
             CommentActions(controller, tasks),
-            SteerActions(controller, remote),
+            SteerActions(controller, tasks, remote),
             FreezeActions(controller, tasks),
             BlameActions(controller, tasks),
         )

@@ -9,7 +9,7 @@ from axiom_tui.review.edit.rebase import Rebase, rebase_of
 from axiom_tui.review.gate.reject import reject
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.actions.amender import Amender
-from axiom_tui.ui.actions.selection import selected_plan
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.notice import Choice, Option, diff_pane
@@ -17,16 +17,15 @@ from axiom_tui.ui.terminal.editor import EditorFile
 from axiom_tui.ui.widgets.paragraphs import say
 
 
-class MergeActions:
+class MergeActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
+        super().__init__(controller, tasks)
         self._amender = Amender(controller, tasks)
         self._merging: tuple[PlanState, list[EditorFile], Rebase] | None = None
         """A merge that was left half resolved."""
 
     async def do_merge(self) -> None:
-        plan = selected_plan(self._controller)
+        plan = self._selected_plan()
         if plan is None or not self._amender.is_amendable(plan, stale=True):
             return
         if self._merging and self._merging[0].same_as(plan):
@@ -56,7 +55,7 @@ class MergeActions:
                 scratches.append(edited[0])
                 refresh.resolve(path, edited[1])
                 self._merging = plan, scratches, refresh
-            if self._controller.view.is_active:
+            if self._view.is_active:
                 await self._go_on_merging(plan, scratches, refresh)
 
         if not refresh.conflicts:
@@ -66,12 +65,10 @@ class MergeActions:
         options = [Option("e", "edits", edit)] if editable else []
         options.append(Option("-", "leaves out", partial(seal, frozenset(refresh.conflicts))))
         options.append(Option("x", "sends it back", partial(self._send_back, plan, refresh)))
-        ui = self._controller.ui
+        ui = self._ui
         words = f"The plan and later edits change the same lines of {some(refresh.conflicts)}."
         pane = diff_pane(ui, refresh.conflicting_files(), [say(words, "bad", lead="✗ ")])
-        await self._controller.view.app.push_screen(
-            Choice(ui, f"{plan.name} conflicts", pane, options)
-        )
+        await self._app.push_screen(Choice(ui, f"{plan.name} conflicts", pane, options))
 
     async def _send_back(self, plan: PlanState, refresh: Rebase) -> None:
         project = self._controller.project_of(plan)

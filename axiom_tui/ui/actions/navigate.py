@@ -1,7 +1,9 @@
 """Moving within and between the panes."""
 
 from axiom_tui.model.verify_run import VerifyResult
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.search import SearchActions
+from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.actions.verify import VerifyActions
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.stream import Place
@@ -11,38 +13,37 @@ from axiom_tui.ui.panes.checks import Advice
 _LINES_ABOVE_A_FINDING = 4
 
 
-class NavigateActions:
+class NavigateActions(Actions):
     def __init__(
-        self, controller: Controller, searching: SearchActions, testing: VerifyActions
+        self, controller: Controller, tasks: Tasks, search: SearchActions, verify: VerifyActions
     ) -> None:
-        self._controller = controller
-        self._screen = controller.view
-        self._searching = searching
-        self._testing = testing
+        super().__init__(controller, tasks)
+        self._search = search
+        self._verify = verify
 
     def do_down(self) -> None:
-        self._screen.pane.step(1)
+        self._view.pane.step(1)
 
     def do_up(self) -> None:
-        self._screen.pane.step(-1)
+        self._view.pane.step(-1)
 
     def do_half_page_down(self) -> None:
-        self._screen.pane.turn_pages(0.5)
+        self._view.pane.turn_pages(0.5)
 
     def do_half_page_up(self) -> None:
-        self._screen.pane.turn_pages(-0.5)
+        self._view.pane.turn_pages(-0.5)
 
     def do_page_down(self) -> None:
-        self._screen.pane.turn_pages(1)
+        self._view.pane.turn_pages(1)
 
     def do_page_up(self) -> None:
-        self._screen.pane.turn_pages(-1)
+        self._view.pane.turn_pages(-1)
 
     def do_top(self) -> None:
-        self._screen.pane.move_to(0)
+        self._view.pane.move_to(0)
 
     def do_bottom(self) -> None:
-        self._screen.pane.move_to_the_end()
+        self._view.pane.move_to_the_end()
 
     def do_focus_plans(self) -> None:
         self._controller.focus_pane("plans")
@@ -66,21 +67,21 @@ class NavigateActions:
         self._cycle(-1)
 
     def do_zoom(self) -> None:
-        self._screen.zoomed = not self._screen.zoomed
-        self._screen.rearrange()
+        self._view.zoomed = not self._view.zoomed
+        self._view.rearrange()
 
     async def do_open(self) -> None:
-        advice = self._screen.checks.selected
-        if self._screen.focus_name != "checks":
+        advice = self._view.checks.selected
+        if self._view.focus_name != "checks":
             self._controller.focus_pane("diff")
         elif isinstance(advice, VerifyResult):
-            if self._screen.selection:
-                await self._testing.show_result(self._screen.selection, advice)
+            if self._view.selection:
+                await self._verify.show_result(self._view.selection, advice)
         elif advice:
             self._go_to(advice)
 
     def do_back(self) -> None:
-        screen = self._screen
+        screen = self._view
         listing = screen.lists.get(screen.focus_name)
         if screen.diff.selection_start is not None:
             screen.diff.selection_start = None
@@ -88,7 +89,7 @@ class NavigateActions:
         elif listing and listing.filter:
             listing.set_filter("")
         elif screen.diff.pattern:
-            self._searching.search_for("")
+            self._search.search_for("")
         elif screen.zoomed:
             self.do_zoom()
         else:
@@ -97,19 +98,19 @@ class NavigateActions:
             )
 
     def _list_above(self) -> str:
-        return "plans" if self._screen.focus_name == "journal" else self._controller.source
+        return "plans" if self._view.focus_name == "journal" else self._controller.source
 
     def _cycle(self, direction: int) -> None:
         self._controller.focus_pane(
-            PANES[(PANES.index(self._screen.focus_name) + direction) % len(PANES)]
+            PANES[(PANES.index(self._view.focus_name) + direction) % len(PANES)]
         )
 
     def _go_to(self, advice: Advice) -> None:
         self._controller.show_revision(False)
-        diff = self._screen.diff
+        diff = self._diff
         index = diff.stream.find(advice.path) if advice.path else None
         if index is None:
-            self._screen.footer.tell("This is about the plan as a whole, not one of its files.")
+            self._tell("This is about the plan as a whole, not one of its files.")
             return
         self._controller.focus_pane("diff")
         loaded = diff.stream.sections[index].file.diff

@@ -4,6 +4,7 @@ import asyncio
 from bisect import bisect_left, bisect_right
 from functools import partial
 
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.prompt import Prompt
@@ -15,12 +16,9 @@ _LINES_ABOVE_A_MATCH = 4
 _FILTERS = "text path:src line:a.py:12 by:ada state:applied since:2h"
 
 
-class SearchActions:
+class SearchActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-        self._screen = controller.view
-        self._diff = controller.view.diff
+        super().__init__(controller, tasks)
         self._query = ""
         self._search: asyncio.Future[list[Place]] | None = None
         self._searched: object = None
@@ -32,13 +30,13 @@ class SearchActions:
         self.search_for(self._query, jump=False)
 
     async def do_search(self) -> None:
-        if listing := self._screen.lists.get(self._screen.focus_name):
-            examples = _FILTERS if listing is self._screen.journal else ""
-            prompt = Prompt(f"Filter {self._screen.focus_name}", listing.set_filter, examples)
+        if listing := self._view.lists.get(self._view.focus_name):
+            examples = _FILTERS if listing is self._view.journal else ""
+            prompt = Prompt(f"Filter {self._view.focus_name}", listing.set_filter, examples)
         else:
             self._origin = self._diff.cursor
             prompt = Prompt("Search", self.search_for)
-        await self._screen.app.push_screen(prompt)
+        await self._app.push_screen(prompt)
 
     async def do_next_match(self) -> None:
         await self._step(1)
@@ -77,7 +75,7 @@ class SearchActions:
         if self._scope() != self._searched:
             self.search_again()
         if self._search is None:
-            self._screen.footer.tell(f"Nothing is searched for. In the diff, {self._key()} starts.")
+            self._tell(f"Nothing is searched for. In the diff, {self._key()} starts.")
             return
 
         async def step(matches: list[Place]) -> None:
@@ -88,7 +86,7 @@ class SearchActions:
         await self._tasks.wait("Searching", asyncio.shield(self._search), step)
 
     def _key(self) -> str:
-        return self._controller.ui.keys.label("search")
+        return self._ui.keys.label("search")
 
     def _following(self, matches: list[Place], direction: int) -> int:
         row_of, cursor = self._diff.stream.row_of, self._diff.cursor
@@ -111,5 +109,5 @@ class SearchActions:
             total = len(search.result())
             place = "" if self._current is None else f"{self._current + 1}/"
             status = f"/{self._query} " + (f"match {place}{total}" if total else "no match")
-        self._screen.search_status = status
-        self._screen.update_titles()
+        self._view.search_status = status
+        self._view.update_titles()

@@ -7,14 +7,11 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from textual.app import App
-
 from axiom_tui.engine.write.context import Progress
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.ui.controller import Controller
-from axiom_tui.ui.dialogs.notice import Notice
-from axiom_tui.ui.dialogs.progress import ProgressDialog
+from axiom_tui.ui.dialogs.notice import Notice, ProgressDialog
 from axiom_tui.ui.widgets.paragraphs import say
 
 _T = TypeVar("_T")
@@ -26,8 +23,8 @@ _SECONDS_BETWEEN_REPORTS = 0.05
 
 
 class Tasks:
-    def __init__(self, app: App[Any], controller: Controller) -> None:
-        self._app = app
+    def __init__(self, controller: Controller) -> None:
+        self._app = controller.app
         self._controller = controller
         self._cancelled = threading.Event()
         self._write: asyncio.Future[Any] | None = None

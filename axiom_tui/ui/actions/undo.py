@@ -10,8 +10,7 @@ from axiom_tui.review.undo.apply import RollbackResult, UndoRequest, carry_out
 from axiom_tui.review.undo.plan import Strategy
 from axiom_tui.review.undo.preview import UndoPreview, preview_recover, preview_undo
 from axiom_tui.review.undo.recover import recover
-from axiom_tui.ui.actions.tasks import Tasks
-from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.dialogs.notice import Notice
 from axiom_tui.ui.dialogs.undo import ConfirmUndo, blocked_undo
 from axiom_tui.ui.widgets.paragraphs import say
@@ -28,12 +27,7 @@ _MANNERS: dict[Strategy, str] = {
 }
 
 
-class UndoActions:
-    def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-        self._tell = controller.view.footer.tell
-
+class UndoActions(Actions):
     async def do_roll_back(self) -> None:
         await self._begin("roll_back", and_later=False)
 
@@ -50,8 +44,8 @@ class UndoActions:
 
         async def ask(undo: UndoPreview) -> None:
             then = partial(self._recover, plan, undo)
-            dialog = ConfirmUndo(self._controller.ui, f"Recover {plan.name}", undo, "recover", then)
-            await self._controller.view.app.push_screen(dialog)
+            dialog = ConfirmUndo(self._ui, f"Recover {plan.name}", undo, "recover", then)
+            await self._app.push_screen(dialog)
 
         examine = partial(preview_recover, self._controller.project_of(plan).store, plan.digest)
         await self._tasks.read(f"Recovering {plan.name}", examine, ask)
@@ -62,7 +56,7 @@ class UndoActions:
             await self._offer(UndoRequest(entry, and_later=and_later))
         else:
             self._controller.focus_pane("journal")
-            key = self._controller.ui.keys.label(action)
+            key = self._ui.keys.label(action)
             self._tell(f"Select the change to take back, then press {key} again.")
 
     async def _offer(self, request: UndoRequest) -> None:
@@ -75,7 +69,7 @@ class UndoActions:
         await self._tasks.read(_title(request), work, partial(self._ask, request))
 
     async def _ask(self, request: UndoRequest, undo: UndoPreview | None) -> None:
-        ui, app = self._controller.ui, self._controller.view.app
+        ui, app = self._ui, self._app
         if undo is None:
             self._tell("That has been taken back already.")
         elif undo.blocker:
@@ -136,9 +130,7 @@ class UndoActions:
     async def _point_to(self, title: str, rescued: dict[str, str]) -> None:
         if rescued:
             body = [say(f"{path} is now at {place}") for path, place in rescued.items()]
-            await self._controller.view.app.push_screen(
-                Notice(self._controller.ui, title, body, "warning")
-            )
+            await self._app.push_screen(Notice(self._ui, title, body, "warning"))
 
 
 def _is_redo(request: UndoRequest) -> bool:

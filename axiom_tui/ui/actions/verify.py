@@ -10,7 +10,7 @@ from axiom_tui.model.errors import Code, coded
 from axiom_tui.model.verify_run import VerifyResult, VerifyRun
 from axiom_tui.model.wording import count
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
-from axiom_tui.ui.actions.selection import why_no_plan
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.notice import Option
@@ -19,11 +19,7 @@ from axiom_tui.ui.dialogs.question import Question, required
 from axiom_tui.ui.panes.checks import result_paragraph
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
-from axiom_tui.verify.commands import (
-    confirm_command,
-    confirmed_command,
-    suggested_command,
-)
+from axiom_tui.verify.commands import confirm_command, confirmed_command, suggested_command
 
 if TYPE_CHECKING:
     from axiom_tui.verify.runner import Verifier
@@ -37,12 +33,9 @@ class _Running(NamedTuple):
     task: asyncio.Task[None]
 
 
-class VerifyActions:
+class VerifyActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-        self._app = controller.view.app
-        self._tell = controller.view.footer.tell
+        super().__init__(controller, tasks)
         self._running: _Running | None = None
         self._dialog: OutputDialog | None = None
         """The one that follows the current run."""
@@ -53,10 +46,10 @@ class VerifyActions:
         elif self._controller.selection:
             await self._test(self._controller.selection)
         else:
-            self._tell(why_no_plan(self._controller))
+            self._tell(self._why_no_plan())
 
     async def show_result(self, selection: Selection, result: VerifyResult) -> None:
-        dialog = OutputDialog(self._controller.ui, selection.about.name)
+        dialog = OutputDialog(self._ui, selection.about.name)
         self._show_the_end(
             dialog, selection, result.run.output.split("\n"), result_paragraph(result)
         )
@@ -71,7 +64,7 @@ class VerifyActions:
 
             plan = plan_state_of(store, digest or "")
             require_testable(store, plan)
-            return plan, confirmed_command(root) or self._controller.ui.config.verify_command
+            return plan, confirmed_command(root) or self._ui.config.verify_command
 
         async def go_on(found: tuple[PlanState, str]) -> None:
             plan, command = found
@@ -101,16 +94,14 @@ class VerifyActions:
         ]
         read = required("Type a shell command, such as make test.")
         await self._app.push_screen(
-            Question(
-                self._controller.ui, f"Test {plan.name}", body, "runs it", read, confirm, draft
-            )
+            Question(self._ui, f"Test {plan.name}", body, "runs it", read, confirm, draft)
         )
 
     async def _start(self, selection: Selection, plan: PlanState, command: str) -> None:
-        from axiom_tui.verify.runner import Setup, Verifier
+        from axiom_tui.verify.runner import Verifier, VerifySettings
 
-        config, project = self._controller.ui.config, self._controller.project_of(plan)
-        setup = Setup(
+        config, project = self._ui.config, self._controller.project_of(plan)
+        setup = VerifySettings(
             command,
             config.verify_timeout,
             config.verify_copy_ignored,
@@ -123,11 +114,11 @@ class VerifyActions:
         self._running = _Running(
             verifier, asyncio.create_task(self._follow(selection, verifier, work))
         )
-        self._controller.view.header.show_testing(True)
+        self._view.header.show_testing(True)
         await self._watch(verifier)
 
     async def _watch(self, verifier: "Verifier") -> None:
-        self._dialog = dialog = OutputDialog(self._controller.ui, verifier.plan.name)
+        self._dialog = dialog = OutputDialog(self._ui, verifier.plan.name)
         self._show_progress(dialog, verifier)
         await self._app.push_screen(dialog)
 
@@ -141,7 +132,7 @@ class VerifyActions:
         if self._controller.selection:
             await self._controller.results.refresh(self._controller.selection)
         self._running = None
-        self._controller.view.header.show_testing(False)
+        self._view.header.show_testing(False)
         status = _ending_of(work)
         if self._dialog and self._dialog in self._app.screen_stack:
             self._show_the_end(self._dialog, selection, verifier.transcript.lines(), status)

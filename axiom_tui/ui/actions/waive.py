@@ -7,28 +7,22 @@ from axiom_tui.engine.write.context import Progress
 from axiom_tui.model.report import Finding
 from axiom_tui.review.policy.waivers import end_waiver, named, waive
 from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.ui.actions.selection import selected_plan
-from axiom_tui.ui.actions.tasks import Tasks
-from axiom_tui.ui.controller import Controller
+from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.dialogs.notice import Notice
 from axiom_tui.ui.dialogs.waiver import WaiverDialog
 from axiom_tui.ui.panes.checks import advice_paragraph
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 
-class WaiveActions:
-    def __init__(self, controller: Controller, tasks: Tasks) -> None:
-        self._controller = controller
-        self._tasks = tasks
-
+class WaiveActions(Actions):
     async def do_waive(self) -> None:
-        selection, plan = self._controller.selection, selected_plan(self._controller)
+        selection, plan = self._controller.selection, self._selected_plan()
         if selection and plan:
             checked = self._controller.completed(selection)
             await self._tasks.wait(f"Checking {plan.name}", checked, partial(self._offer, plan))
 
     async def _offer(self, plan: PlanState, still_current: bool) -> None:
-        screen, ui = self._controller.view, self._controller.ui
+        screen, ui = self._view, self._ui
         finding = screen.checks.selected if still_current else None
         if not isinstance(finding, Finding):
             screen.footer.tell(

@@ -1,16 +1,19 @@
-"""A dialog that only tells."""
+"""Dialogs with nothing to type in: a notice, a choice, the help, and progress."""
 
 from collections.abc import Awaitable, Callable
+from itertools import groupby
 from typing import NamedTuple
 
 from textual import events
 
+from axiom_tui.diff.visible import visible
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.ui.dialogs.dialog import Dialog
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.keymap import ACTIONS, Action, Keymap
 from axiom_tui.ui.widgets.context import UiContext
-from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 from axiom_tui.ui.widgets.rows import RowPane
 from axiom_tui.ui.widgets.styles import Tone
 
@@ -69,3 +72,65 @@ def diff_pane(ui: UiContext, files: list[FileChange], preamble: list[Paragraph])
     pane.in_colour = True
     pane.show(Stream(files, ui.config.context), [*preamble, BLANK] if preamble else [])
     return pane
+
+
+_KEY_COLUMN = 18
+_SIGNS = {
+    "● ✗ ◌": "A plan that can be approved, one that cannot, one whose files moved",
+    "A M D R": "A file that is added, modified, deleted, renamed",
+    "~": "What someone else did to a file; shown, never written",
+    "✓ ·": "A file marked as viewed; one that has been on screen in full",
+    "!": "A signal: our advice, which never changes the verdict",
+    "✎": "Your comment, which goes to the agent with your decision",
+    "⇥ · ‹U+200B›": "A tab, a trailing space, a character that would not show",
+    "↪ »": "A line that goes on: wrapped, or off to the side",
+}
+
+
+def help_dialog(ui: UiContext) -> Notice:
+    paragraphs = []
+    for group, actions in groupby(ACTIONS.values(), key=lambda action: action.group):
+        paragraphs += [say(group, "strong"), *(_line(each, ui.keys) for each in actions), BLANK]
+    paragraphs.append(say("Signs", "strong"))
+    for sign, meaning in _SIGNS.items():
+        paragraphs.append(
+            Paragraph(((meaning, "text"),), (f"  {sign}".ljust(_KEY_COLUMN), "accent"))
+        )
+    dialog = Notice(ui, "Help", paragraphs, "accent")
+    dialog.say_keys("j k Space scroll ─ Esc closes")
+    return dialog
+
+
+def _line(action: Action, keys: Keymap) -> Paragraph:
+    labels = visible(" ".join(keys.labels(action.name)))
+    lead = f"  {labels} ".ljust(_KEY_COLUMN)
+    return Paragraph(((action.title, "text"),), (lead, "accent"))
+
+
+_BAR_CELLS = 30
+
+
+class ProgressDialog(Dialog):
+    WIDTH = 64
+
+    def __init__(self, ui: UiContext, title: str, on_cancel: Callable[[], object]) -> None:
+        super().__init__(ui, title, [], "")
+        self._on_cancel = on_cancel
+        self._can_cancel = True
+        self.foot.paragraphs = [say("Starting…")]
+
+    def report(self, activity: str, done: int, total: int, can_cancel: bool) -> None:
+        self._can_cancel = can_cancel
+        line = say(f"{activity}…")
+        if total > 1:
+            filled = _BAR_CELLS * done // total
+            rest = f"{'─' * (_BAR_CELLS - filled)} {done}/{total}"
+            line = Paragraph(
+                (("━" * filled, "accent"), (rest, "muted")), (f"{activity:<15}", "text")
+            )
+        self.foot.show([line])
+        self.say_keys("Esc cancels" if can_cancel else "it finishes even if you quit")
+
+    async def take_key(self, event: events.Key) -> None:
+        if event.key == "escape" and self._can_cancel:
+            self._on_cancel()

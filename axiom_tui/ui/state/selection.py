@@ -35,7 +35,7 @@ class Selection:
         self.preview: Preview | None = None
         self.stream = Stream([], context=0)
         self.made_of: Stream | None = None
-        """The diff of the plan that the reviewer has just reshaped into this one."""
+        """The diff of the plan that the reviewer has just amended into this one."""
         self.revision: Revision | None = None
         self.revision_stream: Stream | None = None
         self.shows_revision = False
@@ -53,7 +53,7 @@ class Selection:
         self.opened = asyncio.Event()
         """Set once there is something to show."""
         self.assessed = isinstance(about, Entry)
-        """Until then, an obstacle may yet appear above the diff and push lines off the screen."""
+        """Until then, a blocker may yet appear above the diff and push lines off the screen."""
         self.complete = False
         """Whether every file is loaded and the checks are up to date."""
 

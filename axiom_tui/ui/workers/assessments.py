@@ -15,11 +15,7 @@ _Known = dict[str, tuple[PlanState, Assessment]]
 
 
 class Assessments:
-    def __init__(
-        self,
-        projects: dict[Path, Project],
-        threads: Threads,
-    ) -> None:
+    def __init__(self, projects: dict[Path, Project], threads: Threads) -> None:
         self._projects = projects
         self._threads = threads
         self._worker = LatestWorker(threads)

@@ -1,4 +1,4 @@
-"""Fills in a subject off the event loop: the first screen, then the checks, then the rest."""
+"""Fills in a selection off the event loop: the first screen, then the checks, then the rest."""
 
 import threading
 import time
@@ -138,10 +138,7 @@ class SelectionLoader:
         return [*assessment.signals, *selection.content_signals, *overlaps]
 
     def _load_all(
-        self,
-        files: list[FileChange],
-        job: Job,
-        post: Callable[[Callable[[], None]], None],
+        self, files: list[FileChange], job: Job, post: Callable[[Callable[[], None]], None]
     ) -> None:
         updated_at = time.monotonic()
         for next_in_order in files:

@@ -5,10 +5,7 @@ from pathlib import Path
 
 from axiom_tui.agents.setup.user_files import path_of
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.signals.protected_paths import (
-    AGENT_CONFIGURATION,
-    configures_an_agent,
-)
+from axiom_tui.review.signals.protected_paths import AGENT_CONFIGURATION, configures_an_agent
 from axiom_tui.store import layout
 
 

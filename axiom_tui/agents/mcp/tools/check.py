@@ -1,4 +1,4 @@
-"""Tools that check and rehearse a plan. They write nothing, not even under `.axiom/`."""
+"""Tools that check a plan or dry-run it. They write nothing, not even under `.axiom/`."""
 
 from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_to_check, project_if_any
 from axiom_tui.agents.mcp.context import ToolCall

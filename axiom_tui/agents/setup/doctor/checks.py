@@ -16,7 +16,7 @@ from axiom_tui.agents.setup.doctor.probes import ProbeError
 from axiom_tui.agents.setup.entries.base import RUN_INIT, read_source
 from axiom_tui.agents.setup.entries.server import runs_axiom
 from axiom_tui.agents.setup.init import runtime_data
-from axiom_tui.agents.setup.init.plan import foreign_entries_of, installation_of, is_wired
+from axiom_tui.agents.setup.init.plan import foreign_entries_of, is_wired, setup_of
 from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installation, locate
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.errors import AxiomError, coded
@@ -124,9 +124,9 @@ def _examine_agent(
 
 
 def _problems_in_files(root: Path, agent: Agent) -> Iterator[Diagnosis]:
-    installation = installation_of(root, agent)
+    setup = setup_of(root, agent)
     for part in agent.parts:
-        for cause, fix in part.problems(read_source(root, part.file), installation):
+        for cause, fix in part.problems(read_source(root, part.file), setup):
             yield Diagnosis("fail", f"{agent.name} files", f"{part.file}: {cause}", fix)
 
 

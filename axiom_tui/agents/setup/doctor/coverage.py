@@ -10,7 +10,7 @@ from axiom_tui.agents.setup.agents import AGENTS, Agent
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
 from axiom_tui.agents.setup.entries.hook import HookRunner
 from axiom_tui.agents.setup.formats.document import BOM
-from axiom_tui.agents.setup.init.plan import hook_installation
+from axiom_tui.agents.setup.init.plan import hook_setup
 from axiom_tui.agents.setup.init.receipt import RECEIPT, load_receipt
 from axiom_tui.agents.setup.program import locate
 from axiom_tui.agents.setup.trust import TRUST_FILES
@@ -106,7 +106,7 @@ def _why_not_run(root: Path, folder: Path, agent: Agent, hook: HookRunner) -> Pr
     invocation = hook.invocation(source)
     if invocation is None and hook.is_users:
         return Problem(f"{hook.file} does not have the entry that covers subfolders.")
-    for cause, fix in hook.problems(source, hook_installation(root)):
+    for cause, fix in hook.problems(source, hook_setup(root)):
         return Problem(f"{hook.file}: {cause}", fix)
     if unreadable := _unreadable(root, agent, hook.file):
         return unreadable

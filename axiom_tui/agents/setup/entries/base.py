@@ -15,7 +15,7 @@ from axiom_tui.model.errors import AxiomError, Code
 RUN_INIT = "Run `axiom-tui init`."
 
 
-class Installation(NamedTuple):
+class Setup(NamedTuple):
     root: Path
     program: Program
     server_name: str
@@ -38,19 +38,17 @@ class ConfigEntry:
     def is_users(self) -> bool:
         return is_users(self.file)
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         """Add what is missing and update what is outdated. What a person added stays."""
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
         """`original` is the file without us, as far as it is known."""
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
         """True only for what nobody but `init` would have put there."""
         return False
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
         yield from ()
 
     def foreign_entries(self, source: ConfigText) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem, document_of
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Problem, Setup, document_of
 from axiom_tui.agents.setup.entries.server import words_of
 from axiom_tui.agents.setup.formats.document import ConfigText, Keys
 from axiom_tui.agents.setup.program import (
@@ -78,14 +78,14 @@ class HookEntry(HookRunner):
     def invocation(self, source: ConfigText) -> Invocation | None:
         return next((invocation for _, invocation in self._ours(source)), None)
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         document, ours = document_of(source), self._ours(source)
         if not ours:
-            new = Invocation(installation.program, "hook", self.scope_arguments)
-            self._add(source, self._wanted({}, new, installation))
+            new = Invocation(setup.program, "hook", self.scope_arguments)
+            self._add(source, self._wanted({}, new, setup))
             return
         entry, invocation = ours[0]
-        wanted = self._wanted(entry.fields, invocation, installation)
+        wanted = self._wanted(entry.fields, invocation, setup)
         if entry.matcher in _EVERY_TOOL:
             document.update(entry.keys, wanted)
         else:
@@ -93,17 +93,15 @@ class HookEntry(HookRunner):
             kept = {key: value for key, value in entry.fields.items() if key != "matcher"}
             self._add(source, kept | wanted)
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
         for entry, _ in reversed(self._ours(source)):
             self._remove(source, entry)
             document_of(source).prune(self._keys, document_of(original))
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
         return bool(self._ours(source))
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
         ours, hook = self._ours(source), f"The {self.event} hook"
         if not ours:
             yield Problem(f"{hook} is missing.")
@@ -113,7 +111,7 @@ class HookEntry(HookRunner):
             yield Problem(f"{hook} runs only for tools that match {entry.matcher}.")
         if invocation.option("--agent") != self.format.agent:
             yield Problem(f"{hook} does not say --agent {self.format.agent}.")
-        if not _guards(invocation, installation):
+        if not _guards(invocation, setup):
             yield Problem(f"{hook} guards {invocation.option('--root')}, not this project.")
         if not self._outlasts_deadline(entry.fields, invocation):
             yield Problem(f"{hook} needs a `{self.format.timeout_key}` above its --deadline.")
@@ -155,12 +153,10 @@ class HookEntry(HookRunner):
     def _fail_closed(self) -> dict[str, Any]:
         return self.format.fail_closed if self.holds and not self.is_users else {}
 
-    def _wanted(
-        self, old: dict[str, Any], invocation: Invocation, installation: Installation
-    ) -> dict[str, Any]:
+    def _wanted(self, old: dict[str, Any], invocation: Invocation, setup: Setup) -> dict[str, Any]:
         shape = self.format
-        updated = invocation.run_by(installation.program).with_option("--agent", shape.agent)
-        if not _guards(updated, installation) or os.path.isabs(updated.option("--root") or ""):
+        updated = invocation.run_by(setup.program).with_option("--agent", shape.agent)
+        if not _guards(updated, setup) or os.path.isabs(updated.option("--root") or ""):
             updated = updated.without_option("--root")
         deadline = updated.seconds("--deadline")
         if deadline is None:
@@ -238,18 +234,14 @@ class HookEntry(HookRunner):
 class AxiomsHook(HookEntry):
     """A file of AXIOM's, which we take its hook out of and never add to."""
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         return
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
         yield from ()
 
 
-def _guards(invocation: Invocation, installation: Installation) -> bool:
+def _guards(invocation: Invocation, setup: Setup) -> bool:
     """Without --root, the hook finds the project from each call. The agent expands a variable."""
     folder = invocation.option("--root")
-    return (
-        folder is None
-        or "$" in folder
-        or (installation.root / folder).resolve() == installation.root
-    )
+    return folder is None or "$" in folder or (setup.root / folder).resolve() == setup.root

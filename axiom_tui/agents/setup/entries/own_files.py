@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 
-from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Problem, Setup
 from axiom_tui.agents.setup.entries.hook import DEADLINE_SECONDS, HookRunner
 from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.agents.setup.program import Invocation, launcher_script
@@ -23,23 +23,21 @@ class Plugin(HookRunner):
         except ValueError:
             return None
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
-        if source.text.strip() and not self.is_installed(source, installation):
+    def install(self, source: ConfigText, setup: Setup) -> None:
+        if source.text.strip() and not self.is_installed(source, setup):
             raise source.error("This is not our plugin. Give it another name")
         arguments = ("--agent", "opencode", "--deadline", str(DEADLINE_SECONDS))
-        new = Invocation(installation.program, "hook", (*self.scope_arguments, *arguments))
-        source.text = _plugin((self.invocation(source) or new).run_by(installation.program), source)
+        new = Invocation(setup.program, "hook", (*self.scope_arguments, *arguments))
+        source.text = _plugin((self.invocation(source) or new).run_by(setup.program), source)
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
-        if self.is_installed(source, installation):
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
+        if self.is_installed(source, setup):
             source.text = ""
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
         return self.invocation(source) is not None
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
         invocation = self.invocation(source)
         if invocation is None:
             yield Problem("The plugin is missing.")
@@ -53,15 +51,13 @@ class Launcher(ConfigEntry):
 
     mode = 0o755
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         source.text = launcher_script()
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
         source.text = ""
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
         return bool(source.text)
 
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem, document_of
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Problem, Setup, document_of
 from axiom_tui.agents.setup.formats.document import ConfigText, Keys
 from axiom_tui.agents.setup.program import NAME
 
 REVIEWERS_COMMANDS = ("apply", "rollback", "init", "gc", "test")
 
-_NOT_DENIED = Problem(f"The agent is not denied our verbs {', '.join(REVIEWERS_COMMANDS)}.")
+_NOT_DENIED = Problem(f"The agent is not denied our commands {', '.join(REVIEWERS_COMMANDS)}.")
 _MARK = "# Written by `axiom-tui init`."
 
 
@@ -19,23 +19,21 @@ class _Rules(ConfigEntry):
     keys: Keys
     templates: tuple[str, ...]
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         document = document_of(source)
-        for rule in self._missing(source, installation):
+        for rule in self._missing(source, setup):
             document.put(document.next_in(self.keys), rule)
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
-        document, added = document_of(source), self._missing(original, installation)
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
+        document, added = document_of(source), self._missing(original, setup)
         for index, rule in reversed(list(enumerate(document.array(self.keys)))):
             if rule in added:
                 document.remove((*self.keys, index))
                 document.prune(self.keys, document_of(original))
 
-    def _missing(self, source: ConfigText, installation: Installation) -> list[str]:
+    def _missing(self, source: ConfigText, setup: Setup) -> list[str]:
         rules = dict.fromkeys(
-            template.format(server=installation.server_name, subcommand=subcommand)
+            template.format(server=setup.server_name, subcommand=subcommand)
             for template in self.templates
             for subcommand in REVIEWERS_COMMANDS
         )
@@ -52,11 +50,11 @@ class AllowedTools(_Rules):
 class DeniedCommands(_Rules):
     """Each template gives a rule for each `{subcommand}`."""
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
-        return not self._missing(source, installation)
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
+        return not self._missing(source, setup)
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
-        if self._missing(source, installation):
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
+        if self._missing(source, setup):
             yield _NOT_DENIED
 
 
@@ -64,7 +62,7 @@ class DeniedCommands(_Rules):
 class CodexRules(ConfigEntry):
     """A line of Starlark in a file of its own."""
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         pattern = json.dumps([[NAME], REVIEWERS_COMMANDS])
         rule = f'prefix_rule(pattern = {pattern}, decision = "forbidden")  {_MARK}'
         lines = source.text.splitlines(keepends=True)
@@ -75,34 +73,30 @@ class CodexRules(ConfigEntry):
             lines.insert(0, rule + source.newline)
         source.text = "".join(lines)
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
         lines = source.text.splitlines(keepends=True)
         source.text = "".join(line for line in lines if _MARK not in line)
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
         return _MARK in source.text
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
-        if not self.is_installed(source, installation):
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
+        if not self.is_installed(source, setup):
             yield _NOT_DENIED
 
 
 @dataclass(frozen=True)
 class FormatVersion(ConfigEntry):
-    def install(self, source: ConfigText, installation: Installation) -> None:
+    def install(self, source: ConfigText, setup: Setup) -> None:
         document = document_of(source)
         if "version" not in document.data():
             document.put(("version",), 1)
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
         document = document_of(source)
         if list(document.data()) == ["version"] and "version" not in document_of(original).data():
             document.remove(("version",))
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
         if "version" not in document_of(source).data():
             yield Problem("The file has no `version`.")

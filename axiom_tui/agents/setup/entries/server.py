@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from axiom_tui.agents.mcp.settings import WAIT_SECONDS
-from axiom_tui.agents.setup.entries.base import ConfigEntry, Installation, Problem, document_of
+from axiom_tui.agents.setup.entries.base import ConfigEntry, Problem, Setup, document_of
 from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.agents.setup.program import Invocation, axiom_arguments
 
@@ -38,15 +38,15 @@ class Server(ConfigEntry):
     def invocation(self, source: ConfigText) -> Invocation | None:
         return next(iter(self._ours(source).values()), None)
 
-    def install(self, source: ConfigText, installation: Installation) -> None:
-        keys = (self.table, next(iter(self._ours(source)), installation.server_name))
-        invocation = self.invocation(source) or Invocation(installation.program, "mcp")
-        if not self._serves(invocation, installation.root) or _is_bound_to_a_path(invocation):
+    def install(self, source: ConfigText, setup: Setup) -> None:
+        keys = (self.table, next(iter(self._ours(source)), setup.server_name))
+        invocation = self.invocation(source) or Invocation(setup.program, "mcp")
+        if not self._serves(invocation, setup.root) or _is_bound_to_a_path(invocation):
             invocation = invocation.without_option("--root")
-        for name, value in Invocation(installation.program, "mcp", self._arguments).options():
+        for name, value in Invocation(setup.program, "mcp", self._arguments).options():
             if invocation.option(name) is None:
                 invocation = invocation.with_option(name, value)
-        words = invocation.run_by(installation.program).words
+        words = invocation.run_by(setup.program).words
         command = {"command": words[0], "args": words[1:]}
         document = document_of(source)
         entry = document.table(keys)
@@ -57,23 +57,21 @@ class Server(ConfigEntry):
         else:
             document.put(keys, fields)
 
-    def uninstall(
-        self, source: ConfigText, installation: Installation, original: ConfigText
-    ) -> None:
+    def uninstall(self, source: ConfigText, setup: Setup, original: ConfigText) -> None:
         document = document_of(source)
         for name in self._ours(source):
             document.remove((self.table, name))
             document.prune((self.table,), document_of(original))
 
-    def is_installed(self, source: ConfigText, installation: Installation) -> bool:
+    def is_installed(self, source: ConfigText, setup: Setup) -> bool:
         return bool(self._ours(source))
 
-    def problems(self, source: ConfigText, installation: Installation) -> Iterator[Problem]:
+    def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
         invocation = self.invocation(source)
         if invocation is None:
             yield Problem("Our MCP server is missing.")
             return
-        if not self._serves(invocation, installation.root):
+        if not self._serves(invocation, setup.root):
             root = invocation.option("--root") or "no folder"
             yield Problem(f"The MCP server serves {root}, not this project.")
         elif _is_bound_to_a_path(invocation):

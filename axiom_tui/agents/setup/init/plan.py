@@ -11,7 +11,7 @@ from typing import NamedTuple
 from axiom_tui.agents.setup.agents import Agent
 from axiom_tui.agents.setup.entries.base import (
     ConfigEntry,
-    Installation,
+    Setup,
     read_file,
     read_source,
     source_of,
@@ -33,7 +33,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 
-_Placed = tuple[ConfigEntry, Installation]
+_Placed = tuple[ConfigEntry, Setup]
 
 
 class ConfigEdit(NamedTuple):
@@ -84,10 +84,10 @@ class _File(NamedTuple):
 
     def is_wired(self) -> bool:
         source = self.source()
-        return any(part.is_installed(source, installation) for part, installation in self.parts)
+        return any(part.is_installed(source, setup) for part, setup in self.parts)
 
 
-def installation_of(root: Path, agent: Agent, replace_axiom: bool = False) -> Installation:
+def setup_of(root: Path, agent: Agent, replace_axiom: bool = False) -> Setup:
     source = read_source(root, agent.server.file)
     if replace_axiom:
         agent.server.remove_foreign_entries(source)
@@ -95,12 +95,12 @@ def installation_of(root: Path, agent: Agent, replace_axiom: bool = False) -> In
     taken: list[str] = []
     with suppress(AxiomError, OSError):  # that file is not ours to mend, and `doctor` reports it
         taken += agent.personal_servers(root)
-    return Installation(root, this_program(), agent.server.name_in(source, taken))
+    return Setup(root, this_program(), agent.server.name_in(source, taken))
 
 
-def hook_installation(root: Path) -> Installation:
+def hook_setup(root: Path) -> Setup:
     """For the parts that do not name the server."""
-    return Installation(root, this_program(), "")
+    return Setup(root, this_program(), "")
 
 
 def is_wired(root: Path, agent: Agent) -> bool:
@@ -167,8 +167,8 @@ def _plan_file(root: Path, changes: SetupChanges, file: _File, replace_axiom: bo
     if replaces:
         for part, _ in file.parts:
             part.remove_foreign_entries(source)
-    for part, installation in file.parts:
-        part.install(source, installation)
+    for part, setup in file.parts:
+        part.install(source, setup)
     wired = source.text.encode()
     if wired == (file.content or b""):
         return
@@ -199,11 +199,7 @@ def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent])
     user_parts += [_launcher(root)] if is_last else []
     for name in dict.fromkeys(part.file for part, _ in user_parts):
         _release(root, changes, name)
-    unneeded = [
-        (part, installation)
-        for part, installation in user_parts
-        if part.file not in changes.kept_for
-    ]
+    unneeded = [(part, setup) for part, setup in user_parts if part.file not in changes.kept_for]
     for file in _files(root, _parts(root, concerned) + unneeded):
         earlier = changes.receipt_of(file.name).files.pop(file.key, None)
         text = _unwired(file, earlier, removing=True)
@@ -233,26 +229,26 @@ def _release(root: Path, changes: SetupChanges, name: str) -> None:
 
 
 def _parts(root: Path, agents: Sequence[Agent], replace_axiom: bool = False) -> list[_Placed]:
-    installations = [(agent, installation_of(root, agent, replace_axiom)) for agent in agents]
-    return [(part, installation) for agent, installation in installations for part in agent.parts]
+    setups = [(agent, setup_of(root, agent, replace_axiom)) for agent in agents]
+    return [(part, setup) for agent, setup in setups for part in agent.parts]
 
 
 def _user_parts(root: Path, agents: Sequence[Agent]) -> list[_Placed]:
-    return [(part, hook_installation(root)) for agent in agents for part in agent.user_parts]
+    return [(part, hook_setup(root)) for agent in agents for part in agent.user_parts]
 
 
 def _launcher(root: Path) -> _Placed:
-    return Launcher(LAUNCHER), hook_installation(root)
+    return Launcher(LAUNCHER), hook_setup(root)
 
 
 def _files(root: Path, parts: list[_Placed]) -> list[_File]:
     files: dict[Path, _File] = {}
-    for part, installation in parts:
+    for part, setup in parts:
         target = Path(os.path.realpath(path_of(root, part.file)))
         if target not in files:
             key = receipt_key(root, part.file, target)
             files[target] = _File(part.file, target, key, read_file(target), [])
-        files[target].parts.append((part, installation))
+        files[target].parts.append((part, setup))
     return list(files.values())
 
 
@@ -272,8 +268,8 @@ def _unwired(file: _File, receipt: FileReceipt | None, removing: bool = False) -
     if not file.is_wired() and not (receipt and (removing or receipt.replaced_axiom)):
         return source.text
     original = ConfigText(file.name, (receipt and receipt.original) or "")
-    for part, installation in reversed(file.parts):
-        part.uninstall(source, installation, original)
+    for part, setup in reversed(file.parts):
+        part.uninstall(source, setup, original)
     if receipt and receipt.replaced_axiom:
         for part, _ in file.parts:
             part.restore_foreign_entries(source, original)

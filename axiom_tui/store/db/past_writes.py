@@ -1,6 +1,7 @@
-"""What AXIOM's own applies changed. Its journals hold no modes, and its backups soon go."""
+"""What is known of past writes beyond their journals: AXIOM's own changes, and pruned copies."""
 
 import json
+from collections.abc import Iterable
 
 from axiom_tui.model.decision import ChangeSet
 from axiom_tui.model.journal import Journal
@@ -19,3 +20,16 @@ class ForeignWrites:
         sql = "SELECT write FROM foreign_writes WHERE digest = ? AND at = ?"
         rows = self._database.query(sql, journal.manifest_digest, journal.started_at)
         return ChangeSet.from_wire(json.loads(rows[0][0])) if rows else None
+
+
+class Pruned:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> set[str]:
+        return {sha256 for (sha256,) in self._database.query("SELECT sha256 FROM pruned")}
+
+    def add(self, hashes: Iterable[str]) -> None:
+        with self._database.transaction():
+            for sha256 in hashes:
+                self._database.query("INSERT OR IGNORE INTO pruned VALUES (?)", sha256)
