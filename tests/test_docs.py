@@ -6,7 +6,7 @@ from pathlib import Path
 from axiom_tui.ui.keymap import ACTIONS, Keymap
 
 PROJECT = Path(__file__).parents[1]
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 
 def test_the_table_of_keys_is_the_apps():
@@ -15,7 +15,7 @@ def test_the_table_of_keys_is_the_apps():
         f"| {' '.join(f'`{label}`' for label in keys.labels(name))} | {action.title} | `{name}` |"
         for name, action in ACTIONS.items()
     ]
-    assert "\n".join(rows) in (PROJECT / "docs/app.md").read_text(encoding="utf-8")
+    assert "\n".join(rows) in (PROJECT / "docs/reference/app.md").read_text(encoding="utf-8")
 
 
 def test_every_link_leads_to_a_file():

@@ -32,7 +32,7 @@ from tests.support.projects import applied, files_of, sealed, write_files
 
 pytestmark = needs_fork
 
-STORAGE_PAGE = Path(__file__).parents[2] / "docs/storage.md"
+STORAGE_PAGE = Path(__file__).parents[2] / "docs/internals/storage.md"
 FAULTS_A_STEP = 6
 OLD = {"d/a": b"old a", "d/b": b"old b"}
 NEW = {"d/a": b"new a", "d/e/c": b"new c"}

@@ -94,7 +94,7 @@ def test_axm_faults_are_located(old, new, words):
 
 
 def test_the_manuals_examples_are_one_plan():
-    page = (Path(__file__).parents[2] / "docs/plans.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/plans.md").read_text(encoding="utf-8")
     examples = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     from_json, from_yaml, from_axm = (read_plan(example.encode()) for example in examples)
     assert from_json == from_yaml == from_axm

@@ -158,7 +158,7 @@ def test_a_signal_cancels_the_attempt_and_closes_the_stream(tmp_path, number):
 
 
 def test_the_example_in_the_docs_runs(evaluate, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/experiments.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/experiments.md").read_text(encoding="utf-8")
     saving_the_files = re.search(r"```sh\n(.*?)axiom-tui eval run", page, re.DOTALL)[1]
     subprocess.run(["sh", "-ec", saving_the_files], check=True)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

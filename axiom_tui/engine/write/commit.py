@@ -7,15 +7,13 @@ from typing import NamedTuple
 from axiom_tui.engine.write import restore, results
 from axiom_tui.engine.write.backups import retire_backup
 from axiom_tui.engine.write.context import Progress, WriteContext
-from axiom_tui.engine.write.finalize import finalize_or_leave
-from axiom_tui.engine.write.past import backup_path
+from axiom_tui.engine.write.finalize import finalize_or_leave, steps_of
 from axiom_tui.engine.write.prepare import Prepared
 from axiom_tui.engine.write.swap import load_expected, swap
 from axiom_tui.model import clock
-from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, image_of
+from axiom_tui.model.change import Change
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.journal import ApplyResult, Journal, Step
+from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.model.wording import some
 from axiom_tui.store.fs.atomic import Batch, TempFile
 from axiom_tui.store.store import Store
@@ -36,7 +34,7 @@ class _PendingRecords(NamedTuple):
 def commit(store: Store, prepared: Prepared, context: WriteContext) -> ApplyResult:
     """Write the plan wholly or not at all. Raises only while the tree is still untouched.
 
-    Each call below is on disk before the next begins. docs/storage.md says why in this order.
+    Each call below is on disk before the next begins. docs/internals/storage.md says why in this order.
     """
     digest = prepared.bundle.manifest_digest
     journal = Journal(
@@ -93,21 +91,6 @@ def _lay_out(store: Store, prepared: Prepared, progress: Progress, batch: Batch)
             versions[after.sha256] = prepared.contents[path]
             batch.stage(staged.place(path), versions[after.sha256], after.mode)
         store.copies.keep(versions, batch)
-
-
-def steps_of(bundle: Bundle, changes: list[Change], done: bool = False) -> list[Step]:
-    digest, artifacts = bundle.manifest_digest, bundle.manifest.artifacts
-    return [
-        Step(
-            path=change.path,
-            op=artifact.op,
-            done=done,
-            backup=backup_path(digest, change.path) if change.before else None,
-            pre_image=image_of(change.before),
-            post_image=artifact.sha256,
-        )
-        for artifact, change in zip(artifacts, changes, strict=True)
-    ]
 
 
 def _with_done(journal: Journal, changes: list[Change]) -> Journal:

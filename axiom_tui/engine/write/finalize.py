@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from axiom_tui.engine.write import restore, results
 from axiom_tui.engine.write.backups import prune_backups, retire_backup
-from axiom_tui.engine.write.commit import steps_of
+from axiom_tui.engine.write.past import backup_path
 from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change
+from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.decision import Decision, Inverse, WriteOutcome
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.journal import ChainState, Journal
+from axiom_tui.model.journal import ChainState, Journal, Step
 from axiom_tui.store.fs.atomic import Batch, TempFile
 from axiom_tui.store.store import Store
 
@@ -108,6 +108,21 @@ def _stands(attempt: Decision, journal: Journal | None) -> bool:
     if attempt.applies:
         return journal.phase == "committed" and journal.started_at == attempt.at
     return journal.phase == "rolled-back"
+
+
+def steps_of(bundle: Bundle, changes: list[Change], done: bool = False) -> list[Step]:
+    digest, artifacts = bundle.manifest_digest, bundle.manifest.artifacts
+    return [
+        Step(
+            path=change.path,
+            op=artifact.op,
+            done=done,
+            backup=backup_path(digest, change.path) if change.before else None,
+            pre_image=image_of(change.before),
+            post_image=artifact.sha256,
+        )
+        for artifact, change in zip(artifacts, changes, strict=True)
+    ]
 
 
 def record_external_write(
