@@ -228,7 +228,7 @@ def test_the_library_loads_no_ui(root):
 
 
 def test_the_example_in_the_docs_runs(root):
-    page = (Path(__file__).parents[2] / "docs" / "library.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/library.md").read_text()
     example = page.split("```python")[1].split("```")[0]
     printed = subprocess.check_output([sys.executable, "-c", example], cwd=root, text=True)
     assert printed.startswith("applied sha256:")

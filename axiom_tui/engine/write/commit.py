@@ -34,7 +34,7 @@ class _PendingRecords(NamedTuple):
 def commit(store: Store, prepared: Prepared, context: WriteContext) -> ApplyResult:
     """Write the plan wholly or not at all. Raises only while the tree is still untouched.
 
-    Each call below is on disk before the next begins. docs/internals/storage.md says why in this order.
+    Each call below is on disk before the next begins. docs/internals/storage.md says why.
     """
     digest = prepared.bundle.manifest_digest
     journal = Journal(
