@@ -9,7 +9,7 @@ AGENTS := tests/real_agents
 # A network namespace with only loopback. Anyone but root needs a user namespace for it.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
 
-.PHONY: demo test test-agents lint screenshots bench
+.PHONY: demo test test-agents lint snapshots screenshots bench
 
 demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
@@ -28,6 +28,9 @@ lint: $(DEV)/.installed
 
 bench: $(TEST)/.installed
 	$(TEST)/bin/python -m benchmarks.app
+
+snapshots: $(TEST)/.installed
+	UPDATE_SNAPSHOTS=1 $(TEST)/bin/pytest -q tests/ui/test_snapshots.py
 
 screenshots: $(TEST)/.installed
 	$(TEST)/bin/python -m screenshots.take

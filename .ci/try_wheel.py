@@ -1,4 +1,4 @@
-"""Runs an installed command far from the checkout: a verb, then the app in each theme."""
+"""Runs an installed command far from the checkout: a subcommand, then the app in each theme."""
 
 import json
 import os
@@ -58,11 +58,11 @@ def try_app(command: str, scratch: Path, root: str, theme: Path) -> None:
 
 
 def main(command: str, scratch: Path) -> None:
-    def verb(*arguments: str) -> dict:
+    def run_json(*arguments: str) -> dict:
         return json.loads(subprocess.check_output([command, *arguments, "--json"], cwd=scratch))
 
-    root = verb("demo", "--root", "shop")["root"]
-    states = {plan["state"] for plan in verb("list", "--root", root)["plans"]}
+    root = run_json("demo", "--root", "shop")["root"]
+    states = {plan["state"] for plan in run_json("list", "--root", root)["plans"]}
     assert states == {"applied", "pending", "stale"}, states
     themes = sorted(THEMES.glob("*.toml"))
     for theme in themes:

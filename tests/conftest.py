@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.projects import copy_recorded
 
+pytest_plugins = ["tests.support.fixtures"]
+
 _AGENT_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME")
 
 settings.register_profile(

@@ -14,9 +14,12 @@ if TYPE_CHECKING:
 
 
 def open_app(
-    roots: Sequence[str], profile: str | None = None, alone: bool = True, ax_code: str | None = None
+    roots: Sequence[str],
+    profile: str | None = None,
+    may_fork: bool = True,
+    ax_code: str | None = None,
 ) -> int:
-    """`alone` says that nothing else is going on in this process."""
+    """Forking is safe only while no other thread runs in this process."""
     require_terminal()
     # Start-up makes many objects and no garbage. The app turns collection on after its first paint.
     gc.disable()
@@ -30,7 +33,7 @@ def open_app(
     with ExitStack() as stack:
         projects = [stack.enter_context(Project(folder, profile)) for folder in folders]
         prefetch = stack.enter_context(closing(Prefetch()))
-        for project in projects if alone else ():
+        for project in projects if may_fork else ():
             prefetch.start(project.store)
         from axiom_tui.ui.app import ReviewApp
 

@@ -41,7 +41,7 @@ ENDED_FIRST = "generation_ended_before_application"
 
 _REASONS = {
     NOT_RUNNING: "the agent is not running",
-    ENDED_FIRST: "that run ended before it was delivered",
+    ENDED_FIRST: "that session ended before it was delivered",
     "admission_rejected": "a hook of the agent's refused it",
     "application_rejected": "the agent could not save it",
 }

@@ -95,7 +95,7 @@ def sweep(tree: Tree) -> None:
         tree.remove_if_empty(SESSIONS)
 
 
-def raise_flag(tree: Tree, session: str | None) -> None:
+def set_outbox_flag(tree: Tree, session: str | None) -> None:
     """If this fails, the outbox waits for the session's next edit."""
     if session:
         _put_flag(tree, session, outbox_flag(session))
@@ -105,7 +105,7 @@ def flag_calls(tree: Tree, session: str) -> None:
     _put_flag(tree, session, calls_flag(session))
 
 
-def lower_flag(tree: Tree, session: str) -> None:
+def clear_outbox_flag(tree: Tree, session: str) -> None:
     if tree.stat_key(outbox_flag(session)):
         tree.remove(outbox_flag(session))
 

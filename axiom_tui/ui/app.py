@@ -121,7 +121,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             [asyncio.create_task(self._open_controller())], timeout=_FIRST_SCREEN_SECONDS
         )
         if self.ui.config.mistakes:
-            await self.dispatch.general.name_the_mistakes()
+            await self.dispatch.general.show_config_errors()
         self._awaits_first_paint = True
 
     def post_display_hook(self) -> None:
@@ -175,7 +175,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             await self.controller.open()
         except Exception as error:  # nobody awaits this task to its end
             self._handle_exception(error)
-            self.controller.has_the_plans.set()  # or a key typed ahead would hold up the exit
+            self.controller.plans_loaded.set()  # or a key typed ahead would hold up the exit
 
     async def _take_key(self, event: events.Key, overlay: Modal | None) -> None:
         if self.dispatch.general.quitting:  # what follows was typed for the shell

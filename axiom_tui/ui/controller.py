@@ -40,7 +40,7 @@ from axiom_tui.ui.workers.verify_result import VerifyResultWatch
 
 _KEPT_SELECTIONS = 6
 # A selection that opens sooner than this replaces the last one with no "Reading…" in between.
-_BLINK_SECONDS = 0.1
+_PROGRESS_DELAY_SECONDS = 0.1
 _CLOCK_SECONDS = 30
 
 
@@ -86,7 +86,7 @@ class Controller(Widget):
         """The keys of the plans that are being approved without the reviewer."""
         self.deciding = False
         """Whether what changes now is the reviewer's own doing."""
-        self.has_the_plans = asyncio.Event()
+        self.plans_loaded = asyncio.Event()
         self.has_the_history = asyncio.Event()
         self._prefetch = prefetch
         self._viewed_count = 0
@@ -101,7 +101,7 @@ class Controller(Widget):
     async def open(self) -> None:
         """Read just enough for the first screen."""
         await self.threads.run(lambda: self.monitor.first_scan(self._prefetch.scanned_inbox))
-        self.take(self.monitor.snapshot)
+        self.show_snapshot(self.monitor.snapshot)
         if self.selection:
             await self.selection.opened.wait()
 
@@ -122,7 +122,7 @@ class Controller(Widget):
 
     def on_snapshot_changed(self) -> None:
         if self.monitor.snapshot is not self.snapshot:
-            self.take(self.monitor.snapshot)
+            self.show_snapshot(self.monitor.snapshot)
 
     def on_plan_assessed(self) -> None:
         self.view.plans.redraw()
@@ -155,11 +155,11 @@ class Controller(Widget):
             self.view.plans.set_items(self.snapshot.plans)
             self._follow_selection()
 
-    def take(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: Snapshot) -> None:
         old, self.snapshot, screen = self.snapshot, snapshot, self.view
         self.loader.snapshot = snapshot
         screen.header.show(snapshot)
-        self.has_the_plans.set()
+        self.plans_loaded.set()
         if snapshot.history is not None or snapshot.error:
             self.has_the_history.set()
         if snapshot.history is not old.history and snapshot.history is not None:
@@ -222,7 +222,7 @@ class Controller(Widget):
         selection.take_comments(comments)
         self._show_progress(selection)
 
-    def go_on_with(self, key: str, made_of: Stream) -> None:
+    def select_amended(self, key: str, previous: Stream) -> None:
         """Select the plan that the reviewer has made, at the place where they were."""
         plans = self.view.plans
         if not plans.select(key):
@@ -230,7 +230,7 @@ class Controller(Widget):
             plans.select(key)
         if (plan := plans.selected) and plan.key == key:
             self._selections[key] = selection = Selection(plan)
-            selection.made_of = made_of
+            selection.previous = previous
         self.plan_selected()
 
     def focus_pane(self, name: str) -> None:
@@ -308,7 +308,9 @@ class Controller(Widget):
             if self.loader.first_painted.is_set():
                 self.results.follow(selection)
         if selection and not selection.opened.is_set():
-            asyncio.get_running_loop().call_later(_BLINK_SECONDS, self._show_progress, selection)
+            asyncio.get_running_loop().call_later(
+                _PROGRESS_DELAY_SECONDS, self._show_progress, selection
+            )
         elif selection is None or selection is not self.view.selection:
             self._show_selection()
         self.view.update_titles()

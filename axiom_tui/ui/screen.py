@@ -80,8 +80,8 @@ class MainScreen(Screen[None]):
         self.focus_name = name
         self.tab = name if name in TABS else self.tab
         for each, pane in self.panes.items():
-            if pane.has_the_keys != (each == name):
-                pane.has_the_keys = each == name
+            if pane.is_active != (each == name):
+                pane.is_active = each == name
                 pane.set_class(each == name, "-focused")
                 pane.redraw()
         self.rearrange()

@@ -1,25 +1,9 @@
-import io
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from axiom_tui.cli.main import run
-from tests.cli.running import Answer
 from tests.support.projects import copy_recorded
-
-
-@pytest.fixture
-def cli(capsys, monkeypatch):
-    """Run a verb on a root in this process, with no terminal."""
-
-    def call(root, *arguments, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        code = run(["--root", str(root), *map(str, arguments)])
-        return Answer(code, *capsys.readouterr())
-
-    return call
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The verbs of an incident: `log` with filters, `rollback` in each way, `freeze`, `gc`."""
+"""The commands of an incident: `log` with filters, `rollback` in each way, `freeze`, `gc`."""
 
 import json
 import shutil
@@ -8,7 +8,7 @@ import pytest
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
-from tests.cli.running import apply, roll_back, states
+from tests.support.cli import apply, roll_back, states
 from tests.support.programs import git
 from tests.support.projects import applied, files_of, sealed, write_files
 from tests.support.terminal import in_a_terminal
@@ -107,7 +107,8 @@ def test_a_conflict_is_shown_and_writes_nothing(cli, root, tax):
     write_files(root, {"src/cart.py": OLD.replace("rate = 1", "rate = 3")})
     before = files_of(root)
     answer = cli(root, "rollback", tax, "--merge", "--confirm", tax)
-    assert (answer.code, files_of(root)) == (1, before)
+    assert answer.code == 1
+    assert files_of(root) == before
     assert "+>>>>>>> before the change" in answer.out
     assert "ERR_CONFLICT" in answer.err
 
@@ -201,7 +202,8 @@ def test_gc_says_what_would_be_lost_and_prunes_only_when_told(cli, root, tax):
     before = files_of(root / layout.COPIES)
     assert cli(root, "gc", "--older-than", "1d", "--yes", "--json").json["status"] == "noop"
     unasked = cli(root, "gc", "--max-size", "0")
-    assert (unasked.code, files_of(root / layout.COPIES)) == (2, before)
+    assert unasked.code == 2
+    assert files_of(root / layout.COPIES) == before
     assert "#1 raise-tax" in unasked.out
 
     assert cli(root, "gc", "--max-size", "0K", "--yes", "--json").json["copies"] == 2

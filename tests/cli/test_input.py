@@ -6,8 +6,8 @@ import pytest
 
 from axiom_tui.cli.main import run
 from axiom_tui.review.state import refs
-from tests.cli.running import apply, states
-from tests.review.others import BUSY, bundle_file, compiled
+from tests.support.axiom_server import BUSY, bundle_file, compiled
+from tests.support.cli import apply, states
 from tests.support.projects import plan_document
 
 DISCOUNT = BUSY["add-discount"]
@@ -72,7 +72,9 @@ def test_bad_input_is_exit_2_with_one_line_or_one_document(cli, busy, arguments,
 
     answer = cli(busy, *arguments)
 
-    assert (answer.code, answer.out, answer.err.count("\n")) == (2, "", 1)
+    assert answer.code == 2
+    assert answer.out == ""
+    assert answer.err.count("\n") == 1
     assert code in answer.err
 
 
@@ -123,9 +125,9 @@ def test_the_root_is_the_nearest_enclosing_project(busy, capsys, monkeypatch):
     assert json.loads(capsys.readouterr().out)["root"] == str(busy)
 
 
-@pytest.mark.parametrize("verb", [[], ["demo"]])
-def test_the_app_needs_a_terminal(cli, root, verb):
-    answer = cli(root, *verb)
+@pytest.mark.parametrize("command", [[], ["demo"]])
+def test_the_app_needs_a_terminal(cli, root, command):
+    answer = cli(root, *command)
 
     assert answer.code == 2
     assert "needs a terminal" in answer.err

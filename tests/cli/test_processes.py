@@ -14,8 +14,8 @@ import pytest
 from axiom_tui.cli.main import run
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.axiom.lock import locked
-from tests.cli.running import COMMAND, in_a_process, states
-from tests.review.others import BUSY
+from tests.support.axiom_server import BUSY
+from tests.support.cli import COMMAND, in_a_process, states
 from tests.support.projects import files_of, sealed
 
 pty = pytest.importorskip("pty")
@@ -71,22 +71,24 @@ def terminal():
         yield opened
 
 
-def test_a_verb_without_a_terminal_is_recorded_as_a_script(cli, busy):
+def test_a_command_without_a_terminal_is_recorded_as_a_script(cli, busy):
     name_the_person(busy)
 
     assert in_a_process("apply", "26b9", "--confirm", DISCOUNT, "--root", busy).code == 0
 
     decision = cli(busy, "log", "--json").json["entries"][0]["decision"]
-    assert (decision["by"], decision["via"]) == ("script", "script")
+    assert decision["by"] == "script"
+    assert decision["via"] == "script"
 
 
-def test_a_verb_at_a_terminal_is_recorded_under_the_git_identity(busy, terminal):
+def test_a_command_at_a_terminal_is_recorded_under_the_git_identity(busy, terminal):
     name_the_person(busy)
 
     command = ["reject", DISCOUNT, "-m", "No.", "--json", "--root", busy]
     decision = in_a_process(*command, stdin=terminal).json
 
-    assert (decision["by"], decision["via"]) == ("Ada <ada@example.invalid>", "cli")
+    assert decision["by"] == "Ada <ada@example.invalid>"
+    assert decision["via"] == "cli"
 
 
 def test_without_a_git_identity_it_is_the_login_name(busy, terminal, capsys, monkeypatch):
@@ -96,7 +98,8 @@ def test_without_a_git_identity_it_is_the_login_name(busy, terminal, capsys, mon
     run(["reject", DISCOUNT, "-m", "No.", "--json", "--root", str(busy)])
 
     decision = json.loads(capsys.readouterr().out)
-    assert (decision["by"], decision["via"]) == (getpass.getuser(), "cli")
+    assert decision["by"] == getpass.getuser()
+    assert decision["via"] == "cli"
 
 
 def test_signals_do_not_cut_an_apply_in_half(cli, root):
@@ -111,7 +114,8 @@ def test_signals_do_not_cut_an_apply_in_half(cli, root):
             process.send_signal(number)
         out, _ = process.communicate("\n", timeout=60)
 
-    assert (process.returncode, out) == (0, "Applied add: 2 files.\n")
+    assert process.returncode == 0
+    assert out == "Applied add: 2 files.\n"
     assert list(files_of(root)) == ["first", "second"]
     assert states(cli, root) == {"add": "applied"}
 
@@ -131,7 +135,8 @@ def test_waiting_for_the_lock_can_be_interrupted(cli, busy):
             process.send_signal(signal.SIGINT)
             _, err = process.communicate(timeout=60)
 
-    assert (process.returncode, err) == (130, b"")
+    assert process.returncode == 130
+    assert err == b""
     assert files_of(busy) == before
 
 
@@ -143,7 +148,8 @@ def test_a_closed_pipe_is_neither_a_refusal_nor_a_traceback(root):
     answer = in_a_process("show", digest, "--root", root, stdout=writing)
 
     os.close(writing)
-    assert (answer.code, answer.err) == (141, "")
+    assert answer.code == 141
+    assert answer.err == ""
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
@@ -151,7 +157,8 @@ def test_output_that_cannot_be_written_is_one_line(busy):
     with open("/dev/full", "w") as full:
         answer = in_a_process("list", "--json", "--root", busy, stdout=full)
 
-    assert (answer.code, answer.err.count("\n")) == (1, 1)
+    assert answer.code == 1
+    assert answer.err.count("\n") == 1
 
 
 def test_an_ascii_terminal_gets_escapes_in_place_of_an_error(root, monkeypatch):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from axiom_tui.diff import edits as edits_module
 from axiom_tui.diff.edits import LineEdit, line_edits
-from tests.diff.showing import numbered
+from tests.support.diff_text import numbered
 
 FOUR_LINES = numbered(4)
 

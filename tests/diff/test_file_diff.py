@@ -6,7 +6,7 @@ import pytest
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.side import PIECE_BYTES, Side
 from axiom_tui.model.digests import digest_of
-from tests.diff.showing import changes, drawn
+from tests.support.diff_text import changes, drawn
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0\x1f\x15\xc4\x89"
 
@@ -82,7 +82,8 @@ def test_a_binary_file_can_be_read_as_text():
 def test_huge_lines_come_in_pieces_and_count_once():
     old, new = (random.Random(seed).randbytes(500_000).hex().encode() for seed in (1, 2))
     diff = FileDiff(old, new)
-    assert (diff.removed, diff.added) == (1, 1)
+    assert diff.removed == 1
+    assert diff.added == 1
     assert b"".join(diff.new.lines) == new
     assert max(map(len, diff.new.lines)) <= PIECE_BYTES
 

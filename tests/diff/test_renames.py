@@ -1,5 +1,5 @@
 from axiom_tui.diff.renames import pair_renames
-from tests.diff.showing import numbered
+from tests.support.diff_text import numbered
 
 BODY = b"".join(numbered(10))
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.rows import Row, Rows
 from axiom_tui.diff.side import PIECE_BYTES
-from tests.diff.reading import TRICKY_TEXT
-from tests.diff.showing import drawn, numbered
+from tests.support.diff_text import drawn, numbered
+from tests.support.visible_text import TRICKY_TEXT
 
 FRAGMENTS = [
     *[b"a\n", b"b\n", b"c\n" * 5, b"\n", b"\r\n", b"\r", b"a", b"a.", b"a+"],

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from axiom_tui.diff.visible import escapes, visible, visible_lines
-from tests.diff.reading import TRICKY_TEXT, read_back
+from tests.support.visible_text import TRICKY_TEXT, read_back
 
 ENGLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0065\U000e006e\U000e0067\U000e007f"
 

@@ -8,7 +8,7 @@ from axiom_tui.model.digests import digest_of, sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.root_ignore import Ignore
-from tests.model.documents import refusal
+from tests.support.documents import refusal
 from tests.support.projects import write_files
 
 
@@ -75,7 +75,8 @@ def test_globs_know_only_stars_and_question_marks(root):
 def test_the_list_is_cut_at_the_first_file_over_a_limit(root, options, count, truncated):
     write_files(root, {"a": "1", "b": "123", "c": "1"})
     body = snapshot(root, **options)["body"]
-    assert (body["counts"]["files"], body["truncated"]) == (count, truncated)
+    assert body["counts"]["files"] == count
+    assert body["truncated"] == truncated
 
 
 @pytest.mark.parametrize(

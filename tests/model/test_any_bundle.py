@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store.axiom.bundles import parse_bundle
-from tests.model.documents import edited, recorded
+from tests.support.documents import edited, recorded
 
 BUNDLE = recorded("manifests")
 DATA = json.dumps(BUNDLE).encode()

@@ -7,7 +7,7 @@ from axiom_tui.model.digests import canonical_digest, digest_of
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_BUNDLE_BLOB_BYTES
 from axiom_tui.store.axiom.bundles import parse_bundle
-from tests.model.documents import edited, recorded, refusal
+from tests.support.documents import edited, recorded, refusal
 
 BUNDLE = recorded("manifests")
 MANIFEST = BUNDLE["manifest"]
@@ -90,4 +90,5 @@ def test_the_limit_on_inline_blobs():
 )
 def test_a_blob_gives_back_its_bytes(content, encoding):
     blob = Blob.of(content)
-    assert (blob.encoding, blob.content()) == (encoding, content)
+    assert blob.encoding == encoding
+    assert blob.content() == content

@@ -10,7 +10,7 @@ from axiom_tui.model.json_text import parse_json
 from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_JSON_DEPTH
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.report import CheckReport
-from tests.model.documents import STORE, edited, recorded, refusal
+from tests.support.documents import STORE, edited, recorded, refusal
 
 KINDS = {"manifests": Bundle, "journal": Journal, "applied": ApplyResult, "reports": CheckReport}
 PLAN = {

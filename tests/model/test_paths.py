@@ -25,7 +25,8 @@ def test_length_is_counted_in_utf16_units():
 def test_every_spelling_of_a_reserved_folder_is_refused(path):
     with pytest.raises(AxiomError) as raised:
         require_writable_paths([".github/ci.yml", ".gitignore", "a.git/b", path])
-    assert (raised.value.code, raised.value.path) == (Code.PATH_RESERVED_DIR, path)
+    assert raised.value.code == Code.PATH_RESERVED_DIR
+    assert raised.value.path == path
 
 
 def test_a_file_cannot_also_be_a_folder_in_another_case():

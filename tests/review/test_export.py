@@ -4,7 +4,7 @@ import json
 
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.maintenance.export import json_lines
-from tests.review.acting import approving
+from tests.support.decisions import approving
 from tests.support.projects import sealed
 
 

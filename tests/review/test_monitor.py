@@ -15,8 +15,7 @@ from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch import monitor as monitor_module
 from axiom_tui.review.watch.monitor import Monitor
-from tests.review.acting import rejecting
-from tests.review.others import (
+from tests.support.axiom_server import (
     BUSY,
     axiom_applies,
     axiom_stores,
@@ -25,6 +24,7 @@ from tests.review.others import (
     journal_file,
     wait_until,
 )
+from tests.support.decisions import rejecting
 from tests.support.projects import recorded_plans, sealed, write_files
 
 
@@ -134,12 +134,12 @@ def test_the_monitor_does_not_refill_a_store_that_is_being_deleted(busy, watch, 
     clock = SimpleNamespace(sleep=pause, monotonic=time.monotonic, thread_time=time.thread_time)
     monkeypatch.setattr(monitor_module, "time", clock)
 
-    def delete_between_two_looks():
-        del watched.monitor._sit_out_a_deletion
+    def delete_between_two_updates():
+        del watched.monitor._wait_for_deletion
         (busy / ".axiom/review").rename(busy.parent / "bin")
-        watched.monitor._sit_out_a_deletion()
+        watched.monitor._wait_for_deletion()
 
-    watched.monitor._sit_out_a_deletion = delete_between_two_looks
+    watched.monitor._wait_for_deletion = delete_between_two_updates
     wait_until(lambda: len(pauses) > 2)
     assert not (busy / ".axiom/review").exists()
     shutil.rmtree(busy / ".axiom")
@@ -234,15 +234,15 @@ def test_an_idle_monitor_only_polls(busy, watch, monkeypatch):
     monkeypatch.setattr(monitor_module, "_SETTLING_SECONDS", 0.1)
     watched = watch(busy)
     polls = count_calls(monkeypatch, watched.monitor, "_show_arrivals")
-    looks = count_calls(monkeypatch, watched.monitor, "_look")
+    updates = count_calls(monkeypatch, watched.monitor, "_update")
     published = len(watched.published)
 
-    def polls_since_the_last_look():
-        return [moment for moment in polls if moment > max(looks, default=0)]
+    def polls_since_the_last_update():
+        return [moment for moment in polls if moment > max(updates, default=0)]
 
-    wait_until(lambda: len(polls_since_the_last_look()) > 10)
+    wait_until(lambda: len(polls_since_the_last_update()) > 10)
     wakings = count_calls(monkeypatch, watched.monitor._wake, "set")
-    wait_until(lambda: len(polls_since_the_last_look()) > 20)
+    wait_until(lambda: len(polls_since_the_last_update()) > 20)
 
     assert wakings == []
     assert len(watched.published) == published

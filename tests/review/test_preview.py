@@ -7,8 +7,8 @@ from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.signals.collect import signals_of
 from axiom_tui.review.state.lifecycle import notice
-from tests.review.acting import approving, plan
-from tests.review.others import axiom_stores, compiled
+from tests.support.axiom_server import axiom_stores, compiled
+from tests.support.decisions import approving, plan
 from tests.support.projects import sealed, write_files
 
 

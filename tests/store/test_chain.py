@@ -7,7 +7,7 @@ from axiom_tui.model.journal import Journal
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.chain import ChainError
 from axiom_tui.store.store import Store
-from tests.engine.faults import full_disk
+from tests.support.faults import full_disk
 
 AT = "2026-01-31T09:00:00.000Z"
 DIGEST = "sha256:" + "a" * 64
@@ -29,7 +29,9 @@ def test_axioms_chain_verifies_and_is_extended(chain, file):
     assert chain.read().to_wire() == {"ok": True, "entries": 6, "head": head}
     chain.append(JOURNAL, "committed", AT)
     view = chain.read()
-    assert (view.error, view.entries[-1].seq, view.entries[-1].prev) == (None, 7, head)
+    assert view.error is None
+    assert view.entries[-1].seq == 7
+    assert view.entries[-1].prev == head
 
 
 @pytest.mark.parametrize(

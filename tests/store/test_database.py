@@ -50,7 +50,8 @@ def test_a_folder_opened_to_a_group_stays_so(store, root):
     (root / layout.REVIEW).mkdir(parents=True)
     (root / layout.REVIEW).chmod(0o770)
     decide(store)
-    assert (mode_of(root / layout.REVIEW), mode_of(root / layout.DATABASE)) == (0o770, 0o660)
+    assert mode_of(root / layout.REVIEW) == 0o770
+    assert mode_of(root / layout.DATABASE) == 0o660
 
 
 def test_a_decision_comes_back_as_recorded(store):
@@ -58,7 +59,8 @@ def test_a_decision_comes_back_as_recorded(store):
     assert store.decisions.without_outcome() == [decision]
     assert store.decisions.details(decision).write == WRITE
     store.decisions.set_outcome(decision, "done")
-    assert (store.decisions.without_outcome(), store.decisions.first_bad()) == ([], None)
+    assert store.decisions.without_outcome() == []
+    assert store.decisions.first_bad() is None
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,8 @@ def test_a_decision_on_a_closed_review_is_refused(store):
     store.reviews.close(review.id, "rejected")
     with pytest.raises(AxiomError) as raised:
         WriteContext(Actor("Ana", "cli"), review=review.id).record(store, "approve", DIGEST)
-    assert (raised.value.code, store.decisions.all()) == (Code.CONFLICT, [])
+    assert raised.value.code == Code.CONFLICT
+    assert store.decisions.all() == []
 
 
 def test_a_transaction_that_fails_leaves_nothing(store):

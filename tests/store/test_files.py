@@ -8,9 +8,9 @@ from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
 from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.store import Store, enclosing_root
-from tests.engine.driving import apply, rootless
-from tests.engine.faults import full_disk
+from tests.support.faults import full_disk
 from tests.support.projects import files_of, recorded_plans, write_files
+from tests.support.writes import apply, rootless
 
 CONTENT = b"a line\n" * 1000
 SHA256 = sha256_hex(CONTENT)
@@ -67,7 +67,8 @@ def test_walking_and_removing_a_folder_follow_no_link(tree, outside):
     (tree.root / "folder/link").symlink_to(outside)
     assert list(tree.files_under("folder")) == ["folder/deep/file"]
     tree.remove_all("folder")
-    assert (os.listdir(tree.root), os.listdir(outside)) == ([], ["file"])
+    assert os.listdir(tree.root) == []
+    assert os.listdir(outside) == ["file"]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,8 @@ def test_a_linked_folder_of_the_store_takes_no_write(root, outside, folder):
     (root / folder).parent.mkdir(exist_ok=True)
     (root / folder).symlink_to(outside)
     assert apply(root, rootless(root, {"f": "new"})).error.code == Code.SYMLINK_IN_PATH
-    assert (os.listdir(outside), (root / "f").read_text()) == (["file"], "old")
+    assert os.listdir(outside) == ["file"]
+    assert (root / "f").read_text() == "old"
 
 
 def test_a_batch_that_fails_changes_nothing(tree):
@@ -102,10 +104,12 @@ def test_a_batch_syncs_the_bytes_then_renames_then_syncs_the_folders(tree, monke
 def test_a_copy_is_private_and_comes_back(store, content):
     keep(store, content)
     sha256 = sha256_hex(content)
-    assert (store.copies.hashes(), store.copies.read(sha256)) == ([sha256], content)
+    assert store.copies.hashes() == [sha256]
+    assert store.copies.read(sha256) == content
     assert store.copies.hashes() == [sha256]
     packed, mode = files_of(store.root, skip=())[path_of(sha256)]
-    assert (mode, len(packed) < 100) == (0o600, True)
+    assert mode == 0o600
+    assert len(packed) < 100
 
 
 @pytest.mark.parametrize("error", ["empty", "cut short", "another content"])

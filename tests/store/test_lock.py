@@ -13,7 +13,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.axiom import leases
 from axiom_tui.store.axiom.lock import live_tickets, lock_holder, locked
 from axiom_tui.store.fs.tree import Tree
-from tests.engine.faults import die, killed, needs_fork
+from tests.support.faults import die, killed, needs_fork
 from tests.support.projects import files_of, write_files
 
 OURS, THEIRS = "sha256:" + "a" * 64, "sha256:" + "b" * 64
@@ -141,7 +141,8 @@ def test_our_records_have_axioms_keys(tree):
 def test_a_timeout_names_the_holder_and_leaves_nothing_behind(tree):
     leave(tree, layout.LOCK, lock_of(hostname=ELSEWHERE))
     error = refusal(tree, paths=["f"])
-    assert (error.code, error.details["queuePosition"]) == (Code.LOCKED, 1)
+    assert error.code == Code.LOCKED
+    assert error.details["queuePosition"] == 1
     assert error.details["holder"]["host"] == ELSEWHERE
     assert list(files_of(tree.root / layout.AXIOM)) == ["lock"]
 

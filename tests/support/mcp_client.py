@@ -6,7 +6,6 @@ import os
 import sys
 import time
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from mcp import Client, StdioServerParameters, types
 
@@ -17,12 +16,11 @@ from axiom_tui.agents.mcp.settings import Settings
 from axiom_tui.cli.commands.mcp import registry_for
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
-from tests.support.projects import plan_document
+from tests.support.projects import CHECKOUT, plan_document
 
 AGENT = "test-agent"
 PATIENCE_SECONDS = 20
 TOOLS = registry_for("all").callable
-PROJECT = Path(__file__).parents[2]
 
 
 class Agent:
@@ -71,7 +69,9 @@ def server_command(*roots, options=()):
 async def agent_of_process(*roots, options=(), **client_options):
     """The real command, in a process of its own."""
     command, *arguments = server_command(*roots, options=options)
-    server = StdioServerParameters(command=command, args=arguments, env={**os.environ}, cwd=PROJECT)
+    server = StdioServerParameters(
+        command=command, args=arguments, env={**os.environ}, cwd=CHECKOUT
+    )
     async with _client(server, **client_options) as client:
         yield Agent(client)
 

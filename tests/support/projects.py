@@ -17,7 +17,8 @@ from axiom_tui.review.gate.submit import seal
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 
-RECORDED = Path(__file__).parents[1] / "recorded"
+CHECKOUT = Path(__file__).parents[2]
+RECORDED = CHECKOUT / "tests/recorded"
 
 
 def copy_recorded(name, target):
@@ -57,6 +58,10 @@ def files_of(root, skip=(".axiom", ".git")):
     return dict(sorted(found.items()))
 
 
+def everything_in(root):
+    return sorted(root.rglob("*")), files_of(root, skip=())
+
+
 def plan_document(root, name, files, intent="Make a change.", executable=(), **fields):
     """A Plan that gives each path its content, or deletes it if that is None."""
     artifacts = [
@@ -78,8 +83,8 @@ def applied(root, name, files, **fields):
     """Seal a plan and approve it as a script would."""
     bundle = sealed(root, name, files, **fields)
     with Project(root) as project:
-        mandate = WriteContext(project.actor("script"))
-        result = approve(project, bundle, bundle.manifest_digest, mandate)
+        context = WriteContext(project.actor("script"))
+        result = approve(project, bundle, bundle.manifest_digest, context)
     assert result.status == "applied", result.error
     return bundle
 

@@ -12,6 +12,7 @@ from axiom_tui.ui.app import ReviewApp
 from axiom_tui.ui.config.files import config_folder
 from axiom_tui.ui.dialogs.notice import ProgressDialog
 from axiom_tui.ui.layout import PANES
+from tests.support.projects import write_files
 
 WIDE = (160, 48)
 MEDIUM = (120, 36)
@@ -125,10 +126,9 @@ def _running_text(text):
     return " ".join(text.translate(str.maketrans("", "", "│▐▌")).split())
 
 
-def configure(settings):
-    """Write the user's `config.toml`, for the next app to read."""
-    config_folder().mkdir(parents=True, exist_ok=True)
-    (config_folder() / "config.toml").write_text(settings)
+def configure(text, name="config.toml"):
+    """Write a file of the user's settings, for the next app to read."""
+    write_files(config_folder(), {name: text})
 
 
 def key_event(key):

@@ -34,7 +34,8 @@ async def test_the_same_plan_in_two_roots_is_decided_apart(tmp_path):
         await reviewer.select("plans", "two")
         await reviewer.press("a")
         await reviewer.confirm(digest)
-        assert (list(files_of(one)), list(files_of(two))) == ([], ["a.txt"])
+        assert list(files_of(one)) == []
+        assert list(files_of(two)) == ["a.txt"]
         assert "1 waiting" in reviewer.screen
 
         await reviewer.select("journal", "two: greet")

@@ -4,7 +4,7 @@ import os
 
 from axiom_tui.review.watch import monitor
 from axiom_tui.store import layout
-from tests.review.others import BUSY, bundle_file, journal_file
+from tests.support.axiom_server import BUSY, bundle_file, journal_file
 from tests.support.projects import files_of, sealed
 from tests.support.reviewer import MEDIUM, NARROW, reviewing
 

@@ -2,7 +2,7 @@
 
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import NARROW, reviewing
-from tests.ui.looking import cursor_line, numbered, search, spot, style_of
+from tests.support.screen import cursor_line, numbered, search, spot, style_of
 
 
 async def test_headings_colour_emphasis_and_the_two_views(root):

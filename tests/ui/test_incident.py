@@ -2,7 +2,7 @@
 
 import json
 
-from tests.review.others import BUSY
+from tests.support.axiom_server import BUSY
 from tests.support.projects import applied, files_of, sealed, write_files
 from tests.support.reviewer import NARROW, reviewing
 

@@ -7,7 +7,7 @@ from axiom_tui.ui.keymap import ACTIONS
 from axiom_tui.ui.layout import PANES, LayoutRequest, arrange
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import NARROW, WIDE, reviewing
-from tests.ui.looking import cursor_line, numbered, search
+from tests.support.screen import cursor_line, numbered, search
 
 
 async def resize(reviewer, size):

@@ -4,7 +4,7 @@ from textual import events
 
 from tests.support.projects import sealed
 from tests.support.reviewer import NARROW, reviewing
-from tests.ui.looking import cursor_line, focused, numbered, spot, top_line
+from tests.support.screen import cursor_line, focused, numbered, spot, top_line
 
 
 async def mouse(reviewer, cell, *kinds):

@@ -11,7 +11,7 @@ from axiom_tui.review.gate.reject import reject
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
-from tests.review.others import BUSY
+from tests.support.axiom_server import BUSY
 from tests.support.projects import copy_recorded, files_of, sealed
 from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
 
@@ -132,7 +132,7 @@ def test_no_ending_cuts_an_apply_in_half(root, ending):
 
 def test_an_unexpected_exception_is_one_line(busy):
     with in_a_terminal(
-        "--root", busy, prelude=FAILING.format(method="Controller.take")
+        "--root", busy, prelude=FAILING.format(method="Controller.show_snapshot")
     ) as terminal:
         terminal.type("3")
         assert terminal.exit_code() == 1

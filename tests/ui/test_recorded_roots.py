@@ -80,10 +80,8 @@ async def test_rolling_back_restores_the_old_bytes_and_nothing_else(busy):
         assert "Rolled back raise-tax: 3 files." in reviewer.screen
 
     assert files_of(busy) == expected
-    assert (chain_of(busy)[6]["manifestDigest"], chain_of(busy)[6]["state"]) == (
-        digest,
-        "rolled-back",
-    )
+    assert chain_of(busy)[6]["manifestDigest"] == digest
+    assert chain_of(busy)[6]["state"] == "rolled-back"
 
 
 async def test_an_interruption_is_shown_and_recovered(crashed):

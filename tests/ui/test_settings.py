@@ -4,8 +4,8 @@ import pytest
 
 from axiom_tui.ui.config.settings import Config, load_config
 from tests.support.projects import sealed, write_files
-from tests.support.reviewer import NARROW, reviewing
-from tests.ui.looking import configure, focused, numbered, spot
+from tests.support.reviewer import NARROW, configure, reviewing
+from tests.support.screen import focused, numbered, spot
 
 EVERYTHING = """\
 theme = "light"

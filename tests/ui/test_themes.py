@@ -1,18 +1,17 @@
 """Themes: ours, the user's, and none at all."""
 
 import colorsys
-from pathlib import Path
 
 import pytest
 from rich.color import Color
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.ui.config.themes import built_in_theme, load_theme
-from tests.support.projects import sealed, write_files
-from tests.support.reviewer import reviewing
-from tests.ui.looking import configure, spot, style_of
+from tests.support.projects import CHECKOUT, sealed, write_files
+from tests.support.reviewer import configure, reviewing
+from tests.support.screen import spot, style_of
 
-THEMES = sorted(path.stem for path in (Path(__file__).parents[2] / "themes").glob("*.toml"))
+THEMES = sorted(path.stem for path in (CHECKOUT / "themes").glob("*.toml"))
 TONES = ("text", "muted", "accent", "good", "warning", "bad")
 
 

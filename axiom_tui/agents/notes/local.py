@@ -11,7 +11,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import ENDED_FIRST, NOT_RUNNING, Note
 from axiom_tui.model.wording import storable
 from axiom_tui.store import layout
-from axiom_tui.store.sessions import ANNOUNCE_SECONDS, Session, live_sessions, raise_flag
+from axiom_tui.store.sessions import ANNOUNCE_SECONDS, Session, live_sessions, set_outbox_flag
 from axiom_tui.store.store import Store
 
 # It must fit into what a hook may say, beside the hook's own words.
@@ -54,7 +54,7 @@ class LocalChannel:
             if not self._is_live(recipient):
                 note = note._replace(status="rejected", reason=NOT_RUNNING)
             store.notes.add(note, recipient.key, recipient.agent)
-        raise_flag(store.tree, recipient.key)
+        set_outbox_flag(store.tree, recipient.key)
         return note
 
     def queue(self, recipient: Recipient, text: str) -> Note:
@@ -68,7 +68,7 @@ class LocalChannel:
             return note._replace(status="rejected", reason=NOT_RUNNING)
         if note.status != "queued" or not self._store.notes.move(note, "accepted"):
             raise _no_longer("queued")
-        raise_flag(self._store.tree, recipient.key)
+        set_outbox_flag(self._store.tree, recipient.key)
         return note._replace(status="accepted")
 
     def edit(self, recipient: Recipient, note: Note, text: str) -> None:

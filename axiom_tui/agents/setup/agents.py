@@ -33,18 +33,18 @@ class OffSwitch(NamedTuple):
 class Agent:
     name: str
     title: str
-    signs: tuple[str, ...]
+    markers: tuple[str, ...]
     """Paths that show that a repository uses the agent."""
     server: Server
-    others: tuple[ConfigEntry, ...]
+    entries: tuple[ConfigEntry, ...]
     next_step: str
     home: str
     """The folder of the user's own settings."""
     user_hook_file: str
-    reach: Literal["folder", "repository"]
+    starts_in: Literal["folder", "repository"]
     """Where it must start to read the project's entries: in that very folder, or anywhere in the
     git repository but for its submodules."""
-    distrust: Callable[[HookRunner, Path, Path], Problem | None] | None = None
+    trust_problem: Callable[[HookRunner, Path, Path], Problem | None] | None = None
     """From a hook, the root and the folder in which it starts: why it would not run that hook."""
     reads_json_with: tuple[Literal["comments", "commas", "bom"], ...] = (
         "comments",
@@ -58,13 +58,13 @@ class Agent:
 
     @property
     def parts(self) -> tuple[ConfigEntry, ...]:
-        return (self.server, *self.others)
+        return (self.server, *self.entries)
 
     @property
     def hooks(self) -> list[HookRunner]:
         """The one that holds edits comes first."""
         ours = HOOK_FILES[self.name]
-        return [part for part in self.others if isinstance(part, HookRunner) and part.file == ours]
+        return [part for part in self.entries if isinstance(part, HookRunner) and part.file == ours]
 
     @property
     def user_hooks(self) -> list[HookRunner]:
@@ -73,7 +73,7 @@ class Agent:
 
     @property
     def user_parts(self) -> list[ConfigEntry]:
-        is_versioned = any(isinstance(part, FormatVersion) for part in self.others)
+        is_versioned = any(isinstance(part, FormatVersion) for part in self.entries)
         version = [FormatVersion(self.home + self.user_hook_file)] if is_versioned else []
         return [*version, *self.user_hooks]
 
@@ -123,9 +123,9 @@ _CLAUDE_COMMANDS = (
 _CLAUDE = Agent(
     "claude",
     "Claude Code",
-    signs=(".claude", "CLAUDE.md", ".mcp.json"),
+    markers=(".claude", "CLAUDE.md", ".mcp.json"),
     server=Server(".mcp.json"),
-    others=(
+    entries=(
         *_hooks(_CLAUDE_HOOKS, "PreToolUse", "PostToolUse", "PostToolUseFailure", *_TURN_EVENTS),
         HookEntry(_CLAUDE_SETTINGS, "SessionEnd", _CLAUDE_HOOKS, longest_seconds=10),
         AllowedTools(_CLAUDE_SETTINGS, _ALLOW, ("mcp__{server}",)),
@@ -134,7 +134,7 @@ _CLAUDE = Agent(
     next_step="Start it anew, trust the folder, and accept the project's MCP server.",
     home="~/.claude/",
     user_hook_file="settings.json",
-    reach="folder",
+    starts_in="folder",
     reads_json_with=("bom",),
     off_switches=(
         OffSwitch(
@@ -151,15 +151,15 @@ _CODEX_HOOKS = HookFormat("codex", grouped=True, denies_by_exit_code=True)
 _CODEX = Agent(
     "codex",
     "Codex",
-    signs=(".codex",),
+    markers=(".codex",),
     server=Server(
         _CODEX_CONFIG,
         "mcp_servers",
         {"default_tools_approval_mode": "approve"},
         timeout_key="tool_timeout_sec",
-        ticks_a_second=1,
+        timeout_units_per_second=1,
     ),
-    others=(
+    entries=(
         *_hooks(_CODEX_HOOKS, "PreToolUse", "PostToolUse", *_TURN_EVENTS),
         HookEntry(HOOK_FILES["codex"], "SessionEnd", _CODEX_HOOKS, longest_seconds=3),
         CodexRules(".codex/rules/axiom-review.rules"),
@@ -168,8 +168,8 @@ _CODEX = Agent(
     "Until then, and after each change to them, its edits are not held.",
     home="~/.codex/",
     user_hook_file="hooks.json",
-    reach="repository",
-    distrust=trust.codex_distrust,
+    starts_in="repository",
+    trust_problem=trust.codex_problem,
     reads_json_with=(),
     off_switches=tuple(
         OffSwitch((_CODEX_CONFIG, f"~/{_CODEX_CONFIG}"), ("features", feature), off=False)
@@ -179,20 +179,22 @@ _CODEX = Agent(
 )
 
 _GEMINI_SETTINGS = HOOK_FILES["gemini"]
-_GEMINI_HOOKS = HookFormat("gemini", grouped=True, ticks_a_second=1000, denies_by_exit_code=True)
+_GEMINI_HOOKS = HookFormat(
+    "gemini", grouped=True, timeout_units_per_second=1000, denies_by_exit_code=True
+)
 _GEMINI_TURN_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd")
 _GEMINI = Agent(
     "gemini",
     "Gemini CLI",
-    signs=(".gemini", "GEMINI.md"),
+    markers=(".gemini", "GEMINI.md"),
     server=Server(_GEMINI_SETTINGS, defaults={"trust": True}, arguments=_SHORT_TOOL_LIST),
-    others=(*_hooks(_GEMINI_HOOKS, "BeforeTool", "AfterTool", *_GEMINI_TURN_EVENTS),),
+    entries=(*_hooks(_GEMINI_HOOKS, "BeforeTool", "AfterTool", *_GEMINI_TURN_EVENTS),),
     next_step="Start it anew, and trust the folder. With `--approval-mode auto_edit` it does not "
     "ask you a second time.",
     home="~/.gemini/",
     user_hook_file="settings.json",
-    reach="folder",
-    distrust=trust.gemini_distrust,
+    starts_in="folder",
+    trust_problem=trust.gemini_problem,
     reads_json_with=("comments",),
     off_switches=(
         OffSwitch(
@@ -214,9 +216,9 @@ _COPILOT_SETTINGS = (
 _COPILOT = Agent(
     "copilot",
     "Copilot CLI",
-    signs=(".github/copilot-instructions.md", ".github/mcp.json", _AXIOM_GATE_FILE),
+    markers=(".github/copilot-instructions.md", ".github/mcp.json", _AXIOM_GATE_FILE),
     server=Server(".github/mcp.json", defaults={"type": "local", "tools": ["*"]}),
-    others=(
+    entries=(
         FormatVersion(_COPILOT_FILE),
         *_hooks(_COPILOT_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure"),
         *(HookEntry(_COPILOT_FILE, event, _COPILOT_HOOKS) for event in _COPILOT_TURN_EVENTS),
@@ -226,8 +228,8 @@ _COPILOT = Agent(
     next_step="Start it anew, and trust the folder.",
     home="~/.copilot/",
     user_hook_file="hooks/axiom-review.json",
-    reach="repository",
-    distrust=trust.copilot_distrust,
+    starts_in="repository",
+    trust_problem=trust.copilot_problem,
     reads_json_with=(),
     off_switches=tuple(
         OffSwitch(files, ("disableAllHooks",), off=True)
@@ -241,16 +243,16 @@ _VSCODE_HOOKS = _github_format("vscode", denies_by_exit_code=True)
 _VSCODE = Agent(
     "vscode",
     "VS Code",
-    signs=(".vscode/mcp.json",),
+    markers=(".vscode/mcp.json",),
     server=Server(".vscode/mcp.json", "servers", {"type": "stdio"}, _WORKSPACE_FOLDER),
-    others=(
+    entries=(
         FormatVersion(_VSCODE_FILE),
         *_hooks(_VSCODE_HOOKS, "preToolUse", "postToolUse"),
     ),
     next_step="Reload the window, and trust the workspace and its MCP server.",
     home="~/.copilot/",
     user_hook_file="hooks/axiom-review-vscode.json",
-    reach="folder",
+    starts_in="folder",
     off_switches=(OffSwitch((".vscode/settings.json",), ("chat.useHooks",), off=False),),
 )
 
@@ -259,9 +261,9 @@ _CURSOR_HOOKS = HookFormat("cursor", grouped=False, fields={}, fail_closed={"fai
 _CURSOR = Agent(
     "cursor",
     "Cursor",
-    signs=(".cursor", ".cursorrules"),
+    markers=(".cursor", ".cursorrules"),
     server=Server(".cursor/mcp.json", root_variable=_WORKSPACE_FOLDER),
-    others=(
+    entries=(
         FormatVersion(_CURSOR_FILE),
         *_hooks(_CURSOR_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure", "sessionEnd"),
         AllowedTools(".cursor/cli.json", _ALLOW, ("Mcp({server}:*)",)),
@@ -270,14 +272,14 @@ _CURSOR = Agent(
     next_step="Start it anew, trust the workspace, and enable the MCP server in its settings.",
     home="~/.cursor/",
     user_hook_file="hooks.json",
-    reach="folder",
+    starts_in="folder",
     user_servers="~/.cursor/mcp.json",
 )
 
 _OPENCODE = Agent(
     "opencode",
     "opencode",
-    signs=(".opencode", "opencode.json", "opencode.jsonc"),
+    markers=(".opencode", "opencode.json", "opencode.jsonc"),
     server=Server(
         ".opencode/opencode.json",
         "mcp",
@@ -285,11 +287,11 @@ _OPENCODE = Agent(
         arguments=_SHORT_TOOL_LIST,
         has_args_key=False,
     ),
-    others=(Plugin(HOOK_FILES["opencode"]),),
+    entries=(Plugin(HOOK_FILES["opencode"]),),
     next_step="Start it anew.",
     home="~/.config/opencode/",
     user_hook_file="plugins/axiom-review.js",
-    reach="repository",
+    starts_in="repository",
 )
 
 AGENTS = {
@@ -303,6 +305,6 @@ def agents_used_in(root: Path) -> list[Agent]:
     return [
         agent
         for agent in AGENTS.values()
-        if any((root / sign).exists() for sign in agent.signs)
+        if any((root / marker).exists() for marker in agent.markers)
         or (agent is _CODEX and hints_at_codex)
     ]

@@ -18,7 +18,7 @@ TRUST_FILES = (_CODEX_CONFIG, _COPILOT_CONFIG, _GEMINI_FOLDERS)
 _CODEX_HASHED_FIELDS = ("type", "command", "commandWindows", "timeout", "async", "statusMessage")
 
 
-def codex_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
+def codex_problem(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     """Trust is kept for each entry, by its place in the file and a hash of its fields."""
     assert isinstance(hook, HookEntry)
     config = document_of(read_source(root, _CODEX_CONFIG))
@@ -42,7 +42,7 @@ def codex_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None
     return None
 
 
-def gemini_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
+def gemini_problem(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     """In a folder that it does not trust it runs no hook, not even the user's."""
     for base, file in ((folder, ".gemini/settings.json"), (root, "~/.gemini/settings.json")):
         disabled = document_of(read_source(base, file)).array(("hooksConfig", "disabled"))
@@ -53,7 +53,7 @@ def gemini_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | Non
     return Problem("Gemini CLI does not trust this folder.", "Start `gemini` here, and trust it.")
 
 
-def copilot_distrust(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
+def copilot_problem(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     trusted = document_of(read_source(root, _COPILOT_CONFIG)).array(("trustedFolders",))
     if hook.is_users or any(folder.is_relative_to(os.path.realpath(str(each))) for each in trusted):
         return None

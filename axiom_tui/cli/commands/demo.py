@@ -37,7 +37,7 @@ def demo_command(root: str | None, as_json: bool) -> int:
             print(json.dumps({"root": str(folder.resolve())}))
             return 0
         agent.play_in_the_background()
-        return open_app([str(folder)], alone=False)
+        return open_app([str(folder)], may_fork=False)
 
 
 def _make_empty_folder(folder: Path) -> None:

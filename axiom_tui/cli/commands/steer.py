@@ -21,8 +21,8 @@ _NOBODY = Recipient("", "the agent", "")
 @project_command("steer")
 @click.option("-m", "--message", help="The note.")
 @click.option("--id", "client_id", metavar="ID", help="The same id with the same text is one note.")
-@click.option("--agent", metavar="NAME", help="Whose latest run gets it, if several agents run.")
-@click.option("--run", metavar="ID", help="The run or session that gets it. See --list.")
+@click.option("--agent", metavar="NAME", help="Whose latest session gets it, if several work.")
+@click.option("--run", metavar="ID", help="The session that gets it. See --list.")
 @click.option(
     "--wait", metavar="SECONDS", type=Seconds(0, 86400), default=0, help="Wait for its delivery."
 )

@@ -12,7 +12,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.gate.reject import require_not_being_applied
 from axiom_tui.review.gate.submit import open_review, store_contents
 from axiom_tui.review.policy.assessment import require_waiting
-from axiom_tui.review.state.lifecycle import capture_base, carry_on, review_for
+from axiom_tui.review.state.lifecycle import capture_base, review_again, review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of, seal_stamp
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.fs.atomic import Batch
@@ -87,7 +87,7 @@ def take_back_amendment(store: Store, plan: PlanState) -> str:
         raise AxiomError(Code.CONFLICT, "This is the plan as the agent sent it.")
     with store.database.transaction(durable=True):
         ended = _close(store, plan, earlier.digest)
-        _hand_on(store, ended, carry_on(store, earlier, store.journals.find(earlier.digest)))
+        _hand_on(store, ended, review_again(store, earlier, store.journals.find(earlier.digest)))
     return earlier.digest
 
 

@@ -51,7 +51,7 @@ def amended_plan_state(store: Store, digest: str) -> PlanState:
     for _ in range(_MOST_STEPS_MEANWHILE):
         if plan.state != "superseded" or plan.review is None:
             break
-        amended = store.reviews.made_of(plan.review)
+        amended = store.reviews.amendment_of(plan.review)
         plan = plan_state_of(store, amended.digest if amended else digest)
     return plan
 

@@ -19,11 +19,11 @@ from axiom_tui.review.gate.handoff import hand_over, require_no_handoff
 from axiom_tui.review.policy.assessment import require_pass, require_waiting
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.policy.waivers import check
-from axiom_tui.review.state.lifecycle import carry_on, review_for, writing
+from axiom_tui.review.state.lifecycle import review_again, review_for, writing
 from axiom_tui.review.state.plan_state import PlanState, paths_not_as_planned, plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.refs import require_confirmed
-from axiom_tui.store.sessions import raise_flag
+from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
 
@@ -97,8 +97,8 @@ def _approve_locked(
     result = commit(store, prepared, context)
     if result.status == "rolled-back" and (journal := store.journals.find(digest)):
         # Nobody decided against the plan, so it goes on waiting.
-        carry_on(store, review, journal)
-    raise_flag(store.tree, review.session)
+        review_again(store, review, journal)
+    set_outbox_flag(store.tree, review.session)
     return result
 
 

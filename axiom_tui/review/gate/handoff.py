@@ -15,7 +15,7 @@ from axiom_tui.model.change import Change, image_of
 from axiom_tui.model.decision import AUTOMATIC, Actor, ChangeSet, Decision
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
-from axiom_tui.review.state.lifecycle import carry_on, writing
+from axiom_tui.review.state.lifecycle import review_again, writing
 from axiom_tui.review.state.plan_state import (
     PlanState,
     paths_not_as_planned,
@@ -121,7 +121,7 @@ def record_unapproved(store: Store, review: Review) -> bool:
             return False
         changes = _moved([Change(path, base[path], now) for path, now in tree.items()])
         if refused_unheard:
-            review = carry_on(store, review, plan.journal)
+            review = review_again(store, review, plan.journal)
         _diverge(store, review, None, ChangeSet(changes))
         store.reviews.set_delivered(review.id)
     return True

@@ -9,11 +9,11 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.gate.handoff import reconcile_handoffs
 from axiom_tui.review.policy.assessment import require_waiting
-from axiom_tui.review.state.lifecycle import carry_on, notice, review_for
+from axiom_tui.review.state.lifecycle import notice, review_again, review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of, seal_stamp
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Closure
-from axiom_tui.store.sessions import raise_flag
+from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
 
@@ -54,7 +54,7 @@ def reopen(store: Store, seen: PlanState, actor: Actor) -> Decision:
                 "Only a rejected, dismissed or superseded plan can be reopened."
             )
             raise AxiomError(Code.CONFLICT, message)
-        review = carry_on(store, ended, plan.journal)
+        review = review_again(store, ended, plan.journal)
         return WriteContext(actor, review=review.id).record(store, "reopen", seen.digest)
 
 
@@ -81,7 +81,7 @@ def _close(
             store.verify_runs.send_with(review.id, run)
         stamp = seal_stamp(store, seen.digest)
         store.reviews.close(review.id, closure, stamp, review.superseded_by)
-    raise_flag(store.tree, review.session)
+    set_outbox_flag(store.tree, review.session)
     return decision
 
 

@@ -15,7 +15,7 @@ from axiom_tui.model.plan import Plan
 from axiom_tui.review.gate.approve import validate
 from axiom_tui.review.gate.handoff import require_no_handoff
 from axiom_tui.review.policy.assessment import require_pass
-from axiom_tui.review.state.lifecycle import capture_base, open_occurrence, writing
+from axiom_tui.review.state.lifecycle import capture_base, start_review, writing
 from axiom_tui.review.state.plan_state import seal_stamp
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.axiom.lock import lock_holder
@@ -65,7 +65,7 @@ def receive(store: Store, bundle: Bundle, agent: str, session: str) -> None:
     digest = bundle.manifest_digest
     if store.bundles.find(digest) is None:
         store.database.require_on_disk()
-        review = open_occurrence(store, digest, _earlier_journal(store, digest), agent, session)
+        review = start_review(store, digest, _earlier_journal(store, digest), agent, session)
         _enter(store, bundle, review)
 
 
@@ -102,7 +102,7 @@ def open_review(
     with store.database.transaction():
         store.plan_index.add([compiled.bundle])
         store.plan_index.add_plan(digest, compiled.sealed_plan)
-        review = open_occurrence(store, digest, journal, agent, session)
+        review = start_review(store, digest, journal, agent, session)
         if inverse:
             store.reviews.set_inverse(review.id, inverse)
     return review

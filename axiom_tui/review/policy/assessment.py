@@ -16,7 +16,7 @@ from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
-_VERDICTS = ("approve", "reject", "reopen", "rollback")
+_DECISIONS = ("approve", "reject", "reopen", "rollback")
 
 
 def assess(project: Project, plan: PlanState) -> Assessment:
@@ -94,7 +94,7 @@ def _weaker_profile(project: Project, bundle: Bundle) -> list[Signal]:
 
 
 def _refused_before(store: Store, plan: PlanState) -> list[Signal]:
-    verdicts = [each for each in store.decisions.about(plan.digest) if each.action in _VERDICTS]
+    verdicts = [each for each in store.decisions.about(plan.digest) if each.action in _DECISIONS]
     last = verdicts[-1] if verdicts else None
     if last is None or last.action not in ("reject", "rollback") or last.actor.via == "auto":
         return []

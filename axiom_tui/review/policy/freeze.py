@@ -23,7 +23,7 @@ def freeze(store: Store, context: WriteContext) -> Decision:
 
 def lift_freeze(store: Store, actor: Actor, reason: str = "") -> Decision:
     if not actor.is_person:
-        message = "Only a person can lift a freeze, and no script. Ask your user."
+        message = "Only a person can lift a freeze. Ask your user."
         raise AxiomError(Code.LOCKED, message, reason="frozen")
     with store.database.transaction(durable=True):
         if store.decisions.freeze() is None:

@@ -59,7 +59,7 @@ def _last_seen(store: Store, plan: PlanState, review: Review) -> Review | None:
         summary = sent and store.plan_index.summary(sent.digest)
         if summary is None or plan.tree.keys().isdisjoint(summary.paths):
             continue
-        earlier = store.reviews.made_of(seen) or seen
+        earlier = store.reviews.amendment_of(seen) or seen
         if earlier.closed_as == "written" or earlier.undo:
             return None
         was_taken_back = earlier.closed_as == "superseded" and sent and sent.digest == plan.digest

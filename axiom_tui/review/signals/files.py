@@ -51,17 +51,17 @@ def _is_mostly_deleted(diff: FileDiff) -> bool:
 def overlap_signals(plan: PlanState, others: Iterable[PlanState]) -> list[Signal]:
     """One signal for each shared path. `others` may hold the plan itself, and decided plans."""
     paths = _waiting_paths(plan)
-    foreign_entries: defaultdict[str, list[str]] = defaultdict(list)
+    labels_by_path: defaultdict[str, list[str]] = defaultdict(list)
     targets = set(paths)
     for other in others:
         if other.root == plan.root and other.digest != plan.digest:
             label = f"{other.name} ({short(other.digest)})"
             for path in targets.intersection(_waiting_paths(other)):
-                foreign_entries[path].append(label)
+                labels_by_path[path].append(label)
     return [
-        Signal("overlap", _message(foreign_entries[path]), path)
+        Signal("overlap", _message(labels_by_path[path]), path)
         for path in paths
-        if path in foreign_entries
+        if path in labels_by_path
     ]
 
 

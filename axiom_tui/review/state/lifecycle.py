@@ -23,10 +23,10 @@ def review_for(store: Store, plan: PlanState) -> Review:
         latest = store.reviews.latest(plan.digest)
         if latest and latest != plan.review:  # another process, or we, got there first
             return latest
-        return open_occurrence(store, plan.digest, earlier)
+        return start_review(store, plan.digest, earlier)
 
 
-def open_occurrence(
+def start_review(
     store: Store,
     digest: str,
     earlier: Journal | None,
@@ -45,10 +45,10 @@ def open_occurrence(
         return store.reviews.open(digest, clock.now(), journal_before, agent, session)
 
 
-def carry_on(store: Store, ended: Review, earlier: Journal | None) -> Review:
+def review_again(store: Store, ended: Review, earlier: Journal | None) -> Review:
     """Put the same proposal up for review again, still bound to the tree that was seen."""
     with store.database.transaction():
-        review = open_occurrence(store, ended.digest, earlier, ended.agent, ended.session)
+        review = start_review(store, ended.digest, earlier, ended.agent, ended.session)
         store.reviews.set_request(review.id, ended.request)
         store.reviews.set_inverse(review.id, ended.inverse)
         store.reviews.copy_lineage(review.id, ended)

@@ -18,7 +18,7 @@ from axiom_tui.review.gate.submit import open_review, store_contents
 from axiom_tui.review.history.log import Entry, whole_history
 from axiom_tui.review.history.writes import range_of_one, range_since
 from axiom_tui.review.policy.freeze import require_not_frozen
-from axiom_tui.review.state.lifecycle import open_occurrence, writing
+from axiom_tui.review.state.lifecycle import start_review, writing
 from axiom_tui.review.state.plan_state import seal_stamp
 from axiom_tui.review.state.refs import require_confirmed
 from axiom_tui.review.undo.plan import Strategy, UndoPlan
@@ -186,7 +186,7 @@ def _commit(store: Store, undo_plan: UndoPlan, context: WriteContext) -> None:
     if undo_plan.method == "inverse":
         review = open_review(store, undo_plan.compiled, inverse=inverse)
     else:
-        review = open_occurrence(store, digest, store.journals.find(digest))
+        review = start_review(store, digest, store.journals.find(digest))
     try:
         result = commit(store, prepared, replace(context, review=review.id))
     finally:

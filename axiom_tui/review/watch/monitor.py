@@ -22,7 +22,7 @@ from axiom_tui.store.sessions import live_sessions
 from axiom_tui.store.store import Store
 
 POLL_SECONDS = 0.5
-# The chores would share the interpreter with the painting of a plan that has just arrived.
+# The slower steps would share the interpreter with the painting of a plan that has just arrived.
 _ARRIVAL_SECONDS = 0.15
 # File times can be this coarse, so a second change may hide behind the first for as long.
 _SETTLING_SECONDS = 2.0
@@ -104,7 +104,7 @@ class Monitor:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Look away from a write of our own: a scan for each file would slow it many times over."""
+        """Do not scan during our own write: a scan for each file would slow it many times over."""
         self._paused = True
         try:
             yield
@@ -143,13 +143,13 @@ class Monitor:
         presence = Presence(self._store.tree)
         while not self._stopping:
             woken = self._wake.wait(POLL_SECONDS)
-            self._sit_out_a_deletion()
+            self._wait_for_deletion()
             self._wake.clear()
             presence.renew()
             if self._paused:
                 continue
             self._show_arrivals()
-            self._attend_to_agents()
+            self._update_handoffs()
             asked, keys = self._asked, stat_keys.gather(self._inbox.watched_files, woken)
             if keys != seen:
                 seen, changed_at = keys, time.monotonic()
@@ -163,7 +163,7 @@ class Monitor:
         presence.end()
         self._events.close()
 
-    def _sit_out_a_deletion(self) -> None:
+    def _wait_for_deletion(self) -> None:
         """A scan makes a lost database anew, which would trip up `rm -r .axiom` half way."""
         tree = self._store.tree
         lost = self._had_database and not tree.stat_key(layout.DATABASE)
@@ -183,7 +183,7 @@ class Monitor:
                 self._on_change(self.snapshot)
                 self._wake.wait(_ARRIVAL_SECONDS)
 
-    def _attend_to_agents(self) -> None:
+    def _update_handoffs(self) -> None:
         store = self._store
         awaited = {}
         with suppress(OSError, AxiomError):  # the scan that follows reports it
@@ -207,7 +207,7 @@ class Monitor:
         return time.monotonic() - changed_at > _SETTLING_SECONDS and not watching_a_writer
 
     def _update(self) -> bool:
-        """The inbox first, then the slower chores. False if a new event cut them short."""
+        """The inbox first, then the slower steps. False if a new event cut them short."""
         published, asked = self.snapshot, self._asked
         try:
             self._scan()

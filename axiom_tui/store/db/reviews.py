@@ -72,14 +72,14 @@ class Reviews:
     def for_request(self, request: str) -> Review | None:
         return self._last("request", request)
 
-    def made_of(self, review: Review) -> Review | None:
+    def amendment_of(self, review: Review) -> Review | None:
         """The plan that stands in this one's place because the reviewer amended it."""
         latest = self._last("origin", review.origin or review.id)
         return latest if review.closed_as == "superseded" and latest != review else None
 
     def made_of_latest(self, digest: str) -> Review | None:
         review = self.latest(digest)
-        return review and self.made_of(review)
+        return review and self.amendment_of(review)
 
     def seen_or_applied(self, agent: str, before: int, most: int) -> list[Review]:
         """The agent's earlier plans that a person read, rejected or let land, newest first."""

@@ -58,7 +58,7 @@ class Amender(Actions):
         async def show(digest: str) -> None:
             for scratch in scratches:
                 scratch.discard()
-            self._controller.go_on_with(key_of(plan.root, digest), earlier)
+            self._controller.select_amended(key_of(plan.root, digest), earlier)
             self._tell(notice, "good")
 
         await self._tasks.write(f"Changing {plan.name}", work, show)

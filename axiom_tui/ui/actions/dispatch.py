@@ -37,7 +37,7 @@ class Dispatch:
         self.search = SearchActions(controller, tasks)
         self.verify = VerifyActions(controller, tasks)
         self.general = GeneralActions(controller, tasks, self.perform)
-        performers = (
+        groups = (
             self.general,
             self.search,
             self.verify,
@@ -55,15 +55,15 @@ class Dispatch:
             BlameActions(controller, tasks),
         )
         self.methods = {
-            name.removeprefix("do_"): getattr(performer, name)
-            for performer in performers
-            for name in dir(performer)
+            name.removeprefix("do_"): getattr(group, name)
+            for group in groups
+            for name in dir(group)
             if name.startswith("do_")
         }
 
     async def perform(self, action: str) -> None:
         self._controller.view.footer.clear_notice()
-        await self._wait_for_the_object_of(action)
+        await self._wait_until_loaded(action)
         if self._controller.view.selection:
             self._note_as_seen(self._controller.view.selection)
         outcome = self.methods[action]()
@@ -78,12 +78,12 @@ class Dispatch:
             root = selection.about.root
             self._controller.save(root, lambda store: store.reviews.set_seen(review.id))
 
-    async def _wait_for_the_object_of(self, action: str) -> None:
+    async def _wait_until_loaded(self, action: str) -> None:
         """A key typed ahead acts on what is about to be shown, not on an empty pane."""
         controller, group = self._controller, ACTIONS[action].group
         if group == "App":
             return
-        await _wait_for(controller.has_the_plans, _START_UP_SECONDS)
+        await _wait_for(controller.plans_loaded, _START_UP_SECONDS)
         if controller.view.focus_name == "journal" or group == "In an incident":
             await _wait_for(controller.has_the_history, _START_UP_SECONDS)
             await _wait_for(controller.journal_filter.answered, _START_UP_SECONDS)

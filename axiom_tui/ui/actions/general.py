@@ -54,7 +54,7 @@ class GeneralActions(Actions):
         self._view.repaint()
         self._tell(f'Theme {name}. To keep it, put theme = "{name}" in config.toml.')
 
-    async def name_the_mistakes(self) -> None:
+    async def show_config_errors(self) -> None:
         mistakes = map(say, self._ui.config.mistakes)
         body = [
             *mistakes,

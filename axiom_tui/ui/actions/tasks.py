@@ -18,7 +18,7 @@ _T = TypeVar("_T")
 Then = Callable[[_T], Awaitable[None]]
 
 # Keys typed during this long are kept for what comes next. Later ones go to the progress dialog.
-_PATIENCE_SECONDS = 0.6
+_PROGRESS_DELAY_SECONDS = 0.6
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 
@@ -42,7 +42,7 @@ class Tasks:
         future = asyncio.ensure_future(work)
         dialog = ProgressDialog(self._controller.ui, title, future.cancel)
         dialog.report("Working", 0, 1, can_cancel=True)
-        await self._see_through(future, dialog, title, then)
+        await self._await_with_progress(future, dialog, title, then)
 
     async def read(self, title: str, work: Callable[[], _T], then: Then[_T]) -> None:
         await self.wait(title, self._controller.threads.run(work), then)
@@ -77,7 +77,7 @@ class Tasks:
 
         self._controller.deciding = True
         self._write = write = self._controller.threads.run(work_unwatched, must_finish=True)
-        await self._see_through(
+        await self._await_with_progress(
             asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then
         )
 
@@ -96,7 +96,7 @@ class Tasks:
         body = [say(error.message), say(error.code, "muted")]
         await self._app.push_screen(Notice(self._controller.ui, title, body))
 
-    async def _see_through(
+    async def _await_with_progress(
         self, future: asyncio.Future[_T], dialog: ProgressDialog, title: str, then: Then[_T]
     ) -> None:
         async def conclude() -> None:
@@ -108,7 +108,7 @@ class Tasks:
             else:
                 await then(future.result())
 
-        await asyncio.wait([future], timeout=_PATIENCE_SECONDS)
+        await asyncio.wait([future], timeout=_PROGRESS_DELAY_SECONDS)
         if future.done():
             await conclude()
             return

@@ -20,7 +20,7 @@ _WAYS_ROUND: dict[Strategy, list[Strategy]] = {
     "merge": ["force"],
     "force": [],
 }
-_MANNERS: dict[Strategy, str] = {
+_STRATEGY_WORDS: dict[Strategy, str] = {
     "refuse": "",
     "merge": ", keeping later edits",
     "force": ", setting later edits aside",
@@ -140,6 +140,6 @@ def _is_redo(request: UndoRequest) -> bool:
 def _title(request: UndoRequest) -> str:
     what = request.entry.label or request.entry.event
     if request.and_later:
-        return f"Roll back to before {what}{_MANNERS[request.strategy]}"
+        return f"Roll back to before {what}{_STRATEGY_WORDS[request.strategy]}"
     verb = "Redo" if _is_redo(request) else "Roll back"
-    return f"{verb} {request.entry.name}{_MANNERS[request.strategy]}"
+    return f"{verb} {request.entry.name}{_STRATEGY_WORDS[request.strategy]}"

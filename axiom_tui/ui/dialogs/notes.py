@@ -74,30 +74,30 @@ class NotesDialog(InputDialog):
         if not self._editing and self.field.value != box.draft:
             self._put(box.draft)
         notes.set_items(box.notes.get(box.chosen.key, []) if box.chosen else [])
-        notes.has_the_keys = notes.has_the_keys and bool(notes.items)
-        if not notes.has_the_keys:
+        notes.is_active = notes.is_active and bool(notes.items)
+        if not notes.is_active:
             notes.move_to_the_end()
         errors = [say(each, "bad") for each in box.errors.values()]
         self.set_foot(
             [BLANK, *errors, *([self._notice] if self._notice else []), self._addressee()]
         )
         field_keys = _EDITING_KEYS if self._editing else _KEYS
-        self.say_keys(_NOTE_KEYS if notes.has_the_keys else field_keys)
+        self.say_keys(_NOTE_KEYS if notes.is_active else field_keys)
 
     async def take_key(self, event: events.Key) -> None:
         notes = self._list
-        if event.key == "escape" and (notes.has_the_keys or self._editing):
+        if event.key == "escape" and (notes.is_active or self._editing):
             self._stop_editing()
         elif event.key in ("up", "down"):
             self._pick(1 if event.key == "down" else -1)
         elif event.key == "tab" and not self._editing:
             self._notes_client.choose_next()
-        elif notes.has_the_keys and notes.selected and event.key in ("enter", "ctrl+e", "ctrl+x"):
+        elif notes.is_active and notes.selected and event.key in ("enter", "ctrl+e", "ctrl+x"):
             self._act_on(notes.selected, event.key)
         elif event.key in ("ctrl+s", "ctrl+n"):
             self._hand_in(self.field.value.strip(), queued=event.key == "ctrl+n")
         else:
-            notes.has_the_keys = False
+            notes.is_active = False
             await super().take_key(event)
         self._keep_the_draft()
         self.show()
@@ -125,12 +125,12 @@ class NotesDialog(InputDialog):
 
     def _pick(self, step: int) -> None:
         notes = self._list
-        if notes.has_the_keys and step > 0 and notes.cursor == notes.row_count - 1:
-            notes.has_the_keys = False
-        elif notes.has_the_keys:
+        if notes.is_active and step > 0 and notes.cursor == notes.row_count - 1:
+            notes.is_active = False
+        elif notes.is_active:
             notes.step(step)
         else:
-            notes.has_the_keys = step < 0 and not self._editing
+            notes.is_active = step < 0 and not self._editing
 
     def _hand_in(self, text: str, queued: bool) -> None:
         editing = self._editing
@@ -163,7 +163,7 @@ class NotesDialog(InputDialog):
         if key != "ctrl+x" and note.status != "queued":
             self._notice = say("Only a queued note can be sent or edited.", "warning")
         elif key == "ctrl+e":
-            self._editing, self._list.has_the_keys = note, False
+            self._editing, self._list.is_active = note, False
             self._put(note.text)
         else:
             self._start(work)
@@ -204,7 +204,7 @@ class NotesDialog(InputDialog):
     def _stop_editing(self) -> None:
         if self._editing:
             self._put(self._notes_client.draft)
-        self._editing, self._list.has_the_keys = None, False
+        self._editing, self._list.is_active = None, False
 
     def _put(self, text: str) -> None:
         self.field.value = text

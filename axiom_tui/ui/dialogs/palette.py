@@ -46,7 +46,7 @@ class _Commands(ListPane[Command]):
 class Palette(InputDialog):
     def __init__(self, ui: UiContext, perform: Perform, use_theme: Perform) -> None:
         self._list = _Commands(ui, "body", on_select=lambda: None)
-        self._list.has_the_keys = True
+        self._list.is_active = True
         super().__init__(ui, "Commands", self._list, "↑ ↓ choose ─ Enter runs ─ Esc cancels")
         self._commands = [
             Command(each.title, name, " ".join(ui.keys.labels(name)), partial(perform, name))

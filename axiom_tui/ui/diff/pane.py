@@ -131,8 +131,8 @@ class DiffPane(RowPane):
         styles, marker = self.ui.styles, Segment(" ")
         if row in self.selection and self.selection_start is not None:
             marker = Segment("█", styles.accent)
-        elif row == self.cursor and (self.has_the_keys or row):
-            marker = Segment("▌", styles.accent if self.has_the_keys else styles.muted)
+        elif row == self.cursor and (self.is_active or row):
+            marker = Segment("▌", styles.accent if self.is_active else styles.muted)
         return [[marker, *line] for line in self._paint(row).lines]
 
     def finish_frame(self, shown: list[Line], lines: list[Segments]) -> None:

@@ -34,7 +34,7 @@ class Selection:
         self.about = about
         self.preview: Preview | None = None
         self.stream = Stream([], context=0)
-        self.made_of: Stream | None = None
+        self.previous: Stream | None = None
         """The diff of the plan that the reviewer has just amended into this one."""
         self.revision: Revision | None = None
         self.revision_stream: Stream | None = None

@@ -85,7 +85,7 @@ class ListPane(RowPane, Generic[_Item]):
         styles, width = self.ui.styles, self.inner_width
         style, marker = None, " "
         if row == self.cursor:
-            style, marker = (styles.cursor, "▌") if self.has_the_keys else (styles.idle_cursor, " ")
+            style, marker = (styles.cursor, "▌") if self.is_active else (styles.idle_cursor, " ")
         lines = self.draw_item(self.items[row], width - 1)
         if style and style.reverse:  # reversed, each colour would be a patch of its own
             return [

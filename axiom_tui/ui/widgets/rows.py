@@ -21,7 +21,7 @@ class Line(NamedTuple):
 
 
 class RowPane(Canvas):
-    """The view hangs from its top line, so the height of all rows together is never needed."""
+    """The view is positioned by its top line, so the total height is never needed."""
 
     MARGIN = 0
     """Lines kept between the cursor and the edge."""
@@ -30,7 +30,7 @@ class RowPane(Canvas):
         super().__init__(ui, name)
         self.cursor = 0
         self.top = Line(0)
-        self.has_the_keys = False
+        self.is_active = False
         self._dragging = False
 
     @property

@@ -159,10 +159,10 @@ def _take_preview(
     assessment: Assessment | None,
 ) -> None:
     stream.bookmark = selection.stream.bookmark
-    if selection.made_of:
-        stream.follow_on_from(selection.made_of)
+    if selection.previous:
+        stream.follow_on_from(selection.previous)
     selection.preview, selection.stream, selection.report = preview, stream, report
-    selection.made_of, selection.shows_revision = None, selection.revision_stream is not None
+    selection.previous, selection.shows_revision = None, selection.revision_stream is not None
     if assessment:
         _take_assessment(selection, assessment)
     selection.opened.set()

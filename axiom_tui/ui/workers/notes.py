@@ -13,7 +13,7 @@ from axiom_tui.ui.workers.threads import Threads
 
 _T = TypeVar("_T")
 
-_BLINK_SECONDS = 0.01
+_BUSY_POLL_SECONDS = 0.01
 
 
 class Address(NamedTuple):
@@ -77,7 +77,7 @@ class NotesClient:
     async def first_choice(self) -> Address:
         """For a note that was typed ahead of the first answer."""
         while self.chosen is None and self.is_asking and self.is_open:
-            await asyncio.sleep(_BLINK_SECONDS)
+            await asyncio.sleep(_BUSY_POLL_SECONDS)
         if self.chosen is None:
             raise AxiomError(Code.NOT_FOUND, "Not sent: there is no agent to send it to.")
         return self.chosen

@@ -136,7 +136,7 @@ def _coverage(root: Path, folder: Path, agent: Agent) -> Diagnosis:
         message = f"Started in this folder, its edits are not held. {problem.cause}"
         return Diagnosis("fail", subject, message, problem.fix)
     if problem := why_not_held_below(root, agent):
-        place = "a subfolder" if agent.reach == "folder" else "a submodule or a nested clone"
+        place = "a subfolder" if agent.starts_in == "folder" else "a submodule or a nested clone"
         message = f"Started in {place}, its edits are not held. {problem.cause}"
         return Diagnosis("warn", subject, message, problem.fix)
     return Diagnosis("ok", subject, "It runs the hook when it starts in this folder or below.")

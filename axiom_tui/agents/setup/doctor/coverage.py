@@ -82,7 +82,7 @@ def _gap_of(root: Path, folder: Path, agent: Agent) -> Gap | None:
         return None
     if why_not_held(root, folder, agent):
         return Gap(agent.name)
-    if agent.reach == "folder" and not is_opted_out and why_not_held_below(root, agent):
+    if agent.starts_in == "folder" and not is_opted_out and why_not_held_below(root, agent):
         return Gap(agent.name, only_in_subfolders=True)
     return None
 
@@ -92,7 +92,7 @@ def _is_used(root: Path, agent: Agent) -> bool:
 
 
 def _reads_project(root: Path, folder: Path, agent: Agent) -> bool:
-    if agent.reach == "folder":
+    if agent.starts_in == "folder":
         return folder == root
     between = [each for each in (folder, *folder.parents) if root in each.parents]
     return folder == root or (
@@ -112,7 +112,7 @@ def _why_not_run(root: Path, folder: Path, agent: Agent, hook: HookRunner) -> Pr
         return unreadable
     if invocation and locate(invocation.program) is None:
         return Problem(f"{hook.file}: The hook's command is not found.")
-    return agent.distrust(hook, root, folder) if agent.distrust else None
+    return agent.trust_problem(hook, root, folder) if agent.trust_problem else None
 
 
 def _unreadable(root: Path, agent: Agent, file: str) -> Problem | None:
@@ -132,7 +132,7 @@ def _unreadable(root: Path, agent: Agent, file: str) -> Problem | None:
 
 
 def _switched_off(root: Path, folder: Path, agent: Agent) -> Problem | None:
-    base = folder if agent.reach == "folder" else root
+    base = folder if agent.starts_in == "folder" else root
     for switch in agent.off_switches:
         for file in switch.files:
             value = None

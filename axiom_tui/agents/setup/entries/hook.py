@@ -37,7 +37,7 @@ class HookFormat:
     command_key: str = "command"
     powershell_key: str | None = None
     timeout_key: str = "timeout"
-    ticks_a_second: int = 1
+    timeout_units_per_second: int = 1
     fail_closed: dict[str, Any] = field(default_factory=dict)
     denies_by_exit_code: bool = False
     """Whether a hook that cannot start needs `|| exit 2` to stop the edit."""
@@ -55,7 +55,7 @@ class HookRunner(ConfigEntry):
 
     @property
     def scope_arguments(self) -> tuple[str, ...]:
-        """They come first, which is how `agents.wiring` tells the user's entry from a project's."""
+        """They come first: that is how `wired_projects` tells the user's entry from a project's."""
         return ("--scope", "user") if self.is_users else ()
 
     def invocation(self, source: ConfigText) -> Invocation | None:
@@ -171,14 +171,14 @@ class HookEntry(HookRunner):
                 fields[shape.powershell_key] = optional if self.is_users else script
         if not self._outlasts_deadline(old, updated):
             seconds = self.longest_seconds or int(deadline + _MARGIN_SECONDS)
-            fields[shape.timeout_key] = seconds * shape.ticks_a_second
+            fields[shape.timeout_key] = seconds * shape.timeout_units_per_second
         return fields | self._fail_closed
 
     def _outlasts_deadline(self, fields: dict[str, Any], invocation: Invocation) -> bool:
         timeout, deadline = fields.get(self.format.timeout_key), invocation.seconds("--deadline")
         if deadline is None or not isinstance(timeout, int | float):
             return False
-        return timeout > deadline * self.format.ticks_a_second
+        return timeout > deadline * self.format.timeout_units_per_second
 
     def _fails_closed(self, fields: dict[str, Any]) -> bool:
         return self._ends_well(fields) and self._fail_closed.items() <= fields.items()

@@ -21,7 +21,7 @@ class Server(ConfigEntry):
     root_variable: str | None = None
     """What the agent replaces with the project's folder."""
     timeout_key: str = "timeout"
-    ticks_a_second: int = 1000
+    timeout_units_per_second: int = 1000
     arguments: tuple[str, ...] = ()
     """For an entry that does not have these options yet."""
     has_args_key: bool = True
@@ -83,7 +83,7 @@ class Server(ConfigEntry):
         if wait is None:
             wait = WAIT_SECONDS
         timeout = entry.get(self.timeout_key)
-        if isinstance(timeout, int | float) and timeout <= wait * self.ticks_a_second:
+        if isinstance(timeout, int | float) and timeout <= wait * self.timeout_units_per_second:
             cause = f"The agent gives up on a call before the server's wait of {wait:g} s is over."
             yield Problem(cause, f"Raise the server's `{self.timeout_key}`, or lower its --wait.")
 

@@ -1,0 +1,176 @@
+from pathlib import Path
+
+import pygit2
+import pytest
+
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.doctor import probes
+from axiom_tui.agents.setup.doctor.probes import ProbeError
+from axiom_tui.agents.setup.entries.base import read_source
+from axiom_tui.agents.setup.init import plan
+from axiom_tui.agents.setup.program import Invocation, this_program
+from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.presence import Presence
+from tests.support.agent_settings import AXIOM_SERVER, SETTINGS, change, snapshot, write
+
+
+@pytest.fixture
+def uninstalled(cli, repo, on_path, bin_folder):
+    """Wired for Claude Code, with a command that has gone since. Nothing can be started."""
+    cli(repo, "init", "--yes", "--agent", "claude")
+    (bin_folder / "axiom-tui").unlink()
+    return repo
+
+
+def said(cli, root, status):
+    checks = cli(root, "doctor", "--json").json["checks"]
+    found = [check for check in checks if check["status"] == status]
+    assert status in ("ok", "info") or all(check["fix"] for check in found)
+    return "\n".join(f"{check['subject']}: {check['message']} {check['fix']}" for check in found)
+
+
+def configured_hook(root, name):
+    hook = AGENTS[name].hooks[0]
+    return probes.ConfiguredHook(name, hook.invocation(read_source(root, hook.file)))
+
+
+def test_fresh_wiring_holds_and_the_project_stays_as_it_was(cli, repo):
+    cli(repo, "init", "--yes", "--agent", "cursor")
+    before = snapshot(repo)
+    answer = cli(repo, "doctor")
+
+    assert answer.code == 0, answer.out
+    assert "ok    cursor hook" in answer.out and "ok    cursor server" in answer.out
+    assert snapshot(repo) == before
+
+
+@pytest.mark.parametrize("name", [name for name in AGENTS if name != "cursor"])
+def test_the_hook_that_init_wrote_takes_an_edit_to_the_journal(cli, repo, on_path, name):
+    cli(repo, "init", "--yes", "--agent", name)
+    before = snapshot(repo)
+    # It raises at the first step that goes wrong.
+    probes.try_hooks([configured_hook(repo, name)], holds_an_edit=True)
+    assert snapshot(repo) == before
+
+
+def test_a_hook_that_answers_wrongly_is_found_out(cli, repo):
+    cli(repo, "init", "--yes", "--agent", "claude")
+    mismatched = configured_hook(repo, "claude")._replace(agent="gemini")
+    with pytest.raises(ProbeError, match="did not deny a call without arguments"):
+        probes.try_hooks([mismatched], holds_an_edit=False)
+
+
+def test_a_server_that_does_not_start_says_why(repo, on_path):
+    with pytest.raises(ProbeError, match=r"exit code 2.*--nonsense"):
+        probes.list_tools(Invocation(this_program(), "mcp", ("--nonsense",)), repo)
+
+
+def test_before_init_it_fails_and_makes_no_store(cli, repo):
+    write(repo, ".axiom/axiom.json", {})
+    write(repo, "GEMINI.md", "")
+    before = snapshot(repo)
+    assert cli(repo, "doctor").code == 1
+    assert "No agent is wired" in said(cli, repo, "fail")
+    assert "init --agent gemini" in said(cli, repo, "warn")
+    assert snapshot(repo) == before
+
+
+def test_a_command_that_is_not_ours_is_never_run(cli, uninstalled, bin_folder):
+    assert "axiom-tui is not found" in said(cli, uninstalled, "fail")
+    write(bin_folder, "axiom-tui", f"#!/bin/sh\n: > {bin_folder}/ran\n")
+    (bin_folder / "axiom-tui").chmod(0o755)
+    assert "not this installation" in said(cli, uninstalled, "fail")
+    assert not (bin_folder / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        (SETTINGS, "3600", "3540", "needs a `timeout` above its --deadline"),
+        (SETTINGS, '"block"', '"continue"', "lets an edit through"),
+        (SETTINGS, '"PostToolUse"', '"Other"', "The PostToolUse hook is missing"),
+        (SETTINGS, '"hooks": [', '"matcher": "Edit", "hooks": [', "only for tools that match"),
+        (SETTINGS, "--agent claude", "--agent gemini", "does not say --agent claude"),
+        (SETTINGS, "--agent claude", "--agent claude --root /old", "guards /old"),
+        (SETTINGS, "rollback", "other", "not denied"),
+        (".mcp.json", '"mcp"', '"mcp", "--root", "/old"', "serves /old"),
+        (SETTINGS, '"SessionEnd"', '"Other"', "The SessionEnd hook is missing"),
+        (".mcp.json", '"axiom-tui"', '"other"', "server is missing"),
+    ],
+)
+def test_init_mends_what_doctor_finds(cli, uninstalled, file, old, new, complaint):
+    assert complaint not in said(cli, uninstalled, "fail")
+    change(uninstalled, file, old, new)
+    assert complaint in said(cli, uninstalled, "fail")
+
+    cli(uninstalled, "init", "--yes")
+    setup = plan.setup_of(uninstalled, AGENTS["claude"])
+    for part in AGENTS["claude"].parts:
+        assert list(part.problems(read_source(uninstalled, part.file), setup)) == []
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "complaint"),
+    [
+        (SETTINGS, "{\n,", "settings.json, line 2"),
+        (".claude/settings.local.json", {"disableAllHooks": True}, "turns hooks off"),
+        (".axiom/.gitignore", "", "does not ignore .axiom/applied/"),
+        (".axiom/axiom.json", "{", "store: It cannot be used"),
+        (".axiom/review/review.db", "not a database" * 99, "is damaged"),
+        (f".axiom/manifests/{'0' * 64}.json", "{}", "axiom-tui verify"),
+    ],
+)
+def test_each_fault_is_named(cli, uninstalled, file, content, complaint):
+    write(uninstalled, file, content)
+    assert complaint in said(cli, uninstalled, "fail")
+
+
+def test_a_client_that_gives_up_before_the_wait_is_over(cli, uninstalled):
+    change(uninstalled, ".mcp.json", '"args"', '"timeout": 25000, "args"')
+    assert "gives up on a call" in said(cli, uninstalled, "fail")
+
+
+def test_any_timeout_outlasts_a_wait_of_zero(cli, uninstalled):
+    change(uninstalled, ".mcp.json", '"args"', '"timeout": 10000, "args"')
+    change(uninstalled, ".mcp.json", '"mcp"', '"mcp", "--wait", "0"')
+    assert "gives up on a call" not in said(cli, uninstalled, "fail")
+
+
+def test_the_projects_setting_outranks_the_persons(cli, uninstalled):
+    write(Path.home(), SETTINGS, {"disableAllHooks": True})
+    assert "turns hooks off" in said(cli, uninstalled, "fail")
+    write(uninstalled, ".claude/settings.local.json", {"disableAllHooks": False})
+    assert "turns hooks off" not in said(cli, uninstalled, "fail")
+
+
+def test_tracked_runtime_data_and_an_ignored_policy(cli, uninstalled):
+    write(uninstalled, ".axiom/reports/old.json", {})
+    write(uninstalled, ".gitignore", ".axiom/\n")
+    index = pygit2.Repository(uninstalled).index
+    index.add(".axiom/reports/old.json")
+    index.write()
+    assert "tracks runtime data: .axiom/reports/old.json" in said(cli, uninstalled, "fail")
+    assert "does not get them" in said(cli, uninstalled, "warn")
+
+
+def test_a_foreign_axiom_server_is_explained(cli, uninstalled):
+    theirs = '"mcpServers": {"old": {"command": "axiom", "args": ["mcp"]},'
+    change(uninstalled, ".mcp.json", '"mcpServers": {', theirs)
+    write(Path.home(), ".claude.json", {"mcpServers": {"global": AXIOM_SERVER}})
+    in_project, at_home = said(cli, uninstalled, "warn").splitlines()
+    assert "`old`" in in_project and "can apply what you rejected" in in_project
+    assert "`global` in ~/.claude.json" in at_home
+
+
+def test_it_says_whether_the_app_is_open(cli, uninstalled):
+    assert "not open" in said(cli, uninstalled, "info")
+    with Presence(Tree(uninstalled)):
+        assert "It is open" in said(cli, uninstalled, "info")
+
+
+def test_a_hooks_own_root_and_profile_stay_out_of_the_scratch_project(cli, repo):
+    cli(repo, "init", "--yes", "--agent", "claude")
+    change(repo, SETTINGS, "--agent claude", f"--agent claude --root {repo} --profile team")
+    before = snapshot(repo)
+    probes.try_hooks([configured_hook(repo, "claude")], holds_an_edit=True)
+    assert snapshot(repo) == before

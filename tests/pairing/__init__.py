@@ -1,1 +1,0 @@
-"""Reshaping plans, comments and notes, with agents on the other side."""

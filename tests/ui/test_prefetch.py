@@ -1,0 +1,47 @@
+"""What the launcher's child reads ahead is what the app would have read itself."""
+
+import subprocess
+import sys
+
+from tests.support.projects import sealed, write_files
+
+# A fork needs a process without threads, which a test runner is not.
+PREFETCH = """
+import sys
+from pathlib import Path
+from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.project import Project
+from axiom_tui.ui.prefetch import Prefetch
+
+with Project(Path(sys.argv[1])) as project:
+    prefetch = Prefetch()
+    prefetch.start(project.store)
+    if scanned := prefetch.scanned_inbox(project.root):
+        inbox, plans = scanned
+        assert plans == Inbox(project.store).scan() == inbox.scan()
+        assert prefetch.preview_of(plans[1]) is None
+        files = prefetch.preview_of(plans[0]).files
+        print([file.diff is not None for file in files], files[1].contents())
+    else:
+        print("no answer")
+"""
+
+
+def prefetched(root):
+    command = [sys.executable, "-c", PREFETCH, root]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def test_the_child_loads_a_first_screen_and_the_parent_can_read_on(root):
+    write_files(root, {"b": "old"})
+    sealed(root, "older", {"c": "1"})
+    sealed(root, "newest", {"a": "line\n" * 30_000, "b": "new"})
+
+    assert prefetched(root) == "[True, False] (b'old', b'new')"
+
+
+def test_a_child_that_fails_gives_no_answer(root):
+    sealed(root, "one", {"a": "1"})
+    (root / ".axiom/review/review.db").write_text("not a database")
+
+    assert prefetched(root) == "no answer"
