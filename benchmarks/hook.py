@@ -62,7 +62,7 @@ def time_decision(project: Project, turn: int, decision: str, timings: Timings) 
 
     with ThreadPoolExecutor() as pool:
         started, ending = time.perf_counter(), pool.submit(run_hook)
-        while not ((found := waiters(store.tree)) and store.bundles.find(found[0].digest)):
+        while not ((found := waiters(store.data)) and store.bundles.find(found[0].digest)):
             assert not ending.done(), ending.result()
             time.sleep(0.005)
         timings["edit to inbox"].append(time.perf_counter() - started)
@@ -86,7 +86,7 @@ def measure(root: Path) -> Timings:
     timings: Timings = defaultdict(list)
     with Project(root) as project:
         project.store.database.require_on_disk()
-        with Presence(project.store.tree) as app:
+        with Presence(project.store.data) as app:
             for turn in range(ROUNDS + 1):
                 app.renew()
                 kept = timings if turn else defaultdict(list)  # the first round compiles bytecode

@@ -20,7 +20,7 @@ from axiom_tui.engine.compile.patches.apply import apply_patch
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.plan import PatchFormat
-from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.bundles import parse_bundle
 
 Work = Callable[[], object]
 Case = Callable[[int], Work]

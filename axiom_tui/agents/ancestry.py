@@ -9,7 +9,8 @@ from typing import NamedTuple
 from axiom_tui.agents.wired_projects import folders_from, wired_projects
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import sessions
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
+from axiom_tui.store.data_path import data_path
 from axiom_tui.store.session_files import SESSIONS
 from axiom_tui.store.sessions import Session
 
@@ -61,10 +62,10 @@ def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False
     # The session is on record around the root, or around the folder in which the agent stands.
     places = [str(root), os.getcwd(), *(each.folder for each in ancestors if each.folder)]
     environments = [dict(os.environ), *(each.environment for each in ancestors)]
-    for tree in _projects(places if is_wired else places[:1]):
-        for session in sessions.recent_sessions(tree):
+    for data in _projects(places if is_wired else places[:1]):
+        for session in sessions.recent_sessions(data):
             agent = next((each for each in ancestors if _is_agent_of(session, each)), None)
-            if agent and sessions.is_in_shell_call(tree, session.id):
+            if agent and sessions.is_in_shell_call(data, session.id):
                 raise _refusal(session)
             if agent and as_server:
                 return
@@ -72,10 +73,14 @@ def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False
                 raise _refusal(session)
 
 
-def _projects(places: list[str]) -> list[Tree]:
-    folders = [folder for place in places for folder in folders_from(place)]
-    recorded = (each for each in folders if os.access(os.path.join(each, SESSIONS), os.R_OK))
-    return [Tree(Path(folder)) for folder in dict.fromkeys(recorded)]
+def _projects(places: list[str]) -> list[DataDir]:
+    folders = dict.fromkeys(folder for place in places for folder in folders_from(place))
+    recorded = (each for each in filter(os.path.isdir, folders) if _has_sessions(each))
+    return [DataDir(Path(folder)) for folder in recorded]
+
+
+def _has_sessions(folder: str) -> bool:
+    return os.access(data_path(folder, SESSIONS), os.R_OK)
 
 
 def _is_agent_of(session: Session, process: _Process) -> bool:

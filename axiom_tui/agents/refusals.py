@@ -30,6 +30,8 @@ _ENDINGS = {
     "Ask your user before you try it again.",
     "superseded": "Nothing was written: a later plan took this one's place. "
     "If you still need this edit, redo it once that one is decided.",
+    "overwritten": "The edit was applied, and an undo has since overwritten it. "
+    "Read the files again.",
     "rolled-back": "The edit was applied and then taken back. Read the files again.",
     "interrupted": "The write was cut off. Stop, and ask your user to run `axiom-tui recover`.",
     "invalid": "The stored plan is damaged. Nothing was written. Redo the edit.",

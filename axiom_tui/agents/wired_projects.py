@@ -3,6 +3,8 @@
 import os
 import re
 
+from axiom_tui.store.data_path import git_folders
+
 HOOK_FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
@@ -42,14 +44,8 @@ def wired_projects(folder: str, agent: str | None = None) -> list[str]:
 
 def main_checkout(folder: str) -> str:
     """The folder itself, unless it is a linked worktree."""
-    link = os.fsdecode(_read(os.path.join(folder, ".git"))).strip()
-    if not link.startswith("gitdir: "):
-        return folder
-    git_folder = os.path.join(folder, link.removeprefix("gitdir: "))
-    common = os.fsdecode(_read(os.path.join(git_folder, "commondir"))).strip()
-    if not common:  # a submodule
-        return folder
-    return os.path.dirname(os.path.realpath(os.path.join(git_folder, common)))
+    own, common = git_folders(folder) or ("", "")
+    return folder if own == common else os.path.dirname(common)
 
 
 def _read(path: str) -> bytes:

@@ -52,6 +52,7 @@ def ax_code_channel(url: str, root: Path) -> "closing[AxCodeChannel]":
 def root_from(option: str | None, prefers_wired: bool = True) -> Path:
     """A submodule or nested clone with no store belongs to the wired project around it."""
     from axiom_tui.agents.wired_projects import wired_projects
+    from axiom_tui.store.data_path import has_database
     from axiom_tui.store.store import enclosing_root
 
     if option == "":  # an unset shell variable must not mean the current folder
@@ -59,7 +60,7 @@ def root_from(option: str | None, prefers_wired: bool = True) -> Path:
     if option is not None:
         return Path(option)
     nearest = enclosing_root(Path.cwd())
-    if not prefers_wired or (nearest / ".axiom").exists():
+    if not prefers_wired or (nearest / ".axiom").exists() or has_database(str(nearest)):
         return nearest
     return Path(next(iter(wired_projects(str(nearest))), nearest))
 

@@ -15,7 +15,7 @@ from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.review.preview import text
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
-from axiom_tui.store.axiom.chain import ChainView
+from axiom_tui.store.axiom.chain import ChainStatus
 
 _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
 
@@ -59,13 +59,13 @@ def plan_summary(plan: PlanState) -> dict[str, Any]:
         "state": plan.state,
         "sealedAt": plan.sealed_at,
         "agent": plan.agent,
-        "paths": plan.bundle.manifest.paths if plan.bundle else [],
+        "paths": plan.paths,
         "problem": plan.problem and plan.problem.to_wire(),
     }
 
 
-def chain_words(chain: ChainView) -> str:
-    return f"broken: {chain.error}" if chain.error else f"ok, {count(len(chain.entries), 'line')}"
+def chain_words(chain: ChainStatus) -> str:
+    return f"broken: {chain.error}" if chain.error else f"ok, {count(chain.lines, 'line')}"
 
 
 def warn_if_blocked(call: CommandContext, bundle: Bundle) -> None:

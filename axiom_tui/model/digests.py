@@ -64,3 +64,8 @@ def fingerprint(*parts: str) -> str:
         data = part.encode("utf-8", "surrogatepass")
         hasher.update(len(data).to_bytes(8, "big") + data)
     return hasher.hexdigest()
+
+
+def salted(hashed: str, salt: str) -> str:
+    """A hash of the same length that confirms no guess to someone who lacks the salt."""
+    return fingerprint(salt, hashed)[: len(hashed)]

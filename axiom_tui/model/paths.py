@@ -87,6 +87,14 @@ def _require_unreserved(path: str) -> None:
     if _LINE_SEPARATOR.search(path):
         message = f"{path} holds a line separator, which path rules miss. Ask for another name."
         raise AxiomError(Code.PATH_INVALID_CHAR, message, path)
+    require_project_path(path)
+
+
+def require_project_path(path: str) -> None:
+    """The only rules for a path in a change set, which may have any name that the disk allows."""
+    if not {"", ".", ".."}.isdisjoint(path.split("/")) or "\0" in path:
+        message = f"The path {path} must lead straight down from the project's root."
+        raise AxiomError(Code.PATH_SEGMENT, message, path)
     if _RESERVED_DIRECTORY.search(_IGNORED_BY_HFS.sub("", path).casefold()):
         message = f"{path} is inside .git or .axiom, where no plan may write. Reject the plan."
         raise AxiomError(Code.PATH_RESERVED_DIR, message, path)

@@ -1,8 +1,9 @@
-"""Where things are under `.axiom/`, as paths relative to the root."""
+"""Where things are under `.axiom/`, as paths relative to the root, and in the data folder."""
 
 import re
 
 from axiom_tui.model.digests import PREFIX, hex_of
+from axiom_tui.store import data_path
 
 AXIOM = ".axiom"
 MANIFESTS = ".axiom/manifests"
@@ -20,12 +21,17 @@ INTENTS = ".axiom/intents"
 IGNORE_FILE = ".axiom/.gitignore"
 CONFIG = ".axiom/axiom.json"
 PROFILES = ".axiom/profiles"
-REVIEW = ".axiom/review"
-DATABASE = ".axiom/review/review.db"
-COPIES = ".axiom/review/copies"
-PRESENT = ".axiom/review/present"
-RESCUED = ".axiom/review/rescued"
-SWEPT = ".axiom/review/swept"
+REVIEW = data_path.WITHOUT_GIT
+POINTER = ".axiom/review/location"
+"""Says where the data folder is, if that is under git's directory."""
+
+# These are relative to the data folder.
+DATABASE = data_path.DATABASE
+IN_USE = "in-use"
+COPIES = "copies"
+PRESENT = "present"
+RESCUED = "rescued"
+SWEPT = "swept"
 
 _DOCUMENT_NAME = re.compile(r"[0-9a-f]{64}\.json")
 _HEX_NAME = re.compile(r"[0-9a-f]{64}")

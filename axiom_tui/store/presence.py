@@ -10,9 +10,8 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.store import layout
 from axiom_tui.store.axiom import leases
-from axiom_tui.store.data_dir import make_review_folder
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.atomic import publish
-from axiom_tui.store.fs.tree import Tree
 
 
 class Waiter(NamedTuple):
@@ -25,9 +24,9 @@ class Waiter(NamedTuple):
 class Presence:
     """Lasts while `renew` is called now and then, and ends with the process at the latest."""
 
-    def __init__(self, tree: Tree, waiter: Waiter | None = None) -> None:
+    def __init__(self, data: DataDir, waiter: Waiter | None = None) -> None:
         """Without a waiter, it is the app's."""
-        self._tree = tree
+        self._data = data
         self._path = f"{layout.PRESENT}/{leases.next_id()}.{'waiter' if waiter else 'app'}"
         self._fields = {"pid": os.getpid(), "hostname": socket.gethostname(), "waiter": waiter}
         self._due = 0.0
@@ -41,33 +40,33 @@ class Presence:
 
     def renew(self) -> None:
         """Does nothing where there is no database yet, or it cannot be written."""
-        tree = self._tree
+        data = self._data
         with suppress(OSError, AxiomError):
-            if tree.stat_key(self._path):
+            if data.stat_key(self._path):
                 if time.monotonic() >= self._due:
-                    tree.touch(self._path)
+                    data.touch(self._path)
                     self._due = time.monotonic() + leases.HEARTBEAT_SECONDS
-            elif tree.stat_key(layout.DATABASE):
-                publish(tree, self._path, compact_json(self._fields), make_review_folder(tree))
+            elif data.stat_key(layout.DATABASE):
+                publish(data, self._path, compact_json(self._fields), data.make())
 
     def end(self) -> None:
-        leases.give_up(self._tree, self._path)
+        leases.give_up(self._data, self._path)
 
 
-def app_is_open(tree: Tree) -> bool:
-    return bool(_live(tree, "app"))
+def app_is_open(data: DataDir) -> bool:
+    return bool(_live(data, "app"))
 
 
-def waiters(tree: Tree) -> list[Waiter]:
+def waiters(data: DataDir) -> list[Waiter]:
     found = []
-    for lease in _live(tree, "waiter"):
+    for lease in _live(data, "waiter"):
         match lease.fields.get("waiter"):
             case [str(digest), str(agent), bool(writes)]:
                 found.append(Waiter(digest, agent, writes))
     return found
 
 
-def _live(tree: Tree, kind: Literal["app", "waiter"]) -> list[leases.Lease]:
+def _live(data: DataDir, kind: Literal["app", "waiter"]) -> list[leases.Lease]:
     with suppress(OSError, AxiomError):
-        return leases.live_leases(tree, layout.PRESENT, f".{kind}", sweep=True)
+        return leases.live_leases(data, layout.PRESENT, f".{kind}", sweep=True)
     return []

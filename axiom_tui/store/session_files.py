@@ -1,6 +1,6 @@
-"""Where a session's files are. The hook's fast exit imports this, so it imports nothing."""
+"""A session's files in the data folder. The hook's fast exit needs this, so it imports nothing."""
 
-SESSIONS = ".axiom/review/runs"
+SESSIONS = "runs"
 
 _MOST_ID_BYTES = 100
 

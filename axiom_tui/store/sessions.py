@@ -10,9 +10,8 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.store import layout
 from axiom_tui.store.axiom import leases
-from axiom_tui.store.data_dir import make_review_folder
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.atomic import publish
-from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.session_files import (
     SESSIONS,
     calls_flag,
@@ -40,85 +39,85 @@ class Session(NamedTuple):
     """The server's process, or the agent's for a hook. None if it cannot be seen from here."""
 
 
-def announce(tree: Tree, session: str, agent: str, through: Through, pid: int) -> None:
+def announce(data: DataDir, session: str, agent: str, through: Through, pid: int) -> None:
     """Say that the session is active now. Does nothing where there is no database, or no access."""
     with suppress(OSError, AxiomError):
-        known = leases.read_lease(tree, session_file(session))
+        known = leases.read_lease(data, session_file(session))
         if known and known.fields.get("pid") == pid:
-            tree.touch(session_file(session))
-        elif tree.stat_key(layout.DATABASE):
+            data.touch(session_file(session))
+        elif data.stat_key(layout.DATABASE):
             fields = {"run": session, "agent": agent, "through": through, "pid": pid}
             record = compact_json(fields | {"hostname": _pid_scope()})
-            publish(tree, session_file(session), record, make_review_folder(tree))
+            publish(data, session_file(session), record, data.make())
 
 
-def end(tree: Tree, session: str) -> None:
+def end(data: DataDir, session: str) -> None:
     """A session's record is kept aside, since its background processes can outlive it."""
     with suppress(OSError, AxiomError):
-        record = leases.read_lease(tree, session_file(session))
+        record = leases.read_lease(data, session_file(session))
         if record and record.fields.get("through") == "hook":
             ended = session_file(session).removesuffix(_RUNNING) + _ENDED
-            publish(tree, ended, compact_json(record.fields), make_review_folder(tree))
-        tree.remove_all(shell_calls(session))
+            publish(data, ended, compact_json(record.fields), data.make())
+        data.remove_all(shell_calls(session))
     for path in (session_file(session), outbox_flag(session), calls_flag(session)):
-        leases.give_up(tree, path)
+        leases.give_up(data, path)
 
 
-def live_sessions(tree: Tree) -> list[Session]:
+def live_sessions(data: DataDir) -> list[Session]:
     """The most recently active first. Those whose process has gone are ended."""
     found = []
-    for record, session in _records(tree, _RUNNING):
+    for record, session in _records(data, _RUNNING):
         is_gone = (
             not leases.is_running(session.pid) if session.pid else record.silent_for(_KEPT_SECONDS)
         )
         if is_gone:
-            end(tree, session.id)
+            end(data, session.id)
         else:
             found.append(session)
     return sorted(found, key=lambda each: -each.active_at)
 
 
-def recent_sessions(tree: Tree) -> list[Session]:
+def recent_sessions(data: DataDir) -> list[Session]:
     """The hook's sessions, running or ended. It writes nothing."""
-    return [session for _, session in _records(tree, _RUNNING, _ENDED) if session.through == "hook"]
+    return [session for _, session in _records(data, _RUNNING, _ENDED) if session.through == "hook"]
 
 
-def is_in_shell_call(tree: Tree, session: str) -> bool:
-    return bool(tree.entries(shell_calls(session)))
+def is_in_shell_call(data: DataDir, session: str) -> bool:
+    return bool(data.entries(shell_calls(session)))
 
 
-def sweep(tree: Tree) -> None:
-    for record, _ in _records(tree, _ENDED):
+def sweep(data: DataDir) -> None:
+    for record, _ in _records(data, _ENDED):
         if record.silent_for(_KEPT_SECONDS):
-            leases.give_up(tree, record.path)
-    if not live_sessions(tree):
-        tree.remove_if_empty(SESSIONS)
+            leases.give_up(data, record.path)
+    if not live_sessions(data):
+        data.remove_if_empty(SESSIONS)
 
 
-def set_outbox_flag(tree: Tree, session: str | None) -> None:
+def set_outbox_flag(data: DataDir, session: str | None) -> None:
     """If this fails, the outbox waits for the session's next edit."""
     if session:
-        _put_flag(tree, session, outbox_flag(session))
+        _put_flag(data, session, outbox_flag(session))
 
 
-def flag_calls(tree: Tree, session: str) -> None:
-    _put_flag(tree, session, calls_flag(session))
+def flag_calls(data: DataDir, session: str) -> None:
+    _put_flag(data, session, calls_flag(session))
 
 
-def clear_outbox_flag(tree: Tree, session: str) -> None:
-    if tree.stat_key(outbox_flag(session)):
-        tree.remove(outbox_flag(session))
+def clear_outbox_flag(data: DataDir, session: str) -> None:
+    if data.stat_key(outbox_flag(session)):
+        data.remove(outbox_flag(session))
 
 
-def _put_flag(tree: Tree, session: str, flag: str) -> None:
+def _put_flag(data: DataDir, session: str, flag: str) -> None:
     with suppress(OSError, AxiomError):
-        if tree.stat_key(session_file(session)):
-            publish(tree, flag, b"", make_review_folder(tree))
+        if data.stat_key(session_file(session)):
+            publish(data, flag, b"", data.make())
 
 
-def _records(tree: Tree, *endings: str) -> Iterator[tuple[leases.Lease, Session]]:
-    for name in tree.entries(SESSIONS):
-        record = leases.read_lease(tree, f"{SESSIONS}/{name}") if name.endswith(endings) else None
+def _records(data: DataDir, *endings: str) -> Iterator[tuple[leases.Lease, Session]]:
+    for name in data.entries(SESSIONS):
+        record = leases.read_lease(data, f"{SESSIONS}/{name}") if name.endswith(endings) else None
         match record and record.fields:
             case {"run": str(session), "agent": str(agent), "through": str(through)} if record:
                 pid = record.fields.get("pid") if record.host == _pid_scope() else None

@@ -3,20 +3,21 @@
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store.axiom.bundles import Bundles
 from axiom_tui.store.axiom.chain import Chain
 from axiom_tui.store.axiom.journals import Journals
+from axiom_tui.store.bundles import Bundles
 from axiom_tui.store.copies import Copies
+from axiom_tui.store.data_dir import DataDir
+from axiom_tui.store.data_path import has_database
 from axiom_tui.store.db.calls import Calls
+from axiom_tui.store.db.changes import Changes, Pruned
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.decisions import Decisions, Waivers
 from axiom_tui.store.db.feedback import Comments, Notes
-from axiom_tui.store.db.past_writes import ForeignWrites, Pruned
+from axiom_tui.store.db.operations import Operations
 from axiom_tui.store.db.plan_index import ChangedLines, PlanIndex
 from axiom_tui.store.db.reviews import Reviews, ViewedFiles
 from axiom_tui.store.db.verify_runs import Skills, VerifyRuns
-from axiom_tui.store.fs.tree import Tree
-from axiom_tui.store.git.history import GitHistory
 
 
 class Store:
@@ -27,12 +28,15 @@ class Store:
             message = f"{root} is not a folder. Give the project's folder as the root."
             raise AxiomError(Code.ROOT_NOT_DIR, message)
         self.root = root.resolve()
-        self.tree = Tree(self.root)
-        self.bundles = Bundles(self.tree)
+        self.data = DataDir(self.root)
+        self.tree = self.data.project
         self.journals = Journals(self.tree)
         self.chain = Chain(self.tree)
-        self.copies = Copies(self.tree)
-        self.database = Database(self.tree, creates=not read_only)
+        self.copies = Copies(self.data)
+        self.database = Database(self.data, self._fill_the_log, creates=not read_only)
+        self.bundles = Bundles(self.data, self.database, self.copies)
+        self.operations = Operations(self.database, self.root)
+        self.changes = Changes(self.database)
         self.plan_index = PlanIndex(self.database)
         self.reviews = Reviews(self.database)
         self.calls = Calls(self.database)
@@ -43,19 +47,22 @@ class Store:
         self.notes = Notes(self.database)
         self.verify_runs = VerifyRuns(self.database)
         self.skills = Skills(self.database)
-        self.foreign_writes = ForeignWrites(self.database)
         self.changed_lines = ChangedLines(self.database)
         self.pruned = Pruned(self.database)
-        self.git_history = GitHistory(self.root)
 
     def close(self) -> None:
         self.database.close()
 
+    def _fill_the_log(self) -> None:
+        from axiom_tui.store.upgrade import upgrade  # it runs once, and builds on this module
+
+        upgrade(self)
+
 
 def enclosing_root(start: Path) -> Path:
-    """The nearest folder, from `start` upwards, that holds `.axiom` or `.git`."""
+    """The nearest folder, from `start` upwards, that holds `.axiom` or `.git`, or has our data."""
     for folder in (start, *start.parents):
-        if (folder / ".axiom").exists() or (folder / ".git").exists():
+        if (folder / ".axiom").exists() or (folder / ".git").exists() or has_database(str(folder)):
             return folder
     message = (
         f"Neither {start} nor a folder above it holds .axiom or .git. "

@@ -41,7 +41,7 @@ _OUTPUT_SECONDS = 0.005
 # Background threads must hand the interpreter back quickly, or a key waits for them.
 _THREAD_TURN_SECONDS = 0.001
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
-_NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.actions.dispatch", "pygit2")
+_NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.actions.dispatch")
 
 
 class ReviewApp(App[None], inherit_bindings=False):

@@ -11,8 +11,8 @@ from textual.widget import Widget
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import Assessment
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
@@ -188,7 +188,7 @@ class Controller(Widget):
         screen.rearrange()
         self.post_message(InboxShown(self.deciding))
 
-    def project_of(self, about: PlanState | Entry) -> Project:
+    def project_of(self, about: PlanState | Operation) -> Project:
         return self.projects[about.root]
 
     async def completed(self, selection: Selection) -> bool:
@@ -316,7 +316,7 @@ class Controller(Widget):
         self.view.update_titles()
         self._offer_keys()
 
-    def _selection_for(self, about: PlanState | Entry) -> Selection:
+    def _selection_for(self, about: PlanState | Operation) -> Selection:
         """A selection seen a moment ago keeps its place, its folds and what was seen of it."""
         key = about.key
         selection = earlier = self._selections.pop(key, None)
@@ -371,5 +371,5 @@ class Controller(Widget):
         self.view.journal.redraw()
 
 
-def _same(one: PlanState | Entry, other: PlanState | Entry) -> bool:
-    return one is other or (isinstance(one, Entry) and one == other)
+def _same(one: PlanState | Operation, other: PlanState | Operation) -> bool:
+    return one is other or (isinstance(one, Operation) and one == other)

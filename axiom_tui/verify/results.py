@@ -38,7 +38,7 @@ class Fingerprints:
         if plan.state != "applied":
             before = self._tree.versions(manifest.paths)
             for artifact in manifest.artifacts:
-                after = version_after(artifact, before[artifact.path], plan.inverse)
+                after = version_after(artifact, before[artifact.path], plan.undo)
                 files[artifact.path] = _state_of(after)
         present = sorted(item for item in files.items() if item[1])
         return fingerprint(*(part for item in present for part in item))

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from axiom_tui.engine.write.prepare import Prepared, prepare
+from axiom_tui.engine.write.change_set import ChangeSet
+from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.model import clock
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
@@ -91,15 +92,15 @@ class Verifier:
         self, actor: Actor, on_lines: Callable[[list[str]], None] = lambda _: None
     ) -> VerifyRun:
         store, plan = self._store, self.plan
-        prepared = require_testable(store, plan)
+        change_set = require_testable(store, plan)
         store.database.require_on_disk()
         with tempfile.TemporaryDirectory(
             prefix="axiom-tui-verify-", ignore_cleanup_errors=True
         ) as folder:
             copy = Path(folder).resolve() / (store.root.name or "root")
-            tree = self._fill(copy, prepared)
+            tree = self._fill(copy, change_set)
             commit = checkout_of(store.root).commit
-            clean = bool(commit) and prepared is None and not uncommitted_paths(store.root)
+            clean = bool(commit) and change_set is None and not uncommitted_paths(store.root)
             self.started_at = clock.now()
             ending = run_to_its_end(
                 self.setup.command,
@@ -126,7 +127,7 @@ class Verifier:
         )
         return store.verify_runs.add(run)
 
-    def _fill(self, copy: Path, prepared: Prepared | None) -> str:
+    def _fill(self, copy: Path, change_set: ChangeSet | None) -> str:
         """Returns the fingerprint of what the copy holds."""
         root = self._store.root
         fingerprints = Fingerprints(root)
@@ -142,8 +143,8 @@ class Verifier:
         if fingerprints.with_plan(self.plan) != tree:
             message = "Files changed while the tree was being copied. Run it again."
             raise AxiomError(Code.PREIMAGE_CHANGED, message)
-        if prepared:
-            write_plan(copy, prepared)
+        if change_set:
+            write_plan(copy, change_set)
         return tree
 
     def _count_a_file(self) -> None:
@@ -152,13 +153,13 @@ class Verifier:
             raise AxiomError(Code.TASK_CANCELLED, "Cancelled before the command started.")
 
 
-def require_testable(store: Store, plan: PlanState) -> Prepared | None:
+def require_testable(store: Store, plan: PlanState) -> ChangeSet | None:
     """What must be written into the copy: nothing for a plan that has been applied."""
     if plan.state == "applied":
         return None
     if plan.state in ("interrupted", "invalid", "diverged"):
         require_waiting(plan)
-    return prepare(store, plan.require_bundle(), inverse=plan.inverse)
+    return prepare(store, plan.require_bundle(), undo=plan.undo)
 
 
 def _status(ending: Ending) -> RunStatus:
@@ -167,10 +168,10 @@ def _status(ending: Ending) -> RunStatus:
     return "passed" if ending.exit_code == 0 else "failed"
 
 
-def write_plan(copy: Path, prepared: Prepared) -> None:
+def write_plan(copy: Path, change_set: ChangeSet) -> None:
     tree = Tree(copy)
-    for path, _, after in prepared.write.changes:
+    for path, _, after in change_set.changes:
         tree.remove(path)
         if after:
             tree.make_folder(folder_of(path) or ".")
-            tree.create(path, prepared.contents[path], after.mode)
+            tree.create(path, change_set.content(path, after), after.mode)

@@ -6,15 +6,14 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from axiom_tui.model.paths import parents_of
+from axiom_tui.store.data_path import git_folders
 from axiom_tui.store.fs.tree import Tree, folder_of
-from axiom_tui.store.git.repo import open_repository
+from axiom_tui.store.git.ignore import GitIgnores
 from axiom_tui.store.git.root_ignore import Ignore
+from axiom_tui.store.git.run import OTHER_REPOSITORY, git, git_text
 from axiom_tui.worktree.walk import Skip, walk
 
-_LEAD_TO_THE_REAL_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
 _LISTS_OF_PATHS = ("PATH", "PYTHONPATH", "VIRTUAL_ENV")
 _HOLD_ABSOLUTE_PATHS = (
     "bin/*",
@@ -40,11 +39,7 @@ def relocate_virtual_environment(folder: Path, root: Path, copy: Path) -> None:
 
 
 def variables_for(root: Path, copy: Path, columns: int | None) -> dict[str, str]:
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _LEAD_TO_THE_REAL_REPOSITORY
-    }
+    variables = {name: value for name, value in os.environ.items() if name not in OTHER_REPOSITORY}
     for name in variables.keys() & _LISTS_OF_PATHS:
         paths = variables[name].split(os.pathsep)
         variables[name] = os.pathsep.join(_in_the_copy(path, root, copy) for path in paths)
@@ -63,10 +58,6 @@ def _in_the_copy(path: str, root: Path, copy: Path) -> str:
         return path
     twin = copy / Path(path).relative_to(root)
     return str(twin) if twin.exists() else path
-
-
-if TYPE_CHECKING:
-    import pygit2
 
 
 def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], None]) -> None:
@@ -109,40 +100,27 @@ def _target_in_the_copy(root: Path, copy: Path, path: str) -> Path:
 
 def _lend_the_history(root: Path, copy: Path) -> None:
     """A repository of its own that reads the real one's objects, for builds that ask git."""
-    real = own_repository(root)
-    if real is None:
+    folders = git_folders(str(root))
+    hashes = git_text(root, "rev-parse", "--show-object-format") if folders else ""
+    if folders is None or not hashes:
         return
-    import pygit2
-
-    shared = Path(real.path)
-    with suppress(FileNotFoundError):  # only a linked worktree has this file
-        shared /= (shared / "commondir").read_text().strip()
-    folder = Path(pygit2.init_repository(copy).path)
+    own, shared, folder = Path(folders[0]), Path(folders[1]), copy / ".git"
+    git(copy, "init", "--quiet", "--template=", f"--object-format={hashes}")
     (folder / "objects/info/alternates").write_bytes(os.fsencode(shared / "objects") + b"\n")
-    for source in (shared / "shallow", Path(real.path, "HEAD"), Path(real.path, "index")):
+    for source in (shared / "shallow", own / "index", *own.glob("sharedindex.*")):
         with suppress(FileNotFoundError):
             shutil.copyfile(source, folder / source.name)
-    targets = {name: real.references[name].target for name in real.references}
-    direct = (f"{at} {name}\n" for name, at in targets.items() if not isinstance(at, str))
-    (folder / "packed-refs").write_text("".join(direct), encoding="utf-8")
+    references = git(root, "for-each-ref", "--format=create %(refname) %(objectname)")
+    git(copy, "update-ref", "--stdin", stdin=references or b"")
+    if branch := git_text(root, "symbolic-ref", "--quiet", "HEAD"):
+        git(copy, "symbolic-ref", "HEAD", branch)
+    else:
+        git(copy, "update-ref", "--no-deref", "HEAD", git_text(root, "rev-parse", "HEAD"))
 
 
 def ignored_by_git(root: Path) -> Skip:
-    repository = own_repository(root)
-    if repository is None:
+    """Not by a repository that merely encloses the root, which may ignore all of it."""
+    if git_folders(str(root)) is None:
         return Ignore.of_root(Tree(root)).matches
-    tracked = {entry.path for entry in repository.index}
-    tracked |= {folder for path in tracked for folder in parents_of(path)}
-
-    def is_ignored(path: str, is_folder: bool) -> bool:
-        if path in tracked:
-            return False
-        spelled = os.fsencode(path + "/" if is_folder else path).decode(errors="replace")
-        return path.endswith("/.git") or repository.path_is_ignored(spelled)
-
-    return is_ignored
-
-
-def own_repository(root: Path) -> "pygit2.Repository | None":
-    """Not one that merely encloses the root, which may ignore all of it."""
-    return open_repository(root) if (root / ".git").exists() else None
+    ignores = GitIgnores(root, {})
+    return lambda path, is_folder: path.endswith("/.git") or ignores.matches(path, is_folder)

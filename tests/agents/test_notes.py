@@ -5,6 +5,7 @@ import os
 from contextlib import closing
 
 from axiom_tui.extras.ax_code.channel import AxCodeChannel
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.sessions import announce, end
 from tests.support.ax_code_server import AxCodeServer
@@ -77,7 +78,7 @@ def test_the_hook_delivers_after_any_tool_and_wakes_a_held_edit(watched, hook, c
 
 def test_steer_asks_which_of_several_agents(unwatched, cli):
     for run, agent in [("1", "claude"), ("2", "codex")]:
-        announce(Tree(unwatched), run, agent, "hook", os.getpid())
+        announce(DataDir(unwatched), run, agent, "hook", os.getpid())
     assert steer(cli, unwatched, "Hello").refusal == (2, "ERR_USAGE")
     assert steer(cli, unwatched, "Hello", "--agent", "Codex").json["run"] == "2"
 

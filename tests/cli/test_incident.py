@@ -10,7 +10,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
 from tests.support.cli import apply, roll_back, states
 from tests.support.programs import git
-from tests.support.projects import applied, files_of, sealed, write_files
+from tests.support.projects import applied, data_dir, files_of, sealed, write_files
 from tests.support.terminal import in_a_terminal
 
 OLD = "rate = 1\n\n\nfee = 1\n"
@@ -192,23 +192,23 @@ def test_verify_names_the_first_bad_entry(cli, root, tax):
     for name in ("second", "third"):
         applied(root, name, {"a.txt": name})
     for name in ("second", "third"):
-        (root / path_of(sha256_hex(name.encode()))).write_text("corrupt")
+        (data_dir(root) / path_of(sha256_hex(name.encode()))).write_text("corrupt")
     assert "The first bad entry is #2 second" in cli(root, "verify").out
 
 
 def test_gc_says_what_would_be_lost_and_prunes_only_when_told(cli, root, tax):
     write_files(root, {"base.txt": "base\n"})
     sealed(root, "waiting", {"base.txt": "changed\n"})
-    before = files_of(root / layout.COPIES)
+    before = files_of(data_dir(root) / layout.COPIES)
     assert cli(root, "gc", "--older-than", "1d", "--yes", "--json").json["status"] == "noop"
     unasked = cli(root, "gc", "--max-size", "0")
     assert unasked.code == 2
-    assert files_of(root / layout.COPIES) == before
+    assert files_of(data_dir(root) / layout.COPIES) == before
     assert "#1 raise-tax" in unasked.out
 
     assert cli(root, "gc", "--max-size", "0K", "--yes", "--json").json["copies"] == 2
 
-    assert list(files_of(root / layout.COPIES)) == [sha256_hex(b"base\n") + ".zst"]
+    assert list(files_of(data_dir(root) / layout.COPIES)) == [sha256_hex(b"base\n") + ".zst"]
     assert cli(root, "verify").code == 0
     assert cli(root, "log", "--json").json["entries"][0]["event"] == "pruned"
 

@@ -7,7 +7,7 @@ from axiom_tui.review.edit import amend
 from axiom_tui.review.feedback.comments import save_comment
 from axiom_tui.review.gate import reject
 from axiom_tui.review.state.plan_state import plan_state_of
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.sessions import live_sessions
 from axiom_tui.store.store import Store
 from tests.support import person
@@ -43,7 +43,7 @@ async def test_it_finds_what_was_said_newest_first_and_writes_nothing(root):
         notes(root, "Be polite")
         for status in ("queued", "cancelled", "accepted", "rejected"):
             notes(root, f"Never delivered, {status}", status=status)
-        await until(lambda: live_sessions(Tree(root)))  # which the server writes by itself
+        await until(lambda: live_sessions(DataDir(root)))  # which the server writes by itself
         before = everything_in(root)
         said = ["reject: Say ÉCOUTEZ", "a:1\nToo curt", "Say Hello."]
         assert await texts(agent) == ["Be polite", *said]

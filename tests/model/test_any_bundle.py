@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.bundles import parse_bundle
 from tests.support.documents import edited, recorded
 
 BUNDLE = recorded("manifests")

@@ -6,7 +6,7 @@ from axiom_tui.model.bundle import Blob
 from axiom_tui.model.digests import canonical_digest, digest_of
 from axiom_tui.model.errors import Code
 from axiom_tui.model.limits import MAX_BUNDLE_BLOB_BYTES
-from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.bundles import parse_bundle
 from tests.support.documents import edited, recorded, refusal
 
 BUNDLE = recorded("manifests")

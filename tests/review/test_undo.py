@@ -5,6 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from axiom_tui.review.history.writes import writes_among
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -12,7 +13,6 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.history.log import whole_history
-from axiom_tui.review.history.writes import writes_among
 from axiom_tui.review.maintenance.fsck import verify
 from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.undo.apply import UndoRequest, carry_out

@@ -14,7 +14,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.db import connection
 from axiom_tui.store.db.migrations import MIGRATIONS
 from axiom_tui.store.store import Store
-from tests.support.projects import write_files
+from tests.support.projects import data_dir, write_files
 
 DIGEST = "sha256:" + "a" * 64
 WRITE = ChangeSet([Change("d/f", None, Version("b" * 64, 0o600))], ["d"])
@@ -51,7 +51,7 @@ def test_a_folder_opened_to_a_group_stays_so(store, root):
     (root / layout.REVIEW).chmod(0o770)
     decide(store)
     assert mode_of(root / layout.REVIEW) == 0o770
-    assert mode_of(root / layout.DATABASE) == 0o660
+    assert mode_of(data_dir(root) / layout.DATABASE) == 0o660
 
 
 def test_a_decision_comes_back_as_recorded(store):
@@ -128,7 +128,7 @@ def test_a_database_of_version_1_keeps_its_reviews(root, monkeypatch):
 
 def test_a_newer_database_is_refused(store, root):
     decide(store)
-    with closing(sqlite3.connect(root / layout.DATABASE)) as connection:
+    with closing(sqlite3.connect(data_dir(root) / layout.DATABASE)) as connection:
         connection.execute("PRAGMA user_version = 999")
     with pytest.raises(AxiomError, match="newer axiom-tui"):
         reasons_on_disk(root)
@@ -140,7 +140,7 @@ def test_a_damaged_database_is_reported_and_left_for_its_owner(store, root):
     with pytest.raises(AxiomError, match="move it aside") as raised:
         decide(store)
     assert raised.value.code == Code.JOURNAL_CORRUPT
-    assert (root / layout.DATABASE).rename(root / "aside").read_bytes() == garbage
+    assert (data_dir(root) / layout.DATABASE).rename(root / "aside").read_bytes() == garbage
     assert decide(store).seq == 1
 
 

@@ -2,7 +2,7 @@ import os
 
 from axiom_tui.store import layout
 from axiom_tui.store.fs.atomic import temporary_beside
-from tests.support.projects import applied, write_files
+from tests.support.projects import applied, data_dir, write_files
 from tests.support.writes import recover
 
 NEIGHBOURS = [
@@ -41,6 +41,6 @@ def test_a_write_sweeps_once_a_day(root):
     old = leave(root, [temporary_beside(layout.LOCK)], old=True)
     applied(root, "second", {"f": "2"})
     assert remaining(root, old) == old
-    os.utime(root / layout.SWEPT, (0, 0))
+    os.utime(data_dir(root) / layout.SWEPT, (0, 0))
     applied(root, "third", {"f": "3"})
     assert remaining(root, old) == []

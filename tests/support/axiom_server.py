@@ -9,10 +9,11 @@ from axiom_tui.model import clock
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import Code
 from axiom_tui.model.journal import Journal, Step
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
-from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.bundles import parse_bundle
 from tests.support.projects import plan_document, recorded_plans, write_files
 
 BUSY = {name: plan["manifestDigest"] for name, plan in recorded_plans("busy").items()}
@@ -77,4 +78,6 @@ def axiom_applies(root, bundle, files, phase="committed"):
     with Project(root) as project:
         project.store.journals.save(journal)
         if phase == "committed":
-            project.store.chain.append(journal, "committed", clock.now())
+            digest, chain = bundle.manifest_digest, project.store.chain
+            line = Operation(0, "applied", clock.now(), digest=digest, files=len(steps))
+            chain.append(chain.read().status, [line])

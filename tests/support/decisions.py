@@ -28,4 +28,4 @@ def rejecting(store, bundle):
 
 
 def rolling_back(store, bundle):
-    return take_back(store, bundle.manifest_digest, bundle.manifest_digest, WriteContext(ADA))
+    return take_back(store, bundle.manifest_digest, WriteContext(ADA))

@@ -49,7 +49,7 @@ def unwatched(root):
 @pytest.fixture
 def watched(unwatched):
     """A root that shows the sign of an open app, while the test does the deciding."""
-    with Project(unwatched) as project, Presence(project.store.tree):
+    with Project(unwatched) as project, Presence(project.store.data):
         yield unwatched
 
 

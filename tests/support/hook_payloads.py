@@ -106,6 +106,6 @@ def _awaited(root):
     """Sealing ends with the copying of the base."""
     with Project(root) as project:
         store = project.store
-        reviews = [store.reviews.latest(each.digest) for each in waiters(store.tree)]
+        reviews = [store.reviews.latest(each.digest) for each in waiters(store.data)]
         undecided = [each for each in reviews if each and each.closed_as is None]
         return {each.digest for each in undecided if store.reviews.versions(each.id, "base")}

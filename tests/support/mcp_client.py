@@ -14,7 +14,7 @@ from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.server import server_for
 from axiom_tui.agents.mcp.settings import Settings
 from axiom_tui.cli.commands.mcp import registry_for
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import waiters
 from tests.support.projects import CHECKOUT, plan_document
 
@@ -96,11 +96,11 @@ async def until(condition):
 
 async def held(root, call):
     """Start a call, and return its task with the awaited digest once it waits for a person."""
-    before = waiters(Tree(root))
+    before = waiters(DataDir(root))
     task = asyncio.create_task(call)
-    await until(lambda: task.done() or len(waiters(Tree(root))) > len(before))
+    await until(lambda: task.done() or len(waiters(DataDir(root))) > len(before))
     assert not task.done(), task.result()
-    (waiter,) = set(waiters(Tree(root))) - set(before)
+    (waiter,) = set(waiters(DataDir(root))) - set(before)
     return task, waiter.digest
 
 

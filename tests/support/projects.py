@@ -16,6 +16,7 @@ from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.gate.submit import seal
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
+from axiom_tui.store.data_dir import DataDir
 
 CHECKOUT = Path(__file__).parents[2]
 RECORDED = CHECKOUT / "tests/recorded"
@@ -106,3 +107,8 @@ def _source(root, content):
         return {"type": "inline", "encoding": "base64", "content": encoded}
     write_files(root, {layout.cas(sha256_hex(content)): content})
     return {"type": "cas", "digest": digest_of(content)}
+
+
+def data_dir(root):
+    """Where the project's database and copies are."""
+    return DataDir(root).root

@@ -60,14 +60,15 @@ def apply(root, bundle, progress=unwatched, shown=None):
 
 def take_back(root, digest, progress=unwatched):
     with opened(root) as store:
-        return undo.take_back(store, digest, digest, write_context(progress))
+        request = undo.UndoRequest(undo.latest_entry(store, digest, "applied"))
+        return undo.carry_out(store, request, digest, write_context(progress))
 
 
 def rewind(root, digest):
     """Take back the plan and all later ones."""
     with opened(root) as store:
         request = undo.UndoRequest(undo.latest_entry(store, digest, "applied"), and_later=True)
-        confirmation = undo.undo_plan_for(store, request).bundle.manifest_digest
+        confirmation = undo.undo_plan_for(store, request).change_set.digest
         return undo.carry_out(store, request, confirmation, write_context())
 
 
@@ -103,7 +104,11 @@ def copies(root):
 
 def loose_ends(root):
     with opened(root) as store:
-        return [*store.journals.in_flight(), *store.decisions.without_outcome()]
+        return [
+            *store.journals.in_flight(),
+            *store.operations.under_way("writing"),
+            *store.operations.unexported(),
+        ]
 
 
 def chain_states(root):

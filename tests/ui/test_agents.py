@@ -15,7 +15,7 @@ async def test_a_plan_whose_agent_waits_says_so_and_comes_first(root):
 
     async with reviewing(root) as reviewer:
         waiter = Waiter(digest, "codex", writes=False)
-        with Project(root) as project, Presence(project.store.tree, waiter):
+        with Project(root) as project, Presence(project.store.data, waiter):
             await reviewer.sees("codex waits", "plans")
             plans = reviewer.words_in("plans")
             assert plans.index("awaited") < plans.index("newer") < plans.index("gemini")

@@ -5,7 +5,7 @@ import os
 from axiom_tui.review.watch import monitor
 from axiom_tui.store import layout
 from tests.support.axiom_server import BUSY, bundle_file, journal_file
-from tests.support.projects import files_of, sealed
+from tests.support.projects import data_dir, files_of, sealed
 from tests.support.reviewer import MEDIUM, NARROW, reviewing
 
 
@@ -47,7 +47,7 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
 async def test_a_corrupt_database_is_named_and_can_be_moved_aside(root, monkeypatch):
     monkeypatch.setattr(monitor, "_DELETING_SECONDS", 0)
     digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest
-    database = root / layout.DATABASE
+    database = data_dir(root) / layout.DATABASE
     damage(database, b"not a database" * 100)
 
     async with reviewing(root, NARROW) as reviewer:

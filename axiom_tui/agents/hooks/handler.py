@@ -85,7 +85,7 @@ def _hold_once(
     """The project's entry and the user's are both sent the call. One holds, and both answer."""
     store, now = project.store, time.monotonic()
     _require_no_freeze_around(project.root)
-    app_due = now if store.tree.stat_key(layout.DATABASE) else now + _APP_APPEARS_SECONDS
+    app_due = now if store.data.stat_key(layout.DATABASE) else now + _APP_APPEARS_SECONDS
     store.database.require_on_disk()
     key = CallKey(request.session or "", request.fingerprint, request.call_id)
     held = store.calls.arrive(key, entry, dialect.outlasts_turn(call))
@@ -93,7 +93,7 @@ def _hold_once(
         return decision
     if request.session:
         announce(store, dialect, request.session)
-        flag_calls(store.tree, request.session)
+        flag_calls(store.data, request.session)
     longest = dialect.longest_hold(call)
     until = until if longest is None else min(until, now + longest)
     hold = WaitOptions(held.id, until, app_due, longest is not None, _interruption())

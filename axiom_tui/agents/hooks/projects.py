@@ -4,8 +4,7 @@ import os
 
 from axiom_tui.agents.hooks.options import Options
 from axiom_tui.agents.wired_projects import folders_from, wired_projects
-
-_DATABASE = ".axiom/review/review.db"
+from axiom_tui.store.data_path import has_database
 
 
 def project_of_files(paths: list[str], cwd: str, options: Options) -> str | None:
@@ -28,8 +27,8 @@ def project_of(folder: str, cwd: str, options: Options) -> str | None:
     wired = wired_projects(folder, options.agent if options.is_users else None)
     above = folders_from(os.path.realpath(folder))
     if wired:
-        watchable = [each for each in above if _has_database(each)]
-        fallback = next(filter(_has_database, wired), wired[-1])
+        watchable = [each for each in above if has_database(each)]
+        fallback = next(filter(has_database, wired), wired[-1])
     elif options.is_users:
         return None
     else:  # an entry that was written by hand guards the checkout in which the agent works
@@ -37,7 +36,7 @@ def project_of(folder: str, cwd: str, options: Options) -> str | None:
         around_agent = [each for each in marked if _holds_all(each, [os.path.realpath(cwd)])]
         if not around_agent:
             return None
-        watchable = [each for each in around_agent if _has_database(each)]
+        watchable = [each for each in around_agent if has_database(each)]
         fallback = around_agent[0]
     if watchable in ([], [fallback]):
         return fallback
@@ -46,7 +45,7 @@ def project_of(folder: str, cwd: str, options: Options) -> str | None:
 
 def enclosing_projects(root: str) -> list[str]:
     """The wired projects around this one. Their freeze holds for it too."""
-    return [each for each in wired_projects(os.path.dirname(root)) if _has_database(each)]
+    return [each for each in wired_projects(os.path.dirname(root)) if has_database(each)]
 
 
 def _holds_all(folder: str, others: list[str]) -> bool:
@@ -54,17 +53,14 @@ def _holds_all(folder: str, others: list[str]) -> bool:
 
 
 def _is_marked(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, sign)) for sign in (".axiom", ".git"))
-
-
-def _has_database(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, _DATABASE))
+    names = (os.path.join(folder, name) for name in (".axiom", ".git"))
+    return any(map(os.path.exists, names)) or has_database(folder)
 
 
 def _has_open_app(folder: str) -> bool:
     from pathlib import Path
 
-    from axiom_tui.store.fs.tree import Tree
+    from axiom_tui.store.data_dir import DataDir
     from axiom_tui.store.presence import app_is_open
 
-    return app_is_open(Tree(Path(folder)))
+    return app_is_open(DataDir(Path(folder)))

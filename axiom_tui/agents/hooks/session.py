@@ -8,13 +8,8 @@ from axiom_tui.agents.hooks.decision import HookDecision
 from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.agents.hooks.payload import HookEvent
 from axiom_tui.agents.wired_projects import wired_projects
-from axiom_tui.store.session_files import (
-    SESSIONS,
-    calls_flag,
-    outbox_flag,
-    session_file,
-    shell_calls,
-)
+from axiom_tui.store.data_path import data_path
+from axiom_tui.store.session_files import calls_flag, outbox_flag, session_file, shell_calls
 
 
 def follow_session(
@@ -22,25 +17,23 @@ def follow_session(
 ) -> HookDecision:
     """`until` is when to stop waiting, by the monotonic clock."""
     session = call.session
-    if not root or not session or call.kind == "other" or not _is_reviewed(root):
+    if not root or not session or call.kind == "other":
+        return HookDecision("abstain")
+    data = data_path(root)
+    if not os.path.isdir(data) and root not in wired_projects(root):
         return HookDecision("abstain")
     message = ""
-    if not _touch(root, session) or _has_work(call, root, session):
+    if not _touch(data, session) or _has_work(call, data, session):
         from axiom_tui.agents.hooks.turns import handle_event
 
         message = handle_event(call, dialect, root, session, until)
-    _note_shell_calls(call, os.path.join(root, shell_calls(session)))
+    _note_shell_calls(call, data_path(root, shell_calls(session)))
     return HookDecision("abstain", message)
 
 
-def _is_reviewed(root: str) -> bool:
-    has_store = os.path.isdir(os.path.join(root, os.path.dirname(SESSIONS)))
-    return has_store or root in wired_projects(root)
-
-
-def _touch(root: str, session: str) -> bool:
+def _touch(data: str, session: str) -> bool:
     """Note that the session is active now. False if it is new, or resumed by another process."""
-    path = os.path.join(root, session_file(session))
+    path = os.path.join(data, session_file(session))
     try:
         with open(path, "rb") as record:
             pid = json.load(record)["pid"]
@@ -52,13 +45,13 @@ def _touch(root: str, session: str) -> bool:
     return True
 
 
-def _has_work(call: HookEvent, root: str, session: str) -> bool:
+def _has_work(call: HookEvent, data: str, session: str) -> bool:
     flags = {
         "after": [outbox_flag(session)],
         "prompt": [calls_flag(session)],
         "stop": [outbox_flag(session), calls_flag(session)],
     }
-    is_raised = (os.path.lexists(os.path.join(root, flag)) for flag in flags.get(call.kind, []))
+    is_raised = (os.path.lexists(os.path.join(data, flag)) for flag in flags.get(call.kind, []))
     return call.kind in ("start", "end") or any(is_raised)
 
 

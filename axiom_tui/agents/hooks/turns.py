@@ -18,8 +18,8 @@ from axiom_tui.review.gate.handoff import is_fresh, reconcile_handoffs
 from axiom_tui.review.gate.reject import dismiss
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store import sessions
+from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.axiom.leases import is_running
-from axiom_tui.store.data_dir import keep_out_of_git
 from axiom_tui.store.db.calls import HeldCall
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.presence import Waiter, app_is_open
@@ -35,10 +35,10 @@ def handle_event(call: HookEvent, dialect: Dialect, root: str, session: str, unt
             return ""
         with suppress(OSError, AxiomError):  # a read-only checkout can still be read by an agent
             store.database.require_on_disk()  # a fresh clone has none
-            keep_out_of_git(store.tree)
+            prepare_axiom_folder(store.data)
         announce(store, dialect, session)
         if call.kind == "start":
-            sessions.sweep(store.tree)
+            sessions.sweep(store.data)
         elif call.kind == "prompt":
             _end_turn(store, dialect, session, "prompt")
         elif call.kind == "stop":
@@ -49,7 +49,7 @@ def handle_event(call: HookEvent, dialect: Dialect, root: str, session: str, unt
 
 
 def announce(store: Store, dialect: Dialect, session: str) -> None:
-    sessions.announce(store.tree, session, dialect.name, "hook", agent_pid())
+    sessions.announce(store.data, session, dialect.name, "hook", agent_pid())
 
 
 def with_outbox(store: Store, session: str, message: str) -> str:
@@ -61,7 +61,7 @@ def with_outbox(store: Store, session: str, message: str) -> str:
 def dismiss_unwritten(store: Store, dialect: Dialect, call: HeldCall) -> None:
     """The call is over. Left in the inbox, its plan would pass for one that an agent waits for."""
     review = store.reviews.get(call.review) if call.review else None
-    if review is None or review.closed_as:
+    if review is None or not review.is_open:
         return
     with suppress(AxiomError):  # the reviewer decided it meanwhile
         plan = plan_state_of(store, review.digest)
@@ -84,11 +84,11 @@ def _end_turn(store: Store, dialect: Dialect, session: str, event: str) -> None:
         dismiss_unwritten(store, dialect, call)
         store.calls.forget(call.id)
     if not store.calls.of_session(session):
-        store.tree.remove(calls_flag(session))
+        store.data.remove(calls_flag(session))
 
 
 def _end_session(store: Store, dialect: Dialect, session: str) -> None:
-    sessions.end(store.tree, session)
+    sessions.end(store.data, session)
     for note in store.notes.waiting_for(session):
         store.notes.move(note, "rejected", ENDED_FIRST)
     _end_turn(store, dialect, session, "end")
@@ -108,7 +108,7 @@ def _await_deferred(store: Store, dialect: Dialect, session: str, until: float) 
     """Keep the turn open for the edits that the model stopped waiting for."""
 
     def must_speak() -> bool:
-        return not app_is_open(store.tree) or has_notes(store, session)
+        return not app_is_open(store.data) or has_notes(store, session)
 
     decisions = []
     for call in store.calls.of_session(session):
@@ -142,4 +142,4 @@ def _has_feedback(store: Store, review: Review) -> bool:
     with_undelivered_feedback = {
         each.id for each in store.reviews.with_undelivered_feedback(review.session or "")
     }
-    return review.closed_as is not None and review.id not in with_undelivered_feedback
+    return not review.is_open and review.id not in with_undelivered_feedback

@@ -78,7 +78,7 @@ def hold_edit(project: Project, request: EditRequest, hold: WaitOptions) -> Hook
         return HookDecision("deny", _IN_THE_WAY)
 
     def must_speak() -> bool:
-        nobody_will_answer = time.monotonic() >= hold.app_due and not app_is_open(store.tree)
+        nobody_will_answer = time.monotonic() >= hold.app_due and not app_is_open(store.data)
         return nobody_will_answer or hold.interrupted.is_set() or has_notes(store, request.session)
 
     def await_decision(plan: PlanState) -> HookDecision:
@@ -96,7 +96,7 @@ def hold_edit(project: Project, request: EditRequest, hold: WaitOptions) -> Hook
     if _changes_nothing(compiled.bundle.manifest):
         return HookDecision("abstain")
     # There before the plan is, or an automatic approval would write it in the tool's place.
-    with Presence(store.tree, _waiter(request, compiled.bundle.manifest_digest)):
+    with Presence(store.data, _waiter(request, compiled.bundle.manifest_digest)):
         return await_decision(_seal(store, request, compiled))
 
 
@@ -111,7 +111,7 @@ def after_edit(store: Store, request: EditRequest, failed: bool) -> str:
         if own and record_unapproved(store, own):
             return _UNAPPROVED
     for review in store.reviews.undecided():
-        undelivered = review.handoff == "diverged" and not review.delivered
+        undelivered = review.state == "diverged" and not review.delivered
         summary = store.plan_index.summary(review.digest) if undelivered else None
         if summary and not set(paths).isdisjoint(summary.paths):
             store.reviews.set_delivered(review.id)
@@ -144,14 +144,14 @@ def _asked_before(store: Store, request: EditRequest) -> PlanState | None:
     review = store.reviews.for_request(request.fingerprint)
     if review is None or store.bundles.find(review.digest) is None:
         return None
-    if review.closed_as is None and review.is_taken_by_other(request.call_id):
+    if review.is_open and review.is_taken_by_other(request.call_id):
         withdraw(store, review.digest)  # that call has had its time, and an approval is used once
         return plan_state_of(store, review.digest)
     plan = plan_state_of(store, review.digest)
     if plan.review != review:
         return None
     if plan.state == "applied":
-        return plan if review.handoff is None and is_on_disk(store, plan) else None
+        return plan if review.taken_by is None and is_on_disk(store, plan) else None
     if plan.state in ("rejected", "dismissed"):
         decision = answer_for(store, review.digest).decision
         was_interrupted = decision is not None and decision.actor.via == "auto"
@@ -196,7 +196,7 @@ def _decision(store: Store, request: EditRequest, answer: Answer) -> HookDecisio
         return HookDecision("allow")
     if answer.state == "pending" and not answer.freeze:
         no_app = _NO_APP.format(root=store.root)
-        return HookDecision("deny", STILL_PENDING if app_is_open(store.tree) else no_app)
+        return HookDecision("deny", STILL_PENDING if app_is_open(store.data) else no_app)
     is_decided = not answer.plan.waiting and answer.state != "approved"
     if (review := answer.plan.review) and is_decided:
         store.reviews.set_delivered(review.id)

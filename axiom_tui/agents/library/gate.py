@@ -15,6 +15,7 @@ from axiom_tui.agents.overlay import Overlay
 from axiom_tui.engine.compile.draft import Draft, compile_draft
 from axiom_tui.engine.write import results
 from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.engine.write.export import result_of
 from axiom_tui.engine.write.prepare import version_after
 from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.decision import Actor
@@ -24,7 +25,9 @@ from axiom_tui.model.journal import FileResult
 from axiom_tui.model.paths import require_writable_paths
 from axiom_tui.model.wire import Sha256
 from axiom_tui.review.feedback.wait import answer_for, await_answer
-from axiom_tui.review.gate.submit import put_up_for_review, seal_and_approve
+from axiom_tui.review.gate.approve import seal_and_approve
+from axiom_tui.review.gate.submit import put_up_for_review
+from axiom_tui.review.gate.transaction import needs_a_person
 from axiom_tui.review.policy.assessment import require_pass
 from axiom_tui.review.policy.waivers import check
 from axiom_tui.review.state.project import Project
@@ -53,6 +56,10 @@ def write_plainly(tree: Tree, draft: Draft) -> list[FileResult]:
 _BAD_EDITS = (Code.NOT_FOUND, Code.PATCH_FORMAT, Code.PATCH_NO_MATCH, Code.PATCH_PREIMAGE)
 # Refusals that a run of the checks can explain, with findings.
 _CHECKS_EXPLAIN = (Code.CHECKS_FAILED, Code.PATH_RESERVED_DIR, Code.INVALID_PROFILE)
+
+
+class _LeftForAPersonError(GateError):
+    """The plan is in the inbox."""
 
 
 class Gate:
@@ -86,11 +93,14 @@ class Gate:
     ) -> Outcome:
         """Plan and apply, or with `review` plan and submit.
 
+        A change to an agent's configuration always waits for a person, and is `pending` until then.
         What the model caused comes back as `edit_error`. Everything else raises GateError.
         """
         try:
             draft = self.plan(task_id, intent, edits)
             return self.submit(draft, timeout) if review else self.apply(draft)
+        except _LeftForAPersonError as error:
+            return self.wait(error.manifest_digest or "", timeout or 0)
         except GateError as error:
             if error.edit_error is None:
                 raise
@@ -117,9 +127,14 @@ class Gate:
         context = WriteContext(Actor(self._agent, "auto"))
         result = seal_and_approve(self._project, compiled, context, self._agent)
         if result.error:
+            cause, digest = result.error.as_exception(), result.manifest_digest
+            if needs_a_person(cause):
+                with _stage("apply", digest):
+                    put_up_for_review(self._store, compiled, self._agent)
+                raise _LeftForAPersonError("apply", cause, digest)
             if result.error.code in _CHECKS_EXPLAIN:
                 self._require_passing(compiled.bundle)
-            raise GateError("apply", result.error.as_exception(), result.manifest_digest)
+            raise GateError("apply", cause, digest)
         return Outcome(result.manifest_digest, "applied", result.files)
 
     def submit(self, draft: Draft, timeout: float | None = None) -> Outcome:
@@ -141,9 +156,9 @@ class Gate:
             seconds = math.inf if timeout is None else timeout
             waiter = Waiter(manifest_digest, self._agent, writes=False)
             answer = await_answer(self._store, waiter, seconds)
-        journal = answer.plan.journal
-        if answer.state == "applied" and journal:
-            files = results.committed(self._store, journal).files
+            apply = self._store.operations.standing(answer.plan.digest)
+        if answer.state == "applied" and apply:
+            files = result_of(self._store, apply).files
             return Outcome(answer.plan.digest, "applied", files, briefing=answer.feedback)
         undecided = answer.state == "pending" and not answer.freeze
         if undecided or answer.state == "applied":
@@ -153,7 +168,7 @@ class Gate:
     def _require_not_rejected(self, digest: str) -> None:
         with _stage("apply", digest):
             review = self._store.reviews.latest(digest)
-            if review and review.closed_as == "rejected":
+            if review and review.state == "rejected":
                 advice = refusals.about_answer(answer_for(self._store, digest))
                 message = "A person rejected this very plan."
                 cause = AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)

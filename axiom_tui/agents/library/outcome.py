@@ -7,7 +7,7 @@ from typing import Any, Literal
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import FileResult
 from axiom_tui.model.report import Finding
-from axiom_tui.review.state.plan_state import PlanStatus
+from axiom_tui.model.states import PlanStatus
 
 Stage = Literal["edit", "compile", "check", "apply"]
 

@@ -19,7 +19,8 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.json_text import compact_json
 from axiom_tui.model.limits import MIB
 from axiom_tui.store import layout, sessions
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
+from axiom_tui.store.data_path import has_database
 from axiom_tui.store.store import Store
 
 _MOST_ARGUMENT_BYTES = 4 * MIB
@@ -54,7 +55,7 @@ class Dispatcher:
 
     def take_leave(self) -> None:
         for root in self._service.roots.listed:
-            sessions.end(Tree(root), self._service.session)
+            sessions.end(DataDir(root), self._service.session)
 
     async def read(self, uri: str, agent: str) -> Any:
         def look() -> Any:
@@ -104,23 +105,23 @@ class Dispatcher:
 
     def _announce(self, agent: str) -> None:
         for root in self._service.roots.listed:
-            sessions.announce(Tree(root), self._service.session, agent, "mcp", os.getpid())
+            sessions.announce(DataDir(root), self._service.session, agent, "mcp", os.getpid())
 
     async def _announce_in_new_projects(self, agent: str) -> None:
         """Reading writes nothing, so the session shows itself once there is a database."""
-        waiting = [Tree(root) for root in self._service.roots.listed]
+        waiting = list(self._service.roots.listed)
         while waiting:
-            ready = [tree for tree in waiting if tree.stat_key(layout.DATABASE)]
+            ready = [root for root in waiting if has_database(str(root))]
             if ready:
                 await on_a_thread(lambda: self._announce(agent))
-            waiting = [tree for tree in waiting if tree not in ready]
+            waiting = [root for root in waiting if root not in ready]
             await anyio.sleep(sessions.ANNOUNCE_SECONDS)
 
     def _collect(self) -> list[AgentMessage]:
         messages = []
         for root in self._service.roots.listed:
             with suppress(AxiomError), closing(Store(root, read_only=True)) as store:
-                if store.tree.stat_key(layout.DATABASE):
+                if store.data.stat_key(layout.DATABASE):
                     messages += collect(store, self._service.session)
         return messages
 

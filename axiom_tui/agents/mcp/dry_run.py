@@ -51,7 +51,7 @@ def dry_run_result(project: Project, plan: PlanState, extra: str | None) -> Appl
     """What an approval would answer now, with any refusal worded for the agent."""
     require_profile(project, extra)
     result = dry_run_apply(project, plan)
-    if extra is not None and result.status == "applied" and not plan.inverse:
+    if extra is not None and result.status == "applied" and not plan.undo:
         report = report_on(plan.require_bundle(), project, project.profile, extra)
         if report.verdict != "pass":
             return results.failure(project.store, plan.digest, _failing(report), "dry-run")

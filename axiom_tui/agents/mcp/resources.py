@@ -20,7 +20,9 @@ from axiom_tui.model.report import CheckReport, Profile
 from axiom_tui.model.wire import Wire
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.privacy.redaction import redacted_wire
 from axiom_tui.store import layout
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.fs.tree import Tree
 
 _SCHEME = "axiom://"
@@ -114,8 +116,8 @@ def _journal(call: ToolCall, key: str) -> Any:
     for root in call.roots.listed:
         if root_id(root) == key:
             store = call.open(root).store
-            entries = [entry.to_wire() for entry in whole_history(store)]
-            return {"root": str(root), "entries": entries, "chain": store.chain.read().to_wire()}
+            entries = redacted_wire([entry.to_wire() for entry in whole_history(store)])
+            return {"root": str(root), "entries": entries, "chain": import_foreign(store).to_wire()}
     raise _absent(f"No root has the id {key[:80]}.")
 
 

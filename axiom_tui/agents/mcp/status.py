@@ -43,15 +43,15 @@ class RootStatus(Wire):
 
 
 def root_status(store: Store) -> RootStatus:
-    status = status_of(store)
+    status, chain = status_of(store), store.chain.read()
     return RootStatus(
         root=str(store.root),
         lock=lock_status(store.tree),
         waiting=[plan.digest for plan in status.plans("pending", "stale")],
         interrupted=[plan.digest for plan in status.plans("interrupted")],
         corrupt=[plan.digest for plan in status.plans("invalid")],
-        last_applied=_last_applied(status.chain),
-        chain=_chain_status(store, status.chain),
+        last_applied=_last_applied(chain),
+        chain=_chain_status(store, chain),
     )
 
 
@@ -68,10 +68,10 @@ def lock_status(tree: Tree) -> LockStatus:
 def _chain_status(store: Store, chain: ChainView) -> ChainStatus:
     chained = {line.manifest_digest for line in chain.entries if line}
     return ChainStatus(
-        ok=chain.error is None,
+        ok=chain.status.error is None,
         entries=len(chain.entries),
-        head=chain.head,
-        first_bad=chain.error._asdict() if chain.error else None,
+        head=chain.status.head,
+        first_bad=chain.status.error._asdict() if chain.status.error else None,
         missing_journals=sorted(chained - store.journals.listing().keys()),
     )
 

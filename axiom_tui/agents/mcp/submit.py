@@ -19,11 +19,7 @@ from axiom_tui.model.journal import ApplyResult
 from axiom_tui.review.feedback.message import count_refusal
 from axiom_tui.review.feedback.wait import Answer, answer_for
 from axiom_tui.review.gate.approve import approve
-from axiom_tui.review.signals.protected_paths import (
-    changes_gate_settings,
-    configures_an_agent,
-    is_editor_settings,
-)
+from axiom_tui.review.gate.transaction import needs_a_person
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
@@ -95,21 +91,14 @@ def submit(
     if (extra or not automatic) and (blocker := _blocker(project, answer, extra)):
         return reply_with(store, blocker)
     bundle = answer.plan.require_bundle()
-    if not automatic or _configures_the_gate(store, bundle):
+    if not automatic:
         return Hold(project.root, digest, _decided)
     result = _approve(call, project, bundle, lock_milliseconds)
+    if result.error and needs_a_person(result.error.as_exception()):
+        return Hold(project.root, digest, _decided)
     if result.status == "applied":
         _set_delivered(store, digest)
     return reply_with(store, for_the_agent(result, project, bundle, extra))
-
-
-def _configures_the_gate(store: Store, bundle: Bundle) -> bool:
-    for artifact in bundle.manifest.artifacts:
-        if is_editor_settings(artifact.path):
-            after = store.bundles.content(bundle, artifact) if artifact.sha256 else None
-            if changes_gate_settings(store.tree.read(artifact.path), after):
-                return True
-    return any(map(configures_an_agent, bundle.manifest.paths))
 
 
 def _blocker(project: Project, answer: Answer, extra: str | None) -> ApplyResult | None:

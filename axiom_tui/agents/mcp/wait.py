@@ -12,7 +12,7 @@ from axiom_tui.agents.mcp.concurrency import is_cancelled, on_a_thread
 from axiom_tui.agents.mcp.context import Caller
 from axiom_tui.agents.mcp.tool import Hold, Reply
 from axiom_tui.agents.notes.outbox import has_notes
-from axiom_tui.engine.write import results
+from axiom_tui.engine.write.export import result_of
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.review.feedback.wait import Answer, await_answer
@@ -21,8 +21,8 @@ from axiom_tui.store.store import Store
 
 
 def applied_result(store: Store, answer: Answer) -> ApplyResult | None:
-    journal = answer.plan.journal
-    return results.committed(store, journal) if answer.state == "applied" and journal else None
+    apply = store.operations.standing(answer.plan.digest) if answer.state == "applied" else None
+    return result_of(store, apply) if apply else None
 
 
 def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomError:
@@ -31,7 +31,7 @@ def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomErr
         return AxiomError(Code.LOCKED, refusals.about_answer(answer), reason="frozen")
     details: dict[str, Any] = {"manifestDigest": answer.plan.digest, "reason": answer.state}
     if answer.state == "pending":
-        details |= {"appOpen": app_is_open(store.tree), "next": "axiom_review_wait"}
+        details |= {"appOpen": app_is_open(store.data), "next": "axiom_review_wait"}
     if answer.decision:
         details["decision"] = answer.decision.to_wire()
     if undoes:
@@ -50,7 +50,7 @@ def in_words(store: Store, answer: Answer, undoes: str | None = None) -> str:
 
 def _pending(store: Store, answer: Answer) -> str:
     again = f"axiom_review_wait with the manifestDigest {answer.plan.digest}"
-    if app_is_open(store.tree):
+    if app_is_open(store.data):
         return f"The reviewer has not decided yet, and nothing was written. Call {again}"
     return (
         "The plan waits for review and nothing was written, but the review app is not open. "

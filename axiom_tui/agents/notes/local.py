@@ -28,7 +28,7 @@ class LocalChannel:
     def recipients(self) -> list[Recipient]:
         """An ended session stays listed while it has notes that are queued or never came."""
         self._let_servers_appear()
-        sessions = live_sessions(self._store.tree)
+        sessions = live_sessions(self._store.data)
         live = {each.id: _recipient(each, self._is_duplicate(each, sessions)) for each in sessions}
         undelivered = self._store.notes.sessions_with_undelivered(since=_day_before()).items()
         ended = [
@@ -54,7 +54,7 @@ class LocalChannel:
             if not self._is_live(recipient):
                 note = note._replace(status="rejected", reason=NOT_RUNNING)
             store.notes.add(note, recipient.key, recipient.agent)
-        set_outbox_flag(store.tree, recipient.key)
+        set_outbox_flag(store.data, recipient.key)
         return note
 
     def queue(self, recipient: Recipient, text: str) -> Note:
@@ -68,7 +68,7 @@ class LocalChannel:
             return note._replace(status="rejected", reason=NOT_RUNNING)
         if note.status != "queued" or not self._store.notes.move(note, "accepted"):
             raise _no_longer("queued")
-        set_outbox_flag(self._store.tree, recipient.key)
+        set_outbox_flag(self._store.data, recipient.key)
         return note._replace(status="accepted")
 
     def edit(self, recipient: Recipient, note: Note, text: str) -> None:
@@ -89,17 +89,17 @@ class LocalChannel:
 
     def _let_servers_appear(self) -> None:
         """A server that has only read so far waits for a database to announce itself in."""
-        tree = self._store.tree
-        if tree.stat_key(layout.DATABASE):
+        data = self._store.data
+        if data.stat_key(layout.DATABASE):
             return
         with suppress(OSError, AxiomError):
             self._store.database.require_on_disk()
             deadline = time.monotonic() + 4 * ANNOUNCE_SECONDS
-            while not live_sessions(tree) and time.monotonic() < deadline:
+            while not live_sessions(data) and time.monotonic() < deadline:
                 time.sleep(ANNOUNCE_SECONDS / 10)
 
     def _is_live(self, recipient: Recipient) -> bool:
-        return any(session.id == recipient.key for session in live_sessions(self._store.tree))
+        return any(session.id == recipient.key for session in live_sessions(self._store.data))
 
     def _receipt_again(self, note: Note, session: str, text: str) -> Note:
         if note.text != text:

@@ -27,7 +27,7 @@ def collect(store: Store, session: str, room: float = math.inf) -> list[AgentMes
     """Each letter is given out once. Notes that do not fit into `room` characters stay."""
     messages: list[AgentMessage] = []
     with suppress(OSError, AxiomError):  # then it all waits, and the call goes on as it would
-        clear_outbox_flag(store.tree, session)
+        clear_outbox_flag(store.data, session)
         if store.notes.waiting_for(session) or store.reviews.with_undelivered_feedback(session):
             with store.database.transaction():
                 taken = _decisions(store, session)
@@ -54,7 +54,7 @@ def _notes(store: Store, session: str, room: float) -> list[AgentMessage]:
         message = AgentMessage("A note from your reviewer:", note.text, is_note=True)
         room -= len(str(message)) + len("\n\n")
         if room < 0:
-            set_outbox_flag(store.tree, session)
+            set_outbox_flag(store.data, session)
             break
         store.notes.move(note, "applied")
         messages.append(message)

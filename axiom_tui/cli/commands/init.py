@@ -152,9 +152,11 @@ def _show(call: CommandContext, changes: SetupChanges, remove: bool) -> None:
     if not remove and any(is_users(edit.name) for edit in changes.edits):
         call.say(_ABOUT_USER_FILES)
     if changes.makes_store:
-        call.say("create the review database in .axiom/, with its runtime data ignored", "bold")
+        call.say(
+            "create the review database, and have git ignore the runtime data in .axiom/", "bold"
+        )
     if changes.unmakes:
-        call.say("delete what `init` made in .axiom/, which holds no history", "bold")
+        call.say("delete the review database and .axiom/, which hold no history", "bold")
 
 
 def _edit_to_wire(edit: ConfigEdit) -> dict[str, str]:

@@ -23,7 +23,7 @@ def list_command(call: CommandContext) -> int:
     call.answer({"plans": summaries})
     width = max((len(plan.name) for plan in plans), default=0)
     for plan in plans:
-        size = count(len(plan.bundle.manifest.artifacts), "file") if plan.bundle else ""
+        size = count(len(plan.paths), "file") if plan.paths else ""
         detail = plan.problem.message if plan.problem else f"{size:<8} {age(plan.sealed_at)}"
         if plan.agent:
             detail += f"  from {plan.agent}"
@@ -37,4 +37,4 @@ def list_command(call: CommandContext) -> int:
 
 def _verdict(call: CommandContext, plan: PlanState) -> Verdict:
     report = assess(call.project, plan).report
-    return report.verdict if report else "pass" if plan.inverse else "error"
+    return report.verdict if report else "pass" if plan.undo else "error"

@@ -8,11 +8,14 @@ from axiom_tui.cli import output
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.history.descriptions import local_time, warning_of
-from axiom_tui.review.history.log import Entry, unread_among, whole_history, without_derived
+from axiom_tui.review.history.log import unread_among, whole_history, without_derived
 from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
 from axiom_tui.review.history.search import HistorySearch
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
+from axiom_tui.review.privacy.redaction import redacted, redacted_wire
+from axiom_tui.store.foreign import import_foreign
 
 _MANY_PLANS = 500
 
@@ -41,12 +44,15 @@ def log_command(
     """
     if form and call.as_json:
         raise AxiomError(Code.USAGE, "Pass --json or --format, not both.")
-    history = whole_history(call.store)
-    query = query_from_arguments(terms)
-    entries = _filtered(call, history, query) if terms else history
-    entries = (entries if call.as_json or form == "jsonl" else without_derived(entries))[:limit]
+    query, with_derived = query_from_arguments(terms), call.as_json or form == "jsonl"
+    if terms:
+        history = whole_history(call.store)
+        found = _filtered(call, history, query)
+        entries = (found if with_derived else without_derived(found))[:limit]
+    else:
+        entries = history = whole_history(call.store, limit, with_derived)
     if form == "markdown":
-        print(*markdown_report(call.store, history, entries), sep="\n\n")
+        print(*markdown_report(call.store, entries), sep="\n\n")
     elif form == "jsonl":
         sys.stdout.writelines(f"{line}\n" for line in json_lines(call.store, entries))
     else:
@@ -56,7 +62,7 @@ def log_command(
     return 0
 
 
-def _filtered(call: CommandContext, history: list[Entry], query: Query) -> list[Entry]:
+def _filtered(call: CommandContext, history: list[Operation], query: Query) -> list[Operation]:
     search = HistorySearch(call.store, history)
     for step, left in enumerate(search.index_changed_lines() if query.words else ()):
         if step == 0 and left > _MANY_PLANS and not call.as_json:
@@ -64,24 +70,27 @@ def _filtered(call: CommandContext, history: list[Entry], query: Query) -> list[
     return search.find(query, unread_among(call.store, history))
 
 
-def _print(call: CommandContext, entries: list[Entry]) -> None:
-    chain = call.store.chain.read()
-    call.answer({"entries": [entry.to_wire() for entry in entries], "chain": chain.to_wire()})
+def _print(call: CommandContext, entries: list[Operation]) -> None:
+    if call.as_json:
+        documents = redacted_wire([entry.to_wire() for entry in entries])
+        call.answer({"entries": documents, "chain": import_foreign(call.store).to_wire()})
+        return
     for entry in entries:
         call.say(_line(entry))
-        for line in output.quoted(entry.intent.strip()) if entry.intent else ():
+        for line in output.quoted(redacted(entry.intent.strip())) if entry.intent else ():
             call.write(f"      {line}")
         if warning := warning_of(entry):
             call.say(f"      {warning}", "red")
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: Operation) -> str:
     number = f"#{entry.seq}" if entry.seq else ""
     if entry.event == "corrupt":
         return f"{number:>5} corrupt"
     line = f"{number:>5} {local_time(entry.at)} {entry.event:<11}"
     line += f" {short(entry.digest)} {entry.name}" if entry.digest else ""
-    line += " (since taken back)" if entry.taken_back else ""
+    line += f" (since {entry.fate})" if entry.taken_back else ""
     if decision := entry.decision:
-        return f"{line}  by {decision.actor}" + (f": {decision.reason}" if decision.reason else "")
+        reason = f": {redacted(decision.reason)}" if decision.reason else ""
+        return f"{line}  by {decision.actor}{reason}"
     return f"{line}  outside review"

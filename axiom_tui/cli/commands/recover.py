@@ -1,18 +1,26 @@
 """`axiom-tui recover`."""
 
+import click
+
 from axiom_tui.cli.context import CommandContext, project_command, write_context
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import reason_option
 from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count
 from axiom_tui.review.undo.recover import recover, unrecoverable
 
 
 @project_command("recover")
+@click.option(
+    "--new-database", is_flag=True, help="Go on without the decisions of a lost database."
+)
 @reason_option
-def recover_command(call: CommandContext, message: str) -> int:
+def recover_command(call: CommandContext, new_database: bool, message: str) -> int:
     """Finish undoing an interrupted apply."""
     call.require_reviewer()
+    if new_database:
+        _start_anew(call)
     with write_context(call, message) as context:
         recovered = recover(call.store, context)
     documents = [
@@ -31,3 +39,17 @@ def recover_command(call: CommandContext, message: str) -> int:
     if not recovered and not errors:
         call.say("Nothing was interrupted.")
     return REFUSED if errors else 0
+
+
+def _start_anew(call: CommandContext) -> None:
+    try:
+        call.store.database.require_on_disk()
+    except AxiomError as error:
+        if error.details.get("reason") != "database":
+            raise
+        call.store.database.start_anew()
+        call.say(
+            "The database is new. Earlier rejections, and any freeze, no longer hold.", "yellow"
+        )
+    else:
+        raise AxiomError(Code.CONFLICT, "The database is whole. Leave out --new-database.")

@@ -1,5 +1,6 @@
 """`axiom-tui rollback`."""
 
+import re
 from typing import Any
 
 import click
@@ -8,13 +9,16 @@ from axiom_tui.cli import output
 from axiom_tui.cli.context import CommandContext, project_command, write_context
 from axiom_tui.cli.options import confirm_option, reason_option
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.log import Entry, whole_history
 from axiom_tui.review.preview.text import diff_text
 from axiom_tui.review.state.refs import resolve
 from axiom_tui.review.undo.apply import RollbackResult, UndoRequest, carry_out, latest_entry
 from axiom_tui.review.undo.plan import Strategy
 from axiom_tui.review.undo.preview import UndoPreview, preview_undo
+from axiom_tui.store.foreign import import_foreign
+
+_NUMBER = re.compile(r"#[0-9]{1,18}")
 
 
 @project_command("rollback")
@@ -78,9 +82,10 @@ def rollback_command(
     return 0
 
 
-def _entry(call: CommandContext, ref: str, redo: bool) -> Entry:
+def _entry(call: CommandContext, ref: str, redo: bool) -> Operation:
     if ref.startswith("#"):
-        entry = next((each for each in whole_history(call.store) if f"#{each.seq}" == ref), None)
+        import_foreign(call.store)
+        entry = call.store.operations.numbered(int(ref[1:])) if _NUMBER.fullmatch(ref) else None
     else:
         digest = resolve(call.store, ref).digest
         undone = latest_entry(call.store, digest, "rolled-back") if redo else None

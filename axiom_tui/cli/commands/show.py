@@ -10,6 +10,7 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.output import plan_summary
 from axiom_tui.model.report import Assessment
+from axiom_tui.model.states import IN_INBOX
 from axiom_tui.review.feedback.comments import comments_on, review_behind
 from axiom_tui.review.feedback.wait import answer_for
 from axiom_tui.review.history.descriptions import amendments_in_words, intent_of, who_decided
@@ -21,7 +22,7 @@ from axiom_tui.review.signals.collect import signals_of
 from axiom_tui.review.signals.files import overlap_signals
 from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import remember_shown
-from axiom_tui.review.state.plan_state import IN_INBOX, PlanState
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.refs import resolve
 from axiom_tui.verify.results import Fingerprints, result_for
 
@@ -32,7 +33,8 @@ from axiom_tui.verify.results import Fingerprints, result_for
 def show_command(call: CommandContext, ref: str) -> int:
     """Print a plan's intent, findings and diff."""
     plan = resolve(call.store, ref)
-    bundle = plan.require_bundle()
+    if plan.problem and not plan.bundle:
+        raise plan.invalidity()
     remember_shown(call.store, plan)
     preview = preview_of(call.store, plan)
     assessment = Assessment()
@@ -45,7 +47,7 @@ def show_command(call: CommandContext, ref: str) -> int:
         record = _record(call, plan, preview) | {"verifyRun": result and result.to_wire()}
         call.answer(plan_summary(plan) | _details(preview, assessment) | record)
         return 0
-    call.say(f"{bundle.manifest.name}  {plan.state}", "bold")
+    call.say(f"{plan.name}  {plan.state}", "bold")
     call.say(plan.digest)
     for line in output.quoted(intent_of(preview)):
         call.write(line)

@@ -15,6 +15,7 @@ def status_command(call: CommandContext) -> int:
     call.answer(
         {
             "root": str(call.project.root),
+            "dataDir": str(call.store.data.root),
             "waiting": len(status.plans("pending", "stale")),
             "interrupted": [plan.digest for plan in status.plans("interrupted")],
             "invalid": [plan.digest for plan in status.plans("invalid")],
@@ -27,6 +28,7 @@ def status_command(call: CommandContext) -> int:
     )
     pending, stale = len(status.plans("pending")), len(status.plans("stale"))
     call.say(f"Root:    {call.project.root}")
+    call.say(f"Data:    {call.store.data.shown('').rstrip('/')}")
     call.say(f"Waiting: {pending} pending, {stale} stale")
     call.say(f"Lock:    {_lock_words(status)}")
     for intent in status.intents:

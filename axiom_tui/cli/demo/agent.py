@@ -82,7 +82,7 @@ class ScriptedAgent:
     def _listen(self) -> None:
         """It takes its notes, and answers a rejection with the revision in its script."""
         store = self._project.store
-        announce(store.tree, _SESSION, _NAME, "mcp", os.getpid())
+        announce(store.data, _SESSION, _NAME, "mcp", os.getpid())
         collect(store, _SESSION)
         for digest, revision in list(self._unanswered.items()):
             if amended_plan_state(store, digest).state == "rejected":

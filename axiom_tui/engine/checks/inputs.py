@@ -1,8 +1,10 @@
 """What the checks look at: a manifest, its new bytes and the tree it would change."""
 
+import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from itertools import tee
 from posixpath import basename
 
@@ -39,6 +41,11 @@ class CheckInputs:
     @property
     def declared_bytes(self) -> int:
         return sum(artifact.bytes or 0 for artifact in self.manifest.artifacts)
+
+    @cached_property
+    def salt(self) -> str:
+        """The project's own, so that a waiver knows its secret again. Any, without a project."""
+        return str(self._store.database.recall("salt")) if self._store else secrets.token_hex()
 
     def listing(self) -> Iterator[str]:
         """The repository's files, nearest the root first. They are read once, and on demand."""

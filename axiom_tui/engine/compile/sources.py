@@ -13,7 +13,7 @@ from axiom_tui.model.plan import (
     Source,
     TemplateSource,
 )
-from axiom_tui.store.axiom.bundles import missing_content
+from axiom_tui.store.bundles import missing_content
 from axiom_tui.store.store import Store
 
 

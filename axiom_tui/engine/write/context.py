@@ -1,13 +1,16 @@
-"""On whose word the engine writes, and how it reports progress."""
+"""Who has decided, and how a write reports its progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from axiom_tui.model import clock
-from axiom_tui.model.decision import Actor, ChangeSet, Decision, DecisionAction
+from axiom_tui.model.change import Change, digest_of_changes
+from axiom_tui.model.decision import Actor, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import DECIDED_EVENTS
 from axiom_tui.model.report import CheckReport
-from axiom_tui.store.db.decisions import Details
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.git.repo import checkout_of
 from axiom_tui.store.store import Store
 
@@ -27,21 +30,33 @@ class WriteContext:
     report: CheckReport | None = None
     progress: Progress = unwatched
 
-    def record(
-        self,
-        store: Store,
-        action: DecisionAction,
-        digest: str,
-        write: ChangeSet | None = None,
-        at: str | None = None,
-    ) -> Decision:
-        """Put the decision on disk, unless its review was decided meanwhile."""
-        checkout, details = checkout_of(store.root), Details(self.report, write)
+    def record(self, store: Store, action: DecisionAction, digest: str) -> Decision:
+        """Put a decision that writes no file into the log."""
+        with self.deciding(store, action, digest) as decision:
+            event = DECIDED_EVENTS[action]
+            store.operations.add(event, decision.at, digest=digest or None, decision=decision.seq)
+        return decision
+
+    @contextmanager
+    def deciding(
+        self, store: Store, action: DecisionAction, digest: str, changes: list[Change] | None = None
+    ) -> Iterator[Decision]:
+        """The decision and what the block adds reach the disk together, or not at all."""
+        checkout, allowed = checkout_of(store.root), changes and digest_of_changes(changes)
+        store.database.require_on_disk()
         with store.database.transaction(durable=True):
+            import_foreign(store)  # what AXIOM did comes first in the log
             if self.review is not None and not store.reviews.is_open(self.review):
                 message = "This plan was decided by someone else a moment ago. See the journal."
                 raise AxiomError(Code.CONFLICT, message)
-            at = at or clock.now()
-            return store.decisions.record(
-                action, digest, self.review, self.actor, checkout, at, self.reason, details
+            yield store.decisions.record(
+                action,
+                digest,
+                self.review,
+                self.actor,
+                checkout,
+                clock.now(),
+                self.reason,
+                self.report,
+                allowed or None,
             )

@@ -2,13 +2,13 @@
 
 import os
 import unicodedata
-from dataclasses import dataclass
 
+from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.model.bundle import Artifact, Bundle, Manifest, require_plan_fits
 from axiom_tui.model.change import EXECUTABLE_BITS, Change, Version, Versions, image_of
-from axiom_tui.model.decision import ChangeSet, Inverse
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
+from axiom_tui.model.operation import Undo
 from axiom_tui.model.paths import parents_of, require_writable_paths
 from axiom_tui.model.wording import some
 from axiom_tui.store.fs.tree import Tree
@@ -25,14 +25,18 @@ def _read_umask() -> int:
 PLAIN_MODE = 0o644 & ~_read_umask()
 
 
+class NotAsShownError(AxiomError):
+    """The files are no longer those whose diff the approver saw."""
+
+
 def version_after(
-    artifact: Artifact, before: Version | None, inverse: Inverse | None = None
+    artifact: Artifact, before: Version | None, undo: Undo | None = None
 ) -> Version | None:
     """A plan says only whether a file is executable. Who may read it stays as it was."""
     if artifact.sha256 is None:
         return None
-    if inverse and artifact.path in inverse.modes:
-        return Version(artifact.sha256, inverse.modes[artifact.path])
+    if undo and artifact.path in undo.modes:
+        return Version(artifact.sha256, undo.modes[artifact.path])
     executable = artifact.mode == "0755"
     if before is None:
         return Version(artifact.sha256, 0o755 if executable else PLAIN_MODE)
@@ -43,21 +47,9 @@ def version_after(
     return Version(artifact.sha256, mode | for_readers if executable else mode & ~EXECUTABLE_BITS)
 
 
-@dataclass(frozen=True)
-class Prepared:
-    bundle: Bundle
-    write: ChangeSet
-    contents: dict[str, bytes]
-    """The new bytes by path, each checked against its hash."""
-
-    @property
-    def tree(self) -> Versions:
-        return {change.path: change.before for change in self.write.changes}
-
-
 def prepare(
-    store: Store, bundle: Bundle, shown: Versions | None = None, inverse: Inverse | None = None
-) -> Prepared:
+    store: Store, bundle: Bundle, shown: Versions | None = None, undo: Undo | None = None
+) -> ChangeSet:
     """Work out the write for a verified bundle. `shown` is the tree that the approver saw."""
     manifest = bundle.manifest
     require_writable_paths(manifest.paths)
@@ -71,9 +63,11 @@ def prepare(
         before = tree[artifact.path]
         if before:
             _require_replaceable(store.tree, artifact)
-        changes.append(Change(artifact.path, before, version_after(artifact, before, inverse)))
-    write = ChangeSet(changes, missing_folders(store.tree, changes), inverse)
-    return Prepared(bundle, write, _load_contents(store, bundle))
+        changes.append(Change(artifact.path, before, version_after(artifact, before, undo)))
+    contents = _load_contents(store, bundle)
+    return ChangeSet(
+        bundle.manifest_digest, changes, lambda path, _: contents[path], bundle=bundle, undo=undo
+    )
 
 
 def drifted_paths(manifest: Manifest, tree: Versions) -> list[str]:
@@ -93,16 +87,12 @@ def tree_moved(message: str, phase: str, paths: list[str]) -> AxiomError:
     return AxiomError(Code.PREIMAGE_CHANGED, message, paths[0], phase=phase, drifted=paths)
 
 
-def missing_folders(tree: Tree, changes: list[Change]) -> list[str]:
-    created = (change.path for change in changes if change.after and not change.before)
-    folders = {folder for path in created for folder in parents_of(path)}
-    return sorted(folder for folder in folders if not tree.exists(folder))
-
-
 def _require_as_shown(tree: Versions, shown: Versions) -> None:
     if moved := [path for path, version in tree.items() if shown.get(path) != version]:
         message = f"{some(moved)} changed after the diff was shown. Read the diff again."
-        raise tree_moved(message, "prepare", moved)
+        raise NotAsShownError(
+            Code.PREIMAGE_CHANGED, message, moved[0], phase="prepare", drifted=moved
+        )
 
 
 def _require_replaceable(tree: Tree, artifact: Artifact) -> None:

@@ -1,6 +1,6 @@
 """ApplyResults."""
 
-from axiom_tui.model.bundle import Artifact, Manifest
+from axiom_tui.model.bundle import Artifact, Bundle, Manifest
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError
@@ -24,6 +24,14 @@ def committed(store: Store, journal: Journal) -> ApplyResult:
     result = _result(store, digest, "fs", "applied", [_step_result(s) for s in journal.steps])
     path = store.root / layout.document(layout.JOURNALS, digest)
     return result.model_copy(update={"journal": str(path)})
+
+
+def applied(store: Store, bundle: Bundle, tree: Versions) -> ApplyResult:
+    """`tree` is as it was before."""
+    digest = bundle.manifest_digest
+    path = store.root / layout.document(layout.JOURNALS, digest)
+    result = dry_run(store, digest, bundle.manifest, tree)
+    return result.model_copy(update={"mode": "fs", "journal": str(path)})
 
 
 def dry_run(store: Store, digest: str, manifest: Manifest, tree: Versions) -> ApplyResult:

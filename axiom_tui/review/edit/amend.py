@@ -9,13 +9,12 @@ from axiom_tui.engine.write.prepare import PLAIN_MODE
 from axiom_tui.model.change import Amendment, AmendmentKind, Version
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.gate.reject import require_not_being_applied
-from axiom_tui.review.gate.submit import open_review, store_contents
+from axiom_tui.review.gate.submit import open_review
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import capture_base, review_again, review_for
-from axiom_tui.review.state.plan_state import PlanState, plan_state_of, seal_stamp
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
+from axiom_tui.review.state.resealing import seal_stamp
 from axiom_tui.store.db.reviews import Review
-from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.store import Store
 
 
@@ -31,7 +30,7 @@ def files_of(store: Store, plan: PlanState) -> dict[str, File | None]:
 
 def require_amendable(plan: PlanState, stale: bool = False) -> None:
     require_waiting(plan)
-    if plan.inverse:
+    if plan.undo:
         raise AxiomError(Code.CONFLICT, "An undo is taken whole or not at all.")
     if plan.state == "stale" and not stale:
         raise AxiomError(Code.CONFLICT, f"{plan.name} is stale. Merge it onto today's files first.")
@@ -63,7 +62,6 @@ def amend(
             steps.append(Amendment("left-out", path, was, plan.tree[path], whole=True))
     compiled = _compiled(store, plan, files, [*plan.amendments, *steps])
     store.database.require_on_disk()
-    store_contents(store, compiled)
     _keep_copies(store, [each.get(step.path) for step in steps for each in (proposed, wanted)])
     digest = compiled.bundle.manifest_digest
     with store.database.transaction(durable=True):
@@ -73,8 +71,7 @@ def amend(
         store.reviews.set_request(review.id, earlier.request)
         _hand_on(store, earlier, review)
         # Inside, so that whoever learns of the new plan can read it.
-        with Batch(store.tree) as batch:
-            store.bundles.save(compiled.bundle, batch)
+        store.bundles.store(compiled.bundle, compiled.outside)
     capture_base(store, compiled.bundle, review)
     return digest
 
@@ -87,7 +84,7 @@ def take_back_amendment(store: Store, plan: PlanState) -> str:
         raise AxiomError(Code.CONFLICT, "This is the plan as the agent sent it.")
     with store.database.transaction(durable=True):
         ended = _close(store, plan, earlier.digest)
-        _hand_on(store, ended, review_again(store, earlier, store.journals.find(earlier.digest)))
+        _hand_on(store, ended, review_again(store, earlier))
     return earlier.digest
 
 
@@ -104,7 +101,6 @@ def net_amendments(amendments: list[Amendment]) -> list[Amendment]:
 def _close(store: Store, seen: PlanState, successor: str) -> Review:
     plan = plan_state_of(store, seen.digest, seen.bundle)
     require_waiting(plan)
-    require_not_being_applied(store, plan)
     review = review_for(store, plan)
     store.reviews.close(review.id, "superseded", seal_stamp(store, plan.digest), successor)
     return review
@@ -131,9 +127,9 @@ def _compiled(store: Store, plan: PlanState, files: Files, amendments: list[Amen
 
 
 def _keep_copies(store: Store, files: list[File | None]) -> None:
-    contents = {sha256_hex(file.content): file.content for file in files if file}
-    with Batch(store.tree) as batch:
-        store.copies.keep(contents, batch)
+    with store.copies.keeping() as keep:
+        for file in filter(None, files):
+            keep(sha256_hex(file.content), file.content)
 
 
 def _version(file: File | None) -> Version | None:

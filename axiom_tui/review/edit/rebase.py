@@ -7,12 +7,12 @@ from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine.compile.draft import File
 from axiom_tui.engine.write.past import find_content
 from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, tree_moved
-from axiom_tui.model.change import Version
+from axiom_tui.model.change import ReadContent, Version
 from axiom_tui.model.digests import ABSENT, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
 from axiom_tui.review.edit.amend import files_of, require_amendable
-from axiom_tui.review.preview.file_change import FileChange, ReadContent
+from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from axiom_tui.diff.side import Side
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import Comment
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import storable
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.text import fenced
 from axiom_tui.review.state.lifecycle import review_for
@@ -22,11 +22,11 @@ def quote_of(side: Side, first: int, last: int) -> str:
     return "\n".join(_line(side, number) for number in numbers)
 
 
-def review_behind(store: Store, about: PlanState | Entry) -> int | None:
-    if isinstance(about, Entry):
+def review_behind(store: Store, about: PlanState | Operation) -> int | None:
+    if isinstance(about, Operation):
         return about.decision.review if about.decision else None
     review = store.reviews.latest(about.digest)
-    return review.id if review and not (about.waiting and review.closed_as) else None
+    return review.id if review and (review.is_open or not about.waiting) else None
 
 
 def save_comment(store: Store, seen: PlanState, comment: Comment) -> int:

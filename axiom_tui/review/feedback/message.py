@@ -19,7 +19,7 @@ RETHINK = (
     "variation of the same change. Read the reasons again, or ask your user what they want."
 )
 
-_DECIDED = ("applied", "rejected", "dismissed", "rolled-back")
+_DECIDED = ("applied", "rejected", "dismissed", "rolled-back", "overwritten")
 _MOST_DIFF_BYTES = 3000
 _MOST_OUTPUT_LINES = 60
 _MOST_OUTPUT_CHARACTERS = 3000

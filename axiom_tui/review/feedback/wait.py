@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from axiom_tui.model.decision import Decision
+from axiom_tui.model.states import PlanStatus
 from axiom_tui.review.feedback.message import feedback_on
 from axiom_tui.review.gate.handoff import take
-from axiom_tui.review.state.plan_state import PlanState, PlanStatus, plan_state_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.presence import Presence, Waiter
@@ -60,7 +61,7 @@ def answer_for(store: Store, digest: str) -> Answer:
     """If the reviewer has amended the plan, the answer is about what they made of it."""
     plan = amended_plan_state(store, digest)
     if plan.waiting or plan.review is None:
-        return Answer(plan, freeze=None if plan.inverse else store.decisions.freeze())
+        return Answer(plan, freeze=None if plan.undo else store.decisions.freeze())
     reviews = (plan.review.id, None)
     decisions = [each for each in store.decisions.about(plan.digest) if each.review in reviews]
     decisions = [each for each in decisions if each.action not in ("waive", "unwaive")]
@@ -81,7 +82,7 @@ def await_answer(
     approval for `call_id`, unless another call has.
     """
     deadline = time.monotonic() + seconds
-    with Presence(store.tree, waiter) as presence:
+    with Presence(store.data, waiter) as presence:
         while True:
             stat_keys, gave_up = _stat_keys(store, waiter.digest), give_up()
             answer = _answer_at_rest(store, waiter)

@@ -1,29 +1,30 @@
-"""The one path from an approval to the disk."""
+"""Approving a plan."""
 
-from dataclasses import replace
+from functools import partial
 
+from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.engine.write import results
-from axiom_tui.engine.write.commit import commit
+from axiom_tui.engine.write.change_set import ChangeSet
+from axiom_tui.engine.write.commit import UndoneError
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.engine.write.past import write_of
-from axiom_tui.engine.write.prepare import Prepared, prepare, tree_moved
-from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions, require_recovered
+from axiom_tui.engine.write.past import changes_of
+from axiom_tui.engine.write.prepare import NotAsShownError, prepare, tree_moved
+from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions, image_of
-from axiom_tui.model.decision import Inverse
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.journal import ApplyMode, ApplyResult
-from axiom_tui.model.report import CheckReport
+from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
-from axiom_tui.review.gate.handoff import hand_over, require_no_handoff
+from axiom_tui.review.gate.handoff import require_no_handoff
+from axiom_tui.review.gate.submit import open_review
+from axiom_tui.review.gate.transaction import Approval, Transaction, run_checks, transaction
 from axiom_tui.review.policy.assessment import require_pass, require_waiting
 from axiom_tui.review.policy.freeze import require_not_frozen
-from axiom_tui.review.policy.waivers import check
-from axiom_tui.review.state.lifecycle import review_again, review_for, writing
+from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState, paths_not_as_planned, plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.refs import require_confirmed
-from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
 
@@ -39,16 +40,41 @@ def approve(
     `shown` is the tree whose diff the approver saw. Without it, that is the tree that a command
     last printed the diff for.
     """
-    store, digest = project.store, bundle.manifest_digest
+    store, digest, paths = project.store, bundle.manifest_digest, bundle.manifest.paths
     try:
         require_confirmed(digest, confirmation)
-        with writing(store, digest, context, bundle.manifest.paths):
-            context.progress("Checking", 0, 1)
-            require_recovered(store)
-            require_no_handoff(store, bundle.manifest.paths, digest)
-            return _approve_locked(project, plan_state_of(store, digest, bundle), context, shown)
+        with transaction(store, context, digest, paths) as gate:
+            require_no_handoff(store, paths, digest)  # what a tool has written changes the state
+            plan = plan_state_of(store, digest, bundle)
+            if plan.state in LANDED:
+                return _applied_before(store, bundle, "fs")
+            change_set = _prepared(store, plan, shown) if shown else _as_last_shown(store, plan)
+            return _write(
+                gate, bundle, change_set, Approval(project, partial(review_for, store, plan))
+            )
     except (AxiomError, OSError) as error:
-        return results.failure(store, digest, coded(error))
+        return _failure(store, digest, error)
+
+
+def seal_and_approve(
+    project: Project, compiled: Compiled, context: WriteContext, agent: str | None = None
+) -> ApplyResult:
+    """Apply with nobody to ask. A plan that is refused never reaches the inbox."""
+    store, bundle, digest = project.store, compiled.bundle, compiled.bundle.manifest_digest
+    try:
+        with transaction(store, context, digest, bundle.manifest.paths) as gate:
+            store.bundles.keep_outside(compiled.outside)
+            earlier = store.reviews.latest(digest)
+            approval = Approval(project, partial(open_review, store, compiled, agent))
+            try:
+                return _write(gate, bundle, prepare(store, bundle), approval)
+            except (AxiomError, OSError):
+                opened = store.reviews.latest(digest)
+                if opened and not (earlier and earlier.id == opened.id):
+                    store.reviews.close(opened.id, "rolled-back")
+                raise
+    except (AxiomError, OSError) as error:
+        return _failure(store, digest, error)
 
 
 def dry_run_apply(project: Project, plan: PlanState) -> ApplyResult:
@@ -57,81 +83,65 @@ def dry_run_apply(project: Project, plan: PlanState) -> ApplyResult:
     try:
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
-        if plan.state == "applied":
+        if plan.state in LANDED:
             return _applied_before(store, bundle, "dry-run")
-        prepared, report = _validated(project, plan, shown=None)
-        require_pass(report)
+        change_set = _prepared(store, plan, shown=None)
+        require_not_frozen(store, plan.undo)
+        require_pass(run_checks(project, change_set))
     except (AxiomError, OSError) as error:
         return results.failure(store, plan.digest, coded(error), "dry-run")
-    return results.dry_run(store, plan.digest, bundle.manifest, prepared.tree)
+    return results.dry_run(store, plan.digest, bundle.manifest, change_set.tree)
 
 
-def validate(
-    project: Project, bundle: Bundle, shown: Versions | None, inverse: Inverse | None = None
-) -> tuple[Prepared, CheckReport | None]:
-    """Work out the write and, unless it is an undo, run the checks on the very bytes it holds."""
-    require_not_frozen(project.store, inverse)
-    prepared = prepare(project.store, bundle, shown, inverse)
-    if inverse:
-        return prepared, None
-    return prepared, check(project, bundle, prepared.contents, prepared.tree)
-
-
-def _approve_locked(
-    project: Project, plan: PlanState, context: WriteContext, shown: Versions | None
+def _write(
+    gate: Transaction, bundle: Bundle, change_set: ChangeSet, approval: Approval
 ) -> ApplyResult:
-    store, digest = project.store, plan.digest
-    if plan.state == "applied":
-        return _applied_before(store, plan.require_bundle(), "fs")
-    if shown is None:
-        shown = _last_shown(store, plan)
-    prepared, report = _validated(project, plan, shown)
-    if report:
-        store.bundles.save_report(report)
-    require_pass(report)
-    review = review_for(store, plan)
-    store.plan_index.add([prepared.bundle])
-    context = replace(context, review=review.id, report=report)
-    if hand_over(store, prepared, review, context):
-        return results.approved(store, digest)
-    result = commit(store, prepared, context)
-    if result.status == "rolled-back" and (journal := store.journals.find(digest)):
-        # Nobody decided against the plan, so it goes on waiting.
-        review_again(store, review, journal)
-    set_outbox_flag(store.tree, review.session)
-    return result
+    if gate.write(change_set, approval) is None:
+        return results.approved(gate.store, change_set.digest)
+    return results.applied(gate.store, bundle, change_set.tree)
 
 
-def _validated(
-    project: Project, plan: PlanState, shown: Versions | None
-) -> tuple[Prepared, CheckReport | None]:
+def _failure(store: Store, digest: str, error: AxiomError | OSError) -> ApplyResult:
+    if isinstance(error, UndoneError):
+        return results.failure(store, digest, error, status="rolled-back")
+    return results.failure(store, digest, coded(error))
+
+
+def _prepared(store: Store, plan: PlanState, shown: Versions | None) -> ChangeSet:
     if plan.state != "rolled-back":
         require_waiting(plan)
-    prepared, report = validate(project, plan.require_bundle(), shown, plan.inverse)
+    change_set = prepare(store, plan.require_bundle(), shown, plan.undo)
     if plan.state == "rolled-back" and shown is None:
-        _require_as_rolled_back(project.store, plan, prepared.tree)
-    return prepared, report
+        _require_as_rolled_back(store, plan, change_set.tree)
+    return change_set
+
+
+def _as_last_shown(store: Store, plan: PlanState) -> ChangeSet:
+    review = plan.open_review
+    if review is None or not plan.waiting:
+        return _prepared(store, plan, None)
+    shown = store.reviews.versions(review.id, "shown")
+    if shown is None and not plan.require_bundle().manifest.base:
+        shown = store.reviews.versions(review.id, "base")
+    try:
+        return _prepared(store, plan, shown)
+    except NotAsShownError:
+        store.reviews.set_may_show_anew(review.id, True)
+        raise
 
 
 def _require_as_rolled_back(store: Store, plan: PlanState, tree: Versions) -> None:
     """A rolled-back plan is shown as it was applied, so it lands again only on those files."""
-    changes = write_of(store, plan.require_bundle(), plan.journal).changes
+    attempt = store.operations.latest_attempt(plan.digest) or plan.operation
+    changes = changes_of(store, attempt) if attempt else []
+    if attempt and attempt.event == "rolled-back":  # AXIOM's record of an apply that failed
+        changes = [change.reversed() for change in changes]
     if edited := [path for path, before, _ in changes if image_of(before) != image_of(tree[path])]:
         message = (
             f"{plan.name} was rolled back, and {some(edited)} changed since. "
             "Ask the agent to seal a new plan."
         )
         raise tree_moved(message, "prepare", edited)
-
-
-def _last_shown(store: Store, plan: PlanState) -> Versions | None:
-    review = plan.open_review
-    if review is None or not plan.waiting:
-        return None
-    shown = store.reviews.versions(review.id, "shown")
-    if shown is None and not plan.require_bundle().manifest.base:
-        return store.reviews.versions(review.id, "base")
-    return shown
 
 
 def _applied_before(store: Store, bundle: Bundle, mode: ApplyMode) -> ApplyResult:

@@ -6,13 +6,14 @@ from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.decision import Actor, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport
+from axiom_tui.model.states import PlanStatus
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.gate.handoff import reconcile_handoffs
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import notice, review_again, review_for
-from axiom_tui.review.state.plan_state import PlanState, plan_state_of, seal_stamp
-from axiom_tui.store.axiom.lock import lock_holder
-from axiom_tui.store.db.reviews import Closure
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
+from axiom_tui.review.state.resealing import seal_stamp
+from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
@@ -39,7 +40,7 @@ def dismiss(store: Store, seen: PlanState, actor: Actor, reason: str = "") -> De
         raise AxiomError(Code.CONFLICT, f"The divergence of {seen.name} has been settled already.")
     if seen.state == "approved":
         reconcile_handoffs(store, seen.require_bundle().manifest.paths, "failed")
-    closure: Closure = "diverged" if seen.state == "diverged" else "dismissed"
+    closure: PlanStatus = "diverged" if seen.state == "diverged" else "dismissed"
     return _close(store, seen, "dismiss", closure, WriteContext(actor, reason))
 
 
@@ -54,7 +55,7 @@ def reopen(store: Store, seen: PlanState, actor: Actor) -> Decision:
                 "Only a rejected, dismissed or superseded plan can be reopened."
             )
             raise AxiomError(Code.CONFLICT, message)
-        review = review_again(store, ended, plan.journal)
+        review = review_again(store, ended)
         return WriteContext(actor, review=review.id).record(store, "reopen", seen.digest)
 
 
@@ -62,31 +63,24 @@ def _close(
     store: Store,
     seen: PlanState,
     action: DecisionAction,
-    closure: Closure,
+    closure: PlanStatus,
     context: WriteContext,
     run: VerifyRun | None = None,
 ) -> Decision:
     """Needs no lock: an approval is recorded only while its review is open."""
     store.database.require_on_disk()
     notice(store, seen)
+    prepare_axiom_folder(store.data)
     with store.database.transaction(durable=True):
         plan = plan_state_of(store, seen.digest, seen.bundle)
         acknowledges = plan.state == closure == "diverged"
         if plan.state != "invalid" and not acknowledges:
             require_waiting(plan)
-        require_not_being_applied(store, plan)
         review = review_for(store, plan)
         decision = replace(context, review=review.id).record(store, action, seen.digest)
         if run:
             store.verify_runs.send_with(review.id, run)
         stamp = seal_stamp(store, seen.digest)
         store.reviews.close(review.id, closure, stamp, review.superseded_by)
-    set_outbox_flag(store.tree, review.session)
+    set_outbox_flag(store.data, review.session)
     return decision
-
-
-def require_not_being_applied(store: Store, plan: PlanState) -> None:
-    begun = any(each.digest == plan.digest for each in store.decisions.without_outcome())
-    if begun and lock_holder(store.tree):
-        message = f"{plan.name} is being applied right now. Roll it back afterwards."
-        raise AxiomError(Code.CONFLICT, message)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from axiom_tui.diff.edits import line_edits
 from axiom_tui.diff.side import Side
-from axiom_tui.engine.write.past import find_content
+from axiom_tui.engine.write.past import find_content, import_changes
 from axiom_tui.model.change import Version, image_of
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.log import Entry
-from axiom_tui.review.history.writes import PastWrite, past_write, writes_among
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
 
 
-def author_of_todays(store: Store, history: list[Entry], path: str, number: int) -> Entry | None:
+def author_of_todays(store: Store, path: str, number: int) -> Operation | None:
     if errors := path_errors(path):
         raise AxiomError(errors[0], f"The path {path} {PATH_ERROR_TEXT[errors[0]]}.", path)
     content = store.tree.read(path)
@@ -24,22 +24,22 @@ def author_of_todays(store: Store, history: list[Entry], path: str, number: int)
     lines = Side(content, as_text=True).line_count
     if number > lines:
         raise AxiomError(Code.NOT_FOUND, f"{path} has only {count(lines, 'line')}.", path)
-    found = author_of(store, history, path, content, number)
+    found = author_of(store, path, content, number)
     return found and found[0]
 
 
 def author_of(
-    store: Store, history: list[Entry], path: str, content: bytes, number: int
-) -> tuple[Entry, int] | None:
-    """The latest write in `history` that made this line of `content`, and its number then.
+    store: Store, path: str, content: bytes, number: int, up_to: int | None = None
+) -> tuple[Operation, int] | None:
+    """The latest write, `up_to` that operation, that made this line, and its number then.
 
     None if the line came from outside the gate.
     """
     side = Side(content, as_text=True)
     index = side.index_of(number)
-    restored: tuple[Entry, int] | None = None
+    restored: tuple[Operation, int] | None = None
     wanted = None
-    for past, before, after in _versions(store, history, path):
+    for past, before, after in _versions(store, path, up_to):
         # An undo only restores a line. Its author is found from where that version stood before.
         if restored and image_of(after) != wanted:
             restored = None if image_of(before) == wanted else restored
@@ -53,29 +53,33 @@ def author_of(
         as_replaced = _index_in(side, written, as_written)
         if as_replaced is not None:
             index = as_replaced
-        elif past.write.inverse or past.entry.event == "rolled-back":
-            restored, wanted = (past.entry, written.line_of(as_written)), image_of(after)
+        elif past.undoes and not _repeats_a_plan(store, past):
+            restored, wanted = (past, written.line_of(as_written)), image_of(after)
             side, index = written, as_written
         else:
-            return past.entry, written.line_of(as_written)
+            return past, written.line_of(as_written)
     return restored
 
 
 def _versions(
-    store: Store, history: list[Entry], path: str
-) -> Iterator[tuple[PastWrite, Version | None, Version | None]]:
-    paths = store.plan_index.paths()
-    for entry in writes_among(history):
-        if path in paths.get(entry.digest or "", "").split("\n"):
-            past = past_write(store, entry)
-            changes = past.write.changes
-            yield from ((past, each.before, each.after) for each in changes if each.path == path)
+    store: Store, path: str, up_to: int | None
+) -> Iterator[tuple[Operation, Version | None, Version | None]]:
+    import_foreign(store)
+    import_changes(store)
+    for write in store.operations.writes_to(path, up_to):
+        yield from ((write, before, after) for _, before, after in store.changes.of(write.id, path))
 
 
-def _side(store: Store, past: PastWrite, path: str, version: Version | None) -> Side:
-    content = version and find_content(store, past.bundle, path, version.sha256)
+def _repeats_a_plan(store: Store, undo: Operation) -> bool:
+    """A redo that applies the plan itself once more is that plan's entry."""
+    taken_back = store.operations.get(undo.undoes or undo.id)
+    return undo.event == "applied" and undo.digest == taken_back.digest
+
+
+def _side(store: Store, past: Operation, path: str, version: Version | None) -> Side:
+    content = version and find_content(store, past.digest, path, version.sha256)
     if version and content is None:
-        message = f"{past.entry.label} may have written it, but that version of {path} is gone."
+        message = f"{past.label} may have written it, but that version of {path} is gone."
         raise AxiomError(Code.BLOB_MISSING, message, path)
     return Side(content, as_text=True)
 

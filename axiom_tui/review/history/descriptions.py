@@ -4,9 +4,9 @@ from datetime import datetime
 
 from axiom_tui.model.change import Amendment, AmendmentKind
 from axiom_tui.model.decision import Decision
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import Finding, Signal
 from axiom_tui.model.wording import some
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.preview import Preview
 
 NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
@@ -60,7 +60,7 @@ def who_decided(decision: Decision) -> str:
     return sentence + (f", on {checkout}." if checkout else ".")
 
 
-def story_of(entry: Entry) -> list[str]:
+def story_of(entry: Operation) -> list[str]:
     """Who decided, why, and what came of it."""
     if entry.decision:
         reason = entry.decision.reason
@@ -91,7 +91,7 @@ def amendments_in_words(amendments: list[Amendment]) -> list[str]:
     return [sentence.format(paths) for sentence, paths in sentences.items() if paths]
 
 
-def warning_of(entry: Entry) -> str | None:
+def warning_of(entry: Operation) -> str | None:
     if entry.overrides:
         return (
             f"Another program applied this plan after a rejection. {who_decided(entry.overrides)}"

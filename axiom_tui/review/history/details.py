@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from axiom_tui.engine.write.past import write_of
-from axiom_tui.model.change import Amendment
+from axiom_tui.engine.write.past import changes_of
+from axiom_tui.model.change import Amendment, Change
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.operation import CHAIN_STATES, Operation
 from axiom_tui.model.report import CheckReport
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.preview import Preview, preview_changes, preview_unwritten
-from axiom_tui.review.state.plan_state import plan_state_of
-from axiom_tui.store.db.decisions import Details
 from axiom_tui.store.store import Store
 
 
@@ -18,23 +17,26 @@ class EntryDetails(NamedTuple):
     amendments: list[Amendment]
 
 
-def details_of(store: Store, entry: Entry) -> EntryDetails:
-    if entry.digest is None:
-        return EntryDetails(Preview("", entry.name), None, [])
-    details = store.decisions.details(entry.decision) if entry.decision else Details()
-    plan = plan_state_of(store, entry.digest)
-    review = entry.decision and entry.decision.review and store.reviews.get(entry.decision.review)
-    amendments = review.amendments if review else []
-    bundle = plan.bundle
-    if bundle is None:
-        return EntryDetails(Preview(entry.digest, entry.name), details.report, amendments)
-    if details.write:
-        preview = preview_changes(store, bundle, details.write.changes)
-    elif entry.decision:
-        preview = preview_unwritten(store, bundle)
-    else:
-        changes = write_of(store, bundle, plan.journal).changes
-        if entry.event == "rolled-back":
-            changes = [change.reversed() for change in changes]
-        preview = preview_changes(store, bundle, changes)
-    return EntryDetails(preview, details.report, amendments)
+def details_of(store: Store, entry: Operation) -> EntryDetails:
+    decision = None if entry.is_derived else entry.decision
+    review = store.reviews.get(decision.review) if decision and decision.review else None
+    report = store.decisions.report(decision) if decision else None
+    return EntryDetails(_preview(store, entry), report, review.amendments if review else [])
+
+
+def _preview(store: Store, entry: Operation) -> Preview:
+    digest = entry.digest or ""
+    if entry.event not in CHAIN_STATES:
+        bundle = store.bundles.find(digest) if digest else None
+        return preview_unwritten(store, bundle) if bundle else Preview(digest, entry.name)
+    try:
+        return preview_changes(store, digest, _changes(store, entry))
+    except AxiomError:  # a write of AXIOM's whose files are lost or damaged
+        return Preview(digest, entry.name)
+
+
+def _changes(store: Store, entry: Operation) -> list[Change]:
+    if entry.wrote and not entry.is_derived:
+        return changes_of(store, entry)
+    applied = changes_of(store, store.operations.get(entry.subject))
+    return [each.reversed() for each in applied] if entry.event == "rolled-back" else applied

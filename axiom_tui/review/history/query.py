@@ -9,9 +9,10 @@ from typing import get_args
 from axiom_tui.model import clock
 from axiom_tui.model.clock import seconds_in
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.history.log import Event
+from axiom_tui.model.operation import Event
 
 KEYS = ("path", "file", "line", "by", "agent", "state", "since", "until")
+_STATES = (*get_args(Event), "overwritten")
 
 # An open quote runs to the end: it is still being typed.
 _TERM = re.compile(r'(?:(?P<key>[a-z]+):)?(?:"(?P<quoted>[^"]*)"?|(?P<bare>\S*))')
@@ -99,9 +100,9 @@ def _line(value: str) -> tuple[str, int]:
 
 
 def _states(start: str) -> list[str]:
-    states = [state for state in get_args(Event) if state.startswith(start.lower())]
+    states = [state for state in _STATES if state.startswith(start.lower())]
     if not states:
-        raise AxiomError(Code.USAGE, f"state: takes one of {', '.join(get_args(Event))}.")
+        raise AxiomError(Code.USAGE, f"state: takes one of {', '.join(_STATES)}.")
     return states
 
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.history.blame import author_of_todays
 from axiom_tui.review.history.details import details_of
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.query import Moment, Query
 from axiom_tui.review.preview.preview import Preview
 from axiom_tui.store.db.plan_index import SHORTEST_TEXT
@@ -21,12 +21,13 @@ _GLOB_SIGNS = set("*?[{")
 class HistorySearch:
     """For one reading of the history. What every query needs is prepared once."""
 
-    def __init__(self, store: Store, history: list[Entry]) -> None:
+    def __init__(self, store: Store, history: list[Operation]) -> None:
         self._store = store
         self.history = history
         self._paths = store.plan_index.paths()
         self._comments = store.comments.sent()
         self._notes = _notes_by_review(store)
+        self._numbered = {entry.seq: entry for entry in history}
         self._texts = [self._text_of(entry) for entry in history]
 
     def index_changed_lines(self) -> Iterator[int]:
@@ -42,7 +43,7 @@ class HistorySearch:
             with suppress(AxiomError, OSError):  # its other words still find it
                 store.changed_lines.add(digest, _changed_lines(details_of(store, entry).preview))
 
-    def find(self, query: Query, unread: Container[str] = ()) -> list[Entry]:
+    def find(self, query: Query, unread: Container[str] = ()) -> list[Operation]:
         found = list(zip(self.history, self._texts, strict=True))
         for word in query.words:
             if word == "unread":
@@ -53,13 +54,11 @@ class HistorySearch:
         entries = [entry for entry, _ in found]
         return self._by_files(self._by_facts(entries, query), query)
 
-    def _by_facts(self, entries: list[Entry], query: Query) -> list[Entry]:
+    def _by_facts(self, entries: list[Operation], query: Query) -> list[Operation]:
         if query.since is not None:
-            since = self._time_of(query.since)
-            entries = [each for each in entries if each.at >= since]
+            entries = [each for each in entries if self._compared(each, query.since) >= 0]
         if query.until is not None:
-            until = self._time_of(query.until)
-            entries = [each for each in entries if each.at <= until]
+            entries = [each for each in entries if self._compared(each, query.until) <= 0]
         if query.states:
             entries = [each for each in entries if each.state in query.states]
         for name in query.approvers:
@@ -68,13 +67,13 @@ class HistorySearch:
             entries = [each for each in entries if name in (each.agent or "").casefold()]
         return entries
 
-    def _by_files(self, entries: list[Entry], query: Query) -> list[Entry]:
+    def _by_files(self, entries: list[Operation], query: Query) -> list[Operation]:
         paths, files = map(self._inside, query.paths), map(self._inside, query.files)
         for digests in [*map(self._touching, paths), *map(self._writing, files)]:
             entries = [each for each in entries if each.digest in digests]
         for path, number in query.lines:
-            author = author_of_todays(self._store, self.history, self._inside(path), number)
-            entries = [each for each in entries if each is author]
+            author = author_of_todays(self._store, self._inside(path), number)
+            entries = [each for each in entries if author and each.id == author.id]
         return entries
 
     def _inside(self, path: str) -> str:
@@ -94,15 +93,18 @@ class HistorySearch:
     def _writing(self, path: str) -> set[str]:
         return {digest for digest, paths in self._paths.items() if f"\n{path}\n" in f"\n{paths}\n"}
 
-    def _time_of(self, moment: Moment) -> str:
+    def _compared(self, entry: Operation, moment: Moment) -> int:
+        """Negative if the entry is earlier. Several entries can share a millisecond."""
         if isinstance(moment, str):
-            return moment
-        entry = next((each for each in self.history if each.seq == moment), None)
-        if entry is None:
+            return (entry.at > moment) - (entry.at < moment)
+        other = self._numbered.get(moment)
+        if other is None:
             raise AxiomError(Code.NOT_FOUND, f"The journal has no entry #{moment}.")
-        return entry.at
+        if "corrupt" in (entry.event, other.event):
+            return self._compared(entry, other.at)
+        return (entry.parent or entry.id) - (other.parent or other.id)
 
-    def _text_of(self, entry: Entry) -> str:
+    def _text_of(self, entry: Operation) -> str:
         parts = [entry.label, entry.digest, entry.state, entry.intent, entry.agent]
         parts += [approver_of(entry), entry.decision.reason if entry.decision else None]
         parts.append(self._paths.get(entry.digest or ""))
@@ -112,7 +114,7 @@ class HistorySearch:
         return "\n".join(filter(None, parts)).casefold()
 
 
-def approver_of(entry: Entry) -> str:
+def approver_of(entry: Operation) -> str:
     return str(entry.decision.actor) if entry.decision else OUTSIDE
 
 

@@ -1,18 +1,18 @@
 """Removing old copies, when a person asks for it and has been told the cost."""
 
 import time
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.engine.write.recovery import require_recovered
+from axiom_tui.engine.write.past import import_changes
 from axiom_tui.model import clock
+from axiom_tui.model.change import Change
 from axiom_tui.model.decision import NO_PLAN
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.log import Entry, whole_history
-from axiom_tui.review.history.writes import PastWrite, past_write, writes_among
-from axiom_tui.review.state.lifecycle import writing
+from axiom_tui.review.gate.transaction import transaction
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
 
 
@@ -26,7 +26,7 @@ class GcPlan(NamedTuple):
     hashes: list[str]
     freed_bytes: int
     kept_bytes: int
-    lost: list[Entry]
+    lost: list[Operation]
     """What could no longer be taken back, unless a bundle or git still has the old content."""
 
     def to_wire(self) -> dict[str, Any]:
@@ -44,13 +44,15 @@ def limits_from(seconds: float | None, most_bytes: int | None) -> GcLimits:
 
 def plan_pruning(store: Store, limits: GcLimits) -> GcPlan:
     """The copies used longest ago go first. Those of plans in the inbox stay."""
-    writes = _readable_writes(store)
+    import_foreign(store)
+    import_changes(store)
+    writes = store.operations.writes_since(0)
     sizes, used = {}, {}
     for sha256 in store.copies.hashes():
         sizes[sha256], used[sha256] = store.copies.size_and_time(sha256)
-    for past in reversed(writes):
-        for sha256 in _hashes(past) & sizes.keys():
-            used[sha256] = clock.epoch_seconds(past.entry.at)
+    for write in reversed(writes):
+        for sha256 in _hashes(store.changes.of(write.id)) & sizes.keys():
+            used[sha256] = clock.epoch_seconds(write.at)
     total = kept = sum(sizes.values())
     doomed = []
     for sha256 in sorted(sizes.keys() - _in_use(store), key=lambda each: (used[each], each)):
@@ -60,17 +62,15 @@ def plan_pruning(store: Store, limits: GcLimits) -> GcPlan:
             kept -= sizes[sha256]
     gone = set(doomed)
     lost = [
-        past.entry
-        for past in writes
-        if any(each.before and each.before.sha256 in gone for each in past.write.changes)
+        write
+        for write in writes
+        if any(before and before.sha256 in gone for _, before, _ in store.changes.of(write.id))
     ]
     return GcPlan(doomed, total - kept, kept, lost)
 
 
 def prune(store: Store, limits: GcLimits, shown: GcPlan, context: WriteContext) -> None:
-    with writing(store, "gc", context):
-        context.progress("Checking", 0, 1)
-        require_recovered(store)
+    with transaction(store, context, "gc"):
         if plan_pruning(store, limits) != shown:
             raise AxiomError(Code.CONFLICT, "The history changed meanwhile. Run `gc` again.")
         what = f"{count(len(shown.hashes), 'file version')}, {count(shown.freed_bytes, 'byte')}."
@@ -82,16 +82,8 @@ def prune(store: Store, limits: GcLimits, shown: GcPlan, context: WriteContext) 
             store.copies.remove(sha256)
 
 
-def _readable_writes(store: Store) -> list[PastWrite]:
-    writes = []
-    for entry in writes_among(whole_history(store)):
-        with suppress(AxiomError):  # without its bundle it cannot be taken back as it is
-            writes.append(past_write(store, entry))
-    return writes
-
-
-def _hashes(past: PastWrite) -> set[str]:
-    return {each.sha256 for _, *versions in past.write.changes for each in versions if each}
+def _hashes(changes: list[Change]) -> set[str]:
+    return {each.sha256 for _, *versions in changes for each in versions if each}
 
 
 def _in_use(store: Store) -> set[str]:

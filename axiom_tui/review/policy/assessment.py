@@ -8,6 +8,7 @@ from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import Assessment, CheckReport, Signal
+from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.policy.freeze import require_not_frozen
@@ -24,7 +25,7 @@ def assess(project: Project, plan: PlanState) -> Assessment:
     store, bundle = project.store, plan.bundle
     report, signals = None, []
     try:
-        if bundle and plan.waiting and not (plan.being_written or plan.inverse):
+        if bundle and plan.waiting and not (plan.being_written or plan.undo):
             # None also stands for a link or a folder, which the checks must find for themselves.
             files: Versions = {path: each for path, each in plan.tree.items() if each}
             report = check(project, bundle, tree=files)
@@ -32,7 +33,7 @@ def assess(project: Project, plan: PlanState) -> Assessment:
         require_waiting(plan)
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
-        require_not_frozen(store, plan.inverse)
+        require_not_frozen(store, plan.undo, by_a_person=True)
         prepare(store, plan.require_bundle(), plan.tree)
         require_pass(report)
         store.database.require_writable()
@@ -59,7 +60,7 @@ def require_waiting(plan: PlanState) -> None:
             "Roll it back in the journal, or dismiss this to accept it."
         )
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
-    if state in ("applied", "rolled-back"):
+    if state in (*LANDED, "rolled-back"):
         message = f"{name} is already {state}. To review it anew, seal it again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if not plan.waiting:

@@ -1,8 +1,9 @@
 """The freeze: our gate applies nothing until a person lifts it. Taking back still works."""
 
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.model.decision import NO_PLAN, Actor, Decision, Inverse
+from axiom_tui.model.decision import NO_PLAN, Actor, Decision
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Undo
 from axiom_tui.review.state.lifecycle import writing
 from axiom_tui.store.store import Store
 
@@ -31,10 +32,10 @@ def lift_freeze(store: Store, actor: Actor, reason: str = "") -> Decision:
         return WriteContext(actor, reason).record(store, "thaw", NO_PLAN)
 
 
-def require_not_frozen(store: Store, inverse: Inverse | None = None) -> None:
-    """An undo passes, unless it puts a plan back."""
-    only_takes_back = inverse and set(inverse.phases.values()) == {"rolled-back"}
-    if not only_takes_back and (decision := store.decisions.freeze()):
+def require_not_frozen(store: Store, undo: Undo | None = None, by_a_person: bool = False) -> None:
+    """An undo passes. If it brings a plan back, it passes only when a person asks for it."""
+    passes = undo is not None and (by_a_person or not undo.puts_back)
+    if not passes and (decision := store.decisions.freeze()):
         raise frozen_by(decision)
 
 

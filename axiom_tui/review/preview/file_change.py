@@ -1,16 +1,12 @@
 """One file of a preview. Its contents are read, and compared, only when asked for."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from axiom_tui.diff.file_diff import FileDiff
-from axiom_tui.model.change import Version
+from axiom_tui.model.change import ReadContent, Version
 from axiom_tui.model.digests import fingerprint
-
-ReadContent = Callable[[str, str], bytes | None]
-"""From a path and a hash to the bytes with that hash, if they can be found."""
 
 Role = Literal["change", "drift"]
 """Drift is what others did to a file. It is shown beside the change and never written."""
@@ -74,10 +70,16 @@ class FileChange:
     def _version_notes(self) -> list[str]:
         before, after = self.before, self.after
         if after is None:
-            return ["deleted"] if before else ["already absent"]
+            if before is None:
+                return ["already absent"]
+            return ["deleted link" if before.is_link else "deleted"]
         if before is None:
-            return ["new", "executable"] if after.executable else ["new"]
-        notes = ["same content"] if before.sha256 == after.sha256 else []
+            return ["new link"] if after.is_link else ["new", *["executable"] * after.executable]
+        if before.is_link != after.is_link:
+            return ["file → link" if after.is_link else "link → file"]
+        notes = ["link"] if after.is_link else []
+        if before.sha256 == after.sha256:
+            notes.append("same content")
         if before.mode != after.mode:
             notes.append(f"mode {before.mode:04o} → {after.mode:04o}")
         return notes

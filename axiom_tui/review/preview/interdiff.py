@@ -60,9 +60,9 @@ def _last_seen(store: Store, plan: PlanState, review: Review) -> Review | None:
         if summary is None or plan.tree.keys().isdisjoint(summary.paths):
             continue
         earlier = store.reviews.amendment_of(seen) or seen
-        if earlier.closed_as == "written" or earlier.undo:
+        if earlier.state in ("applied", "rolled-back") or earlier.undo:
             return None
-        was_taken_back = earlier.closed_as == "superseded" and sent and sent.digest == plan.digest
+        was_taken_back = earlier.state == "superseded" and sent and sent.digest == plan.digest
         same_work = (
             review.session and earlier.session == review.session
         ) or summary.name == plan.name

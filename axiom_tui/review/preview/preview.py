@@ -1,19 +1,23 @@
 """What the reviewer is shown of a plan, a past write, an undo or a recovery."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from axiom_tui.diff.renames import pair_renames
 from axiom_tui.engine.compile.sealed_plan import verified_intent
-from axiom_tui.engine.write.past import find_content, write_of
+from axiom_tui.engine.write.attributes import remarks_on
+from axiom_tui.engine.write.past import changes_of, find_content, foreign_changes
 from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, version_after
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, Version, Versions, image_of
-from axiom_tui.model.decision import Inverse
-from axiom_tui.model.digests import ABSENT
-from axiom_tui.review.preview.file_change import FileChange, ReadContent
+from axiom_tui.model.change import Change, ReadContent, Version, Versions, image_of
+from axiom_tui.model.digests import ABSENT, sha256_hex, short
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.operation import Undo
+from axiom_tui.model.states import LANDED
+from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, tree_of
 from axiom_tui.store.store import Store
 
@@ -21,6 +25,9 @@ if TYPE_CHECKING:
     from axiom_tui.engine.write.recovery import Interruption
 
 _FIRST_SCREEN_LINES = 60
+# Among more new and deleted files than this, only exact renames are found: no file is read.
+_MOST_COMPARED_FILES = 2_000
+_EMPTY = sha256_hex(b"")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +67,12 @@ class Preview:
 def preview_of(store: Store, plan: PlanState) -> Preview:
     """A plan against the tree, or against its base once the tree has moved."""
     bundle = plan.bundle
+    if plan.state in (*LANDED, "rolled-back", "interrupted") or plan.being_written:
+        return preview_changes(store, plan.digest, _written(store, plan), bundle)
     if bundle is None:
         return Preview(plan.digest, plan.name)
-    if plan.state in ("applied", "rolled-back", "interrupted") or plan.being_written:
-        return preview_changes(store, bundle, write_of(store, bundle, plan.journal).changes)
     if plan.waiting:
-        return _preview_plan(store, bundle, plan.tree, True, plan.inverse)
+        return _preview_plan(store, bundle, plan.tree, True, plan.undo)
     if plan.state in ("approved", "diverged"):
         return _preview_handed(store, plan, bundle)
     return preview_unwritten(store, bundle)
@@ -75,13 +82,32 @@ def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
     return _preview_plan(store, bundle, tree_of(store, bundle), with_drift=False)
 
 
-def preview_changes(store: Store, bundle: Bundle, changes: Iterable[Change]) -> Preview:
-    read = _reader(store, bundle)
-    return _preview(store, bundle, [FileChange(*change, read) for change in changes], drift=[])
+def preview_changes(
+    store: Store, digest: str, changes: Iterable[Change], bundle: Bundle | None = None
+) -> Preview:
+    bundle = bundle or store.bundles.find(digest)
+    read = partial(find_content, store, bundle)
+    files = [FileChange(*change, read) for change in changes]
+    if bundle:
+        return _preview(store, bundle, files, drift=[])
+    heading = store.plan_index.plan(digest) or {}
+    return Preview(
+        digest, heading.get("name", short(digest)), heading.get("intent"), with_renames(files)
+    )
+
+
+def add_remarks(store: Store, files: list[FileChange], undo: Undo | None) -> None:
+    """Say what the write would do to owners and hard links, which no diff shows."""
+    changes = [Change(file.path, file.before, file.after) for file in files]
+    with suppress(AxiomError, OSError):  # what cannot be read cannot be written either
+        restored = store.changes.attributes(undo.targets) if undo else None
+        remarks = remarks_on(store.tree, changes, restored)
+        for file in files:
+            file.remark = file.remark or remarks.get(file.path, "")
 
 
 def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
-    preview = preview_changes(store, interruption.bundle, interruption.changes)
+    preview = preview_changes(store, interruption.digest, interruption.changes)
     edited = {change.path for change in interruption.edited}
     for file in preview.files:
         if file.path in edited:
@@ -92,7 +118,7 @@ def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
 def _preview_handed(store: Store, plan: PlanState, bundle: Bundle) -> Preview:
     """What was approved and, first, how what the agent's tool wrote differs from that."""
     approved = _last_write(store, plan.digest)
-    preview = preview_changes(store, bundle, approved)
+    preview = preview_changes(store, plan.digest, approved, bundle)
     successor = plan.review and plan.review.superseded_by
     if not successor:
         return preview
@@ -106,14 +132,21 @@ def _preview_handed(store: Store, plan: PlanState, bundle: Bundle) -> Preview:
     return replace(preview, files=differences + preview.files)
 
 
+def _written(store: Store, plan: PlanState) -> list[Change]:
+    attempt = store.operations.latest_attempt(plan.digest)
+    is_unsettled = plan.state == "interrupted" or plan.being_written
+    if attempt and (attempt.decision or not is_unsettled):
+        return changes_of(store, attempt)
+    return foreign_changes(store, plan.require_bundle(), store.journals.find(plan.digest))
+
+
 def _last_write(store: Store, digest: str) -> list[Change]:
-    applies = [each for each in store.decisions.about(digest) if each.applies]
-    write = store.decisions.details(applies[-1]).write if applies else None
-    return write.changes if write else []
+    attempt = store.operations.latest_attempt(digest)
+    return changes_of(store, attempt) if attempt else []
 
 
 def _preview_plan(
-    store: Store, bundle: Bundle, tree: Versions, with_drift: bool, inverse: Inverse | None = None
+    store: Store, bundle: Bundle, tree: Versions, with_drift: bool, undo: Undo | None = None
 ) -> Preview:
     read = _reader(store, bundle)
     sealed_on = bundle.manifest.base
@@ -130,8 +163,10 @@ def _preview_plan(
                 drift.append(FileChange(path, before, now, read, "drift", "edited since sealing"))
             else:
                 remark = "against today's file, as its base was not kept"
-        after = version_after(artifact, before, inverse)
+        after = version_after(artifact, before, undo)
         files.append(FileChange(path, before, after, read, remark=remark))
+    if with_drift:
+        add_remarks(store, files, undo)
     return _preview(store, bundle, files, drift if with_drift else [])
 
 
@@ -148,16 +183,31 @@ def _reader(store: Store, bundle: Bundle) -> ReadContent:
 
 
 def with_renames(files: list[FileChange]) -> list[FileChange]:
-    deleted = {file.path: file for file in files if file.before and not file.after}
-    created = {file.path: file for file in files if file.after and not file.before}
+    plain = [file for file in files if not _version_of(file).is_link]
+    deleted = {file.path: file for file in plain if file.before and not file.after}
+    created = {file.path: file for file in plain if file.after and not file.before}
     if not deleted or not created:
         return files
+    stand_in = _content if len(deleted) + len(created) <= _MOST_COMPARED_FILES else _hash
     pairs = pair_renames(
-        {path: file.contents()[0] or b"" for path, file in deleted.items()},
-        {path: file.contents()[1] or b"" for path, file in created.items()},
+        {path: stand_in(file) for path, file in deleted.items()},
+        {path: stand_in(file) for path, file in created.items()},
     )
     for new_path, old_path in pairs.items():
         created[new_path].renamed_from = old_path
         created[new_path].before = deleted[old_path].before
     moved = set(pairs.values())
     return [file for file in files if file.path not in moved]
+
+
+def _version_of(file: FileChange) -> Version:
+    return file.after or file.before or Version(_EMPTY, PLAIN_MODE)
+
+
+def _content(file: FileChange) -> bytes:
+    return file.read(file.path, _version_of(file).sha256) or b""
+
+
+def _hash(file: FileChange) -> bytes:
+    sha256 = _version_of(file).sha256
+    return b"" if sha256 == _EMPTY else sha256.encode()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine.checks.secrets import PATTERNS
@@ -10,6 +11,7 @@ from axiom_tui.review.signals.credentials import suspect_spans
 
 REDACTED = "[redacted]"
 
+_FREE_TEXT = {"name", "intent", "reason", "fault"}
 _MARK = REDACTED.encode()
 _PART_OF_A_LINE = re.compile(rb"[^\r\n]+")
 # The checks know only the headers that end in PRIVATE KEY.
@@ -20,6 +22,18 @@ def redacted(text: str) -> str:
     """Without what the checks or the signals would take for a credential."""
     data = text.encode(errors="backslashreplace")
     return _replaced(data, lambda _: _MARK).decode(errors="replace")
+
+
+def redacted_wire(value: Any) -> Any:
+    """A JSON document without the credentials in its free text."""
+    if isinstance(value, list):
+        return list(map(redacted_wire, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: redacted(each) if key in _FREE_TEXT and isinstance(each, str) else redacted_wire(each)
+        for key, each in value.items()
+    }
 
 
 def redacted_file(content: bytes, earlier: bytes = b"") -> bytes:

@@ -3,7 +3,9 @@
 import json
 import re
 from contextlib import suppress
-from pathlib import PurePath
+
+from axiom_tui.engine.write.change_set import ChangeSet
+from axiom_tui.store.fs.tree import Tree
 
 # Whoever can write one of these, in a project or a home folder, can switch the hook off,
 # give our server more autonomy, or lift the rules that keep an agent from approving plans.
@@ -42,12 +44,36 @@ _GATE_SETTING = re.compile(r"(?:chat\.)?(?:use\w*hooks|hookfileslocations)|(?:ch
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|[\w.+-]+|\S')
 
 
+def _ending_in(globs: tuple[str, ...]) -> re.Pattern[str]:
+    patterns = (re.escape(glob).replace(r"\*", "[^/]*") for glob in globs)
+    return re.compile(rf"(?:\A|/)(?:{'|'.join(patterns)})\Z")
+
+
+_AGENT_FILE = _ending_in(AGENT_CONFIGURATION)
+_EDITOR_FILE = _ending_in(_EDITOR_SETTINGS)
+
+
 def configures_an_agent(path: str) -> bool:
-    return any(map(PurePath(path.casefold()).match, AGENT_CONFIGURATION))
+    return _AGENT_FILE.search(path.casefold()) is not None
 
 
 def is_editor_settings(path: str) -> bool:
-    return any(map(PurePath(path.casefold()).match, _EDITOR_SETTINGS))
+    return _EDITOR_FILE.search(path.casefold()) is not None
+
+
+def protected_among(change_set: ChangeSet, tree: Tree) -> list[str]:
+    """The paths at which it changes what only a person may."""
+    found = []
+    for path, _, after in change_set.changes:
+        if is_editor_settings(path):
+            now = tree.load_current(path)
+            is_protected = changes_gate_settings(
+                now and now[1], after and change_set.content(path, after)
+            )
+        else:
+            is_protected = configures_an_agent(path)
+        found += [path] if is_protected else []
+    return found
 
 
 def changes_gate_settings(before: bytes | None, after: bytes | None) -> bool:

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 from axiom_tui.model import clock
 from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.state.plan_state import (
-    PlanState,
-    plan_state_of,
-    sealed_after_decision,
-    sealed_after_journal,
-)
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of, recorded_state, stored_at
+from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
 from axiom_tui.store import layout
 from axiom_tui.store.db.reviews import Review
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.fs.tree import StatKey
 from axiom_tui.store.store import Store
 
@@ -53,23 +50,30 @@ class Inbox:
         self._files = bundles, journals
         just_stored = {digest for digest, _ in bundles.items() - old_bundles.items()}
         unwritten = bundles.keys() - journals.keys()
+        writing = {each.digest or "" for each in store.operations.under_way("writing")}
         candidates = (
             (unwritten - store.reviews.digests() if unwritten else set())
             | {review.digest for review in store.reviews.undecided()}
             | store.journals.in_flight()
+            | writing
             | just_stored
             | {digest for digest, _ in journals.items() - old_journals.items()}
             | self._known.keys()
             | self._suspects
         )
         self._suspects = set()
-        found = (self._read_plan(digest, digest in just_stored) for digest in candidates)
+        found = (self._read_plan(each, each in just_stored, each in writing) for each in candidates)
         self._known = {
             each.plan.digest: each
             for each in found
             if each and _belongs(each.plan, self.being_read)
         }
         return self._plans()
+
+    def scan_all(self) -> list[PlanState]:
+        """Also what `search_the_past` finds."""
+        plans = self.scan()
+        return self.scan() if any(list(self.search_the_past())) else plans
 
     def admit(self, digests: set[str]) -> list[PlanState]:
         """Add those of these just stored bundles that wait, without a scan."""
@@ -112,15 +116,15 @@ class Inbox:
         plans = (each.plan for each in self._known.values())
         return in_order(each for each in plans if not self._half_written(each))
 
-    def _read_plan(self, digest: str, just_stored: bool) -> _Known | None:
+    def _read_plan(self, digest: str, just_stored: bool, is_writing: bool = False) -> _Known | None:
         """A plan state stays the same object for as long as nothing about its plan changes."""
         known = self._known.get(digest)
         files = None
         if known:
             # Taken before the reading, so that a change during it is seen next time.
             files = self._stat_keys(_files_of(known.plan))
-            journal, review = known.plan.journal, self._store.reviews.latest(digest)
-            depends_on_lock = journal and journal.unfinished
+            review, was = self._store.reviews.latest(digest), known.plan
+            depends_on_lock = is_writing or was.being_written or was.state == "interrupted"
             if (files, review) == (known.files, known.review) and not depends_on_lock:
                 return known
             # A reseal that was seen happening stays one, though its review may not be open yet.
@@ -144,13 +148,24 @@ class Inbox:
 
     def _half_written(self, plan: PlanState) -> bool:
         age = time.time() - clock.epoch_seconds(plan.sealed_at)
-        return plan.bundle is None and 0 <= age < self._patience
+        return plan.problem is not None and plan.bundle is None and 0 <= age < self._patience
 
 
 def every_plan(store: Store) -> list[PlanState]:
-    """Every digest in the store, each read in full."""
-    digests = store.bundles.listing().keys() | store.journals.listing().keys()
-    return in_order(plan_state_of(store, digest) for digest in digests)
+    """Those in the inbox are read in full. The others come from the database, with no bundle."""
+    import_foreign(store)
+    plans = {plan.digest: plan for plan in Inbox(store, patience=0).scan_all()}
+    operations, reviews = store.operations.latest_of_each(), store.reviews.latest_of_each()
+    summaries, stored = store.plan_index.summaries(), store.bundles.listing()
+    for digest in (stored.keys() | operations.keys() | reviews.keys()) - plans.keys():
+        operation, review = operations.get(digest), reviews.get(digest)
+        state, summary = recorded_state(operation, review), summaries.get(digest)
+        if state and summary and (operation or store.bundles.is_stored(digest)):
+            heading = store.root, digest, state, summary.name, stored_at(store, digest)
+            plans[digest] = PlanState(*heading, None, summary.paths, operation, review)
+        elif store.bundles.is_stored(digest) or digest in store.journals.listing():
+            plans[digest] = plan_state_of(store, digest)
+    return in_order(plans.values())
 
 
 def in_order(plans: Iterable[PlanState], awaited: Container[str] = ()) -> list[PlanState]:
@@ -172,8 +187,8 @@ def _belongs(plan: PlanState, being_read: str | None) -> bool:
 
 
 def _looks_sealed_again(store: Store, digest: str, has_journal: bool) -> bool:
-    if has_journal:
-        return sealed_after_journal(store, digest)
+    if has_journal or store.operations.latest(digest):
+        return sealed_after_write(store, digest)
     review = store.reviews.latest(digest)
     return review is None or sealed_after_decision(store, review)
 

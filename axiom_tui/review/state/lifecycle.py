@@ -1,59 +1,52 @@
-"""What every write to the tree starts with."""
+"""Opening a review, and binding it to the files that were seen."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Versions, image_of
+from axiom_tui.model.change import Version, Versions, image_of
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.journal import Journal
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.axiom.lock import locked
 from axiom_tui.store.db.reviews import Review
-from axiom_tui.store.fs.atomic import Batch
+from axiom_tui.store.foreign import import_writes_of
 from axiom_tui.store.store import Store
+
+# It equals no file.
+_DISPUTED = Version("", 0)
 
 
 def review_for(store: Store, plan: PlanState) -> Review:
     """The review of this occurrence, opened if need be. Another process may have closed it."""
-    earlier = None if plan.being_written else plan.journal
     with store.database.transaction():
         latest = store.reviews.latest(plan.digest)
         if latest and latest != plan.review:  # another process, or we, got there first
             return latest
-        return start_review(store, plan.digest, earlier)
+        return start_review(store, plan.digest)
 
 
 def start_review(
-    store: Store,
-    digest: str,
-    earlier: Journal | None,
-    agent: str | None = None,
-    session: str | None = None,
+    store: Store, digest: str, agent: str | None = None, session: str | None = None
 ) -> Review:
-    """Open a review that comes after this journal, or return the one that is open."""
-    journal_before = earlier.started_at if earlier else None
+    """Open a review that comes after all that is in the log, or return the one that is open."""
     with store.database.transaction():
+        import_writes_of(store, digest)
         latest = store.reviews.latest(digest)
-        overtaken = latest and journal_before and latest.journal_before != journal_before
-        if latest and overtaken and latest.closed_as is None:  # AXIOM applied it meanwhile
-            store.reviews.close(latest.id, "written")
-        elif latest and latest.closed_as is None and latest.handoff == "diverged":
+        if latest and latest.is_open and latest.state == "diverged":
             store.reviews.close(latest.id, "diverged", superseded_by=latest.superseded_by)
-        return store.reviews.open(digest, clock.now(), journal_before, agent, session)
+        return store.reviews.open(digest, agent, session)
 
 
-def review_again(store: Store, ended: Review, earlier: Journal | None) -> Review:
+def review_again(store: Store, ended: Review) -> Review:
     """Put the same proposal up for review again, still bound to the tree that was seen."""
     with store.database.transaction():
-        review = start_review(store, ended.digest, earlier, ended.agent, ended.session)
+        review = start_review(store, ended.digest, ended.agent, ended.session)
         store.reviews.set_request(review.id, ended.request)
-        store.reviews.set_inverse(review.id, ended.inverse)
+        store.reviews.set_undo(review.id, ended.undo)
         store.reviews.copy_lineage(review.id, ended)
         store.waivers.carry_over(ended.id, review.id)
-        if ended.closed_as in (None, "superseded"):  # any other ending has sent them
+        if ended.is_open or ended.state == "superseded":  # any other ending has sent them
             store.comments.carry_over(ended.id, review.id)
         for which in ("base", "shown"):
             if (versions := store.reviews.versions(ended.id, which)) is not None:
@@ -72,9 +65,10 @@ def notice(store: Store, plan: PlanState) -> None:
 
 
 def capture_base(store: Store, bundle: Bundle, review: Review) -> None:
+    """Keep the plan and the files that it was sealed on, so that it outlives `.axiom/`."""
     sealed_on = bundle.manifest.base
     base: Versions = {}
-    with Batch(store.tree) as batch:
+    with store.copies.keeping(syncs_known=False) as keep:
         for path in bundle.manifest.paths:
             found = None
             with suppress(OSError, AxiomError):
@@ -84,16 +78,33 @@ def capture_base(store: Store, bundle: Bundle, review: Review) -> None:
                 continue
             base[path] = version
             if found:
-                store.copies.keep({found[0].sha256: found[1]}, batch)
-    store.plan_index.add([bundle])
-    store.reviews.set_versions(review.id, "base", base)
+                keep(found[0].sha256, found[1])
+    store.bundles.keep_contents(bundle)
+    with store.database.transaction():
+        store.plan_index.add([bundle])
+        if store.bundles.kept_at(review.digest) is None and store.bundles.is_stored(review.digest):
+            store.bundles.keep(review.digest, bundle.to_json())
+        store.reviews.set_versions(review.id, "base", base)
 
 
 def remember_shown(store: Store, plan: PlanState) -> None:
-    """Bind a later `apply` to the tree whose diff a command has just printed."""
-    if plan.waiting and not plan.being_written:
-        notice(store, plan)
-        store.reviews.set_versions(review_for(store, plan).id, "shown", plan.tree)
+    """Bind a later `apply` to the tree whose diff a command has just printed.
+
+    Nothing tells whose `show` an `apply` follows. So once two have printed different diffs, the
+    next `apply` is refused, and only the `show` after that binds anew.
+    """
+    if not plan.waiting or plan.being_written:
+        return
+    notice(store, plan)
+    with store.database.transaction():
+        review, shown = review_for(store, plan), plan.tree
+        earlier = store.reviews.versions(review.id, "shown")
+        if earlier and not store.reviews.may_show_anew(review.id):
+            shown = {
+                path: now if earlier.get(path) == now else _DISPUTED for path, now in shown.items()
+            }
+        store.reviews.set_versions(review.id, "shown", shown)
+        store.reviews.set_may_show_anew(review.id, False)
 
 
 WAITING_FOR_THE_LOCK = "Waiting for the lock"

@@ -1,65 +1,25 @@
-"""Where one digest stands. Working that out writes nothing."""
+"""Where one digest stands: what its review says, and what the log does."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
+from axiom_tui.engine.write.export import has_foreign_interruption
 from axiom_tui.engine.write.prepare import drifted_paths
 from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Amendment, Versions, image_of
-from axiom_tui.model.decision import Inverse
 from axiom_tui.model.digests import ABSENT, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ErrorInfo, Journal
+from axiom_tui.model.operation import Operation, Undo
+from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
+from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
+from axiom_tui.store.foreign import import_writes_of
 from axiom_tui.store.store import Store
-
-# Copying a store writes its files in any order, within about this long.
-_COPYING_NANOSECONDS = 2_000_000_000
-_NOT_STORED = "not stored"
-
-
-def seal_stamp(store: Store, digest: str) -> str:
-    folder = store.tree.stat_key(layout.MANIFESTS)
-    file = store.tree.stat_key(layout.document(layout.MANIFESTS, digest))
-    return f"{folder[0]}:{file[2]}" if folder and file else _NOT_STORED
-
-
-def sealed_after_decision(store: Store, review: Review) -> bool:
-    """In a copied store every time is new, and so is the folder's inode: decisions stand."""
-    then, now = review.seal_stamp or "", seal_stamp(store, review.digest)
-    if now in (then, _NOT_STORED):
-        return False
-    return then == _NOT_STORED or then.partition(":")[0] == now.partition(":")[0]
-
-
-def sealed_after_journal(store: Store, digest: str, just_stored: bool = False) -> bool:
-    bundle = store.tree.stat_key(layout.document(layout.MANIFESTS, digest))
-    journal = store.tree.stat_key(layout.document(layout.JOURNALS, digest))
-    margin = 0 if just_stored else _COPYING_NANOSECONDS
-    return bool(bundle and journal and bundle[2] > journal[2] + margin)
-
-
-PlanStatus = Literal[
-    "pending",
-    "stale",
-    "approved",
-    "applied",
-    "diverged",
-    "rolled-back",
-    "rejected",
-    "dismissed",
-    "superseded",
-    "interrupted",
-    "invalid",
-]
-
-WAITING: tuple[PlanStatus, ...] = ("pending", "stale")
-IN_INBOX: tuple[PlanStatus, ...] = (*WAITING, "approved", "diverged", "interrupted", "invalid")
 
 
 @dataclass(frozen=True)
@@ -70,10 +30,13 @@ class PlanState:
     name: str
     sealed_at: str
     bundle: Bundle | None = field(default=None, repr=False)
-    journal: Journal | None = None
-    """The digest's latest journal. For a waiting plan, that of an earlier occurrence."""
+    """None for an invalid plan, and for a change set that AXIOM's formats cannot express."""
+    paths: list[str] = field(default_factory=list, repr=False)
+    operation: Operation | None = None
+    """The log's last word on the digest. For a waiting plan, that is of an earlier occurrence."""
     review: Review | None = None
     """The digest's latest review. It is closed if this occurrence has not been opened yet."""
+    being_written: bool = False
     tree: Versions = field(default_factory=dict)
     """For a waiting plan: its targets as they are now."""
     problem: ErrorInfo | None = None
@@ -85,7 +48,7 @@ class PlanState:
 
     @property
     def open_review(self) -> Review | None:
-        return self.review if self.review and self.review.closed_as is None else None
+        return self.review if self.review and self.review.is_open else None
 
     @property
     def in_inbox(self) -> bool:
@@ -102,9 +65,9 @@ class PlanState:
         return review.agent if review else None
 
     @property
-    def inverse(self) -> Inverse | None:
+    def undo(self) -> Undo | None:
         """If this is an undo that waits for a person."""
-        return self.open_review.inverse if self.open_review else None
+        return self.open_review.undo if self.open_review else None
 
     @property
     def amendments(self) -> list[Amendment]:
@@ -112,20 +75,22 @@ class PlanState:
         review = self.open_review if self.waiting else self.review
         return review.amendments if review else []
 
-    @property
-    def being_written(self) -> bool:
-        return bool(self.journal and self.journal.unfinished and self.state != "interrupted")
-
     def same_as(self, other: "PlanState") -> bool:
         """Whether a reviewer would see no difference."""
-        requests = [(each.agent, each.inverse, each.amendments) for each in (self, other)]
+        requests = [(each.agent, each.undo, each.amendments) for each in (self, other)]
         same_request = requests[0] == requests[1]
         return same_request and replace(self, review=None) == replace(other, review=None)
 
     def require_bundle(self) -> Bundle:
-        if self.bundle is None:
+        if self.bundle:
+            return self.bundle
+        if self.problem:
             raise self.invalidity()
-        return self.bundle
+        message = (
+            f"{self.name} holds what no bundle can, so it is in the log alone. "
+            "`axiom-tui show` prints it, and `axiom-tui rollback` takes it back or redoes it."
+        )
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
 
     def invalidity(self) -> AxiomError:
         problem = self.problem or ErrorInfo(code=Code.INVALID_MANIFEST, message="It is unreadable.")
@@ -146,22 +111,53 @@ def plan_state_of(
 
     `just_stored` says that the caller saw the bundle's file being replaced.
     """
+    # Read in the order in which a write changes them, so that one which ends meanwhile is seen.
     review = store.reviews.latest(digest)
-    sealed_at = _stored_at(store, digest)
-    facts = PlanState(store.root, digest, "invalid", short(digest), sealed_at, review=review)
+    writing = next(iter(store.operations.under_way("writing", digest)), None)
+    journal = None if writing else store.journals.find(digest)
+    if import_writes_of(store, digest):
+        review = store.reviews.latest(digest)
+    operation = store.operations.latest(digest)
+    plan = PlanState(store.root, digest, "invalid", short(digest), stored_at(store, digest))
+    plan = replace(plan, operation=operation, review=review)
+    is_ours = bool(writing or (operation and operation.decision))
     try:
-        bundle = bundle or store.bundles.load(digest)
-        facts = replace(facts, bundle=bundle, name=bundle.manifest.name)
-        facts = replace(facts, journal=store.journals.load(digest))
+        if writing or (is_ours and not plan.open_review):  # the log needs no file of AXIOM's
+            plan = _described(store, plan, bundle or store.bundles.find(digest))
+        else:
+            plan = _described(store, plan, bundle or store.bundles.load(digest))
+        if journal is None and not is_ours:
+            store.journals.load(digest)  # raises if it is corrupt
     except (AxiomError, OSError) as error:
-        return _unreadable(store, facts, coded(error))
-    if decided := _decided_state(store, facts, just_stored):
-        return replace(facts, state=decided)
-    if facts.being_written:
-        return replace(facts, state="pending")
-    tree = tree_of(store, bundle)
-    state: PlanStatus = "stale" if drifted_paths(bundle.manifest, tree) else "pending"
-    return replace(facts, state=state, tree=tree)
+        return _unreadable(store, plan, coded(error))
+    if writing or (journal and journal.unfinished and has_foreign_interruption(store, digest)):
+        return _unsettled(store, plan, writing, journal)
+    state = recorded_state(operation, review)
+    if state and not _was_sealed_again(store, plan, state, just_stored):
+        return replace(plan, state=state)
+    tree = tree_of(store, plan.require_bundle())
+    is_stale = drifted_paths(plan.require_bundle().manifest, tree)
+    return replace(plan, state="stale" if is_stale else "pending", tree=tree)
+
+
+def recorded_state(operation: Operation | None, review: Review | None) -> PlanStatus | None:
+    """None for a plan that waits."""
+    if operation and _has_the_say(operation, review):
+        if operation.state in ("applied", "overwritten"):
+            return "applied" if operation.state == "applied" else "overwritten"
+        return "rolled-back"
+    return review.state if review and review.state != "pending" else None
+
+
+def stored_at(store: Store, digest: str) -> str:
+    if stat_key := store.tree.stat_key(layout.document(layout.MANIFESTS, digest)):
+        return clock.timestamp(stat_key[2] / 1e9)
+    if kept_at := store.bundles.kept_at(digest):
+        return kept_at
+    if operation := store.operations.latest_attempt(digest):
+        return operation.at
+    stat_key = store.tree.stat_key(layout.document(layout.JOURNALS, digest))
+    return clock.timestamp(stat_key[2] / 1e9) if stat_key else clock.now()
 
 
 def tree_of(store: Store, bundle: Bundle) -> Versions:
@@ -183,55 +179,58 @@ def paths_not_as_planned(store: Store, bundle: Bundle) -> list[str]:
     return [each.path for each in artifacts if image_of(tree[each.path]) != (each.sha256 or ABSENT)]
 
 
-def _decided_state(store: Store, facts: PlanState, just_stored: bool) -> PlanStatus | None:
-    journal, review = facts.journal, facts.review
-    if journal and journal.unfinished:
-        if not _is_being_written(store, journal):
-            return "interrupted"
-        return "applied" if journal.phase == "rolling-back" else None
-    if journal and (review is None or journal.started_at != review.journal_before):
-        if sealed_after_journal(store, facts.digest, just_stored) and _at_base(store, facts):
-            return None
-        return "applied" if journal.phase == "committed" else "rolled-back"
-    return _closed_state(store, review)
+def _has_the_say(operation: Operation, review: Review | None) -> bool:
+    """An apply that failed leaves its review as it was. So does one of an earlier occurrence."""
+    if review is None or review.state in ("applied", "rolled-back"):
+        return True
+    had_landed = operation.event == "applied" or operation.undoes or operation.is_derived
+    return bool(had_landed) and operation.subject > review.opened_after
 
 
-def _closed_state(store: Store, review: Review | None) -> PlanStatus | None:
-    if review is None:
-        return None
-    if review.closed_as is None:
-        return review.handoff and ("diverged" if review.handoff == "diverged" else "approved")
-    if review.closed_as == "written":
-        return "applied"
-    return None if sealed_after_decision(store, review) else review.closed_as
+def _described(store: Store, plan: PlanState, bundle: Bundle | None) -> PlanState:
+    if bundle:
+        return replace(plan, bundle=bundle, name=bundle.manifest.name, paths=bundle.manifest.paths)
+    summary = store.plan_index.summary(plan.digest)
+    return replace(plan, name=summary.name, paths=summary.paths) if summary else plan
 
 
-def _is_being_written(store: Store, journal: Journal) -> bool:
-    # A writer that finished after the journal was read has let go of the lock by now.
-    return bool(lock_holder(store.tree)) or store.journals.find(journal.manifest_digest) != journal
+def _unsettled(
+    store: Store, plan: PlanState, writing: Operation | None, journal: Journal | None
+) -> PlanState:
+    if not lock_holder(store.tree):
+        # A writer that finished after we looked has let go of the lock by now.
+        if writing:
+            has_ended = store.operations.get(writing.id).status != "writing"
+        else:
+            has_ended = store.journals.find(plan.digest) != journal
+        if not has_ended:
+            return replace(plan, state="interrupted")
+    is_a_rollback = journal.phase == "rolling-back" if journal else writing and writing.about
+    return replace(plan, state="applied" if is_a_rollback else "pending", being_written=True)
 
 
-def _at_base(store: Store, facts: PlanState) -> bool:
-    bundle = facts.require_bundle()
+def _was_sealed_again(store: Store, plan: PlanState, state: PlanStatus, just_stored: bool) -> bool:
+    bundle, review = plan.bundle, plan.review
+    if bundle is None or plan.open_review:
+        return False
+    if state not in ("applied", "overwritten", "rolled-back"):
+        return review is not None and sealed_after_decision(store, review)
+    if plan.operation is None or not sealed_after_write(store, plan.digest, just_stored):
+        return False
     if not bundle.manifest.base:
-        return facts.journal is not None and facts.journal.phase == "rolled-back"
+        return state == "rolled-back"
     return not drifted_paths(bundle.manifest, tree_of(store, bundle))
 
 
-def _unreadable(store: Store, facts: PlanState, error: AxiomError) -> PlanState:
+def _unreadable(store: Store, plan: PlanState, error: AxiomError) -> PlanState:
     if error.code == Code.NOT_FOUND:
-        if not store.tree.stat_key(layout.document(layout.JOURNALS, facts.digest)):
+        if not store.tree.stat_key(layout.document(layout.JOURNALS, plan.digest)):
             raise error
         error = AxiomError(Code.JOURNAL_CORRUPT, "A journal names this plan, whose bundle is gone.")
-    if facts.bundle is None and (known := store.plan_index.summary(facts.digest)):
-        facts = replace(facts, name=known.name)
-    closed = _closed_state(store, facts.review)
-    state = closed if closed and closed != "applied" else "invalid"
-    return replace(facts, state=state, problem=ErrorInfo.of(error))
-
-
-def _stored_at(store: Store, digest: str) -> str:
-    for folder in (layout.MANIFESTS, layout.JOURNALS):
-        if stat_key := store.tree.stat_key(layout.document(folder, digest)):
-            return clock.timestamp(stat_key[2] / 1e9)
-    return clock.now()
+    review = plan.review
+    closed = review.state if review else None
+    is_decided = closed not in (None, "pending", "applied", "rolled-back")
+    if review and not review.is_open and sealed_after_decision(store, review):
+        is_decided = False
+    state = closed if closed and is_decided else "invalid"
+    return replace(_described(store, plan, plan.bundle), state=state, problem=ErrorInfo.of(error))

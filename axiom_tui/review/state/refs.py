@@ -10,7 +10,7 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES, MIB
 from axiom_tui.model.wording import some
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
-from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.bundles import parse_bundle
 from axiom_tui.store.store import Store
 
 _HEX = re.compile(r"[0-9a-f]{1,64}")
@@ -20,8 +20,7 @@ def resolve(store: Store, ref: str) -> PlanState:
     """A REF is a digest, a unique prefix of its hex, or a bundle file."""
     prefix = hex_of(ref.lower())
     if _HEX.fullmatch(prefix):
-        known = store.bundles.listing().keys() | store.journals.listing().keys()
-        matches = sorted(digest for digest in known if digest.startswith(PREFIX + prefix))
+        matches = _digests_from(store, PREFIX + prefix)
         if len(matches) == 1:
             return plan_state_of(store, matches[0])
         if matches:
@@ -32,6 +31,19 @@ def resolve(store: Store, ref: str) -> PlanState:
         return plan_state_of(store, bundle.manifest_digest, bundle)
     message = f"{ref} is neither a plan's digest nor a bundle file. See `axiom-tui list`."
     raise AxiomError(Code.NOT_FOUND, message)
+
+
+def _digests_from(store: Store, start: str) -> list[str]:
+    indexed = store.plan_index.digests(start)
+    known = {
+        each
+        for each in indexed
+        if store.bundles.is_stored(each) or store.operations.latest_attempt(each)
+    }
+    if start not in known:
+        stored = store.bundles.listing().keys() | store.journals.listing().keys()
+        known |= {digest for digest in stored if digest.startswith(start)}
+    return sorted(known)
 
 
 def read_document(file: BinaryIO, what: str) -> bytes:

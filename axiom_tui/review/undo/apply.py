@@ -1,34 +1,31 @@
 """Taking changes back on request: a rollback, a redo, or an undo that is a plan of its own."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from axiom_tui.engine.write import recovery, restore
-from axiom_tui.engine.write.commit import commit
+from axiom_tui.engine.write.commit import rescue
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.engine.write.prepare import prepare, tree_moved
-from axiom_tui.engine.write.rollback import Undo, plan_undo, roll_back
+from axiom_tui.engine.write.prepare import tree_moved
+from axiom_tui.engine.write.recovery import needs_recovery
 from axiom_tui.model.change import Change
 from axiom_tui.model.digests import hex_of, short
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.journal import Journal
+from axiom_tui.model.operation import Event, Operation
 from axiom_tui.review.gate.handoff import reconcile_handoffs, require_no_handoff
-from axiom_tui.review.gate.submit import open_review, store_contents
-from axiom_tui.review.history.log import Entry, whole_history
-from axiom_tui.review.history.writes import range_of_one, range_since
-from axiom_tui.review.policy.freeze import require_not_frozen
-from axiom_tui.review.state.lifecycle import start_review, writing
-from axiom_tui.review.state.plan_state import seal_stamp
+from axiom_tui.review.gate.transaction import Transaction, transaction
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.refs import require_confirmed
+from axiom_tui.review.state.resealing import seal_stamp
 from axiom_tui.review.undo.plan import Strategy, UndoPlan
+from axiom_tui.review.undo.targets import targets_of
 from axiom_tui.store.store import Store
 
 
 class UndoRequest(NamedTuple):
     """What is to be taken back, and how."""
 
-    entry: Entry
+    entry: Operation
     strategy: Strategy = "refuse"
     and_later: bool = False
 
@@ -56,52 +53,39 @@ class RollbackResult:
         }
 
 
-def undo_of(store: Store, digest: str) -> Undo | None:
-    """What a plain rollback would do now. None if the plan is rolled back already."""
-    journal = _finished_journal(store, digest)
-    return plan_undo(store, journal) if journal.phase == "committed" else None
-
-
-def _finished_journal(store: Store, digest: str) -> Journal:
-    journal = store.journals.load(digest)
-    if journal is None:
+def latest_entry(store: Store, digest: str, event: Event) -> Operation | None:
+    """The plan's latest apply, or its latest rollback."""
+    plan = plan_state_of(store, digest)
+    if plan.state == "interrupted":
+        raise needs_recovery([digest])
+    if plan.state == "invalid":
+        raise plan.invalidity()
+    if plan.operation is None:
         message = f"{short(digest)} was never applied, so there is nothing to roll back."
         raise AxiomError(Code.NOT_FOUND, f"{message} `axiom-tui log` shows what was.")
-    if journal.unfinished:
-        raise recovery.needs_recovery([digest])
-    return journal
+    return store.operations.latest(digest, event)
 
 
-def latest_entry(store: Store, digest: str, event: str) -> Entry | None:
-    """The plan's latest apply, or its latest rollback."""
-    _finished_journal(store, digest)
-    entries = (each for each in whole_history(store) if each.digest == digest)
-    return next((each for each in entries if each.event == event), None)
+def standing_apply(store: Store, digest: str) -> Operation | None:
+    """What an agent's rollback would take back. None if the plan is rolled back already."""
+    entry = latest_entry(store, digest, "applied")
+    if entry and entry.state == "overwritten":
+        message = f"An undo has overwritten {entry.name}. Only a person can take back what is left."
+        raise AxiomError(Code.CONFLICT, message)
+    return None if entry is None or entry.taken_back else entry
 
 
-def undo_plan_for(
-    store: Store, request: UndoRequest, history: list[Entry] | None = None
-) -> UndoPlan:
-    history = history or whole_history(store)
-    entry = next((each for each in history if each.key == request.entry.key), None)
-    if entry is None:
-        raise AxiomError(Code.NOT_FOUND, f"{request.entry.name} is no longer in the journal.")
-    undo_range = range_since if request.and_later else range_of_one
-    return UndoPlan(store, undo_range(store, history, entry), request.strategy)
+def undo_plan_for(store: Store, request: UndoRequest) -> UndoPlan:
+    return UndoPlan(store, targets_of(store, request.entry, request.and_later), request.strategy)
 
 
-def take_back(
-    store: Store, digest: str, confirmation: str | None, context: WriteContext
-) -> RollbackResult:
+def take_back(store: Store, digest: str, context: WriteContext) -> None:
     """Roll back a plan's latest apply, unless one of its files was edited since."""
-    require_confirmed(digest, confirmation)
-    with writing(store, digest, context):
-        context.progress("Checking", 0, 1)
-        recovery.require_recovered(store)
-        entry = latest_entry(store, digest, "applied")
-        if entry is None or entry.taken_back:
-            return RollbackResult(digest, digest, "noop")
-        return _carry_out_locked(store, UndoRequest(entry), confirmation, context, shown=None)
+    with transaction(store, context, digest) as gate:
+        if entry := standing_apply(store, digest):
+            undo_plan = undo_plan_for(store, UndoRequest(entry))
+            if not undo_plan.is_void:
+                _write(gate, undo_plan)
 
 
 def carry_out(
@@ -112,11 +96,18 @@ def carry_out(
     shown: list[Change] | None = None,
 ) -> RollbackResult:
     """Change every file or none. `shown` is the undo that the person saw."""
+    digest = request.entry.digest or ""
     reconcile_handoffs(store)
-    with writing(store, request.entry.digest or "rollback", context):
-        context.progress("Checking", 0, 1)
-        recovery.require_recovered(store)
-        return _carry_out_locked(store, request, confirmation, context, shown)
+    with transaction(store, context, digest or "rollback") as gate:
+        undo_plan = undo_plan_for(store, request)
+        if undo_plan.is_void:
+            return RollbackResult(digest, digest, "noop")
+        require_no_handoff(store, undo_plan.tree)
+        require_as_shown(undo_plan.changes, shown)
+        _require_confirmed(undo_plan, confirmation)
+        rescued = _write(gate, undo_plan)
+    confirmed = undo_plan.change_set.digest
+    return RollbackResult(digest, confirmed, "rolled-back", undo_plan.changes, rescued)
 
 
 def require_as_shown(changes: list[Change], shown: list[Change] | None) -> None:
@@ -125,38 +116,8 @@ def require_as_shown(changes: list[Change], shown: list[Change] | None) -> None:
         raise tree_moved(f"{moved[0]} changed after the undo was shown. Look again.", "undo", moved)
 
 
-def _carry_out_locked(
-    store: Store,
-    request: UndoRequest,
-    confirmation: str | None,
-    context: WriteContext,
-    shown: list[Change] | None,
-) -> RollbackResult:
-    digest, undo_plan = request.entry.digest or "", undo_plan_for(store, request)
-    if undo_plan.is_void:
-        return RollbackResult(digest, digest, "noop")
-    require_no_handoff(store, undo_plan.tree)
-    require_as_shown(undo_plan.changes, shown)
-    undo_plan.require_possible()
-    _require_confirmed(undo_plan, confirmation)
-    if not context.actor.is_person and "committed" in undo_plan.undo_range.phases.values():
-        require_not_frozen(store)
-    rescued = {}
-    if undo_plan.method == "rollback":
-        _roll_back(store, undo_plan, context)
-    else:
-        if request.strategy == "force":
-            overwritten = [each for each in undo_plan.changes if each.path in undo_plan.edited]
-            rescued = restore.rescue(store, overwritten)
-        _commit(store, undo_plan, context)
-    with suppress(OSError, AxiomError):  # the undo stands all the same
-        _close_divergences(store, undo_plan)
-    confirmed = undo_plan.bundle.manifest_digest
-    return RollbackResult(digest, confirmed, "rolled-back", undo_plan.changes, rescued)
-
-
 def _require_confirmed(undo_plan: UndoPlan, confirmation: str | None) -> None:
-    digest = undo_plan.bundle.manifest_digest
+    digest = undo_plan.change_set.digest
     if undo_plan.method != "inverse":
         require_confirmed(digest, confirmation)
     elif hex_of(confirmation or "") != hex_of(digest):
@@ -167,40 +128,21 @@ def _require_confirmed(undo_plan: UndoPlan, confirmation: str | None) -> None:
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)
 
 
-def _roll_back(store: Store, undo_plan: UndoPlan, context: WriteContext) -> None:
-    undo = undo_of(store, undo_plan.bundle.manifest_digest)
-    if undo is None:
-        message = f"The journal of {undo_plan.first.entry.name} disagrees with the chain."
-        raise AxiomError(Code.JOURNAL_CORRUPT, f"{message} Run `axiom-tui verify`.")
-    require_as_shown(sorted(undo.changes), undo_plan.changes)
-    roll_back(store, undo, context)
+def _write(gate: Transaction, undo_plan: UndoPlan) -> dict[str, str]:
+    """Give where each edit that was overwritten is now."""
+    store, change_set, rescued = gate.store, undo_plan.change_set, {}
+    if undo_plan.strategy == "force":
+        edited = set(undo_plan.edited)
+        rescued = rescue(store, [each for each in undo_plan.changes if each.path in edited])
+    gate.write(change_set)
+    with suppress(OSError, AxiomError):  # the undo stands all the same
+        _close_divergences(store)
+    return rescued
 
 
-def _commit(store: Store, undo_plan: UndoPlan, context: WriteContext) -> None:
-    """The ordinary commit, with no checks: nothing stands in the way of old bytes."""
-    bundle, inverse = undo_plan.bundle, undo_plan.inverse
-    digest = bundle.manifest_digest
-    if undo_plan.method == "inverse":
-        store_contents(store, undo_plan.compiled)
-    prepared = prepare(store, bundle, undo_plan.tree, inverse)
-    if undo_plan.method == "inverse":
-        review = open_review(store, undo_plan.compiled, inverse=inverse)
-    else:
-        review = start_review(store, digest, store.journals.find(digest))
-    try:
-        result = commit(store, prepared, replace(context, review=review.id))
-    finally:
-        # An undo that failed is asked for anew; it must not linger in the inbox.
-        with suppress(AxiomError):
-            if store.reviews.is_open(review.id) and not store.decisions.without_outcome():
-                store.reviews.close(review.id, "dismissed", seal_stamp(store, digest))
-    if result.error:
-        raise result.error.as_exception()
-
-
-def _close_divergences(store: Store, undo_plan: UndoPlan) -> None:
+def _close_divergences(store: Store) -> None:
     """Taking back what a tool wrote in place of a plan resolves that plan too."""
     for review in store.reviews.undecided():
-        written = review.superseded_by if review.handoff == "diverged" else None
-        if written and undo_plan.undo_range.phases.get(written) == "rolled-back":
+        written = review.superseded_by if review.state == "diverged" else None
+        if written and not store.operations.standing(written):
             store.reviews.close(review.id, "diverged", seal_stamp(store, review.digest), written)

@@ -1,22 +1,21 @@
 """What taking back past writes would do to the tree as it is now. Nothing is written here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from axiom_tui.diff.merge import merge
-from axiom_tui.engine.compile.compiler import Compiled
-from axiom_tui.engine.compile.draft import File, compile_draft, draft_of
-from axiom_tui.engine.write.past import find_content
-from axiom_tui.engine.write.restore import content_gone, keeping_later_chmod
-from axiom_tui.engine.write.rollback import edited_since
-from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, Version, Versions, image_of
-from axiom_tui.model.decision import Inverse
-from axiom_tui.model.digests import ABSENT, sha256_hex
+from axiom_tui.engine.write.change_set import ChangeSet, content_gone
+from axiom_tui.engine.write.past import changes_of, find_content
+from axiom_tui.engine.write.prepare import tree_moved
+from axiom_tui.engine.write.sealing import seal_changes
+from axiom_tui.engine.write.swap import versions_now
+from axiom_tui.model.change import Change, Version, Versions, image_of, keeping_later_chmod
+from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Effect, Operation, Undo
 from axiom_tui.model.wording import count, some
-from axiom_tui.review.history.writes import PastWrite, UndoRange
+from axiom_tui.review.undo.targets import Targets
 from axiom_tui.store.store import Store
 
 Strategy = Literal["refuse", "merge", "force"]
@@ -30,99 +29,106 @@ _LABELS = "edited since", "before the change"
 @dataclass
 class UndoPlan:
     store: Store = field(repr=False)
-    undo_range: UndoRange
+    targets: Targets
     strategy: Strategy
     tree: Versions = field(default_factory=dict)
     wanted: Versions = field(default_factory=dict)
+    taken: list[tuple[Operation, list[Change]]] = field(default_factory=list, repr=False)
+    """Each write, newest first, with those of its changes that are to go."""
     edits: list[Change] = field(default_factory=list)
     """What others did to these files: from the gate's version to theirs."""
     conflicts: list[str] = field(default_factory=list)
     _merged: dict[str, bytes] = field(default_factory=dict, repr=False)
     _lost: list[str] = field(default_factory=list)
-    _bundles: dict[tuple[str, str], Bundle] = field(default_factory=dict, repr=False)
-    """By path and hash, the plan whose blobs or backups may hold that content."""
 
     def __post_init__(self) -> None:
-        for past in self.undo_range.writes:
-            for change in past.write.changes:
-                for version in filter(None, [change.before, change.after]):
-                    self._bundles[change.path, version.sha256] = past.bundle
-                self._take_back(change)
+        self.taken = [(write, self._changes_to_take(write)) for write in self.targets.writes]
+        changes = [change for _, changes in self.taken for change in changes]
+        self.tree = versions_now(self.store.tree, sorted({change.path for change in changes}))
+        self.wanted = dict(self.tree)
+        for change in changes:
+            self._take_back(change)
+        for path in [path for path, now in self.tree.items() if self.wanted[path] and not now]:
+            self._clear_the_way(path)
 
     @property
-    def first(self) -> PastWrite:
-        return self.undo_range.writes[-1]
+    def first(self) -> Operation:
+        return self.targets.writes[-1]
 
     @property
     def verb(self) -> str:
-        return "undo" if self.first.entry.event == "applied" else "redo"
+        return "undo" if self.first.event == "applied" else "redo"
 
-    @property
+    @cached_property
     def changes(self) -> list[Change]:
-        paths = sorted(path for path in self.tree if self.tree[path] != self.wanted[path])
-        return [Change(path, self.tree[path], self.wanted[path]) for path in paths]
-
-    @property
-    def is_void(self) -> bool:
-        """Whether the tree and the records are as wanted already."""
-        return not self.changes and (bool(self.undo_range.overtaken) or not self.undo_range.phases)
-
-    @property
-    def method(self) -> UndoMethod:
-        if len(self.undo_range.writes) != 1 or self.edits or self.undo_range.overtaken:
-            return "inverse"
-        entry, bundle, _ = self.first
-        if entry.event == "applied":
-            return "rollback"
-        # The plan's own manifest must say just what is wanted, on just this tree.
-        artifacts, base = bundle.manifest.artifacts, bundle.manifest.base
-        writes = {each.path: each.sha256 or ABSENT for each in artifacts}
-        same = writes == _images(self.wanted) and base in ({}, _images(self.tree))
-        return "reapply" if same else "inverse"
-
-    @property
-    def bundle(self) -> Bundle:
-        """Its digest confirms the undo."""
-        return self.compiled.bundle if self.method == "inverse" else self.first.bundle
-
-    @property
-    def inverse(self) -> Inverse:
-        modes = {path: wanted.mode for path, wanted in self.wanted.items() if wanted}
-        folders = {folder for past in self.undo_range.writes for folder in past.write.new_folders}
-        own = self.bundle.manifest_digest if self.method == "reapply" else None
-        phases = {
-            digest: phase for digest, phase in self.undo_range.phases.items() if digest != own
-        }
-        return Inverse(phases, modes, sorted(folders))
+        return [change for change in self._all_changes() if change.before != change.after]
 
     @property
     def edited(self) -> list[str]:
         return list(dict.fromkeys(edit.path for edit in self.edits))
 
     @cached_property
-    def compiled(self) -> Compiled:
-        """The undo as a plan. The same tree and history always give the same digest."""
+    def effects(self) -> list[Effect]:
+        """On the status of earlier changes."""
+        if not self.taken:
+            return []
+        return self.store.changes.effects_of_undoing(self._ids, self._paths_not_rewound)
+
+    @property
+    def undo(self) -> Undo:
+        puts_back = self.verb == "redo" or any(each.now == "done" for each in self.effects)
+        return Undo(self._ids, puts_back, self._paths_not_rewound)
+
+    @property
+    def is_void(self) -> bool:
+        """Whether the tree and the records are as wanted already."""
+        return not self.changes and (bool(self.targets.overtaken) or not self.effects)
+
+    @cached_property
+    def method(self) -> UndoMethod:
+        if len(self.taken) != 1 or self.edits or self.targets.overtaken:
+            return "inverse"
+        if self.first.event == "applied":
+            return "rollback" if self.first.status == "done" else "inverse"
+        # The plan's digest must stand for just what is wanted, on just this tree.
+        applied = changes_of(self.store, self.store.operations.get(self.first.subject))
+        return "reapply" if _images(applied) == _images(self._all_changes()) else "inverse"
+
+    @cached_property
+    def change_set(self) -> ChangeSet:
+        """Its digest confirms the undo."""
+        if self.method == "inverse":
+            return self.as_a_plan()
+        self.require_possible()
+        digest = self.first.digest or ""
+        return ChangeSet(
+            digest,
+            self._all_changes(),
+            self.read,
+            "rolled-back" if self.method == "rollback" else "applied",
+            self.store.bundles.find(digest),
+            undo=self.undo,
+            about=self.first.subject,
+        )
+
+    def as_a_plan(self) -> ChangeSet:
+        """The same tree and history always give the same digest."""
         self.require_possible()
         # A plan needs a file, even where only the records have to change.
-        paths = [change.path for change in self.changes] or [min(self.tree)]
-        files = {path: self._file(path) for path in paths}
-        name, intent = self._words()
-        metadata = {"undoes": self.undo_range.phases}
-        return compile_draft(draft_of(name, intent, files, self.tree, metadata=metadata))
+        changes = self.changes or self._all_changes()[:1]
+        undoes = [write.digest for write in self.targets.writes]
+        sealed = seal_changes(*self._words(), changes, self.read, undoes=undoes)
+        return replace(sealed, undo=self.undo)
 
     def read(self, path: str, sha256: str) -> bytes | None:
         if sha256 in self._merged:
             return self._merged[sha256]
-        return find_content(self.store, self._bundles.get((path, sha256)), path, sha256)
+        digest = self._digests.get((path, sha256))
+        return find_content(self.store, digest, path, sha256)
 
     def require_possible(self) -> None:
-        if self.edits and self.strategy == "refuse" and self.undo_range.overtaken:
-            message = (
-                f"{self.undo_range.overtaken} If its change is in the files all the same, merge."
-            )
-            raise AxiomError(Code.CONFLICT, message)
         if self.edits and self.strategy == "refuse":
-            raise edited_since(self.edited)
+            raise self._refusal()
         self.require_contents()
         if self.conflicts:
             message = (
@@ -132,18 +138,52 @@ class UndoPlan:
             raise AxiomError(Code.CONFLICT, message, self.conflicts[0], conflicts=self.conflicts)
 
     def require_contents(self) -> None:
-        lost = self._lost + [
+        if self._missing:
+            raise content_gone(self._missing)
+
+    @cached_property
+    def _missing(self) -> list[str]:
+        unreadable = [
             path
             for path, _, wanted in self.changes
             if wanted and self.read(path, wanted.sha256) is None
         ]
-        if lost:
-            raise content_gone(list(dict.fromkeys(lost)))
+        return list(dict.fromkeys(self._lost + unreadable))
+
+    @property
+    def _ids(self) -> list[int]:
+        return [write.id for write in self.targets.writes]
+
+    @property
+    def _paths_not_rewound(self) -> list[str]:
+        """Only force takes later changes away with it."""
+        forced = set(self.edited) if self.strategy == "force" else set()
+        paths = (path for write in self._ids for path, *_ in self.store.changes.of(write))
+        return sorted(set(paths) - forced)
+
+    @cached_property
+    def _digests(self) -> dict[tuple[str, str], str | None]:
+        """By path and hash, the plan whose bundle or backups may hold that content."""
+        return {
+            (path, version.sha256): write.digest
+            for write, changes in self.taken
+            for path, *versions in changes
+            for version in filter(None, versions)
+        }
+
+    def _all_changes(self) -> list[Change]:
+        return [Change(path, self.tree[path], self.wanted[path]) for path in sorted(self.tree)]
+
+    def _changes_to_take(self, write: Operation) -> list[Change]:
+        changes = changes_of(self.store, write)
+        is_alone = len(self.targets.writes) == 1 and not self.targets.overtaken
+        if is_alone and write.status == "overwritten":
+            standing = self.store.changes.standing_paths(write.id)
+            return [change for change in changes if change.path in standing]
+        return changes
 
     def _take_back(self, change: Change) -> None:
         path = change.path
-        if path not in self.tree:
-            self.tree[path] = self.wanted[path] = self.store.tree.version(path)
         now = self.wanted[path]
         wanted = keeping_later_chmod(change, now)
         if image_of(now) != image_of(change.after):
@@ -151,20 +191,38 @@ class UndoPlan:
             if self.strategy == "merge":
                 wanted = self._merge(change, now)
             elif wanted and now and change.after and change.after.mode == wanted.mode:
-                wanted = Version(wanted.sha256, now.mode)  # a later chmod stays
+                keeps_chmod = now.is_link == wanted.is_link
+                wanted = Version(wanted.sha256, now.mode if keeps_chmod else wanted.mode)
         self.wanted[path] = wanted
+
+    def _clear_the_way(self, path: str) -> None:
+        """A file comes back where a folder has been made since, or under what is now a file."""
+        for obstacle in self.store.tree.obstacles(path):
+            if obstacle in self.wanted and self.wanted[obstacle] is None:
+                continue
+            if obstacle not in self.tree:
+                self.tree |= versions_now(self.store.tree, [obstacle])
+                self.edits.append(Change(obstacle, None, self.tree[obstacle]))
+            self.wanted[obstacle] = None
+            if self.strategy == "merge":
+                self._note_conflict(obstacle)
 
     def _merge(self, change: Change, now: Version | None) -> Version | None:
         path, before, after = change
         versions = after, now, before
+        if image_of(now) == image_of(before):
+            return now
+        if any(each and each.is_link for each in versions):  # a link has no lines to merge
+            self._note_conflict(path)
+            return before
         contents = [each and self.read(path, each.sha256) for each in versions]
         if any(each and data is None for each, data in zip(versions, contents, strict=True)):
             self._lost.append(path)
             return now
         base, ours, theirs = contents
         content, conflicts = merge(base, ours, theirs, _LABELS)
-        if conflicts and path not in self.conflicts:
-            self.conflicts.append(path)
+        if conflicts:
+            self._note_conflict(path)
         changed_its_mode = before and after and before.mode != after.mode
         mode_of = before if changed_its_mode else now or before
         if content is None or mode_of is None:
@@ -172,18 +230,24 @@ class UndoPlan:
         self._merged[sha256_hex(content)] = content
         return Version(sha256_hex(content), mode_of.mode)
 
-    def _file(self, path: str) -> File | None:
-        wanted = self.wanted[path]
-        if wanted is None:
-            return None
-        content = self.read(path, wanted.sha256)
-        if content is None:
-            raise content_gone([path])
-        return File(content, wanted.executable)
+    def _note_conflict(self, path: str) -> None:
+        if path not in self.conflicts:
+            self.conflicts.append(path)
+
+    def _refusal(self) -> AxiomError:
+        if self.targets.overtaken:
+            message = f"{self.targets.overtaken} If its change is in the files all the same, merge."
+            return AxiomError(Code.CONFLICT, message)
+        message = (
+            f"{some(self.edited)} changed afterwards, and a rollback would lose that. "
+            "Merge to keep those edits, or force to set them aside."
+        )
+        return tree_moved(message, "rollback", self.edited)
 
     def _words(self) -> tuple[str, str]:
-        entry, later = self.first.entry, len(self.undo_range.writes) - 1
-        name, intent = f"{self.verb}-{entry.name}", f"{self.verb.capitalize()} {entry.name}"
+        later = len(self.taken) - 1
+        name = f"{self.verb}-{self.first.name}"
+        intent = f"{self.verb.capitalize()} {self.first.name}"
         if later:
             name, intent = f"{name}-and-later", f"{intent} and {count(later, 'later change')}"
         if self.edits:
@@ -192,5 +256,5 @@ class UndoPlan:
         return name, f"{intent}."
 
 
-def _images(versions: Versions) -> dict[str, str]:
-    return {path: image_of(version) for path, version in versions.items()}
+def _images(changes: list[Change]) -> dict[str, tuple[str, str]]:
+    return {path: (image_of(before), image_of(after)) for path, before, after in changes}

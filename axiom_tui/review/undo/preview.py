@@ -6,14 +6,15 @@ from axiom_tui.diff.merge import merge
 from axiom_tui.engine.write.recovery import examine
 from axiom_tui.model.change import Change
 from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.operation import Operation
+from axiom_tui.model.states import OperationStatus
 from axiom_tui.model.wording import some
-from axiom_tui.review.history.log import Entry, whole_history
-from axiom_tui.review.history.writes import writes_among
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.preview.preview import Preview, preview_recovery, with_renames
+from axiom_tui.review.preview.preview import Preview, add_remarks, preview_recovery, with_renames
 from axiom_tui.review.undo.apply import UndoRequest, undo_plan_for
 from axiom_tui.review.undo.plan import Strategy, UndoPlan
 from axiom_tui.store.git.repo import checkout_of
+from axiom_tui.store.git.run import blob_reader
 from axiom_tui.store.store import Store
 
 
@@ -37,16 +38,16 @@ class UndoStatus(NamedTuple):
         return {"changedSince": self.edited, "obstacle": self.blocker and self.blocker.to_wire()}
 
 
-def undo_status_of(store: Store, history: list[Entry], entry: Entry) -> UndoStatus | None:
+def undo_status_of(store: Store, entry: Operation) -> UndoStatus | None:
     """None for an entry that changed no file."""
     if entry.event not in ("applied", "rolled-back"):
         return None
     edited: list[str] = []
     try:
-        undo_plan = undo_plan_for(store, UndoRequest(entry), history)
+        undo_plan = undo_plan_for(store, UndoRequest(entry))
         edited = undo_plan.edited
-        if undo_plan.undo_range.overtaken and edited:
-            return UndoStatus(edited, AxiomError(Code.CONFLICT, undo_plan.undo_range.overtaken))
+        if undo_plan.targets.overtaken and edited:
+            return UndoStatus(edited, AxiomError(Code.CONFLICT, undo_plan.targets.overtaken))
         undo_plan.require_contents()
         undo_plan.require_possible()
     except (AxiomError, OSError) as error:
@@ -54,10 +55,10 @@ def undo_status_of(store: Store, history: list[Entry], entry: Entry) -> UndoStat
     return UndoStatus(edited, None)
 
 
-def warnings_about(store: Store, history: list[Entry], undo_plan: UndoPlan) -> list[str]:
+def warnings_about(store: Store, undo_plan: UndoPlan) -> list[str]:
     warnings = [
         *_other_branches(store, undo_plan),
-        *_overwritten(store, history, undo_plan),
+        *_side_effects(store, undo_plan),
         *_left_to_commit(store, undo_plan),
     ]
     if not undo_plan.changes and undo_plan.strategy != "refuse":
@@ -67,7 +68,7 @@ def warnings_about(store: Store, history: list[Entry], undo_plan: UndoPlan) -> l
 
 def _other_branches(store: Store, undo_plan: UndoPlan) -> list[str]:
     now = checkout_of(store.root)
-    decisions = (past.entry.decision for past in undo_plan.undo_range.writes)
+    decisions = (write.decision for write in undo_plan.targets.writes)
     then = dict.fromkeys(each.branch for each in decisions if each and each.branch)
     others = [branch for branch in then if branch != now.branch]
     if not others:
@@ -75,31 +76,38 @@ def _other_branches(store: Store, undo_plan: UndoPlan) -> list[str]:
     return [f"This was applied on {some(others)}, and you are on {now.branch or 'no branch'}."]
 
 
-def _overwritten(store: Store, history: list[Entry], undo_plan: UndoPlan) -> list[str]:
-    if undo_plan.strategy != "force" or not undo_plan.edits:
-        return []
-    edited, paths = set(undo_plan.edited), store.plan_index.paths()
-    later = [
-        entry.label
-        for entry in writes_among(history)
-        if entry.at > undo_plan.undo_range.writes[0].entry.at
-        and not edited.isdisjoint(paths.get(entry.digest or "", "").split("\n"))
-    ]
-    if not later:
-        return []
-    return [f"This also overwrites what {some(later, 10)} did to those files. Their records stay."]
+def _side_effects(store: Store, undo_plan: UndoPlan) -> list[str]:
+    """On the changes that are not being taken back."""
+    named = {write.subject for write in undo_plan.targets.writes}
+
+    def becoming(status: OperationStatus) -> list[str]:
+        others = {each.target for each in undo_plan.effects if each.now == status} - named
+        return [store.operations.get(each).label for each in sorted(others)]
+
+    warnings = []
+    if overwritten := becoming("overwritten"):
+        warnings.append(f"This also overwrites what {some(overwritten, 10)} did to those files.")
+    if back := becoming("done"):
+        warnings.append(f"This brings back what {some(back, 10)} did.")
+    return warnings
 
 
 def _left_to_commit(store: Store, undo_plan: UndoPlan) -> list[str]:
     head = checkout_of(store.root).commit
-    heads = store.git_history.at_head(change.path for change in undo_plan.changes)
-    committed = {
-        change.path
-        for past in undo_plan.undo_range.writes
-        if not (past.entry.decision and past.entry.decision.commit == head)
-        for change in past.write.changes
-        if change.path in heads and _holds(heads[change.path], change, undo_plan)
-    }
+    changing = {change.path for change in undo_plan.changes}
+    candidates = [
+        change
+        for write, changes in undo_plan.taken
+        if head and not (write.decision and write.decision.commit == head)
+        for change in changes
+        if change.path in changing
+    ]
+    if not candidates:
+        return []
+    with blob_reader(store.root) as read:
+        committed = {
+            each.path for each in candidates if _holds(read(f"HEAD:./{each.path}"), each, undo_plan)
+        }
     if not committed:
         return []
     return [
@@ -142,36 +150,33 @@ class UndoPreview(NamedTuple):
 
 def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
     """None if the tree and the records are as wanted already."""
-    history = whole_history(store)
-    undo_plan = undo_plan_for(store, request, history)
+    undo_plan = undo_plan_for(store, request)
     if undo_plan.is_void:
         return None
     digest, blocker = "", None
     try:
-        undo_plan.require_possible()
-        digest = undo_plan.bundle.manifest_digest
+        digest = undo_plan.change_set.digest
     except AxiomError as error:
         blocker = error
     preview = Preview(digest, request.entry.name, files=_files(undo_plan))
-    preview.load()
+    preview.load_first_screen()
     return UndoPreview(
         preview,
         undo_plan.changes,
         blocker,
-        tuple(warnings_about(store, history, undo_plan)),
+        tuple(warnings_about(store, undo_plan)),
         tuple(undo_plan.edited),
-        tuple(past.entry.label for past in undo_plan.undo_range.writes),
-        bool(undo_plan.undo_range.overtaken),
+        tuple(write.label for write in undo_plan.targets.writes),
+        bool(undo_plan.targets.overtaken),
     )
 
 
 def preview_recover(store: Store, digest: str) -> UndoPreview:
-    journal = store.journals.load(digest)
-    if journal is None or not journal.unfinished:
+    interruption = examine(store, digest)
+    if interruption is None:
         raise AxiomError(Code.NOT_FOUND, "It has been recovered already.")
-    interruption = examine(store, journal)
     preview = preview_recovery(store, interruption)
-    preview.load()
+    preview.load_first_screen()
     return UndoPreview(preview, interruption.changes)
 
 
@@ -184,5 +189,7 @@ def _files(undo_plan: UndoPlan) -> list[FileChange]:
             FileChange(path, undo_plan.tree[path], undo_plan.wanted[path], read, remark="conflict")
             for path in undo_plan.conflicts
         ] + edits
-    changes = with_renames([FileChange(*change, read) for change in undo_plan.changes])
+    changes = [FileChange(*change, read) for change in undo_plan.changes]
+    add_remarks(undo_plan.store, changes, undo_plan.undo)
+    changes = with_renames(changes)
     return changes + edits if strategy == "merge" else edits + changes

@@ -9,8 +9,9 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.state.lifecycle import writing
 from axiom_tui.review.undo.apply import require_as_shown
 from axiom_tui.store import layout
-from axiom_tui.store.fs.tempfiles import sweep
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
+from axiom_tui.store.tempfiles import sweep
 
 
 def recover(
@@ -20,20 +21,26 @@ def recover(
 
     Without `only`, a journal that cannot be trusted is passed over: `unrecoverable` names those.
     """
-    if not store.tree.exists(layout.JOURNALS):
+    if not store.tree.exists(layout.JOURNALS) and not store.operations.under_way("writing"):
         return []
     recovered = []
     with writing(store, only or "recover", context):
         context.progress("Checking", 0, 1)
-        for digest in [only] if only else sorted(store.journals.listing()):
-            journal = store.journals.find(digest)
-            if journal and journal.unfinished and (only or not _error_of(store, digest)):
-                interruption = recovery.examine(store, journal)
+        import_foreign(store)
+        for digest in [only] if only else _unsettled(store):
+            if interruption := recovery.examine(store, digest):
                 require_as_shown(interruption.changes, shown)
                 recovered.append(recovery.recover(store, interruption, context))
-        sweep(store.tree)
+        sweep(store.data)
         recovery.finish_interrupted(store)
     return recovered
+
+
+def _unsettled(store: Store) -> list[str]:
+    ours = {operation.digest or "" for operation in store.operations.under_way("writing")}
+    journals = filter(None, map(store.journals.find, store.journals.listing()))
+    others = {journal.manifest_digest for journal in journals if journal.unfinished}
+    return sorted(ours | {digest for digest in others if not _error_of(store, digest)})
 
 
 def unrecoverable(store: Store) -> dict[str, AxiomError]:

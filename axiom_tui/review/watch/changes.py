@@ -8,30 +8,32 @@ from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store import layout
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.tree import Tree
 
-FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.REVIEW, layout.PROFILES)
+FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.PROFILES)
 
-_LOG = layout.DATABASE + "-wal"
-_STORE_PATHS = (*FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING, _LOG)
+_DATA_PATHS = (".", layout.DATABASE, layout.DATABASE + "-wal")
+_STORE_PATHS = (*FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING)
 # Polling thousands of targets takes at most this share of a processor.
 _POLL_SHARE = 0.002
 
 
 class StatKeys:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, data: DataDir) -> None:
+        self._data = data
         self._of_targets: object = None
         self._targets_due = 0.0
 
     def gather(self, targets: Callable[[], list[str]], after_an_event: bool) -> object:
-        tree = self._tree
+        tree = self._data.project
         if after_an_event or time.monotonic() >= self._targets_due:
             started = time.thread_time()
             self._of_targets = [tree.stat_key(path) for path in targets()]
             self._targets_due = time.monotonic() + (time.thread_time() - started) / _POLL_SHARE
         return (
             [tree.stat_key(path) for path in _STORE_PATHS],
+            [self._data.stat_key(path) for path in _DATA_PATHS],
             policy_stat_keys(tree),
             self._of_targets,
         )

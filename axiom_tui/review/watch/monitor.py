@@ -9,13 +9,15 @@ from pathlib import Path
 
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.errors import AxiomError, coded
-from axiom_tui.review.history.log import Entry, history, index_all, unread_among
+from axiom_tui.model.operation import Operation
+from axiom_tui.review.history.log import history, index_all, unread_among
 from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, StatKeys, policy_stat_keys
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.chain import ChainError
+from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.presence import Presence, waiters
 from axiom_tui.store.sessions import live_sessions
@@ -37,7 +39,7 @@ ScannedInbox = tuple[Inbox, list[PlanState]]
 @dataclass(frozen=True)
 class Snapshot:
     plans: list[PlanState] = field(default_factory=list)
-    history: list[Entry] | None = None
+    history: list[Operation] | None = None
     """None until it has been read."""
     chain_error: ChainError | None = None
     policy: object = None
@@ -139,8 +141,8 @@ class Monitor:
 
     def _run(self) -> None:
         seen: object = None
-        changed_at, stat_keys = 0.0, StatKeys(self._store.tree)
-        presence = Presence(self._store.tree)
+        changed_at, stat_keys = 0.0, StatKeys(self._store.data)
+        presence = Presence(self._store.data)
         while not self._stopping:
             woken = self._wake.wait(POLL_SECONDS)
             self._wait_for_deletion()
@@ -166,7 +168,7 @@ class Monitor:
     def _wait_for_deletion(self) -> None:
         """A scan makes a lost database anew, which would trip up `rm -r .axiom` half way."""
         tree = self._store.tree
-        lost = self._had_database and not tree.stat_key(layout.DATABASE)
+        lost = self._had_database and not self._store.data.stat_key(layout.DATABASE)
         deadline = time.monotonic() + (_DELETING_SECONDS if lost else 0)
         while time.monotonic() < deadline and tree.stat_key(layout.AXIOM) and not self._stopping:
             time.sleep(_DELETING_POLL_SECONDS)
@@ -187,7 +189,7 @@ class Monitor:
         store = self._store
         awaited = {}
         with suppress(OSError, AxiomError):  # the scan that follows reports it
-            for digest, agent, _ in waiters(store.tree):
+            for digest, agent, _ in waiters(store.data):
                 amended = store.reviews.made_of_latest(digest)
                 awaited[key_of(store.root, amended.digest if amended else digest)] = agent
         if awaited != self.snapshot.awaited:
@@ -217,7 +219,7 @@ class Monitor:
                     return False
         except Exception as error:
             self.snapshot = replace(self.snapshot, error=coded(error).message)
-        self._had_database = bool(self._store.tree.stat_key(layout.DATABASE))
+        self._had_database = bool(self._store.data.stat_key(layout.DATABASE))
         self._publish(published)
         self._has_read_for(asked)
         return True
@@ -270,7 +272,7 @@ class Monitor:
         source = files, store.database.revision()
         if source == self._history_source:
             return
-        entries, error = history(store), store.chain.read().error
+        entries, error = history(store), import_foreign(store).error
         self._history_source = source
         if (unread := unread_among(store, entries)) != self.snapshot.unread:
             self.snapshot = replace(self.snapshot, unread=unread)
@@ -284,25 +286,26 @@ class Monitor:
         sessions = {
             each.session: each.agent or "" for each in store.reviews.undecided() if each.session
         }
-        sessions |= {each.id: each.agent for each in live_sessions(store.tree)}
+        sessions |= {each.id: each.agent for each in live_sessions(store.data)}
         stuck = {session: agent for session, agent in sessions.items() if is_stuck(store, session)}
         if stuck != self.snapshot.stuck:
             self.snapshot = replace(self.snapshot, stuck=stuck)
 
     def _keep_axioms_versions(self) -> None:
         """AXIOM keeps the backups of only three applies."""
-        from axiom_tui.engine.write.backups import (
-            keep_foreign_versions,  # not before the first paint
-        )
+        from axiom_tui.engine.write.past import import_changes  # not before the first paint
 
         store = self._store
-        for digest in store.journals.backups() if store.database.on_disk else ():
-            with suppress(OSError):  # it is tried again at the next scan
-                keep_foreign_versions(store, digest)
+        with suppress(AxiomError, OSError):  # it is tried again at the next scan
+            backed_up = store.journals.backups() if store.database.on_disk else ()
+            applies = list(filter(None, map(store.operations.latest_attempt, backed_up)))
+            if applies:
+                import_changes(store, since=min(each.id for each in applies))
 
     def _folders(self) -> dict[Path, int]:
         targets = {folder_of(path) for plan in self.snapshot.plans for path in plan.tree}
         tree = self._store.tree
         wanted = ["", *FOLDERS, *sorted(targets)[:_MOST_TARGET_FOLDERS]]
-        stat_keys = {folder: tree.stat_key(folder) for folder in wanted}
-        return {tree.root / folder: found[0] for folder, found in stat_keys.items() if found}
+        stat_keys = {tree.root / folder: tree.stat_key(folder) for folder in wanted}
+        stat_keys[self._store.data.root] = self._store.data.stat_key(".")
+        return {folder: found[0] for folder, found in stat_keys.items() if found}

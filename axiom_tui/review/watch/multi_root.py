@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from operator import attrgetter, is_
 from pathlib import Path
 
-from axiom_tui.review.history.log import Entry
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.state.inbox import in_order
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
@@ -83,7 +83,7 @@ class Monitors:
         )
 
 
-def by_time(histories: Sequence[list[Entry] | None]) -> list[Entry]:
+def by_time(histories: Sequence[list[Operation] | None]) -> list[Operation]:
     return list(heapq.merge(*filter(None, histories), key=attrgetter("at"), reverse=True))
 
 

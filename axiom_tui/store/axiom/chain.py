@@ -1,19 +1,18 @@
 """`chain.jsonl`: AXIOM's history, in which each line holds the hash of the line before."""
 
 import os
-import threading
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, Literal, NamedTuple
 
 from axiom_tui.model.digests import PREFIX, digest_of
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.journal import ChainEntry, ChainState, Journal
+from axiom_tui.model.journal import ChainEntry
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES
+from axiom_tui.model.operation import CHAIN_STATES, Operation
 from axiom_tui.store import layout
-from axiom_tui.store.fs.atomic import Batch
-from axiom_tui.store.fs.tree import StatKey, Tree, write_all
+from axiom_tui.store.fs.tree import Tree, write_all
 
 GENESIS = PREFIX + "0" * 64
 
@@ -31,96 +30,54 @@ class ChainError(NamedTuple):
         return f"line {self.seq} of {layout.CHAIN} {causes[self.reason]}"
 
 
-@dataclass(frozen=True)
-class ChainView:
-    """Every line, also past a fault. A line that cannot be parsed is None."""
-
-    entries: tuple[ChainEntry | None, ...] = ()
+class ChainStatus(NamedTuple):
+    lines: int = 0
     head: str = GENESIS
     error: ChainError | None = None
 
-    def extended(self, data: bytes) -> "ChainView":
-        entries, head, error = list(self.entries), self.head, self.error
-        for line in BytesIO(data):
-            entry = _parse(line)
-            entries.append(entry)
-            error = error or _error(entry, len(entries), head)
-            head = digest_of(line.removesuffix(b"\n"))
-        return ChainView(tuple(entries), head, error)
-
-    def records(self, journal: Journal, state: ChainState) -> bool:
-        """Whether the run that this journal describes has its line."""
-        for entry in reversed(self.entries):
-            if entry and entry.manifest_digest == journal.manifest_digest:
-                return entry.state == state and entry.at >= journal.started_at
-        return False
-
     def to_wire(self) -> dict[str, Any]:
-        wire: dict[str, Any] = {"ok": not self.error, "entries": len(self.entries)}
+        wire: dict[str, Any] = {"ok": not self.error, "entries": self.lines}
         if self.error:
             return wire | {"firstBad": self.error._asdict()}
         return wire | {"head": self.head}
 
 
+class ChainView(NamedTuple):
+    entries: list[ChainEntry | None]
+    """Every line, also past a fault. A line that cannot be parsed is None."""
+    status: ChainStatus
+
+
 class Chain:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._guard = threading.Lock()
-        self._data = b""
-        self._view = ChainView()
-        self._as_appended: StatKey | None = None
 
     def read(self) -> ChainView:
-        """Verify the chain. Bytes that were verified before are only compared."""
-        with self._guard:
-            data = self._bytes()
-            if data == self._data:
-                return self._view
-            if self._data.endswith(b"\n") and data.startswith(self._data):
-                self._view = self._view.extended(data[len(self._data) :])
-            else:
-                self._view = ChainView().extended(data)
-            self._data = data
-            return self._view
+        entries: list[ChainEntry | None] = []
+        head, error = GENESIS, None
+        for line in BytesIO(self._bytes()):
+            entries.append(_parse(line))
+            error = error or _error(entries[-1], len(entries), head)
+            head = digest_of(line.removesuffix(b"\n"))
+        return ChainView(entries, ChainStatus(len(entries), head, error))
 
-    def append(self, journal: Journal, state: ChainState, at: str) -> None:
-        """Add a line, under the lock. A broken chain is never extended."""
-        # Unless the file was touched since our last line, it need not be read again.
-        stat_key = self._tree.stat_key(layout.CHAIN)
-        view = self._view if stat_key and stat_key == self._as_appended else self.read()
-        if view.error:
-            return
-        entry = ChainEntry(
-            seq=len(view.entries) + 1,
-            manifest_digest=journal.manifest_digest,
-            state=state,
-            at=at,
-            prev=view.head,
-            files=len(journal.steps),
-            code=Code.ROLLBACK if state == "failed" else None,
-        )
-        line = entry.to_json() + b"\n"
-        with Batch(self._tree) as batch, self._tree.appending(layout.CHAIN) as descriptor:
+    def append(self, status: ChainStatus, operations: Iterable[Operation]) -> ChainStatus:
+        """Add a line for each to a sound chain, under the lock. Does not wait for the disk."""
+        data = bytearray()
+        for operation in operations:
+            line = _line_for(operation, status)
+            data += line + b"\n"
+            status = ChainStatus(status.lines + 1, digest_of(line))
+        self._tree.make_folder(layout.JOURNALS)
+        with self._tree.appending(layout.CHAIN) as descriptor:
             size = os.fstat(descriptor).st_size
             try:
-                write_all(descriptor, line)
-                os.fsync(descriptor)
+                write_all(descriptor, bytes(data))
             except OSError:
                 with suppress(OSError):
                     os.ftruncate(descriptor, size)
                 raise
-            if size == 0:
-                batch.changed(layout.CHAIN)
-        with self._guard:
-            if self._view is view:  # else another thread has read the line already
-                self._data += line
-                self._view = view.extended(line)
-            self._as_appended = self._tree.stat_key(layout.CHAIN)
-
-    def sync(self) -> None:
-        with Batch(self._tree) as batch:
-            batch.adopt(layout.CHAIN)
-            batch.changed(layout.CHAIN)
+        return status
 
     def drop_torn_line(self, digest: str) -> None:
         """Cut off a last line about this digest that a crash left unfinished."""
@@ -129,12 +86,26 @@ class Chain:
         torn = data[whole:]
         seq = data.count(b"\n") + 1
         opening = f'{{"seq":{seq},"manifestDigest":"{digest}"'.encode()
-        if torn and opening.startswith(torn[: len(opening)]):
+        # After a power cut, a file can end in zeros where its last bytes should be.
+        if torn and opening.startswith(torn.rstrip(b"\0")[: len(opening)]):
             with self._tree.appending(layout.CHAIN) as descriptor:
                 os.ftruncate(descriptor, whole)
 
     def _bytes(self) -> bytes:
         return self._tree.read(layout.CHAIN, MAX_DOCUMENT_BYTES) or b""
+
+
+def _line_for(operation: Operation, status: ChainStatus) -> bytes:
+    entry = ChainEntry(
+        seq=status.lines + 1,
+        manifest_digest=operation.digest or "",
+        state=CHAIN_STATES[operation.event],
+        at=operation.at,
+        prev=status.head,
+        files=operation.files or 0,
+        code=Code.ROLLBACK if operation.event == "failed" else None,
+    )
+    return entry.to_json()
 
 
 def _parse(line: bytes) -> ChainEntry | None:

@@ -1,4 +1,7 @@
-"""Journals, their pending flags, and the markers and backups of applied plans."""
+"""Journals, their pending flags, and the markers and backups of applied plans.
+
+None of them is synced: after a power cut, the log says what they should hold.
+"""
 
 from contextlib import suppress
 
@@ -6,7 +9,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.store import layout
-from axiom_tui.store.fs.atomic import Batch, TempFile
+from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
 
 KEEP_BACKUPS = 3
@@ -44,33 +47,15 @@ class Journals:
         except AxiomError:
             return None
 
-    def flag(self, digest: str, batch: Batch) -> None:
-        """Make recovery look at this digest. It must be on disk before the journal changes."""
-        path = layout.named(layout.PENDING, digest)
-        batch.make_folder(layout.PENDING)
+    def flag(self, digest: str) -> None:
+        """Make AXIOM's recovery look at this digest."""
+        self._tree.make_folder(layout.PENDING)
         with suppress(FileExistsError):
-            self._tree.create(path, b"")
-        batch.changed(path)
+            self._tree.create(layout.named(layout.PENDING, digest), b"")
 
-    def save(self, journal: Journal) -> None:
-        with Batch(self._tree) as batch:
-            batch.put(layout.document(layout.JOURNALS, journal.manifest_digest), journal.to_json())
-
-    def write_temp_file(self, journal: Journal, batch: Batch) -> TempFile:
-        return _write_temp_files(layout.JOURNALS, journal, batch)
-
-    def write_temp_marker(self, result: ApplyResult, batch: Batch) -> TempFile:
-        return _write_temp_files(layout.APPLIED, result, batch)
-
-    def move_in(self, ready: TempFile) -> None:
-        with Batch(self._tree) as batch:
-            batch.move_in(ready)
-
-    def sync(self) -> None:
-        """A writer may have been killed between renaming its last journal in and syncing that."""
-        if self._tree.exists(layout.JOURNALS):
-            with Batch(self._tree) as batch:
-                batch.changed(f"{layout.JOURNALS}/")
+    def save(self, journal: Journal, mode: int | None = None) -> None:
+        path = layout.document(layout.JOURNALS, journal.manifest_digest)
+        publish(self._tree, path, journal.to_json(), mode)
 
     def remove(self, digest: str) -> None:
         self._tree.remove(layout.document(layout.JOURNALS, digest))
@@ -78,30 +63,24 @@ class Journals:
     def tidy(self, digest: str) -> None:
         """Drop the staged files, and then the flag."""
         self._tree.remove_all(layout.named(layout.STAGING, digest))
+        self._tree.remove_all(layout.named(layout.STAGING, digest) + ".recovery")
         self._tree.remove(layout.named(layout.PENDING, digest))
 
     def has_marker(self, digest: str) -> bool:
         return self._tree.exists(layout.document(layout.APPLIED, digest))
 
-    def save_marker(self, result: ApplyResult) -> None:
-        with Batch(self._tree) as batch:
-            batch.put(layout.document(layout.APPLIED, result.manifest_digest), result.to_json())
+    def save_marker(self, result: ApplyResult, mode: int | None = None) -> None:
+        path = layout.document(layout.APPLIED, result.manifest_digest)
+        publish(self._tree, path, result.to_json(), mode)
 
     def remove_marker(self, digest: str) -> None:
-        if self.has_marker(digest):
-            with Batch(self._tree) as batch:
-                self._tree.remove(layout.document(layout.APPLIED, digest))
-                batch.changed(layout.document(layout.APPLIED, digest))
+        self._tree.remove(layout.document(layout.APPLIED, digest))
 
     def backups(self) -> set[str]:
         return layout.named_digests(self._tree.entries(layout.BACKUPS))
 
+    def has_backup(self, digest: str) -> bool:
+        return self._tree.exists(layout.named(layout.BACKUPS, digest))
+
     def remove_backup(self, digest: str) -> None:
         self._tree.remove_all(layout.named(layout.BACKUPS, digest))
-
-
-def _write_temp_files(folder: str, document: Journal | ApplyResult, batch: Batch) -> TempFile:
-    """It waits among the staged files, so that whoever tidies up after the apply removes it."""
-    digest = document.manifest_digest
-    waiting_in = layout.named(layout.STAGING, digest)
-    return batch.write_temp_file(layout.document(folder, digest), document.to_json(), waiting_in)

@@ -1,10 +1,8 @@
 """The small files by which processes hold the lock, a place in the queue or a claim on paths."""
 
 import itertools
-import os
 import secrets
 import socket
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -15,9 +13,8 @@ from typing import Any
 from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.json_text import compact_json, parse_json
-from axiom_tui.store import layout
 from axiom_tui.store.fs.atomic import temporary_beside
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.fs.tree import Tree, folder_of
 
 HEARTBEAT_SECONDS = 5.0
 SILENT_SECONDS = 60.0
@@ -131,26 +128,10 @@ def give_up(tree: Tree, path: str, token: str | None = None) -> None:
 
 def reclaim(tree: Tree, stale: Lease) -> None:
     """Delete a stale file, unless another process has replaced it meanwhile."""
-    with _one_at_a_time(tree):
+    # Otherwise two waiters could each delete the lock that the other has just taken.
+    with tree.exclusive(folder_of(stale.path)):
         if read_lease(tree, stale.path) == stale:
             tree.remove(stale.path)
-
-
-@contextmanager
-def _one_at_a_time(tree: Tree) -> Iterator[None]:
-    """Without this, two waiters could each delete the lock that the other has just taken."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    descriptor = tree.open_folder(layout.AXIOM)
-    try:
-        with suppress(OSError):  # NFS cannot lock a folder
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

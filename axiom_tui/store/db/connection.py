@@ -1,31 +1,37 @@
 """The connection to the review database."""
 
+import json
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
+from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
-from axiom_tui.store.data_dir import make_review_folder
-from axiom_tui.store.db.migrations import MIGRATIONS
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
+from axiom_tui.store.db.migrations import migrate
+from axiom_tui.store.fs.atomic import publish
 
 _BUSY_SECONDS = 30.0
+_OLDEST_SQLITE = (3, 35)
 
 
 class Database:
     """One connection, shared by threads.
 
-    Where there is no `.axiom/` or it cannot be written, a database in memory stands in, so that
+    Where there is none yet, or it cannot be written, a database in memory stands in, so that
     looking always works. Whoever records a decision calls `require_on_disk` first.
     """
 
-    def __init__(self, tree: Tree, creates: bool = True) -> None:
-        self._tree = tree
+    def __init__(
+        self, data: DataDir, fill_the_log: Callable[[], None], creates: bool = True
+    ) -> None:
+        self._fill_the_log = fill_the_log
+        self._data = data
         self._creates = creates
         self._guard = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -39,17 +45,34 @@ class Database:
             return self._on_disk
 
     def require_on_disk(self) -> None:
-        self._tree.make_folder(layout.AXIOM)
-        self.require_writable()
+        if not self.on_disk:
+            self._data.project.make_folder(layout.AXIOM)
+            self.require_writable()
 
     def require_writable(self) -> None:
-        if self._tree.stat_key(layout.AXIOM) and not self.on_disk:
-            message = f"{layout.REVIEW} cannot be written, so nothing can be decided here."
+        if self._is_wanted() and not self.on_disk:
+            message = f"{self._data.shown('.')} cannot be written, so nothing can be decided here."
             raise AxiomError(Code.ROOT_NOT_ALLOWED, f"{message} Check its owner and permissions.")
+
+    def start_anew(self) -> None:
+        """Put a lost or damaged database aside, and make an empty one."""
+        with self._guard:
+            self.close()
+            data, stamp = self._data, clock.now().replace(":", "")
+            for name in (layout.DATABASE + ending for ending in ("-shm", "-wal", "")):
+                if data.exists(name):
+                    data.rename(name, f"damaged-{stamp}-{name}")
+            with closing(self._open_file()) as connection:
+                _use_write_ahead_log(connection)
+            self.require_on_disk()
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self._connected() as connection:
             return connection.execute(sql, values).fetchall()
+
+    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction(), self._connected() as connection:
+            connection.executemany(sql, rows)
 
     def write(self, sql: str, *values: object, durable: bool = False) -> list[Any]:
         """One statement, as a transaction of its own unless one is open."""
@@ -71,6 +94,14 @@ class Database:
             finally:
                 connection.rollback()  # does nothing after a commit
 
+    def recall(self, name: str) -> Any:
+        """One of the few single values that the store remembers, or None."""
+        rows = self.query("SELECT value FROM properties WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
+
+    def remember(self, name: str, value: object) -> None:
+        self.write("INSERT OR REPLACE INTO properties VALUES (?, ?)", name, json.dumps(value))
+
     def revision(self) -> tuple[int, int, int]:
         """Differs after any change, made by this process or another."""
         with self._connected() as connection:
@@ -89,20 +120,33 @@ class Database:
             try:
                 yield self._current()
             except sqlite3.OperationalError as error:
-                message = f"{layout.DATABASE} cannot be used: {error}. Fix that, then try again."
+                message = f"{self._name} cannot be used: {error}. Fix that, then try again."
                 raise AxiomError(Code.INTERNAL, message) from error
             except sqlite3.DatabaseError as error:
-                message = (
-                    f"{layout.DATABASE} is damaged: {error}. Restore it from a backup, or move it "
-                    "aside to go on without its decisions. Plans and file copies are not in it."
-                )
-                raise AxiomError(Code.JOURNAL_CORRUPT, message) from error
+                raise self._unusable(f"is damaged: {error}") from error
+
+    @property
+    def _name(self) -> str:
+        return self._data.shown(layout.DATABASE)
+
+    def _unusable(self, problem: str) -> AxiomError:
+        message = (
+            f"{self._name} {problem}. It held the decisions and any freeze, so nothing is written "
+            "without it. Restore it from a backup. To go on without them, a person must run "
+            "`axiom-tui recover --new-database`."
+        )
+        return AxiomError(Code.JOURNAL_CORRUPT, message, reason="database")
 
     def _current(self) -> sqlite3.Connection:
         connection = self._connection
         if connection and (connection.in_transaction or self._identity() == self._opened_as):
             return connection
+        _require_recent_sqlite()
         self.close()
+        self._data.locate()
+        if self._creates:
+            self._data.move_under_git()
+        self._require_not_lost()
         self._on_disk = self._can_write()
         connection = self._open_file() if self._on_disk else _connect(":memory:")
         try:
@@ -110,42 +154,75 @@ class Database:
                 _use_write_ahead_log(connection)
             else:
                 self._copy_file_into(connection)
-            _migrate(connection)
+            self._connection = connection  # a migration asks through us
+            migrate(connection, self._fill_the_log)
+            if self._on_disk and not self._data.stat_key(layout.IN_USE):
+                publish(self._data, layout.IN_USE, b"", self._data.make())
         except Exception:
+            self._connection = None
             connection.close()  # on Windows, an open file could not be moved aside
             raise
         self._connection, self._opened_as = connection, self._identity()
         self._openings += 1
         return connection
 
+    def _require_not_lost(self) -> None:
+        """Each of these signs is left only once the database has content."""
+        data = self._data
+        was_there = data.stat_key(layout.IN_USE) or data.stat_key(layout.COPIES)
+        pointer = None if was_there else data.project.read(layout.POINTER)
+        stat_key = data.stat_key(layout.DATABASE)
+        if stat_key and stat_key[1]:
+            return
+        if was_there:
+            raise self._unusable("is empty" if stat_key else "is gone")
+        if pointer:
+            place = pointer.decode(errors="replace").strip()
+            raise self._unusable(f"is missing; this project's data was last in {place}")
+
     def _identity(self) -> object:
         """Differs once the connection no longer stands for what is on disk."""
-        stat_key = self._tree.stat_key(layout.DATABASE)
+        stat_key = self._data.stat_key(layout.DATABASE)
         if self._on_disk:
-            return stat_key and stat_key[0]
-        log = self._tree.stat_key(layout.DATABASE + "-wal")
-        return stat_key, log, self._tree.stat_key(layout.AXIOM)
+            return stat_key and (stat_key[0], bool(stat_key[1]))
+        log = self._data.stat_key(layout.DATABASE + "-wal")
+        return stat_key, log, self._data.project.stat_key(layout.AXIOM)
+
+    def _is_wanted(self) -> bool:
+        return bool(self._data.stat_key(".") or self._data.project.stat_key(layout.AXIOM))
 
     def _can_write(self) -> bool:
-        for path in (layout.DATABASE, *([layout.REVIEW, layout.AXIOM] if self._creates else [])):
-            if self._tree.stat_key(path):
-                return os.access(self._tree.root / path, os.W_OK)
-        return False
+        file = self._data.root / layout.DATABASE
+        if not os.path.lexists(file) and not (self._creates and self._is_wanted()):
+            return False
+        return os.access(next(filter(os.path.lexists, [file, *file.parents])), os.W_OK)
 
     def _open_file(self) -> sqlite3.Connection:
-        mode = make_review_folder(self._tree)
+        mode = self._data.make()
         with suppress(FileExistsError):
-            self._tree.create(layout.DATABASE, b"", mode)
-        self._tree.require_file(layout.DATABASE)
-        return _connect(str(self._tree.root / layout.DATABASE))
+            self._data.create(layout.DATABASE, b"", mode)
+        self._data.require_file(layout.DATABASE)
+        connection = _connect(str(self._data.root / layout.DATABASE))
+        connection.execute("PRAGMA fullfsync = ON")  # macOS needs it to empty the drive's cache
+        return connection
 
     def _copy_file_into(self, connection: sqlite3.Connection) -> None:
-        file = self._tree.root / layout.DATABASE
+        file = self._data.root / layout.DATABASE
         if os.access(file, os.R_OK):
             # With no log beside it, SQLite would want to create one even to read.
             access = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
             with closing(sqlite3.connect(f"{file.as_uri()}?{access}", uri=True)) as source:
                 source.backup(connection)
+
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        oldest = ".".join(map(str, _OLDEST_SQLITE))
+        message = (
+            f"This Python uses SQLite {sqlite3.sqlite_version}, and axiom-tui needs {oldest} or "
+            "later. Install it with a newer Python, as `uv tool install --managed-python` does."
+        )
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
 
 
 def _connect(target: str) -> sqlite3.Connection:
@@ -163,22 +240,3 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
-
-
-def _migrate(connection: sqlite3.Connection) -> None:
-    if _version(connection) == len(MIGRATIONS):
-        return
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        for statements in MIGRATIONS[_version(connection) :]:
-            for statement in statements:
-                connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        message = f"{layout.DATABASE} was written by a newer axiom-tui. Upgrade this one."
-        raise AxiomError(Code.UNSUPPORTED_OP, message)
-    return version

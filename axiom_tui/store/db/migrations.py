@@ -1,5 +1,10 @@
 """The review database's migrations. Add new ones at the end; never edit one that is released."""
 
+import sqlite3
+from collections.abc import Callable
+
+from axiom_tui.model.errors import AxiomError, Code
+
 MIGRATIONS: list[list[str]] = [
     [
         # An index of the manifests, so that history needs no bundle to be opened.
@@ -150,4 +155,111 @@ MIGRATIONS: list[list[str]] = [
             deferred INTEGER NOT NULL DEFAULT 0
         )""",
     ],
+    [
+        """CREATE TABLE operations (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            event TEXT NOT NULL,
+            at TEXT NOT NULL,
+            status TEXT NOT NULL,
+            digest TEXT,
+            seq INTEGER,
+            line INTEGER,
+            files INTEGER,
+            parent INTEGER,
+            about INTEGER,
+            undoes INTEGER,
+            started_at TEXT,
+            decision INTEGER,
+            overrides INTEGER,
+            folders TEXT,
+            is_exported INTEGER NOT NULL DEFAULT 1
+        )""",
+        "CREATE INDEX operations_by_digest ON operations (digest, id)",
+        "CREATE INDEX operations_by_decision ON operations (decision)",
+        "CREATE INDEX operations_by_seq ON operations (seq) WHERE seq IS NOT NULL",
+        "CREATE INDEX operations_by_line ON operations (line) WHERE line IS NOT NULL",
+        "CREATE INDEX under_way ON operations (id) WHERE status IN ('writing', 'handed')",
+        "CREATE INDEX unexported ON operations (id) WHERE NOT is_exported",
+        "CREATE INDEX unread ON operations (id) WHERE decision IS NULL AND folders IS NULL",
+        # Paths are bytes, since a name need not be UTF-8.
+        """CREATE TABLE changes (
+            operation INTEGER NOT NULL,
+            path BLOB NOT NULL,
+            before_hash TEXT,
+            before_mode INTEGER,
+            after_hash TEXT,
+            after_mode INTEGER,
+            attributes TEXT,
+            status TEXT NOT NULL,
+            PRIMARY KEY (operation, path)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX changes_by_path ON changes (path, operation)",
+        """CREATE TABLE effects (
+            operation INTEGER NOT NULL,
+            target INTEGER NOT NULL,
+            path BLOB NOT NULL,
+            was TEXT NOT NULL,
+            now TEXT NOT NULL,
+            PRIMARY KEY (operation, target, path)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX effects_by_target ON effects (target, operation)",
+        "CREATE TABLE bundles (digest TEXT PRIMARY KEY, kept_at TEXT NOT NULL, document BLOB)",
+        "CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        "INSERT INTO properties VALUES ('salt', json_quote(hex(randomblob(32))))",
+        "ALTER TABLE reviews ADD COLUMN state TEXT NOT NULL DEFAULT 'pending'",
+        "ALTER TABLE reviews ADD COLUMN is_open INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE reviews ADD COLUMN opened_after INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE reviews ADD COLUMN may_show_anew INTEGER NOT NULL DEFAULT 0",
+        """UPDATE reviews SET
+            is_open = closed_as IS NULL,
+            state = CASE
+                WHEN closed_as = 'written' THEN 'applied'
+                WHEN closed_as IS NOT NULL THEN closed_as
+                WHEN handoff = 'diverged' THEN 'diverged'
+                WHEN handoff IS NOT NULL THEN 'approved'
+                ELSE 'pending' END,
+            taken_by = coalesce(
+                taken_by, iif(closed_as = 'written' AND handoff = 'taken', '', NULL))
+        """,
+        "DROP INDEX one_open_review",
+        "CREATE UNIQUE INDEX one_open_review ON reviews (digest) WHERE is_open",
+        "ALTER TABLE reviews DROP COLUMN closed_as",
+        "ALTER TABLE reviews DROP COLUMN handoff",
+    ],
 ]
+
+_FIRST_WITH_OPERATIONS = 3
+# The log is filled from these, after the last migration, and then they go.
+_REPLACED_BY_OPERATIONS = [
+    "DROP TABLE outcomes",
+    "DROP TABLE foreign_writes",
+    "ALTER TABLE reviews DROP COLUMN journal_before",
+]
+
+
+def migrate(connection: sqlite3.Connection, fill_the_log: Callable[[], None]) -> None:
+    """All that is missing runs in one transaction."""
+    if _version(connection) == len(MIGRATIONS):
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    try:
+        version = _version(connection)  # another process may have been quicker
+        for statements in MIGRATIONS[version:]:
+            for statement in statements:
+                connection.execute(statement)
+        if 0 < version < _FIRST_WITH_OPERATIONS:
+            fill_the_log()
+        for statement in _REPLACED_BY_OPERATIONS if version < _FIRST_WITH_OPERATIONS else ():
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.commit()
+    finally:
+        connection.rollback()  # does nothing after a commit
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        message = "The review database was written by a newer axiom-tui. Upgrade this one."
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
+    return version

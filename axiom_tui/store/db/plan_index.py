@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.wording import storable
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.reviews import DECIDED
 
@@ -29,6 +30,13 @@ class PlanIndex:
             for row in rows:
                 self._database.query("INSERT OR IGNORE INTO manifests VALUES (?, ?, ?, ?)", *row)
 
+    def add_change_set(self, digest: str, name: str, paths: Iterable[str]) -> None:
+        """One that has no bundle. Its paths are here only to be searched."""
+        text = "\n".join(storable(path).replace("\n", " ") for path in paths)
+        self._database.write(
+            "INSERT OR IGNORE INTO manifests VALUES (?, ?, ?, '')", digest, name, text
+        )
+
     def paths(self) -> dict[str, str]:
         """Each digest's paths, one a line."""
         return dict(self._database.query("SELECT digest, paths FROM manifests"))
@@ -38,8 +46,13 @@ class PlanIndex:
         sql = "SELECT digest FROM manifests WHERE instr(hashes, ?)"
         return [digest for (digest,) in self._database.query(sql, sha256[:_HASH_DIGITS])]
 
-    def names(self) -> dict[str, str]:
-        return dict(self._database.query("SELECT digest, name FROM manifests"))
+    def digests(self, prefix: str = "") -> set[str]:
+        sql = "SELECT digest FROM manifests WHERE digest >= ?1 AND digest < ?1 || '~'"
+        return {digest for (digest,) in self._database.query(sql, prefix)}
+
+    def summaries(self) -> dict[str, Summary]:
+        rows = self._database.query("SELECT digest, name, paths FROM manifests")
+        return {digest: Summary(name, paths.split("\n")) for digest, name, paths in rows}
 
     def summary(self, digest: str) -> Summary | None:
         rows = self._database.query("SELECT name, paths FROM manifests WHERE digest = ?", digest)
@@ -47,11 +60,7 @@ class PlanIndex:
 
     def add_plan(self, digest: str, sealed_plan: dict[str, Any]) -> None:
         sql = "INSERT OR REPLACE INTO plans VALUES (?, ?, ?)"
-        self._database.write(sql, digest, sealed_plan["intent"], json.dumps(sealed_plan))
-
-    def intents(self) -> dict[str, str]:
-        """As they were when we compiled each Plan. For lists; a preview checks its own again."""
-        return dict(self._database.query("SELECT digest, intent FROM plans"))
+        self._database.write(sql, digest, storable(sealed_plan["intent"]), json.dumps(sealed_plan))
 
     def intents_before(
         self, position: tuple[str, str, int], digest: str | None, most: int

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Literal, NamedTuple
 
+from axiom_tui.model import clock
 from axiom_tui.model.change import Amendment, Version, Versions, amendments_from
-from axiom_tui.model.decision import Inverse
+from axiom_tui.model.operation import Undo
+from axiom_tui.model.states import REVIEW_STEPS, PlanStatus, leading_to
 from axiom_tui.store.db.connection import Database
 
-Closure = Literal["written", "rejected", "dismissed", "superseded", "diverged"]
-Handoff = Literal["offered", "taken", "diverged"]
-
-DECIDED = "closed_as IN ('written', 'rejected', 'dismissed')"
+DECIDED = "state IN ('applied', 'rejected', 'dismissed')"
 """SQL for a review whose outcome, with its comments, is the agent's to hear."""
 
 
@@ -21,9 +21,10 @@ class Review(NamedTuple):
     opened_at: str
     agent: str | None
     session: str | None
-    journal_before: str | None
-    """`startedAt` of the journal of an earlier occurrence. Any other journal is this one's."""
-    closed_as: Closure | None
+    opened_after: int
+    """The id of the latest operation when it was opened."""
+    state: PlanStatus
+    is_open: bool
     seal_stamp: str | None
     """The bundle file as it was at closing, to tell when AXIOM seals the digest again."""
     superseded_by: str | None
@@ -32,9 +33,7 @@ class Review(NamedTuple):
     """The fingerprint of the tool call that a hook made this plan from."""
     delivered: bool
     """Whether that hook has passed the ending on to the agent."""
-    handoff: Handoff | None
-    """How far an approval has got that the agent's own tool is to write."""
-    undo: str | None
+    undo_json: str | None
     origin: int | None
     """For a plan that the reviewer made of an agent's: the review of the agent's own."""
     amends: int | None
@@ -52,11 +51,17 @@ class Review(NamedTuple):
         return amendments_from(self.amended)
 
     @property
-    def inverse(self) -> Inverse | None:
-        return Inverse.from_wire(json.loads(self.undo)) if self.undo else None
+    def undo(self) -> Undo | None:
+        """If an agent asked for this plan as an undo."""
+        return Undo(**json.loads(self.undo_json)) if self.undo_json else None
+
+    @property
+    def is_handed(self) -> bool:
+        """Whether it is approved, and the agent's own tool has yet to write it."""
+        return self.is_open and self.state == "approved"
 
 
-_COLUMNS = ", ".join(Review._fields)
+_COLUMNS = ", ".join(Review._fields).replace("undo_json", "undo")
 
 
 class Reviews:
@@ -75,7 +80,7 @@ class Reviews:
     def amendment_of(self, review: Review) -> Review | None:
         """The plan that stands in this one's place because the reviewer amended it."""
         latest = self._last("origin", review.origin or review.id)
-        return latest if review.closed_as == "superseded" and latest != review else None
+        return latest if review.state == "superseded" and latest != review else None
 
     def made_of_latest(self, digest: str) -> Review | None:
         review = self.latest(digest)
@@ -85,15 +90,15 @@ class Reviews:
         """The agent's earlier plans that a person read, rejected or let land, newest first."""
         sql = f"""
             SELECT {_COLUMNS} FROM reviews WHERE agent = ? AND id < ?
-            AND (seen OR closed_as IN ('rejected', 'written')) ORDER BY id DESC LIMIT ?"""
+            AND (seen OR state IN ('rejected', 'applied')) ORDER BY id DESC LIMIT ?"""
         return [Review(*row) for row in self._database.query(sql, agent, before, most)]
 
     def refusals_in_a_row(self, session: str) -> int:
         """Rejections and failing verdicts since a plan of this session last landed."""
         sql = """
-            SELECT total(max(refusals, closed_as IS 'rejected')) FROM reviews WHERE session = ?1
+            SELECT total(max(refusals, state = 'rejected')) FROM reviews WHERE session = ?1
             AND id > (SELECT coalesce(max(id), 0) FROM reviews
-                      WHERE session = ?1 AND closed_as = 'written')"""
+                      WHERE session = ?1 AND state = 'applied')"""
         return int(self._database.query(sql, session)[0][0])
 
     def count_refusal(self, review: int) -> None:
@@ -107,42 +112,53 @@ class Reviews:
         return [Review(*row) for row in self._database.query(sql, session)]
 
     def is_open(self, review: int) -> bool:
-        sql = "SELECT 1 FROM reviews WHERE id = ? AND closed_as IS NULL"
+        sql = "SELECT 1 FROM reviews WHERE id = ? AND is_open"
         return bool(self._database.query(sql, review))
 
     def undecided(self) -> list[Review]:
-        rows = self._database.query(f"SELECT {_COLUMNS} FROM reviews WHERE closed_as IS NULL")
+        rows = self._database.query(f"SELECT {_COLUMNS} FROM reviews WHERE is_open")
         return [Review(*row) for row in rows]
 
     def digests(self) -> set[str]:
         return {digest for (digest,) in self._database.query("SELECT DISTINCT digest FROM reviews")}
 
-    def agents(self) -> dict[int, str]:
-        return dict(self._database.query("SELECT id, agent FROM reviews WHERE agent IS NOT NULL"))
+    def latest_of_each(self) -> dict[str, Review]:
+        rows = self._database.query(f"SELECT {_COLUMNS} FROM reviews ORDER BY id")
+        return {review.digest: review for review in map(Review._make, rows)}
 
-    def open(
-        self,
-        digest: str,
-        at: str,
-        journal_before: str | None,
-        agent: str | None = None,
-        session: str | None = None,
-    ) -> Review:
+    def open(self, digest: str, agent: str | None = None, session: str | None = None) -> Review:
         """Open a review, or return the one that is open."""
         sql = f"""
-            INSERT INTO reviews (digest, opened_at, journal_before, agent, session)
-            VALUES (?, ?, ?, ?, ?)
-            ON CONFLICT (digest) WHERE closed_as IS NULL DO UPDATE
+            INSERT INTO reviews (digest, opened_at, agent, session, opened_after)
+            VALUES (?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM operations))
+            ON CONFLICT (digest) WHERE is_open DO UPDATE
             SET agent = coalesce(excluded.agent, agent),
                 session = coalesce(excluded.session, session)
             RETURNING {_COLUMNS}"""
-        return Review(*self._database.write(sql, digest, at, journal_before, agent, session)[0])
+        return Review(*self._database.write(sql, digest, clock.now(), agent, session)[0])
+
+    def move(self, review: int, state: PlanStatus) -> bool:
+        """It stays open. False if another process has moved it elsewhere, or closed it."""
+        return self._move(review, state, "taken_by = NULL")
+
+    def withdraw_offer(self, review: int) -> bool:
+        """Let an approved plan wait again, unless a tool call has taken the approval."""
+        with self._database.transaction():
+            now = self.get(review)
+            return now is not None and now.taken_by is None and self.move(review, "pending")
 
     def close(
-        self, review: int, closure: Closure, seal_stamp: str = "", superseded_by: str | None = None
+        self, review: int, state: PlanStatus, seal_stamp: str = "", superseded_by: str | None = None
     ) -> None:
-        sql = "UPDATE reviews SET closed_as = ?, seal_stamp = ?, superseded_by = ? WHERE id = ?"
-        self._database.write(sql, closure, seal_stamp, superseded_by, review)
+        closing = "is_open = 0, seal_stamp = ?, superseded_by = ?"
+        self._move(review, state, closing, seal_stamp, superseded_by)
+
+    def _move(self, review: int, state: PlanStatus, assignments: str, *values: object) -> bool:
+        sources = json.dumps(leading_to(state, REVIEW_STEPS))
+        sql = f"""
+            UPDATE reviews SET {assignments}, state = ? WHERE id = ? AND is_open
+            AND state IN (SELECT value FROM json_each(?)) RETURNING 1"""
+        return bool(self._database.write(sql, *values, state, review, sources))
 
     def versions(self, review: int, which: Literal["base", "shown"]) -> Versions | None:
         """The plan's targets at first sight, or when a command last printed its diff."""
@@ -160,8 +176,16 @@ class Reviews:
     def set_request(self, review: int, request: str | None) -> None:
         self._set(review, "request", request)
 
-    def set_inverse(self, review: int, inverse: Inverse | None) -> None:
-        self._set(review, "undo", inverse and json.dumps(inverse.to_wire()))
+    def may_show_anew(self, review: int) -> bool:
+        """Whether an approval was refused because the files had changed since they were shown."""
+        sql = "SELECT 1 FROM reviews WHERE id = ? AND may_show_anew"
+        return bool(self._database.query(sql, review))
+
+    def set_may_show_anew(self, review: int, may: bool) -> None:
+        self._set(review, "may_show_anew", may)
+
+    def set_undo(self, review: int, undo: Undo | None) -> None:
+        self._set(review, "undo", undo and json.dumps(asdict(undo)))
 
     def set_amendments(self, review: int, earlier: Review, amendments: list[Amendment]) -> None:
         self._set_lineage(review, earlier.origin or earlier.id, earlier.id, json.dumps(amendments))
@@ -181,19 +205,11 @@ class Reviews:
     def set_successor(self, review: int, digest: str) -> None:
         self._set(review, "superseded_by", digest)
 
-    def move_handoff(self, review: int, was: Handoff | None, now: Handoff | None) -> bool:
-        """False if another process moved it first, or closed the review."""
-        sql = """
-            UPDATE reviews SET handoff = ?, taken_by = NULL
-            WHERE id = ? AND handoff IS ? AND closed_as IS NULL RETURNING 1"""
-        return bool(self._database.write(sql, now, review, was))
-
-    def take_handoff(self, review: int, call_id: str) -> bool:
+    def take_approval(self, review: int, call_id: str) -> bool:
         """False if another call has taken it, or it was withdrawn."""
         sql = """
-            UPDATE reviews SET handoff = 'taken', taken_by = ?1 WHERE id = ?2
-            AND handoff IN ('offered', 'taken') AND coalesce(taken_by, ?1) = ?1
-            AND closed_as IS NULL RETURNING 1"""
+            UPDATE reviews SET taken_by = ?1 WHERE id = ?2 AND is_open AND state = 'approved'
+            AND coalesce(taken_by, ?1) = ?1 RETURNING 1"""
         return bool(self._database.write(sql, call_id, review))
 
     def _set_lineage(self, review: int, *lineage: object) -> None:

@@ -3,23 +3,20 @@
 import os
 import posixpath
 import secrets
+import stat
+import sys
 from contextlib import suppress
 from types import TracebackType
-from typing import NamedTuple, Self
+from typing import Self
 
+from axiom_tui.model.change import LINK_MODE
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.store.fs.attributes import Attributes
 from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR
 from axiom_tui.store.fs.tree import Tree, folder_of, write_all
 
 TEMPORARY_PREFIX = ".axiom-tmp-"
 _MOST_OPEN_FILES = 64
-
-
-class TempFile(NamedTuple):
-    """A document whose bytes are on disk under a temporary name, to be put in place later."""
-
-    temporary: str
-    path: str
 
 
 class Batch:
@@ -32,6 +29,8 @@ class Batch:
         self._folders: set[str] = set()
         self._placed: set[str] = set()
         self._existing: set[str] = set()
+        self._is_large = False
+        """Then one wait for the whole file system is quicker than one for each file."""
 
     def __enter__(self) -> Self:
         return self
@@ -48,10 +47,32 @@ class Batch:
         finally:
             self._discard()
 
-    def stage(self, path: str, content: bytes, mode: int | None) -> None:
-        """Write a new file whose bytes must be safe before it is moved somewhere else."""
+    def stage(
+        self, path: str, content: bytes, mode: int, attributes: Attributes | None = None
+    ) -> bool:
+        """Write a new file or link that must be safe before it is moved somewhere else.
+
+        False if it could not be given all of the attributes.
+        """
         self._tree.make_folder(folder_of(path))
-        self._write(path, content, mode)
+        if mode == LINK_MODE:
+            self._tree.create_link(path, content)
+            return True
+        if attributes is None:
+            self._write(path, content, mode)
+            return True
+        self._write(path, content, 0o600)
+        has_all = attributes.give_to(self._unsynced[-1])
+        _set_mode(self._unsynced[-1], mode)  # last: an ACL brings a mode of its own
+        return has_all
+
+    def overwrite(self, path: str, content: bytes, mode: int) -> None:
+        """Change a file in place, so that it stays the same file. A reader can find a mix."""
+        self._make_room()
+        self._unsynced.append(self._tree.open_to_overwrite(path))
+        write_all(self._unsynced[-1], content)
+        os.ftruncate(self._unsynced[-1], len(content))
+        _set_mode(self._unsynced[-1], mode)
 
     def put(self, path: str, content: bytes, mode: int | None = None) -> None:
         """Replace a file, once a batch. A reader finds the old bytes or the new, never a mix."""
@@ -59,23 +80,11 @@ class Batch:
             return
         self._placed.add(path)
         if folder_of(path) not in self._existing:
-            self.make_folder(folder_of(path))
+            self.make_folder(folder_of(path) or ".")
         temporary = temporary_beside(path)
         self._renames.append((temporary, path))
         self._write(temporary, content, mode)
         self.changed(path)
-
-    def write_temp_file(self, path: str, content: bytes, waiting_in: str) -> TempFile:
-        """Write ahead what `Batch.move_in` will need. The folder `waiting_in` must exist."""
-        if folder_of(path) not in self._existing:
-            self.make_folder(folder_of(path))
-        ready = TempFile(temporary_beside(f"{waiting_in}/"), path)
-        self._write(ready.temporary, content, None)
-        return ready
-
-    def move_in(self, ready: TempFile) -> None:
-        self._tree.rename(ready.temporary, ready.path)
-        self.changed(ready.path)
 
     def adopt(self, path: str) -> None:
         """Sync a file that somebody wrote who may not have: AXIOM, or a process that was killed."""
@@ -96,25 +105,33 @@ class Batch:
         self._make_room()
         self._unsynced.append(self._tree.open_new(path, mode))
         write_all(self._unsynced[-1], content)
-        _start_writing(self._unsynced[-1])
+        if not self._is_large:
+            _start_writing(self._unsynced[-1])
 
     def _make_room(self) -> None:
-        if len(self._unsynced) >= _MOST_OPEN_FILES:
+        if len(self._unsynced) < _MOST_OPEN_FILES:
+            return
+        if sys.platform != "linux":
             self._sync()
+        self._is_large = sys.platform == "linux"
+        while self._unsynced:
+            os.close(self._unsynced.pop())
 
     def _sync(self) -> None:
         while self._unsynced:
-            os.fsync(self._unsynced[-1])
+            sync(self._unsynced[-1])
             os.close(self._unsynced.pop())
 
     def _commit(self) -> None:
+        if self._is_large:
+            _sync_file_system(self._tree)
         self._sync()
         while self._renames:
             self._tree.rename(*self._renames[-1])
             self._renames.pop()
         if not BY_DESCRIPTOR:
             return
-        for folder in sorted(self._folders):
+        for folder in filter(self._tree.is_folder, sorted(self._folders)):  # some have gone again
             self._unsynced.append(self._tree.open_folder(folder))
             self._sync()
 
@@ -124,6 +141,33 @@ class Batch:
         for temporary, _ in self._renames:
             with suppress(OSError, AxiomError):
                 self._tree.remove(temporary)
+
+
+def sync(descriptor: int) -> None:
+    """Return once the bytes are on the disk. On macOS, `fsync` leaves them in the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # some file systems, such as SMB, know only `fsync`
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def _sync_file_system(tree: Tree) -> None:
+    import ctypes
+
+    descriptor = tree.open_folder("")
+    try:
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    finally:
+        os.close(descriptor)
+
+
+def _set_mode(descriptor: int, mode: int) -> None:
+    if BY_DESCRIPTOR and stat.S_IMODE(os.fstat(descriptor).st_mode) != mode:
+        os.fchmod(descriptor, mode)
 
 
 def _start_writing(descriptor: int) -> None:

@@ -1,6 +1,6 @@
 """What git ignores in a project, or would if the project had a repository.
 
-libgit2's own test needs a repository, and cannot see a `.gitignore` that is only planned.
+git's own test needs a repository, and cannot see a `.gitignore` that is only planned.
 """
 
 import os
@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import regex
 
-from axiom_tui.model.paths import parents_of
+from axiom_tui.store.data_path import git_folders
 from axiom_tui.store.fs.tree import Tree, folder_of
-from axiom_tui.store.git.repo import open_repository
+from axiom_tui.store.git.repo import tracked_paths
 from axiom_tui.store.git.root_ignore import expression_of, match_in_time, rules_in
+from axiom_tui.store.git.run import git_list
 
 # pathspec's expressions also match all that lies under a match, which is wrong for a `!` line.
 # With a last segment that no name can have on both sides, a line matches only the path itself.
@@ -61,51 +62,34 @@ class _Checkout:
 
     def __init__(self, top: Path) -> None:
         self._top = top
-        self._repository = open_repository(top) if _has_git(top) else None
+        self._git_folders = git_folders(str(top))
+        self._settings = _core_settings(top)
         usual = "false" if sys.platform == "linux" else "true"
-        setting = self._setting("core.ignoreCase") or usual
+        setting = self._settings.get("core.ignorecase") or usual
         self.ignore_case = setting.lower() in ("true", "yes", "on", "1")
 
     @cached_property
     def tracked(self) -> set[str]:
-        """The files, and the folders that lead to one."""
-        import pygit2
-
-        files: set[str] = set()
-        with suppress(OSError, pygit2.GitError):  # an index that it cannot read exempts nothing
-            files = {entry.path for entry in self._repository.index} if self._repository else files
-        return files | {folder for path in files for folder in parents_of(path)}
+        return tracked_paths(self._top) if self._git_folders else set()
 
     def excludes(self) -> list[IgnoreRules]:
         """The repository's, then the user's."""
         found = []
-        for file in (self._shared_folder() / "info/exclude", self._excludes_of_the_user()):
+        own = [Path(self._git_folders[1], "info/exclude")] if self._git_folders else []
+        for file in (*own, self._excludes_of_the_user()):
             with suppress(OSError):
                 found.append(IgnoreRules(file.read_bytes(), self.ignore_case))
         return found
 
-    def _shared_folder(self) -> Path:
-        """A linked worktree has the excludes of the main one."""
-        own = Path(self._repository.path) if self._repository else self._top / ".git"
-        with suppress(OSError):
-            return own / os.fsdecode((own / "commondir").read_bytes().strip())
-        return own
-
     def _excludes_of_the_user(self) -> Path:
-        if named := self._setting("core.excludesFile"):
+        if named := self._settings.get("core.excludesfile"):
             return self._top / os.path.expanduser(named)
         return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
 
-    def _setting(self, key: str) -> str | None:
-        import pygit2
 
-        sources = [pygit2.Config.get_global_config, pygit2.Config.get_xdg_config]
-        if repository := self._repository:
-            sources = [lambda: repository.config]
-        for source in sources:
-            with suppress(KeyError, OSError, pygit2.GitError):
-                return source()[key]
-        return None
+def _core_settings(top: Path) -> dict[str, str]:
+    found = git_list(top, "config", "-z", "--get-regexp", r"^core\.(ignorecase|excludesfile)$")
+    return dict(each.partition("\n")[::2] for each in found)
 
 
 class _Scope(NamedTuple):

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.history.blame import author_of
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.history.query import term_for
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
 from axiom_tui.ui.actions.base import Actions
@@ -41,12 +41,11 @@ class BlameActions(Actions):
         is_new = place.new is not None and (place.old is None or bool(entry and entry.wrote))
         side, index = (file.diff.new, place.new) if is_new else (file.diff.old, place.old)
         path = file.path if is_new else file.renamed_from or file.path
-        history = self._controller.monitor.snapshot_of(project).history or []
-        history = _up_to(history, entry, included=is_new)
+        up_to = (entry.parent or entry.id) - (not is_new) if entry else None
 
-        def work() -> tuple[Entry, int] | None:
+        def work() -> tuple[Operation, int] | None:
             content = file.contents()[is_new] or b""
-            return author_of(project.store, history, path, content, side.line_of(index or 0))
+            return author_of(project.store, path, content, side.line_of(index or 0), up_to)
 
         await self._tasks.read("Tracing the line", work, partial(self._go_to, path))
 
@@ -64,7 +63,7 @@ class BlameActions(Actions):
         dialog = Question(self._ui, "Export", body, "writes it", _new_file, then, draft)
         await self._app.push_screen(dialog)
 
-    async def _go_to(self, path: str, found: tuple[Entry, int] | None) -> None:
+    async def _go_to(self, path: str, found: tuple[Operation, int] | None) -> None:
         if found is None:
             self._tell("No plan wrote this line: it came from outside the gate.")
             return
@@ -76,7 +75,9 @@ class BlameActions(Actions):
             show = partial(self._show_line, entry, path, number)
             await self._tasks.wait("Reading", self._controller.completed(selection), show)
 
-    async def _show_line(self, entry: Entry, path: str, number: int, still_current: bool) -> None:
+    async def _show_line(
+        self, entry: Operation, path: str, number: int, still_current: bool
+    ) -> None:
         diff = self._diff
         index = diff.stream.find(path) if still_current else None
         if index is not None and (loaded := diff.stream.sections[index].file.diff):
@@ -84,21 +85,16 @@ class BlameActions(Actions):
             diff.uncover(Place(index, new=loaded.new.index_of(number)), _LINES_ABOVE)
         self._tell(f"{entry.label} wrote this line.")
 
-    async def _export(self, entries: list[Entry], target: Path) -> None:
+    async def _export(self, entries: list[Operation], target: Path) -> None:
         def work() -> None:
             parts = []
             for project in self._controller.projects.values():
-                store, history = (
-                    project.store,
-                    self._controller.monitor.snapshot_of(project).history,
-                )
+                store = project.store
                 own = [entry for entry in entries if entry.root == project.root]
                 if own and target.suffix == ".jsonl":
                     parts += [f"{line}\n" for line in json_lines(store, own)]
                 elif own:
-                    parts += [
-                        f"{block}\n\n" for block in markdown_report(store, history or [], own)
-                    ]
+                    parts += [f"{block}\n\n" for block in markdown_report(store, own)]
             with target.open("x", encoding="utf-8") as file:
                 file.writelines(parts)
 
@@ -106,12 +102,6 @@ class BlameActions(Actions):
             self._tell(f"Exported to {target}", "good")
 
         await self._tasks.read("Exporting", work, tell)
-
-
-def _up_to(history: list[Entry], entry: Entry | None, included: bool) -> list[Entry]:
-    if entry is None:
-        return history
-    return [each for each in history if each.at < entry.at or (included and each.at == entry.at)]
 
 
 def _new_file(text: str) -> Path:

@@ -6,8 +6,9 @@ from pathlib import Path
 from rich.segment import Segment
 
 from axiom_tui.model.clock import age
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.log import Entry, without_derived
+from axiom_tui.review.history.log import without_derived
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
@@ -26,7 +27,7 @@ _TONES: dict[str, Tone] = {
 }
 
 
-class JournalPane(ListPane[Entry]):
+class JournalPane(ListPane[Operation]):
     """`on_filter` hears of a new filter, whose answer comes to `show_found`."""
 
     def __init__(
@@ -38,19 +39,19 @@ class JournalPane(ListPane[Entry]):
     ) -> None:
         super().__init__(ui, "journal", on_select)
         self._on_filter = on_filter
-        self._found: list[Entry] | None = None
+        self._found: list[Operation] | None = None
         self.remark = ""
         self._roots = roots
         self._unread: frozenset[str] = frozenset()
         self._digits = 1
         self._read = False
 
-    def show(self, entries: list[Entry], from_the_top: bool) -> None:
+    def show(self, entries: list[Operation], from_the_top: bool) -> None:
         self._read = True
         self._digits = len(str(len(entries)))
         self.set_items(without_derived(entries), from_the_top)
 
-    def show_found(self, entries: list[Entry], remark: str) -> None:
+    def show_found(self, entries: list[Operation], remark: str) -> None:
         self._found, self.remark = without_derived(entries), remark
         selected = self.selected
         stays = selected is not None and selected.key in (each.key for each in entries)
@@ -62,7 +63,7 @@ class JournalPane(ListPane[Entry]):
         super().set_filter(text)
         self._on_filter()
 
-    def narrowed(self, items: Sequence[Entry]) -> Sequence[Entry]:
+    def narrowed(self, items: Sequence[Operation]) -> Sequence[Operation]:
         return items if self._found is None else self._found
 
     def when_empty(self) -> list[Paragraph]:
@@ -76,7 +77,7 @@ class JournalPane(ListPane[Entry]):
     def height_of(self, row: int) -> int:
         return 1
 
-    def draw_item(self, item: Entry, width: int) -> list[Segments]:
+    def draw_item(self, item: Operation, width: int) -> list[Segments]:
         styles = self.ui.styles
         number = f"#{item.seq}" if item.seq else ""
         when = "" if item.event == "corrupt" else age(item.at)
@@ -101,7 +102,7 @@ class JournalPane(ListPane[Entry]):
             left.append(safe(gap + " ".join(why[:width].split()), styles.muted))
         return [spread(left, joined(right), width)]
 
-    def key_of(self, item: Entry) -> str:
+    def key_of(self, item: Operation) -> str:
         return item.key
 
     def hint(self) -> str:
@@ -109,7 +110,7 @@ class JournalPane(ListPane[Entry]):
             return "Reading the history…"
         return "Nothing has happened yet. Every apply, rollback and rejection appears here."
 
-    def _details(self, entry: Entry) -> Segments:
+    def _details(self, entry: Operation) -> Segments:
         styles = self.ui.styles
         if entry.overrides:
             return [Segment(" despite a rejection ", styles.alarm)]
@@ -124,5 +125,5 @@ class JournalPane(ListPane[Entry]):
             actor = entry.decision.actor
             who = "auto" if actor.via == "auto" else actor.name.partition(" <")[0]
         files = count(entry.files, "file") if entry.files else ""
-        files = "taken back" if entry.taken_back else files
+        files = entry.fate if entry.taken_back else files
         return [safe(who, styles.muted), Segment(f"{files:>10}", styles.muted)]

@@ -106,4 +106,4 @@ class PlansPane(ListPane[PlanState]):
             return "✗", assessment.report.verdict, "bad"
         if assessment.blocker:
             return "✗", "blocked", "warning"
-        return "●", "undo" if plan.inverse else "pass", "good"
+        return "●", "undo" if plan.undo else "pass", "good"

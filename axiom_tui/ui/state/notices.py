@@ -1,13 +1,13 @@
 """What the footer says of changes that the reviewer did not make."""
 
-from axiom_tui.review.history.log import Entry
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.widgets.paragraphs import Phrase
 
 
 def why_the_diff_changed(
-    before: PlanState, now: PlanState | None, has_left: bool, history: list[Entry]
+    before: PlanState, now: PlanState | None, has_left: bool, history: list[Operation]
 ) -> Phrase | None:
     if now is None or now.key != before.key:
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
@@ -35,7 +35,7 @@ def what_is_new(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phr
     return notice
 
 
-def _override(old: list[Entry], new: list[Entry]) -> Phrase | None:
+def _override(old: list[Operation], new: list[Operation]) -> Phrase | None:
     """In a small terminal the journal, where the mark stays, is not on screen."""
     known = {entry.key for entry in old if entry.overrides}
     for entry in new:
@@ -45,7 +45,7 @@ def _override(old: list[Entry], new: list[Entry]) -> Phrase | None:
     return None
 
 
-def _dismissal(old: list[Entry], new: list[Entry]) -> Phrase | None:
+def _dismissal(old: list[Operation], new: list[Operation]) -> Phrase | None:
     """The hook dismisses a plan whose call the user declined or interrupted in the agent."""
     known = {entry.key for entry in old if entry.event == "dismissed"}
     for entry in new:
@@ -55,7 +55,7 @@ def _dismissal(old: list[Entry], new: list[Entry]) -> Phrase | None:
     return None
 
 
-def _revision(arrivals: list[PlanState], history: list[Entry]) -> Phrase | None:
+def _revision(arrivals: list[PlanState], history: list[Operation]) -> Phrase | None:
     """A new plan never moves the diff, so the answer to the last rejection is pointed out."""
     rejection = history[0] if history and history[0].event == "rejected" else None
     for plan in arrivals:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from axiom_tui.model.change import Amendment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.model.wording import some
@@ -15,7 +16,6 @@ from axiom_tui.review.history.descriptions import (
     story_of,
     warning_of,
 )
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.interdiff import Revision
 from axiom_tui.review.preview.preview import Preview
 from axiom_tui.review.state.plan_state import PlanState
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Selection:
     """It fills in by stages. Only the event loop changes what is shown of it."""
 
-    def __init__(self, about: PlanState | Entry) -> None:
+    def __init__(self, about: PlanState | Operation) -> None:
         self.about = about
         self.preview: Preview | None = None
         self.stream = Stream([], context=0)
@@ -52,7 +52,7 @@ class Selection:
         """The part of the signals that is slow to find and cannot change."""
         self.opened = asyncio.Event()
         """Set once there is something to show."""
-        self.assessed = isinstance(about, Entry)
+        self.assessed = isinstance(about, Operation)
         """Until then, a blocker may yet appear above the diff and push lines off the screen."""
         self.complete = False
         """Whether every file is loaded and the checks are up to date."""
@@ -62,8 +62,8 @@ class Selection:
         return self.about if isinstance(self.about, PlanState) else None
 
     @property
-    def entry(self) -> Entry | None:
-        return self.about if isinstance(self.about, Entry) else None
+    def entry(self) -> Operation | None:
+        return self.about if isinstance(self.about, Operation) else None
 
     @property
     def shown(self) -> Stream:
@@ -109,13 +109,13 @@ class Selection:
     def _drifted(self) -> list[str]:
         """The files that stand in the way, if a merge is all that it takes."""
         plan, blocker = self.plan, self.blocker
-        can_merge = plan and plan.state == "stale" and not plan.inverse
+        can_merge = plan and plan.state == "stale" and not plan.undo
         return blocker.details.get("drifted", []) if blocker and can_merge else []
 
     def _about_the_revision(self, keys: Keymap) -> list[Paragraph]:
         if self.revision is None:
             return []
-        rejected = self.revision.earlier.closed_as == "rejected"
+        rejected = self.revision.earlier.state == "rejected"
         earlier = f"the version that you {'rejected' if rejected else 'last saw'}"
         key = keys.label("toggle_revision")
         if not self.revision.files:
@@ -131,7 +131,7 @@ class Selection:
         if self.report:
             when = " at the decision" if self.entry else ""
             return f"No findings under the profile {self.report.profile}{when}."
-        if self.plan and self.plan.inverse:
+        if self.plan and self.plan.undo:
             return "An undo restores old bytes, so no check runs on it."
         if self.plan and self.plan.state in ("approved", "diverged"):
             return "The checks run before an approval, and that is past."
@@ -140,7 +140,7 @@ class Selection:
         return "No report was kept for this entry." if self.entry else "The checks did not run."
 
 
-def _story(entry: Entry, keys: Keymap) -> list[Paragraph]:
+def _story(entry: Operation, keys: Keymap) -> list[Paragraph]:
     warning = warning_of(entry)
     paragraphs = [say(warning, "bad", lead="! ")] if warning else []
     paragraphs += [say(line) for line in story_of(entry)]

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import coded
-from axiom_tui.review.history.log import Entry
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.review.watch.multi_root import by_time
@@ -50,7 +50,7 @@ class JournalFilter:
 
     def _answers(
         self, text: str, snapshots: dict[Project, Snapshot], job: Job
-    ) -> Iterator[tuple[list[Entry], str]]:
+    ) -> Iterator[tuple[list[Operation], str]]:
         from axiom_tui.review.history.query import query_from  # not before the first paint
 
         query = query_from(text)
@@ -58,7 +58,7 @@ class JournalFilter:
             self._search_of(each, snapshot): snapshot for each, snapshot in snapshots.items()
         }
 
-        def found() -> list[Entry]:
+        def found() -> list[Operation]:
             return by_time([search.find(query, searches[search].unread) for search in searches])
 
         answered_at = time.monotonic()

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.feedback import Comment
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import Assessment, CheckReport, Signal
 from axiom_tui.review.history.details import details_of
-from axiom_tui.review.history.log import Entry
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.interdiff import Revision, revision_of
 from axiom_tui.review.preview.preview import Preview, preview_of
@@ -118,11 +118,10 @@ class SelectionLoader:
         store = self._projects[selection.about.root].store
         return comments_on(store, review_behind(store, selection.about), preview.files)
 
-    def _undo_status(self, entry: Entry) -> "UndoStatus | None":
+    def _undo_status(self, entry: Operation) -> "UndoStatus | None":
         from axiom_tui.review.undo.preview import undo_status_of  # after the first paint
 
-        history = [each for each in self.snapshot.history or () if each.root is entry.root]
-        return undo_status_of(self._projects[entry.root].store, history, entry)
+        return undo_status_of(self._projects[entry.root].store, entry)
 
     def _signals(
         self, selection: Selection, preview: Preview, assessment: Assessment | None

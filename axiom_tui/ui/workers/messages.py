@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.verify_run import VerifyResult
-from axiom_tui.review.history.log import Entry
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.workers.threads import Job
 
@@ -30,7 +30,7 @@ class SelectionLoaded(Message, bubble=False):
 @dataclass
 class EntriesFound(Message, bubble=False):
     job: Job
-    entries: list[Entry]
+    entries: list[Operation]
     remark: str
     """What is wrong with the filter, or what is still to come."""
 

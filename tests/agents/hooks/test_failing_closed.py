@@ -9,6 +9,7 @@ import pytest
 from axiom_tui.agents.hooks.decision import HookDecision, text_for_model
 from axiom_tui.store import layout
 from tests.support.hook_payloads import creation, payload
+from tests.support.projects import data_dir
 
 
 def write(root, path="a.txt", **more):
@@ -44,14 +45,14 @@ def test_a_payload_that_never_ends(hook):
 
 
 def test_a_database_that_stays_locked(watched, hook):
-    with closing(sqlite3.connect(watched / layout.DATABASE)) as connection:
+    with closing(sqlite3.connect(data_dir(watched) / layout.DATABASE)) as connection:
         connection.execute("BEGIN IMMEDIATE")
         assert "ran out of time" in hook(write(watched), deadline=1).denial()
 
 
 def test_a_damaged_database(root, hook):
     (root / layout.REVIEW).mkdir(parents=True)
-    (root / layout.DATABASE).write_bytes(b"not a database" * 100)
+    (data_dir(root) / layout.DATABASE).write_bytes(b"not a database" * 100)
     assert "is damaged" in hook(write(root)).denial()
     said = hook(write(root, after=True)).reply()["hookSpecificOutput"]
     assert "not journaled" in said["additionalContext"]

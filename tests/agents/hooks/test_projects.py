@@ -31,7 +31,7 @@ def wired(root, cli):
 def app_in(root):
     with Project(root) as project:
         project.store.database.require_on_disk()
-        with Presence(project.store.tree):
+        with Presence(project.store.data):
             yield
 
 

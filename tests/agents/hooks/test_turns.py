@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from axiom_tui.store import sessions
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.tree import Tree
 from tests.support.cli import COMMAND, apply, states
 from tests.support.hook_payloads import captured, creation, payload
@@ -165,7 +166,7 @@ def test_a_session_ends_when_the_agent_says_so_and_a_late_note_says_that(
     assert cli(unwatched, "steer", "-m", "Too late", "--json").json["status"] == "accepted"
     assert send(agent, "end").reply() is None
 
-    assert sessions.live_sessions(Tree(unwatched)) == []
+    assert sessions.live_sessions(DataDir(unwatched)) == []
     assert "that session ended before it was delivered" in cli(unwatched, "steer", "--list").out
     assert (
         cli(unwatched, "steer", "-m", "Hello", "--json").json["reason"] == "generation_not_active"
@@ -176,7 +177,7 @@ def test_a_session_ends_with_its_agents_process(unwatched, send):
     agent = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *COMMAND]
     send("claude", "start", command=agent).reply()
     assert len(sessions.recent_sessions(Tree(unwatched))) == 1
-    assert sessions.live_sessions(Tree(unwatched)) == []
+    assert sessions.live_sessions(DataDir(unwatched)) == []
 
 
 def test_a_session_in_a_fresh_clone_can_be_sent_a_note(root, send, cli):

@@ -7,6 +7,7 @@ import anyio
 
 from axiom_tui.agents.mcp.concurrency import CallQueue
 from axiom_tui.store.axiom.lock import live_tickets, locked
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.presence import waiters
 from tests.support import person
@@ -114,5 +115,5 @@ async def test_a_held_call_blocks_nothing_and_stops_waiting_when_cancelled(root)
         person.approves(root, second)
         assert (await applying_second)["status"] == "applied"
         await cancelled(applying_first)
-        await until(lambda: not waiters(Tree(root)))
+        await until(lambda: not waiters(DataDir(root)))
     assert person.sees(root, first).state == "pending"

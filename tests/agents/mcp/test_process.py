@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from axiom_tui.cli import main
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import waiters
 from tests.support import person
 from tests.support.cli import in_a_process
@@ -102,7 +102,7 @@ async def test_closing_standard_input_ends_a_held_call_and_the_process(root):
         try:
             for message in messages:
                 print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
-            await until(lambda: waiters(Tree(root)))
+            await until(lambda: waiters(DataDir(root)))
             output, complaints = server.communicate(timeout=PATIENCE_SECONDS)
         finally:
             server.kill()

@@ -8,7 +8,7 @@ from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.policy.waivers import check, waive
 from axiom_tui.review.state.project import Project
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import Presence
 from tests.support import person
 from tests.support.mcp_client import AGENT, agent_in_memory, confirming, held
@@ -27,7 +27,7 @@ async def test_after_the_wait_apply_is_pending_and_review_wait_takes_over(root):
         assert "axiom_review_wait" in error["message"]
         assert f"Ask your user to open `axiom-tui --root {root}`" in error["message"]
 
-        with Presence(Tree(root)):
+        with Presence(DataDir(root)):
             waiting = await agent.gets("review_wait", manifestDigest=digest)
         assert waiting["status"] == "pending"
         assert waiting["appOpen"] is True

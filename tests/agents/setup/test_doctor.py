@@ -9,7 +9,7 @@ from axiom_tui.agents.setup.doctor.probes import ProbeError
 from axiom_tui.agents.setup.entries.base import read_source
 from axiom_tui.agents.setup.init import plan
 from axiom_tui.agents.setup.program import Invocation, this_program
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import Presence
 from tests.support.agent_settings import AXIOM_SERVER, SETTINGS, change, snapshot, write
 
@@ -164,7 +164,7 @@ def test_a_foreign_axiom_server_is_explained(cli, uninstalled):
 
 def test_it_says_whether_the_app_is_open(cli, uninstalled):
     assert "not open" in said(cli, uninstalled, "info")
-    with Presence(Tree(uninstalled)):
+    with Presence(DataDir(uninstalled)):
         assert "It is open" in said(cli, uninstalled, "info")
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.engine.checks.runner import run_checks
-from axiom_tui.store.axiom.bundles import parse_bundle
+from axiom_tui.store.bundles import parse_bundle
 from axiom_tui.store.store import Store
 from tests.support.checks import recorded_rows
 from tests.support.projects import RECORDED, write_files

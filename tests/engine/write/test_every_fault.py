@@ -27,7 +27,7 @@ from tests.support.faults import (
     needs_fork,
     watching_steps,
 )
-from tests.support.projects import CHECKOUT, applied, files_of, sealed, write_files
+from tests.support.projects import CHECKOUT, applied, data_dir, files_of, sealed, write_files
 from tests.support.writes import apply, opened, recover, rewind, take_back, write_context
 
 pytestmark = needs_fork
@@ -145,7 +145,9 @@ def ending_after_recovery(scene, root):
         own = [line for line in store.chain.read().entries if line.manifest_digest == scene.digest]
         lines = [line.state for line in own if line.state != "failed"]
     if scene.kind == "recovery":
-        assert {file.read_bytes() for file in (root / layout.RESCUED).glob("*/d/a")} == {EDIT}
+        assert {file.read_bytes() for file in (data_dir(root) / layout.RESCUED).glob("*/d/a")} == {
+            EDIT
+        }
     return "new" if is_new else "old", *lines
 
 

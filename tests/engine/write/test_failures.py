@@ -9,7 +9,7 @@ import pytest
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from tests.support.faults import full_disk
-from tests.support.projects import files_of, sealed, write_files
+from tests.support.projects import data_dir, files_of, sealed, write_files
 from tests.support.writes import (
     NEW,
     OLD,
@@ -74,7 +74,7 @@ def test_an_edit_that_the_automatic_undo_replaces_is_rescued(root):
 
     result = apply(root, sample(root), before_step("Writing", 2, edit_then_fail))
     assert files_of(root) == OLD
-    (rescued,) = (root / layout.RESCUED).glob("*/a.txt")
+    (rescued,) = (data_dir(root) / layout.RESCUED).glob("*/a.txt")
     assert rescued.read_text() == "mine\n"
     assert rescued.relative_to(root).as_posix() in result.error.message
 

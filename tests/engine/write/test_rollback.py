@@ -9,7 +9,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
-from tests.support.projects import applied, files_of, recorded_plans, write_files
+from tests.support.projects import applied, data_dir, files_of, recorded_plans, write_files
 from tests.support.writes import (
     NEW,
     OLD,
@@ -92,7 +92,7 @@ def test_a_corrupt_backup_is_passed_over(root, digest):
 
 
 def test_pruning_repairs_a_corrupt_copy_from_the_backup(root, digest):
-    (root / path_of(sha256_hex(b"old a\n"))).write_text("corrupt")
+    (data_dir(root) / path_of(sha256_hex(b"old a\n"))).write_text("corrupt")
     push_out_older_backups(root)
     take_back(root, digest)
     assert files_of(root)["a.txt"] == OLD["a.txt"]
@@ -116,7 +116,7 @@ def test_a_backup_too_large_to_copy_is_not_pruned(root, digest):
 
 def test_without_any_old_content_nothing_moves(root, digest):
     shutil.rmtree(root / layout.BACKUPS)
-    (root / path_of(sha256_hex(b"old b\n"))).unlink()
+    (data_dir(root) / path_of(sha256_hex(b"old b\n"))).unlink()
     error = refusal(root, digest)
     assert error.code == Code.ROLLBACK
     assert error.path == "b.txt"

@@ -7,7 +7,7 @@ import pytest
 
 from axiom_tui.store import layout
 from tests.support.faults import crash_before, needs_fork
-from tests.support.projects import applied
+from tests.support.projects import applied, data_dir
 from tests.support.writes import apply, recover, sample, take_back
 
 pytestmark = needs_fork
@@ -53,7 +53,9 @@ def test_an_apply_syncs_what_each_stage_relies_on(root, monkeypatch):
     (first_file,), (last_file,) = disk.changes_of(root / "a.txt"), disk.changes_of(root / "c/run")
     (flag_dropped,) = disk.changes_of(root / layout.named(layout.PENDING, digest))
     marker = root / layout.document(layout.APPLIED, digest)
-    new_copies = [copy for copy in (root / layout.COPIES).iterdir() if disk.changes_of(copy)]
+    new_copies = [
+        copy for copy in (data_dir(root) / layout.COPIES).iterdir() if disk.changes_of(copy)
+    ]
     contents = [root / "a.txt", root / "c/run", root / layout.document(layout.MANIFESTS, digest)]
     folders = [root / folder for folder in (layout.COPIES, layout.PENDING, layout.MANIFESTS)]
     assert len(new_copies) == 2

@@ -10,9 +10,9 @@ from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.tool import READS, Hold, Reply, tool
 from axiom_tui.agents.mcp.wait import applied_result, in_words
 from axiom_tui.model.journal import ApplyResult
+from axiom_tui.model.states import PlanStatus
 from axiom_tui.model.wire import Count, Digest, Omittable, Wire
 from axiom_tui.review.feedback.wait import Answer, answer_for
-from axiom_tui.review.state.plan_state import PlanStatus
 from axiom_tui.review.undo.request import requested_undo, undone_by
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.store import Store
@@ -61,7 +61,7 @@ def _status(asked: str, store: Store, answer: Answer) -> Reply:
         manifest_digest=answer.plan.digest,
         status=answer.state,
         message=in_words(store, answer, undoes),
-        app_open=app_is_open(store.tree),
+        app_open=app_is_open(store.data),
         reason=answer.reason or None,
         decision=answer.decision.to_wire() if answer.decision else None,
         result=applied_result(store, answer),

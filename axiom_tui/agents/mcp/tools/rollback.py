@@ -14,9 +14,11 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Digest, Wire
 from axiom_tui.model.wording import some
 from axiom_tui.review.feedback.wait import Answer
+from axiom_tui.review.gate.transaction import needs_a_person
+from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
-from axiom_tui.review.undo.apply import take_back, undo_of
-from axiom_tui.review.undo.request import request_undo, requested_undo
+from axiom_tui.review.undo.apply import standing_apply, take_back
+from axiom_tui.review.undo.request import request_undo
 from axiom_tui.store.store import Store
 
 
@@ -56,17 +58,19 @@ def rollback(call: ToolCall, arguments: RollbackArguments) -> Reply | Hold:
 def _roll_back(call: ToolCall, project: Project, digest: str) -> Reply | Hold:
     store = project.store
     if call.settings.autonomy == "auto":
-        write_automatically(call, project, partial(take_back, store, digest, digest))
-    elif undo_of(store, digest):
-        undo = requested_undo(store, digest) or request_undo(store, digest, *call.caller)
-        return Hold(store.root, undo, partial(_decided, digest))
+        try:
+            write_automatically(call, project, partial(take_back, store, digest))
+        except AxiomError as error:
+            if not needs_a_person(error):
+                raise
+    if entry := standing_apply(store, digest):
+        return Hold(store.root, request_undo(store, entry, *call.caller), partial(_decided, digest))
     return _rolled_back(store, digest)
 
 
 def _decided(digest: str, store: Store, answer: Answer) -> Reply:
-    """The plan's own journal tells, since a person can also roll it back directly."""
-    journal = store.journals.load(digest)
-    if journal and journal.phase == "rolled-back":
+    """The plan's own state tells, since a person can also roll it back directly."""
+    if store.operations.standing(digest) is None:
         return _rolled_back(store, digest)
     raise refusal(store, answer, undoes=digest)
 
@@ -76,7 +80,7 @@ def _rolled_back(store: Store, digest: str) -> Reply:
         manifest_digest=digest,
         status="rolled-back",
         phase="rolled-back",
-        steps=len(store.bundles.load(digest).manifest.artifacts),
+        steps=len(plan_state_of(store, digest).paths),
         root=str(store.root),
     )
     return Reply(result)

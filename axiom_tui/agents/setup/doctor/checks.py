@@ -67,7 +67,7 @@ def examine(store: Store, folder: Path) -> list[Diagnosis]:
     closed = "It is not open. Run `axiom-tui` before an agent edits."
     return [
         *results,
-        Diagnosis("info", "app", "It is open." if app_is_open(store.tree) else closed),
+        Diagnosis("info", "app", "It is open." if app_is_open(store.data) else closed),
     ]
 
 
@@ -194,7 +194,7 @@ def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]
 
 
 def _examine_store(store: Store) -> Iterator[Diagnosis]:
-    if not store.tree.exists(layout.DATABASE):  # looking inside would make one
+    if not store.data.exists(layout.DATABASE):  # looking inside would make one
         yield Diagnosis(
             "info", "store", "There is none yet. A wired agent's first session makes it."
         )

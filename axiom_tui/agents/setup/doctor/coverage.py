@@ -17,7 +17,8 @@ from axiom_tui.agents.setup.trust import TRUST_FILES
 from axiom_tui.agents.setup.user_files import LAUNCHER, path_of
 from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
+from axiom_tui.store.data_path import data_path
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/')
 
@@ -63,7 +64,7 @@ def gaps_in(root: Path, folder: Path) -> list[Gap]:
 
 def stat_keys(root: Path, folder: Path) -> object:
     """Differs once a file that `gaps_in` reads has changed."""
-    names = {LAUNCHER, RECEIPT, *TRUST_FILES}
+    names = {LAUNCHER, data_path(str(root), RECEIPT), *TRUST_FILES}
     for agent in AGENTS.values():
         names |= {agent.home, agent.hooks[0].file, agent.user_hooks[0].file}
         names |= {file for switch in agent.off_switches for file in switch.files}
@@ -76,7 +77,7 @@ def stat_keys(root: Path, folder: Path) -> object:
 
 
 def _gap_of(root: Path, folder: Path, agent: Agent) -> Gap | None:
-    receipt = load_receipt(Tree(root))
+    receipt = load_receipt(DataDir(root))
     is_opted_out = agent.name in receipt.without_user_settings
     if not (is_opted_out or agent.hooks[0].file in receipt.files or _is_used(root, agent)):
         return None

@@ -18,7 +18,7 @@ from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import sessions
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import Presence, waiters
 
 PATIENCE_SECONDS = 30
@@ -129,7 +129,7 @@ def try_hooks(hooks: list[ConfiguredHook], holds_an_edit: bool) -> None:
 def _hold_an_edit(hook: ConfiguredHook, project: Project) -> None:
     store, root = project.store, project.root
     make_store(store)
-    with Presence(store.tree) as app:
+    with Presence(store.data) as app:
         with hook.called(root, _LINE) as child:
             digest = _held_plan(project, child, app)
             _approve(project, digest)
@@ -145,7 +145,7 @@ def _held_plan(project: Project, child: Child, app: Presence) -> str:
     store = project.store
     while child.running:
         # A hook says that it waits a moment before its plan is stored.
-        for waiter in waiters(store.tree):
+        for waiter in waiters(store.data):
             if store.bundles.find(waiter.digest):
                 return waiter.digest
         app.renew()
@@ -171,7 +171,7 @@ def list_tools(invocation: Invocation, root: Path) -> list[str]:
         _request(server, "initialize", _HELLO)
         server.send(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}).encode())
         names = [tool["name"] for tool in _request(server, "tools/list", {})["tools"]]
-    sessions.sweep(Tree(root))  # the server, now killed, had offered itself for notes
+    sessions.sweep(DataDir(root))  # the server, now killed, had offered itself for notes
     if missing := sorted(_NEEDED_TOOLS.difference(names)):
         raise ProbeError(f"It does not list {', '.join(missing)}.")
     return names

@@ -22,8 +22,8 @@ def wire(store: Store, changes: SetupChanges) -> None:
         undo.callback(runtime_data.unmake_store, store, runtime_data.missing_from_store(store))
         runtime_data.make_store(store)
         # The receipt goes first: after a crash it still knows what was replaced.
-        undo.callback(save_receipt, store.tree, load_receipt(store.tree))
-        save_receipt(store.tree, changes.receipt)
+        undo.callback(save_receipt, store.data, load_receipt(store.data))
+        save_receipt(store.data, changes.receipt)
         undo.callback(_remove_made_folders, store.root, changes)
         _make_edits([*_user_receipt_edit(store.root, changes), *changes.edits], undo)
         undo.pop_all()
@@ -35,7 +35,7 @@ def unwire(store: Store, changes: SetupChanges) -> None:
         _make_edits([*changes.edits, *_user_receipt_edit(store.root, changes)], undo)
         undo.pop_all()
     _remove_made_folders(store.root, changes)
-    save_receipt(store.tree, changes.receipt)
+    save_receipt(store.data, changes.receipt)
     runtime_data.unmake_store(store, changes.unmakes)
 
 

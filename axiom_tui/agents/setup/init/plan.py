@@ -134,7 +134,7 @@ def plan_wiring(
     if root == Path.home().resolve():
         message = "Agents read your home folder's files in every project. Run `init` in one."
         raise AxiomError(Code.ROOT_NOT_ALLOWED, message)
-    changes = SetupChanges(load_receipt(store.tree), load_user_receipt())
+    changes = SetupChanges(load_receipt(store.data), load_user_receipt())
     changes.makes_store = not runtime_data.store_is_ready(store)
     parts = _parts(root, agents, replace_axiom)
     if user_settings:
@@ -151,7 +151,7 @@ def plan_wiring(
     receipt.made_in_store = sorted({*receipt.made_in_store, *missing})
     others = set(receipt.without_user_settings) - names
     receipt.without_user_settings = sorted(others if user_settings else others | names)
-    receipts = load_receipt(store.tree), load_user_receipt()
+    receipts = load_receipt(store.data), load_user_receipt()
     changes.changes_receipts = receipts != (receipt, changes.user_receipt)
     return changes
 
@@ -186,7 +186,7 @@ def _plan_file(root: Path, changes: SetupChanges, file: _File, replace_axiom: bo
 
 def plan_removal(store: Store, agents: Sequence[Agent], others: Sequence[Agent]) -> SetupChanges:
     """`others` stay as they are. While one of them is wired, so does the store."""
-    root, changes = store.root, SetupChanges(load_receipt(store.tree), load_user_receipt())
+    root, changes = store.root, SetupChanges(load_receipt(store.data), load_user_receipt())
     receipt = changes.receipt
     concerned = [
         agent

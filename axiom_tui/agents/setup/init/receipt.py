@@ -7,12 +7,11 @@ from pydantic import BaseModel, ValidationError
 from axiom_tui.agents.setup.entries.base import read_file
 from axiom_tui.agents.setup.user_files import USER_RECEIPT
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.store import layout
-from axiom_tui.store.data_dir import make_review_folder
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.atomic import Batch
-from axiom_tui.store.fs.tree import Tree
 
-RECEIPT = f"{layout.REVIEW}/setup.json"
+RECEIPT = "setup.json"
+"""In the data folder."""
 
 
 class FileReceipt(BaseModel):
@@ -41,22 +40,22 @@ class Receipt(BaseModel):
         return self.model_dump_json(indent=2, exclude_defaults=True).encode()
 
 
-def load_receipt(tree: Tree) -> Receipt:
-    return _parsed(tree.read(RECEIPT), RECEIPT)
+def load_receipt(data: DataDir) -> Receipt:
+    return _parsed(data.read(RECEIPT), data.shown(RECEIPT))
 
 
 def load_user_receipt() -> Receipt:
     return _parsed(read_file(Path(USER_RECEIPT).expanduser()), USER_RECEIPT)
 
 
-def save_receipt(tree: Tree, receipt: Receipt) -> None:
-    if receipt == load_receipt(tree):
+def save_receipt(data: DataDir, receipt: Receipt) -> None:
+    if receipt == load_receipt(data):
         return
     if receipt == Receipt():
-        tree.remove(RECEIPT)
+        data.remove(RECEIPT)
         return
-    mode = make_review_folder(tree)  # a configuration file can hold tokens
-    with Batch(tree) as batch:
+    mode = data.make()  # a configuration file can hold tokens
+    with Batch(data) as batch:
         batch.put(RECEIPT, receipt.to_json(), mode)
 
 

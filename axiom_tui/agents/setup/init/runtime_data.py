@@ -4,8 +4,9 @@ from pathlib import Path
 
 from axiom_tui.agents.setup.init.receipt import RECEIPT
 from axiom_tui.store import layout
-from axiom_tui.store.data_dir import keep_out_of_git
-from axiom_tui.store.git.repo import open_repository
+from axiom_tui.store.axiom.folder import prepare_axiom_folder
+from axiom_tui.store.data_path import checkout_around
+from axiom_tui.store.git.repo import ignored_among, tracked_files
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.session_files import SESSIONS
 from axiom_tui.store.store import Store
@@ -16,11 +17,7 @@ _RUNTIME_FOLDERS = (
 )
 _RUNTIME_FILES = [*(f"{folder}/file" for folder in _RUNTIME_FOLDERS), layout.LOCK]
 _POLICY_FILES = [layout.CONFIG, f"{layout.PROFILES}/team.json"]
-_STORE_PARTS = (layout.REVIEW, layout.IGNORE_FILE, layout.AXIOM)
-_FURNITURE = {
-    *(layout.DATABASE + ending for ending in ("", "-wal", "-shm")),
-    *(f"{layout.REVIEW}/.gitignore", layout.SWEPT, RECEIPT),
-}
+_FURNITURE = {layout.IN_USE, layout.SWEPT, RECEIPT, ".gitignore"}
 
 # It goes at the top of an ignore file that is there already, so that its owner's lines win.
 IGNORE_BLOCK = "".join(
@@ -35,64 +32,54 @@ IGNORE_BLOCK = "".join(
 
 def runtime_data_not_ignored(root: Path) -> list[str]:
     """Nothing where there is no git repository."""
-    exposed = [path for path, ignored in _ignored(root, _RUNTIME_FILES).items() if not ignored]
-    return [path.removesuffix("file") for path in exposed]
+    if checkout_around(str(root)) is None:
+        return []
+    ignored = ignored_among(root, _RUNTIME_FILES)
+    return [path.removesuffix("file") for path in _RUNTIME_FILES if path not in ignored]
 
 
 def policy_is_ignored(root: Path) -> bool:
-    return any(_ignored(root, _POLICY_FILES).values())
+    return bool(ignored_among(root, _POLICY_FILES))
 
 
 def runtime_data_tracked(root: Path) -> list[str]:
-    repository = open_repository(root)
-    if repository is None or repository.workdir is None:
-        return []
-    prefix = _prefix_in(Path(repository.workdir), root)
-    starts = tuple(f"{prefix}{folder}/" for folder in _RUNTIME_FOLDERS)
-    paths = (entry.path for entry in repository.index)
-    return [path.removeprefix(prefix) for path in paths if path.startswith(starts)]
+    starts = tuple(f"{folder}/" for folder in _RUNTIME_FOLDERS)
+    return [path for path in tracked_files(root) if path.startswith(starts)]
 
 
 def missing_from_store(store: Store) -> list[str]:
-    return [path for path in _STORE_PARTS if not store.tree.exists(path)]
+    """`layout.REVIEW` stands for the data folder, wherever that is."""
+    missing = [path for path in (layout.IGNORE_FILE, layout.AXIOM) if not store.tree.exists(path)]
+    return missing if store.data.exists(".") else [layout.REVIEW, *missing]
 
 
 def store_is_ready(store: Store) -> bool:
-    return store.tree.exists(layout.DATABASE) and not missing_from_store(store)
+    return store.data.exists(layout.DATABASE) and not missing_from_store(store)
 
 
 def make_store(store: Store) -> None:
     store.database.require_on_disk()
-    keep_out_of_git(store.tree)
+    prepare_axiom_folder(store.data)
 
 
 def store_is_unused(store: Store) -> bool:
     """Whether it holds nothing that must be kept, or kept out of git."""
-    tree = store.tree
-    if app_is_open(tree):
+    if app_is_open(store.data):
         return False
-    files = {path for folder in _RUNTIME_FOLDERS for path in tree.files_under(folder)}
-    kept = {path for path in files if not path.startswith(f"{SESSIONS}/")}
-    return kept <= _FURNITURE and not (layout.DATABASE in files and store.decisions.all())
+    axioms = (folder for folder in _RUNTIME_FOLDERS if folder != layout.REVIEW)
+    files = {path for folder in axioms for path in store.tree.files_under(folder)}
+    files |= {path.removeprefix("./") for path in store.data.files_under(".")}
+    if any(not path.startswith((SESSIONS, layout.DATABASE)) for path in files - _FURNITURE):
+        return False
+    return layout.DATABASE not in files or not (store.decisions.all() or store.reviews.digests())
 
 
 def unmake_store(store: Store, made: list[str]) -> None:
     store.close()
     if layout.REVIEW in made:
         store.tree.remove_all(layout.REVIEW)
+        store.data.delete()
     if layout.IGNORE_FILE in made:
         store.tree.remove(layout.IGNORE_FILE)
     if layout.AXIOM in made:
         store.tree.remove_if_empty(layout.AXIOM)
-
-
-def _ignored(root: Path, paths: list[str]) -> dict[str, bool]:
-    repository = open_repository(root)
-    if repository is None or repository.workdir is None:
-        return {}
-    prefix = _prefix_in(Path(repository.workdir), root)
-    return {path: repository.path_is_ignored(prefix + path) for path in paths}
-
-
-def _prefix_in(checkout: Path, root: Path) -> str:
-    return "".join(f"{name}/" for name in root.relative_to(checkout.resolve()).parts)

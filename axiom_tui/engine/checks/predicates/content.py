@@ -10,6 +10,7 @@ from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import ContentPredicate
 from axiom_tui.engine.checks.secrets import PATTERNS, find_secrets, match_fingerprint
+from axiom_tui.model.digests import salted
 from axiom_tui.model.report import Finding
 from axiom_tui.model.wire import Count
 from axiom_tui.model.wording import count
@@ -34,7 +35,8 @@ class NoSecrets(ContentPredicate):
             inputs.require_time_left()
             pattern = PATTERNS[name]
             texts = pattern.texts_in(content)
-            facts: dict[str, Any] = {"line": line, "match": match_fingerprint(texts)}
+            match = salted(match_fingerprint(texts), inputs.salt)
+            facts: dict[str, Any] = {"line": line, "match": match}
             if texts <= pattern.texts_in(replaced):
                 facts["preexisting"] = True
             remedy = "Remove it" if pattern.is_pii else "Read it from the environment instead"

@@ -1,4 +1,4 @@
-"""Sweeping up the temporary files that killed writers leave under `.axiom/`."""
+"""Sweeping up the temporary files that killed writers leave in `.axiom/` and the data folder."""
 
 import re
 import time
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store import layout
-from axiom_tui.store.data_dir import make_review_folder
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.atomic import TEMPORARY_PREFIX, publish
 from axiom_tui.store.fs.tree import Tree
 
@@ -24,34 +24,32 @@ _FOLDERS = (
     layout.QUEUE,
     layout.INTENTS,
     layout.REVIEW,
-    layout.COPIES,
 )
 
 
-def sweep_if_due(tree: Tree) -> None:
+def sweep_if_due(data: DataDir) -> None:
     """Once a day, because listing the store takes longer as its history grows."""
-    if _age(tree, layout.SWEPT) > _SECONDS_BETWEEN_SWEEPS:
-        sweep(tree)
+    if _age(data, layout.SWEPT) > _SECONDS_BETWEEN_SWEEPS:
+        sweep(data)
 
 
-def sweep(tree: Tree) -> None:
+def sweep(data: DataDir) -> None:
     """A temporary file does no harm, so a failure to remove it stops nothing."""
     with suppress(OSError, AxiomError):
-        publish(tree, layout.SWEPT, b"", make_review_folder(tree))
-        for path in _temporaries(tree):
-            if _age(tree, path) > _OLD_SECONDS:
+        publish(data, layout.SWEPT, b"", data.make())
+        for tree, path in _files(data):
+            if _TEMPORARY.fullmatch(path.rpartition("/")[2]) and _age(tree, path) > _OLD_SECONDS:
                 with suppress(OSError):
                     tree.remove(path)
 
 
-def _temporaries(tree: Tree) -> Iterator[str]:
-    shards = [f"{layout.CAS}/{name}" for name in tree.entries(layout.CAS) if len(name) == 2]
-    for folder in (*_FOLDERS, *shards):
-        for name in filter(_TEMPORARY.fullmatch, tree.entries(folder)):
-            yield f"{folder}/{name}"
-    for path in tree.files_under(layout.RESCUED):
-        if _TEMPORARY.fullmatch(path.rpartition("/")[2]):
-            yield path
+def _files(data: DataDir) -> Iterator[tuple[Tree, str]]:
+    project = data.project
+    shards = [f"{layout.CAS}/{name}" for name in project.entries(layout.CAS) if len(name) == 2]
+    for tree, folders in ((project, [*_FOLDERS, *shards]), (data, [".", layout.COPIES])):
+        for folder in folders:
+            yield from ((tree, f"{folder}/{name}") for name in tree.entries(folder))
+    yield from ((data, path) for path in data.files_under(layout.RESCUED))
 
 
 def _age(tree: Tree, path: str) -> float:

@@ -1,0 +1,161 @@
+"""An operation: one entry of the log."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from axiom_tui.model.decision import Decision, DecisionAction
+from axiom_tui.model.journal import ChainState
+from axiom_tui.model.states import OperationStatus
+
+Event = Literal[
+    "applied",
+    "rolled-back",
+    "recovered",
+    "undone",
+    "failed",
+    "rejected",
+    "dismissed",
+    "reopened",
+    "waived",
+    "unwaived",
+    "frozen",
+    "unfrozen",
+    "pruned",
+    "corrupt",
+]
+"""An `undone` apply met an error and took itself back; a `failed` one could not.
+`corrupt` is never stored: it stands for a line of AXIOM's chain that cannot be read."""
+
+CHAIN_STATES: dict[Event, ChainState] = {
+    "applied": "committed",
+    "rolled-back": "rolled-back",
+    "recovered": "rolled-back",
+    "undone": "rolled-back",
+    "failed": "failed",
+}
+
+DECIDED_EVENTS: dict[DecisionAction, Event] = {
+    "reject": "rejected",
+    "dismiss": "dismissed",
+    "reopen": "reopened",
+    "waive": "waived",
+    "unwaive": "unwaived",
+    "freeze": "frozen",
+    "thaw": "unfrozen",
+    "prune": "pruned",
+}
+"""Of the decisions that write no file."""
+
+
+class Operation(NamedTuple):
+    id: int
+    event: Event
+    at: str
+    status: OperationStatus = "done"
+    digest: str | None = None
+    seq: int | None = None
+    """The number by which people name a write."""
+    line: int | None = None
+    """Its line in AXIOM's chain."""
+    files: int | None = None
+    parent: int | None = None
+    """The undo that left this entry, which only says what became of a plan."""
+    about: int | None = None
+    """The apply that this rolls back, recovers from, or puts back."""
+    undoes: int | None = None
+    """For an undo: the oldest write that it takes back."""
+    started_at: str | None = None
+    """By this, AXIOM's journal tells one apply of a digest from another."""
+    name: str = ""
+    intent: str | None = None
+    agent: str | None = None
+    decision: Decision | None = None
+    """None for a write by AXIOM itself."""
+    overrides: Decision | None = None
+    """A rejection that another program ignored."""
+    root: Path = Path()
+    error: str | None = None
+
+    @property
+    def state(self) -> str:
+        """What has become of it."""
+        return self.status if self.event == "applied" and self.status != "done" else self.event
+
+    @property
+    def subject(self) -> int:
+        """The id of the apply that it is, or is about."""
+        return self.about or self.id
+
+    @property
+    def taken_back(self) -> bool:
+        return self.state != self.event
+
+    @property
+    def fate(self) -> str:
+        """For an apply that no longer stands."""
+        return "overwritten" if self.state == "overwritten" else "taken back"
+
+    @property
+    def label(self) -> str:
+        return f"#{self.seq} {self.name}" if self.seq else self.name
+
+    @property
+    def key(self) -> str:
+        return f"{self.root} operation {self.id}"
+
+    @property
+    def is_derived(self) -> bool:
+        return self.parent is not None
+
+    @property
+    def wrote(self) -> bool:
+        return self.event in ("applied", "rolled-back", "recovered")
+
+    def to_wire(self) -> dict[str, Any]:
+        return {
+            "seq": self.seq,
+            "chainLine": self.line,
+            "event": self.event,
+            "state": self.state,
+            "at": self.at or None,
+            "manifestDigest": self.digest,
+            "name": self.name,
+            "intent": self.intent,
+            "agent": self.agent,
+            "files": self.files,
+            "decision": self.decision and self.decision.to_wire(),
+            "appliedDespite": self.overrides and self.overrides.to_wire(),
+            "fault": self.error,
+        }
+
+
+@dataclass(frozen=True)
+class Undo:
+    """What makes a write an undo, and that no manifest can say. It never comes from an agent."""
+
+    targets: list[int]
+    """The writes that it takes back, newest first."""
+    puts_back: bool = False
+    """Whether that brings a plan's change back, as taking back an undo does."""
+    merged: list[str] = field(default_factory=list)
+    """The paths at which later edits stay."""
+    modes: dict[str, int] = field(default_factory=dict)
+    """While it waits as a plan: the exact permission bits to restore, by path."""
+
+
+class Effect(NamedTuple):
+    """What an undo does to the status of one change of an earlier apply."""
+
+    target: int
+    path: str
+    was: OperationStatus
+    now: OperationStatus
+
+
+class Folders(NamedTuple):
+    """What a write does to folders, which are no part of a change set."""
+
+    made: list[str]
+    removed: dict[str, int]
+    """Those that stood where a file goes, each with its mode."""

@@ -1,0 +1,57 @@
+"""Which past writes an undo takes back."""
+
+from typing import NamedTuple
+
+from axiom_tui.engine.write.past import import_changes
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.operation import Operation
+from axiom_tui.store.foreign import import_foreign
+from axiom_tui.store.store import Store
+
+
+class Targets(NamedTuple):
+    writes: list[Operation]
+    """Newest first."""
+    overtaken: str = ""
+    """If the one write no longer stands: what became of it."""
+
+
+def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targets:
+    """Taking back a rollback is a redo."""
+    import_foreign(store)
+    if entry.event == "corrupt" or (
+        entry.event not in ("applied", "rolled-back") and not and_later
+    ):
+        message = "This entry changed no file. Only an apply or a rollback can be taken back."
+        raise AxiomError(Code.CONFLICT, message)
+    writes = (
+        store.operations.writes_since(entry.parent or entry.id)
+        if and_later
+        else [_write_behind(store, entry)]
+    )
+    if writes:
+        import_changes(store, writes[-1].subject)
+    return Targets(writes, _overtaken(store, writes[0]) if len(writes) == 1 else "")
+
+
+def _write_behind(store: Store, entry: Operation) -> Operation:
+    if entry.parent:
+        return store.operations.get(entry.subject if entry.event == "applied" else entry.parent)
+    if entry.event == "rolled-back" and entry.about is None:
+        raise AxiomError(Code.NOT_FOUND, f"{entry.name} never landed, so there is nothing to redo.")
+    return store.operations.get(entry.id)
+
+
+def _overtaken(store: Store, write: Operation) -> str:
+    latest = store.operations.latest(write.digest or "") or write
+    if write.event == "rolled-back":
+        is_current = latest.id == write.id
+    else:
+        is_current = latest.subject == write.id and latest.event == "applied"
+    if is_current and (write.status != "overwritten" or store.changes.standing_paths(write.id)):
+        return ""
+    fate = "applied again" if latest.event == "applied" else "rolled back already"
+    cause = latest.parent or latest.id
+    if is_current:
+        fate, cause = "overwritten", store.changes.last_undo_of(write.id) or cause
+    return f"{write.name} has been {fate}: see {store.operations.get(cause).label}."

@@ -1,0 +1,170 @@
+"""The change set of each operation, and which of those changes are still in the tree."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from axiom_tui.model.change import Change, Version
+from axiom_tui.model.operation import Effect, Folders
+from axiom_tui.model.states import OperationStatus
+from axiom_tui.store.db.connection import Database
+from axiom_tui.store.db.operations import HAPPENED
+from axiom_tui.store.fs.attributes import Attributes
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Changes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self,
+        operation: int,
+        changes: Iterable[Change],
+        folders: Folders,
+        attributes: Mapping[str, Attributes] | None = None,
+        status: OperationStatus = "done",
+    ) -> None:
+        """`attributes` are those of the replaced files."""
+        texts = {path: each.to_json() for path, each in (attributes or {}).items()}
+        rows = (
+            (os.fsencode(path), *_columns(before), *_columns(after), texts.get(path))
+            for path, before, after in changes
+        )
+        with self._database.transaction():
+            sql = "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            self._database.write_many(sql, ((operation, *row, status) for row in rows))
+            sql = "UPDATE operations SET folders = ? WHERE id = ?"
+            self._database.write(sql, json.dumps(folders), operation)
+
+    def of(self, operation: int, path: str | None = None) -> list[Change]:
+        """In the order of their paths' bytes, as in a manifest."""
+        sql = "SELECT path, before_hash, before_mode, after_hash, after_mode FROM changes"
+        if path is None:
+            rows = self._database.query(f"{sql} WHERE operation = ? ORDER BY path", operation)
+        else:
+            sql += " WHERE operation = ? AND path = ?"
+            rows = self._database.query(sql, operation, os.fsencode(path))
+        return [Change(os.fsdecode(row[0]), _version(row[1:3]), _version(row[3:])) for row in rows]
+
+    def standing_paths(self, operation: int) -> set[str]:
+        """Those at which no undo has taken the apply's change away."""
+        sql = "SELECT path FROM changes WHERE operation = ? AND status = 'done'"
+        return {os.fsdecode(path) for (path,) in self._database.query(sql, operation)}
+
+    def folders(self, operation: int) -> Folders | None:
+        """None while the operation's changes are not in the log."""
+        [(text,)] = self._database.query("SELECT folders FROM operations WHERE id = ?", operation)
+        return Folders(*json.loads(text)) if text else None
+
+    def attributes(self, operations: list[int]) -> dict[str, Attributes]:
+        """Those that each file had before the first of these operations, unless they are plain."""
+        sql = f"""
+            SELECT path, attributes FROM changes WHERE operation {_AMONG}
+            AND attributes IS NOT NULL ORDER BY operation DESC"""
+        rows = self._database.query(sql, json.dumps(operations))
+        return {os.fsdecode(path): Attributes.from_json(text) for path, text in rows}
+
+    def effects_of_undoing(self, targets: list[int], merged: Iterable[str]) -> list[Effect]:
+        """At a `merged` path only the targets' changes go. Elsewhere, so do all later ones."""
+        taken, kept = set(targets), set(merged)
+        rewound_to = {path: each for each, path in self._paths(targets) if path not in kept}
+        wanted: dict[tuple[int, str], OperationStatus] = {}
+        # What a cancelled undo did to an older change is cancelled with it.
+        for operation, (target, path, was, _) in self._effects_since(min(targets)):
+            start = rewound_to.get(path, operation)
+            if (operation in taken or operation > start) and target < start:
+                wanted[target, path] = was
+        statuses = self._statuses(targets, since=min([*targets, *(each for each, _ in wanted)]))
+        for (operation, path), status in statuses.items():
+            if operation in taken:
+                wanted[operation, path] = "rolled-back"
+            elif status == "done" and operation > rewound_to.get(path, operation):
+                wanted[operation, path] = "overwritten"
+        return [
+            Effect(*key, statuses[key], now)
+            for key, now in wanted.items()
+            if statuses.get(key, now) != now
+        ]
+
+    def add_effects(self, operation: int, effects: Iterable[Effect]) -> None:
+        rows = ((operation, target, os.fsencode(path), *step) for target, path, *step in effects)
+        self._database.write_many("INSERT OR IGNORE INTO effects VALUES (?, ?, ?, ?, ?)", rows)
+
+    def take_effect(self, operation: int) -> dict[int, OperationStatus]:
+        """Move the changes that an undo concerns, and give the new status of their applies."""
+        moving = """
+            UPDATE changes SET status = now FROM effects
+            WHERE effects.operation = ? AND changes.operation = target
+            AND changes.path = effects.path"""
+        summing = """
+            SELECT operation, CASE
+                WHEN max(status = 'overwritten') THEN 'overwritten'
+                WHEN max(status = 'done') THEN 'done' ELSE 'rolled-back' END
+            FROM changes WHERE operation IN (SELECT target FROM effects WHERE operation = ?)
+            GROUP BY operation"""
+        self._database.write(moving, operation)
+        return dict(self._database.query(summing, operation))
+
+    def set_rolled_back(self, operation: int) -> None:
+        sql = "UPDATE changes SET status = 'rolled-back' WHERE operation = ?"
+        self._database.write(sql, operation)
+
+    def last_undo_of(self, target: int) -> int | None:
+        sql = f"""
+            SELECT max(id) FROM operations o
+            WHERE id IN (SELECT operation FROM effects WHERE target = ?) AND {HAPPENED}"""
+        found: int | None = self._database.query(sql, target)[0][0]
+        return found
+
+    def _paths(self, operations: list[int]) -> list[tuple[int, str]]:
+        """Newest first."""
+        sql = f"SELECT operation, path FROM changes WHERE operation {_AMONG} ORDER BY 1 DESC"
+        rows = self._database.query(sql, json.dumps(operations))
+        return [(operation, os.fsdecode(path)) for operation, path in rows]
+
+    def _statuses(self, targets: list[int], since: int) -> dict[tuple[int, str], OperationStatus]:
+        """Of each apply's changes to the paths that the targets concern."""
+        sql = f"""
+            SELECT operation, path, changes.status FROM changes
+            CROSS JOIN operations o ON o.id = operation
+            WHERE path IN (
+                SELECT path FROM changes WHERE operation {_AMONG}
+                UNION SELECT path FROM effects WHERE operation {_AMONG}
+            ) AND operation >= ? AND o.event = 'applied' AND {HAPPENED}"""
+        rows = self._database.query(sql, json.dumps(targets), json.dumps(targets), since)
+        return {(operation, os.fsdecode(path)): status for operation, path, status in rows}
+
+    def _effects_since(self, operation: int) -> list[tuple[int, Effect]]:
+        """Newest first, each with its undo."""
+        sql = f"""
+            SELECT operation, target, path, was, now FROM effects
+            CROSS JOIN operations o ON o.id = operation
+            WHERE operation >= ? AND {HAPPENED} ORDER BY operation DESC"""
+        return [
+            (undo, Effect(target, os.fsdecode(path), was, now))
+            for undo, target, path, was, now in self._database.query(sql, operation)
+        ]
+
+
+def _columns(version: Version | None) -> tuple[str | None, int | None]:
+    return version or (None, None)
+
+
+def _version(columns: tuple[Any, ...]) -> Version | None:
+    return None if columns[0] is None else Version(*columns)
+
+
+class Pruned:
+    """The copies that `gc` removed."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> set[str]:
+        return {sha256 for (sha256,) in self._database.query("SELECT sha256 FROM pruned")}
+
+    def add(self, hashes: Iterable[str]) -> None:
+        self._database.write_many("INSERT OR IGNORE INTO pruned VALUES (?)", zip(hashes))

@@ -1,0 +1,179 @@
+"""The log: every operation, in order. History, states, blame and undo are queries of it."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from axiom_tui.model.digests import short
+from axiom_tui.model.operation import Event, Operation
+from axiom_tui.model.states import OPERATION_STEPS, OperationStatus, leading_to
+from axiom_tui.store.db import decisions
+from axiom_tui.store.db.connection import Database
+
+HAPPENED = "o.status IN ('done', 'rolled-back', 'overwritten')"
+"""SQL for an operation `o` that is part of the history."""
+_ON_A_PLAN = f"{HAPPENED} AND o.event IN ('applied', 'rolled-back', 'recovered', 'undone')"
+# A rollback of nothing is AXIOM's record of an apply that failed.
+_CHANGED_THE_TREE = f"""
+    {HAPPENED} AND o.parent IS NULL
+    AND (o.event = 'applied' OR (o.event = 'rolled-back' AND o.about IS NOT NULL))"""
+# An entry that only says that a plan was put back shares the status of that plan's apply.
+_SELECT = f"""
+    SELECT o.id, o.event, o.at, iif(o.event = 'applied', coalesce(a.status, o.status), o.status),
+        o.digest, o.seq, o.line, o.files, o.parent, o.about, o.undoes, o.started_at,
+        manifests.name, plans.intent, reviews.agent, o.overrides, {decisions.COLUMNS}
+    FROM operations o
+    LEFT JOIN operations a ON a.id = o.about
+    LEFT JOIN manifests ON manifests.digest = o.digest
+    LEFT JOIN plans ON plans.digest = o.digest
+    LEFT JOIN decisions ON decisions.seq = o.decision
+    LEFT JOIN reviews ON reviews.id = decisions.review"""
+_OWN_COLUMNS = 12
+
+
+class Operations:
+    def __init__(self, database: Database, root: Path) -> None:
+        self._database = database
+        self._root = root
+
+    def add(
+        self, event: Event, at: str, status: OperationStatus = "done", **columns: object
+    ) -> int:
+        row = {"event": event, "at": at, "status": status} | columns
+        marks = ", ".join("?" * len(row))
+        sql = f"INSERT INTO operations ({', '.join(row)}) VALUES ({marks}) RETURNING id"
+        return int(self._database.write(sql, *row.values())[0][0])
+
+    def update(self, operation: int, **columns: object) -> None:
+        sql = f"UPDATE operations SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ?"
+        self._database.write(sql, *columns.values(), operation)
+
+    def move(self, operation: int, status: OperationStatus) -> bool:
+        """False if that does not follow from its status, which another process may have moved."""
+        sources = json.dumps(leading_to(status, OPERATION_STEPS))
+        sql = """
+            UPDATE operations SET status = ?
+            WHERE id = ? AND status IN (SELECT value FROM json_each(?)) RETURNING 1"""
+        return bool(self._database.write(sql, status, operation, sources))
+
+    def get(self, operation: int) -> Operation:
+        return self._select("o.id = ?", operation)[0]
+
+    def numbered(self, seq: int) -> Operation | None:
+        return self._latest("o.seq = ?", seq)
+
+    def history(self, most: int | None = None, with_derived: bool = True) -> list[Operation]:
+        """Newest first."""
+        clause = f"{HAPPENED} AND (? OR o.parent IS NULL) ORDER BY o.id DESC LIMIT ?"
+        return self._select(clause, with_derived, most or -1)
+
+    def latest(self, digest: str, event: Event | None = None) -> Operation | None:
+        """The last word on whether a plan is in the tree, or the last such event."""
+        clause = f"o.digest = ? AND o.event = coalesce(?, o.event) AND {_ON_A_PLAN}"
+        return self._latest(clause, digest, event)
+
+    def latest_of_each(self) -> dict[str, Operation]:
+        latest = f"SELECT max(id) FROM operations o WHERE {_ON_A_PLAN} GROUP BY digest"
+        return {each.digest or "": each for each in self._select(f"o.id IN ({latest})")}
+
+    def by_decision(self) -> dict[int, Operation]:
+        """The first operation that each decision led to, whatever came of it."""
+        first = "SELECT min(id) FROM operations WHERE decision IS NOT NULL GROUP BY decision"
+        found = self._select(f"o.id IN ({first})")
+        return {each.decision.seq: each for each in found if each.decision}
+
+    def standing(self, digest: str) -> Operation | None:
+        """The plan's latest apply that has not been taken back."""
+        clause = "o.digest = ? AND o.event = 'applied' AND o.parent IS NULL"
+        return self._latest(f"{clause} AND o.status IN ('done', 'overwritten')", digest)
+
+    def latest_attempt(self, digest: str) -> Operation | None:
+        """The latest apply, whether or not it came to anything."""
+        return self._latest("o.digest = ? AND o.event = 'applied' AND o.parent IS NULL", digest)
+
+    def writes_since(self, operation: int) -> list[Operation]:
+        """Those that changed the tree, from this one on, newest first."""
+        return self._select(f"o.id >= ? AND {_CHANGED_THE_TREE} ORDER BY o.id DESC", operation)
+
+    def writes_to(self, path: str, up_to: int | None = None) -> list[Operation]:
+        clause = f"""
+            o.id IN (SELECT operation FROM changes WHERE path = ?) AND o.id <= coalesce(?, o.id)
+            AND {_CHANGED_THE_TREE} ORDER BY o.id DESC"""
+        return self._select(clause, os.fsencode(path), up_to)
+
+    def under_way(self, status: OperationStatus, digest: str | None = None) -> list[Operation]:
+        """Those that are `writing`, perhaps no longer, or `handed`. Oldest first."""
+        clause = """
+            o.id IN (SELECT id FROM operations WHERE status IN ('writing', 'handed'))
+            AND o.status = ? AND o.digest = coalesce(?, o.digest) ORDER BY o.id"""
+        return self._select(clause, status, digest)
+
+    def unread(self, since: int = 0) -> list[Operation]:
+        """AXIOM's own writes whose changes are not in the log yet. Oldest first."""
+        unread = "SELECT id FROM operations WHERE decision IS NULL AND folders IS NULL AND id >= ?"
+        return self._select(f"o.id IN ({unread}) AND {_CHANGED_THE_TREE} ORDER BY o.id", since)
+
+    def has_run(self, digest: str, started_at: str) -> bool:
+        """Whether a write of ours is behind the journal that says so."""
+        sql = """
+            SELECT 1 FROM operations WHERE digest = ? AND started_at = ? AND decision IS NOT NULL
+            AND status NOT IN ('writing', 'handed') AND (event = 'applied' OR status = 'done')"""
+        return bool(self._database.query(sql, digest, started_at))
+
+    def digests(self) -> set[str]:
+        """Of the plans that were written, or are being."""
+        sql = """
+            SELECT DISTINCT digest FROM operations
+            WHERE files IS NOT NULL AND status != 'abandoned'"""
+        return {digest for (digest,) in self._database.query(sql)}
+
+    def unexported(self) -> list[str]:
+        """The digests of which AXIOM's files may not say what the log does."""
+        sql = "SELECT digest FROM operations INDEXED BY unexported WHERE NOT is_exported"
+        return list(dict.fromkeys(digest for (digest,) in self._database.query(sql)))
+
+    def set_exported(self, digests: list[str]) -> None:
+        sql = """
+            UPDATE operations INDEXED BY unexported SET is_exported = 1
+            WHERE NOT is_exported AND digest = ?"""
+        self._database.write_many(sql, zip(digests))
+
+    def next_seq(self) -> int:
+        return self._highest("seq") + 1
+
+    def last_line(self) -> int:
+        return self._highest("line")
+
+    def lines(self) -> dict[int, tuple[str, Event]]:
+        sql = "SELECT line, digest, event FROM operations WHERE line IS NOT NULL"
+        return {line: (digest, event) for line, digest, event in self._database.query(sql)}
+
+    def after_line(self, line: int) -> list[Operation]:
+        return self._select("o.line > ? ORDER BY o.line", line)
+
+    def forget_lines_from(self, line: int) -> None:
+        self._database.write("UPDATE operations SET line = NULL WHERE line >= ?", line)
+
+    def _highest(self, column: str) -> int:
+        sql = f"SELECT max({column}) FROM operations WHERE {column} IS NOT NULL"
+        return int(self._database.query(sql)[0][0] or 0)
+
+    def _latest(self, clause: str, *values: object) -> Operation | None:
+        return next(iter(self._select(f"{clause} ORDER BY o.id DESC LIMIT 1", *values)), None)
+
+    def _select(self, clause: str, *values: object) -> list[Operation]:
+        rows = self._database.query(f"{_SELECT} WHERE {clause}", *values)
+        return [self._operation(row) for row in rows]
+
+    def _operation(self, row: tuple[Any, ...]) -> Operation:
+        own = Operation(*row[:_OWN_COLUMNS])
+        name, intent, agent, overrides, *decision = row[_OWN_COLUMNS:]
+        return own._replace(
+            name=name or short(own.digest or ""),
+            intent=intent,
+            agent=agent,
+            decision=decisions.decision_from(tuple(decision)) if decision[0] else None,
+            overrides=overrides and decisions.Decisions(self._database).get(overrides),
+            root=self._root,
+        )

@@ -1,0 +1,78 @@
+"""Running git, which reads every kind of repository. libgit2 does not."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from axiom_tui.model.limits import MAX_FILE_BYTES
+
+OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
+"""The variables that would lead git to another repository than the folder's own."""
+
+# A question must start no helper, fetch nothing, and leave the index as it is.
+_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-optional-locks")
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What git prints. None if it fails, or is not installed."""
+    import subprocess  # not at start-up
+
+    try:
+        done = subprocess.run(
+            _command(folder, *arguments), input=stdin, capture_output=True, env=_environment()
+        )
+    except OSError:
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def git_text(folder: Path, *arguments: str) -> str:
+    return os.fsdecode(git(folder, *arguments) or b"").removesuffix("\n")
+
+
+def git_list(folder: Path, *arguments: str) -> list[str]:
+    """For a command that is given `-z`."""
+    return os.fsdecode(git(folder, *arguments) or b"").split("\0")[:-1]
+
+
+@contextmanager
+def blob_reader(folder: Path) -> Iterator[Callable[[str], bytes | None]]:
+    """One process answers for any number of names, such as `HEAD:./path`."""
+    import subprocess
+
+    pipe = subprocess.PIPE
+    command = _command(folder, "cat-file", "--batch")
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment()
+    ) as process:
+        questions, answers = process.stdin, process.stdout
+        assert questions and answers
+
+        def read(name: str) -> bytes | None:
+            if "\n" in name:
+                return None
+            questions.write(os.fsencode(name) + b"\n")
+            questions.flush()
+            header = answers.readline().split()
+            if not header or not header[-1].isdigit():
+                return None
+            size = int(header[-1])
+            if header[1] == b"blob" and size <= MAX_FILE_BYTES:
+                return answers.read(size + 1)[:-1]
+            for start in range(0, size + 1, MAX_FILE_BYTES):
+                answers.read(min(MAX_FILE_BYTES, size + 1 - start))
+            return None
+
+        yield read
+
+
+def _command(folder: Path, *arguments: str) -> list[str]:
+    # An agent may start its hook with a PATH that has next to nothing on it.
+    program = shutil.which("git") or shutil.which("git", path=os.defpath) or "git"
+    return [program, "-C", str(folder), *_OPTIONS, *arguments]
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in OTHER_REPOSITORY}
