@@ -6,7 +6,6 @@ from contextlib import closing
 
 from axiom_tui.extras.ax_code.channel import AxCodeChannel
 from axiom_tui.store.data_dir import DataDir
-from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.sessions import announce, end
 from tests.support.ax_code_server import AxCodeServer
 from tests.support.hook_payloads import creation, payload
@@ -104,7 +103,7 @@ async def test_the_queue_is_edited_cancelled_and_sent_in_order_until_one_fails(u
         assert [line.split()[-1] for line in told.split("\n\n")] == ["one", "three!"]
         await reviewer.sees("Your note has reached claude.")
 
-        end(Tree(unwatched), "run-1")
+        end(DataDir(unwatched), "run-1")
         await reviewer.press("ctrl+s", "ctrl+s")
         await reviewer.sees("Not sent: the agent is not running.")
         assert "queued four queued five" in reviewer.words

@@ -23,8 +23,8 @@ def undo(cli, root, digest, *options):
 
 
 def forget_the_copies(root):
-    for folder in (layout.COPIES, layout.BACKUPS):
-        shutil.rmtree(root / folder)
+    shutil.rmtree(data_dir(root) / layout.COPIES)
+    shutil.rmtree(root / layout.BACKUPS)
 
 
 @pytest.fixture

@@ -92,7 +92,8 @@ def test_a_corrupt_chain_line_shows_among_the_others(cli, busy):
 
     entries = cli(busy, "log", "--json").json["entries"]
 
-    assert [entry["event"] for entry in entries] == ["rolled-back", "corrupt", *["applied"] * 4]
+    assert [entry["event"] for entry in entries] == ["rolled-back", *["applied"] * 5]
+    assert [entry["chainLine"] for entry in entries if entry["fault"]] == [5]
     assert "The chain is broken" in cli(busy, "log").out
     assert cli(busy, "verify", "--json").json["chain"]["firstBad"]["seq"] == 5
     assert states(cli, busy) == before
@@ -122,3 +123,11 @@ def test_verify_notices_a_chain_cut_short_and_a_lost_copy(cli, busy):
 
     assert answer.code == 1
     assert len(answer.json["problems"]) == 2
+
+
+def test_a_chain_line_that_was_never_seen_whole_shows_as_corrupt(cli, busy):
+    chain = busy / ".axiom/journal/chain.jsonl"
+    lines = chain.read_bytes().splitlines(keepends=True)
+    chain.write_bytes(b"".join([*lines[:4], b"garbage\n", *lines[5:]]))
+    entries = cli(busy, "log", "--json").json["entries"]
+    assert [entry["event"] for entry in entries] == ["rolled-back", "corrupt", *["applied"] * 4]

@@ -235,12 +235,12 @@ def test_an_idle_monitor_only_polls(busy, watch, monkeypatch):
     watched = watch(busy)
     polls = count_calls(monkeypatch, watched.monitor, "_show_arrivals")
     updates = count_calls(monkeypatch, watched.monitor, "_update")
-    published = len(watched.published)
 
     def polls_since_the_last_update():
         return [moment for moment in polls if moment > max(updates, default=0)]
 
     wait_until(lambda: len(polls_since_the_last_update()) > 10)
+    published = len(watched.published)
     wakings = count_calls(monkeypatch, watched.monitor._wake, "set")
     wait_until(lambda: len(polls_since_the_last_update()) > 20)
 

@@ -7,22 +7,20 @@ from contextlib import closing
 import pytest
 
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.model.change import Change, Version
-from axiom_tui.model.decision import Actor, ChangeSet
+from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
-from axiom_tui.store.db import connection
+from axiom_tui.store.db import migrations
 from axiom_tui.store.db.migrations import MIGRATIONS
 from axiom_tui.store.store import Store
 from tests.support.projects import data_dir, write_files
 
 DIGEST = "sha256:" + "a" * 64
-WRITE = ChangeSet([Change("d/f", None, Version("b" * 64, 0o600))], ["d"])
 
 
 def decide(store, reason="because"):
     store.database.require_on_disk()
-    return WriteContext(Actor("Ana", "cli"), reason).record(store, "approve", DIGEST, WRITE)
+    return WriteContext(Actor("Ana", "cli"), reason).record(store, "reject", DIGEST)
 
 
 def reasons_on_disk(root):
@@ -56,10 +54,7 @@ def test_a_folder_opened_to_a_group_stays_so(store, root):
 
 def test_a_decision_comes_back_as_recorded(store):
     decision = decide(store, "not UTF-8: \udcff")
-    assert store.decisions.without_outcome() == [decision]
-    assert store.decisions.details(decision).write == WRITE
-    store.decisions.set_outcome(decision, "done")
-    assert store.decisions.without_outcome() == []
+    assert store.decisions.all() == [decision]
     assert store.decisions.first_bad() is None
 
 
@@ -83,10 +78,10 @@ def test_a_removed_decision_is_found(store, seq):
 
 def test_a_decision_on_a_closed_review_is_refused(store):
     store.database.require_on_disk()
-    review = store.reviews.open(DIGEST, "2026-01-31T09:00:00.000Z", None)
+    review = store.reviews.open(DIGEST)
     store.reviews.close(review.id, "rejected")
     with pytest.raises(AxiomError) as raised:
-        WriteContext(Actor("Ana", "cli"), review=review.id).record(store, "approve", DIGEST)
+        WriteContext(Actor("Ana", "cli"), review=review.id).record(store, "reject", DIGEST)
     assert raised.value.code == Code.CONFLICT
     assert store.decisions.all() == []
 
@@ -109,21 +104,10 @@ def test_another_connections_change_is_noticed(store, root):
 
 def test_a_new_migration_keeps_the_data(store, root, monkeypatch):
     decide(store)
-    monkeypatch.setattr(connection, "MIGRATIONS", [*MIGRATIONS, ["CREATE TABLE later (x)"]])
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*MIGRATIONS, ["CREATE TABLE later (x)"]])
     assert reasons_on_disk(root) == ["because"]
     assert store.database.query("PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
     assert store.database.query("SELECT * FROM later") == []
-
-
-def test_a_database_of_version_1_keeps_its_reviews(root, monkeypatch):
-    with monkeypatch.context() as released, closing(Store(root)) as store:
-        released.setattr(connection, "MIGRATIONS", MIGRATIONS[:1])
-        decide(store)
-        sql = "INSERT INTO reviews (digest, opened_at, handoff) VALUES (?, 'then', 'taken')"
-        store.database.write(sql, DIGEST)
-    with closing(Store(root)) as store:
-        assert store.reviews.take_handoff(store.reviews.latest(DIGEST).id, "call")
-    assert reasons_on_disk(root) == ["because"]
 
 
 def test_a_newer_database_is_refused(store, root):
@@ -134,20 +118,21 @@ def test_a_newer_database_is_refused(store, root):
         reasons_on_disk(root)
 
 
-def test_a_damaged_database_is_reported_and_left_for_its_owner(store, root):
+def test_a_damaged_database_is_reported_and_kept_for_its_owner(store, root):
     garbage = b"not a database" * 100
-    write_files(root, {layout.DATABASE: garbage})
-    with pytest.raises(AxiomError, match="move it aside") as raised:
+    write_files(data_dir(root), {layout.DATABASE: garbage})
+    with pytest.raises(AxiomError, match="recover --new-database") as raised:
         decide(store)
     assert raised.value.code == Code.JOURNAL_CORRUPT
-    assert (data_dir(root) / layout.DATABASE).rename(root / "aside").read_bytes() == garbage
+    store.database.start_anew()
     assert decide(store).seq == 1
+    assert [file.read_bytes() for file in data_dir(root).glob("damaged-*.db")] == [garbage]
 
 
-@pytest.mark.parametrize("path", [layout.DATABASE, layout.REVIEW, layout.AXIOM])
+@pytest.mark.parametrize("path", [layout.REVIEW, layout.AXIOM])
 def test_decisions_reach_the_disk_after_it_was_deleted_while_open(store, root, path):
     decide(store, "before")
-    (os.unlink if path == layout.DATABASE else shutil.rmtree)(root / path)
+    shutil.rmtree(root / path)
     decide(store, "after")
     assert reasons_on_disk(root) == ["after"]
     assert mode_of(root / layout.REVIEW) == 0o700

@@ -23,8 +23,8 @@ def outside(tmp_path):
 
 
 def keep(store, content):
-    with Batch(store.tree) as batch:
-        store.copies.keep({sha256_hex(content): content}, batch)
+    with store.copies.keeping() as keep_copy:
+        keep_copy(sha256_hex(content), content)
 
 
 def code_of(action, *arguments):
@@ -107,7 +107,7 @@ def test_a_copy_is_private_and_comes_back(store, content):
     assert store.copies.hashes() == [sha256]
     assert store.copies.read(sha256) == content
     assert store.copies.hashes() == [sha256]
-    packed, mode = files_of(store.root, skip=())[path_of(sha256)]
+    packed, mode = files_of(store.data.root)[path_of(sha256)]
     assert mode == 0o600
     assert len(packed) < 100
 
@@ -118,10 +118,10 @@ def test_a_corrupt_copy_is_never_returned_and_is_replaced(store, error):
     keep(store, b"other")
     corrupt = {
         "empty": b"",
-        "cut short": store.tree.read(path_of(SHA256))[:-3],
-        "another content": store.tree.read(path_of(sha256_hex(b"other"))),
+        "cut short": store.data.read(path_of(SHA256))[:-3],
+        "another content": store.data.read(path_of(sha256_hex(b"other"))),
     }
-    write_files(store.root, {path_of(SHA256): corrupt[error]})
+    write_files(store.data.root, {path_of(SHA256): corrupt[error]})
     assert store.copies.read(SHA256) is None
     keep(store, CONTENT)
     assert store.copies.read(SHA256) == CONTENT

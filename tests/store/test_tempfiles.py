@@ -9,10 +9,10 @@ NEIGHBOURS = [
     layout.LOCK,
     layout.CHAIN,
     layout.cas("a" * 64),
-    f"{layout.COPIES}/copy",
+    f"{layout.REVIEW}/{layout.COPIES}/copy",
     f"{layout.INTENTS}/intent",
     f"{layout.MANIFESTS}/bundle",
-    f"{layout.RESCUED}/time/src/file",
+    f"{layout.REVIEW}/{layout.RESCUED}/time/src/file",
 ]
 
 

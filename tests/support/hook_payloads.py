@@ -107,5 +107,5 @@ def _awaited(root):
     with Project(root) as project:
         store = project.store
         reviews = [store.reviews.latest(each.digest) for each in waiters(store.data)]
-        undecided = [each for each in reviews if each and each.closed_as is None]
+        undecided = [each for each in reviews if each and each.is_open]
         return {each.digest for each in undecided if store.reviews.versions(each.id, "base")}

@@ -24,7 +24,7 @@ def rejects(root, digest, reason):
 
 def rolls_back(root, digest):
     with Project(root) as project:
-        apply.take_back(project.store, digest, digest, WriteContext(PERSON))
+        apply.take_back(project.store, digest, WriteContext(PERSON))
 
 
 def sees(root, digest):

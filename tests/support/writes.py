@@ -1,14 +1,22 @@
 """One sample change, and the ways in which a reviewer sets the engine going."""
 
 import json
+import os
 from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
 
 from axiom_tui.engine.compile.compiler import compile_plan
 from axiom_tui.engine.write.context import WriteContext, unwatched
+from axiom_tui.engine.write.sealing import seal_changes
+from axiom_tui.engine.write.swap import versions_now
+from axiom_tui.model.change import LINK_MODE, Change, Version
 from axiom_tui.model.decision import Actor
+from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import Code
 from axiom_tui.model.plan import Plan
 from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.gate.transaction import transaction
 from axiom_tui.review.maintenance.fsck import verify
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
@@ -16,6 +24,7 @@ from axiom_tui.review.undo import apply as undo
 from axiom_tui.review.undo import recover as recovery
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
+from tests.support.programs import git
 from tests.support.projects import plan_document, sealed, write_files
 
 OLD = {
@@ -118,3 +127,54 @@ def chain_states(root):
 
 def document(root, folder, digest):
     return json.loads((root / layout.document(folder, digest)).read_bytes())
+
+
+class Link(NamedTuple):
+    target: str
+
+
+def lay_out(root, files):
+    """Files, given as bytes, and links."""
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Link):
+            (root / path).symlink_to(content.target)
+        else:
+            (root / path).write_bytes(content)
+
+
+def contents(root):
+    """The tree as `lay_out` takes it."""
+    found = {}
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name not in (".axiom", ".git")]
+        for path in (Path(folder, name) for name in [*folders, *files]):
+            if path.is_symlink():
+                found[path.relative_to(root).as_posix()] = Link(os.readlink(path))
+            elif path.is_file():
+                found[path.relative_to(root).as_posix()] = path.read_bytes()
+    return found
+
+
+def change_set_for(store, files, name="reshape"):
+    """From the tree as it is to these files and links. None deletes."""
+    tree, data, changes = versions_now(store.tree, sorted(files)), {}, []
+    for path, wanted in sorted(files.items()):
+        after = None
+        if wanted is not None:
+            is_link = isinstance(wanted, Link)
+            data[path] = os.fsencode(wanted.target) if is_link else wanted
+            after = Version(sha256_hex(data[path]), LINK_MODE if is_link else 0o644)
+        changes.append(Change(path, tree[path], after))
+    return seal_changes(name, "Reshape the tree.", changes, lambda path, _: data[path])
+
+
+def write_changes(root, files, name="reshape", progress=unwatched):
+    """Write what no plan document could ask for, and give its digest."""
+    with opened(root) as store, transaction(store, write_context(progress), name) as gate:
+        return gate.write(change_set_for(store, files, name)).digest
+
+
+def make_repository(root):
+    root.mkdir(parents=True, exist_ok=True)
+    git(root, "init", "--quiet", "--template=")

@@ -177,7 +177,7 @@ async def test_the_floor_holds_whatever_profile_a_plan_names(root):
 
 
 async def test_waiting_for_the_lock_shows_and_can_be_given_up(root, monkeypatch):
-    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(tasks, "_PROGRESS_DELAY_SECONDS", 0.01)
     digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest
 
     async def start_applying():
@@ -206,7 +206,7 @@ async def test_checks_that_hang_or_break_never_let_a_plan_through(root, monkeypa
         may_end.wait()
         raise RuntimeError("out of order")
 
-    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(tasks, "_PROGRESS_DELAY_SECONDS", 0.01)
     monkeypatch.setattr(assessment, "assess", broken)
 
     async with reviewing(root, NARROW) as reviewer:
@@ -216,6 +216,6 @@ async def test_checks_that_hang_or_break_never_let_a_plan_through(root, monkeypa
         await reviewer.sees("Checking greet")
         may_end.set()
         await reviewer.sees("greet cannot be approved")
-        assert "blocked" in reviewer.pane("plans")
+        await reviewer.sees("blocked", "plans")
 
     assert files_of(root) == {}

@@ -21,7 +21,7 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
     chain = busy / ".axiom/journal/chain.jsonl"
     lines = chain.read_bytes().splitlines(keepends=True)
     damage(chain, b"".join([lines[0], b"\xff not json\n", *lines[2:]]))
-    before = files_of(busy, skip=[".axiom/review"])
+    before = files_of(busy, skip=[".axiom/review", layout.IGNORE_FILE])
 
     async with reviewing(busy, MEDIUM) as reviewer:
         await reviewer.until(lambda: reviewer.pane("plans").count("invalid") == 2)
@@ -39,12 +39,12 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
         await reviewer.confirm(BUSY["rootless"])
         await reviewer.press("d")
         assert reviewer.pane("plans").count("invalid") == 1
-        assert files_of(busy, skip=[".axiom/review"]) == before
+        assert files_of(busy, skip=[".axiom/review", layout.IGNORE_FILE]) == before
 
         await reviewer.select("plans", "add-changelog pass")
 
 
-async def test_a_corrupt_database_is_named_and_can_be_moved_aside(root, monkeypatch):
+async def test_a_corrupt_database_is_named_and_can_be_replaced(cli, root, monkeypatch):
     monkeypatch.setattr(monitor, "_DELETING_SECONDS", 0)
     digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest
     database = data_dir(root) / layout.DATABASE
@@ -52,13 +52,13 @@ async def test_a_corrupt_database_is_named_and_can_be_moved_aside(root, monkeypa
 
     async with reviewing(root, NARROW) as reviewer:
         assert "is damaged" in reviewer.words
-        assert "move it aside" in reviewer.words
+        assert "recover --new-database" in reviewer.words
         await reviewer.press("a")
         assert "No plan waits" not in reviewer.screen
         assert "Nothing waits" not in reviewer.pane("diff")
         assert database.read_bytes() == b"not a database" * 100
 
-        database.rename(root / ".axiom/aside")
+        assert cli(root, "recover", "--new-database").code == 0
         await reviewer.sees("+ hello", "diff")
         await reviewer.press("a")
         await reviewer.confirm(digest)

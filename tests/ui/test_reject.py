@@ -9,7 +9,7 @@ from tests.support.reviewer import NARROW, PATIENCE_SECONDS, reviewing
 
 def decisions_in(root):
     with Project(root) as project:
-        names = project.store.plan_index.names()
+        names = {key: each.name for key, each in project.store.plan_index.summaries().items()}
         return [(d.action, names[d.digest], d.reason) for d in project.store.decisions.all()]
 
 
@@ -38,7 +38,7 @@ async def test_a_rejection_needs_a_reason_and_can_be_reopened(root):
 
 async def test_one_burst_of_keys_decides_each_plan_in_turn(root, monkeypatch):
     # Keys that outwait this are dropped, as they would be on a slow machine.
-    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", PATIENCE_SECONDS)
+    monkeypatch.setattr(tasks, "_PROGRESS_DELAY_SECONDS", PATIENCE_SECONDS)
     for name in ("stale-1", "stale-2", "kept", "dull", "bad"):
         sealed(root, name, {name: "text\n"})
     write_files(root, {"stale-1": "mine\n", "stale-2": "mine\n"})

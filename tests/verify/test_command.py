@@ -33,7 +33,7 @@ def test_the_command_sees_the_plan_and_the_real_tree_is_untouched(root, cli):
     (root / "around").symlink_to(f"../{root.name}/other.txt")
     commit_all(root)
     git(root, "tag", "v1")
-    before = files_of(root, skip=[".axiom"])
+    before = files_of(root, skip=[".axiom", ".git/axiom-review"])
     command = (
         "cat a.txt; bin/run; test ! -e gone.txt && git describe --tags && git diff --name-only; "
         "echo wrecked | tee absolute around >/dev/null; git add -A; git tag -d v1 >/dev/null; pwd"
@@ -44,7 +44,7 @@ def test_the_command_sees_the_plan_and_the_real_tree_is_untouched(root, cli):
     *lines, folder = answer.json["output"].split("\n")
     assert answer.code == 0
     assert lines == ["new", "ran", "v1", "a.txt", "absolute", "gone.txt"]
-    assert files_of(root, skip=[".axiom"]) == before
+    assert files_of(root, skip=[".axiom", ".git/axiom-review"]) == before
     assert not Path(folder).parent.exists()
 
 

@@ -21,7 +21,8 @@ def recover(
 
     Without `only`, a journal that cannot be trusted is passed over: `unrecoverable` names those.
     """
-    if not store.tree.exists(layout.JOURNALS) and not store.operations.under_way("writing"):
+    is_unsettled = store.operations.under_way("writing") or store.operations.unexported()
+    if not is_unsettled and not store.tree.exists(layout.JOURNALS):
         return []
     recovered = []
     with writing(store, only or "recover", context):

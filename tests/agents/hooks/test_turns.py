@@ -7,7 +7,6 @@ import pytest
 
 from axiom_tui.store import sessions
 from axiom_tui.store.data_dir import DataDir
-from axiom_tui.store.fs.tree import Tree
 from tests.support.cli import COMMAND, apply, states
 from tests.support.hook_payloads import captured, creation, payload
 from tests.support.projects import write_files
@@ -176,7 +175,7 @@ def test_a_session_ends_when_the_agent_says_so_and_a_late_note_says_that(
 def test_a_session_ends_with_its_agents_process(unwatched, send):
     agent = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *COMMAND]
     send("claude", "start", command=agent).reply()
-    assert len(sessions.recent_sessions(Tree(unwatched))) == 1
+    assert len(sessions.recent_sessions(DataDir(unwatched))) == 1
     assert sessions.live_sessions(DataDir(unwatched)) == []
 
 

@@ -33,11 +33,15 @@ async def test_checks_and_dry_runs_write_nothing_at_all(busy, has_our_database):
     verdicts = set()
     async with agent_in_memory(busy) as agent:
         await agent.client.list_tools()  # which makes the agent known, as one to send notes to
+        waiting = (await agent.gets("status"))["waiting"]  # which takes AXIOM's past into the log
         before = everything_in(busy)
-        for digest in (await agent.gets("status"))["waiting"]:
+        for digest in waiting:
             report = await agent.gets("check", bundle=digest)
             task = await ended(agent, await agent.gets("check_start", bundle=digest))
-            assert task["result"]["findings"] == report["findings"]
+            found = [
+                [each["message"] for each in run["findings"]] for run in (report, task["result"])
+            ]
+            assert found[0] == found[1]
             rehearsed = await agent.gets("apply_dry_run", bundle=digest)
             assert rehearsed["mode"] == "dry-run"
             assert ("diff" in rehearsed) == (report["verdict"] == "pass")

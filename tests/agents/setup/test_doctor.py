@@ -116,7 +116,7 @@ def test_init_mends_what_doctor_finds(cli, uninstalled, file, old, new, complain
         (".claude/settings.local.json", {"disableAllHooks": True}, "turns hooks off"),
         (".axiom/.gitignore", "", "does not ignore .axiom/applied/"),
         (".axiom/axiom.json", "{", "store: It cannot be used"),
-        (".axiom/review/review.db", "not a database" * 99, "is damaged"),
+        (".git/axiom-review/main/review.db", "not a database" * 99, "is damaged"),
         (f".axiom/manifests/{'0' * 64}.json", "{}", "axiom-tui verify"),
     ],
 )

@@ -21,6 +21,7 @@ from tests.support.agent_settings import (
     text_of,
     write,
 )
+from tests.support.projects import data_dir
 from tests.support.terminal import ENTER, in_a_terminal
 
 
@@ -164,7 +165,7 @@ def test_runtime_data_is_ignored_and_the_policy_is_not(cli, repo, own_ignore_fil
     ignored = pygit2.Repository(repo).path_is_ignored
     assert ignored(".axiom/manifests/a.json") and ignored(".axiom/review/review.db")
     assert not ignored(".axiom/axiom.json") and not ignored(".axiom/profiles/team.json")
-    assert (repo / ".axiom/review/review.db").exists()
+    assert (data_dir(repo) / "review.db").exists()
     init(cli, repo, "--remove")
     assert snapshot(repo) == before
 

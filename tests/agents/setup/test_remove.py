@@ -18,6 +18,7 @@ from tests.support.agent_settings import (
     text_of,
     write,
 )
+from tests.support.projects import data_dir
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -73,7 +74,7 @@ def test_remove_keeps_edits_made_since_even_across_an_update(cli, repo):
 def test_remove_works_in_a_clone_that_has_no_receipt(cli, repo):
     write(repo, ".codex/config.toml", THEIR_CODEX)
     init(cli, repo, *EVERY_AGENT)
-    (repo / ".axiom/review/setup.json").unlink()
+    (data_dir(repo) / "setup.json").unlink()
     init(cli, repo, "--remove")
 
     files = {name for name, (_, content) in snapshot(repo).items() if content is not None}

@@ -20,6 +20,7 @@ from tests.support.agent_settings import (
     write,
 )
 from tests.support.cli import in_a_process
+from tests.support.projects import data_dir
 from tests.support.reviewer import NARROW, reviewing
 
 # What Codex records for the entry that `init` writes.
@@ -192,6 +193,7 @@ async def test_the_header_names_an_agent_that_is_not_held(cli, repo, on_path):
 
 async def test_the_header_is_silent_about_an_agent_that_only_a_teammate_uses(cli, repo, on_path):
     init(cli, repo, "--agent", "codex", "--agent", "gemini")
+    shutil.rmtree(data_dir(repo))
     shutil.rmtree(repo / ".axiom")
     shutil.rmtree(Path.home() / ".gemini")
     async with reviewing(repo) as reviewer:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from axiom_tui.engine.checks.secrets import PATTERNS, Secret, find_secrets, match_fingerprint
 from tests.support.checks import AWS_KEY, check, found, report_on
-from tests.support.projects import write_files
+from tests.support.projects import applied, write_files
 
 VALUE = "plum river stone"
 CREDENTIALS = {
@@ -158,6 +158,7 @@ def test_any_bytes_give_a_result(content):
 @pytest.mark.parametrize("pattern", SAMPLES)
 def test_the_fingerprint_changes_with_the_secrets_and_nothing_else(pattern, root):
     one, other = TWO_SECRETS[pattern]
+    applied(root, "makes-the-store", {"absent": None})
     both = facts_for(root, one, other)["match"]
     assert facts_for(root, "moved", other, one, one, "edited")["match"] == both
     assert len({both, facts_for(root, one)["match"], facts_for(root, other)["match"]}) == 3

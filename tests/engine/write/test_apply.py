@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -10,7 +11,7 @@ from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
-from tests.support.projects import applied, files_of, sealed, write_files
+from tests.support.projects import applied, data_dir, files_of, sealed, write_files
 from tests.support.writes import (
     NEW,
     OLD,
@@ -236,6 +237,7 @@ def test_missing_or_corrupt_content_means_no(root):
     blob.write_bytes(content + b"!")
     assert refusal(root, bundle) == Code.DIGEST_MISMATCH
     blob.unlink()
+    shutil.rmtree(data_dir(root) / layout.COPIES)
     assert refusal(root, bundle) == Code.BLOB_MISSING
 
 

@@ -27,21 +27,42 @@ from tests.support.faults import (
     needs_fork,
     watching_steps,
 )
-from tests.support.projects import CHECKOUT, applied, data_dir, files_of, sealed, write_files
-from tests.support.writes import apply, opened, recover, rewind, take_back, write_context
+from tests.support.projects import CHECKOUT, applied, data_dir, sealed, write_files
+from tests.support.writes import (
+    Link,
+    apply,
+    change_set_for,
+    contents,
+    lay_out,
+    loose_ends,
+    make_repository,
+    opened,
+    recover,
+    rewind,
+    take_back,
+    write_changes,
+    write_context,
+)
 
 pytestmark = needs_fork
 
 STORAGE_PAGE = CHECKOUT / "docs/internals/storage.md"
-FAULTS_A_STEP = 6
+FAULTS_A_STEP = 7
 OLD = {"d/a": b"old a", "d/b": b"old b"}
 NEW = {"d/a": b"new a", "d/e/c": b"new c"}
+# A file turns into a folder and a folder into a link; a name changes its case.
+OLD_SHAPE = {"d/e": b"file", "d/f/g": b"inner", "d/n": b"named"}
+NEW_SHAPE = {"d/e/c": b"inner", "d/f": Link("e"), "d/N": b"named"}
 EDIT = b"edited after the crash"
+UNDONE = {("new", "committed"), ("old", "committed", "rolled-back")}
 ENDINGS = {
     "apply": {("old",), ("old", "rolled-back"), ("new", "committed")},
-    "rollback": {("new", "committed"), ("old", "committed", "rolled-back")},
-    "rewind": {("new", "committed"), ("old", "committed", "rolled-back")},
+    "apply in place": {("old",), ("old", "rolled-back"), ("new", "committed")},
+    "rollback": UNDONE,
+    "rewind": UNDONE,
     "recovery": {("old", "rolled-back")},
+    "reshape": {("old",), ("new",)},
+    "rollback of a reshape": {("old",), ("new",)},
 }
 
 
@@ -52,16 +73,21 @@ class Scene(NamedTuple):
     write: Callable[[Path], object]
     steps: list[str]
 
+    @property
+    def sides(self):
+        return (OLD_SHAPE, NEW_SHAPE) if "reshape" in self.kind else (OLD, NEW)
+
     def roots(self):
         """Each step's number, with a fresh copy of the project."""
         for number in range(len(self.steps)):
             root = self.template.with_name(f"{number}-{self.steps[number]}")
-            yield number, shutil.copytree(self.template, root)
+            yield number, copy_of(self.template, root, self.kind)
             shutil.rmtree(root)
 
     def attempt(self, root):
         """Write, and return the tree that the answer promises: None if it asks for recovery."""
-        start, goal = (OLD, NEW) if self.kind == "apply" else (NEW, OLD)
+        is_forward = self.kind in ("apply", "apply in place", "reshape")
+        start, goal = self.sides if is_forward else reversed(self.sides)
         try:
             error = getattr(self.write(root), "error", None)
         except AxiomError as raised:
@@ -84,26 +110,33 @@ def scratch():
 @pytest.fixture(params=ENDINGS)
 def scene(request, scratch):
     template = scratch / "template"
-    write_files(template, OLD)
+    make_repository(template)
+    lay_out(template, OLD_SHAPE if "reshape" in request.param else OLD)
     applied(template, "earlier", {"absent": None})
-    bundle = sealed(template, "sample", {"d/b": None} | NEW)
-    write = partial(apply, bundle=bundle)
-    if request.param == "rollback":
+    if "reshape" in request.param:
+        files = dict.fromkeys(OLD_SHAPE) | NEW_SHAPE
+        with opened(template) as store:
+            digest = change_set_for(store, files).digest
+        write = partial(write_changes, files=files)
+    else:
+        bundle = sealed(template, "sample", {"d/b": None} | NEW)
+        digest, write = bundle.manifest_digest, partial(apply, bundle=bundle)
+    if request.param.startswith("rollback"):
         write(template)
-        write = partial(take_back, digest=bundle.manifest_digest)
+        write = partial(take_back, digest=digest)
     elif request.param == "rewind":
         write(template)
         applied(template, "later", {"also-absent": None})
-        write = partial(rewind, digest=bundle.manifest_digest)
+        write = partial(rewind, digest=digest)
     elif request.param == "recovery":
         crash_before("Writing", 2, apply, template, bundle)
         remove_lock(template)
         write_files(template, {"d/a": EDIT})
         write = recover
-    dry_run_result, steps = shutil.copytree(template, scratch / "rehearsal"), []
+    rehearsal, steps = copy_of(template, scratch / "rehearsal", request.param), []
     with watching_steps(steps.append):
-        write(dry_run_result)
-    return Scene(request.param, template, bundle.manifest_digest, write, steps)
+        write(rehearsal)
+    return Scene(request.param, template, digest, write, steps)
 
 
 def remove_lock(root):
@@ -111,49 +144,46 @@ def remove_lock(root):
     (root / layout.LOCK).unlink()
 
 
-def contents(root):
-    return {path: content for path, (content, _) in files_of(root).items()}
+def copy_of(template, root, kind):
+    shutil.copytree(template, root, symlinks=True)
+    if kind == "apply in place":
+        os.link(root / "d/a", root / ".git/second-name")
+    return root
 
 
-def concerned(store, decision):
-    inverse = store.decisions.inverse(decision)
-    return {decision.digest, *(inverse.phases if inverse else ())}
-
-
-def ending_after_recovery(scene, root):
+def ending_after_recovery(scene, root, cleaned=False):
     """Which side the tree is wholly on, and the plan's chain lines, given that all agrees."""
     with opened(root) as store:
         recovery.recover(store, write_context())
-        files, journal = contents(root), store.journals.load(scene.digest)
-        assert files in (OLD, NEW), root.name
-        is_new = files == NEW
-        done = [each for each in store.decisions.all() if each.outcome == "done"]
-        last = next(
-            (each for each in reversed(done) if scene.digest in concerned(store, each)), None
-        )
-        witnesses = {
-            "journal": bool(journal and journal.phase == "committed"),
-            "marker": store.journals.has_marker(scene.digest),
-            "database": bool(last and last.applies and last.digest == scene.digest),
-            "state": plan_state_of(store, scene.digest).state == "applied",
-        }
+        files, (old, new) = contents(root), scene.sides
+        assert files in (old, new), root.name
+        is_new, latest = files == new, store.operations.latest(scene.digest)
+        witnesses = {"log": bool(latest and latest.state == "applied")}
+        if latest or "reshape" not in scene.kind:
+            witnesses["state"] = plan_state_of(store, scene.digest).state == "applied"
+        if "reshape" not in scene.kind and not cleaned:
+            journal = store.journals.load(scene.digest)
+            witnesses["journal"] = bool(journal and journal.phase == "committed")
+            witnesses["marker"] = store.journals.has_marker(scene.digest)
         assert witnesses == dict.fromkeys(witnesses, is_new), root.name
         assert verify(store).damage == [], root.name
-        assert not [*store.journals.in_flight(), *store.decisions.without_outcome()], root.name
         kept = {store.copies.read(sha256) for sha256 in store.copies.hashes()}
-        assert not journal or kept >= {*OLD.values(), *NEW.values()}, root.name
+        versions = {each for each in (*old.values(), *new.values()) if isinstance(each, bytes)}
+        assert not latest or kept >= versions, root.name
         own = [line for line in store.chain.read().entries if line.manifest_digest == scene.digest]
         lines = [line.state for line in own if line.state != "failed"]
+    assert loose_ends(root) == [], root.name
     if scene.kind == "recovery":
-        assert {file.read_bytes() for file in (data_dir(root) / layout.RESCUED).glob("*/d/a")} == {
-            EDIT
-        }
+        rescued = (data_dir(root) / layout.RESCUED).glob("*/d/a")
+        assert {file.read_bytes() for file in rescued} == {EDIT}
+    if scene.kind == "apply in place":
+        assert (root / "d/a").samefile(root / ".git/second-name"), root.name
     return "new" if is_new else "old", *lines
 
 
 def test_the_docs_count_the_steps(scene):
     page = STORAGE_PAGE.read_text()
-    rows = re.findall(r"^\| (Apply|Rollback|Rewind|Recovery) \| (\d+) \|$", page, re.MULTILINE)
+    rows = re.findall(r"^\| ([A-Z][a-z ]+) \| (\d+) \|$", page, re.MULTILINE)
     documented = {kind.lower(): int(steps) for kind, steps in rows}
     assert {"fsync", "commit", "replace"} <= set(scene.steps)
     assert documented[scene.kind] == len(scene.steps)
@@ -165,8 +195,18 @@ def test_killed_at_any_step(scene):
     for number, root in scene.roots():
         assert killed_at_step(number, partial(scene.write, root))
         endings.add(ending_after_recovery(scene, root))
-        assert (root / "d/e").exists() == (root / "d/e/c").exists()
+        assert (root / "d/e").is_dir() == (root / "d/e/c").exists()
     assert endings == ENDINGS[scene.kind]
+
+
+def test_killed_at_any_step_with_axioms_files_lost(scene):
+    """Nothing in `.axiom/` is synced, so a power cut can take it, as can `git clean`."""
+    sides = set()
+    for number, root in scene.roots():
+        assert killed_at_step(number, partial(scene.write, root))
+        shutil.rmtree(root / layout.AXIOM)
+        sides.add(ending_after_recovery(scene, root, cleaned=True)[0])
+    assert sides == {ending[0] for ending in ENDINGS[scene.kind]}
 
 
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EACCES, errno.EIO], ids=errno.errorcode.get)
@@ -197,7 +237,7 @@ def fingerprint(folder):
 @pytest.mark.parametrize("parent", ["d", layout.AXIOM])
 def test_a_parent_turns_into_a_link_at_any_step(scene, scratch, parent):
     # A twin of the folder, so that a call which followed the link would find what it expects.
-    outside = shutil.copytree(scene.template / parent, scratch / "outside")
+    outside = shutil.copytree(scene.template / parent, scratch / "outside", symlinks=True)
     untouched = fingerprint(outside)
     for number, root in scene.roots():
         with at_step(number, partial(swap_for_link, root / parent, outside)):

@@ -222,8 +222,8 @@ def test_a_rollback_finished_by_recovery_stays_the_decision_of_whoever_began_it(
     with opened(root) as store:
         _, rollback, recovery = store.decisions.all()
         assert store.chain.read().entries[-1].at == rollback.at
-    assert rollback.outcome == "done"
-    assert recovery.outcome == "continued"
+        assert store.operations.latest(bundle.manifest_digest, "rolled-back").decision == rollback
+    assert recovery.action == "recover"
 
 
 def test_a_journal_planted_over_our_own_waits_for_a_person(root):

@@ -1,6 +1,8 @@
 """What a power cut would find: nothing is relied on before it has been synced."""
 
 import os
+import sqlite3
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,13 +14,26 @@ from tests.support.writes import apply, recover, sample, take_back
 
 pytestmark = needs_fork
 
+FULL = 2
+
 
 class Disk:
     """The files and folders synced so far, noted at each rename, link and unlink."""
 
     def __init__(self, monkeypatch):
         self.moments = []
+        self.durable_commits = []
         self._synced = []
+        disk = self
+
+        class Connection(sqlite3.Connection):
+            def commit(self):
+                super().commit()
+                if self.execute("PRAGMA synchronous").fetchone() == (FULL,):
+                    disk._synced.append(None)
+                    disk.durable_commits.append(len(disk._synced))
+
+        monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
         monkeypatch.setattr(os, "fsync", lambda file: self._synced.append(os.fstat(file).st_ino))
         for call, named_at in (("replace", 1), ("link", 1), ("unlink", 0)):
             monkeypatch.setattr(os, call, self._noting(getattr(os, call), named_at))
@@ -47,24 +62,20 @@ def journal_of(root, bundle):
 def test_an_apply_syncs_what_each_stage_relies_on(root, monkeypatch):
     applied(root, "earlier", {"absent": None})
     bundle = sample(root)
-    digest, journal, disk = bundle.manifest_digest, journal_of(root, bundle), Disk(monkeypatch)
+    journal, disk = journal_of(root, bundle), Disk(monkeypatch)
     apply(root, bundle)
-    committing, committed = disk.changes_of(journal)
+    begun, finished = disk.durable_commits
     (first_file,), (last_file,) = disk.changes_of(root / "a.txt"), disk.changes_of(root / "c/run")
-    (flag_dropped,) = disk.changes_of(root / layout.named(layout.PENDING, digest))
-    marker = root / layout.document(layout.APPLIED, digest)
-    new_copies = [
-        copy for copy in (data_dir(root) / layout.COPIES).iterdir() if disk.changes_of(copy)
-    ]
-    contents = [root / "a.txt", root / "c/run", root / layout.document(layout.MANIFESTS, digest)]
-    folders = [root / folder for folder in (layout.COPIES, layout.PENDING, layout.MANIFESTS)]
-    assert len(new_copies) == 2
-    assert disk.synced([*contents, *new_copies, *folders, journal, marker], 0, committing)
-    assert disk.synced([journal.parent], committing, first_file)
+    copies = data_dir(root) / layout.COPIES
+    new_copies = [copy for copy in copies.iterdir() if disk.changes_of(copy)]
+    _, committed = disk.changes_of(journal)
+    assert new_copies
+    assert disk.synced([root / "a.txt", root / "c/run", copies, *new_copies], 0, begun)
+    assert begun <= first_file
     assert disk.synced([root, root / "c"], last_file, committed)
-    assert disk.synced(
-        [journal.parent, root / layout.CHAIN, marker.parent], committed, flag_dropped
-    )
+    assert committed < finished
+    for unawaited in (journal, journal.parent, root / layout.CHAIN):
+        assert not disk.synced([unawaited], 0, None)
 
 
 @pytest.mark.parametrize("restored", range(3))
@@ -75,5 +86,5 @@ def test_recovery_syncs_what_the_killed_rollback_had_restored(root, monkeypatch,
     crash_before("Restoring", restored, take_back, root, bundle.manifest_digest)
     disk = Disk(monkeypatch)
     recover(root)
-    (rolled_back,) = disk.changes_of(journal_of(root, bundle))
+    rolled_back = disk.durable_commits[-1]
     assert disk.synced([(root / path).parent for path in paths], 0, rolled_back)
