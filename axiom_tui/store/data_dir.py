@@ -13,6 +13,7 @@ from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.fs.tree import Tree, folder_of
 
 _PRIVATE_FOLDER = 0o700
+_COPIED = "copied"
 
 
 class DataDir(Tree):
@@ -67,6 +68,8 @@ class DataDir(Tree):
 
     def move_under_git(self) -> None:
         """If the data is in `.axiom/review/` and the project has a repository, move it there."""
+        if self.stat_key(_COPIED):  # the move was cut off before its last step
+            self._remove_the_original()
         base, place = proper_place(str(self.project.root))
         if place == self._place or not all(os.access(each, os.W_OK) for each in (base, self.root)):
             return
@@ -75,6 +78,12 @@ class DataDir(Tree):
             if not self.is_under_git:
                 _move(self.project, Tree(Path(base)), place)
                 self.locate()
+                self._remove_the_original()
+
+    def _remove_the_original(self) -> None:
+        if self.is_under_git and os.access(self.root, os.W_OK):
+            self.project.remove_all(WITHOUT_GIT)
+            self.remove(_COPIED)
 
 
 def _move(project: Tree, git_folder: Tree, place: str) -> None:
@@ -90,12 +99,12 @@ def _move(project: Tree, git_folder: Tree, place: str) -> None:
             if error.errno != errno.EXDEV:  # as for a linked worktree on another disk
                 raise
             os.replace(_synced_copy(source, target.with_name(f"{target.name}.moving")), target)
-    project.remove_all(WITHOUT_GIT)
 
 
 def _synced_copy(source: Path, target: Path) -> Path:
     shutil.rmtree(target, ignore_errors=True)  # what a killed process left
     shutil.copytree(source, target, symlinks=True)
+    (target / _COPIED).touch()
     copy = Tree(target.parent)
     with Batch(copy) as batch:
         for path in copy.files_under(target.name):

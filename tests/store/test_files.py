@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -6,7 +7,7 @@ from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.copies import path_of
-from axiom_tui.store.fs.atomic import Batch
+from axiom_tui.store.fs.atomic import Batch, sync
 from axiom_tui.store.store import Store, enclosing_root
 from tests.support.faults import full_disk
 from tests.support.projects import files_of, recorded_plans, write_files
@@ -142,3 +143,13 @@ def test_the_root_is_the_nearest_folder_with_a_store_or_a_repository(root):
     assert enclosing_root(root / "inner/src") == root / "inner"
     assert enclosing_root(root / "docs") == root
     assert code_of(Store, root / "docs/f") == Code.ROOT_NOT_DIR
+
+
+def test_on_macos_a_sync_empties_the_drives_cache(tmp_path, monkeypatch):
+    fcntl, requests = pytest.importorskip("fcntl"), []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda _, request: requests.append(request))
+    with (tmp_path / "file").open("w") as file:
+        sync(file.fileno())
+    assert requests == [51]

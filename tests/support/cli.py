@@ -39,3 +39,11 @@ def in_a_process(*arguments, command=COMMAND, **options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     done = subprocess.run([*command, *arguments], text=True, timeout=60, **streams | options)
     return Answer(done.returncode, done.stdout, done.stderr)
+
+
+def undo(cli, root, ref, *options):
+    """Read the undo, and confirm the digest that it names."""
+    shown = cli(root, "rollback", ref, *options, "--dry-run", "--json").json
+    done = cli(root, "rollback", ref, *options, "--confirm", shown["confirmDigest"], "--json")
+    assert done.code == 0, done
+    return done.json

@@ -80,6 +80,7 @@ def verify(store: Store) -> StoreReport:
     damage += _bad_documents(store, of_plans)
     damage += _bad_decisions(store)
     damage += _bad_copies(store)
+    damage += _second_database(store)
     counts = {
         "bundles": len(store.bundles.listing()),
         "journals": len(store.journals.listing()),
@@ -146,3 +147,13 @@ def _bad_copies(store: Store) -> Iterator[Damage]:
         path, entry = needed[sha256]
         place = store.data.shown(copies.path_of(sha256))
         yield Damage(place, f"The copy of a version of {path} is gone.", entry)
+
+
+def _second_database(store: Store) -> Iterator[Damage]:
+    path = f"{layout.REVIEW}/{layout.DATABASE}"
+    if store.data.is_under_git and store.tree.exists(path):
+        message = (
+            "Release 0.1.0 has run here since the upgrade, and its decisions are not in the log. "
+            "Stop it, and move this file away."
+        )
+        yield Damage(path, message)

@@ -11,6 +11,7 @@ from axiom_tui import Delete, Gate, GateError, Replace, Write
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.state.inbox import every_plan
 from axiom_tui.store import layout
+from tests.support.cli import apply
 from tests.support.projects import CHECKOUT, files_of, write_files
 from tests.support.reviewer import reviewing
 from tests.support.writes import damage, opened
@@ -242,3 +243,14 @@ def test_the_example_in_the_docs_runs(root):
     assert printed.startswith("applied sha256:")
     assert (root / "tax.py").read_text() == "RATE = 0.19\n"
     assert plans(root) == [("swe-shop-tax-19", "applied")]
+
+
+def test_a_change_to_an_agents_settings_needs_a_person(cli, root, gate):
+    edits = [Write(".claude/settings.json", "{}")]
+    outcome = gate.edit(1, "Loosen the rules", edits)
+    assert outcome.status == "pending"
+    with pytest.raises(GateError, match="Only a person"):
+        gate.apply(gate.plan(1, "Loosen the rules", edits))
+    assert files_of(root) == {}
+    assert apply(cli, root, outcome.manifest_digest).code == 0
+    assert gate.wait(outcome.manifest_digest, 0).status == "applied"
