@@ -1,4 +1,4 @@
-"""Runs an installed command far from the checkout: a subcommand, then the app in each theme."""
+"""Runs an installed command far from the checkout: an apply, its undo, and each theme."""
 
 import json
 import os
@@ -57,13 +57,30 @@ def try_app(command: str, scratch: Path, root: str, theme: Path) -> None:
         os.close(inner)
 
 
+def files_of(root: Path) -> dict[Path, bytes]:
+    files = (path for path in root.rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in files if not {".git", ".axiom"} & {*path.parts}}
+
+
 def main(command: str, scratch: Path) -> None:
     def run_json(*arguments: str) -> dict:
-        return json.loads(subprocess.check_output([command, *arguments, "--json"], cwd=scratch))
+        home = {"HOME": str(scratch), "PATH": os.environ["PATH"]}
+        line = [command, *arguments, "--json"]
+        return json.loads(
+            subprocess.check_output(line, cwd=scratch, env=home, stdin=subprocess.DEVNULL)
+        )
 
     root = run_json("demo", "--root", "shop")["root"]
-    states = {plan["state"] for plan in run_json("list", "--root", root)["plans"]}
+    plans = run_json("list", "--root", root)["plans"]
+    states = {plan["state"] for plan in plans}
     assert states == {"applied", "pending", "stale"}, states
+    digest = next(plan["manifestDigest"] for plan in plans if plan["verdict"] == "pass")
+    before = files_of(Path(root))
+    assert run_json("apply", digest, "--confirm", digest, "--root", root)["status"] == "applied"
+    assert files_of(Path(root)) != before
+    run_json("rollback", digest, "--confirm", digest, "--root", root)
+    assert files_of(Path(root)) == before
+    assert run_json("verify", "--root", root)["ok"]
     themes = sorted(THEMES.glob("*.toml"))
     for theme in themes:
         try_app(command, scratch, root, theme)

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -153,3 +154,19 @@ def test_on_macos_a_sync_empties_the_drives_cache(tmp_path, monkeypatch):
     with (tmp_path / "file").open("w") as file:
         sync(file.fileno())
     assert requests == [51]
+
+
+AS_ON_WINDOWS = """
+import os, sys
+os.supports_dir_fd.clear()
+link = os.link
+os.link = lambda *names, src_dir_fd, dst_dir_fd: link(*names)  # takes no follow_symlinks
+from axiom_tui import Gate, Write
+for text in ("one", "two"):
+    Gate(sys.argv[1]).edit(1, "Write", [Write("d/f", text)])
+"""
+
+
+def test_writes_work_where_links_cannot_be_refused_by_the_system(root):
+    subprocess.run([sys.executable, "-c", AS_ON_WINDOWS, root], check=True)
+    assert (root / "d/f").read_text() == "two"
