@@ -184,10 +184,13 @@ def temporary_beside(path: str) -> str:
 
 def publish(tree: Tree, path: str, content: bytes, mode: int | None = None) -> None:
     """Replace a file in one step, without waiting for the disk."""
-    tree.make_folder(folder_of(path) or ".")
     temporary = temporary_beside(path)
     try:
         tree.create(temporary, content, mode)
+    except FileNotFoundError:
+        tree.make_folder(folder_of(path) or ".")
+        tree.create(temporary, content, mode)
+    try:
         tree.rename(temporary, path)
     except OSError:
         tree.remove(temporary)
