@@ -185,7 +185,7 @@ def test_the_docs_count_the_steps(scene):
     page = STORAGE_PAGE.read_text()
     rows = re.findall(r"^\| ([A-Z][a-z ]+) \| (\d+) \|$", page, re.MULTILINE)
     documented = {kind.lower(): int(steps) for kind, steps in rows}
-    assert {"fsync", "commit", "replace"} <= set(scene.steps)
+    assert {"fsync", "commit", "unlink"} <= set(scene.steps)
     assert documented[scene.kind] == len(scene.steps)
     assert f"{FAULTS_A_STEP * sum(documented.values()):,} fault points" in page
 
