@@ -226,7 +226,9 @@ def _require_recent_sqlite() -> None:
 
 
 def _connect(target: str) -> sqlite3.Connection:
-    return sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
