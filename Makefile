@@ -5,17 +5,22 @@ APP := .venv-demo
 TEST := .venv-test
 DEV := .venv
 
+PYTEST := $(TEST)/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+FAULTS := tests/engine/write/test_every_fault.py
 AGENTS := tests/real_agents
 # A network namespace with only loopback. Anyone but root needs a user namespace for it.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
 
-.PHONY: demo test test-agents lint snapshots screenshots bench
+.PHONY: demo test test-faults test-agents lint snapshots screenshots bench
 
 demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
 
 test: $(TEST)/.installed
-	$(TEST)/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) --ignore $(FAULTS)
+
+test-faults: $(TEST)/.installed
+	$(PYTEST) $(FAULTS)
 
 test-agents: $(TEST)/.installed $(AGENTS)/node_modules/.installed
 	$(OFFLINE) $(TEST)/bin/pytest -q -n 2 --dist worksteal $(AGENTS)
