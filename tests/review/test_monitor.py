@@ -1,5 +1,6 @@
 """The monitor finds every change by itself. No test calls `refresh`."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -258,3 +259,16 @@ def count_calls(monkeypatch, owner, name):
 
     monkeypatch.setattr(owner, name, counted)
     return calls
+
+
+def test_plans_whose_files_have_the_same_time_keep_their_order(root):
+    names = [f"plan-{number}" for number in range(6)]
+    for name in names:
+        sealed(root, name, {f"{name}.txt": "new\n"})
+    for path in (root / ".axiom/manifests").iterdir():
+        os.utime(path, (1_700_000_000, 1_700_000_000))
+
+    with Project(root) as project:
+        plans = Inbox(project.store).scan()
+
+    assert [plan.name for plan in reversed(plans)] == names

@@ -40,6 +40,20 @@ async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
     assert files_of(root) == before
 
 
+async def test_every_file_of_a_long_undo_can_be_read_before_it_is_confirmed(root):
+    names = [f"file-{number:02}.txt" for number in range(40)]
+    applied(root, "many", {name: f"a line of {name}\n" * 4 for name in names})
+
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.press("5", "u")
+        shown = reviewer.dialog
+        for _ in range(20):
+            await reviewer.press("pagedown")
+            shown += reviewer.dialog
+
+    assert [name for name in names if f"- a line of {name}" not in shown] == []
+
+
 async def test_a_hand_edit_stops_a_rollback_and_is_shown(root):
     write_files(root, {"a.txt": "old\n", "b.txt": "old\n"})
     digest = applied(root, "edit", {"a.txt": "new\n", "b.txt": "new\n"}).manifest_digest
@@ -54,6 +68,7 @@ async def test_a_hand_edit_stops_a_rollback_and_is_shown(root):
         await reviewer.press("escape", "u")
         assert "edit cannot be rolled back" in reviewer.dialog
         assert "+ by hand" in reviewer.dialog
+        assert "b.txt  if forced" in reviewer.dialog
         await reviewer.confirm(digest)
 
     assert files_of(root) == before

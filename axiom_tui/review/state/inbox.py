@@ -176,7 +176,7 @@ def in_order(plans: Iterable[PlanState], awaited: Container[str] = ()) -> list[P
         by_state = _RANKS.get("applied" if is_resolved else plan.state, 4)
         return plan.state != "interrupted", plan.key not in awaited, by_state
 
-    newest_first = sorted(plans, key=lambda each: (each.sealed_at, each.digest), reverse=True)
+    newest_first = sorted(plans, key=lambda each: each.seal_order, reverse=True)
     return sorted(newest_first, key=rank)
 
 

@@ -60,6 +60,11 @@ class PlanState:
         return key_of(self.root, self.digest)
 
     @property
+    def seal_order(self) -> tuple[str, int, str]:
+        """Files that are written within a few milliseconds can get the same time."""
+        return self.sealed_at, self.review.id if self.review else 0, self.digest
+
+    @property
     def agent(self) -> str | None:
         review = self.open_review if self.waiting else self.review
         return review.agent if review else None

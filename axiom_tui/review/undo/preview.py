@@ -190,6 +190,10 @@ def _files(undo_plan: UndoPlan) -> list[FileChange]:
             for path in undo_plan.conflicts
         ] + edits
     changes = [FileChange(*change, read) for change in undo_plan.changes]
+    if strategy == "refuse":
+        edited = set(undo_plan.edited)
+        for file in changes:
+            file.remark = "if forced" if file.path in edited else ""
     add_remarks(undo_plan.store, changes, undo_plan.undo)
     changes = with_renames(changes)
     return changes + edits if strategy == "merge" else edits + changes

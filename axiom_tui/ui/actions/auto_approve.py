@@ -72,7 +72,7 @@ class AutoApproveActions(Actions):
         due = [plan for plan in controller.snapshot.plans if self._is_due(plan)]
         controller.automatic = {plan.key for plan in [*due, self._trying, self._approved] if plan}
         if due and self._trying is None:
-            self._trying = plan = min(due, key=lambda each: each.sealed_at)
+            self._trying = plan = min(due, key=lambda each: each.seal_order)
             self._tried[plan.key] = plan
             inbox, project = controller.snapshot.plans, controller.project_of(plan)
             work = partial(approve_automatically, project, plan, inbox, auto_approval)

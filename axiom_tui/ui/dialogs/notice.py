@@ -1,12 +1,14 @@
 """Dialogs with nothing to type in: a notice, a choice, the help, and progress."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
 from textual import events
 
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.ui.dialogs.dialog import Dialog
 from axiom_tui.ui.diff.pane import DiffPane
@@ -15,6 +17,7 @@ from axiom_tui.ui.keymap import ACTIONS, Action, Keymap
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 from axiom_tui.ui.widgets.rows import RowPane
+from axiom_tui.ui.widgets.segments import Segments
 from axiom_tui.ui.widgets.styles import Tone
 
 _AS_IN_A_PAGER = {"j": "down", "k": "up", "space": "pagedown", "b": "pageup"}
@@ -67,8 +70,26 @@ class Choice(Notice):
             await super().take_key(event)
 
 
+class _LazyDiffPane(DiffPane):
+    """Loads each file as it comes on screen, since an undo may hold more than fits in memory."""
+
+    def draw_lines(self) -> list[Segments]:
+        stream = self.stream
+        first = max(stream.locate(self.top.row)[0], 0)
+        for index, section in enumerate(stream.sections[first:], first):
+            if stream.start_of(index) >= self.top.row + self.page:
+                break
+            if section.file.diff is None:
+                # What cannot be read stays marked as not loaded, and the undo refuses it.
+                with suppress(AxiomError, OSError):
+                    section.file.load()
+                    self.lay_out()
+                    self.keep_cursor_on_screen()
+        return super().draw_lines()
+
+
 def diff_pane(ui: UiContext, files: list[FileChange], preamble: list[Paragraph]) -> DiffPane:
-    pane = DiffPane(ui)
+    pane = _LazyDiffPane(ui)
     pane.in_colour = True
     pane.show(Stream(files, ui.config.context), [*preamble, BLANK] if preamble else [])
     return pane
