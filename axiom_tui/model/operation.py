@@ -142,6 +142,8 @@ class Undo:
     """The paths at which later edits stay."""
     modes: dict[str, int] = field(default_factory=dict)
     """While it waits as a plan: the exact permission bits to restore, by path."""
+    cleared: list[str] = field(default_factory=list)
+    """Other files that it deletes, because they are in the way of one that comes back."""
 
 
 class Effect(NamedTuple):

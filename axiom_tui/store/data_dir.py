@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from axiom_tui.store import layout
-from axiom_tui.store.data_path import WITHOUT_GIT, present_place, proper_place
-from axiom_tui.store.fs.atomic import Batch
+from axiom_tui.store.data_path import UNDER_GIT, WITHOUT_GIT, present_place, proper_place
+from axiom_tui.store.fs.atomic import Batch, publish
 from axiom_tui.store.fs.tree import Tree, folder_of
 
 _PRIVATE_FOLDER = 0o700
@@ -79,6 +79,34 @@ class DataDir(Tree):
                 _move(self.project, Tree(Path(base)), place)
                 self.locate()
                 self._remove_the_original()
+
+    def mark_in_use(self) -> None:
+        """The mark names the project, as seen from git's directory, for `follow_a_rename`."""
+        owner = os.fsencode(os.path.relpath(self.project.root, self.base))
+        if self.read(layout.IN_USE) != owner:
+            publish(self, layout.IN_USE, owner, self.make())
+
+    def follow_a_rename(self) -> None:
+        """A subfolder's data folder is named after its path, so it must be renamed with it."""
+        if not self._left_behind():
+            return
+        with self.project.exclusive(layout.AXIOM):
+            if earlier := self._left_behind():
+                git_folder = Tree(self.base)
+                git_folder.remove_all(self._place)  # a hook may have noted a session there
+                git_folder.rename(earlier, self._place)
+                self.project.remove(layout.POINTER)
+
+    def _left_behind(self) -> str | None:
+        """The place that `.axiom/` points to, if its project is gone. That of a copy is not."""
+        is_used = any(map(self.stat_key, (layout.DATABASE, layout.IN_USE, layout.COPIES)))
+        pointer = None if is_used or not self.is_under_git else self.project.read(layout.POINTER)
+        name = os.path.basename(os.fsdecode(pointer or b"").strip())
+        if not name.startswith(("main-", "worktree-")):
+            return None
+        earlier = f"{UNDER_GIT}/{name}"
+        owner = Tree(self.base).read(f"{earlier}/{layout.IN_USE}")
+        return earlier if owner and not (self.base / os.fsdecode(owner)).exists() else None
 
     def _remove_the_original(self) -> None:
         if self.is_under_git and os.access(self.root, os.W_OK):

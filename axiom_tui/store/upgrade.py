@@ -222,7 +222,7 @@ def _add_effects(
 ) -> None:
     earlier = {each.path: each.before for target in targets for each in store.changes.of(target)}
     merged = [path for path, _, after in changes if image_of(after) != image_of(earlier.get(path))]
-    effects = store.changes.effects_of_undoing(targets, merged)
+    effects = store.changes.effects_of_undoing(Undo(targets, merged=merged))
     if event == "applied":  # a plan that was applied once more stays taken back in its old entry
         own = {each for each, *_ in effects if store.operations.get(each).digest == digest}
         effects = [each for each in effects if each.target not in own]

@@ -168,6 +168,7 @@ class Controller(Widget):
             self.journal_filtered()
         screen.journal.mark_unread(snapshot.unread)
         screen.plans.mark_agents(snapshot.awaited, snapshot.stuck)
+        screen.plans.mark_unreadable(bool(snapshot.error))
         all_forgotten = self.assessments.follow(snapshot)
         if snapshot.plans is not old.plans:
             self._take_plans(old.plans, snapshot.plans)

@@ -109,6 +109,26 @@ def test_the_history_follows_a_project_that_gets_a_repository_and_moves(cli, roo
     assert roll_back(cli, moved, digest).code == 0
 
 
+def test_the_history_follows_a_renamed_subfolder_but_not_a_copy(cli, root):
+    make_repository(root)
+    write_files(root, {"package/a.txt": "old\n"})
+    digest = applied(root / "package", "edit", {"a.txt": "new\n"}).manifest_digest
+    copy = shutil.copytree(root / "package", root / "copy")
+    assert cli(copy, "log", "--json").refusal == (1, Code.JOURNAL_CORRUPT)
+
+    renamed = (root / "package").rename(root / "renamed")
+    assert cli(renamed, "log", "--json").json["entries"][0]["decision"]
+    assert roll_back(cli, renamed, digest).code == 0
+    assert (renamed / "a.txt").read_text() == "old\n"
+
+
+def test_the_loss_of_a_freeze_is_noticed_in_a_project_without_plans(cli, root):
+    make_repository(root)
+    assert cli(root, "freeze", "-m", "Incident").code == 0
+    shutil.rmtree(data_dir(root))
+    assert cli(root, "log", "--json").refusal == (1, Code.JOURNAL_CORRUPT)
+
+
 def test_an_old_sqlite_is_named(cli, root, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     assert "needs 3.35" in cli(root, "list", "--json").json["error"]["message"]

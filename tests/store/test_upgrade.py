@@ -73,6 +73,12 @@ def test_it_opens_whole(cli, released, has_git):
     assert damage(released) == []
 
 
+def test_the_loss_of_its_new_folder_is_noticed(cli, released):
+    assert cli(released, "status").code == 0
+    shutil.rmtree(data_dir(released))
+    assert cli(released, "log", "--json").refusal == (1, Code.JOURNAL_CORRUPT)
+
+
 def test_work_goes_on_where_it_stood(cli, released):
     assert cli(released, "recover").code == 0
     assert (released / "half/a").read_text() == "old\n"

@@ -44,6 +44,17 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
         await reviewer.select("plans", "add-changelog pass")
 
 
+async def test_a_project_that_is_moved_away_is_not_taken_for_an_empty_one(root, tmp_path):
+    sealed(root, "greet", {"a.txt": "hello\n"})
+
+    async with reviewing(root, NARROW) as reviewer:
+        root.rename(tmp_path / "moved")
+        await reviewer.until(lambda: "moved or deleted" in reviewer.words)
+        assert "no longer waits" not in reviewer.words
+
+    assert not root.exists()
+
+
 async def test_a_corrupt_database_is_named_and_can_be_replaced(cli, root, monkeypatch):
     monkeypatch.setattr(monitor, "_DELETING_SECONDS", 0)
     digest = sealed(root, "greet", {"a.txt": "hello\n"}).manifest_digest
@@ -55,7 +66,7 @@ async def test_a_corrupt_database_is_named_and_can_be_replaced(cli, root, monkey
         assert "recover --new-database" in reviewer.words
         await reviewer.press("a")
         assert "No plan waits" not in reviewer.screen
-        assert "Nothing waits" not in reviewer.pane("diff")
+        assert "Nothing waits" not in reviewer.screen
         assert database.read_bytes() == b"not a database" * 100
 
         assert cli(root, "recover", "--new-database").code == 0

@@ -58,7 +58,7 @@ def add(
     )
     store.changes.add(number, change_set.changes, folders, attributes)
     if undo:
-        effects = store.changes.effects_of_undoing(undo.targets, undo.merged)
+        effects = store.changes.effects_of_undoing(undo)
         # A plan that is applied once more has a new entry, and the old one stays taken back.
         repeated = change_set.about if is_apply else None
         store.changes.add_effects(number, (each for each in effects if each.target != repeated))

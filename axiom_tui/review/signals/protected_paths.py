@@ -16,7 +16,8 @@ AGENT_CONFIGURATION = (
     ".codex/config.toml",
     ".codex/hooks.json",
     ".codex/rules/axiom-review.rules",
-    ".config/opencode/plugins/axiom-review.js",
+    ".config/opencode/plugin/*",
+    ".config/opencode/plugins/*",
     ".copilot/config.json",
     ".copilot/hooks/*.json",
     ".copilot/mcp-config.json",
@@ -33,9 +34,12 @@ AGENT_CONFIGURATION = (
     ".local/share/axiom-tui/axiom-tui",
     ".mcp.json",
     ".opencode/opencode.json",
-    ".opencode/plugins/axiom-review.js",
+    ".opencode/plugin/*",
+    ".opencode/plugins/*",
     ".vscode/mcp.json",
     "code*/user/settings.json",
+    "opencode.json",
+    "opencode.jsonc",
 )
 
 # These are everyday files, in which only the settings about hooks and servers are the gate's.

@@ -1,5 +1,6 @@
 """What taking back past writes would do to the tree as it is now. Nothing is written here."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -72,12 +73,12 @@ class UndoPlan:
         """On the status of earlier changes."""
         if not self.taken:
             return []
-        return self.store.changes.effects_of_undoing(self._ids, self._paths_not_rewound)
+        return self.store.changes.effects_of_undoing(self._scope)
 
     @property
     def undo(self) -> Undo:
         puts_back = self.verb == "redo" or any(each.now == "done" for each in self.effects)
-        return Undo(self._ids, puts_back, self._paths_not_rewound)
+        return replace(self._scope, puts_back=puts_back)
 
     @property
     def is_void(self) -> bool:
@@ -150,16 +151,13 @@ class UndoPlan:
         ]
         return list(dict.fromkeys(self._lost + unreadable))
 
-    @property
-    def _ids(self) -> list[int]:
-        return [write.id for write in self.targets.writes]
-
-    @property
-    def _paths_not_rewound(self) -> list[str]:
+    @cached_property
+    def _scope(self) -> Undo:
         """Only force takes later changes away with it."""
+        targets = [write.id for write in self.targets.writes]
         forced = set(self.edited) if self.strategy == "force" else set()
-        paths = (path for write in self._ids for path, *_ in self.store.changes.of(write))
-        return sorted(set(paths) - forced)
+        paths = {path for write in targets for path, *_ in self.store.changes.of(write)}
+        return Undo(targets, merged=sorted(paths - forced), cleared=sorted(forced - paths))
 
     @cached_property
     def _digests(self) -> dict[tuple[str, str], str | None]:
@@ -184,6 +182,7 @@ class UndoPlan:
 
     def _take_back(self, change: Change) -> None:
         path = change.path
+        self._follow_hard_link(change)
         now = self.wanted[path]
         wanted = keeping_later_chmod(change, now)
         if image_of(now) != image_of(change.after):
@@ -194,6 +193,27 @@ class UndoPlan:
                 keeps_chmod = now.is_link == wanted.is_link
                 wanted = Version(wanted.sha256, now.mode if keeps_chmod else wanted.mode)
         self.wanted[path] = wanted
+
+    def _follow_hard_link(self, change: Change) -> None:
+        """A later write, now taken back, may have reached this file under another name."""
+        path, before, after = change
+        if after is None or self.wanted[path] == after:
+            return
+        for other in self._hard_links.get(path, []):
+            if self.wanted[other] == after:
+                self.wanted[path] = after
+                if before and not before.is_link:  # the write to `path` reaches `other` too
+                    self.wanted[other] = self.tree[other]
+                return
+
+    @cached_property
+    def _hard_links(self) -> dict[str, list[str]]:
+        """For each of the files that has several names, those among the undo's paths."""
+        by_inode = defaultdict(list)
+        for path, version in self.tree.items():
+            if version and (status := self.store.tree.stat(path)) and status.st_nlink > 1:
+                by_inode[status.st_ino].append(path)
+        return {path: names for names in by_inode.values() for path in names}
 
     def _clear_the_way(self, path: str) -> None:
         """A file comes back where a folder has been made since, or under what is now a file."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from axiom_tui.model.decision import Decision
-from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.operation import Operation
 from axiom_tui.review.history.log import history, index_all, unread_among
 from axiom_tui.review.state.inbox import Inbox
@@ -236,7 +236,11 @@ class Monitor:
 
     def _scan(self) -> None:
         with self._scanning:
-            self._take(self._inbox.scan())
+            plans = self._inbox.scan()
+            if not self._store.root.is_dir():
+                message = "The project was moved or deleted. Open the app where it is now."
+                raise AxiomError(Code.ROOT_NOT_DIR, message)
+            self._take(plans)
 
     def _take(self, plans: list[PlanState]) -> None:
         store, old = self._store, self.snapshot

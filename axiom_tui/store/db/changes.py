@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from axiom_tui.model.change import Change, Version
-from axiom_tui.model.operation import Effect, Folders
+from axiom_tui.model.operation import Effect, Folders, Undo
 from axiom_tui.model.states import OperationStatus
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.operations import HAPPENED
@@ -67,17 +67,21 @@ class Changes:
         rows = self._database.query(sql, json.dumps(operations))
         return {os.fsdecode(path): Attributes.from_json(text) for path, text in rows}
 
-    def effects_of_undoing(self, targets: list[int], merged: Iterable[str]) -> list[Effect]:
-        """At a `merged` path only the targets' changes go. Elsewhere, so do all later ones."""
-        taken, kept = set(targets), set(merged)
-        rewound_to = {path: each for each, path in self._paths(targets) if path not in kept}
+    def effects_of_undoing(self, undo: Undo) -> list[Effect]:
+        """At a merged path only the targets' changes go. Elsewhere, so do all later ones."""
+        targets, taken, kept = undo.targets, set(undo.targets), set(undo.merged)
+        rewound_to = dict.fromkeys(undo.cleared, min(targets))
+        rewound_to |= {path: each for each, path in self._paths(targets) if path not in kept}
         wanted: dict[tuple[int, str], OperationStatus] = {}
         # What a cancelled undo did to an older change is cancelled with it.
         for operation, (target, path, was, _) in self._effects_since(min(targets)):
             start = rewound_to.get(path, operation)
             if (operation in taken or operation > start) and target < start:
                 wanted[target, path] = was
-        statuses = self._statuses(targets, since=min([*targets, *(each for each, _ in wanted)]))
+        since = min([*targets, *(each for each, _ in wanted)])
+        statuses = self._statuses(targets, since)
+        for path in undo.cleared:
+            statuses |= self._statuses_at(path, since)
         for (operation, path), status in statuses.items():
             if operation in taken:
                 wanted[operation, path] = "rolled-back"
@@ -136,6 +140,14 @@ class Changes:
             ) AND operation >= ? AND o.event = 'applied' AND {HAPPENED}"""
         rows = self._database.query(sql, json.dumps(targets), json.dumps(targets), since)
         return {(operation, os.fsdecode(path)): status for operation, path, status in rows}
+
+    def _statuses_at(self, path: str, since: int) -> dict[tuple[int, str], OperationStatus]:
+        sql = f"""
+            SELECT operation, changes.status FROM changes
+            CROSS JOIN operations o ON o.id = operation
+            WHERE path = ? AND operation >= ? AND o.event = 'applied' AND {HAPPENED}"""
+        rows = self._database.query(sql, os.fsencode(path), since)
+        return {(operation, path): status for operation, status in rows}
 
     def _effects_since(self, operation: int) -> list[tuple[int, Effect]]:
         """Newest first, each with its undo."""

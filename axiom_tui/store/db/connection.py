@@ -12,9 +12,9 @@ from typing import Any
 from axiom_tui.model import clock
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
+from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.db.migrations import migrate
-from axiom_tui.store.fs.atomic import publish
 
 _BUSY_SECONDS = 30.0
 _OLDEST_SQLITE = (3, 35)
@@ -48,6 +48,7 @@ class Database:
         if not self.on_disk:
             self._data.project.make_folder(layout.AXIOM)
             self.require_writable()
+        prepare_axiom_folder(self._data)
 
     def require_writable(self) -> None:
         if self._is_wanted() and not self.on_disk:
@@ -146,6 +147,7 @@ class Database:
         self._data.locate()
         if self._creates:
             self._data.move_under_git()
+            self._data.follow_a_rename()
         self._require_not_lost()
         self._on_disk = self._can_write()
         connection = self._open_file() if self._on_disk else _connect(":memory:")
@@ -156,8 +158,8 @@ class Database:
                 self._copy_file_into(connection)
             self._connection = connection  # a migration asks through us
             migrate(connection, self._fill_the_log)
-            if self._on_disk and not self._data.stat_key(layout.IN_USE):
-                publish(self._data, layout.IN_USE, b"", self._data.make())
+            if self._on_disk:
+                self._leave_signs()
         except Exception:
             self._connection = None
             connection.close()  # on Windows, an open file could not be moved aside
@@ -165,6 +167,13 @@ class Database:
         self._connection, self._opened_as = connection, self._identity()
         self._openings += 1
         return connection
+
+    def _leave_signs(self) -> None:
+        """By these, the loss of the database or of its whole folder is noticed."""
+        self._data.mark_in_use()
+        if self._creates and self._data.project.stat_key(layout.IGNORE_FILE):
+            with suppress(OSError, AxiomError):  # looking works without it
+                prepare_axiom_folder(self._data)
 
     def _require_not_lost(self) -> None:
         """Each of these signs is left only once the database has content."""

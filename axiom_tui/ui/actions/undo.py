@@ -37,7 +37,7 @@ class UndoActions(Actions):
     async def do_recover(self) -> None:
         plans = [plan for plan in self._controller.snapshot.plans if plan.state == "interrupted"]
         if not plans:
-            self._tell("Nothing was interrupted.")
+            self._tell(self._controller.snapshot.error or "Nothing was interrupted.")
             return
         selected = self._controller.selection and self._controller.selection.plan
         plan = selected if selected and selected.state == "interrupted" else plans[0]

@@ -38,6 +38,12 @@ class PlansPane(ListPane[PlanState]):
         self._assessment_of = assessment_of
         self._awaited: dict[str, str] = {}
         self._stuck: dict[str, str] = {}
+        self._is_unreadable = False
+
+    def mark_unreadable(self, is_unreadable: bool) -> None:
+        if is_unreadable != self._is_unreadable:
+            self._is_unreadable = is_unreadable
+            self.redraw()
 
     def mark_agents(self, awaited: dict[str, str], stuck: dict[str, str]) -> None:
         if (awaited, stuck) != (self._awaited, self._stuck):
@@ -69,6 +75,8 @@ class PlansPane(ListPane[PlanState]):
         return " ".join([item.name, item.digest, *state, *origin, *item.tree])
 
     def hint(self) -> str:
+        if self._is_unreadable:
+            return "The plans cannot be read."
         if self._stuck:
             agents = some(sorted(set(self._stuck.values())))
             return f"{agents} is stuck: its last plans were refused."

@@ -22,6 +22,8 @@ def why_the_diff_changed(
 
 def what_is_new(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phrase | None:
     """The footer has room for one notice, so the gravest comes first."""
+    if new.plans and new.error and new.error != old.error:  # else the diff pane shows it
+        return new.error, "bad"
     if old.history is None:
         return None
     notice = None

@@ -245,8 +245,11 @@ def test_the_example_in_the_docs_runs(root):
     assert plans(root) == [("swe-shop-tax-19", "applied")]
 
 
-def test_a_change_to_an_agents_settings_needs_a_person(cli, root, gate):
-    edits = [Write(".claude/settings.json", "{}")]
+@pytest.mark.parametrize(
+    "path", [".claude/settings.json", "opencode.jsonc", ".opencode/plugins/other.js"]
+)
+def test_a_change_to_an_agents_settings_needs_a_person(cli, root, gate, path):
+    edits = [Write(path, "{}")]
     outcome = gate.edit(1, "Loosen the rules", edits)
     assert outcome.status == "pending"
     with pytest.raises(GateError, match="Only a person"):

@@ -74,6 +74,17 @@ def test_a_second_hard_link_follows_and_the_reviewer_is_told(cli, root):
     assert (root / "twin.txt").samefile(root / "f.txt")
 
 
+@pytest.mark.parametrize("names", ["ab", "aba", "abb", "abab"])
+def test_writes_to_several_names_of_one_file_are_taken_back_together(cli, root, names):
+    write_files(root, {"a": "old\n"})
+    os.link(root / "a", root / "b")
+    for number, name in enumerate(names):
+        applied(root, f"edit-{number}", {name: f"{number}\n"})
+    undo(cli, root, "#1", "--and-later")
+    assert (root / "a").read_text() == "old\n"
+    assert (root / "b").samefile(root / "a")
+
+
 def test_the_reviewer_is_told_of_a_hard_link_that_an_undo_cannot_restore(cli, root):
     write_files(root, {"f.txt": "old\n"})
     os.link(root / "f.txt", root / "twin.txt")

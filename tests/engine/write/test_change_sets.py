@@ -114,6 +114,24 @@ def test_what_is_left_of_an_overwritten_change_can_be_taken_back(cli, root):
     assert contents(root) == {}
 
 
+@pytest.mark.parametrize(("first", "second"), [("a", "a/x"), ("a/x", "a")])
+def test_a_file_that_a_forced_undo_clears_away_is_overwritten(cli, root, first, second):
+    write_files(root, {first: "first\n"})
+    deletion = applied(root, "delete", {first: None}).manifest_digest
+    if (root / second).is_dir():
+        (root / second).rmdir()
+    applied(root, "create", {second: "second\n"})
+
+    forced = undo(cli, root, deletion, "--force")
+    assert contents(root) == {first: b"first\n"}
+    assert "also overwrites what #2" in " ".join(forced["warnings"])
+    assert states(cli, root)["create"] == "overwritten"
+
+    undo(cli, root, forced["confirmDigest"])
+    assert contents(root) == {second: b"second\n"}
+    assert states(cli, root)["create"] == "applied"
+
+
 def test_two_applies_in_one_millisecond_keep_their_decisions(cli, root, monkeypatch):
     digests = [sealed(root, name, {name: "x"}).manifest_digest for name in ("a", "b")]
     moment = clock.now()

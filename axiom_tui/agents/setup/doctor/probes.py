@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from axiom_tui.agents.setup.doctor import samples
-from axiom_tui.agents.setup.init.runtime_data import make_store
 from axiom_tui.agents.setup.program import Invocation, is_this_installation
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.review.gate.approve import approve
@@ -128,7 +127,7 @@ def try_hooks(hooks: list[ConfiguredHook], holds_an_edit: bool) -> None:
 
 def _hold_an_edit(hook: ConfiguredHook, project: Project) -> None:
     store, root = project.store, project.root
-    make_store(store)
+    store.database.require_on_disk()
     with Presence(store.data) as app:
         with hook.called(root, _LINE) as child:
             digest = _held_plan(project, child, app)

@@ -20,7 +20,7 @@ def wire(store: Store, changes: SetupChanges) -> None:
     _require_unchanged(changes.edits)
     with ExitStack() as undo:
         undo.callback(runtime_data.unmake_store, store, runtime_data.missing_from_store(store))
-        runtime_data.make_store(store)
+        store.database.require_on_disk()
         # The receipt goes first: after a crash it still knows what was replaced.
         undo.callback(save_receipt, store.data, load_receipt(store.data))
         save_receipt(store.data, changes.receipt)

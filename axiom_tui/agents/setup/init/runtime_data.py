@@ -4,7 +4,6 @@ from pathlib import Path
 
 from axiom_tui.agents.setup.init.receipt import RECEIPT
 from axiom_tui.store import layout
-from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.data_path import checkout_around
 from axiom_tui.store.git.repo import ignored_among, tracked_files
 from axiom_tui.store.presence import app_is_open
@@ -55,11 +54,6 @@ def missing_from_store(store: Store) -> list[str]:
 
 def store_is_ready(store: Store) -> bool:
     return store.data.exists(layout.DATABASE) and not missing_from_store(store)
-
-
-def make_store(store: Store) -> None:
-    store.database.require_on_disk()
-    prepare_axiom_folder(store.data)
 
 
 def store_is_unused(store: Store) -> bool:
