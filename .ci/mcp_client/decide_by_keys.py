@@ -4,15 +4,15 @@ import asyncio
 import sys
 from pathlib import Path
 
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import waiters
 from tests.support.reviewer import reviewing
 
 
 async def decide(root: str, digest: str, reason: str | None = None) -> None:
-    tree = Tree(Path(root))
+    data = DataDir(Path(root))
     async with reviewing(Path(root)) as reviewer:
-        await reviewer.until(lambda: digest in [waiter.digest for waiter in waiters(tree)])
+        await reviewer.until(lambda: digest in [waiter.digest for waiter in waiters(data)])
         await reviewer.sees("typescript-client")
         if reason is None:
             await reviewer.press("a")
