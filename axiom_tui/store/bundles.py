@@ -68,19 +68,12 @@ class Bundles:
                         if (content := self.read_cas(sha256, path)) is not None:
                             keep(sha256, content)
 
-    def keep_outside(self, contents: Sequence[bytes]) -> None:
-        """Those that a new bundle is too small to hold."""
-        if contents:
-            with self._copies.keeping() as keep:
-                for content in contents:
-                    keep(sha256_hex(content), content)
-
     def store(
         self, bundle: Bundle, contents: Sequence[bytes] = (), modes: Iterable[int] = ()
     ) -> None:
         """For a plan that is to wait. `contents` are those that the bundle does not hold."""
         if self._database.on_disk:
-            self.keep_outside(contents)
+            self._copies.keep_all(contents)
             with self._database.transaction(durable=True):
                 self.keep(bundle.manifest_digest, bundle.to_json())
         if prepare_axiom_folder(self._data):

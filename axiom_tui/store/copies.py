@@ -1,7 +1,7 @@
 """A compressed copy of every file version that the gate has seen, written or replaced."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from axiom_tui.model import clock
@@ -51,6 +51,12 @@ class Copies:
 
         with Batch(self._data) as batch:
             yield keep
+
+    def keep_all(self, contents: Sequence[bytes]) -> None:
+        if contents:
+            with self.keeping() as keep:
+                for content in contents:
+                    keep(sha256_hex(content), content)
 
     def size_and_time(self, sha256: str) -> tuple[int, float]:
         status = self._data.stat(path_of(sha256))

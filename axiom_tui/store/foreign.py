@@ -148,7 +148,7 @@ def _new_journals(
     candidates = stored - known
     if chain.status.error or not chain.entries:
         own = {*store.operations.unexported()}
-        own |= {each.digest or "" for each in store.operations.under_way("writing")}
+        own |= store.operations.digests_being_written()
         candidates |= {each for each in stored - own if _changed_at(store, each) >= since}
     for digest in candidates:
         with suppress(AxiomError, OSError):  # the plan shows as invalid

@@ -18,7 +18,6 @@ from axiom_tui.review.gate.handoff import is_fresh, reconcile_handoffs
 from axiom_tui.review.gate.reject import dismiss
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.store import sessions
-from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.axiom.leases import is_running
 from axiom_tui.store.db.calls import HeldCall
 from axiom_tui.store.db.reviews import Review
@@ -35,7 +34,6 @@ def handle_event(call: HookEvent, dialect: Dialect, root: str, session: str, unt
             return ""
         with suppress(OSError, AxiomError):  # a read-only checkout can still be read by an agent
             store.database.require_on_disk()  # a fresh clone has none
-            prepare_axiom_folder(store.data)
         announce(store, dialect, session)
         if call.kind == "start":
             sessions.sweep(store.data)

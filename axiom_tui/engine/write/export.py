@@ -67,7 +67,7 @@ def catch_up(store: Store, tidied: str | None = None, closed: OpenJournal | None
 
     `tidied` is a digest to look at in any case, and `closed` a journal that was just written.
     """
-    busy = {operation.digest for operation in store.operations.under_way("writing")}
+    busy = store.operations.digests_being_written()
     digests = {*store.operations.unexported(), *store.journals.in_flight(), *filter(None, [tidied])}
     settled = [each for each in sorted(digests - busy) if not has_foreign_interruption(store, each)]
     if prepare_axiom_folder(store.data):

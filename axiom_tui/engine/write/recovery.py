@@ -110,7 +110,7 @@ def finish_interrupted(store: Store) -> list[str]:
     for operation in reversed(store.operations.under_way("writing")):
         if operation.event == "recovered":
             log.abandon(store, operation)
-    ours = {operation.digest or "" for operation in store.operations.under_way("writing")}
+    ours = store.operations.digests_being_written()
     unsettled, foreign = sorted(ours | store.journals.in_flight()), []
     for digest in unsettled:
         try:

@@ -62,7 +62,8 @@ def amend(
             steps.append(Amendment("left-out", path, was, plan.tree[path], whole=True))
     compiled = _compiled(store, plan, files, [*plan.amendments, *steps])
     store.database.require_on_disk()
-    _keep_copies(store, [each.get(step.path) for step in steps for each in (proposed, wanted)])
+    amended = (each.get(step.path) for step in steps for each in (proposed, wanted))
+    store.copies.keep_all([file.content for file in amended if file])
     digest = compiled.bundle.manifest_digest
     with store.database.transaction(durable=True):
         earlier = _close(store, plan, digest)
@@ -124,12 +125,6 @@ def _compiled(store: Store, plan: PlanState, files: Files, amendments: list[Amen
         metadata={"amends": plan.digest, "steps": len(amendments)},
     )
     return compile_draft(draft)
-
-
-def _keep_copies(store: Store, files: list[File | None]) -> None:
-    with store.copies.keeping() as keep:
-        for file in filter(None, files):
-            keep(sha256_hex(file.content), file.content)
 
 
 def _version(file: File | None) -> Version | None:

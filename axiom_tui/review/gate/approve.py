@@ -63,7 +63,7 @@ def seal_and_approve(
     store, bundle, digest = project.store, compiled.bundle, compiled.bundle.manifest_digest
     try:
         with transaction(store, context, digest, bundle.manifest.paths) as gate:
-            store.bundles.keep_outside(compiled.outside)
+            store.copies.keep_all(compiled.outside)
             earlier = store.reviews.latest(digest)
             approval = Approval(project, partial(open_review, store, compiled, agent))
             try:

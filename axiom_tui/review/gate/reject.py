@@ -13,7 +13,6 @@ from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import notice, review_again, review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.resealing import seal_stamp
-from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
@@ -70,7 +69,6 @@ def _close(
     """Needs no lock: an approval is recorded only while its review is open."""
     store.database.require_on_disk()
     notice(store, seen)
-    prepare_axiom_folder(store.data)
     with store.database.transaction(durable=True):
         plan = plan_state_of(store, seen.digest, seen.bundle)
         acknowledges = plan.state == closure == "diverged"

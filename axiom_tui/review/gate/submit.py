@@ -84,7 +84,7 @@ def _supersede(store: Store, bundle: Bundle, review: Review) -> None:
         return
     paths = set(bundle.manifest.paths)
     with store.database.transaction():
-        being_applied = {each.digest for each in store.operations.under_way("writing")}
+        being_applied = store.operations.digests_being_written()
         for other in store.reviews.undecided():
             same_session = (other.agent, other.session) == (review.agent, review.session)
             # What a person has amended is theirs, and no agent displaces it.

@@ -50,7 +50,7 @@ class Inbox:
         self._files = bundles, journals
         just_stored = {digest for digest, _ in bundles.items() - old_bundles.items()}
         unwritten = bundles.keys() - journals.keys()
-        writing = {each.digest or "" for each in store.operations.under_way("writing")}
+        writing = store.operations.digests_being_written()
         candidates = (
             (unwritten - store.reviews.digests() if unwritten else set())
             | {review.digest for review in store.reviews.undecided()}

@@ -38,7 +38,7 @@ def recover(
 
 
 def _unsettled(store: Store) -> list[str]:
-    ours = {operation.digest or "" for operation in store.operations.under_way("writing")}
+    ours = store.operations.digests_being_written()
     journals = filter(None, map(store.journals.find, store.journals.listing()))
     others = {journal.manifest_digest for journal in journals if journal.unfinished}
     return sorted(ours | {digest for digest in others if not _error_of(store, digest)})

@@ -13,6 +13,9 @@ from axiom_tui.store.db.operations import HAPPENED
 from axiom_tui.store.fs.attributes import Attributes
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_PATHS_CONCERNED = f"""
+    SELECT path FROM changes WHERE operation {_AMONG}
+    UNION SELECT path FROM effects WHERE operation {_AMONG}"""
 
 
 class Changes:
@@ -79,9 +82,9 @@ class Changes:
             if (operation in taken or operation > start) and target < start:
                 wanted[target, path] = was
         since = min([*targets, *(each for each, _ in wanted)])
-        statuses = self._statuses(targets, since)
+        statuses = self._statuses(since, _PATHS_CONCERNED, json.dumps(targets), json.dumps(targets))
         for path in undo.cleared:
-            statuses |= self._statuses_at(path, since)
+            statuses |= self._statuses(since, "?", os.fsencode(path))
         for (operation, path), status in statuses.items():
             if operation in taken:
                 wanted[operation, path] = "rolled-back"
@@ -129,25 +132,16 @@ class Changes:
         rows = self._database.query(sql, json.dumps(operations))
         return [(operation, os.fsdecode(path)) for operation, path in rows]
 
-    def _statuses(self, targets: list[int], since: int) -> dict[tuple[int, str], OperationStatus]:
-        """Of each apply's changes to the paths that the targets concern."""
+    def _statuses(
+        self, since: int, paths_sql: str, *values: object
+    ) -> dict[tuple[int, str], OperationStatus]:
+        """Of each apply's changes to these paths."""
         sql = f"""
             SELECT operation, path, changes.status FROM changes
             CROSS JOIN operations o ON o.id = operation
-            WHERE path IN (
-                SELECT path FROM changes WHERE operation {_AMONG}
-                UNION SELECT path FROM effects WHERE operation {_AMONG}
-            ) AND operation >= ? AND o.event = 'applied' AND {HAPPENED}"""
-        rows = self._database.query(sql, json.dumps(targets), json.dumps(targets), since)
+            WHERE path IN ({paths_sql}) AND operation >= ? AND o.event = 'applied' AND {HAPPENED}"""
+        rows = self._database.query(sql, *values, since)
         return {(operation, os.fsdecode(path)): status for operation, path, status in rows}
-
-    def _statuses_at(self, path: str, since: int) -> dict[tuple[int, str], OperationStatus]:
-        sql = f"""
-            SELECT operation, changes.status FROM changes
-            CROSS JOIN operations o ON o.id = operation
-            WHERE path = ? AND operation >= ? AND o.event = 'applied' AND {HAPPENED}"""
-        rows = self._database.query(sql, os.fsencode(path), since)
-        return {(operation, path): status for operation, status in rows}
 
     def _effects_since(self, operation: int) -> list[tuple[int, Effect]]:
         """Newest first, each with its undo."""

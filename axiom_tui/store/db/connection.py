@@ -159,7 +159,7 @@ class Database:
             self._connection = connection  # a migration asks through us
             migrate(connection, self._fill_the_log)
             if self._on_disk:
-                self._leave_signs()
+                self._mark_in_use()
         except Exception:
             self._connection = None
             connection.close()  # on Windows, an open file could not be moved aside
@@ -168,15 +168,15 @@ class Database:
         self._openings += 1
         return connection
 
-    def _leave_signs(self) -> None:
-        """By these, the loss of the database or of its whole folder is noticed."""
+    def _mark_in_use(self) -> None:
+        """So that the loss of the database, or of its whole folder, is noticed."""
         self._data.mark_in_use()
         if self._creates and self._data.project.stat_key(layout.IGNORE_FILE):
             with suppress(OSError, AxiomError):  # looking works without it
                 prepare_axiom_folder(self._data)
 
     def _require_not_lost(self) -> None:
-        """Each of these signs is left only once the database has content."""
+        """Each of these files is written only once the database has content."""
         data = self._data
         was_there = data.stat_key(layout.IN_USE) or data.stat_key(layout.COPIES)
         pointer = None if was_there else data.project.read(layout.POINTER)

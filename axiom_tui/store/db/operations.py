@@ -109,6 +109,9 @@ class Operations:
             AND o.status = ? AND o.digest = coalesce(?, o.digest) ORDER BY o.id"""
         return self._select(clause, status, digest)
 
+    def digests_being_written(self) -> set[str]:
+        return {each.digest or "" for each in self.under_way("writing")}
+
     def unread(self, since: int = 0) -> list[Operation]:
         """AXIOM's own writes whose changes are not in the log yet. Oldest first."""
         unread = "SELECT id FROM operations WHERE decision IS NULL AND folders IS NULL AND id >= ?"

@@ -16,7 +16,7 @@ _RUNTIME_FOLDERS = (
 )
 _RUNTIME_FILES = [*(f"{folder}/file" for folder in _RUNTIME_FOLDERS), layout.LOCK]
 _POLICY_FILES = [layout.CONFIG, f"{layout.PROFILES}/team.json"]
-_FURNITURE = {layout.IN_USE, layout.SWEPT, RECEIPT, ".gitignore"}
+_HOLD_NO_HISTORY = {layout.IN_USE, layout.SWEPT, RECEIPT, ".gitignore"}
 
 # It goes at the top of an ignore file that is there already, so that its owner's lines win.
 IGNORE_BLOCK = "".join(
@@ -63,7 +63,7 @@ def store_is_unused(store: Store) -> bool:
     axioms = (folder for folder in _RUNTIME_FOLDERS if folder != layout.REVIEW)
     files = {path for folder in axioms for path in store.tree.files_under(folder)}
     files |= {path.removeprefix("./") for path in store.data.files_under(".")}
-    if any(not path.startswith((SESSIONS, layout.DATABASE)) for path in files - _FURNITURE):
+    if any(not path.startswith((SESSIONS, layout.DATABASE)) for path in files - _HOLD_NO_HISTORY):
         return False
     return layout.DATABASE not in files or not (store.decisions.all() or store.reviews.digests())
 
