@@ -11,6 +11,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import sessions
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.data_path import data_path
+from axiom_tui.store.open_calls import is_in_shell_call
 from axiom_tui.store.session_files import SESSIONS
 from axiom_tui.store.sessions import Session
 
@@ -40,13 +41,17 @@ class _Process(NamedTuple):
     folder: str | None
 
 
-def agent_pid() -> int:
-    """For the hook: the process that ran it, past the shells that only read its command line."""
-    for process in _ancestors():
-        words = [word.lower() for word in process.command]
-        if not words or Path(words[0]).stem not in _SHELLS or _COMMAND_FLAGS.isdisjoint(words):
-            return process.pid
-    return os.getppid()
+def agent_pid(hook: int) -> int:
+    """The process that ran the hook, past the shells that only read its command line."""
+    import psutil
+
+    pid = hook
+    with suppress(psutil.Error):
+        while pid := psutil.Process(pid).ppid():
+            words = [word.lower() for word in psutil.Process(pid).cmdline()]
+            if not words or Path(words[0]).stem not in _SHELLS or _COMMAND_FLAGS.isdisjoint(words):
+                break
+    return pid
 
 
 def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False) -> None:
@@ -65,7 +70,7 @@ def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False
     for data in _projects(places if is_wired else places[:1]):
         for session in sessions.recent_sessions(data):
             agent = next((each for each in ancestors if _is_agent_of(session, each)), None)
-            if agent and sessions.is_in_shell_call(data, session.id):
+            if agent and is_in_shell_call(data, session.id):
                 raise _refusal(session)
             if agent and as_server:
                 return

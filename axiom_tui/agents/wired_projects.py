@@ -3,7 +3,7 @@
 import os
 import re
 
-from axiom_tui.store.data_path import git_folders
+from axiom_tui.store.data_path import main_checkout
 
 HOOK_FILES = {
     "claude": ".claude/settings.json",
@@ -40,12 +40,6 @@ def wired_projects(folder: str, agent: str | None = None) -> list[str]:
         if any(_RUNS_OUR_HOOK.search(_read(path)) for path in paths):
             projects.append(candidate)
     return projects
-
-
-def main_checkout(folder: str) -> str:
-    """The folder itself, unless it is a linked worktree."""
-    own, common = git_folders(folder) or ("", "")
-    return folder if own == common else os.path.dirname(common)
 
 
 def _read(path: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Three-way merge of bytes, line by line. As in git, edits that touch each other conflict."""
+"""Three-way merge of bytes, line by line."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -16,9 +16,16 @@ class Merged(NamedTuple):
 
 
 def merge(
-    base: bytes | None, ours: bytes | None, theirs: bytes | None, labels: tuple[str, str]
+    base: bytes | None,
+    ours: bytes | None,
+    theirs: bytes | None,
+    labels: tuple[str, str],
+    joins_neighbours: bool = False,
 ) -> Merged:
-    """A binary file, or one that only one side deleted, conflicts as a whole and stays `ours`."""
+    """A binary file, or one that only one side deleted, conflicts as a whole and stays `ours`.
+
+    As in git, edits on neighbouring lines conflict, unless it `joins_neighbours`.
+    """
     if base == ours:
         return Merged(theirs)
     if theirs in (base, ours):
@@ -27,7 +34,11 @@ def merge(
         return Merged(ours, conflicts=1)
     original, *sides = (BytesIO(each).readlines() for each in (base or b"", ours, theirs))
     parts, position, conflicts = [], 0, 0
-    for start, end, edits in _clusters([line_edits(original, side) for side in sides]):
+    touching = range(len(original) + 1)
+    if joins_neighbours:  # but nothing can follow a last line that has no line break
+        is_open = any(side and not side[-1].endswith(b"\n") for side in sides)
+        touching = touching[-1:] if is_open else range(0)
+    for start, end, edits in _clusters([line_edits(original, side) for side in sides], touching):
         one, other = (_stretch(original, sides[n], edits[n], start, end) for n in (0, 1))
         parts += original[position:start]
         position = end
@@ -44,16 +55,22 @@ def has_markers(content: bytes, labels: tuple[str, str]) -> bool:
 
 
 def _clusters(
-    sides: list[list[LineEdit]],
+    sides: list[list[LineEdit]], touching: range
 ) -> Iterator[tuple[int, int, tuple[list[LineEdit], list[LineEdit]]]]:
-    """Stretches of the base, each with the edits of both sides that touch it."""
+    """Stretches of the base, each with the edits of both sides that overlap in it.
+
+    Edits that only meet count as overlapping at the places in `touching`.
+    """
     in_order = sorted((edit, side) for side, edits in enumerate(sides) for edit in edits)
     index = 0
     while index < len(in_order):
-        start = end = in_order[index][0].old_start
+        start, end = in_order[index][0][:2]
         cluster: tuple[list[LineEdit], list[LineEdit]] = [], []
-        while index < len(in_order) and in_order[index][0].old_start <= end:
+        while index < len(in_order):
             edit, side = in_order[index]
+            meets = edit.old_start == end and end in touching
+            if not (edit.old_start < end or edit[:2] == (start, end) or meets):
+                break
             cluster[side].append(edit)
             end, index = max(end, edit.old_end), index + 1
         yield start, end, cluster

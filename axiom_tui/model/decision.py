@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 DecisionAction = Literal[
     "approve",
     "diverge",
+    "record",
+    "keep",
     "reject",
     "dismiss",
     "reopen",
@@ -17,7 +19,9 @@ DecisionAction = Literal[
     "thaw",
     "prune",
 ]
-"""`diverge`: an agent's tool wrote something other than what was approved, and this is what."""
+"""`diverge`: an agent's tool wrote something other than what was approved, and this is what.
+
+`record`: the scanner found this written. `keep`: unreviewed work stays, now that it was read."""
 Via = Literal["tui", "cli", "script", "auto"]
 
 

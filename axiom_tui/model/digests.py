@@ -39,6 +39,11 @@ def sha256_hex(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def blob_id(content: bytes, algorithm: str) -> str:
+    """git's name for the content, in a repository that hashes with `sha1` or `sha256`."""
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
 def digest_of(data: bytes) -> str:
     return PREFIX + sha256_hex(data)
 

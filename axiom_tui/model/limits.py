@@ -1,4 +1,4 @@
-"""AXIOM's size limits."""
+"""AXIOM's size limits, and the scanner's."""
 
 MIB = 1024 * 1024
 
@@ -12,3 +12,6 @@ MAX_JSON_DEPTH = 256
 MAX_SAFE_INTEGER = 2**53 - 1
 # Escaping can make the JSON of a plan at the size limit several times larger than its content.
 MAX_DOCUMENT_BYTES = 256 * MIB
+
+MAX_SCANNED_PATHS = 50_000
+MAX_IGNORED_FILE_BYTES = MIB

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from axiom_tui.model.decision import Decision, DecisionAction
 from axiom_tui.model.journal import ChainState
 from axiom_tui.model.states import OperationStatus
+from axiom_tui.model.turn import NO_ORIGIN, Omission, Origin, Turn
 
 Event = Literal[
     "applied",
@@ -14,6 +15,7 @@ Event = Literal[
     "recovered",
     "undone",
     "failed",
+    "kept",
     "rejected",
     "dismissed",
     "reopened",
@@ -23,9 +25,11 @@ Event = Literal[
     "unfrozen",
     "pruned",
     "corrupt",
+    "turn",
 ]
 """An `undone` apply met an error and took itself back; a `failed` one could not.
-`corrupt` is never stored: it stands for a line of AXIOM's chain that cannot be read."""
+Two are never stored. `corrupt` stands for a line of AXIOM's chain that cannot be read, and `turn`
+for all that one turn wrote."""
 
 CHAIN_STATES: dict[Event, ChainState] = {
     "applied": "committed",
@@ -36,6 +40,7 @@ CHAIN_STATES: dict[Event, ChainState] = {
 }
 
 DECIDED_EVENTS: dict[DecisionAction, Event] = {
+    "keep": "kept",
     "reject": "rejected",
     "dismiss": "dismissed",
     "reopen": "reopened",
@@ -76,6 +81,11 @@ class Operation(NamedTuple):
     """A rejection that another program ignored."""
     root: Path = Path()
     error: str | None = None
+    origin: Origin = NO_ORIGIN
+    turn: Turn | None = None
+    line_counts: tuple[int, int] | None = None
+    """Lines added and removed. They are counted for the writes of a turn."""
+    omissions: tuple[Omission, ...] = ()
 
     @property
     def state(self) -> str:
@@ -102,11 +112,17 @@ class Operation(NamedTuple):
 
     @property
     def key(self) -> str:
+        if self.event == "turn":
+            return f"{self.root} turn {self.origin.turn}"
         return f"{self.root} operation {self.id}"
 
     @property
     def is_derived(self) -> bool:
         return self.parent is not None
+
+    @property
+    def is_unreviewed(self) -> bool:
+        return self.origin.review_state in ("unreviewed", "held") and not self.taken_back
 
     @property
     def wrote(self) -> bool:
@@ -127,6 +143,15 @@ class Operation(NamedTuple):
             "decision": self.decision and self.decision.to_wire(),
             "appliedDespite": self.overrides and self.overrides.to_wire(),
             "fault": self.error,
+            "session": self.origin.session,
+            "turn": self.turn and self.turn.to_wire(),
+            "source": self.origin.source,
+            "command": self.origin.command or None,
+            "review": self.origin.review_state,
+            "despiteFreeze": bool(self.origin.despite_freeze),
+            "added": self.line_counts and self.line_counts[0],
+            "removed": self.line_counts and self.line_counts[1],
+            "notKept": [each._asdict() for each in self.omissions],
         }
 
 
@@ -160,4 +185,4 @@ class Folders(NamedTuple):
 
     made: list[str]
     removed: dict[str, int]
-    """Those that stood where a file goes, each with its mode."""
+    """Those that went, each with its mode."""

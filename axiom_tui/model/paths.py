@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from axiom_tui.model.errors import AxiomError, Code
 
 MAX_PATH_UNITS = 1024
+POLICY_NAMES = ("axiom.json", "gate-profile.json", "profiles", "trust")
+"""What people keep in `.axiom/`. The rest of it is runtime data."""
 
 # Nearly every path: ASCII words and inner dots, with no part that begins like a device.
 _PLAIN_PART = r"(?!con|prn|aux|nul|com|lpt)[\w.-]*[\w-]"
@@ -88,6 +90,7 @@ def _require_unreserved(path: str) -> None:
         message = f"{path} holds a line separator, which path rules miss. Ask for another name."
         raise AxiomError(Code.PATH_INVALID_CHAR, message, path)
     require_project_path(path)
+    _require_outside_reserved(path, path)
 
 
 def require_project_path(path: str) -> None:
@@ -95,6 +98,13 @@ def require_project_path(path: str) -> None:
     if not {"", ".", ".."}.isdisjoint(path.split("/")) or "\0" in path:
         message = f"The path {path} must lead straight down from the project's root."
         raise AxiomError(Code.PATH_SEGMENT, message, path)
-    if _RESERVED_DIRECTORY.search(_IGNORED_BY_HFS.sub("", path).casefold()):
+    top, _, rest = path.partition("/")
+    # An undo must be able to restore a policy that a shell command has changed.
+    is_policy = top == ".axiom" and rest.partition("/")[0] in POLICY_NAMES
+    _require_outside_reserved(rest if is_policy else path, path)
+
+
+def _require_outside_reserved(part: str, path: str) -> None:
+    if _RESERVED_DIRECTORY.search(_IGNORED_BY_HFS.sub("", part).casefold()):
         message = f"{path} is inside .git or .axiom, where no plan may write. Reject the plan."
         raise AxiomError(Code.PATH_RESERVED_DIR, message, path)

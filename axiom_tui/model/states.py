@@ -19,6 +19,7 @@ PlanStatus = Literal[
     "pending",
     "stale",
     "approved",
+    "unreviewed",
     "applied",
     "diverged",
     "rolled-back",
@@ -44,11 +45,19 @@ REVIEW_STEPS: dict[PlanStatus, tuple[PlanStatus, ...]] = {
     ),
     "approved": ("pending", "diverged", "applied", "rejected", "dismissed"),
     "diverged": ("diverged", "applied", "dismissed"),  # to itself, as a person accepts it
+    "unreviewed": ("applied", "rejected", "dismissed", "rolled-back"),
 }
 
 WAITING: tuple[PlanStatus, ...] = ("pending", "stale")
 LANDED: tuple[PlanStatus, ...] = ("applied", "overwritten")
-IN_INBOX: tuple[PlanStatus, ...] = (*WAITING, "approved", "diverged", "interrupted", "invalid")
+IN_INBOX: tuple[PlanStatus, ...] = (
+    *WAITING,
+    "unreviewed",
+    "approved",
+    "diverged",
+    "interrupted",
+    "invalid",
+)
 
 _State = TypeVar("_State", bound=str)
 

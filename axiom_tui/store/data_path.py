@@ -4,6 +4,8 @@ import os
 import zlib
 
 DATABASE = "review.db"
+HOOK_SERVER = "hook-server"
+"""It holds the path of the socket on which the open app answers the hook."""
 WITHOUT_GIT = ".axiom/review"
 UNDER_GIT = "axiom-review"
 
@@ -19,6 +21,12 @@ def git_folders(top: str) -> tuple[str, str] | None:
         return None
     common = os.path.join(own, _text_of(os.path.join(own, "commondir")))
     return os.path.realpath(own), os.path.realpath(common)
+
+
+def main_checkout(folder: str) -> str:
+    """The folder itself, unless it is a linked worktree."""
+    own, common = git_folders(folder) or ("", "")
+    return folder if own == common else os.path.dirname(common)
 
 
 def checkout_around(folder: str) -> tuple[str, str, str] | None:

@@ -32,6 +32,8 @@ COPIES = "copies"
 PRESENT = "present"
 RESCUED = "rescued"
 SWEPT = "swept"
+SCAN_DATABASE = "scan.db"
+REVIEW_MODE = "review-mode"
 
 _DOCUMENT_NAME = re.compile(r"[0-9a-f]{64}\.json")
 _HEX_NAME = re.compile(r"[0-9a-f]{64}")

@@ -16,6 +16,7 @@ from axiom_tui.store.fs.atomic import publish
 
 class Waiter(NamedTuple):
     digest: str
+    """For unreviewed work, the name of its entry."""
     agent: str
     writes: bool
     """Whether the agent's own tool will write the plan once it is approved."""

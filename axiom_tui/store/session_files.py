@@ -1,6 +1,7 @@
 """A session's files in the data folder. The hook's fast exit needs this, so it imports nothing."""
 
 SESSIONS = "runs"
+TOOLS_ENDING = ".tools"
 
 _MOST_ID_BYTES = 100
 
@@ -15,11 +16,6 @@ def outbox_flag(session: str) -> str:
     return f"{session_file(session)}.mail"
 
 
-def calls_flag(session: str) -> str:
-    """It is there while the database may hold tool calls of the session."""
-    return f"{session_file(session)}.calls"
-
-
-def shell_calls(session: str) -> str:
-    """A folder with a file for each of the session's shell calls that has not returned."""
-    return f"{session_file(session)}.shell"
+def tools_folder(session: str) -> str:
+    """It has a file for each call that has not returned, and for each event that was taken up."""
+    return session_file(session) + TOOLS_ENDING

@@ -12,13 +12,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.axiom import leases
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.atomic import publish
-from axiom_tui.store.session_files import (
-    SESSIONS,
-    calls_flag,
-    outbox_flag,
-    session_file,
-    shell_calls,
-)
+from axiom_tui.store.session_files import SESSIONS, outbox_flag, session_file
 
 Through = Literal["mcp", "hook"]
 
@@ -58,8 +52,7 @@ def end(data: DataDir, session: str) -> None:
         if record and record.fields.get("through") == "hook":
             ended = session_file(session).removesuffix(_RUNNING) + _ENDED
             publish(data, ended, compact_json(record.fields), data.make())
-        data.remove_all(shell_calls(session))
-    for path in (session_file(session), outbox_flag(session), calls_flag(session)):
+    for path in (session_file(session), outbox_flag(session)):
         leases.give_up(data, path)
 
 
@@ -82,10 +75,6 @@ def recent_sessions(data: DataDir) -> list[Session]:
     return [session for _, session in _records(data, _RUNNING, _ENDED) if session.through == "hook"]
 
 
-def is_in_shell_call(data: DataDir, session: str) -> bool:
-    return bool(data.entries(shell_calls(session)))
-
-
 def sweep(data: DataDir) -> None:
     for record, _ in _records(data, _ENDED):
         if record.silent_for(_KEPT_SECONDS):
@@ -96,23 +85,14 @@ def sweep(data: DataDir) -> None:
 
 def set_outbox_flag(data: DataDir, session: str | None) -> None:
     """If this fails, the outbox waits for the session's next edit."""
-    if session:
-        _put_flag(data, session, outbox_flag(session))
-
-
-def flag_calls(data: DataDir, session: str) -> None:
-    _put_flag(data, session, calls_flag(session))
+    with suppress(OSError, AxiomError):
+        if session and data.stat_key(session_file(session)):
+            publish(data, outbox_flag(session), b"", data.make())
 
 
 def clear_outbox_flag(data: DataDir, session: str) -> None:
     if data.stat_key(outbox_flag(session)):
         data.remove(outbox_flag(session))
-
-
-def _put_flag(data: DataDir, session: str, flag: str) -> None:
-    with suppress(OSError, AxiomError):
-        if data.stat_key(session_file(session)):
-            publish(data, flag, b"", data.make())
 
 
 def _records(data: DataDir, *endings: str) -> Iterator[tuple[leases.Lease, Session]]:

@@ -17,6 +17,7 @@ from axiom_tui.store.db.feedback import Comments, Notes
 from axiom_tui.store.db.operations import Operations
 from axiom_tui.store.db.plan_index import ChangedLines, PlanIndex
 from axiom_tui.store.db.reviews import Reviews, ViewedFiles
+from axiom_tui.store.db.turns import Messages, Turns
 from axiom_tui.store.db.verify_runs import Skills, VerifyRuns
 
 
@@ -39,6 +40,8 @@ class Store:
         self.changes = Changes(self.database)
         self.plan_index = PlanIndex(self.database)
         self.reviews = Reviews(self.database)
+        self.turns = Turns(self.database)
+        self.messages = Messages(self.database)
         self.calls = Calls(self.database)
         self.decisions = Decisions(self.database)
         self.viewed = ViewedFiles(self.database)

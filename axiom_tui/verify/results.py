@@ -29,13 +29,14 @@ class Fingerprints:
 
     def with_plan(self, plan: PlanState) -> str:
         """It covers what git does not ignore, and the plan's own files in any case."""
-        root, manifest = self._tree.root, plan.require_bundle().manifest
+        root = self._tree.root
         with self._guard:
             entries = walk(root, ignored_by_git(root))
             paths = [each.path for each in entries if not each.is_folder]
-            self._known = {path: self._read(path) for path in {*paths, *manifest.paths}}
+            self._known = {path: self._read(path) for path in {*paths, *plan.paths}}
             files = {path: state for path, (_, state) in self._known.items()}
-        if plan.state != "applied":
+        if plan.state not in ("applied", "unreviewed"):
+            manifest = plan.require_bundle().manifest
             before = self._tree.versions(manifest.paths)
             for artifact in manifest.artifacts:
                 after = version_after(artifact, before[artifact.path], plan.undo)

@@ -154,8 +154,8 @@ class Verifier:
 
 
 def require_testable(store: Store, plan: PlanState) -> ChangeSet | None:
-    """What must be written into the copy: nothing for a plan that has been applied."""
-    if plan.state == "applied":
+    """What must be written into the copy: nothing for what is in the tree already."""
+    if plan.state in ("applied", "unreviewed"):
         return None
     if plan.state in ("interrupted", "invalid", "diverged"):
         require_waiting(plan)

@@ -1,1 +1,1 @@
-"""The project's files as a whole: walking and copying them."""
+"""The project's files as a whole: walking, scanning and copying them."""

@@ -122,5 +122,5 @@ def ignored_by_git(root: Path) -> Skip:
     """Not by a repository that merely encloses the root, which may ignore all of it."""
     if git_folders(str(root)) is None:
         return Ignore.of_root(Tree(root)).matches
-    ignores = GitIgnores(root, {})
+    ignores = GitIgnores(root)
     return lambda path, is_folder: path.endswith("/.git") or ignores.matches(path, is_folder)

@@ -5,13 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from axiom_tui.store import layout
 from axiom_tui.store.fs.nofollow import is_link
-
-if TYPE_CHECKING:
-    pass
 
 Skip = Callable[[str, bool], bool]
 """Takes a path, and whether it is a folder."""

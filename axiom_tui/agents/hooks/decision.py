@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 # Claude Code cuts a hook's text at 10,000 characters.
 MOST_CHARACTERS = 9000
+OUR_NAME = "axiom-tui: "
+"""All that a model reads from the hook starts with this."""
 _CUT = "… `axiom-tui show` has the rest."
 
 
@@ -26,7 +28,7 @@ def text_for_model(decision: HookDecision) -> str:
     from axiom_tui.diff.visible import visible  # most calls have nothing to say
 
     text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in _lines(decision.message))
-    return f"axiom-tui: {text[:MOST_CHARACTERS]}" + (_CUT if text[MOST_CHARACTERS:] else "")
+    return OUR_NAME + text[:MOST_CHARACTERS] + (_CUT if text[MOST_CHARACTERS:] else "")
 
 
 def _lines(message: str) -> list[str]:

@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 
+from axiom_tui.agents.hooks.client import ask_server, on_interrupt
 from axiom_tui.agents.hooks.decision import HookDecision, text_for_model
 from axiom_tui.agents.hooks.dialects import DIALECTS, dialect_of
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
@@ -18,7 +19,8 @@ from axiom_tui.agents.hooks.edits import paths_in
 from axiom_tui.agents.hooks.options import Options
 from axiom_tui.agents.hooks.payload import HookEvent, MalformedEventError
 from axiom_tui.agents.hooks.projects import project_of, project_of_files
-from axiom_tui.agents.hooks.session import follow_session
+from axiom_tui.agents.hooks.request import Request
+from axiom_tui.agents.hooks.session import is_first_entry, needs_handling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,17 +75,21 @@ class _Exchange:
         root = project_of(call.cwd, call.cwd, options)
         self._is_concerned = not options.is_users or root is not None
         self._dialect = dialect = dialect_of(call, options.agent)
-        # Looking for pydantic's plugins reads the metadata of every installed package.
-        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-        if not (edits := dialect.edits(call)):
-            return follow_session(call, dialect, root, self._wait_until)
-        root = project_of_files(paths_in(edits), call.cwd, options)
-        if root is None and options.is_users:
+        session, entry = call.session or dialect.name, options.agent or dialect.name
+        entry += " user" if options.is_users else ""
+        if edits := dialect.edits(call):
+            root = project_of_files(paths_in(edits), call.cwd, options)
+            if root is None and options.is_users:
+                return HookDecision("abstain")
+            self._is_concerned = True
+            is_wanted = call.is_before or not root or is_first_entry(call, root, session, entry)
+        else:
+            is_wanted = needs_handling(call, root, session, entry)
+        if not is_wanted:
             return HookDecision("abstain")
-        self._is_concerned = True
-        from axiom_tui.agents.hooks.handler import judge
-
-        return judge(call, dialect, edits, root, options, self._wait_until)
+        seconds = self._wait_until - time.monotonic()
+        request = Request(call, dialect.name, root, entry, options.profile, os.getpid(), seconds)
+        return ask_server(request) or _handle_here(request)
 
     def fail(self, error: str) -> NoReturn:
         kind = self._call.kind if self._call else "before"
@@ -117,10 +123,19 @@ class _Exchange:
             os._exit(code)
 
     def _reply(self, dialect: Dialect, decision: HookDecision, text: str) -> HookOutput:
-        if self._call and self._call.is_after and text:
+        if self._call and self._call.kind in ("after", "prompt") and text:
             return dialect.add_to_result(self._call.event, text)
         if self._call and self._call.kind == "stop" and text:
             return dialect.continue_turn(text)
         if decision.verdict == "deny":
             return dialect.deny(text)
         return dialect.allow() if decision.verdict == "allow" else dialect.abstain()
+
+
+def _handle_here(request: Request) -> HookDecision:
+    on_interrupt(request.interrupted.set)
+    # Looking for pydantic's plugins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    from axiom_tui.agents.hooks.handler import handle
+
+    return handle(request)

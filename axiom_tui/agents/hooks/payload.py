@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
+import zlib
 
 _FAILURE = "posttoolusefailure"
 _KINDS = {
     "before": ("pretooluse", "beforetool"),
     "after": ("posttooluse", "aftertool", _FAILURE),
     "start": ("sessionstart",),
-    "prompt": ("userpromptsubmit", "userpromptsubmitted", "beforeagent"),
+    "prompt": ("userpromptsubmit", "userpromptsubmitted", "beforeagent", "beforesubmitprompt"),
     "stop": ("stop", "agentstop", "afteragent"),
     "end": ("sessionend",),
 }
@@ -23,6 +25,17 @@ _IMPLIED_EVENTS = {
     "prompt": "userPromptSubmitted",
     "reason": "sessionEnd",
 }
+# What another tool changes is still found, by the scan before the next one.
+_ONLY_LOOK = {
+    *("read", "read_file", "read_many_files", "view", "view_image", "notebookread"),
+    *("glob", "grep", "rg", "grep_search", "file_search", "search_file_content", "semantic_search"),
+    *("ls", "list", "list_dir", "list_directory", "toolsearch"),
+    *("webfetch", "web_fetch", "websearch", "google_web_search"),
+    *("todowrite", "write_todos", "update_plan", "report_intent"),
+    *("askuserquestion", "ask_user", "question", "enterplanmode", "exitplanmode"),
+}
+_PATH_FIELDS = ("file_path", "filePath", "path", "notebook_path")
+_TO_THE_BACKGROUND = r"(?m)(?<![&>|])&[ \t]*(?:$|[);]|\w)|\b(?:nohup|setsid)\b"
 
 
 class MalformedEventError(Exception):
@@ -72,7 +85,9 @@ class Fields:
 
 
 class HookEvent:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, hooks_folder: str = ".") -> None:
+        self.data = data
+        self._hooks_folder = hooks_folder
         self.payload = payload = Fields(_parsed(data, "the payload"), "the payload")
         implied = (event for field, event in _IMPLIED_EVENTS.items() if field in payload)
         default = next(implied, "preToolUse")
@@ -95,24 +110,65 @@ class HookEvent:
     @property
     def cwd(self) -> str:
         match self.payload.get("cwd"), self.payload.get("workspace_roots"):
-            case str(cwd), _ if cwd:
-                return os.path.abspath(cwd)
-            case _, [str(first), *_]:
-                return os.path.abspath(first)
-        return os.getcwd()
+            case str(folder), _ if folder:
+                pass
+            case _, [str(folder), *_]:
+                pass
+            case _:
+                folder = self._hooks_folder
+        return os.path.abspath(folder)
 
     @property
     def session(self) -> str | None:
         return self.payload.text("session_id", "sessionId", "conversation_id", default="") or None
 
     @property
+    def prompt(self) -> str:
+        return self.payload.text("prompt", default="")
+
+    @property
     def command(self) -> str | None:
         """What a shell tool was asked to run."""
-        given = self.payload.get("tool_input", "toolArgs")
-        if isinstance(given, str) and given.lstrip().startswith("{"):
-            given = _parsed(given, "the tool's input")
-        command = given.get("command") if isinstance(given, dict) else None
-        return None if command is None else str(command)
+        command = self._input.get("command")
+        is_a_patch = self.tool == "apply_patch" or any(map(self._input.get, _PATH_FIELDS))
+        return None if command is None or is_a_patch else str(command)
+
+    @property
+    def key(self) -> str:
+        """The same before and after a call, although a tool may correct its own input."""
+        call_id, file = self.payload.get("tool_use_id"), self._input.get(*_PATH_FIELDS)
+        name = file and os.path.basename(str(file))
+        asked = (
+            None if call_id else name or self.command or self.payload.get("tool_input", "toolArgs")
+        )
+        text = json.dumps([self.tool, call_id, name, asked, self.prompt], sort_keys=True)
+        return f"{zlib.crc32(text.encode()):08x}"
+
+    @property
+    def only_looks(self) -> bool:
+        return self.tool.lower() in _ONLY_LOOK
+
+    @property
+    def is_for_the_gate(self) -> bool:
+        """Whether it calls our MCP server. Each agent puts the server's name before the tool's."""
+        return "axiom_" in self.tool
+
+    @property
+    def is_a_subagents(self) -> bool:
+        return "agent_id" in self.payload
+
+    @property
+    def runs_in_background(self) -> bool:
+        is_asked = self._input.get("run_in_background", "is_background", "isBackground", "detach")
+        return bool(is_asked or re.search(_TO_THE_BACKGROUND, self.command or ""))
+
+    @property
+    def _input(self) -> Fields:
+        """Unlike `arguments`, it takes any input: no tool's own format is our business here."""
+        try:
+            return self.arguments
+        except MalformedEventError:
+            return Fields({}, "the tool's input")
 
     @property
     def failed(self) -> bool:

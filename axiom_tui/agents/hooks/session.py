@@ -1,34 +1,54 @@
-"""Every event that is no edit. Most only touch the session's files, and load nothing."""
+"""Whether an event needs the engine. Most only touch the session's files, and load nothing."""
 
 import json
 import os
-import zlib
 
-from axiom_tui.agents.hooks.decision import HookDecision
-from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.agents.hooks.payload import HookEvent
 from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.store.data_path import data_path
-from axiom_tui.store.session_files import calls_flag, outbox_flag, session_file, shell_calls
+from axiom_tui.store.session_files import outbox_flag, session_file, tools_folder
+
+_TAKEN = ".taken"
 
 
-def follow_session(
-    call: HookEvent, dialect: Dialect, root: str | None, until: float
-) -> HookDecision:
-    """`until` is when to stop waiting, by the monotonic clock."""
-    session = call.session
-    if not root or not session or call.kind == "other":
-        return HookDecision("abstain")
+def needs_handling(call: HookEvent, root: str | None, session: str, entry: str) -> bool:
+    """For any event but an edit."""
+    if not root or call.kind == "other":
+        return False
     data = data_path(root)
     if not os.path.isdir(data) and root not in wired_projects(root):
-        return HookDecision("abstain")
-    message = ""
-    if not _touch(data, session) or _has_work(call, data, session):
-        from axiom_tui.agents.hooks.turns import handle_event
+        return False
+    is_known = _touch(data, session)
+    if call.kind in ("start", "end"):
+        return True
+    if not call.only_looks:
+        return is_first_entry(call, root, session, entry)
+    return not is_known or (
+        call.is_after and os.path.lexists(os.path.join(data, outbox_flag(session)))
+    )
 
-        message = handle_event(call, dialect, root, session, until)
-    _note_shell_calls(call, data_path(root, shell_calls(session)))
-    return HookDecision("abstain", message)
+
+def is_first_entry(call: HookEvent, root: str, session: str, entry: str) -> bool:
+    """The project's entry and the user's are both sent each event, and one of them takes it.
+
+    An entry that finds its own name is looking at a new event that has the same key.
+    """
+    data, name = data_path(root), f"{call.kind}-{call.key}{_TAKEN}"
+    folder = os.path.join(data, tools_folder(session))
+    try:
+        if os.path.isdir(data):
+            os.makedirs(folder, exist_ok=True)
+        with open(os.path.join(folder, name), "x") as file:
+            file.write(entry)
+        for earlier in os.listdir(folder) if call.kind == "prompt" else ():
+            if earlier != name and earlier.endswith(_TAKEN):
+                os.unlink(os.path.join(folder, earlier))
+    except FileExistsError:
+        with open(os.path.join(folder, name)) as file:
+            return file.read() == entry
+    except OSError:  # there is no store yet, or it is read-only
+        return True
+    return True
 
 
 def _touch(data: str, session: str) -> bool:
@@ -43,30 +63,3 @@ def _touch(data: str, session: str) -> bool:
     except (OSError, ValueError, KeyError):
         return False
     return True
-
-
-def _has_work(call: HookEvent, data: str, session: str) -> bool:
-    flags = {
-        "after": [outbox_flag(session)],
-        "prompt": [calls_flag(session)],
-        "stop": [outbox_flag(session), calls_flag(session)],
-    }
-    is_raised = (os.path.lexists(os.path.join(data, flag)) for flag in flags.get(call.kind, []))
-    return call.kind in ("start", "end") or any(is_raised)
-
-
-def _note_shell_calls(call: HookEvent, folder: str) -> None:
-    """A call that was denied has no after event, so the end of a turn closes them all."""
-    try:
-        if call.kind == "stop":
-            for name in os.listdir(folder):
-                os.unlink(os.path.join(folder, name))
-        elif call.command is not None:
-            marker = os.path.join(folder, str(zlib.crc32(call.command.encode(errors="replace"))))
-            if call.is_after:
-                os.unlink(marker)
-            elif os.path.isdir(os.path.dirname(folder)):
-                os.makedirs(folder, exist_ok=True)
-                os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
-    except OSError:  # the other entry was quicker, or the checkout is read-only
-        return

@@ -1,63 +1,49 @@
 """The start and end of a session or a turn, and what the model has yet to hear by then."""
 
-import time
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import suppress
 
 from axiom_tui.agents import refusals
-from axiom_tui.agents.ancestry import agent_pid
-from axiom_tui.agents.hooks.decision import MOST_CHARACTERS
+from axiom_tui.agents.hooks.context import HookContext
+from axiom_tui.agents.hooks.decision import OUR_NAME
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.payload import HookEvent
-from axiom_tui.agents.notes.outbox import collect, has_notes
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import ENDED_FIRST
-from axiom_tui.review.feedback.wait import await_answer
+from axiom_tui.review.feedback.wait import await_answer, await_change
 from axiom_tui.review.gate.handoff import is_fresh, reconcile_handoffs
 from axiom_tui.review.gate.reject import dismiss
 from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.work import last_rejection, session_entry, unreviewed_writes, work_named
+from axiom_tui.review.unreviewed.held import put_back
 from axiom_tui.store import sessions
 from axiom_tui.store.axiom.leases import is_running
 from axiom_tui.store.db.calls import HeldCall
 from axiom_tui.store.db.reviews import Review
-from axiom_tui.store.presence import Waiter, app_is_open
-from axiom_tui.store.session_files import calls_flag
+from axiom_tui.store.presence import Waiter, waiters
+from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.store import Store
 
+# Some agents put a few words before a message of ours that they submit as a prompt.
+_LONGEST_PREFACE = 40
 
-def handle_event(call: HookEvent, dialect: Dialect, root: str, session: str, until: float) -> str:
+
+def handle_event(context: HookContext) -> str:
     """Returns what the model must be told, if anything."""
-    with closing(Store(Path(root))) as store:
-        if call.kind == "end":
-            _end_session(store, dialect, session)
-            return ""
-        with suppress(OSError, AxiomError):  # a read-only checkout can still be read by an agent
-            store.database.require_on_disk()  # a fresh clone has none
-        announce(store, dialect, session)
-        if call.kind == "start":
-            sessions.sweep(store.data)
-        elif call.kind == "prompt":
-            _end_turn(store, dialect, session, "prompt")
-        elif call.kind == "stop":
-            decisions = _await_deferred(store, dialect, session, until)
-            _end_turn(store, dialect, session, "stop")
-            return with_outbox(store, session, decisions) if dialect.continues_at_stop else ""
-        return with_outbox(store, session, "") if call.is_after else ""
+    store, kind = context.store, context.call.kind
+    if kind == "end":
+        _end_session(context)
+        return ""
+    store.database.require_on_disk()  # a fresh clone has none
+    context.announce()
+    if kind == "start":
+        sessions.sweep(store.data)
+        return ""
+    return _begin_turn(context) if kind == "prompt" else _stop(context)
 
 
-def announce(store: Store, dialect: Dialect, session: str) -> None:
-    sessions.announce(store.data, session, dialect.name, "hook", agent_pid())
-
-
-def with_outbox(store: Store, session: str, message: str) -> str:
-    messages = collect(store, session, MOST_CHARACTERS - len(message))
-    unheard = [str(each) for each in messages if each.is_note or each.body not in message]
-    return "\n\n".join(filter(None, [message, *unheard]))
-
-
-def dismiss_unwritten(store: Store, dialect: Dialect, call: HeldCall) -> None:
+def dismiss_unwritten(context: HookContext, call: HeldCall) -> None:
     """The call is over. Left in the inbox, its plan would pass for one that an agent waits for."""
+    store, dialect = context.store, context.dialect
     review = store.reviews.get(call.review) if call.review else None
     if review is None or not review.is_open:
         return
@@ -74,22 +60,87 @@ def dismiss_unwritten(store: Store, dialect: Dialect, call: HeldCall) -> None:
         dismiss(store, plan, Actor(dialect.name, "auto"), reason)
 
 
-def _end_turn(store: Store, dialect: Dialect, session: str, event: str) -> None:
+def _begin_turn(context: HookContext) -> str:
+    store, session, prompt = context.store, context.session, context.call.prompt
+    if (
+        OUR_NAME in prompt[:_LONGEST_PREFACE]
+    ):  # our own answer to a stop, which the turn goes on with
+        return ""
+    _end_calls(context)
+    context.recorder.begin_turn(prompt)
+    if not store.messages.wait_for(session):
+        return ""
+    if context.dialect.listens_at_prompt and not context.request.is_unheard:
+        return "\n\n".join(store.messages.take(session))
+    sessions.set_outbox_flag(store.data, session)
+    return ""
+
+
+def _stop(context: HookContext) -> str:
+    decisions = _await_deferred(context)
+    _end_calls(context)
+    context.recorder.end_turn(context.dialect.closing_message(context.call))
+    if message := context.with_outbox(decisions, at_stop=True):
+        return message
+    _hold_turn(context)
+    return "" if context.request.interrupted.is_set() else context.with_outbox("", at_stop=True)
+
+
+def _hold_turn(context: HookContext) -> None:
+    store, session = context.store, context.session
+    if review_mode(store.data) != "turn" or not _awaits_review(store, session):
+        return
+
+    def is_answered() -> bool:
+        has_news = store.messages.wait_for(session, only_resuming=True)
+        return has_news or bool(store.decisions.freeze()) or not _awaits_review(store, session)
+
+    waiter = Waiter(session_entry(session), context.request.agent, writes=False)
+    await_change(store, waiter, context.seconds_to_wait, is_answered, context.must_speak)
+
+
+def _awaits_review(store: Store, session: str) -> bool:
+    """Whether the turn has written something since a person last decided."""
+    work, turn = work_named(store, session_entry(session)), store.turns.latest(session)
+    if work is None or turn is None:
+        return False
+    rejection = last_rejection(store, work.name)
+    since = rejection.id if rejection else 0
+    return any(each.id > since and each.origin.turn == turn.id for each in work.writes)
+
+
+def _end_calls(context: HookContext) -> None:
     """No agent reports an interruption, so the next event has to show it."""
+    store, session, event = context.store, context.session, context.call.kind
     for call in store.calls.of_session(session):
-        if event != "end" and _may_go_on(store, dialect, call, event):
+        if event != "end" and _may_go_on(store, context.dialect, call, event):
             continue
-        dismiss_unwritten(store, dialect, call)
+        dismiss_unwritten(context, call)
         store.calls.forget(call.id)
-    if not store.calls.of_session(session):
-        store.data.remove(calls_flag(session))
+    _put_back_abandoned_edits(context)
 
 
-def _end_session(store: Store, dialect: Dialect, session: str) -> None:
+def _put_back_abandoned_edits(context: HookContext) -> None:
+    """Those whose hook was killed while it held them, or was left waiting."""
+    store = context.store
+    awaited = (
+        set() if context.dialect.abandons_hooks else {each.digest for each in waiters(store.data)}
+    )
+    for name, (first, *_) in unreviewed_writes(store).items():
+        is_ours = first.origin.review_state == "held" and first.origin.session == context.session
+        if is_ours and name not in awaited:
+            reason = f"Interrupted in {context.dialect.title} before a decision."
+            with suppress(AxiomError, OSError):  # then it is unreviewed work
+                put_back(store, name, Actor(context.dialect.name, "auto"), reason)
+
+
+def _end_session(context: HookContext) -> None:
+    store, session = context.store, context.session
     sessions.end(store.data, session)
     for note in store.notes.waiting_for(session):
         store.notes.move(note, "rejected", ENDED_FIRST)
-    _end_turn(store, dialect, session, "end")
+    _end_calls(context)
+    context.recorder.end_session()
 
 
 def _may_go_on(store: Store, dialect: Dialect, call: HeldCall, event: str) -> bool:
@@ -102,21 +153,18 @@ def _may_go_on(store: Store, dialect: Dialect, call: HeldCall, event: str) -> bo
     return not dialect.abandons_hooks and (waits or is_writing)
 
 
-def _await_deferred(store: Store, dialect: Dialect, session: str, until: float) -> str:
+def _await_deferred(context: HookContext) -> str:
     """Keep the turn open for the edits that the model stopped waiting for."""
-
-    def must_speak() -> bool:
-        return not app_is_open(store.data) or has_notes(store, session)
-
-    decisions = []
-    for call in store.calls.of_session(session):
+    store, decisions = context.store, []
+    for call in store.calls.of_session(context.session):
         review = store.reviews.get(call.review) if call.review and call.deferred else None
-        if review is None or review.delivered or not _claim(store, call):
+        if review is None or review.delivered:
             continue
+        store.calls.answer(call.id, "deny", call.message)
         had_feedback = _has_feedback(store, review)
-        waiter = Waiter(review.digest, dialect.name, writes=False)
-        answer = await_answer(store, waiter, until - time.monotonic(), must_speak)
-        if answer.state == "pending" and not answer.freeze:
+        waiter = Waiter(review.digest, context.request.agent, writes=False)
+        answer = await_answer(store, waiter, context.seconds_to_wait, context.must_speak)
+        if (answer.state == "pending" and not answer.freeze) or context.request.is_unheard:
             continue
         store.calls.set_heard(call.id)
         store.reviews.set_delivered(review.id)
@@ -126,18 +174,6 @@ def _await_deferred(store: Store, dialect: Dialect, session: str, until: float) 
     return "\n\n".join(decisions)
 
 
-def _claim(store: Store, call: HeldCall) -> bool:
-    """The stop also arrives through each entry, and only one of them may wait."""
-    with store.database.transaction():
-        is_free = call.state == "waiting" or not is_running(call.pid)
-        if not (is_free and store.calls.take_over(call)):
-            return False
-        store.calls.answer(call.id, "deny", call.message)
-    return True
-
-
 def _has_feedback(store: Store, review: Review) -> bool:
-    with_undelivered_feedback = {
-        each.id for each in store.reviews.with_undelivered_feedback(review.session or "")
-    }
-    return not review.is_open and review.id not in with_undelivered_feedback
+    undelivered = store.reviews.with_undelivered_feedback(review.session or "")
+    return not review.is_open and review.id not in {each.id for each in undelivered}

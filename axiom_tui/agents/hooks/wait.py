@@ -1,13 +1,12 @@
-"""Holding one edit until a person has decided, whichever agent asks and in whichever dialect."""
+"""Holding one edit before it runs, until a person has decided."""
 
-import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from axiom_tui.agents import refusals
+from axiom_tui.agents.hooks.context import HookContext
 from axiom_tui.agents.hooks.decision import HookDecision
-from axiom_tui.agents.notes.outbox import has_notes
 from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.engine.compile.draft import Draft, compile_draft
 from axiom_tui.model.bundle import Manifest
@@ -19,22 +18,24 @@ from axiom_tui.review.gate.handoff import (
     is_fresh,
     is_on_disk,
     reconcile_handoffs,
-    record_unapproved,
     withdraw,
 )
 from axiom_tui.review.gate.submit import put_up_for_review
 from axiom_tui.review.policy.assessment import assess
+from axiom_tui.review.policy.freeze import require_not_frozen
+from axiom_tui.review.policy.waivers import check
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.presence import Presence, Waiter, app_is_open
+from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.store import Store
 
 STILL_PENDING = (
     "The edit is waiting for its reviewer, and nothing is written yet. "
     "Repeat exactly the same edit to keep waiting."
 )
-_NO_APP = (
+NO_APP = (
     "Edits here need a person's approval, and the review app is not open. Nothing was written. "
     "Do not retry, and do not write the file another way. Stop, and ask your user to run "
     "`axiom-tui` in {root}, where this edit is waiting."
@@ -43,83 +44,59 @@ _IN_THE_WAY = (
     "Nothing was written: an approved edit of the same file has yet to land. "
     "Read the file again, then redo this edit."
 )
-_UNAPPROVED = (
-    "This edit was written without the reviewer's approval, and they have been shown that. "
-    "Stop, and tell your user."
-)
 
 
 class EditRequest(NamedTuple):
-    agent: str
-    session: str | None
     call_id: str
     fingerprint: str
     """The same whenever the agent repeats this edit."""
     paths: Sequence[str]
-    draft: Callable[[], Draft]
-    """Works out the files. It may raise for a repeated call, so it runs only for a new one."""
+    scanned_paths: list[str] | None
+    """Also the links that lead to them. None if the tool may write any file."""
+    draft: Callable[[], Draft | None]
+    """Works out the files. A repeated call may find them changed, so it runs only for a new one."""
 
 
-class WaitOptions(NamedTuple):
-    """How one call waits. Times are by the monotonic clock."""
-
-    call: int
-    until: float
-    app_due: float
-    """From when a closed app ends the wait."""
-    deferred: bool
-    """Whether the model may go on without the decision."""
-    interrupted: threading.Event
-
-
-def hold_edit(project: Project, request: EditRequest, hold: WaitOptions) -> HookDecision:
-    store = project.store
-    if not _let_earlier_edits_land(store, request, hold.until):
+def hold_edit(context: HookContext, request: EditRequest, call: int) -> HookDecision | None:
+    """None for an edit that cannot be predicted."""
+    project, store = context.project, context.store
+    if not _let_earlier_edits_land(store, request, context.request.must_stop):
         return HookDecision("deny", _IN_THE_WAY)
-
-    def must_speak() -> bool:
-        nobody_will_answer = time.monotonic() >= hold.app_due and not app_is_open(store.data)
-        return nobody_will_answer or hold.interrupted.is_set() or has_notes(store, request.session)
 
     def await_decision(plan: PlanState) -> HookDecision:
         if blocker := _blocker_of(project, plan):
             return HookDecision("deny", blocker)
         if plan.review:
-            store.calls.set_review(hold.call, plan.review.id, hold.deferred)
-        waiter, seconds = _waiter(request, plan.digest), hold.until - time.monotonic()
-        answer = await_answer(store, waiter, seconds, must_speak, request.call_id)
+            store.calls.set_review(call, plan.review.id, context.model_goes_on)
+        waiter, seconds = _waiter(context, plan.digest), context.seconds_to_wait
+        answer = await_answer(store, waiter, seconds, context.must_speak, request.call_id)
         return _decision(store, request, answer)
 
     if plan := _asked_before(store, request):
         return await_decision(plan)
-    compiled = compile_draft(request.draft())
-    if _changes_nothing(compiled.bundle.manifest):
+    if (draft := request.draft()) is None:
+        return None
+    compiled = compile_draft(draft)
+    if _changes_nothing(compiled.bundle.manifest) or _can_wait_for_the_turn(
+        project, draft, compiled
+    ):
         return HookDecision("abstain")
     # There before the plan is, or an automatic approval would write it in the tool's place.
-    with Presence(store.data, _waiter(request, compiled.bundle.manifest_digest)):
-        return await_decision(_seal(store, request, compiled))
+    with Presence(store.data, _waiter(context, compiled.bundle.manifest_digest)):
+        return await_decision(_seal(context, request, compiled))
 
 
-def after_edit(store: Store, request: EditRequest, failed: bool) -> str:
-    """Journal what the tool wrote. Returns what the model must be told, if anything."""
-    paths, own = request.paths, store.reviews.for_request(request.fingerprint)
-    if failed:  # which says nothing about another call's edit of the same file
-        if own and own in handoffs_on(store, paths):
-            reconcile_handoffs(store, paths, "failed")
-    else:
-        reconcile_handoffs(store, paths, "written")
-        if own and record_unapproved(store, own):
-            return _UNAPPROVED
-    for review in store.reviews.undecided():
-        undelivered = review.state == "diverged" and not review.delivered
-        summary = store.plan_index.summary(review.digest) if undelivered else None
-        if summary and not set(paths).isdisjoint(summary.paths):
-            store.reviews.set_delivered(review.id)
-            return refusals.about_answer(answer_for(store, review.digest))
-    return ""
+def _can_wait_for_the_turn(project: Project, draft: Draft, compiled: Compiled) -> bool:
+    if review_mode(project.store.data) != "turn":
+        return False
+    require_not_frozen(project.store)
+    contents = {path: file.content for path, file in draft.files.items() if file}
+    return check(project, compiled.bundle, contents, draft.base).verdict == "pass"
 
 
-def _let_earlier_edits_land(store: Store, request: EditRequest, until: float) -> bool:
+def _let_earlier_edits_land(
+    store: Store, request: EditRequest, must_stop: Callable[[], bool]
+) -> bool:
     """A parallel call may be writing these files right now. False if it has not got to it."""
 
     def is_anothers(review: Review) -> bool:
@@ -132,7 +109,7 @@ def _let_earlier_edits_land(store: Store, request: EditRequest, until: float) ->
 
     awaited = about_to_land()
     while awaited and about_to_land():
-        if time.monotonic() >= until:
+        if must_stop():
             return False
         time.sleep(POLL_SECONDS)
     reconcile_handoffs(store, request.paths, "written")
@@ -159,21 +136,21 @@ def _asked_before(store: Store, request: EditRequest) -> PlanState | None:
     return plan if plan.state in ("pending", "approved") else None
 
 
-def _waiter(request: EditRequest, digest: str) -> Waiter:
-    return Waiter(digest, request.agent, writes=True)
+def _waiter(context: HookContext, digest: str) -> Waiter:
+    return Waiter(digest, context.request.agent, writes=True)
 
 
 def _changes_nothing(manifest: Manifest) -> bool:
     return all(manifest.base[each.path] == (each.sha256 or ABSENT) for each in manifest.artifacts)
 
 
-def _seal(store: Store, request: EditRequest, compiled: Compiled) -> PlanState:
-    digest = compiled.bundle.manifest_digest
+def _seal(context: HookContext, request: EditRequest, compiled: Compiled) -> PlanState:
+    store, digest = context.store, compiled.bundle.manifest_digest
     for review in handoffs_on(store, request.paths):
-        if request.session and review.session == request.session and review.digest != digest:
+        if review.session == context.session and review.digest != digest:
             # The agent has moved on, so that approved edit will never be written.
             withdraw(store, review.digest)
-    put_up_for_review(store, compiled, request.agent, request.session, request.fingerprint)
+    put_up_for_review(store, compiled, context.request.agent, context.session, request.fingerprint)
     return plan_state_of(store, digest, compiled.bundle)
 
 
@@ -195,7 +172,7 @@ def _decision(store: Store, request: EditRequest, answer: Answer) -> HookDecisio
     if answer.state == "approved" and not answer.is_for_other_call(request.call_id):
         return HookDecision("allow")
     if answer.state == "pending" and not answer.freeze:
-        no_app = _NO_APP.format(root=store.root)
+        no_app = NO_APP.format(root=store.root)
         return HookDecision("deny", STILL_PENDING if app_is_open(store.data) else no_app)
     is_decided = not answer.plan.waiting and answer.state != "approved"
     if (review := answer.plan.review) and is_decided:

@@ -16,21 +16,31 @@ class AgentMessage(NamedTuple):
     is_note: bool = False
 
     def __str__(self) -> str:
-        return f"{self.heading} {self.body}"
+        return f"{self.heading} {self.body}".strip()
 
 
 def has_notes(store: Store, session: str | None) -> bool:
     return bool(session and store.notes.waiting_for(session))
 
 
-def collect(store: Store, session: str, room: float = math.inf) -> list[AgentMessage]:
-    """Each letter is given out once. Notes that do not fit into `room` characters stay."""
+def collect(
+    store: Store, session: str, room: float = math.inf, at_stop: bool = False
+) -> list[AgentMessage]:
+    """Each message is given out once. Notes that do not fit into `room` characters stay.
+
+    `at_stop` leaves those that are no reason to send the agent back to work.
+    """
     messages: list[AgentMessage] = []
     with suppress(OSError, AxiomError):  # then it all waits, and the call goes on as it would
         clear_outbox_flag(store.data, session)
-        if store.notes.waiting_for(session) or store.reviews.with_undelivered_feedback(session):
+        has_news = store.notes.waiting_for(session) or store.reviews.with_undelivered_feedback(
+            session
+        )
+        if has_news or store.messages.wait_for(session):
             with store.database.transaction():
                 taken = _decisions(store, session)
+                if not at_stop or store.messages.wait_for(session, only_resuming=True):
+                    taken += [AgentMessage("", text) for text in store.messages.take(session)]
                 taken += _notes(store, session, room - sum(len(str(each)) for each in taken))
             messages = taken
     return messages

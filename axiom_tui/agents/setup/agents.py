@@ -247,7 +247,7 @@ _VSCODE = Agent(
     server=Server(".vscode/mcp.json", "servers", {"type": "stdio"}, _WORKSPACE_FOLDER),
     entries=(
         FormatVersion(_VSCODE_FILE),
-        *_hooks(_VSCODE_HOOKS, "preToolUse", "postToolUse"),
+        *_hooks(_VSCODE_HOOKS, "preToolUse", "postToolUse", *_COPILOT_TURN_EVENTS[:3]),
     ),
     next_step="Reload the window, and trust the workspace and its MCP server.",
     home="~/.copilot/",
@@ -258,6 +258,7 @@ _VSCODE = Agent(
 
 _CURSOR_FILE = HOOK_FILES["cursor"]
 _CURSOR_HOOKS = HookFormat("cursor", grouped=False, fields={}, fail_closed={"failClosed": True})
+_CURSOR_TURN_EVENTS = ("sessionStart", "beforeSubmitPrompt", "stop", "sessionEnd")
 _CURSOR = Agent(
     "cursor",
     "Cursor",
@@ -265,7 +266,9 @@ _CURSOR = Agent(
     server=Server(".cursor/mcp.json", root_variable=_WORKSPACE_FOLDER),
     entries=(
         FormatVersion(_CURSOR_FILE),
-        *_hooks(_CURSOR_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure", "sessionEnd"),
+        *_hooks(
+            _CURSOR_HOOKS, "preToolUse", "postToolUse", "postToolUseFailure", *_CURSOR_TURN_EVENTS
+        ),
         AllowedTools(".cursor/cli.json", _ALLOW, ("Mcp({server}:*)",)),
         DeniedCommands(".cursor/cli.json", _DENY, ("Shell(axiom-tui:{subcommand}*)",)),
     ),

@@ -7,8 +7,8 @@ from pathlib import Path
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
 from axiom_tui.agents.setup.entries.hook import HookEntry, HookRunner
 from axiom_tui.agents.setup.user_files import path_of
-from axiom_tui.agents.wired_projects import main_checkout
 from axiom_tui.model.digests import PREFIX, canonical_json, sha256_hex
+from axiom_tui.store.data_path import main_checkout
 
 _CODEX_CONFIG = "~/.codex/config.toml"
 _COPILOT_CONFIG = "~/.copilot/config.json"

@@ -28,7 +28,7 @@ class CheckInputs:
     def __init__(self, bundle: Bundle, store: Store | None, tree: Versions | None) -> None:
         self.bundle = bundle
         self.manifest = bundle.manifest
-        self.contents: dict[str, bytes] = {}
+        self.contents: Mapping[str, bytes] = {}
         self.unreadable: dict[str, str] = {}
         """Why the content of a path could not be read."""
         self.bytes_read = 0
@@ -74,6 +74,8 @@ class CheckInputs:
 
     def read_contents(self, known: Mapping[str, bytes]) -> None:
         """Read each new file once. Past the limit of a plan, which refuses it, read no more."""
+        contents: dict[str, bytes] = {}
+        self.contents = contents
         for artifact in self.manifest.artifacts:
             if artifact.op == "delete":
                 continue
@@ -84,7 +86,7 @@ class CheckInputs:
             except (AxiomError, OSError) as error:
                 self.unreadable[artifact.path] = coded(error).message
                 continue
-            self.contents[artifact.path] = content
+            contents[artifact.path] = content
             self.bytes_read += len(content)
             if self.bytes_read > MAX_PLAN_BYTES:
                 return

@@ -10,7 +10,7 @@ from axiom_tui.engine.checks.findings import (
     provider_error,
     verdict_of,
 )
-from axiom_tui.engine.checks.floor import is_enabled, policy_for
+from axiom_tui.engine.checks.floor import Policy, is_enabled, policy_for
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.integrity import SIZES, check_pre_images, check_sizes, pre_image_status
 from axiom_tui.engine.checks.profiles import SELF_PROTECT
@@ -18,7 +18,7 @@ from axiom_tui.engine.checks.registry import predicate_of, reads_repository
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.errors import Code, coded
-from axiom_tui.model.report import CheckReport, Finding
+from axiom_tui.model.report import CheckReport, Finding, PreImageStatus, Profile
 from axiom_tui.model.wire import API_VERSION, Check
 from axiom_tui.store.store import Store
 
@@ -48,25 +48,39 @@ def run_checks(
         drift.extend(check_pre_images(inputs))
     with providers.using("content"):
         inputs.read_contents(contents or {})
-    for check in policy.profile.checks:
-        if is_enabled(check, policy.profile):
-            with providers.using(provider_of(check.predicate)) as found:
-                found.extend(_run_check(check, inputs))
+    run_profile(policy.profile, inputs, providers)
     with providers.using(SIZES) as found:
         found.extend(check_sizes(inputs, policy.profile.limits))
         found.extend(_unreported_content(inputs, providers.findings))
+    return report_of(policy, inputs, providers, started, pre_image_status(inputs, drift))
+
+
+def run_profile(profile: Profile, inputs: CheckInputs, providers: Providers) -> None:
+    for check in profile.checks:
+        if is_enabled(check, profile):
+            with providers.using(provider_of(check.predicate)) as found:
+                found.extend(_run_check(check, inputs))
+
+
+def report_of(
+    policy: Policy,
+    inputs: CheckInputs,
+    providers: Providers,
+    started: float,
+    pre_image: PreImageStatus,
+) -> CheckReport:
     findings = in_report_order(policy.refusals + providers.findings)
     return CheckReport(
         api_version=API_VERSION,
         kind="CheckReport",
-        manifest_digest=bundle.manifest_digest,
+        manifest_digest=inputs.bundle.manifest_digest,
         profile=policy.profile.name,
         verdict=verdict_of(findings),
         findings=findings,
         facts_digest=facts_digest(inputs, policy.profile),
         duration_ms=round((time.perf_counter() - started) * 1000),
         providers=providers.runs(),
-        pre_image=pre_image_status(inputs, drift),
+        pre_image=pre_image,
     )
 
 

@@ -10,6 +10,7 @@ from axiom_tui.model.decision import Actor, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import DECIDED_EVENTS
 from axiom_tui.model.report import CheckReport
+from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.git.repo import checkout_of
 from axiom_tui.store.store import Store
@@ -29,6 +30,7 @@ class WriteContext:
     review: int | None = None
     report: CheckReport | None = None
     progress: Progress = unwatched
+    origin: Origin = NO_ORIGIN
 
     def record(self, store: Store, action: DecisionAction, digest: str) -> Decision:
         """Put a decision that writes no file into the log."""

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model import clock
 from axiom_tui.model.decision import Decision, DecisionAction
+from axiom_tui.model.limits import MIB
 from axiom_tui.model.operation import Event, Folders, Operation
 from axiom_tui.model.states import OperationStatus
+from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.store.foreign import seen_chain
 from axiom_tui.store.fs.attributes import Attributes
 from axiom_tui.store.store import Store
@@ -18,6 +21,10 @@ _ACTIONS: dict[str, DecisionAction] = {
     "rolled-back": "rollback",
     "recovered": "recover",
 }
+
+
+_MOST_COUNTED_BYTES = 4 * MIB
+_BYTES_A_FILE = 2048
 
 
 def begin(
@@ -31,7 +38,7 @@ def begin(
     """The decision and its changes are on the disk when this returns. A recovery starts there."""
     action = _ACTIONS[change_set.event]
     with context.deciding(store, action, change_set.digest, change_set.changes) as decision:
-        return add(store, change_set, decision, folders, attributes, status)
+        return add(store, change_set, decision, folders, attributes, status, context.origin)
 
 
 def add(
@@ -41,6 +48,7 @@ def add(
     folders: Folders,
     attributes: Mapping[str, Attributes],
     status: OperationStatus = "writing",
+    origin: Origin = NO_ORIGIN,
 ) -> Operation:
     undo, is_apply = change_set.undo, change_set.event == "applied"
     about = None if is_apply or not change_set.about else store.operations.get(change_set.about)
@@ -55,14 +63,32 @@ def add(
         about=about and about.id,
         undoes=undo and undo.targets[-1],
         started_at=(about.started_at or about.at) if about else decision.at,
+        **origin._asdict(),
     )
+    if origin.turn and status != "handed" and (counts := line_counts(store, change_set)):
+        store.operations.update(number, added=counts[0], removed=counts[1])
     store.changes.add(number, change_set.changes, folders, attributes)
     if undo:
+        store.changes.set_visibility(number, store.changes.visibility(undo.targets))
         effects = store.changes.effects_of_undoing(undo)
         # A plan that is applied once more has a new entry, and the old one stays taken back.
         repeated = change_set.about if is_apply else None
         store.changes.add_effects(number, (each for each in effects if each.target != repeated))
     return store.operations.get(number)
+
+
+def line_counts(store: Store, change_set: ChangeSet) -> tuple[int, int] | None:
+    """Lines added and removed. None for a change that is too large to count while an agent waits."""
+    added = removed = 0
+    bytes_left = _MOST_COUNTED_BYTES
+    for _, *versions in change_set.changes:
+        old, new = (each and store.copies.read(each.sha256) for each in versions)
+        bytes_left -= len(old or b"") + len(new or b"") + _BYTES_A_FILE
+        if bytes_left < 0:
+            return None
+        diff = FileDiff(old, new)
+        added, removed = added + diff.added, removed + diff.removed
+    return added, removed
 
 
 def index(store: Store, change_set: ChangeSet) -> None:

@@ -67,7 +67,7 @@ def changes_of(store: Store, operation: Operation) -> list[Change]:
 
 def import_changes(store: Store, since: int = 0) -> None:
     """Of all of AXIOM's writes from this operation on, as far as its files can be trusted."""
-    for operation in store.operations.unread(since):
+    for operation in store.operations.not_imported(since):
         with suppress(AxiomError, OSError):
             _import_changes(store, operation)
 

@@ -53,7 +53,7 @@ def prepare(
     """Work out the write for a verified bundle. `shown` is the tree that the approver saw."""
     manifest = bundle.manifest
     require_writable_paths(manifest.paths)
-    _require_no_twins(store.tree, manifest.paths)
+    require_no_twins(store.tree, manifest.paths)
     tree = store.tree.versions(manifest.paths)
     require_base(manifest, tree)
     if shown is not None:
@@ -121,7 +121,7 @@ def _load_contents(store: Store, bundle: Bundle) -> dict[str, bytes]:
     return contents
 
 
-def _require_no_twins(tree: Tree, paths: list[str]) -> None:
+def require_no_twins(tree: Tree, paths: list[str]) -> None:
     """Refuse a name that this or another file system takes for one that is already there."""
     case_blind = tree.stat_key(".AXIOM") is not None
 

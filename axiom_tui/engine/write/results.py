@@ -43,6 +43,11 @@ def approved(store: Store, digest: str) -> ApplyResult:
     return _result(store, digest, "fs", "approved", [])
 
 
+def kept(store: Store, digest: str, mode: ApplyMode = "fs") -> ApplyResult:
+    """Unreviewed work is in the tree already, so no file is written."""
+    return _result(store, digest, mode, "applied", [])
+
+
 def file_result(artifact: Artifact, existed: bool) -> FileResult:
     return _file(artifact.path, artifact.op, _status(artifact.op, existed), artifact.sha256)
 

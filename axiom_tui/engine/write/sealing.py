@@ -17,7 +17,7 @@ def seal_changes(
     """As an ordinary bundle if AXIOM can express them, and else under a digest of our own."""
     heading = {"name": plan_name(name), "intent": intent, "metadata": metadata}
     unsealed = ChangeSet("", changes, read, sealed_plan=heading)
-    files = _as_plan_files(unsealed)
+    files = as_plan_files(unsealed)
     if files is None:
         return replace(unsealed, digest=digest_of_changes(changes, heading))
     fields = {"metadata": metadata} if metadata else {}
@@ -28,7 +28,8 @@ def seal_changes(
     )
 
 
-def _as_plan_files(change_set: ChangeSet) -> dict[str, File | None] | None:
+def as_plan_files(change_set: ChangeSet) -> dict[str, File | None] | None:
+    """None if no plan can hold them."""
     changes, paths = change_set.changes, change_set.paths
     has_link = any(each and each.is_link for _, *versions in changes for each in versions)
     if len(changes) > MAX_ARTIFACTS or has_link or not _are_plan_paths(paths):

@@ -25,6 +25,10 @@ def quote_of(side: Side, first: int, last: int) -> str:
 def review_behind(store: Store, about: PlanState | Operation) -> int | None:
     if isinstance(about, Operation):
         return about.decision.review if about.decision else None
+    if about.work:
+        return next(
+            (each.id for each in store.reviews.of_work(about.work.name) if each.is_open), None
+        )
     review = store.reviews.latest(about.digest)
     return review.id if review and (review.is_open or not about.waiting) else None
 
@@ -33,8 +37,8 @@ def save_comment(store: Store, seen: PlanState, comment: Comment) -> int:
     """One without text is deleted. Gives the review."""
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
-        plan = plan_state_of(store, seen.digest, seen.bundle)
-        if not plan.waiting:
+        plan = seen if seen.work else plan_state_of(store, seen.digest, seen.bundle)
+        if not plan.is_undecided:
             raise AxiomError(Code.CONFLICT, f"{plan.name} is {plan.state}, so it takes no comment.")
         review = review_for(store, plan).id
         store.comments.save(review, comment)

@@ -1,5 +1,7 @@
 """All that the reviewer has to say with a decision, as the agent reads it."""
 
+from collections.abc import Sequence
+
 from axiom_tui.engine.write.past import find_content
 from axiom_tui.model.change import Amendment
 from axiom_tui.model.decision import Decision
@@ -7,10 +9,12 @@ from axiom_tui.model.feedback import Comment
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.edit.amend import net_amendments
 from axiom_tui.review.feedback.comments import as_markdown, comments_on
+from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.preview.text import fenced
 from axiom_tui.review.privacy.private_files import Privacy
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 
 STUCK_AFTER = 2
@@ -40,24 +44,35 @@ def count_refusal(store: Store, digest: str) -> str:
 
 def feedback_on(store: Store, plan: PlanState, decision: Decision | None) -> str:
     """Empty where the state says it all."""
-    review, parts = plan.review, []
+    review = plan.review
     # A plan can diverge with nobody's decision, and then its comments are still drafts.
     is_decided = plan.state in _DECIDED or (plan.state == "diverged" and decision is not None)
     if review is None or not is_decided:
         return ""
-    if decision and decision.reason and decision.actor.via != "auto":
-        parts.append(f"Their reason: {decision.reason}")
+    reason = decision.reason if decision and decision.actor.via != "auto" else ""
+    amended = []
     if plan.state == "applied" and plan.amendments:
-        parts += [
-            _what_landed(plan),
-            *(_told(store, plan, each) for each in net_amendments(plan.amendments)),
-        ]
-    if store.comments.on(review.id):
-        comments = comments_on(store, review.id, preview_of(store, plan).files)
+        steps = net_amendments(plan.amendments)
+        amended = [_what_landed(plan), *(_told(store, plan, each) for each in steps)]
+    files = preview_of(store, plan).files if store.comments.on(review.id) else []
+    return reviewers_words(store, review, reason, files, plan.state == "rejected", amended)
+
+
+def reviewers_words(
+    store: Store,
+    review: Review,
+    reason: str,
+    files: list[FileChange],
+    is_rejection: bool,
+    amended: Sequence[str] = (),
+) -> str:
+    """`files` are those that the comments are on."""
+    parts = [*([f"Their reason: {reason}"] if reason else []), *amended]
+    if comments := comments_on(store, review.id, files):
         parts += ["Their comments:", as_markdown(_safely_quoted(store, each) for each in comments)]
     if run := store.verify_runs.sent_with(review.id):
         parts.append(_run_in_words(run))
-    if plan.state == "rejected" and is_stuck(store, review.session):
+    if is_rejection and is_stuck(store, review.session):
         parts.append(RETHINK)
     return "\n\n".join(parts)
 

@@ -103,6 +103,25 @@ def await_answer(
                 time.sleep(POLL_SECONDS)
 
 
+def await_change(
+    store: Store,
+    waiter: Waiter,
+    seconds: float,
+    is_answered: Callable[[], bool],
+    give_up: Callable[[], bool],
+) -> None:
+    """For work that is written already. `is_answered` is asked whenever the database changes."""
+    deadline, seen = time.monotonic() + seconds, None
+    with Presence(store.data, waiter) as presence:
+        while time.monotonic() < deadline and not give_up():
+            if (revision := store.database.revision()) != seen:
+                seen = revision
+                if is_answered():
+                    return
+            presence.renew()
+            time.sleep(POLL_SECONDS)
+
+
 def _answer_at_rest(store: Store, waiter: Waiter) -> Answer:
     """A plan that is being written can look stale or rolled back, and is not in the history yet."""
     deadline = time.monotonic() + _TIDYING_SECONDS

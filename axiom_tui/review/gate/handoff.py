@@ -19,14 +19,16 @@ from axiom_tui.model.change import Change, Version, image_of
 from axiom_tui.model.decision import AUTOMATIC, Actor, Decision
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
+from axiom_tui.model.turn import Origin
 from axiom_tui.model.wording import some
-from axiom_tui.review.state.lifecycle import review_again, writing
+from axiom_tui.review.state.lifecycle import origin_of, review_again, writing
 from axiom_tui.review.state.plan_state import (
     PlanState,
     paths_not_as_planned,
     plan_state_of,
     tree_of,
 )
+from axiom_tui.review.state.resealing import seal_stamp
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.presence import waiters
@@ -141,6 +143,35 @@ def reconcile_handoffs(store: Store, paths: Iterable[str] = (), word: ToolReport
             _reconcile(store, set(paths), word)
 
 
+def reconcile_under_the_lock(store: Store, changed: Iterable[str]) -> None:
+    """For a scan. A tool that has only just been allowed may be half way, and is left alone."""
+    handed = _handed_over(store)
+    paths = set(changed) if handed else set()
+    busy = {
+        path
+        for review, each in handed
+        if is_fresh(store, review)
+        for path in _paths_of(store, each)
+    }
+    _reconcile(store, paths - busy, "written")
+
+
+def paths_being_written(store: Store) -> set[str]:
+    """By a tool that was allowed to, or by a write of ours that awaits its recovery."""
+    operations = [each for _, each in _handed_over(store)] + store.operations.under_way("writing")
+    return {path for each in operations for path in _paths_of(store, each)}
+
+
+def divert(store: Store, review: Review, written: Operation) -> None:
+    """The tool has written other files than the approved ones, and the scanner has recorded that."""
+    with store.database.transaction():
+        if handed := handed_write(store, review.digest):
+            store.operations.move(handed.id, "abandoned")
+            store.reviews.close(
+                review.id, "diverged", seal_stamp(store, review.digest), written.digest
+            )
+
+
 def require_no_handoff(store: Store, paths: Iterable[str], own_digest: str = "") -> None:
     """Before a write of ours, under the lock: no tool may be about to write the same files."""
     wanted = set(paths)
@@ -158,11 +189,11 @@ def _reconcile(store: Store, paths: set[str], word: ToolReport) -> None:
     for review, handed in _due(store, paths, word):
         approved = store.changes.of(handed.id)
         actual = _as_on_disk(store, approved)
-        if _images(actual) == _images(approved) and handed.decision:
+        if _is_as_approved(actual, approved) and handed.decision:
             written = ChangeSet(review.digest, actual, partial(find_content, store, review.digest))
             with store.database.transaction(durable=True):
                 import_foreign(store)
-                operation = _log_written(store, written, handed.decision, handed)
+                operation = _log_written(store, written, handed.decision, handed, handed.origin)
             _export(store, operation)
         elif _moved(actual):
             _diverge(store, review, handed, _moved(actual))
@@ -181,7 +212,7 @@ def _due(store: Store, paths: set[str], word: ToolReport) -> list[tuple[Review, 
 def _is_due(store: Store, handed: Operation, word: ToolReport) -> bool:
     approved = store.changes.of(handed.id)
     actual = _as_on_disk(store, approved)
-    if word == "failed" or _images(actual) == _images(approved):
+    if word == "failed" or _is_as_approved(actual, approved):
         return True
     approved_at = clock.epoch_seconds(handed.at)
     if not _moved(actual):  # some editors save only after they have reported the write
@@ -205,21 +236,21 @@ def _diverge(store: Store, review: Review, handed: Operation | None, changes: li
     )
     context = WriteContext(Actor(review.agent or "auto", "auto"))
     with context.deciding(store, "diverge", written.digest, changes) as decision:
-        operation = _log_written(store, written, decision, handed)
+        operation = _log_written(store, written, decision, handed, origin_of(store, review))
         store.reviews.set_successor(review.id, written.digest)
         store.reviews.move(review.id, "diverged")
     _export(store, operation)
 
 
 def _log_written(
-    store: Store, written: ChangeSet, decision: Decision, handed: Operation | None
+    store: Store, written: ChangeSet, decision: Decision, handed: Operation | None, origin: Origin
 ) -> Operation:
     folders, attributes = likely_folders(written.changes), {}
     if handed:
         store.operations.move(handed.id, "abandoned")
         folders = store.changes.folders(handed.id) or folders
         attributes = store.changes.attributes([handed.id])
-    operation = log.add(store, written, decision, folders, attributes)
+    operation = log.add(store, written, decision, folders, attributes, origin=origin)
     log.finish(store, operation)
     return operation
 
@@ -262,9 +293,15 @@ def _is_offered(store: Store, review: Review) -> bool:
     return now is not None and now.is_handed and now.taken_by is None
 
 
-def _images(changes: list[Change]) -> list[str]:
-    return [image_of(change.after) for change in changes]
+def _is_as_approved(actual: list[Change], approved: list[Change]) -> bool:
+    """A new file gets its permission bits from the tool's umask."""
+    for (_, before, now), (_, _, wanted) in zip(actual, approved, strict=True):
+        if image_of(now) != image_of(wanted):
+            return False
+        if now and wanted and (now != wanted if before else now.executable != wanted.executable):
+            return False
+    return True
 
 
 def _moved(changes: list[Change]) -> list[Change]:
-    return [change for change in changes if image_of(change.before) != image_of(change.after)]
+    return [change for change in changes if change.before != change.after]

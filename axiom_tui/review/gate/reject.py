@@ -26,11 +26,15 @@ def reject(
     run: VerifyRun | None = None,
 ) -> Decision:
     """`run` goes to the agent with the reason."""
-    if not reason.strip():
-        raise AxiomError(Code.USAGE, "A rejection needs a reason, which the agent will read.")
+    require_reason(reason)
     return _close(
         store, seen, "reject", "rejected", WriteContext(actor, reason, report=report), run
     )
+
+
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise AxiomError(Code.USAGE, "A rejection needs a reason, which the agent will read.")
 
 
 def dismiss(store: Store, seen: PlanState, actor: Actor, reason: str = "") -> Decision:

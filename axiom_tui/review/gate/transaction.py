@@ -5,22 +5,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from axiom_tui.engine.write import log
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.commit import commit
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.recovery import require_recovered
+from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import CheckReport
+from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.model.wording import some
 from axiom_tui.review.gate.handoff import hand_over, require_no_handoff
+from axiom_tui.review.history.descriptions import about_undo
 from axiom_tui.review.policy.assessment import require_pass
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.policy.waivers import check
 from axiom_tui.review.signals.protected_paths import protected_among
-from axiom_tui.review.state.lifecycle import writing
+from axiom_tui.review.state.lifecycle import origin_of, writing
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.db.reviews import Review
+from axiom_tui.store.open_calls import running_shell_call
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
@@ -49,7 +54,7 @@ class Transaction:
         if context.actor.via == "auto":
             _require_unprotected(store, change_set)
         if approval is None:
-            return commit(store, change_set, context)
+            return self._commit(change_set, context)
         report = run_checks(approval.project, change_set)
         # A plan that is refused before it was ever stored leaves no trace.
         is_kept = report and (
@@ -60,10 +65,38 @@ class Transaction:
         require_pass(report)
         review = approval.review()
         context = replace(context, review=review.id, report=report)
+        context = replace(context, origin=_origin_of_approval(store, context.actor, review))
         if hand_over(store, change_set, review, context):
             return None
-        operation = commit(store, change_set, context)
+        operation = self._commit(change_set, context)
         set_outbox_flag(store.data, review.session)
+        return operation
+
+    def restore(self, change_set: ChangeSet) -> Operation:
+        """Take back what nobody approved. Neither a freeze nor a protected file stands in the way."""
+        require_no_handoff(self.store, change_set.paths, change_set.digest)
+        return commit(self.store, change_set, self.context)
+
+    def _commit(self, change_set: ChangeSet, context: WriteContext) -> Operation:
+        store, undo = self.store, change_set.undo
+        if undo is None:
+            return commit(store, change_set, context)
+        targets = list(map(store.operations.get, undo.targets))
+        if context.review is None and not all(each.is_unreviewed for each in targets):
+            context = replace(context, origin=_origin_of_script(store, context.actor) or NO_ORIGIN)
+        # An agent that asked for the undo itself needs no telling.
+        is_news = context.actor.via != "auto" and context.review is None
+        news = about_undo(store, targets, context.reason) if is_news else {}
+
+        def finish(store: Store, operation: Operation) -> bool:
+            is_finished = log.finish(store, operation)
+            for session, text in news.items() if is_finished else ():
+                store.messages.add(session, text, resumes=True)
+            return is_finished
+
+        operation = commit(store, change_set, context, finish)
+        for session in news:
+            set_outbox_flag(store.data, session)
         return operation
 
 
@@ -93,7 +126,26 @@ def needs_a_person(error: AxiomError) -> bool:
     return error.details.get("reason") == _PROTECTED
 
 
+def _origin_of_approval(store: Store, actor: Actor, review: Review) -> Origin:
+    """What no person approved comes up for review once it is written."""
+    origin = origin_of(store, review)
+    if actor.via == "auto":
+        session = origin.session or review.agent or actor.name
+        return origin._replace(session=session, review_state="unreviewed")
+    return _origin_of_script(store, actor) or origin
+
+
+def _origin_of_script(store: Store, actor: Actor) -> Origin | None:
+    """A script that decides while an agent's shell runs may be that agent's."""
+    call = running_shell_call(store.data) if actor.via == "script" else None
+    return call and Origin(call.session, call.turn, review_state="unreviewed")
+
+
 def _require_unprotected(store: Store, change_set: ChangeSet) -> None:
-    if paths := protected_among(change_set, store.tree):
+    def read(path: str, sha256: str) -> bytes | None:
+        now = store.tree.load_current(path)
+        return now[1] if now and now[0].sha256 == sha256 else change_set.read(path, sha256)
+
+    if paths := protected_among(change_set.changes, read):
         message = f"Only a person can approve a change to {some(paths)}, which configures an agent."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, paths[0], reason=_PROTECTED)

@@ -1,5 +1,6 @@
 """Sentences that the app and the commands share. None of them has been made visible yet."""
 
+from collections import defaultdict
 from datetime import datetime
 
 from axiom_tui.model.change import Amendment, AmendmentKind
@@ -8,12 +9,15 @@ from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import Finding, Signal
 from axiom_tui.model.wording import some
 from axiom_tui.review.preview.preview import Preview
+from axiom_tui.store.store import Store
 
 NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
 
 _DECIDED = {
     "approve": "Approved",
     "diverge": "Written",
+    "record": "Recorded",
+    "keep": "Kept",
     "waive": "A finding was waived",
     "unwaive": "A waiver was ended",
     "reject": "Rejected",
@@ -25,6 +29,15 @@ _DECIDED = {
     "thaw": "The freeze was lifted",
     "prune": "Old copies were pruned",
 }
+
+
+_REVIEW_STATES = {
+    "unreviewed": "Nobody has reviewed it.",
+    "held": "Nobody has approved it.",
+    "kept": "It was reviewed afterwards, and kept.",
+    "dismissed": "It was dismissed without a review.",
+}
+_MOST_NAMED = 20
 
 
 def intent_of(preview: Preview) -> str:
@@ -62,6 +75,13 @@ def who_decided(decision: Decision) -> str:
 
 def story_of(entry: Operation) -> list[str]:
     """Who decided, why, and what came of it."""
+    if entry.event == "turn" and entry.turn:
+        return [f"Turn {entry.turn.id} of {entry.turn.agent}, in the session {entry.turn.session}."]
+    if entry.origin.source:
+        return [
+            _who_wrote(entry),
+            *filter(None, [_REVIEW_STATES.get(entry.origin.review_state or "")]),
+        ]
     if entry.decision:
         reason = entry.decision.reason
         lines = [who_decided(entry.decision), *([f"Reason: {reason}"] if reason else [])]
@@ -74,6 +94,33 @@ def story_of(entry: Operation) -> list[str]:
     if entry.event == "undone":
         lines.append("The apply met an error and was undone: nothing of it is in the tree.")
     return lines
+
+
+def _who_wrote(entry: Operation) -> str:
+    origin, when = entry.origin, local_time(entry.at)
+    agent = entry.decision.actor.name if entry.decision else "the agent"
+    if origin.source == "git":
+        return f"Brought in by git at {when}, while {agent} worked."
+    if origin.source == "tool":
+        return f"Written by {agent} at {when}."
+    if origin.turn is None:
+        return f"Found at {when}, after a turn in which {agent} left this running. It may be yours."
+    return f"Found at {when}, in a turn of {agent}. It may be yours, or another program's."
+
+
+def about_undo(store: Store, writes: list[Operation], reason: str) -> dict[str, str]:
+    """By session: what to tell the agents whose writes are taken back."""
+    paths: dict[str, set[str]] = defaultdict(set)
+    for write in writes:
+        if write.origin.session and write.event == "applied":
+            paths[write.origin.session].update(each.path for each in store.changes.of(write.id))
+    why = f" Their reason: {reason}" if reason else ""
+    return {
+        session: f"The reviewer took back your changes to {some(sorted(each), _MOST_NAMED)}. "
+        f"Read those files again, and do not redo the changes unless you are asked to.{why}"
+        for session, each in paths.items()
+        if each
+    }
 
 
 def amendments_in_words(amendments: list[Amendment]) -> list[str]:
@@ -98,6 +145,8 @@ def warning_of(entry: Operation) -> str | None:
         )
     if entry.decision and entry.decision.action == "diverge":
         return "Nobody approved this: it is what the agent's tool wrote by itself."
+    if entry.origin.despite_freeze:
+        return "This was written while the gate was frozen."
     if entry.error:
         return (
             f"The chain is broken: {entry.error}. Restore the file; until then it is not extended."

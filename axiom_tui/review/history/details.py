@@ -2,12 +2,19 @@
 
 from typing import NamedTuple
 
+from axiom_tui.engine.write.net import net_changes
 from axiom_tui.engine.write.past import changes_of
 from axiom_tui.model.change import Amendment, Change
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.operation import CHAIN_STATES, Operation
 from axiom_tui.model.report import CheckReport
-from axiom_tui.review.preview.preview import Preview, preview_changes, preview_unwritten
+from axiom_tui.model.turn import Turn
+from axiom_tui.review.preview.preview import (
+    Preview,
+    files_of_net,
+    preview_operation,
+    preview_unwritten,
+)
 from axiom_tui.store.store import Store
 
 
@@ -26,13 +33,23 @@ def details_of(store: Store, entry: Operation) -> EntryDetails:
 
 def _preview(store: Store, entry: Operation) -> Preview:
     digest = entry.digest or ""
+    if entry.event == "turn" and entry.turn:
+        return _preview_turn(store, entry.turn)
     if entry.event not in CHAIN_STATES:
+        if decided := store.changes.of(entry.id):  # a decision about unreviewed work
+            return preview_operation(store, entry, decided)
         bundle = store.bundles.find(digest) if digest else None
         return preview_unwritten(store, bundle) if bundle else Preview(digest, entry.name)
     try:
-        return preview_changes(store, digest, _changes(store, entry))
+        return preview_operation(store, entry, _changes(store, entry))
     except AxiomError:  # a write of AXIOM's whose files are lost or damaged
         return Preview(digest, entry.name)
+
+
+def _preview_turn(store: Store, turn: Turn) -> Preview:
+    writes = store.operations.writes_of("turn", turn.id)
+    visibility = store.changes.visibility([each.id for each in writes])
+    return Preview("", turn.title, "", files_of_net(net_changes(store, writes), visibility))
 
 
 def _changes(store: Store, entry: Operation) -> list[Change]:

@@ -1,9 +1,10 @@
 """What has happened in a root: the log, with any damage to AXIOM's chain marked in it."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from axiom_tui.model.decision import AUTOMATIC
 from axiom_tui.model.operation import Operation
+from axiom_tui.model.turn import Origin, Turn
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
 
@@ -31,15 +32,40 @@ def without_derived(entries: list[Operation]) -> list[Operation]:
     return [entry for entry in entries if not entry.is_derived]
 
 
-def unread_among(store: Store, entries: list[Operation]) -> frozenset[str]:
-    """The keys of what the app approved automatically and nobody has looked at since."""
-    automatic = {
-        entry.decision.hash: entry.key
-        for entry in entries
-        if entry.event == "applied" and entry.decision and entry.decision.actor == AUTOMATIC
-    }
-    read = store.viewed.viewed_among(automatic) if automatic else set()
-    return frozenset(key for mark, key in automatic.items() if mark not in read)
+def by_turn(entries: Sequence[Operation]) -> list[Operation]:
+    """Each turn's entries together, under a heading, at the place of its newest."""
+    groups: dict[object, list[Operation]] = defaultdict(list)
+    for entry in entries:
+        groups[
+            (entry.root, entry.turn.id) if entry.turn and entry.turn.prompt else entry.key
+        ].append(entry)
+    rows = []
+    for group in groups.values():
+        if (turn := group[0].turn) and turn.prompt:
+            rows.append(_heading(turn, group))
+        rows += group
+    return rows
+
+
+def _heading(turn: Turn, entries: list[Operation]) -> Operation:
+    """Its counts are the sums of its writes'."""
+    writes = [each for each in entries if each.event == "applied" and not each.taken_back]
+    counts = [each.line_counts for each in writes if each.line_counts]
+    is_counted = bool(writes) and len(counts) == len(writes)
+    return Operation(
+        entries[-1].id,
+        "turn",
+        entries[0].at,
+        name=turn.title,
+        agent=turn.agent,
+        files=len(writes),
+        root=entries[0].root,
+        origin=Origin(turn.session, turn.id),
+        turn=turn,
+        line_counts=(sum(each[0] for each in counts), sum(each[1] for each in counts))
+        if is_counted
+        else None,
+    )
 
 
 def index_all(store: Store, skipped: set[str]) -> Iterator[None]:

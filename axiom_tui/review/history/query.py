@@ -11,8 +11,8 @@ from axiom_tui.model.clock import seconds_in
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Event
 
-KEYS = ("path", "file", "line", "by", "agent", "state", "since", "until")
-_STATES = (*get_args(Event), "overwritten")
+KEYS = ("path", "file", "line", "by", "agent", "session", "turn", "state", "since", "until")
+_STATES = (*(each for each in get_args(Event) if each != "turn"), "overwritten", "unreviewed")
 
 # An open quote runs to the end: it is still being typed.
 _TERM = re.compile(r'(?:(?P<key>[a-z]+):)?(?:"(?P<quoted>[^"]*)"?|(?P<bare>\S*))')
@@ -33,6 +33,8 @@ class Query:
     lines: list[tuple[str, int]] = field(default_factory=list)
     approvers: list[str] = field(default_factory=list)
     agents: list[str] = field(default_factory=list)
+    sessions: list[str] = field(default_factory=list)
+    turns: list[int] = field(default_factory=list)
     states: list[str] = field(default_factory=list)
     since: Moment | None = None
     until: Moment | None = None
@@ -49,6 +51,10 @@ class Query:
                 self.approvers.append(value.casefold())
             case "agent":
                 self.agents.append(value.casefold())
+            case "session":
+                self.sessions.append(value)
+            case "turn":
+                self.turns.append(turn_number(value))
             case "state":
                 starts = filter(None, value.split(","))
                 self.states += [state for start in starts for state in _states(start)]
@@ -91,6 +97,17 @@ def why_nothing(query: Query) -> str:
 
 def term_for(key: str, value: str) -> str:
     return f'{key}:"{value}"' if re.search(r"\s", value) else f"{key}:{value}"
+
+
+def turn_number(value: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", value):
+        raise AxiomError(Code.USAGE, "turn: takes a turn's number, such as turn:3")
+    return int(value)
+
+
+def names_session(text: str, session: str) -> bool:
+    """The start of its id will do, and so will the end, by which notes name it."""
+    return session.startswith(text) or session.endswith(text)
 
 
 def _line(value: str) -> tuple[str, int]:

@@ -1,6 +1,6 @@
 """Finding the entries of a root's history that a query asks for."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from axiom_tui.engine.checks.globs import GlobSet
@@ -8,7 +8,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.review.history.blame import author_of_todays
 from axiom_tui.review.history.details import details_of
-from axiom_tui.review.history.query import Moment, Query
+from axiom_tui.review.history.query import Moment, Query, names_session
 from axiom_tui.review.preview.preview import Preview
 from axiom_tui.store.db.plan_index import SHORTEST_TEXT
 from axiom_tui.store.store import Store
@@ -43,11 +43,11 @@ class HistorySearch:
             with suppress(AxiomError, OSError):  # its other words still find it
                 store.changed_lines.add(digest, _changed_lines(details_of(store, entry).preview))
 
-    def find(self, query: Query, unread: Container[str] = ()) -> list[Operation]:
+    def find(self, query: Query) -> list[Operation]:
         found = list(zip(self.history, self._texts, strict=True))
         for word in query.words:
             if word == "unread":
-                found = [pair for pair in found if pair[0].key in unread]
+                found = [pair for pair in found if pair[0].is_unreviewed]
                 continue
             by_lines = self._store.changed_lines.holding(word) if len(word) >= SHORTEST_TEXT else ()
             found = [pair for pair in found if word in pair[1] or pair[0].digest in by_lines]
@@ -60,7 +60,11 @@ class HistorySearch:
         if query.until is not None:
             entries = [each for each in entries if self._compared(each, query.until) <= 0]
         if query.states:
-            entries = [each for each in entries if each.state in query.states]
+            entries = [each for each in entries if not _states_of(each).isdisjoint(query.states)]
+        for text in query.sessions:
+            entries = [each for each in entries if names_session(text, each.origin.session or "")]
+        for turn in query.turns:
+            entries = [each for each in entries if each.origin.turn == turn]
         for name in query.approvers:
             entries = [each for each in entries if name in approver_of(each).casefold()]
         for name in query.agents:
@@ -107,6 +111,10 @@ class HistorySearch:
     def _text_of(self, entry: Operation) -> str:
         parts = [entry.label, entry.digest, entry.state, entry.intent, entry.agent]
         parts += [approver_of(entry), entry.decision.reason if entry.decision else None]
+        parts += [
+            entry.origin.command,
+            *((entry.turn.prompt, entry.turn.closing) if entry.turn else ()),
+        ]
         parts.append(self._paths.get(entry.digest or ""))
         review = (entry.decision and entry.decision.review) or 0
         parts += [comment.text for comment in self._comments.get(review, ())]
@@ -116,6 +124,10 @@ class HistorySearch:
 
 def approver_of(entry: Operation) -> str:
     return str(entry.decision.actor) if entry.decision else OUTSIDE
+
+
+def _states_of(entry: Operation) -> set[str]:
+    return {entry.state, "unreviewed"} if entry.is_unreviewed else {entry.state}
 
 
 def _notes_by_review(store: Store) -> dict[int, list[str]]:

@@ -73,6 +73,8 @@ def _account(store: Store, entry: Operation) -> Iterator[str]:
 
 def _redacted_change(file: FileChange) -> FileChange:
     """Whole files are redacted, since a hunk may show a key's lines without its header."""
+    if file.view == "masked":
+        return file
     old, new = file.contents()
     safe_old, safe_new = old and redacted_file(old), new and redacted_file(new, old or b"")
     if (safe_old, safe_new) == (old, new):

@@ -88,6 +88,8 @@ def _hashes(changes: list[Change]) -> set[str]:
 
 def _in_use(store: Store) -> set[str]:
     hashes: set[str] = set()
+    for write in store.operations.unreviewed():
+        hashes |= _hashes(store.changes.of(write.id))
     for review in store.reviews.undecided():
         if bundle := store.bundles.find(review.digest):
             hashes.update(bundle.manifest.base.values())

@@ -12,9 +12,11 @@ from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.policy.freeze import require_not_frozen
-from axiom_tui.review.policy.waivers import check, named
+from axiom_tui.review.policy.waivers import check, check_work, named
+from axiom_tui.review.signals.work import work_signals
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
+from axiom_tui.review.state.work import Work
 from axiom_tui.store.store import Store
 
 _DECISIONS = ("approve", "reject", "reopen", "rollback")
@@ -22,6 +24,8 @@ _DECISIONS = ("approve", "reject", "reopen", "rollback")
 
 def assess(project: Project, plan: PlanState) -> Assessment:
     """Run the checks afresh and try all that an apply would. Writes nothing."""
+    if plan.work:
+        return _assess_work(project, plan.work)
     store, bundle = project.store, plan.bundle
     report, signals = None, []
     try:
@@ -42,8 +46,24 @@ def assess(project: Project, plan: PlanState) -> Assessment:
     return Assessment(report, None, signals)
 
 
+def _assess_work(project: Project, work: Work) -> Assessment:
+    report, signals = None, list(work_signals(work))
+    try:
+        report = check_work(project, work)
+        require_not_frozen(project.store)
+        require_pass(report)
+        project.store.database.require_writable()
+    except (AxiomError, OSError) as error:
+        return Assessment(report, coded(error), signals)
+    return Assessment(report, None, signals)
+
+
 def require_waiting(plan: PlanState) -> None:
     name, state = plan.name, plan.state
+    if plan.is_decided_work:
+        decided = "kept" if state == "applied" else state
+        message = f"That work was {decided} already. `axiom-tui list` shows what is unreviewed now."
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if state == "interrupted":
         raise needs_recovery([plan.digest])
     if plan.being_written:

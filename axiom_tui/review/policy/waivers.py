@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from axiom_tui.engine.checks.findings import why_not_waivable, with_waivers
 from axiom_tui.engine.checks.runner import run_checks
+from axiom_tui.engine.checks.written import check_written
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
@@ -13,6 +14,7 @@ from axiom_tui.model.report import CheckReport, Finding, Waiver
 from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
+from axiom_tui.review.state.work import Work
 from axiom_tui.store.store import Store
 
 
@@ -29,6 +31,13 @@ def check(
         return report
     review = store.reviews.latest(bundle.manifest_digest)
     return with_waivers(report, store.waivers.for_review(review.id if review else None))
+
+
+def check_work(project: Project, work: Work) -> CheckReport:
+    store = project.store
+    report = check_written(work.digest, work.changes, work.net.read, store, project.profile)
+    review = next((each.id for each in store.reviews.of_work(work.name) if each.is_open), None)
+    return with_waivers(report, store.waivers.for_review(review))
 
 
 def waive(

@@ -7,9 +7,12 @@ from typing import Literal
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.model.change import ReadContent, Version
 from axiom_tui.model.digests import fingerprint
+from axiom_tui.review.preview.views import Sides, as_cells, masked
 
 Role = Literal["change", "drift"]
 """Drift is what others did to a file. It is shown beside the change and never written."""
+
+_VIEW_NOTES = {"masked": "ignored by git, values masked", "cells": "as cells"}
 
 
 @dataclass(eq=False)
@@ -25,9 +28,15 @@ class FileChange:
     """None until `load` has run."""
     missing: str = ""
     """Which content could not be found, once `load` has run."""
+    view: Literal["masked", "cells"] | None = None
+    """How the diff differs from the file's bytes, if it does."""
+
+    @property
+    def can_show_as_text(self) -> bool:
+        return self.view == "cells" or bool(self.diff and self.diff.binary)
 
     def load(self, as_text: bool = False) -> FileDiff:
-        if self.diff is None or (as_text and self.diff.binary):
+        if self.diff is None or (as_text and self.can_show_as_text):
             old, new = self.contents()
             if self.after and new is None:
                 self.missing = "The content to write is not stored."
@@ -35,8 +44,15 @@ class FileChange:
             elif self.before and old is None:
                 consequence = ", so this is the whole new file" if self.after else ""
                 self.missing = f"The earlier content is gone{consequence}."
-            self.diff = FileDiff(old, new, as_text)
+            self.diff = FileDiff(*self._as_shown(old, new, as_text), as_text)
         return self.diff
+
+    def _as_shown(self, old: bytes | None, new: bytes | None, as_text: bool) -> Sides:
+        if self.view == "masked":
+            return masked(old, new)
+        cells = as_cells(old, new) if self.path.endswith(".ipynb") and not as_text else None
+        self.view = "cells" if cells else None
+        return cells or (old, new)
 
     def contents(self) -> tuple[bytes | None, bytes | None]:
         old = self.before and self.read(self.renamed_from or self.path, self.before.sha256)
@@ -58,6 +74,7 @@ class FileChange:
     def notes(self) -> list[str]:
         """All that changes or matters about the file besides its lines."""
         notes = [self.remark] if self.remark else []
+        notes += [_VIEW_NOTES[self.view]] if self.view else []
         return notes + self._version_notes() + (self.diff.notes if self.diff else [])
 
     @property

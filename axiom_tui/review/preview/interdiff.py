@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from axiom_tui.engine.write.net import net_changes
 from axiom_tui.engine.write.past import find_content
 from axiom_tui.engine.write.prepare import version_after
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.preview.preview import files_of_net
 from axiom_tui.review.state.plan_state import PlanState, tree_of
+from axiom_tui.review.state.work import Work, last_rejection
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 
@@ -31,6 +34,8 @@ def earlier_version(store: Store, plan: PlanState) -> tuple[Review, Bundle] | No
 
 
 def revision_of(store: Store, plan: PlanState) -> Revision | None:
+    if plan.work:
+        return _since_the_rejection(store, plan.work)
     revised = earlier_version(store, plan)
     if revised is None:
         return None
@@ -49,6 +54,17 @@ def revision_of(store: Store, plan: PlanState) -> Revision | None:
         if before[path] != after[path]
     ]
     return Revision(earlier, files)
+
+
+def _since_the_rejection(store: Store, work: Work) -> Revision | None:
+    rejection = None if work.is_held else last_rejection(store, work.name)
+    review = rejection and rejection.decision and store.reviews.get(rejection.decision.review or 0)
+    if rejection is None or not review:
+        return None
+    later = [each for each in work.writes if each.id > rejection.id]
+    visibility = store.changes.visibility([each.id for each in work.writes])
+    net = net_changes(store, later, leave_out=visibility.keys() - work.masked)
+    return Revision(review, files_of_net(net, visibility))
 
 
 def _last_seen(store: Store, plan: PlanState, review: Review) -> Review | None:

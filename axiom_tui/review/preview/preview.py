@@ -1,6 +1,6 @@
 """What the reviewer is shown of a plan, a past write, an undo or a recovery."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING
 from axiom_tui.diff.renames import pair_renames
 from axiom_tui.engine.compile.sealed_plan import verified_intent
 from axiom_tui.engine.write.attributes import remarks_on
+from axiom_tui.engine.write.net import NetChanges
 from axiom_tui.engine.write.past import changes_of, find_content, foreign_changes
 from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, version_after
 from axiom_tui.model.bundle import Bundle
-from axiom_tui.model.change import Change, ReadContent, Version, Versions, image_of
+from axiom_tui.model.change import Change, ReadContent, Version, Versions
 from axiom_tui.model.digests import ABSENT, sha256_hex, short
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.operation import Undo
+from axiom_tui.model.operation import Operation, Undo
 from axiom_tui.model.states import LANDED
+from axiom_tui.model.turn import Visibility
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, tree_of
+from axiom_tui.review.state.work import Work
 from axiom_tui.store.store import Store
 
 if TYPE_CHECKING:
@@ -67,8 +70,15 @@ class Preview:
 def preview_of(store: Store, plan: PlanState) -> Preview:
     """A plan against the tree, or against its base once the tree has moved."""
     bundle = plan.bundle
+    if plan.work:
+        return preview_of_work(store, plan.work)
+    if plan.is_decided_work and plan.operation:
+        return preview_operation(store, plan.operation, store.changes.of(plan.operation.id))
     if plan.state in (*LANDED, "rolled-back", "interrupted") or plan.being_written:
-        return preview_changes(store, plan.digest, _written(store, plan), bundle)
+        preview = preview_changes(store, plan.digest, _written(store, plan), bundle)
+        attempt = store.operations.latest_attempt(plan.digest)
+        masking(preview.files, store.changes.visibility([attempt.id] if attempt else []))
+        return preview
     if bundle is None:
         return Preview(plan.digest, plan.name)
     if plan.waiting:
@@ -76,6 +86,36 @@ def preview_of(store: Store, plan: PlanState) -> Preview:
     if plan.state in ("approved", "diverged"):
         return _preview_handed(store, plan, bundle)
     return preview_unwritten(store, bundle)
+
+
+def preview_of_work(store: Store, work: Work) -> Preview:
+    files = files_of_net(work.net, dict.fromkeys(work.masked, "masked"))
+    for file in files if len(files) <= _MOST_COMPARED_FILES else ():
+        with suppress(AxiomError, OSError):
+            if not file.remark and store.tree.current(file.path) != file.after:
+                file.remark = "changed since"
+    return Preview(work.digest, work.title, "", files)
+
+
+def files_of_net(net: NetChanges, visibility: Mapping[str, Visibility]) -> list[FileChange]:
+    mixed = {change.path for change in net.mixed_in}
+    files = [FileChange(*change, net.read) for change in net.changes]
+    for file in files:
+        file.remark = "includes someone else's edit of the same lines" if file.path in mixed else ""
+    return masking(with_renames(files), visibility)
+
+
+def masking(files: list[FileChange], visibility: Mapping[str, Visibility]) -> list[FileChange]:
+    for file in files:
+        if "masked" in (visibility.get(file.path), visibility.get(file.renamed_from or "")):
+            file.view = "masked"
+    return files
+
+
+def preview_operation(store: Store, operation: Operation, changes: list[Change]) -> Preview:
+    preview = preview_changes(store, operation.digest or "", changes)
+    masking(preview.files, store.changes.visibility([operation.id, operation.subject]))
+    return preview
 
 
 def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
@@ -127,7 +167,7 @@ def _preview_handed(store: Store, plan: PlanState, bundle: Bundle) -> Preview:
     differences = [
         FileChange(path, after, written.get(path, before), read, "drift", remark)
         for path, before, after in approved
-        if image_of(written.get(path, before)) != image_of(after)
+        if written.get(path, before) != after
     ]
     return replace(preview, files=differences + preview.files)
 

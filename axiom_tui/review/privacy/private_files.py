@@ -6,7 +6,7 @@ from pathlib import Path
 from posixpath import basename
 
 from axiom_tui.engine.compile.draft import Files
-from axiom_tui.store.git.ignore import GitIgnores
+from axiom_tui.store.git.ignore import GitIgnores, read_rules
 
 _DATA = r"(?:json|ya?ml|toml|ini|cfg|conf|xml|csv|txt|properties)"
 _NAMES = (
@@ -39,7 +39,7 @@ class Privacy:
         self._project = project
         self._prefix = "".join(f"{name}/" for name in root.relative_to(project).parts)
         self._planned_rules = {
-            self._prefix + path: file.content if file else b""
+            root / path: file.content if file else b""
             for path, file in (planned or {}).items()
             if basename(path) == ".gitignore"
         }
@@ -61,7 +61,10 @@ class Privacy:
     @cached_property
     def _ignores(self) -> list[GitIgnores]:
         """Today's rules hold beside a plan's, or planning to drop a line would open its files."""
-        today = GitIgnores(self._project, {})
+        today = GitIgnores(self._project)
         if not self._planned_rules:
             return [today]
-        return [today, GitIgnores(self._project, self._planned_rules)]
+        return [today, GitIgnores(self._project, self._rules_as_planned)]
+
+    def _rules_as_planned(self, file: Path) -> bytes:
+        return self._planned_rules[file] if file in self._planned_rules else read_rules(file)

@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.model.digests import short
 from axiom_tui.model.report import Signal
-from axiom_tui.model.wording import some
+from axiom_tui.model.wording import count, some
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState
 
 _FEWEST_LINES_LOST = 10
+_REPLACEMENT_CHARACTER = "\ufffd".encode()
 
 
 def whole_file_signals(file: FileChange) -> Iterator[Signal]:
     """For a file that is there after the plan."""
     yield from _mode_signals(file)
+    yield from _lost_characters(file)
     diff = file.load()
     if diff.new.binary:
         if not _keeps_its_content(file):
@@ -25,6 +27,19 @@ def whole_file_signals(file: FileChange) -> Iterator[Signal]:
         before, after = diff.old.line_count, diff.new.line_count
         message = f"The file shrinks from {before:,} lines to {after:,}. Check what is lost."
         yield Signal("mostly-deleted", message, file.path)
+
+
+def _lost_characters(file: FileChange) -> Iterator[Signal]:
+    """A tool that reads another encoding as UTF-8 writes this character for each that it misread."""
+    diff = file.load()
+    if diff.old.valid_text and diff.old.encoding == diff.new.encoding and not diff.binary:
+        return
+    old, new = ((each or b"").count(_REPLACEMENT_CHARACTER) for each in file.contents())
+    if file.before and new > old:
+        message = (
+            f"The edit turns {count(new - old, 'character')} into U+FFFD. The file was not UTF-8."
+        )
+        yield Signal("lost-characters", message, file.path)
 
 
 def _mode_signals(file: FileChange) -> Iterator[Signal]:

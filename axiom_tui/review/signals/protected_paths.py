@@ -4,8 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from axiom_tui.engine.write.change_set import ChangeSet
-from axiom_tui.store.fs.tree import Tree
+from axiom_tui.model.change import Change, ReadContent
 
 # Whoever can write one of these, in a project or a home folder, can switch the hook off,
 # give our server more autonomy, or lift the rules that keep an agent from approving plans.
@@ -65,14 +64,13 @@ def is_editor_settings(path: str) -> bool:
     return _EDITOR_FILE.search(path.casefold()) is not None
 
 
-def protected_among(change_set: ChangeSet, tree: Tree) -> list[str]:
-    """The paths at which it changes what only a person may."""
+def protected_among(changes: list[Change], read: ReadContent) -> list[str]:
+    """The paths at which they change what only a person may."""
     found = []
-    for path, _, after in change_set.changes:
+    for path, *versions in changes:
         if is_editor_settings(path):
-            now = tree.load_current(path)
             is_protected = changes_gate_settings(
-                now and now[1], after and change_set.content(path, after)
+                *(each and read(path, each.sha256) for each in versions)
             )
         else:
             is_protected = configures_an_agent(path)

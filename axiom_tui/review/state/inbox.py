@@ -9,6 +9,7 @@ from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of, recorded_state, stored_at
 from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
+from axiom_tui.review.state.work_entries import WorkEntries
 from axiom_tui.store import layout
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.foreign import import_foreign
@@ -18,7 +19,7 @@ from axiom_tui.store.store import Store
 _HALF_WRITTEN_SECONDS = 1.0
 _RECENT_FILES = 200
 _FILES_A_STEP = 200
-_RANKS = {"diverged": 0, "pending": 1, "stale": 1, "approved": 2, "invalid": 3}
+_RANKS = {"diverged": 0, "unreviewed": 1, "pending": 1, "stale": 1, "approved": 2, "invalid": 3}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Inbox:
         self._cleared: dict[str, object] = {}
         self.being_read: str | None = None
         """This plan stays when it is superseded: a newer one never takes its diff away."""
+        self.work = WorkEntries(store)
 
     def scan(self) -> list[PlanState]:
         store = self._store
@@ -68,6 +70,7 @@ class Inbox:
             for each in found
             if each and _belongs(each.plan, self.being_read)
         }
+        self.work.read()
         return self._plans()
 
     def scan_all(self) -> list[PlanState]:
@@ -114,7 +117,9 @@ class Inbox:
 
     def _plans(self) -> list[PlanState]:
         plans = (each.plan for each in self._known.values())
-        return in_order(each for each in plans if not self._half_written(each))
+        return in_order(
+            [*(each for each in plans if not self._half_written(each)), *self.work.shown]
+        )
 
     def _read_plan(self, digest: str, just_stored: bool, is_writing: bool = False) -> _Known | None:
         """A plan state stays the same object for as long as nothing about its plan changes."""
@@ -160,6 +165,8 @@ def every_plan(store: Store) -> list[PlanState]:
     for digest in (stored.keys() | operations.keys() | reviews.keys()) - plans.keys():
         operation, review = operations.get(digest), reviews.get(digest)
         state, summary = recorded_state(operation, review), summaries.get(digest)
+        if operation and operation.origin.source:  # the scanner's finds were never plans
+            continue
         if state and summary and (operation or store.bundles.is_stored(digest)):
             heading = store.root, digest, state, summary.name, stored_at(store, digest)
             plans[digest] = PlanState(*heading, None, summary.paths, operation, review)

@@ -7,10 +7,12 @@ from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Version, Versions, image_of
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.turn import Origin
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.axiom.lock import locked
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.foreign import import_writes_of
+from axiom_tui.store.open_calls import open_calls
 from axiom_tui.store.store import Store
 
 # It equals no file.
@@ -19,6 +21,8 @@ _DISPUTED = Version("", 0)
 
 def review_for(store: Store, plan: PlanState) -> Review:
     """The review of this occurrence, opened if need be. Another process may have closed it."""
+    if work := plan.work:
+        return store.reviews.open_for_work(work.name, work.agent, work.session)
     with store.database.transaction():
         latest = store.reviews.latest(plan.digest)
         if latest and latest != plan.review:  # another process, or we, got there first
@@ -35,7 +39,25 @@ def start_review(
         latest = store.reviews.latest(digest)
         if latest and latest.is_open and latest.state == "diverged":
             store.reviews.close(latest.id, "diverged", superseded_by=latest.superseded_by)
-        return store.reviews.open(digest, agent, session)
+        review = store.reviews.open(digest, agent, session)
+        if turn := _turn_of(store, session):
+            store.reviews.set_turn(review.id, turn)
+        return review._replace(turn=turn or review.turn)
+
+
+def origin_of(store: Store, review: Review) -> Origin:
+    turn = store.turns.get(review.turn)
+    return Origin(turn.session, turn.id) if turn else Origin(review.session)
+
+
+def _turn_of(store: Store, session: str | None) -> int | None:
+    """Our MCP server has a session of its own, but the hook sees the agent call it."""
+    if session is None:
+        return None
+    if turn := store.turns.latest(session):
+        return turn.id
+    calling = {call.turn for call in open_calls(store.data) if call.is_for_the_gate}
+    return calling.pop() if len(calling) == 1 else None
 
 
 def review_again(store: Store, ended: Review) -> Review:

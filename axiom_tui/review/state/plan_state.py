@@ -14,7 +14,9 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ErrorInfo, Journal
 from axiom_tui.model.operation import Operation, Undo
 from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
+from axiom_tui.model.turn import Turn
 from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
+from axiom_tui.review.state.work import Work
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
@@ -41,10 +43,27 @@ class PlanState:
     """For a waiting plan: its targets as they are now."""
     problem: ErrorInfo | None = None
     """For an invalid plan: what is wrong."""
+    work: Work | None = None
+    """For an entry of unreviewed work, which is in the tree already."""
+    turn: Turn | None = None
 
     @property
     def waiting(self) -> bool:
         return self.state in WAITING
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.waiting or self.work is not None
+
+    @property
+    def is_decided_work(self) -> bool:
+        """Whether it is an entry of unreviewed work as it was at a decision."""
+        return self.work is None and self.review is not None and self.review.work is not None
+
+    @property
+    def title(self) -> str:
+        """The prompt of its turn, else its name."""
+        return (self.turn and self.turn.title) or self.name
 
     @property
     def open_review(self) -> Review | None:
@@ -57,7 +76,7 @@ class PlanState:
 
     @property
     def key(self) -> str:
-        return key_of(self.root, self.digest)
+        return key_of(self.root, self.work.name if self.work else self.digest)
 
     @property
     def seal_order(self) -> tuple[str, int, str]:
@@ -66,6 +85,8 @@ class PlanState:
 
     @property
     def agent(self) -> str | None:
+        if self.work:
+            return self.work.agent
         review = self.open_review if self.waiting else self.review
         return review.agent if review else None
 
@@ -118,6 +139,8 @@ def plan_state_of(
     """
     # Read in the order in which a write changes them, so that one which ends meanwhile is seen.
     review = store.reviews.latest(digest)
+    if review and review.work:
+        return _decided_work(store, review)
     writing = next(iter(store.operations.under_way("writing", digest)), None)
     journal = None if writing else store.journals.find(digest)
     if import_writes_of(store, digest):
@@ -125,6 +148,9 @@ def plan_state_of(
     operation = store.operations.latest(digest)
     plan = PlanState(store.root, digest, "invalid", short(digest), stored_at(store, digest))
     plan = replace(plan, operation=operation, review=review)
+    plan = replace(
+        plan, turn=store.turns.get(review.turn) if review else operation and operation.turn
+    )
     is_ours = bool(writing or (operation and operation.decision))
     try:
         if writing or (is_ours and not plan.open_review):  # the log needs no file of AXIOM's
@@ -143,6 +169,30 @@ def plan_state_of(
     tree = tree_of(store, plan.require_bundle())
     is_stale = drifted_paths(plan.require_bundle().manifest, tree)
     return replace(plan, state="stale" if is_stale else "pending", tree=tree)
+
+
+def state_of_work(store: Store, work: Work) -> PlanState:
+    review = next((each for each in store.reviews.of_work(work.name) if each.is_open), None)
+    return PlanState(
+        store.root,
+        work.digest,
+        "unreviewed",
+        work.title,
+        work.writes[-1].at,
+        paths=[change.path for change in work.changes],
+        review=review,
+        work=work,
+        turn=work.turns[-1] if work.turns else None,
+    )
+
+
+def _decided_work(store: Store, review: Review) -> PlanState:
+    """An entry of unreviewed work as it was when a person decided about it."""
+    decision = store.operations.decision_about(review.id, review.digest)
+    plan = PlanState(
+        store.root, review.digest, review.state, short(review.digest), review.opened_at
+    )
+    return _described(store, replace(plan, operation=decision, review=review), None)
 
 
 def recorded_state(operation: Operation | None, review: Review | None) -> PlanStatus | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from axiom_tui.model.bundle import Bundle
@@ -9,7 +10,8 @@ from axiom_tui.model.digests import PREFIX, hex_of, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES, MIB
 from axiom_tui.model.wording import some
-from axiom_tui.review.state.plan_state import PlanState, plan_state_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of, state_of_work
+from axiom_tui.review.state.work import all_work
 from axiom_tui.store.bundles import parse_bundle
 from axiom_tui.store.store import Store
 
@@ -20,7 +22,10 @@ def resolve(store: Store, ref: str) -> PlanState:
     """A REF is a digest, a unique prefix of its hex, or a bundle file."""
     prefix = hex_of(ref.lower())
     if _HEX.fullmatch(prefix):
-        matches = _digests_from(store, PREFIX + prefix)
+        entries = {work.digest: work for work in all_work(store)}
+        matches = _digests_from(store, PREFIX + prefix, entries)
+        if len(matches) == 1 and matches[0] in entries:
+            return state_of_work(store, entries[matches[0]])
         if len(matches) == 1:
             return plan_state_of(store, matches[0])
         if matches:
@@ -30,16 +35,21 @@ def resolve(store: Store, ref: str) -> PlanState:
         bundle = _bundle_in(ref)
         return plan_state_of(store, bundle.manifest_digest, bundle)
     message = f"{ref} is neither a plan's digest nor a bundle file. See `axiom-tui list`."
+    if store.operations.unreviewed():
+        message += " Unreviewed work gets a new digest whenever it changes."
     raise AxiomError(Code.NOT_FOUND, message)
 
 
-def _digests_from(store: Store, start: str) -> list[str]:
+def _digests_from(store: Store, start: str, of_work: Iterable[str]) -> list[str]:
     indexed = store.plan_index.digests(start)
     known = {
         each
         for each in indexed
-        if store.bundles.is_stored(each) or store.operations.latest_attempt(each)
+        if store.bundles.is_stored(each)
+        or store.operations.latest_attempt(each)
+        or ((review := store.reviews.latest(each)) and review.work)
     }
+    known.update(digest for digest in of_work if digest.startswith(start))
     if start not in known:
         stored = store.bundles.listing().keys() | store.journals.listing().keys()
         known |= {digest for digest in stored if digest.startswith(start)}

@@ -14,11 +14,13 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Event, Operation
 from axiom_tui.review.gate.handoff import reconcile_handoffs, require_no_handoff
 from axiom_tui.review.gate.transaction import Transaction, transaction
+from axiom_tui.review.record.turns import catch_up
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.refs import require_confirmed
 from axiom_tui.review.state.resealing import seal_stamp
+from axiom_tui.review.state.work import Work, entry_of, work_named
 from axiom_tui.review.undo.plan import Strategy, UndoPlan
-from axiom_tui.review.undo.targets import targets_of
+from axiom_tui.review.undo.targets import session_targets, targets_of, turn_targets, work_targets
 from axiom_tui.store.store import Store
 
 
@@ -28,6 +30,31 @@ class UndoRequest(NamedTuple):
     entry: Operation
     strategy: Strategy = "refuse"
     and_later: bool = False
+    extent: Literal["entry", "turn", "session"] = "entry"
+    """How much goes with the entry."""
+    work: Work | None = None
+    """If this is given, all of it goes, and `entry` is its last write."""
+
+    @classmethod
+    def of_work(cls, work: Work, strategy: Strategy = "merge") -> "UndoRequest":
+        return cls(work.writes[-1], strategy, work=work)
+
+    @property
+    def is_of_a_group(self) -> bool:
+        """Then merging is the usual way, since a person's edits lie between the writes."""
+        is_summary = self.entry.event in ("turn", "kept") and not self.and_later
+        return is_summary or self.work is not None or self.extent != "entry"
+
+    @property
+    def name(self) -> str:
+        entry = self.entry
+        if self.work:
+            return self.work.title
+        if self.extent == "session":
+            return f"the session of {entry.agent or 'the agent'}"
+        if entry.turn and "turn" in (self.extent, entry.event):
+            return f"turn {entry.turn.id}"
+        return entry.name
 
 
 @dataclass(frozen=True)
@@ -76,7 +103,16 @@ def standing_apply(store: Store, digest: str) -> Operation | None:
 
 
 def undo_plan_for(store: Store, request: UndoRequest) -> UndoPlan:
-    return UndoPlan(store, targets_of(store, request.entry, request.and_later), request.strategy)
+    entry = request.entry
+    if request.work:
+        targets = work_targets(store, request.work)
+    elif request.extent == "session" and entry.origin.session:
+        targets = session_targets(store, entry.origin.session)
+    elif request.extent == "turn" and entry.turn:
+        targets = turn_targets(store, entry.turn)
+    else:
+        targets = targets_of(store, entry, request.and_later)
+    return UndoPlan(store, targets, request.strategy)
 
 
 def take_back(store: Store, digest: str, context: WriteContext) -> None:
@@ -96,15 +132,17 @@ def carry_out(
     shown: list[Change] | None = None,
 ) -> RollbackResult:
     """Change every file or none. `shown` is the undo that the person saw."""
-    digest = request.entry.digest or ""
+    digest = request.work.digest if request.work else request.entry.digest or ""
     reconcile_handoffs(store)
+    catch_up(store)
     with transaction(store, context, digest or "rollback") as gate:
         undo_plan = undo_plan_for(store, request)
         if undo_plan.is_void:
             return RollbackResult(digest, digest, "noop")
         require_no_handoff(store, undo_plan.tree)
         require_as_shown(undo_plan.changes, shown)
-        _require_confirmed(undo_plan, confirmation)
+        if not _confirms_work(request.work, undo_plan, confirmation):
+            _require_confirmed(undo_plan, confirmation)
         rescued = _write(gate, undo_plan)
     confirmed = undo_plan.change_set.digest
     return RollbackResult(digest, confirmed, "rolled-back", undo_plan.changes, rescued)
@@ -114,6 +152,16 @@ def require_as_shown(changes: list[Change], shown: list[Change] | None) -> None:
     if shown is not None and changes != shown:
         moved = sorted({change.path for change in set(changes) ^ set(shown)})
         raise tree_moved(f"{moved[0]} changed after the undo was shown. Look again.", "undo", moved)
+
+
+def _confirms_work(work: Work | None, undo_plan: UndoPlan, confirmation: str | None) -> bool:
+    """An entry's own digest will do for an undo that is just its diff in reverse."""
+    if work is None or hex_of(confirmation or "") != hex_of(work.digest):
+        return False
+    visible = [
+        each for each in undo_plan.changes if undo_plan.visibility.get(each.path) != "ignored"
+    ]
+    return visible == [change.reversed() for change in work.changes]
 
 
 def _require_confirmed(undo_plan: UndoPlan, confirmation: str | None) -> None:
@@ -137,6 +185,7 @@ def _write(gate: Transaction, undo_plan: UndoPlan) -> dict[str, str]:
     gate.write(change_set)
     with suppress(OSError, AxiomError):  # the undo stands all the same
         _close_divergences(store)
+        _close_emptied_entries(store, undo_plan)
     return rescued
 
 
@@ -146,3 +195,14 @@ def _close_divergences(store: Store) -> None:
         written = review.superseded_by if review.state == "diverged" else None
         if written and not store.operations.standing(written):
             store.reviews.close(review.id, "diverged", seal_stamp(store, review.digest), written)
+
+
+def _close_emptied_entries(store: Store, undo_plan: UndoPlan) -> None:
+    """The session's next work is no revision of what has gone, and has none of its comments."""
+    for write in {
+        entry_of(each): each for each in undo_plan.targets.writes if each.is_unreviewed
+    }.values():
+        name = entry_of(write)
+        if store.reviews.of_work(name) and work_named(store, name) is None:
+            review = store.reviews.open_for_work(name, write.agent, write.origin.session or "")
+            store.reviews.close_for_work(review.id, "rolled-back", name)

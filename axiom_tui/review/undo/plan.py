@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from axiom_tui.diff.merge import merge
 from axiom_tui.engine.write.change_set import ChangeSet, content_gone
+from axiom_tui.engine.write.net import standing_changes, take_out
 from axiom_tui.engine.write.past import changes_of, find_content
 from axiom_tui.engine.write.prepare import tree_moved
 from axiom_tui.engine.write.sealing import seal_changes
 from axiom_tui.engine.write.swap import versions_now
 from axiom_tui.model.change import Change, Version, Versions, image_of, keeping_later_chmod
-from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Effect, Operation, Undo
+from axiom_tui.model.turn import Visibility
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.undo.targets import Targets
 from axiom_tui.store.store import Store
@@ -23,8 +23,6 @@ Strategy = Literal["refuse", "merge", "force"]
 """What to do about edits that were made since."""
 UndoMethod = Literal["rollback", "reapply", "inverse"]
 """AXIOM's own kind of rollback; the plan itself once more; or an undo that is a plan of its own."""
-
-_LABELS = "edited since", "before the change"
 
 
 @dataclass
@@ -47,8 +45,9 @@ class UndoPlan:
         changes = [change for _, changes in self.taken for change in changes]
         self.tree = versions_now(self.store.tree, sorted({change.path for change in changes}))
         self.wanted = dict(self.tree)
-        for change in changes:
-            self._take_back(change)
+        for _, changes in self.taken:
+            for change in self._following_moves(changes) if self.strategy == "merge" else changes:
+                self._take_back(change)
         for path in [path for path, now in self.tree.items() if self.wanted[path] and not now]:
             self._clear_the_way(path)
 
@@ -63,6 +62,10 @@ class UndoPlan:
     @cached_property
     def changes(self) -> list[Change]:
         return [change for change in self._all_changes() if change.before != change.after]
+
+    @cached_property
+    def visibility(self) -> dict[str, Visibility]:
+        return self.store.changes.visibility([write.id for write in self.targets.writes])
 
     @property
     def edited(self) -> list[str]:
@@ -87,7 +90,7 @@ class UndoPlan:
 
     @cached_property
     def method(self) -> UndoMethod:
-        if len(self.taken) != 1 or self.edits or self.targets.overtaken:
+        if len(self.taken) != 1 or self.edits or self.targets.overtaken or self.targets.subject:
             return "inverse"
         if self.first.event == "applied":
             return "rollback" if self.first.status == "done" else "inverse"
@@ -173,12 +176,10 @@ class UndoPlan:
         return [Change(path, self.tree[path], self.wanted[path]) for path in sorted(self.tree)]
 
     def _changes_to_take(self, write: Operation) -> list[Change]:
-        changes = changes_of(self.store, write)
         is_alone = len(self.targets.writes) == 1 and not self.targets.overtaken
-        if is_alone and write.status == "overwritten":
-            standing = self.store.changes.standing_paths(write.id)
-            return [change for change in changes if change.path in standing]
-        return changes
+        if is_alone or self.targets.subject:
+            return standing_changes(self.store, write)
+        return changes_of(self.store, write)
 
     def _take_back(self, change: Change) -> None:
         path = change.path
@@ -228,27 +229,34 @@ class UndoPlan:
                 self._note_conflict(obstacle)
 
     def _merge(self, change: Change, now: Version | None) -> Version | None:
-        path, before, after = change
-        versions = after, now, before
-        if image_of(now) == image_of(before):
-            return now
-        if any(each and each.is_link for each in versions):  # a link has no lines to merge
+        path, result = change.path, take_out(change, now, self.read)
+        if result.conflicts and self.visibility.get(path) == "ignored":
+            return now  # such as a log that has grown, which is no reason to give up the undo
+        if result.conflicts:
             self._note_conflict(path)
-            return before
-        contents = [each and self.read(path, each.sha256) for each in versions]
-        if any(each and data is None for each, data in zip(versions, contents, strict=True)):
+        if result.is_lost:
             self._lost.append(path)
-            return now
-        base, ours, theirs = contents
-        content, conflicts = merge(base, ours, theirs, _LABELS)
-        if conflicts:
-            self._note_conflict(path)
-        changed_its_mode = before and after and before.mode != after.mode
-        mode_of = before if changed_its_mode else now or before
-        if content is None or mode_of is None:
-            return None
-        self._merged[sha256_hex(content)] = content
-        return Version(sha256_hex(content), mode_of.mode)
+        if result.version and result.content is not None:
+            self._merged[result.version.sha256] = result.content
+        return result.version
+
+    def _following_moves(self, changes: list[Change]) -> list[Change]:
+        """A file that was moved, and then edited, moves back with the edit."""
+        deleted = {before: path for path, before, after in changes if before and not after}
+        replaced: dict[str, Change] = {}
+        for path, before, after in changes:
+            now = self.wanted[path]
+            source = deleted.get(after) if after and not before else None
+            if (
+                source
+                and now
+                and now != after
+                and not self.wanted[source]
+                and source not in replaced
+            ):
+                self.edits.append(Change(path, after, now))
+                replaced |= {source: Change(source, now, None), path: Change(path, None, now)}
+        return [replaced.get(change.path, change) for change in changes]
 
     def _note_conflict(self, path: str) -> None:
         if path not in self.conflicts:
@@ -268,7 +276,9 @@ class UndoPlan:
         later = len(self.taken) - 1
         name = f"{self.verb}-{self.first.name}"
         intent = f"{self.verb.capitalize()} {self.first.name}"
-        if later:
+        if subject := self.targets.subject:
+            name, intent = f"undo-{subject}", f"Undo {subject}: {count(len(self.taken), 'change')}"
+        elif later:
             name, intent = f"{name}-and-later", f"{intent} and {count(later, 'later change')}"
         if self.edits:
             merging = self.strategy == "merge"

@@ -10,7 +10,14 @@ from axiom_tui.model.operation import Operation
 from axiom_tui.model.states import OperationStatus
 from axiom_tui.model.wording import some
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.preview.preview import Preview, add_remarks, preview_recovery, with_renames
+from axiom_tui.review.preview.preview import (
+    Preview,
+    add_remarks,
+    masking,
+    preview_recovery,
+    with_renames,
+)
+from axiom_tui.review.record.turns import catch_up
 from axiom_tui.review.undo.apply import UndoRequest, undo_plan_for
 from axiom_tui.review.undo.plan import Strategy, UndoPlan
 from axiom_tui.store.git.repo import checkout_of
@@ -150,6 +157,7 @@ class UndoPreview(NamedTuple):
 
 def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
     """None if the tree and the records are as wanted already."""
+    catch_up(store)
     undo_plan = undo_plan_for(store, request)
     if undo_plan.is_void:
         return None
@@ -158,7 +166,7 @@ def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
         digest = undo_plan.change_set.digest
     except AxiomError as error:
         blocker = error
-    preview = Preview(digest, request.entry.name, files=_files(undo_plan))
+    preview = Preview(digest, request.name, files=masking(_files(undo_plan), undo_plan.visibility))
     preview.load_first_screen()
     return UndoPreview(
         preview,

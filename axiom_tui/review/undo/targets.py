@@ -5,6 +5,8 @@ from typing import NamedTuple
 from axiom_tui.engine.write.past import import_changes
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
+from axiom_tui.model.turn import Turn
+from axiom_tui.review.state.work import Work
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
 
@@ -14,11 +16,33 @@ class Targets(NamedTuple):
     """Newest first."""
     overtaken: str = ""
     """If the one write no longer stands: what became of it."""
+    subject: str = ""
+    """If they are a turn's, a session's or an entry's of the inbox: what to call them."""
+
+
+def turn_targets(store: Store, turn: Turn) -> Targets:
+    return Targets(store.operations.writes_of("turn", turn.id), subject=f"turn {turn.id}")
+
+
+def session_targets(store: Store, session: str) -> Targets:
+    return Targets(store.operations.writes_of("session", session), subject=f"session {session}")
+
+
+def work_targets(store: Store, work: Work) -> Targets:
+    """Only the writes that the entry had when it was shown."""
+    writes = [store.operations.get(each.id) for each in reversed(work.writes)]
+    return Targets(
+        [each for each in writes if each.status != "rolled-back"], subject="unreviewed work"
+    )
 
 
 def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targets:
     """Taking back a rollback is a redo."""
     import_foreign(store)
+    if entry.event == "turn" and entry.turn and not and_later:
+        return turn_targets(store, entry.turn)
+    if entry.event == "kept" and entry.decision and not and_later:
+        return Targets(store.operations.reviewed_by(entry.decision.seq), subject="kept work")
     if entry.event == "corrupt" or (
         entry.event not in ("applied", "rolled-back") and not and_later
     ):

@@ -13,7 +13,7 @@ from axiom_tui.store.fs.tree import Tree
 
 FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.PROFILES)
 
-_DATA_PATHS = (".", layout.DATABASE, layout.DATABASE + "-wal")
+_DATA_PATHS = (".", layout.DATABASE, layout.DATABASE + "-wal", layout.REVIEW_MODE)
 _STORE_PATHS = (*FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING)
 # Polling thousands of targets takes at most this share of a processor.
 _POLL_SHARE = 0.002

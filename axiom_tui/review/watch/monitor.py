@@ -10,16 +10,19 @@ from pathlib import Path
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.operation import Operation
-from axiom_tui.review.history.log import history, index_all, unread_among
+from axiom_tui.model.turn import ReviewMode
+from axiom_tui.review.history.log import history, index_all
 from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, StatKeys, policy_stat_keys
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.chain import ChainError
+from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.presence import Presence, waiters
+from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.sessions import live_sessions
 from axiom_tui.store.store import Store
 
@@ -48,8 +51,12 @@ class Snapshot:
     """Why the store cannot be read."""
     awaited: dict[str, str] = field(default_factory=dict)
     """The agents that wait for an answer right now, by their plan's key."""
-    unread: frozenset[str] = frozenset()
-    """The keys of the entries that were approved automatically and not looked at since."""
+    behind: frozenset[str] = frozenset()
+    """The keys of the entries that are being read, and whose agents have written more since."""
+    working: frozenset[str] = frozenset()
+    """The sessions that are in a turn."""
+    scan_problem: str = ""
+    mode: ReviewMode = "edit"
     freeze: Decision | None = None
     stuck: dict[str, str] = field(default_factory=dict)
     """The agents whose last plans were all refused, by their run."""
@@ -102,6 +109,13 @@ class Monitor:
         """Name the plan that is being read. If it is superseded, it stays until the next is."""
         self._inbox.being_read = digest
         if any(each.state == "superseded" for each in self.snapshot.plans if each.digest != digest):
+            self.refresh()
+
+    def pin(self, digest: str | None) -> None:
+        """Name the unreviewed work that someone is reading. New writes wait until it is let go."""
+        work = self._inbox.work
+        was, work.pinned = work.pinned, digest
+        if was != digest and work.behind:
             self.refresh()
 
     @contextmanager
@@ -249,6 +263,15 @@ class Monitor:
         same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
         if not same_plans or policy != old.policy or old.error:
             self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, error=None)
+        about_work = replace(
+            self.snapshot,
+            behind=self._inbox.work.behind,
+            working=frozenset(turn.session for turn in store.turns.open()),
+            scan_problem=store.database.recall(SCAN_PROBLEM) or "",
+            mode=review_mode(store.data),
+        )
+        if about_work != self.snapshot:
+            self.snapshot = about_work
 
     def _slow_steps(self, asked: int) -> Iterator[None]:
         yield
@@ -278,8 +301,6 @@ class Monitor:
             return
         entries, error = history(store), import_foreign(store).error
         self._history_source = source
-        if (unread := unread_among(store, entries)) != self.snapshot.unread:
-            self.snapshot = replace(self.snapshot, unread=unread)
         if (entries, error) != (self.snapshot.history, self.snapshot.chain_error):
             self.snapshot = replace(self.snapshot, history=entries, chain_error=error)
 

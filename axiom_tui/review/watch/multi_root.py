@@ -58,6 +58,10 @@ class Monitors:
         for project, monitor in self._each.items():
             monitor.hold(plan.digest if plan and plan.root == project.root else None)
 
+    def pin(self, plan: PlanState | None) -> None:
+        for project, monitor in self._each.items():
+            monitor.pin(plan.digest if plan and plan.root == project.root else None)
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         with ExitStack() as stack:
@@ -79,7 +83,10 @@ class Monitors:
             awaited=awaited,
             stuck={session: agent for part in parts for session, agent in part.stuck.items()},
             freeze=next(filter(None, (part.freeze for part in parts)), None),
-            unread=frozenset().union(*(part.unread for part in parts)),
+            behind=frozenset().union(*(part.behind for part in parts)),
+            working=frozenset().union(*(part.working for part in parts)),
+            scan_problem=next(filter(None, (part.scan_problem for part in parts)), ""),
+            mode="turn" if any(part.mode == "turn" for part in parts) else "edit",
         )
 
 

@@ -1,7 +1,6 @@
 """The edit tools' calls that the hook has taken up, kept until their turn ends."""
 
 import json
-import os
 from typing import Literal, NamedTuple
 
 from axiom_tui.store.db.connection import Database
@@ -40,7 +39,7 @@ class Calls:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def arrive(self, key: CallKey, entry: str, outlasts_turn: bool) -> HeldCall:
+    def arrive(self, key: CallKey, entry: str, outlasts_turn: bool, pid: int) -> HeldCall:
         """Each configured entry of the hook is sent a call once, and the first to arrive owns it.
 
         So an entry that has seen this key already is looking at a new call.
@@ -58,7 +57,7 @@ class Calls:
             sql = f"""
                 INSERT INTO calls (session, request, call_id, entries, pid, outlasts_turn)
                 VALUES (?, ?, ?, ?, ?, ?) RETURNING {_COLUMNS}"""
-            values = *key, json.dumps([entry]), os.getpid(), outlasts_turn
+            values = *key, json.dumps([entry]), pid, outlasts_turn
             call = HeldCall(*self._database.query(sql, *values)[0])
             self._database.query("DELETE FROM calls WHERE id <= ?", call.id - _MOST_KEPT)
             return call
@@ -71,13 +70,10 @@ class Calls:
         sql = f"SELECT {_COLUMNS} FROM calls WHERE session = ? ORDER BY id"
         return [HeldCall(*row) for row in self._database.query(sql, session)]
 
-    def is_ours(self, call: HeldCall) -> bool:
-        return call.pid == os.getpid() and call.state == "waiting"
-
-    def take_over(self, call: HeldCall) -> bool:
+    def take_over(self, call: HeldCall, pid: int) -> bool:
         """False if another process was quicker."""
         sql = "UPDATE calls SET pid = ? WHERE id = ? AND pid = ? RETURNING 1"
-        return bool(self._database.write(sql, os.getpid(), call.id, call.pid))
+        return bool(self._database.write(sql, pid, call.id, call.pid))
 
     def set_review(self, call: int, review: int, deferred: bool) -> None:
         """A repeated call is the one that will hear the decision."""

@@ -8,6 +8,7 @@ from typing import Any
 from axiom_tui.model.change import Change, Version
 from axiom_tui.model.operation import Effect, Folders, Undo
 from axiom_tui.model.states import OperationStatus
+from axiom_tui.model.turn import Visibility
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.operations import HAPPENED
 from axiom_tui.store.fs.attributes import Attributes
@@ -37,7 +38,7 @@ class Changes:
             for path, before, after in changes
         )
         with self._database.transaction():
-            sql = "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            sql = "INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
             self._database.write_many(sql, ((operation, *row, status) for row in rows))
             sql = "UPDATE operations SET folders = ? WHERE id = ?"
             self._database.write(sql, json.dumps(folders), operation)
@@ -51,6 +52,19 @@ class Changes:
             sql += " WHERE operation = ? AND path = ?"
             rows = self._database.query(sql, operation, os.fsencode(path))
         return [Change(os.fsdecode(row[0]), _version(row[1:3]), _version(row[3:])) for row in rows]
+
+    def set_visibility(self, operation: int, by_path: Mapping[str, Visibility]) -> None:
+        sql = "UPDATE changes SET visibility = ? WHERE operation = ? AND path = ?"
+        rows = ((each, operation, os.fsencode(path)) for path, each in by_path.items())
+        self._database.write_many(sql, rows)
+
+    def visibility(self, operations: list[int]) -> dict[str, Visibility]:
+        """Of the ignored files among their changes. A path that ever came up for review still does."""
+        sql = f"""
+            SELECT path, max(visibility) FROM changes WHERE operation {_AMONG} GROUP BY path
+            HAVING max(visibility) = 'masked' OR count(visibility) = count()"""
+        rows = self._database.query(sql, json.dumps(operations))
+        return {os.fsdecode(path): visibility for path, visibility in rows}
 
     def standing_paths(self, operation: int) -> set[str]:
         """Those at which no undo has taken the apply's change away."""

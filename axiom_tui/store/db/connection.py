@@ -16,6 +16,9 @@ from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.db.migrations import migrate
 
+SCAN_PROBLEM = "scan"
+"""The property that says why the last scan did not see everything."""
+
 _BUSY_SECONDS = 30.0
 _OLDEST_SQLITE = (3, 35)
 

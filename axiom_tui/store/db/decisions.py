@@ -60,7 +60,7 @@ class Decisions:
         sql = """
             SELECT at, seq, digest, action || iif(reason = '', '', ': ' || reason) FROM decisions
             WHERE (at, 'decision', seq) < (?, ?, ?) AND digest = coalesce(?, digest)
-            AND action NOT IN ('waive', 'unwaive', 'prune') AND EXISTS (
+            AND action NOT IN ('waive', 'unwaive', 'prune', 'record') AND EXISTS (
                 SELECT 1 FROM operations WHERE decision = decisions.seq
                 AND status IN ('done', 'rolled-back', 'overwritten')
                 AND event NOT IN ('undone', 'failed')

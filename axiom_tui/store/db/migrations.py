@@ -226,6 +226,48 @@ MIGRATIONS: list[list[str]] = [
         "ALTER TABLE reviews DROP COLUMN closed_as",
         "ALTER TABLE reviews DROP COLUMN handoff",
     ],
+    [
+        """CREATE TABLE turns (
+            id INTEGER PRIMARY KEY,
+            session TEXT NOT NULL,
+            agent TEXT NOT NULL,
+            prompt TEXT,
+            closing TEXT NOT NULL DEFAULT '',
+            started_at TEXT NOT NULL,
+            is_open INTEGER NOT NULL,
+            background TEXT NOT NULL DEFAULT '',
+            commits TEXT NOT NULL DEFAULT ''
+        )""",
+        "CREATE INDEX turns_by_session ON turns (session, id)",
+        "CREATE INDEX open_turns ON turns (id) WHERE is_open",
+        "CREATE INDEX turns_with_background ON turns (id) WHERE background != ''",
+        """CREATE TABLE messages (
+            id INTEGER PRIMARY KEY,
+            session TEXT NOT NULL,
+            text TEXT NOT NULL,
+            resumes INTEGER NOT NULL
+        )""",
+        "CREATE INDEX messages_by_session ON messages (session)",
+        "ALTER TABLE operations ADD COLUMN session TEXT",
+        "ALTER TABLE operations ADD COLUMN turn INTEGER",
+        "ALTER TABLE operations ADD COLUMN source TEXT",
+        "ALTER TABLE operations ADD COLUMN command TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE operations ADD COLUMN call TEXT",
+        "ALTER TABLE operations ADD COLUMN review_state TEXT",
+        "ALTER TABLE operations ADD COLUMN despite_freeze INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE operations ADD COLUMN reviewed_by INTEGER",
+        "ALTER TABLE operations ADD COLUMN added INTEGER",
+        "ALTER TABLE operations ADD COLUMN removed INTEGER",
+        "ALTER TABLE operations ADD COLUMN omissions TEXT",
+        "CREATE INDEX operations_by_session ON operations (session, id) WHERE session IS NOT NULL",
+        "CREATE INDEX operations_by_turn ON operations (turn, id) WHERE turn IS NOT NULL",
+        """CREATE INDEX unreviewed ON operations (id)
+            WHERE review_state IN ('unreviewed', 'held') AND status != 'rolled-back'""",
+        "ALTER TABLE changes ADD COLUMN visibility TEXT",
+        "ALTER TABLE reviews ADD COLUMN turn INTEGER",
+        "ALTER TABLE reviews ADD COLUMN work TEXT",
+        "CREATE INDEX reviews_by_work ON reviews (work, id) WHERE work IS NOT NULL",
+    ],
 ]
 
 _FIRST_WITH_OPERATIONS = 3
@@ -234,6 +276,20 @@ _REPLACED_BY_OPERATIONS = [
     "DROP TABLE outcomes",
     "DROP TABLE foreign_writes",
     "ALTER TABLE reviews DROP COLUMN journal_before",
+]
+
+
+_FIRST_WITH_TURNS = 4
+# These too need the filled log. An automatic approval counted as read once it had been opened.
+_SESSIONS_OF_OLD_WRITES = [
+    """UPDATE operations SET session = reviews.session
+        FROM decisions JOIN reviews ON reviews.id = decisions.review
+        WHERE decisions.seq = operations.decision AND event = 'applied' AND parent IS NULL""",
+    """UPDATE operations
+        SET review_state = 'unreviewed', session = coalesce(reviews.session, reviews.agent, 'auto')
+        FROM decisions JOIN reviews ON reviews.id = decisions.review
+        WHERE decisions.seq = operations.decision AND event = 'applied' AND parent IS NULL
+        AND (actor, via) = ('auto', 'auto') AND hash NOT IN (SELECT fingerprint FROM viewed)""",
 ]
 
 
@@ -250,6 +306,8 @@ def migrate(connection: sqlite3.Connection, fill_the_log: Callable[[], None]) ->
         if 0 < version < _FIRST_WITH_OPERATIONS:
             fill_the_log()
         for statement in _REPLACED_BY_OPERATIONS if version < _FIRST_WITH_OPERATIONS else ():
+            connection.execute(statement)
+        for statement in _SESSIONS_OF_OLD_WRITES if version < _FIRST_WITH_TURNS else ():
             connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.commit()

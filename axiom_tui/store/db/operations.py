@@ -2,14 +2,17 @@
 
 import json
 import os
+from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from axiom_tui.model.digests import short
 from axiom_tui.model.operation import Event, Operation
 from axiom_tui.model.states import OPERATION_STEPS, OperationStatus, leading_to
+from axiom_tui.model.turn import Omission, Origin, ReviewState, Turn
 from axiom_tui.store.db import decisions
 from axiom_tui.store.db.connection import Database
+from axiom_tui.store.db.turns import Turns
 
 HAPPENED = "o.status IN ('done', 'rolled-back', 'overwritten')"
 """SQL for an operation `o` that is part of the history."""
@@ -22,6 +25,8 @@ _CHANGED_THE_TREE = f"""
 _SELECT = f"""
     SELECT o.id, o.event, o.at, iif(o.event = 'applied', coalesce(a.status, o.status), o.status),
         o.digest, o.seq, o.line, o.files, o.parent, o.about, o.undoes, o.started_at,
+        o.session, o.turn, o.source, o.command, o.call, o.review_state, o.despite_freeze,
+        o.added, o.removed, o.omissions,
         manifests.name, plans.intent, reviews.agent, o.overrides, {decisions.COLUMNS}
     FROM operations o
     LEFT JOIN operations a ON a.id = o.about
@@ -30,6 +35,10 @@ _SELECT = f"""
     LEFT JOIN decisions ON decisions.seq = o.decision
     LEFT JOIN reviews ON reviews.id = decisions.review"""
 _OWN_COLUMNS = 12
+_ORIGIN_COLUMNS = slice(_OWN_COLUMNS, _OWN_COLUMNS + len(Origin._fields))
+_UNREVIEWED = """
+    SELECT id FROM operations
+    WHERE review_state IN ('unreviewed', 'held') AND status != 'rolled-back'"""
 
 
 class Operations:
@@ -102,6 +111,46 @@ class Operations:
             AND {_CHANGED_THE_TREE} ORDER BY o.id DESC"""
         return self._select(clause, os.fsencode(path), up_to)
 
+    def writes_of(self, column: Literal["session", "turn"], value: object) -> list[Operation]:
+        """Those of a session or a turn that have not been taken back, newest first."""
+        clause = f"o.{column} = ? AND o.status != 'rolled-back' AND {_CHANGED_THE_TREE}"
+        return self._select(f"{clause} ORDER BY o.id DESC", value)
+
+    def sessions(self) -> list[str]:
+        sql = "SELECT DISTINCT session FROM operations WHERE session IS NOT NULL"
+        return [session for (session,) in self._database.query(sql)]
+
+    def unreviewed(self) -> list[Operation]:
+        """Oldest first."""
+        return self._select(f"o.id IN ({_UNREVIEWED}) AND {_CHANGED_THE_TREE} ORDER BY o.id")
+
+    def reviewed_by(self, decision: int) -> list[Operation]:
+        """The writes that were kept or dismissed by this decision, newest first."""
+        clause = "o.reviewed_by = ? AND o.status != 'rolled-back' ORDER BY o.id DESC"
+        return self._select(clause, decision)
+
+    def set_review_state(
+        self, operations: list[Operation], state: ReviewState, decision: int | None = None
+    ) -> None:
+        sql = "UPDATE operations SET review_state = ?, reviewed_by = ? WHERE id = ?"
+        self._database.write_many(sql, ((state, decision, each.id) for each in operations))
+
+    def decision_about(self, review: int, digest: str) -> Operation | None:
+        """The entry of the decision that closed a review of unreviewed work."""
+        clause = (
+            "o.digest = ? AND decisions.review = ? AND o.event IN ('kept', 'rejected', 'dismissed')"
+        )
+        return self._latest(clause, digest, review)
+
+    def last_undo(self) -> int | None:
+        found: int | None = self._database.query("SELECT max(operation) FROM effects")[0][0]
+        return found
+
+    def last_settled(self) -> int:
+        """The id up to which every write has ended."""
+        writing = self.under_way("writing")
+        return writing[0].id - 1 if writing else self._highest("id")
+
     def under_way(self, status: OperationStatus, digest: str | None = None) -> list[Operation]:
         """Those that are `writing`, perhaps no longer, or `handed`. Oldest first."""
         clause = """
@@ -112,7 +161,7 @@ class Operations:
     def digests_being_written(self) -> set[str]:
         return {each.digest or "" for each in self.under_way("writing")}
 
-    def unread(self, since: int = 0) -> list[Operation]:
+    def not_imported(self, since: int = 0) -> list[Operation]:
         """AXIOM's own writes whose changes are not in the log yet. Oldest first."""
         unread = "SELECT id FROM operations WHERE decision IS NULL AND folders IS NULL AND id >= ?"
         return self._select(f"o.id IN ({unread}) AND {_CHANGED_THE_TREE} ORDER BY o.id", since)
@@ -167,16 +216,27 @@ class Operations:
 
     def _select(self, clause: str, *values: object) -> list[Operation]:
         rows = self._database.query(f"{_SELECT} WHERE {clause}", *values)
-        return [self._operation(row) for row in rows]
+        origins = [Origin(*row[_ORIGIN_COLUMNS]) for row in rows]
+        numbers = {origin.turn for origin in origins if origin.turn}
+        turns = Turns(self._database).among(numbers) if numbers else {}
+        return [
+            self._operation(row, origin, turns.get(origin.turn or 0))
+            for row, origin in zip(rows, origins, strict=True)
+        ]
 
-    def _operation(self, row: tuple[Any, ...]) -> Operation:
+    def _operation(self, row: tuple[Any, ...], origin: Origin, turn: Turn | None) -> Operation:
         own = Operation(*row[:_OWN_COLUMNS])
-        name, intent, agent, overrides, *decision = row[_OWN_COLUMNS:]
+        rest = row[_ORIGIN_COLUMNS.stop :]
+        added, removed, omissions, name, intent, agent, overrides, *decision = rest
         return own._replace(
             name=name or short(own.digest or ""),
             intent=intent,
-            agent=agent,
+            agent=agent or (turn.agent if turn else None),
             decision=decisions.decision_from(tuple(decision)) if decision[0] else None,
             overrides=overrides and decisions.Decisions(self._database).get(overrides),
             root=self._root,
+            origin=origin,
+            turn=turn,
+            line_counts=None if added is None else (added, removed),
+            omissions=tuple(starmap(Omission, json.loads(omissions))) if omissions else (),
         )

@@ -41,6 +41,9 @@ class Review(NamedTuple):
     amended: str | None
     taken_by: str | None
     """The id of the one tool call that may write the approval."""
+    turn: int | None
+    work: str | None
+    """For a review of unreviewed work, whose digest keeps changing: the name of its entry."""
 
     def is_taken_by_other(self, call_id: str) -> bool:
         return self.taken_by not in (None, call_id)
@@ -116,7 +119,10 @@ class Reviews:
         return bool(self._database.query(sql, review))
 
     def undecided(self) -> list[Review]:
-        rows = self._database.query(f"SELECT {_COLUMNS} FROM reviews WHERE is_open")
+        """Of plans."""
+        rows = self._database.query(
+            f"SELECT {_COLUMNS} FROM reviews WHERE is_open AND work IS NULL"
+        )
         return [Review(*row) for row in rows]
 
     def digests(self) -> set[str]:
@@ -136,6 +142,25 @@ class Reviews:
                 session = coalesce(excluded.session, session)
             RETURNING {_COLUMNS}"""
         return Review(*self._database.write(sql, digest, clock.now(), agent, session)[0])
+
+    def of_work(self, work: str) -> list[Review]:
+        """The last two, newest first."""
+        sql = f"SELECT {_COLUMNS} FROM reviews WHERE work = ? ORDER BY id DESC LIMIT 2"
+        return [Review(*row) for row in self._database.query(sql, work)]
+
+    def open_for_work(self, work: str, agent: str | None, session: str) -> Review:
+        """The entry's name stands in for its digest until `close_for_work`."""
+        with self._database.transaction():
+            review = self.open(work, agent, session)
+            sql = "UPDATE reviews SET work = digest, state = 'unreviewed' WHERE id = ?"
+            self._database.write(sql, review.id)
+        return review._replace(work=work, state="unreviewed")
+
+    def close_for_work(self, review: int, state: PlanStatus, digest: str) -> None:
+        self._move(review, state, "is_open = 0, feedback_delivered = 1, digest = ?", digest)
+
+    def set_turn(self, review: int, turn: int | None) -> None:
+        self._set(review, "turn", turn)
 
     def move(self, review: int, state: PlanStatus) -> bool:
         """It stays open. False if another process has moved it elsewhere, or closed it."""
@@ -189,9 +214,11 @@ class Reviews:
 
     def set_amendments(self, review: int, earlier: Review, amendments: list[Amendment]) -> None:
         self._set_lineage(review, earlier.origin or earlier.id, earlier.id, json.dumps(amendments))
+        self.set_turn(review, earlier.turn)
 
     def copy_lineage(self, review: int, source: Review) -> None:
         self._set_lineage(review, source.origin, source.amends, source.amended)
+        self.set_turn(review, source.turn)
 
     def set_seen(self, review: int) -> None:
         self._set(review, "seen", True)

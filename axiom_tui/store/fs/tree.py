@@ -86,7 +86,7 @@ class Tree:
         for name in self.entries(folder):
             path = f"{folder}/{name}"
             if status := self.stat(path):
-                if _is_real_folder(status):
+                if is_real_folder(status):
                     yield from self.walk(path)
                 yield path, status
 
@@ -126,12 +126,12 @@ class Tree:
             with suppress(FileNotFoundError, AxiomError):
                 spot = stack.enter_context(self._at(path))
                 status = os.lstat(spot.name, dir_fd=spot.folder)
-            yield spot, None if status and _is_real_folder(status) else status
+            yield spot, None if status and is_real_folder(status) else status
 
     def obstacles(self, path: str) -> list[str]:
         """The files and links that must go before a file can be made at the path."""
         if self.is_folder(path):
-            return [each for each, status in self.walk(path) if not _is_real_folder(status)]
+            return [each for each, status in self.walk(path) if not is_real_folder(status)]
         if self.is_folder(folder_of(path)):
             return []
         parent = next(each for each in parents_of(path) if not self.is_folder(each))
@@ -336,7 +336,7 @@ def _open(spot: Location, path: str) -> tuple[FileIO, os.stat_result]:
     return FileIO(descriptor), status
 
 
-def _is_real_folder(status: os.stat_result) -> bool:
+def is_real_folder(status: os.stat_result) -> bool:
     return stat.S_ISDIR(status.st_mode) and not is_link(status)
 
 

@@ -5,7 +5,7 @@ git's own test needs a repository, and cannot see a `.gitignore` that is only pl
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,9 +14,9 @@ from typing import NamedTuple
 import regex
 
 from axiom_tui.store.data_path import git_folders
-from axiom_tui.store.fs.tree import Tree, folder_of
+from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.git.repo import tracked_paths
-from axiom_tui.store.git.root_ignore import expression_of, match_in_time, rules_in
+from axiom_tui.store.git.root_ignore import expression_of, match_in_time
 from axiom_tui.store.git.run import git_list
 
 # pathspec's expressions also match all that lies under a match, which is wrong for a `!` line.
@@ -72,14 +72,10 @@ class _Checkout:
     def tracked(self) -> set[str]:
         return tracked_paths(self._top) if self._git_folders else set()
 
-    def excludes(self) -> list[IgnoreRules]:
+    def exclude_files(self) -> list[Path]:
         """The repository's, then the user's."""
-        found = []
         own = [Path(self._git_folders[1], "info/exclude")] if self._git_folders else []
-        for file in (*own, self._excludes_of_the_user()):
-            with suppress(OSError):
-                found.append(IgnoreRules(file.read_bytes(), self.ignore_case))
-        return found
+        return [*own, self._excludes_of_the_user()]
 
     def _excludes_of_the_user(self) -> Path:
         if named := self._settings.get("core.excludesfile"):
@@ -116,24 +112,35 @@ class _Scope(NamedTuple):
         return path.removeprefix(self.checkout_prefix) not in self.checkout.tracked
 
 
-class GitIgnores:
-    """`planned` holds contents that stand in for the project's `.gitignore` files, by path."""
+ReadRules = Callable[[Path], bytes]
 
-    def __init__(self, project: Path, planned: Mapping[str, bytes]) -> None:
+
+def read_rules(file: Path) -> bytes:
+    """Nothing if git would not read it: it follows no link to a `.gitignore`."""
+    with suppress(OSError):
+        if file.is_file() and not (file.name == ".gitignore" and file.is_symlink()):
+            return file.read_bytes()
+    return b""
+
+
+class GitIgnores:
+    """`read` can give other contents for the files of rules than they have today."""
+
+    def __init__(self, project: Path, read: ReadRules = read_rules) -> None:
+        self._read = read
         top = next(filter(_has_git, (project, *project.parents)), project)
-        self._start_at(top, project, planned)
+        self._start_at(top, project)
         # A repository that ignores the whole project, as one of dotfiles does, is not its own.
         if top != project and self._is_ignored(self._prefix.removesuffix("/"), is_folder=True):
-            self._start_at(project, project, planned)
+            self._start_at(project, project)
 
     def matches(self, path: str, is_folder: bool) -> bool:
         """A tracked file is never ignored, and neither is a folder that holds one."""
         return self._is_ignored(self._prefix + path, is_folder)
 
-    def _start_at(self, top: Path, project: Path, planned: Mapping[str, bytes]) -> None:
-        self._tree = Tree(top)
+    def _start_at(self, top: Path, project: Path) -> None:
+        self._top = top
         self._prefix = "".join(f"{name}/" for name in project.relative_to(top).parts)
-        self._planned = {self._prefix + path: content for path, content in planned.items()}
         self._scopes: dict[str, _Scope] = {}
 
     def _is_ignored(self, path: str, is_folder: bool) -> bool:
@@ -143,30 +150,26 @@ class GitIgnores:
         if folder not in self._scopes:
             scope = self._inherited_by(folder)
             prefix = f"{folder}/" if folder else ""
-            if not scope.is_excluded and (content := self._rules_at(f"{prefix}.gitignore")):
+            if not scope.is_excluded and (content := self._read(self._top / prefix / ".gitignore")):
                 own = IgnoreRules(content, scope.checkout.ignore_case)
                 scope = scope._replace(rules=[(prefix, own), *scope.rules])
             self._scopes[folder] = scope
         return self._scopes[folder]
 
     def _inherited_by(self, folder: str) -> _Scope:
-        place = self._tree.root / folder
+        place = self._top / folder
         if not folder:
-            return _fresh_scope(place, "")
+            return self._fresh_scope(place, "")
         outer = self._scope(folder_of(folder))
         if _has_git(place) and not outer.ignores(folder, is_folder=True):
-            return _fresh_scope(place, f"{folder}/")
+            return self._fresh_scope(place, f"{folder}/")
         return outer._replace(is_excluded=outer.excludes(folder, is_folder=True))
 
-    def _rules_at(self, path: str) -> bytes:
-        if path in self._planned:
-            return self._planned[path]
-        return rules_in(self._tree, path) if self._tree.is_folder(folder_of(path)) else b""
-
-
-def _fresh_scope(top: Path, prefix: str) -> _Scope:
-    checkout = _Checkout(top)
-    return _Scope(checkout, prefix, [(prefix, rules) for rules in checkout.excludes()])
+    def _fresh_scope(self, top: Path, prefix: str) -> _Scope:
+        checkout = _Checkout(top)
+        contents = filter(None, map(self._read, checkout.exclude_files()))
+        rules = [(prefix, IgnoreRules(content, checkout.ignore_case)) for content in contents]
+        return _Scope(checkout, prefix, rules)
 
 
 def _has_git(folder: Path) -> bool:

@@ -16,8 +16,8 @@ class Dialect(ABC):
     """Whether the model reads the reasons of all hooks that deny a call, and not only one."""
     abandons_hooks = False
     """Whether it leaves a hook waiting when its user interrupts the turn."""
-    continues_at_stop = True
-    """Whether a hook can send it back to work at the end of a turn."""
+    listens_at_prompt = True
+    """Whether a hook can add text to a prompt."""
 
     def sent(self, call: HookEvent) -> bool:
         """Whether the payload bears a sign of this agent."""
@@ -37,7 +37,12 @@ class Dialect(ABC):
 
     def outlasts_turn(self, call: HookEvent) -> bool:
         """Whether the tool may write after the turn has ended, as a subagent's may."""
-        return "agent_id" in call.payload
+        return call.is_a_subagents
+
+    def closing_message(self, call: HookEvent) -> str:
+        """What the agent said last, at its stop."""
+        message = call.payload.get("last_assistant_message", "prompt_response")
+        return message if isinstance(message, str) else ""
 
     def deny(self, reason: str) -> HookOutput:
         return before_tool(permissionDecision="deny", permissionDecisionReason=reason)

@@ -1,10 +1,8 @@
 """Claude Code."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, ToolQuirks, Unpredictable, WriteFile
+from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, Unpredictable, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
-
-_QUIRKS = ToolQuirks("if-most", deletes_line_break=True)
 
 
 class Claude(Dialect):
@@ -27,4 +25,4 @@ class Claude(Dialect):
 
 def _replacement(path: str, fields: Fields) -> ReplaceText:
     matches = None if fields.flag("replace_all") else 1
-    return ReplaceText(path, fields.text("old_string"), fields.text("new_string"), matches, _QUIRKS)
+    return ReplaceText(path, fields.text("old_string"), fields.text("new_string"), matches)

@@ -4,18 +4,11 @@ import re
 
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
 from axiom_tui.agents.hooks.edits import Patch, ToolEdit
-from axiom_tui.agents.hooks.payload import HookEvent, MalformedEventError
+from axiom_tui.agents.hooks.payload import HookEvent
 
 # Most of its models call tools from a JavaScript cell, which returns to the model after 30 s.
 _CELL_SECONDS = 24.0
 _RUNS_APPLY_PATCH = r"(?m)(?:^|[;&|(])[ \t]*apply_?patch\b"
-# The two scripts that Codex takes for a call of its own tool, and does not give to a shell.
-_HEREDOC = r"""(?sx) \s*
-    (?: cd [ \t]+ (?: '(?P<single>[^']*)' | "(?P<double>[^"$`\\]*)" | (?P<bare>[\w./@+-]+) )
-        [ \t]* && \s* )?
-    apply_?patch [ \t]* << [ \t]* (?P<quote>['"]?) (?P<end>\w+) (?P=quote) [ \t]* \n
-    (?P<patch>.*?) \n (?P=end) (?: \n (?P<rest>.*) )? \Z
-"""
 
 
 class Codex(Dialect):
@@ -30,8 +23,8 @@ class Codex(Dialect):
             case "apply_patch":
                 return [Patch(call.arguments.text("command"))]
             case "Bash":
-                script = call.arguments.get("command")
-                return _patch_in_script(script) if isinstance(script, str) else []
+                script = call.command or ""
+                return [Patch(script, in_script=True)] if _runs_a_patch(script) else []
         return []
 
     def call_id(self, call: HookEvent) -> str:
@@ -45,10 +38,5 @@ class Codex(Dialect):
         return None  # it takes an explicit `allow` for a hook that failed
 
 
-def _patch_in_script(script: str) -> list[ToolEdit]:
-    if "*** Begin Patch" not in script or not re.search(_RUNS_APPLY_PATCH, script):
-        return []
-    found = re.match(_HEREDOC, script)
-    if found is None or (found["rest"] or "").strip():
-        raise MalformedEventError("it runs apply_patch inside a script. Call that tool by itself")
-    return [Patch(found["patch"], found["single"] or found["double"] or found["bare"] or "")]
+def _runs_a_patch(script: str) -> bool:
+    return "*** Begin Patch" in script and bool(re.search(_RUNS_APPLY_PATCH, script))

@@ -1,17 +1,11 @@
 """Copilot CLI. Its `apply_patch` and `str_replace_editor` are known only from reports."""
 
+import json
+
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
-from axiom_tui.agents.hooks.edits import (
-    Patch,
-    ReplaceText,
-    ToolEdit,
-    ToolQuirks,
-    Unpredictable,
-    WriteFile,
-)
+from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, Unpredictable, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_QUIRKS = ToolQuirks("if-most")
 # Under Claude Code's event names it sends that agent's tool names, with arguments of its own.
 _BORROWED_TOOLS = ("Write", "Edit")
 _TOOLS = ("create", "edit", "apply_patch", "str_replace_editor", *_BORROWED_TOOLS)
@@ -21,6 +15,7 @@ _PATH = ("path", "file_path")
 class Copilot(Dialect):
     name = "copilot"
     title = "Copilot CLI"
+    listens_at_prompt = False
 
     def sent(self, call: HookEvent) -> bool:
         if "toolName" in call.payload or ("sessionId" in call.payload and not call.tool):
@@ -42,6 +37,19 @@ class Copilot(Dialect):
     def call_id(self, call: HookEvent) -> str:
         return ""  # it sends none under its own event names
 
+    def closing_message(self, call: HookEvent) -> str:
+        """Only its transcript has that."""
+        path, message = call.payload.text("transcriptPath", "transcript_path", default=""), ""
+        try:
+            with open(path, "rb") as transcript:
+                for line in transcript:
+                    match json.loads(line) if b'"assistant.message"' in line else None:
+                        case {"type": "assistant.message", "data": {"content": str(content)}}:
+                            message = content
+        except (OSError, ValueError):  # it may be half written
+            return message
+        return message
+
     def deny(self, reason: str) -> HookOutput:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
@@ -61,5 +69,5 @@ def _file_edits(command: str, fields: Fields) -> list[ToolEdit]:
         case "edit" | "str_replace" | "Edit":
             old = fields.text("old_str", "old_string")
             new = fields.text("new_str", "new_string", default="")
-            return [ReplaceText(fields.text(*_PATH), old, new, 1, _QUIRKS)]
+            return [ReplaceText(fields.text(*_PATH), old, new, 1)]
     return [Unpredictable(fields.text(*_PATH))]

@@ -8,7 +8,7 @@ from axiom_tui.agents.hooks.payload import HookEvent
 class Cursor(Dialect):
     name = "cursor"
     title = "Cursor"
-    continues_at_stop = False
+    listens_at_prompt = False
 
     def sent(self, call: HookEvent) -> bool:
         return "conversation_id" in call.payload or "workspace_roots" in call.payload
@@ -35,3 +35,6 @@ class Cursor(Dialect):
 
     def add_to_result(self, event: str, text: str) -> HookOutput:
         return {"additional_context": text}
+
+    def continue_turn(self, text: str) -> HookOutput:
+        return {"followup_message": text}

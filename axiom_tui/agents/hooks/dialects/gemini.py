@@ -1,10 +1,8 @@
 """Gemini CLI."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
-from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, ToolQuirks, WriteFile
+from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
-
-_QUIRKS = ToolQuirks("if-any", keeps_ending=True)
 
 
 class Gemini(Dialect):
@@ -20,7 +18,7 @@ class Gemini(Dialect):
         match call.tool:
             case "write_file":
                 arguments = call.arguments
-                return [WriteFile(arguments.text("file_path"), arguments.text("content"), _QUIRKS)]
+                return [WriteFile(arguments.text("file_path"), arguments.text("content"))]
             case "replace":
                 return [_replacement(call.arguments)]
         return []
@@ -40,5 +38,5 @@ class Gemini(Dialect):
 
 def _replacement(fields: Fields) -> ReplaceText:
     matches = None if fields.flag("allow_multiple") else fields.count("expected_replacements", 1)
-    old, new = (fields.text(key).replace("\r\n", "\n") for key in ("old_string", "new_string"))
-    return ReplaceText(fields.text("file_path"), old, new, matches, _QUIRKS)
+    old, new = fields.text("old_string"), fields.text("new_string")
+    return ReplaceText(fields.text("file_path"), old, new, matches)

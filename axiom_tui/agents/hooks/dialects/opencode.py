@@ -1,16 +1,13 @@
 """opencode. Our plugin passes its events on, and reads Claude Code's answers."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect
-from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, ToolQuirks, WriteFile
+from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
-
-_QUIRKS = ToolQuirks("if-any")
 
 
 class Opencode(Dialect):
     name = "opencode"
     title = "opencode"
-    continues_at_stop = False
 
     def edits(self, call: HookEvent) -> list[ToolEdit]:
         match call.tool:
@@ -25,5 +22,5 @@ class Opencode(Dialect):
 
 def _replacement(fields: Fields) -> ReplaceText:
     matches = None if fields.flag("replaceAll") else 1
-    old, new = (fields.text(key).replace("\r\n", "\n") for key in ("oldString", "newString"))
-    return ReplaceText(fields.text("filePath"), old, new, matches, _QUIRKS)
+    old, new = fields.text("oldString"), fields.text("newString")
+    return ReplaceText(fields.text("filePath"), old, new, matches)

@@ -1,17 +1,9 @@
 """Copilot in VS Code. The arguments of its tools are known from reports, not from its makers."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput, before_tool
-from axiom_tui.agents.hooks.edits import (
-    Patch,
-    ReplaceText,
-    ToolEdit,
-    ToolQuirks,
-    Unpredictable,
-    WriteFile,
-)
+from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, Unpredictable, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
-_QUIRKS = ToolQuirks("if-most")
 _OPAQUE_TOOLS = ("insert_edit_into_file", "edit_notebook_file")
 _OWN_TOOLS = ("create_file", "replace_string_in_file", "multi_replace_string_in_file")
 
@@ -19,7 +11,7 @@ _OWN_TOOLS = ("create_file", "replace_string_in_file", "multi_replace_string_in_
 class VsCode(Dialect):
     name = "vscode"
     title = "VS Code"
-    continues_at_stop = False
+    listens_at_prompt = False
 
     def sent(self, call: HookEvent) -> bool:
         if call.tool == "apply_patch":
@@ -49,7 +41,12 @@ class VsCode(Dialect):
             permissionDecision="deny", permissionDecisionReason=reason, additionalContext=reason
         )
 
+    def continue_turn(self, text: str) -> HookOutput:
+        return {
+            "hookSpecificOutput": {"hookEventName": "Stop", "decision": "block", "reason": text}
+        }
+
 
 def _replacement(fields: Fields) -> ReplaceText:
     old, new = fields.text("oldString"), fields.text("newString")
-    return ReplaceText(fields.text("filePath"), old, new, 1, _QUIRKS)
+    return ReplaceText(fields.text("filePath"), old, new, 1)

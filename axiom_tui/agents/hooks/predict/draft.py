@@ -1,157 +1,126 @@
-"""What the files will hold once an agent's tool has done its work."""
+"""What the files will hold once an agent's tool has done its work, where that is beyond doubt.
 
-import os
+Tools differ in how they match text loosely, and in what they do to line endings and encodings. An
+edit that would depend on any of that is not predicted. It is reviewed once it is written.
+"""
+
+from contextlib import suppress
 from copy import copy
+from functools import partial
 from pathlib import Path
-from posixpath import basename
 
 from axiom_tui.agents.hooks.edits import (
     DeleteFile,
     Patch,
     ReplaceText,
     ToolEdit,
-    ToolQuirks,
     Unpredictable,
     WriteFile,
+    paths_in,
 )
 from axiom_tui.agents.hooks.predict.patch import Update, parse_patch, patched
 from axiom_tui.agents.hooks.predict.targets import Targets, gate_file_error
-from axiom_tui.agents.overlay import Overlay, decoded, encoded, with_crlf
+from axiom_tui.agents.overlay import Overlay, encoded
 from axiom_tui.engine.compile.draft import Draft
-from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.wording import count, some
+from axiom_tui.engine.write.prepare import require_no_twins
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.paths import require_writable_paths
+from axiom_tui.model.wording import describe_edit
 from axiom_tui.review.signals.protected_paths import changes_gate_settings, is_editor_settings
-
-
-def replaced(original: str, edit: ReplaceText) -> str:
-    """The tools work on LF. Only exact matches count: what they do with others is guesswork."""
-    text, old = original.replace("\r\n", "\n"), edit.old
-    if not old:
-        if text.strip():
-            message = f"{edit.path} exists, so the text to replace cannot be empty. Give some."
-            raise AxiomError(Code.EXISTS, message, edit.path)
-        return edit.new
-    _require_matches(text.count(old), edit)
-    deletes_a_line = not edit.new and not old.endswith("\n") and f"{old}\n" in text
-    if deletes_a_line and edit.quirks.deletes_line_break:
-        old += "\n"
-    result = text.replace(old, edit.new)
-    if edit.quirks.keeps_ending:
-        return result.removesuffix("\n") + ("\n" if text.endswith("\n") else "")
-    return result
-
-
-def uses_crlf(earlier: bytes, quirks: ToolQuirks) -> bool:
-    crlf = earlier.count(b"\r\n")
-    if quirks.crlf == "if-most":
-        return crlf > earlier.count(b"\n") - crlf
-    return quirks.crlf == "if-any" and crlf > 0
-
-
-def _require_matches(found: int, edit: ReplaceText) -> None:
-    if not found:
-        message = (
-            f"The text to replace is not in {edit.path}. "
-            "Read the file again and copy the text exactly, with its spaces and quotes."
-        )
-        raise AxiomError(Code.PATCH_NO_MATCH, message, edit.path)
-    if edit.matches not in (None, found):
-        message = (
-            f"The text to replace occurs {count(found, 'time')} in {edit.path}, not "
-            f"{edit.matches}. Add lines around it, or ask to replace every occurrence."
-        )
-        raise AxiomError(Code.PATCH_NO_MATCH, message, edit.path)
-
+from axiom_tui.store.fs.tree import Tree
 
 FileEdit = WriteFile | ReplaceText | DeleteFile | Update | Unpredictable
 """An edit of one file, by its path in the project."""
 
 
+class _InDoubtError(Exception):
+    """Tools differ in what they make of this edit."""
+
+
 def steps_of(edits: list[ToolEdit], targets: Targets) -> list[FileEdit]:
-    """Empty if the edits are all outside the project."""
-    steps = []
+    """Raises if one of the files is protected."""
+    steps: list[FileEdit] = []
     for edit in edits:
-        if isinstance(edit, Patch):
-            steps += [_located(each, targets, edit.folder) for each in parse_patch(edit.text)]
-        else:
-            steps.append(_located(edit, targets))
-    if targets.inside and targets.outside:  # an approval would also cover what nobody saw
-        message = (
-            f"The edit reaches outside the project, to {some(targets.outside)}. "
-            "Make that change in a call of its own."
-        )
-        raise AxiomError(Code.CONTAINMENT, message)
-    return steps if targets.inside else []
+        steps += _steps_of_patch(edit, targets) if isinstance(edit, Patch) else [edit]
+    return [_located(step, targets) for step in steps]
 
 
-def paths_of(steps: list[FileEdit]) -> list[str]:
-    paths = {step.path for step in steps}
-    paths.update(step.move_to for step in steps if isinstance(step, Update) and step.move_to)
-    return sorted(paths)
-
-
-def draft_from(steps: list[FileEdit], root: Path) -> Draft:
-    """The name and the intent follow from the result alone, so equal edits have one digest."""
-    overlay, paths = Overlay(root), paths_of(steps)
-    existed = {path for path in paths if overlay.current(path)}
-    for step in steps:
-        _play(step, overlay)
+def draft_from(steps: list[FileEdit], targets: Targets, root: Path) -> Draft | None:
+    """None if it cannot be predicted. The same result has the same digest, whoever makes it."""
+    # An approval would also let the tool write the files outside, which nobody has seen.
+    if targets.outside or targets.is_unclear:
+        return None
+    overlay, paths = Overlay(root), sorted(set(targets.inside))
+    try:
+        require_writable_paths(paths)
+        require_no_twins(Tree(root), paths)
+        existed = {path for path in paths if overlay.current(path)}
+        for step in steps:
+            _play(step, overlay)
+    except (AxiomError, _InDoubtError):
+        return None
     for path in filter(is_editor_settings, paths):
         _require_same_gate_settings(path, Overlay(root), overlay)
-    by_verb: dict[str, list[str]] = {}
-    for path in paths:
-        kept = "Edit" if path in existed else "Create"
-        by_verb.setdefault(kept if overlay.current(path) else "Delete", []).append(path)
-    intent = " ".join(f"{verb} {some(each)}." for verb, each in by_verb.items())
-    verb = next(iter(by_verb)) if len(by_verb) == 1 else "Edit"
-    others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-    return overlay.draft(f"{verb} {basename(paths[0])}{others}", intent)
+    files = {path: (path in existed, bool(overlay.current(path))) for path in paths}
+    return overlay.draft(*describe_edit(files))
+
+
+def _steps_of_patch(patch: Patch, targets: Targets) -> list[FileEdit]:
+    targets.is_unclear |= patch.in_script
+    if not patch.in_script:
+        with suppress(AxiomError):
+            return list(parse_patch(patch.text))
+    return [Unpredictable(path) for path in paths_in([patch])]
+
+
+def _located(given: FileEdit, targets: Targets) -> FileEdit:
+    step = copy(given)
+    removing = isinstance(step, DeleteFile)
+    if isinstance(step, Update) and step.move_to:
+        step.move_to = targets.locate(step.move_to)
+        removing = True
+    step.path = targets.locate(step.path, removing)
+    return step
+
+
+def _play(step: FileEdit, overlay: Overlay) -> None:
+    path, earlier = step.path, overlay.current(step.path)
+    content = earlier.content if earlier else b""
+    crlf_lines = content.count(b"\r\n")
+    match step:
+        case WriteFile() if not crlf_lines or step.content.count("\r\n") == step.content.count(
+            "\n"
+        ):
+            overlay.write(path, encoded(step.content, path))
+        case ReplaceText() if not step.old and earlier is None:
+            overlay.write(path, encoded(step.new, path))
+        case ReplaceText() if crlf_lines in (0, content.count(b"\n")):
+            overlay.rewrite(path, partial(_replaced, step))
+        case Update() if crlf_lines in (0, content.count(b"\n")) and step.move_to != path:
+            overlay.rewrite(path, partial(patched, hunks=step.hunks))
+            if step.move_to:
+                overlay.write(step.move_to, overlay.content(path))
+                overlay.delete(path)
+        case DeleteFile():
+            overlay.delete(path)
+        case _:
+            raise _InDoubtError
+
+
+def _replaced(edit: ReplaceText, text: str) -> str:
+    old, new = edit.old, edit.new
+    found, result = text.count(old) if old else 0, text.replace(old, new)
+    leaves_an_empty_line = not new and not old.endswith("\n") and f"{old}\n" in text
+    changes_the_ending = result.endswith("\n") != text.endswith("\n")
+    is_exact = (
+        found and edit.matches in (None, found) and "\r" not in old + new and "\0" not in text
+    )
+    if not is_exact or leaves_an_empty_line or changes_the_ending:
+        raise _InDoubtError
+    return result
 
 
 def _require_same_gate_settings(path: str, before: Overlay, after: Overlay) -> None:
     old, new = (file.content if (file := each.current(path)) else None for each in (before, after))
     if changes_gate_settings(old, new):
         raise gate_file_error(f"This setting in {path}")
-
-
-def _located(given: FileEdit, targets: Targets, folder: str = "") -> FileEdit:
-    step = copy(given)
-    removing = isinstance(step, DeleteFile)
-    if isinstance(step, Update) and step.move_to:
-        step.move_to = targets.locate(os.path.join(folder, step.move_to))
-        removing = True
-    step.path = targets.locate(os.path.join(folder, step.path), removing)
-    return step
-
-
-def _play(step: FileEdit, overlay: Overlay) -> None:
-    path = step.path
-    match step:
-        case WriteFile():
-            earlier = overlay.current(path)
-            crlf = earlier and uses_crlf(earlier.content, step.quirks)
-            overlay.write(path, encoded(with_crlf(step.content) if crlf else step.content, path))
-        case ReplaceText() if not step.old and overlay.current(path) is None:
-            overlay.write(path, encoded(step.new, path))
-        case ReplaceText():
-            text = replaced(_text(overlay, path), step)
-            crlf = uses_crlf(overlay.content(path), step.quirks)
-            overlay.write(path, encoded(with_crlf(text) if crlf else text, path))
-        case Update():
-            content = encoded(patched(_text(overlay, path), step), path)
-            overlay.write(step.move_to or path, content)
-            if step.move_to:
-                overlay.delete(path)
-        case DeleteFile():
-            overlay.delete(path)
-        case Unpredictable():
-            message = (
-                f"What this tool would make of {path} cannot be shown to the reviewer beforehand. "
-                "Write the whole file, or use the MCP tool `axiom_write`."
-            )
-            raise AxiomError(Code.UNSUPPORTED_OP, message, path)
-
-
-def _text(overlay: Overlay, path: str) -> str:
-    """A BOM stays in the text, as it does for the agents' tools."""
-    return decoded(overlay.content(path), path)

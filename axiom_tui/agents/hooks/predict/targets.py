@@ -7,6 +7,7 @@ from axiom_tui.agents.setup.user_files import path_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.signals.protected_paths import AGENT_CONFIGURATION, configures_an_agent
 from axiom_tui.store import layout
+from axiom_tui.worktree.coverage import is_project_entry
 
 
 class Targets:
@@ -17,20 +18,24 @@ class Targets:
         self._cwd = cwd
         self.inside: list[str] = []
         self.outside: list[str] = []
+        self.named: set[str] = set()
+        """The paths inside, and the links by which they were given. A tool may replace such a link."""
+        self.is_unclear = False
+        """Whether tools may take a path for different files."""
 
     def locate(self, given: str, removing: bool = False) -> str:
         """A write goes through a link to its target. A removal takes the link itself."""
-        if not given or "\0" in given or given.startswith("~"):
-            message = f"The path {given!r} is unclear. Give the file's absolute path."
+        if not given or "\0" in given:
+            message = f"The path {given!r} names no file. Give the file's absolute path."
             raise AxiomError(Code.PATH_SEGMENT, message)
         spelled = self._cwd / given
-        tidied = Path(os.path.normpath(spelled))
-        real, real_as_spelled = _real(tidied, removing), _real(spelled, removing)
-        if any(self._is_the_gates(each) for each in (tidied, real, real_as_spelled)):
+        tidied, at_home = Path(os.path.normpath(spelled)), self._cwd / os.path.expanduser(given)
+        real, link = _real(tidied, removing), _real(tidied, removing=True)
+        readings = {real, _real(spelled, removing), _real(at_home, removing)}
+        if any(self._is_the_gates(each) for each in (tidied, *readings)):
             raise gate_file_error(given)
-        if real != real_as_spelled:
-            message = f"{given} has `..` after a link, which tools read differently. Leave it out."
-            raise AxiomError(Code.SYMLINK_IN_PATH, message)
+        self.is_unclear |= len(readings) > 1
+        self.named.update(filter(None, map(self._in_project, (real, link))))
         if path := self._in_project(real):
             self.inside.append(path)
             return path
@@ -45,7 +50,10 @@ class Targets:
         return None
 
     def _is_the_gates(self, path: Path) -> bool:
-        own_part = Path((self._in_project(path) or str(path)).casefold())
+        in_project = self._in_project(path)
+        own_part = Path((in_project or str(path)).casefold())
+        if in_project and not is_project_entry(in_project):
+            return True
         if layout.AXIOM in own_part.parts or configures_an_agent(str(path)):
             return True
         # The gate's files may themselves be links, to places with other names.
@@ -60,7 +68,7 @@ class Targets:
 
 def gate_file_error(what: str) -> AxiomError:
     message = (
-        f"{what} belongs to the review gate or configures its hook, so no agent may edit it. "
+        f"{what} belongs to git or the review gate, or configures its hook, so no agent may edit it. "
         "Do not write it another way. Ask your user to make the change."
     )
     return AxiomError(Code.PATH_RESERVED_DIR, message)

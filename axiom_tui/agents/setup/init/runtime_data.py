@@ -4,7 +4,7 @@ from pathlib import Path
 
 from axiom_tui.agents.setup.init.receipt import RECEIPT
 from axiom_tui.store import layout
-from axiom_tui.store.data_path import checkout_around
+from axiom_tui.store.data_path import HOOK_SERVER, checkout_around
 from axiom_tui.store.git.repo import ignored_among, tracked_files
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.session_files import SESSIONS
@@ -16,7 +16,14 @@ _RUNTIME_FOLDERS = (
 )
 _RUNTIME_FILES = [*(f"{folder}/file" for folder in _RUNTIME_FOLDERS), layout.LOCK]
 _POLICY_FILES = [layout.CONFIG, f"{layout.PROFILES}/team.json"]
-_HOLD_NO_HISTORY = {layout.IN_USE, layout.SWEPT, RECEIPT, ".gitignore"}
+_HOLD_NO_HISTORY = {
+    layout.IN_USE,
+    layout.SWEPT,
+    RECEIPT,
+    ".gitignore",
+    layout.REVIEW_MODE,
+    HOOK_SERVER,
+}
 
 # It goes at the top of an ignore file that is there already, so that its owner's lines win.
 IGNORE_BLOCK = "".join(
@@ -63,7 +70,8 @@ def store_is_unused(store: Store) -> bool:
     axioms = (folder for folder in _RUNTIME_FOLDERS if folder != layout.REVIEW)
     files = {path for folder in axioms for path in store.tree.files_under(folder)}
     files |= {path.removeprefix("./") for path in store.data.files_under(".")}
-    if any(not path.startswith((SESSIONS, layout.DATABASE)) for path in files - _HOLD_NO_HISTORY):
+    replaceable = SESSIONS, layout.DATABASE, layout.SCAN_DATABASE
+    if any(not path.startswith(replaceable) for path in files - _HOLD_NO_HISTORY):
         return False
     return layout.DATABASE not in files or not (store.decisions.all() or store.reviews.digests())
 

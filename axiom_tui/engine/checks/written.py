@@ -1,0 +1,84 @@
+"""Running the checks on changes that are written already, and that no bundle holds."""
+
+import time
+from collections.abc import Iterator, Mapping
+
+from axiom_tui.engine.checks.facts import Providers
+from axiom_tui.engine.checks.floor import Policy, load_floor
+from axiom_tui.engine.checks.inputs import CheckInputs
+from axiom_tui.engine.checks.predicates.plan import MaxArtifacts, MaxTotalBytes, ReservedNames
+from axiom_tui.engine.checks.runner import report_of, run_profile
+from axiom_tui.model.bundle import Artifact, Bundle, Manifest
+from axiom_tui.model.change import Change, ReadContent
+from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_PLAN_BYTES
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.wire import Check
+from axiom_tui.model.wording import storable
+from axiom_tui.store.store import Store
+
+_FORMAT_LIMITS = {MaxArtifacts.name: MAX_ARTIFACTS, MaxTotalBytes.name: MAX_PLAN_BYTES}
+
+
+def check_written(
+    digest: str, changes: list[Change], read: ReadContent, store: Store, profile: str | None
+) -> CheckReport:
+    """Against the floor, as if the changes were yet to be made."""
+    started, floor = time.perf_counter(), load_floor(store.tree, profile)
+    checks = [check for check in floor.checks if not _is_about_the_format(check)]
+    policy = Policy(floor.model_copy(update={"checks": checks}), [])
+    inputs, providers = _WrittenInputs(digest, changes, read, store), Providers()
+    run_profile(policy.profile, inputs, providers)
+    return report_of(policy, inputs, providers, started, "verified")
+
+
+def _is_about_the_format(check: Check) -> bool:
+    """Such a check only says what a plan document can hold."""
+    if check.predicate in _FORMAT_LIMITS:
+        return bool(check.params == {"max": _FORMAT_LIMITS[check.predicate]})
+    return check.predicate == ReservedNames.name
+
+
+class _Contents(Mapping[str, bytes]):
+    """The new contents, read one at a time."""
+
+    def __init__(self, changes: dict[str, Change], read: ReadContent) -> None:
+        self._hashes = {
+            name: (path, after.sha256) for name, (path, _, after) in changes.items() if after
+        }
+        self._read = read
+
+    def __getitem__(self, name: str) -> bytes:
+        return self._read(*self._hashes[name]) or b""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._hashes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._hashes)
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+
+class _WrittenInputs(CheckInputs):
+    def __init__(self, digest: str, changes: list[Change], read: ReadContent, store: Store) -> None:
+        self._changes = {storable(change.path): change for change in changes}
+        self._read = read
+        artifacts, lost = [], []
+        for name, (path, before, after) in self._changes.items():
+            content = read(path, after.sha256) if after else b""
+            lost += [name] if content is None else []
+            operation = "delete" if after is None else "overwrite" if before else "create"
+            # Not validated: a file on the disk can have a name that a plan cannot.
+            artifacts.append(
+                Artifact.model_construct(path=name, op=operation, bytes=len(content or b""))
+            )
+        manifest = Manifest.model_construct(artifacts=artifacts)
+        bundle = Bundle.model_construct(manifest=manifest, manifest_digest=digest)
+        super().__init__(bundle, store, {name: each.before for name, each in self._changes.items()})
+        self.contents = _Contents(self._changes, read)
+        self.unreadable = {name: f"The copy of {name} is gone." for name in lost}
+
+    def replaced_content(self, path: str) -> bytes:
+        real_path, before, _ = self._changes[path]
+        return (self._read(real_path, before.sha256) if before else None) or b""

@@ -1,0 +1,105 @@
+"""What several writes amount to, without what others did to the same files in between."""
+
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from axiom_tui.diff.merge import merge
+from axiom_tui.engine.write.past import changes_of, find_content
+from axiom_tui.model.change import Change, ReadContent, Version, image_of
+from axiom_tui.model.digests import sha256_hex
+from axiom_tui.model.operation import Operation
+from axiom_tui.store.store import Store
+
+_LABELS = "edited since", "before the change"
+
+
+class TakenOut(NamedTuple):
+    version: Version | None
+    content: bytes | None = None
+    """Only if it had to be merged. It has markers where lines conflict."""
+    conflicts: bool = False
+    is_lost: bool = False
+    """Whether a content that the merge needs is gone."""
+
+
+def take_out(change: Change, now: Version | None, read: ReadContent) -> TakenOut:
+    """The file as it is `now`, without the change and with everything that was done since."""
+    path, before, after = change
+    versions = after, now, before
+    if image_of(now) == image_of(before):
+        return TakenOut(now)
+    if any(each and each.is_link for each in versions):  # a link has no lines to merge
+        return TakenOut(before, conflicts=image_of(now) != image_of(after))
+    contents = [each and read(path, each.sha256) for each in versions]
+    if any(each and data is None for each, data in zip(versions, contents, strict=True)):
+        return TakenOut(now, is_lost=True)
+    base, ours, theirs = contents
+    content, conflicts = merge(base, ours, theirs, _LABELS, joins_neighbours=True)
+    changed_its_mode = before and after and before.mode != after.mode
+    mode_of = before if changed_its_mode else now or before
+    if content is None or mode_of is None:
+        return TakenOut(None, conflicts=bool(conflicts))
+    return TakenOut(Version(sha256_hex(content), mode_of.mode), content, bool(conflicts))
+
+
+@dataclass
+class NetChanges:
+    store: Store = field(repr=False, compare=False)
+    changes: list[Change] = field(default_factory=list)
+    mixed_in: list[Change] = field(default_factory=list)
+    """What others did in between and `changes` include, because it is on the same lines."""
+    merged: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """By hash, the old contents that no file ever had."""
+
+    def read(self, path: str, sha256: str) -> bytes | None:
+        if sha256 in self.merged:
+            return self.merged[sha256]
+        return find_content(self.store, None, path, sha256)
+
+    def add(self, runs: list[Change]) -> None:
+        """For one path. Someone else changed the file between each run and the next."""
+        *earlier, (path, before, after) = runs
+        for run in reversed(earlier):
+            result = take_out(run, before, self.read)
+            if result.conflicts or result.is_lost:
+                self.mixed_in += [
+                    Change(path, one.after, other.before) for one, other in pairwise(runs)
+                ]
+                before = runs[0].before
+                break
+            before = result.version
+            if before and result.content is not None:
+                self.merged[before.sha256] = result.content
+        if before != after:
+            self.changes.append(Change(path, before, after))
+
+
+def net_changes(
+    store: Store, writes: list[Operation], leave_out: Container[str] = ()
+) -> NetChanges:
+    """Each change ends at the version that its last write left."""
+    runs: dict[str, list[Change]] = defaultdict(list)
+    for write in sorted(writes, key=lambda each: each.id):
+        for change in standing_changes(store, write):
+            known = runs[change.path]
+            if known and known[-1].after == change.before:
+                known[-1] = known[-1]._replace(after=change.after)
+            else:
+                known.append(change)
+    net = NetChanges(store)
+    for path in sorted(runs):
+        if path not in leave_out:
+            net.add(runs[path])
+    return net
+
+
+def standing_changes(store: Store, write: Operation) -> list[Change]:
+    """Without those that an undo of an earlier write has overwritten."""
+    changes = changes_of(store, write)
+    if write.status != "overwritten":
+        return changes
+    standing = store.changes.standing_paths(write.id)
+    return [change for change in changes if change.path in standing]

@@ -1,0 +1,74 @@
+"""A reviewer's decisions about any entry of the inbox, be it a plan or unreviewed work."""
+
+from axiom_tui.engine.write import results
+from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.model.change import Versions
+from axiom_tui.model.decision import Actor, Decision
+from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.journal import ApplyResult
+from axiom_tui.model.report import CheckReport
+from axiom_tui.model.verify_run import VerifyRun
+from axiom_tui.review.gate import approve as approvals
+from axiom_tui.review.gate import reject as rejections
+from axiom_tui.review.policy.assessment import assess, require_waiting
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.project import Project
+from axiom_tui.review.unreviewed import decisions
+from axiom_tui.store.store import Store
+
+
+def approve(
+    project: Project,
+    plan: PlanState,
+    confirmation: str | None,
+    context: WriteContext,
+    shown: Versions | None = None,
+) -> ApplyResult:
+    """Write a plan, or keep unreviewed work. A refusal is a `failed` result."""
+    if plan.work is None and not plan.is_decided_work:
+        return approvals.approve(project, plan.require_bundle(), confirmation, context, shown)
+    try:
+        if plan.work is None:
+            require_waiting(plan)
+        else:
+            decisions.keep_work(project, plan.work, confirmation, context)
+    except (AxiomError, OSError) as error:
+        return results.failure(project.store, plan.digest, coded(error))
+    return results.kept(project.store, plan.digest)
+
+
+def dry_run(project: Project, plan: PlanState) -> ApplyResult:
+    """What `approve` would answer."""
+    if plan.work is None:
+        return approvals.dry_run_apply(project, plan)
+    if blocker := assess(project, plan).blocker:
+        return results.failure(project.store, plan.digest, blocker, "dry-run")
+    return results.kept(project.store, plan.digest, "dry-run")
+
+
+def reject(
+    store: Store,
+    plan: PlanState,
+    actor: Actor,
+    reason: str,
+    report: CheckReport | None = None,
+    run: VerifyRun | None = None,
+) -> Decision:
+    if plan.work is None:
+        return rejections.reject(store, plan, actor, reason, report, run)
+    rejections.require_reason(reason)
+    return decisions.reject_work(store, plan.work, WriteContext(actor, reason, report=report), run)
+
+
+def dismiss(store: Store, plan: PlanState, actor: Actor) -> Decision:
+    if plan.work is None:
+        return rejections.dismiss(store, plan, actor)
+    return decisions.dismiss_work(store, plan.work, WriteContext(actor))
+
+
+def reopen(store: Store, plan: PlanState, actor: Actor) -> Decision:
+    if plan.work:
+        raise AxiomError(Code.CONFLICT, f"{plan.name} is in the inbox already.")
+    if plan.is_decided_work:
+        return decisions.reopen_work(store, plan, actor)
+    return rejections.reopen(store, plan, actor)

@@ -1,0 +1,1 @@
+"""Putting what an agent wrote by itself into the log, turn by turn."""

@@ -1,0 +1,1 @@
+"""Deciding about work that is in the project already."""
