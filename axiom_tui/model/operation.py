@@ -79,6 +79,8 @@ class Operation(NamedTuple):
     """None for a write by AXIOM itself."""
     overrides: Decision | None = None
     """A rejection that another program ignored."""
+    is_about_work: bool = False
+    """Whether it is a decision about unreviewed work, which was written whatever was decided."""
     root: Path = Path()
     error: str | None = None
     origin: Origin = NO_ORIGIN

@@ -32,3 +32,9 @@ def describe_edit(files: Mapping[str, tuple[bool, bool]]) -> tuple[str, str]:
 def storable(text: str) -> str:
     """Text from a command line or a file can hold bytes that are not UTF-8."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def shortened(text: str, most: int) -> str:
+    """As one line of at most so many characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -29,6 +29,7 @@ from axiom_tui.ui.syntax.highlighter import Highlighter
 from axiom_tui.ui.terminal.notifications import Notifier
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.styles import Styles
+from axiom_tui.ui.workers.hook_servers import HookServers
 from axiom_tui.ui.workers.wiring import WiringWatch
 
 if TYPE_CHECKING:
@@ -77,6 +78,10 @@ class ReviewApp(App[None], inherit_bindings=False):
     @cached_property
     def controller(self) -> Controller:
         return Controller(self._projects, self.ui, self._prefetch)
+
+    @cached_property
+    def _hook_servers(self) -> HookServers:
+        return HookServers(self._projects, self.controller.threads, self.controller.view)
 
     @property
     def dispatch(self) -> "Dispatch":
@@ -133,16 +138,22 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.ui.highlighter.close()
         if self._dispatch:
             self._dispatch.verify.stop()
+        self._hook_servers.close()
         self.controller.close()
         self._notifier.close()
 
     def on_inbox_shown(self, message: InboxShown) -> None:
         if self._dispatch:
             self._dispatch.auto_approve.approve_next()
-        plans, automatic = self.controller.snapshot.plans, self.controller.automatic
-        undecided = [plan for plan in plans if plan.waiting or plan.state == "diverged"]
+        snapshot, automatic = self.controller.snapshot, self.controller.automatic
+        undecided = [
+            plan
+            for plan in snapshot.plans
+            if (plan.is_undecided and not plan.is_sent_back) or plan.state == "diverged"
+        ]
         for_a_person = [plan for plan in undecided if plan.key not in automatic]
-        self._notifier.follow(for_a_person, quietly=message.by_reviewer or self.controller.deciding)
+        quietly = message.by_reviewer or self.controller.deciding
+        self._notifier.follow(for_a_person, snapshot, quietly)
 
     def on_diff_replaced(self) -> None:
         if self._dispatch:
@@ -203,6 +214,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         controller = self.controller
         controller.start_background_work()
         WiringWatch(list(controller.projects), controller.threads, controller.view).start()
+        self._hook_servers.start()
         self.controller.threads.run(self._load_the_rest)
 
     def _load_the_rest(self) -> None:

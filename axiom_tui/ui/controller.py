@@ -12,7 +12,6 @@ from textual.widget import Widget
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.report import Assessment
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
@@ -23,6 +22,7 @@ from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.state import notices
 from axiom_tui.ui.state.hints import hints_for, welcome
+from axiom_tui.ui.state.preamble import preamble
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Phrase
@@ -70,8 +70,8 @@ class Controller(Widget):
         self.ui = ui
         self.threads = Threads(self)
         self.monitor = Monitors(projects, lambda: self.threads.post(SnapshotChanged()))
-        self.view = MainScreen(ui, list(self.projects), self)
         self.assessments = Assessments(self.projects, self.threads)
+        self.view = MainScreen(ui, list(self.projects), self)
         self.loader = SelectionLoader(
             self.projects, prefetch, self.assessments, self.threads, ui.config.context
         )
@@ -166,9 +166,7 @@ class Controller(Widget):
             browsing = self.source == "journal" and self.selection is not None
             screen.journal.show(snapshot.history, from_the_top=not browsing)
             self.journal_filtered()
-        screen.journal.mark_unread(snapshot.unread)
-        screen.plans.mark_agents(snapshot.awaited, snapshot.stuck)
-        screen.plans.mark_unreadable(bool(snapshot.error))
+        screen.plans.follow(snapshot)
         all_forgotten = self.assessments.follow(snapshot)
         if snapshot.plans is not old.plans:
             self._take_plans(old.plans, snapshot.plans)
@@ -241,9 +239,6 @@ class Controller(Widget):
             self._follow_selection()
         self._offer_keys()
 
-    def assessment_of(self, plan: PlanState) -> Assessment | None:
-        return self.assessments.known(plan)
-
     def plan_selected(self) -> None:
         self.source = "plans"
         self._follow_selection()
@@ -300,6 +295,8 @@ class Controller(Widget):
         about = self.view.lists[self.source].selected
         selection = None if about is None else self._selection_for(about)
         if selection is not self.selection:
+            if self.selection and (about is None or about.key != self.selection.about.key):
+                self.monitor.pin(None)
             self.selection = selection
             self.monitor.hold(about if isinstance(about, PlanState) else None)
             self._changed.set()
@@ -323,6 +320,8 @@ class Controller(Widget):
         selection = earlier = self._selections.pop(key, None)
         if selection is None or not _same(selection.about, about):
             selection = Selection(about)
+            if earlier and earlier.plan and earlier.plan.work:
+                selection.previous = earlier.stream
             if earlier and earlier is self.view.selection:
                 selection.stream.bookmark = self.view.diff.bookmark()
         self._selections[key] = selection
@@ -337,7 +336,7 @@ class Controller(Widget):
         screen.diff.steady = bool(selection and selection.assessed)
         is_new = stream is not screen.diff.stream
         screen.diff.show(
-            stream, selection.preamble(keys) if selection else welcome(self.snapshot, keys)
+            stream, preamble(selection, keys) if selection else welcome(self.snapshot, keys)
         )
         report, signals = (selection.report, selection.signals) if selection else (None, [])
         result, remark = (
@@ -351,9 +350,6 @@ class Controller(Widget):
         if is_new:
             screen.files.set_items(stream.sections, from_the_top=True)
             self.post_message(DiffReplaced())
-            entry = selection and selection.preview and selection.entry
-            if entry and (decision := entry.decision) and entry.key in self.snapshot.unread:
-                self.save(entry.root, lambda store: store.viewed.set_viewed(decision.hash, True))
         screen.files.redraw()
         self.diff_moved()
         screen.rearrange()

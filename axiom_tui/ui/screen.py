@@ -47,7 +47,7 @@ class MainScreen(Screen[None]):
         self.header = Header(ui, roots)
         self.footer = Footer(ui)
         self.plans = PlansPane(
-            ui, root_labels(roots), controller.plan_selected, controller.assessment_of
+            ui, root_labels(roots), controller.plan_selected, controller.assessments
         )
         self.files = FilesPane(ui, controller.file_selected)
         self.diff = DiffPane(ui, controller.diff_moved)

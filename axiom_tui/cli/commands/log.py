@@ -10,7 +10,7 @@ from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.review.history.descriptions import local_time, warning_of
-from axiom_tui.review.history.log import unread_among, whole_history, without_derived
+from axiom_tui.review.history.log import whole_history, without_derived
 from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
 from axiom_tui.review.history.search import HistorySearch
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
@@ -67,7 +67,7 @@ def _filtered(call: CommandContext, history: list[Operation], query: Query) -> l
     for step, left in enumerate(search.index_changed_lines() if query.words else ()):
         if step == 0 and left > _MANY_PLANS and not call.as_json:
             print(f"Indexing the changed lines of {left:,} plans, once…", file=sys.stderr)
-    return search.find(query, unread_among(call.store, history))
+    return search.find(query)
 
 
 def _print(call: CommandContext, entries: list[Operation]) -> None:

@@ -58,10 +58,8 @@ class Query:
             case "state":
                 starts = filter(None, value.split(","))
                 self.states += [state for start in starts for state in _states(start)]
-            case "since":
-                self.since = _moment(key, value)
-            case "until":
-                self.until = _moment(key, value)
+            case "since" | "until":
+                setattr(self, key, _moment(key, value))
             case _:
                 self.words.append((f"{key}:{value}" if key else value).casefold())
 

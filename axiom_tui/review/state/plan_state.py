@@ -16,7 +16,7 @@ from axiom_tui.model.operation import Operation, Undo
 from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
-from axiom_tui.review.state.work import Work
+from axiom_tui.review.state.work import Work, last_rejection
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
@@ -35,7 +35,8 @@ class PlanState:
     """None for an invalid plan, and for a change set that AXIOM's formats cannot express."""
     paths: list[str] = field(default_factory=list, repr=False)
     operation: Operation | None = None
-    """The log's last word on the digest. For a waiting plan, that is of an earlier occurrence."""
+    """The log's last word on the digest. For a waiting plan, that is of an earlier occurrence.
+    For unreviewed work, it is the rejection that the agent is to answer."""
     review: Review | None = None
     """The digest's latest review. It is closed if this occurrence has not been opened yet."""
     being_written: bool = False
@@ -59,6 +60,11 @@ class PlanState:
     def is_decided_work(self) -> bool:
         """Whether it is an entry of unreviewed work as it was at a decision."""
         return self.work is None and self.review is not None and self.review.work is not None
+
+    @property
+    def is_sent_back(self) -> bool:
+        """Whether it is work that was rejected, and has not changed since."""
+        return bool(self.work and self.operation and self.operation.digest == self.digest)
 
     @property
     def title(self) -> str:
@@ -180,6 +186,7 @@ def state_of_work(store: Store, work: Work) -> PlanState:
         work.title,
         work.writes[-1].at,
         paths=[change.path for change in work.changes],
+        operation=last_rejection(store, work.name),
         review=review,
         work=work,
         turn=work.turns[-1] if work.turns else None,

@@ -8,6 +8,7 @@ from axiom_tui.model.change import Change, digest_of_changes
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.turn import Omission, Turn
+from axiom_tui.model.wording import shortened
 from axiom_tui.store.store import Store
 
 _LONGEST_NAME = 60
@@ -53,7 +54,7 @@ class Work:
         if self.is_held:
             return self.writes[0].name
         title = self.turns[-1].title if self.turns else f"work of {self.agent or 'an agent'}"
-        return title if len(title) <= _LONGEST_NAME else f"{title[: _LONGEST_NAME - 1]}…"
+        return shortened(title, _LONGEST_NAME)
 
     @property
     def is_empty(self) -> bool:

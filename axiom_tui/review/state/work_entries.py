@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from axiom_tui.model.operation import Operation
 from axiom_tui.review.state.plan_state import PlanState, state_of_work
-from axiom_tui.review.state.work import unreviewed_writes, work_of
+from axiom_tui.review.state.work import last_rejection, unreviewed_writes, work_of
 from axiom_tui.store.store import Store
 
 
@@ -43,9 +43,10 @@ class WorkEntries:
         if known and work and _begins_with(writes, work.writes):
             same_writes = writes[: len(work.writes)]
             if same_writes == writes or known.digest == self.pinned:
-                if same_writes == work.writes:
+                rejection = last_rejection(self._store, work.name)
+                if (same_writes, rejection) == (work.writes, known.operation):
                     return known
-                return state_of_work(self._store, replace(work, writes=same_writes))  # a turn ended
+                return state_of_work(self._store, replace(work, writes=same_writes))
         return state_of_work(self._store, work_of(self._store, writes))
 
 

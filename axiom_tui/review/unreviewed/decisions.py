@@ -9,7 +9,7 @@ from axiom_tui.model.decision import Actor, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import DECIDED_EVENTS, Folders
 from axiom_tui.model.states import PlanStatus
-from axiom_tui.model.turn import Origin
+from axiom_tui.model.turn import Origin, ReviewState
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.feedback.message import reviewers_words
 from axiom_tui.review.policy.assessment import require_pass
@@ -115,7 +115,7 @@ def _decide(
             _add_entry(store, work, decision, Origin(last.session, last.turn))
         store.reviews.close_for_work(review.id, _ENDINGS[action], work.digest)
         if action == "keep" or (action == "dismiss" and not work.is_held):
-            state = "kept" if action == "keep" else "dismissed"
+            state: ReviewState = "kept" if action == "keep" else "dismissed"
             store.operations.set_review_state(work.writes, state, decision.seq)
         reason = context.reason if action == "reject" else ""
         words = reviewers_words(store, review, reason, files, is_rejection=action == "reject")

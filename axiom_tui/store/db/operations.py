@@ -27,7 +27,8 @@ _SELECT = f"""
         o.digest, o.seq, o.line, o.files, o.parent, o.about, o.undoes, o.started_at,
         o.session, o.turn, o.source, o.command, o.call, o.review_state, o.despite_freeze,
         o.added, o.removed, o.omissions,
-        manifests.name, plans.intent, reviews.agent, o.overrides, {decisions.COLUMNS}
+        manifests.name, plans.intent, reviews.agent, reviews.work, o.overrides,
+        {decisions.COLUMNS}
     FROM operations o
     LEFT JOIN operations a ON a.id = o.about
     LEFT JOIN manifests ON manifests.digest = o.digest
@@ -227,13 +228,14 @@ class Operations:
     def _operation(self, row: tuple[Any, ...], origin: Origin, turn: Turn | None) -> Operation:
         own = Operation(*row[:_OWN_COLUMNS])
         rest = row[_ORIGIN_COLUMNS.stop :]
-        added, removed, omissions, name, intent, agent, overrides, *decision = rest
+        added, removed, omissions, name, intent, agent, work, overrides, *decision = rest
         return own._replace(
             name=name or short(own.digest or ""),
             intent=intent,
             agent=agent or (turn.agent if turn else None),
             decision=decisions.decision_from(tuple(decision)) if decision[0] else None,
             overrides=overrides and decisions.Decisions(self._database).get(overrides),
+            is_about_work=work is not None,
             root=self._root,
             origin=origin,
             turn=turn,

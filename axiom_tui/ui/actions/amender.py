@@ -14,7 +14,8 @@ from axiom_tui.ui.terminal.editor import EditorFile
 class Amender(Actions):
     def is_amendable(self, plan: PlanState, stale: bool = False) -> bool:
         try:
-            require_amendable(plan, stale)
+            if plan.work is None:
+                require_amendable(plan, stale)
         except AxiomError as error:
             self._tell(error.message)
             return False
@@ -46,6 +47,7 @@ class Amender(Actions):
         notice: str,
         scratches: Sequence[EditorFile] = (),
     ) -> None:
+        """`step` gives the new plan's digest, or the name of an entry of unreviewed work."""
         store, earlier = self._controller.project_of(plan).store, self._diff.stream
         earlier.bookmark = self._diff.bookmark()
 
@@ -61,6 +63,7 @@ class Amender(Actions):
             self._controller.select_amended(key_of(plan.root, digest), earlier)
             self._tell(notice, "good")
 
+        self._controller.monitor.pin(None)
         await self._tasks.write(f"Changing {plan.name}", work, show)
 
 

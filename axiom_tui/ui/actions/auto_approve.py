@@ -6,6 +6,7 @@ from functools import partial
 
 from textual.timer import Timer
 
+from axiom_tui.model.wording import shortened
 from axiom_tui.review.edit.auto_approve import (
     AutoApproval,
     approve_automatically,
@@ -39,7 +40,7 @@ class AutoApproveActions(Actions):
             say(
                 "For a while, approve every new plan that passes its checks, raises no signal and "
                 "stays within some paths. A plan whose agent is waiting now counts as new. "
-                "The journal lists them all for you to read afterwards."
+                "They gather in the plans as unreviewed work, for you to read afterwards."
             ),
             BLANK,
             say("Give the time, then the paths, such as: 15m src/** tests/**", "strong"),
@@ -103,6 +104,5 @@ class AutoApproveActions(Actions):
 
 
 def _words(auto_approval: AutoApproval) -> str:
-    globs = " ".join(auto_approval.globs)
-    paths = globs if len(globs) <= _GLOB_CELLS else f"{globs[: _GLOB_CELLS - 1]}…"
+    paths = shortened(" ".join(auto_approval.globs), _GLOB_CELLS)
     return f"auto {math.ceil(auto_approval.seconds_left / 60)} min: {paths}"

@@ -35,22 +35,32 @@ class BlameActions(Actions):
             self._tell("Put the cursor on a line of the diff first.")
             return
         entry, project = selection.entry, self._controller.project_of(selection.about)
-        if place.old is None and not (entry and entry.wrote) and file.role == "change":
+        if file.view:
+            self._tell("These lines are a view of the file, and cannot be traced.")
+            return
+        work = selection.plan.work if selection.plan else None
+        writes = work.writes if work else []
+        if entry and entry.event == "turn":
+            writes = [each for each in self._view.journal.all_items if _is_in(each, entry)][::-1]
+        elif entry and entry.wrote:
+            writes = [entry]
+        if place.old is None and not writes and file.role == "change":
             self._tell("This line is the plan's own, and is not written.")
             return
-        is_new = place.new is not None and (place.old is None or bool(entry and entry.wrote))
+        is_new = place.new is not None and (place.old is None or bool(writes))
         side, index = (file.diff.new, place.new) if is_new else (file.diff.old, place.old)
         path = file.path if is_new else file.renamed_from or file.path
-        up_to = (entry.parent or entry.id) - (not is_new) if entry else None
+        last = writes[-1 if is_new else 0] if writes else entry
+        up_to = (last.parent or last.id) - (not is_new) if last else None
 
-        def work() -> tuple[Operation, int] | None:
+        def trace() -> tuple[Operation, int] | None:
             content = file.contents()[is_new] or b""
             return author_of(project.store, path, content, side.line_of(index or 0), up_to)
 
-        await self._tasks.read("Tracing the line", work, partial(self._go_to, path))
+        await self._tasks.read("Tracing the line", trace, partial(self._go_to, path))
 
     async def do_export(self) -> None:
-        entries = list(self._view.journal.items)
+        entries = [each for each in self._view.journal.items if each.event != "turn"]
         if not entries:
             self._tell("The journal lists nothing to export.")
             return
@@ -102,6 +112,10 @@ class BlameActions(Actions):
             self._tell(f"Exported to {target}", "good")
 
         await self._tasks.read("Exporting", work, tell)
+
+
+def _is_in(entry: Operation, heading: Operation) -> bool:
+    return entry.wrote and (entry.root, entry.turn) == (heading.root, heading.turn)
 
 
 def _new_file(text: str) -> Path:

@@ -6,9 +6,9 @@ from axiom_tui.engine.write.context import Progress, WriteContext
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
-from axiom_tui.review.gate.approve import approve
-from axiom_tui.review.gate.reject import dismiss, reject, reopen
+from axiom_tui.review.decide import approve, dismiss, reject, reopen
 from axiom_tui.review.state.plan_state import PlanState, key_of, plan_state_of
+from axiom_tui.review.state.work import session_entry
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
@@ -40,17 +40,22 @@ class DecideActions(Actions):
             return
 
         async def send(reason: str, run: VerifyRun | None) -> None:
-            self._drafts[plan.digest] = reason  # kept in case the rejection fails
+            self._drafts[plan.key] = reason  # kept in case the rejection fails
 
             def work(_: Progress) -> None:
                 report = selection.report or self._controller.assessments.assess(plan).report
                 project = self._controller.project_of(plan)
                 reject(project.store, plan, project.actor("tui"), reason, report, run)
-                del self._drafts[plan.digest]
+                del self._drafts[plan.key]
 
-            await self._tasks.decide(f"Rejecting {plan.name}", work, f"Rejected {plan.name}.")
+            notice = f"Rejected {plan.name}."
+            if plan.work and not plan.work.is_held:
+                undo = self._ui.keys.label("roll_back")
+                notice = f"Sent the work back. Its files stay, unless {undo} takes them back."
+            self._controller.monitor.pin(None)
+            await self._tasks.decide(f"Rejecting {plan.name}", work, notice)
 
-        dialog = RejectionDialog(self._ui, selection, self._drafts.get(plan.digest, ""), send)
+        dialog = RejectionDialog(self._ui, selection, self._drafts.get(plan.key, ""), send)
         await self._app.push_screen(dialog)
 
     async def do_dismiss(self) -> None:
@@ -75,7 +80,8 @@ class DecideActions(Actions):
             reopen(project.store, plan, project.actor("tui"))
 
         async def show(_: None) -> None:
-            self._view.plans.select(key_of(entry.root, digest))
+            name = session_entry(entry.origin.session or "") if entry.is_about_work else digest
+            self._view.plans.select(key_of(entry.root, name))
             self._controller.focus_pane("plans")
             self._tell(f"Reopened {entry.name}.", "good")
 
@@ -89,7 +95,7 @@ class DecideActions(Actions):
         self, selection: Selection, plan: PlanState, still_current: bool
     ) -> None:
         ui, app = self._ui, self._app
-        title = f"{plan.name} cannot be approved"
+        title = f"{plan.name} cannot be {'kept' if plan.work else 'approved'}"
         if not still_current:
             body = [say("The plan or its files changed just now. Read the diff again.")]
             await app.push_screen(Notice(ui, title, body))
@@ -107,14 +113,16 @@ class DecideActions(Actions):
         def work(progress: Progress) -> ApplyResult:
             project = self._controller.project_of(plan)
             context = WriteContext(project.actor("tui"), progress=progress)
-            return approve(project, plan.require_bundle(), confirmation, context, plan.tree)
+            return approve(project, plan, confirmation, context, plan.tree)
 
         async def report(result: ApplyResult) -> None:
             if result.error:
-                title = f"{plan.name} was not applied"
+                title = f"{plan.name} was not {'kept' if plan.work else 'applied'}"
                 # A second Enter closes the notice unread, so the footer says it too.
                 self._tell(f"{title}.", "bad")
                 await self._tasks.explain(title, result.error.as_exception())
+            elif plan.work:
+                self._tell(f"Kept {count(len(plan.paths), 'file')}: {plan.name}", "good")
             elif result.status == "approved":
                 self._tell(f"Approved {plan.name}. The agent writes it.", "good")
             elif result.status == "noop":
@@ -123,7 +131,9 @@ class DecideActions(Actions):
                 notice = f"Applied {plan.name}: {count(len(result.files), 'file')}."
                 self._tell(notice, "good")
 
-        await self._tasks.write(f"Applying {plan.name}", work, report)
+        await self._tasks.write(
+            f"{'Keeping' if plan.work else 'Applying'} {plan.name}", work, report
+        )
 
     async def _dismiss(self, plans: list[PlanState], what: str) -> None:
         def work(_: Progress) -> None:
@@ -135,4 +145,8 @@ class DecideActions(Actions):
         notice = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
         if plans[0].state == "diverged":
             notice = f"Accepted what was written for {what}. The journal can still take it back."
+        elif (unreviewed := plans[0].work) and unreviewed.is_held:
+            notice = f"Dismissed {what}, and put its files back."
+        elif unreviewed:
+            notice = f"Dismissed the work. Its files stay. In the journal, {reopen} reopens it."
         await self._tasks.decide(f"Dismissing {what}", work, notice)

@@ -63,7 +63,7 @@ class DiffActions(Actions):
         section = self._diff.section
         if section is None:
             return
-        if section.diff and section.diff.binary:
+        if section.file.can_show_as_text:
             load = partial(section.file.load, as_text=True)
             await self._tasks.read("Reading the file as text", load, self._on_loaded)
         elif not section.folded:

@@ -21,6 +21,7 @@ from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.actions.undo import UndoActions
 from axiom_tui.ui.actions.verify import VerifyActions
 from axiom_tui.ui.actions.waive import WaiveActions
+from axiom_tui.ui.actions.work import WorkActions
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.keymap import ACTIONS
 from axiom_tui.ui.state.selection import Selection
@@ -36,12 +37,14 @@ class Dispatch:
         self.auto_approve = AutoApproveActions(controller, tasks)
         self.search = SearchActions(controller, tasks)
         self.verify = VerifyActions(controller, tasks)
+        self._work = WorkActions(controller, tasks)
         self.general = GeneralActions(controller, tasks, self.perform)
         groups = (
             self.general,
             self.search,
             self.verify,
             self.auto_approve,
+            self._work,
             NavigateActions(controller, tasks, self.search, self.verify),
             DiffActions(controller, tasks),
             DecideActions(controller, tasks),
@@ -66,6 +69,7 @@ class Dispatch:
         await self._wait_until_loaded(action)
         if self._controller.view.selection:
             self._note_as_seen(self._controller.view.selection)
+        self._work.pin_the_selection()
         outcome = self.methods[action]()
         if inspect.isawaitable(outcome):
             await outcome
@@ -73,7 +77,13 @@ class Dispatch:
     def _note_as_seen(self, selection: Selection) -> None:
         """It takes a key: a plan that was on screen with nobody there was not seen."""
         review, sections = selection.plan and selection.plan.open_review, selection.shown.sections
-        if review and sections and not selection.is_seen and all(each.viewed for each in sections):
+        if (
+            review
+            and not review.work
+            and sections
+            and not selection.is_seen
+            and all(each.viewed for each in sections)
+        ):
             selection.is_seen = True
             root = selection.about.root
             self._controller.save(root, lambda store: store.reviews.set_seen(review.id))

@@ -26,6 +26,11 @@ class MergeActions(Actions):
 
     async def do_merge(self) -> None:
         plan = self._selected_plan()
+        if plan and plan.work:
+            self._controller.monitor.pin(None)
+            if plan.key not in self._controller.snapshot.behind:
+                self._tell("This is all that the agent has written.")
+            return
         if plan is None or not self._amender.is_amendable(plan, stale=True):
             return
         if self._merging and self._merging[0].same_as(plan):

@@ -13,7 +13,7 @@ from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.workers.threads import LatestWorker
 
 _LINES_ABOVE_A_MATCH = 4
-_FILTERS = "text path:src line:a.py:12 by:ada state:applied since:2h"
+_FILTERS = "text path:src line:a.py:12 turn:3 by:ada state:applied since:2h"
 
 
 class SearchActions(Actions):

@@ -4,8 +4,10 @@ from functools import partial
 
 from axiom_tui.engine.write.context import Progress, WriteContext
 from axiom_tui.engine.write.recovery import Recovered
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import count
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.work import Work
 from axiom_tui.review.undo.apply import RollbackResult, UndoRequest, carry_out
 from axiom_tui.review.undo.plan import Strategy
 from axiom_tui.review.undo.preview import UndoPreview, preview_recover, preview_undo
@@ -29,10 +31,22 @@ _STRATEGY_WORDS: dict[Strategy, str] = {
 
 class UndoActions(Actions):
     async def do_roll_back(self) -> None:
-        await self._begin("roll_back", and_later=False)
+        if work := self._selected_work():
+            await self._offer(UndoRequest.of_work(work))
+        elif entry := self._selected_entry("roll_back"):
+            await self._begin(UndoRequest(entry))
 
     async def do_roll_back_since(self) -> None:
-        await self._begin("roll_back_since", and_later=True)
+        if entry := self._selected_entry("roll_back_since"):
+            await self._begin(UndoRequest(entry, and_later=True))
+
+    async def do_roll_back_turn(self) -> None:
+        if entry := self._part_of_a_turn("roll_back_turn"):
+            await self._begin(UndoRequest(entry, extent="turn"))
+
+    async def do_roll_back_session(self) -> None:
+        if entry := self._part_of_a_turn("roll_back_session"):
+            await self._begin(UndoRequest(entry, extent="session"))
 
     async def do_recover(self) -> None:
         plans = [plan for plan in self._controller.snapshot.plans if plan.state == "interrupted"]
@@ -50,14 +64,29 @@ class UndoActions(Actions):
         examine = partial(preview_recover, self._controller.project_of(plan).store, plan.digest)
         await self._tasks.read(f"Recovering {plan.name}", examine, ask)
 
-    async def _begin(self, action: str, and_later: bool) -> None:
-        entry = self._controller.selection and self._controller.selection.entry
-        if entry:
-            await self._offer(UndoRequest(entry, and_later=and_later))
-        else:
+    def _selected_work(self) -> Work | None:
+        plan = self._controller.selection.plan if self._controller.selection else None
+        return plan.work if plan else None
+
+    def _selected_entry(self, action: str) -> Operation | None:
+        """If there is none, the footer says how to go on."""
+        entry = self._controller.selection.entry if self._controller.selection else None
+        if entry is None:
             self._controller.focus_pane("journal")
             key = self._ui.keys.label(action)
             self._tell(f"Select the change to take back, then press {key} again.")
+        return entry
+
+    def _part_of_a_turn(self, action: str) -> Operation | None:
+        work = self._selected_work()
+        entry = work.writes[-1] if work else self._selected_entry(action)
+        if entry and entry.turn is None:
+            self._tell("This entry is no part of an agent's turn.")
+            return None
+        return entry
+
+    async def _begin(self, request: UndoRequest) -> None:
+        await self._offer(request._replace(strategy="merge") if request.is_of_a_group else request)
 
     async def _offer(self, request: UndoRequest) -> None:
         store = self._controller.project_of(request.entry).store
@@ -74,9 +103,7 @@ class UndoActions(Actions):
             self._tell("That has been taken back already.")
         elif undo.blocker:
             options = _WAYS_ROUND[request.strategy] if undo.edited else []
-            title = (
-                f"{request.entry.name} cannot be {'redone' if _is_redo(request) else 'rolled back'}"
-            )
+            title = f"{request.name} cannot be {'redone' if _is_redo(request) else 'rolled back'}"
 
             async def retry(strategy: Strategy) -> None:
                 await self._offer(request._replace(strategy=strategy))
@@ -102,14 +129,16 @@ class UndoActions(Actions):
             if result.status == "noop":
                 self._tell("That had been taken back already.")
                 return
-            self._controller.show_newest_entry()
+            if self._controller.source == "journal":
+                self._controller.show_newest_entry()
             done = "Redid" if _is_redo(request) else "Rolled back"
             later = " and all after it" if request.and_later else ""
             self._tell(
-                f"{done} {request.entry.name}{later}: {count(len(result.changes), 'file')}.", "good"
+                f"{done} {request.name}{later}: {count(len(result.changes), 'file')}.", "good"
             )
             await self._point_to("The edits that were set aside", result.rescued)
 
+        self._controller.monitor.pin(None)
         await self._tasks.write(_title(request), work, report)
 
     async def _recover(self, plan: PlanState, undo: UndoPreview, digest: str, reason: str) -> None:
@@ -134,7 +163,7 @@ class UndoActions(Actions):
 
 
 def _is_redo(request: UndoRequest) -> bool:
-    return request.entry.event == "rolled-back" and not request.and_later
+    return request.entry.event == "rolled-back" and not (request.and_later or request.is_of_a_group)
 
 
 def _title(request: UndoRequest) -> str:
@@ -142,4 +171,5 @@ def _title(request: UndoRequest) -> str:
     if request.and_later:
         return f"Roll back to before {what}{_STRATEGY_WORDS[request.strategy]}"
     verb = "Redo" if _is_redo(request) else "Roll back"
-    return f"{verb} {request.entry.name}{_STRATEGY_WORDS[request.strategy]}"
+    is_usual = request.is_of_a_group and request.strategy == "merge"
+    return f"{verb} {request.name}{'' if is_usual else _STRATEGY_WORDS[request.strategy]}"

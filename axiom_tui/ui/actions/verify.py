@@ -62,7 +62,9 @@ class VerifyActions(Actions):
         def look() -> tuple[PlanState, str]:
             from axiom_tui.verify.runner import require_testable  # loads psutil
 
-            plan = plan_state_of(store, digest or "")
+            plan = selection.plan
+            if plan is None or plan.work is None:
+                plan = plan_state_of(store, digest or "")
             require_testable(store, plan)
             return plan, confirmed_command(root) or self._ui.config.verify_command
 

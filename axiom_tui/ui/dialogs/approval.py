@@ -24,8 +24,10 @@ def approval_dialog(
     all_seen = all(section.seen for section in sections)
     has_failed = selection.result and not selection.result.all_passed
     quick = ui.config.quick_confirm and all_seen and not (selection.signals or has_failed)
-    title = f"Approve {selection.about.name}"
-    return Confirm(ui, title, body, digest, "apply", then, _summary(selection), quick)
+    is_work = selection.plan and selection.plan.work
+    title = f"{'Keep' if is_work else 'Approve'} {selection.about.name}"
+    verb = "keep it" if is_work else "apply"
+    return Confirm(ui, title, body, digest, verb, then, _summary(selection), quick)
 
 
 def _file_line(section: Section) -> Paragraph:

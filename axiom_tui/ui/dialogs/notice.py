@@ -51,9 +51,14 @@ class Option(NamedTuple):
 
 class Choice(Notice):
     def __init__(
-        self, ui: UiContext, title: str, pane: RowPane, options: list[Option], tone: Tone = "bad"
+        self,
+        ui: UiContext,
+        title: str,
+        body: RowPane | list[Paragraph],
+        options: list[Option],
+        tone: Tone = "bad",
     ) -> None:
-        super().__init__(ui, title, pane, tone)
+        super().__init__(ui, title, body, tone)
         self.offer(options, "closes")
 
     def offer(self, options: list[Option], escape: str) -> None:

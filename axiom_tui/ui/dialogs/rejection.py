@@ -26,6 +26,11 @@ class RejectionDialog(InputDialog):
         then: Callable[[str, VerifyRun | None], Awaitable[None]],
     ) -> None:
         body = [say("Say why. The reason goes on record, for the agent and for later.")]
+        work = selection.plan.work if selection.plan else None
+        if work and work.is_held:
+            body.append(say("The edit is put back.", "muted"))
+        elif work:
+            body.append(say("The files stay as they are, for the agent to revise.", "muted"))
         if selection.comments:
             comments = count(len(selection.comments), "comment")
             body.append(say(f"The agent gets {comments} too.", "accent"))

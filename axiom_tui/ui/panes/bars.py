@@ -68,6 +68,11 @@ class Header(_Bar):
         self._notes = 0
         self._testing = False
         self._unheld = ""
+        self._scanning = ""
+
+    def show_scanning(self, progress: str) -> None:
+        self._scanning = progress
+        self.refresh()
 
     def show_unheld(self, words: str) -> None:
         self._unheld = words
@@ -107,14 +112,18 @@ class Header(_Bar):
             *self._alarms(),
             Segment(f"{waiting} waiting", styles.strong if waiting else styles.muted),
         ]
-        if snapshot.unread:
-            state.append(Segment(f"{len(snapshot.unread)} to read", styles.warning))
+        if unreviewed := sum(plan.work is not None for plan in snapshot.plans):
+            state.append(Segment(f"{unreviewed} unreviewed", styles.warning))
         if self._notes:
             state.append(Segment(f"{count(self._notes, 'note')} on the way", styles.accent))
         if self._testing:
             state.append(Segment("testing…", styles.accent))
+        elif self._scanning:
+            state.append(Segment(self._scanning, styles.accent))
         elif not self._automatic:
-            state.append(Segment("watching", styles.muted))
+            state.append(
+                Segment("by turn" if snapshot.mode == "turn" else "watching", styles.muted)
+            )
         if snapshot.chain_error:
             state.append(Segment(" chain broken ", styles.alarm))
         elif snapshot.history is not None:
@@ -126,6 +135,7 @@ class Header(_Bar):
         states = {plan.state for plan in snapshot.plans}
         words = ["frozen"] if snapshot.freeze else []
         words += [state for state in ("interrupted", "diverged") if state in states]
+        words += ["scan incomplete"] if snapshot.scan_problem else []
         words += [self._unheld] if self._unheld else []
         alarms = [Segment(f" {word} ", styles.alarm) for word in words]
         if self._automatic:

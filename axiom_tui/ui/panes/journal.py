@@ -8,14 +8,18 @@ from rich.segment import Segment
 from axiom_tui.model.clock import age
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.log import without_derived
+from axiom_tui.review.history.log import by_turn, without_derived
+from axiom_tui.ui.diff.header import line_counts
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
-from axiom_tui.ui.widgets.segments import Segments, cells, joined, safe, spread
+from axiom_tui.ui.widgets.segments import Segments, cells, safe, spread
 from axiom_tui.ui.widgets.styles import Tone
 
+_SIZE_CELLS = 10
 _TONES: dict[str, Tone] = {
+    "turn": "accent",
+    "kept": "good",
     "applied": "good",
     "rolled-back": "warning",
     "recovered": "warning",
@@ -42,19 +46,20 @@ class JournalPane(ListPane[Operation]):
         self._found: list[Operation] | None = None
         self.remark = ""
         self._roots = roots
-        self._unread: frozenset[str] = frozenset()
         self._digits = 1
         self._read = False
 
     def show(self, entries: list[Operation], from_the_top: bool) -> None:
         self._read = True
         self._digits = len(str(len(entries)))
-        self.set_items(without_derived(entries), from_the_top)
+        # Caches that a command rewrites would bury the rest. A filter finds them.
+        shown = [each for each in entries if each.origin.review_state != "ignored"]
+        self.set_items(by_turn(without_derived(shown)), from_the_top)
 
     def show_found(self, entries: list[Operation], remark: str) -> None:
-        self._found, self.remark = without_derived(entries), remark
+        self._found, self.remark = by_turn(without_derived(entries)), remark
         selected = self.selected
-        stays = selected is not None and selected.key in (each.key for each in entries)
+        stays = selected is not None and selected.key in (each.key for each in self._found)
         self.set_items(self.all_items, from_the_top=not stays)
 
     def set_filter(self, text: str) -> None:
@@ -69,11 +74,6 @@ class JournalPane(ListPane[Operation]):
     def when_empty(self) -> list[Paragraph]:
         return [say(self.remark, "warning")] if self.remark else super().when_empty()
 
-    def mark_unread(self, keys: frozenset[str]) -> None:
-        if keys != self._unread:
-            self._unread = keys
-            self.redraw()
-
     def height_of(self, row: int) -> int:
         return 1
 
@@ -84,23 +84,21 @@ class JournalPane(ListPane[Operation]):
         tone: Tone = "muted" if item.taken_back else _TONES.get(item.event, "muted")
         left = [
             Segment(f"{number:>{self._digits + 1}}  {when:<10}  ", styles.muted),
-            Segment(f"{item.event.replace('-', ' '):<11}  ", styles.tone(tone)),
-            *(
-                [safe(f"{self._roots[item.root]}:", styles.muted), Segment(" ")]
-                if self._roots
-                else []
-            ),
-            safe(item.name),
+            Segment(f"{_event_of(item):<11}  ", styles.tone(tone)),
         ]
+        if item.event != "turn" and item.turn and item.turn.prompt:
+            left.append(Segment("│ ", styles.faint))
+        if self._roots:
+            left.append(safe(f"{self._roots[item.root]}: ", styles.muted))
+        left.append(safe(item.name, styles.strong) if item.event == "turn" else safe(item.name))
         right = self._details(item)
-        while len(right) > 1 and cells(left) + cells(joined(right)) >= width:
+        while len(right) > 1 and cells(left) + sum(cells(each) + 2 for each in right) - 2 >= width:
             right.pop(0)
-        reason = item.decision.reason if item.decision else ""
-        why = item.intent if item.event == "applied" else reason or item.intent
-        if why:
+        if why := _why(item):
             gap = "  " if item.name else ""
             left.append(safe(gap + " ".join(why[:width].split()), styles.muted))
-        return [spread(left, joined(right), width)]
+        details = [segment for each in right for segment in (Segment("  "), *each)][1:]
+        return [spread(left, details, width)]
 
     def key_of(self, item: Operation) -> str:
         return item.key
@@ -110,20 +108,53 @@ class JournalPane(ListPane[Operation]):
             return "Reading the history…"
         return "Nothing has happened yet. Every apply, rollback and rejection appears here."
 
-    def _details(self, entry: Operation) -> Segments:
+    def _details(self, entry: Operation) -> list[Segments]:
+        """Those in front go first when there is no room."""
         styles = self.ui.styles
-        if entry.overrides:
-            return [Segment(" despite a rejection ", styles.alarm)]
-        if entry.error:
-            return [Segment(" chain broken ", styles.alarm)]
-        if entry.decision and entry.decision.action == "diverge":
-            return [Segment(" not as approved ", styles.alarm)]
-        if entry.key in self._unread:
-            return [Segment("auto, unread", styles.warning)]
-        who = "AXIOM"
-        if entry.decision:
-            actor = entry.decision.actor
-            who = "auto" if actor.via == "auto" else actor.name.partition(" <")[0]
-        files = count(entry.files, "file") if entry.files else ""
-        files = entry.fate if entry.taken_back else files
-        return [safe(who, styles.muted), Segment(f"{files:>10}", styles.muted)]
+        if alarm := _alarm(entry):
+            return [[Segment(f" {alarm} ", styles.alarm)]]
+        who = safe(_who(entry), styles.warning if entry.is_unreviewed else styles.muted)
+        if entry.taken_back:
+            size = [Segment(entry.fate, styles.muted)]
+        elif entry.line_counts and any(entry.line_counts):
+            size = line_counts(*entry.line_counts, styles)
+        else:
+            unit = "write" if entry.event == "turn" else "file"
+            size = [Segment(count(entry.files, unit) if entry.files else "", styles.muted)]
+        return [[who], [Segment(" " * (_SIZE_CELLS - cells(size))), *size]]
+
+
+def _event_of(entry: Operation) -> str:
+    if entry.event == "turn":
+        return f"turn {entry.origin.turn}"
+    if entry.origin.source:
+        return "from git" if entry.origin.source == "git" else "written"
+    return entry.event.replace("-", " ")
+
+
+def _why(entry: Operation) -> str | None:
+    if entry.origin.source:
+        return entry.origin.command
+    reason = entry.decision.reason if entry.decision else ""
+    return entry.intent if entry.event == "applied" else reason or entry.intent
+
+
+def _who(entry: Operation) -> str:
+    if entry.is_unreviewed:
+        return "unreviewed"
+    if entry.event == "turn" or entry.origin.source:
+        return "unknown" if entry.origin.source == "unknown" else entry.agent or ""
+    if entry.decision is None:
+        return "AXIOM"
+    actor = entry.decision.actor
+    return "auto" if actor.via == "auto" else actor.name.partition(" <")[0]
+
+
+def _alarm(entry: Operation) -> str | None:
+    if entry.overrides:
+        return "despite a rejection"
+    if entry.origin.despite_freeze:
+        return "despite the freeze"
+    if entry.error:
+        return "chain broken"
+    return "not as approved" if entry.decision and entry.decision.action == "diverge" else None

@@ -6,15 +6,18 @@ from pathlib import Path
 from rich.segment import Segment
 
 from axiom_tui.model.clock import age
-from axiom_tui.model.report import Assessment
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.watch.monitor import Snapshot
+from axiom_tui.ui.diff.header import line_counts
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
 from axiom_tui.ui.widgets.segments import Segments, cells, elided, joined, safe, spread
 from axiom_tui.ui.widgets.styles import Tone
+from axiom_tui.ui.workers.assessments import Assessments
 
 _WIDE = 64
+_SIZE_CELLS = 10
 _BY_STATE: dict[str, tuple[str, Tone]] = {
     "stale": ("◌", "warning"),
     "approved": ("◐", "accent"),
@@ -31,39 +34,36 @@ class PlansPane(ListPane[PlanState]):
         ui: UiContext,
         roots: dict[Path, str],
         on_select: Callable[[], None],
-        assessment_of: Callable[[PlanState], Assessment | None],
+        assessments: Assessments,
     ) -> None:
         super().__init__(ui, "plans", on_select)
         self._roots = roots
-        self._assessment_of = assessment_of
-        self._awaited: dict[str, str] = {}
-        self._stuck: dict[str, str] = {}
-        self._is_unreadable = False
+        self._assessments = assessments
+        self._snapshot = Snapshot()
 
-    def mark_unreadable(self, is_unreadable: bool) -> None:
-        if is_unreadable != self._is_unreadable:
-            self._is_unreadable = is_unreadable
-            self.redraw()
-
-    def mark_agents(self, awaited: dict[str, str], stuck: dict[str, str]) -> None:
-        if (awaited, stuck) != (self._awaited, self._stuck):
-            self._awaited, self._stuck = awaited, stuck
+    def follow(self, snapshot: Snapshot) -> None:
+        old, self._snapshot = self._snapshot, snapshot
+        if _marks(old) != _marks(snapshot):
             self.redraw()
 
     def draw_item(self, item: PlanState, width: int) -> list[Segments]:
         styles = self.ui.styles
         symbol, word, tone = self._status(item)
-        left = [Segment(f"{symbol} ", styles.tone(tone)), safe(item.name)]
+        left = [Segment(f"{symbol} ", styles.tone(tone)), safe(item.title)]
+        counts = self._assessments.line_counts(item)
+        size = line_counts(*counts, styles) if counts else []
         origin = self._origin(item, width)
-        if width < _WIDE or not item.bundle:
+        if width < _WIDE or not (item.bundle or item.work):
             first = spread(left, [Segment(word, styles.tone(tone))], width)
-            return [first, elided([Segment("  "), *origin], width)] if origin else [first]
-        files = count(len(item.bundle.manifest.artifacts), "file")
+            return [first, spread([Segment("  "), *origin], size, width)] if origin else [first]
+        size = size or [Segment(count(len(item.paths), "file"), styles.muted)]
         right = [
-            Segment(f"{files:>10}  {age(item.sealed_at):>10}  ", styles.muted),
+            Segment(" " * max(_SIZE_CELLS - cells(size), 1)),
+            *size,
+            Segment(f"  {age(item.sealed_at):>10}  ", styles.muted),
             Segment(f"{word:>8}", styles.tone(tone)),
         ]
-        room = max(width // 3, width - cells(left + right) - 2)
+        room = max(width // 4, width - cells(left + right) - 2)
         return [spread(left, [*elided(origin, room), *right], width)]
 
     def key_of(self, item: PlanState) -> str:
@@ -72,30 +72,34 @@ class PlansPane(ListPane[PlanState]):
     def words_of(self, item: PlanState) -> str:
         origin = [segment.text for segment in self._origin(item)]
         state = [item.state, self._status(item)[1]]
-        return " ".join([item.name, item.digest, *state, *origin, *item.tree])
+        return " ".join([item.title, item.name, item.digest, *state, *origin, *item.paths])
 
     def hint(self) -> str:
-        if self._is_unreadable:
+        if self._snapshot.error:
             return "The plans cannot be read."
-        if self._stuck:
-            agents = some(sorted(set(self._stuck.values())))
-            return f"{agents} is stuck: its last plans were refused."
+        if stuck := self._snapshot.stuck:
+            return f"{some(sorted(set(stuck.values())))} is stuck: its last plans were refused."
         return "Nothing waits. A plan appears here when an agent seals it."
 
     def badge(self) -> Segments:
         return [Segment(f"({len(self.all_items)})")] if self.all_items else []
 
     def _origin(self, plan: PlanState, width: int = _WIDE) -> Segments:
-        styles = self.ui.styles
+        styles, snapshot = self.ui.styles, self._snapshot
         parts = [safe(self._roots[plan.root], styles.strong)] if self._roots else []
-        if plan.key in self._awaited:
-            name = elided([safe(self._awaited[plan.key])], width - len("   waits"))
+        if plan.key in snapshot.awaited:
+            name = elided([safe(snapshot.awaited[plan.key])], width - len("   waits"))
             parts.append(
                 Segment(f"{''.join(segment.text for segment in name)} waits", styles.accent)
             )
         elif plan.agent:
-            parts.append(safe(plan.agent, styles.muted))
-        if plan.open_review and plan.open_review.session in self._stuck:
+            is_working = plan.work and plan.work.session in snapshot.working
+            parts.append(safe(f"{plan.agent} works" if is_working else plan.agent, styles.muted))
+        if plan.key in snapshot.behind:
+            parts.append(Segment("wrote more", styles.warning))
+        if plan.title != plan.name and (plan.work is None or plan.work.is_held):
+            parts.append(safe(plan.name, styles.muted))
+        if plan.open_review and plan.open_review.session in snapshot.stuck:
             parts.append(Segment("stuck", styles.bad))
         if plan.amendments:
             parts.append(Segment("changed by you", styles.warning))
@@ -107,11 +111,20 @@ class PlansPane(ListPane[PlanState]):
             return symbol, plan.state, tone
         if plan.being_written:
             return "●", "applying", "accent"
-        assessment = self._assessment_of(plan)
+        if plan.is_sent_back:
+            return "◌", "sent back", "muted"
+        assessment = self._assessments.known(plan)
         if assessment is None:
             return "●", "…", "muted"
         if assessment.report and assessment.report.verdict != "pass":
             return "✗", assessment.report.verdict, "bad"
         if assessment.blocker:
             return "✗", "blocked", "warning"
+        if plan.work:
+            return "◆", "unreviewed", "warning"
         return "●", "undo" if plan.undo else "pass", "good"
+
+
+def _marks(snapshot: Snapshot) -> object:
+    """What the rows show of a snapshot, besides its plans."""
+    return snapshot.awaited, snapshot.stuck, snapshot.working, snapshot.behind, snapshot.error

@@ -1,5 +1,6 @@
 """What the screen suggests doing next."""
 
+from axiom_tui.model.operation import Operation
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.panes.bars import Hint
@@ -44,6 +45,8 @@ def hints_for(selection: Selection | None, focus: str, snapshot: Snapshot) -> li
     """The keys for the footer, the most useful first."""
     interrupted = any(plan.state == "interrupted" for plan in snapshot.plans)
     hints: list[Hint] = [("recover", "recover")] if interrupted else []
+    if selection and selection.about.key in snapshot.behind:
+        hints.append(("merge", "show the rest"))
     if selection is None:
         return [*hints, ("focus_journal", "journal"), ("steer", "steer"), ("palette", "commands")]
     return [
@@ -69,14 +72,35 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
     return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
 
 
+def _for_an_entry(entry: Operation) -> list[Hint]:
+    session: list[Hint] = [("roll_back_session", "the session")] if entry.origin.session else []
+    if entry.event in ("turn", "kept"):
+        return [("roll_back", "roll back"), *session]
+    if entry.event == "dismissed" or (entry.event == "rejected" and not entry.is_about_work):
+        return [("reopen", "reopen")]
+    if entry.event == "rolled-back":
+        return [("roll_back", "redo")]
+    if entry.state != "applied":
+        return []
+    turn: list[Hint] = [("roll_back_turn", "the turn")] if entry.turn and entry.turn.prompt else []
+    return [("roll_back", "roll back"), ("roll_back_since", "and later"), *turn, *session]
+
+
+def _for_work(selection: Selection, focus: str) -> list[Hint]:
+    hints: list[Hint] = [] if selection.blocker else [("approve", "keep")]
+    hints += [("reject", "send back"), ("roll_back", "take back")]
+    if selection.report and selection.report.verdict == "fail":
+        hints.append(("waive", "waive"))
+    if focus in ("diff", "files"):
+        hints += [("comment", "comment"), ("leave_out", "take back part"), ("edit", "edit")]
+    return [*hints, ("test", "test"), ("steer", "steer")]
+
+
 def _decisions(selection: Selection, focus: str) -> list[Hint]:
-    if entry := selection.entry:
-        if entry.event in ("rejected", "dismissed"):
-            return [("reopen", "reopen")]
-        if entry.event == "rolled-back":
-            return [("roll_back", "redo")]
-        undoing: list[Hint] = [("roll_back", "roll back"), ("roll_back_since", "and later")]
-        return undoing if entry.state == "applied" else []
+    if selection.entry:
+        return _for_an_entry(selection.entry)
+    if selection.plan and selection.plan.work:
+        return _for_work(selection, focus)
     if selection.plan and selection.plan.waiting and not selection.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
         if selection.report and selection.report.verdict == "fail":

@@ -13,6 +13,8 @@ def why_the_diff_changed(
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
         gone: Phrase = f"{before.name} no longer waits for review.", "warning"
         return (_dismissal([], latest) or gone) if has_left else None
+    if now.work and now.digest != before.digest:
+        return f"{now.agent or 'The agent'} has written more, and the diff shows it.", "accent"
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"
     if now.tree and now.tree != before.tree:
@@ -24,11 +26,17 @@ def what_is_new(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phr
     """The footer has room for one notice, so the gravest comes first."""
     if new.plans and new.error and new.error != old.error:  # else the diff pane shows it
         return new.error, "bad"
+    if new.scan_problem and new.scan_problem != old.scan_problem:
+        return new.scan_problem, "bad"
     if old.history is None:
         return None
     notice = None
     if new.history and new.history is not old.history:
-        notice = _override(old.history, new.history) or _dismissal(old.history, new.history)
+        notice = (
+            _override(old.history, new.history)
+            or _despite_the_freeze(old.history, new.history)
+            or _dismissal(old.history, new.history)
+        )
     if new.plans is not old.plans:
         known = {plan.key for plan in [*old.plans, selected] if plan}
         arrivals = [plan for plan in new.plans if plan.key not in known]
@@ -44,6 +52,14 @@ def _override(old: list[Operation], new: list[Operation]) -> Phrase | None:
         if entry.overrides and entry.key not in known:
             notice = f"Another program applied {entry.name} after its rejection. See the journal."
             return notice, "bad"
+    return None
+
+
+def _despite_the_freeze(old: list[Operation], new: list[Operation]) -> Phrase | None:
+    known = {entry.key for entry in old if entry.origin.despite_freeze}
+    for entry in new:
+        if entry.origin.despite_freeze and entry.key not in known:
+            return f"{entry.agent} wrote despite the freeze: {entry.name}.", "bad"
     return None
 
 

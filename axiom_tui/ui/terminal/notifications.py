@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.watch.monitor import Snapshot
 
 _NAME = "axiom-tui"
 _BELL = "\a"
@@ -16,16 +17,20 @@ class Notifier:
         self._send = send
         self._notify = notify
         self._title: str | None = None
-        self._announced: set[str] | None = None
+        self._announced: set[tuple[str, str]] | None = None
 
-    def follow(self, plans: list[PlanState], quietly: bool) -> None:
+    def follow(self, plans: list[PlanState], snapshot: Snapshot, quietly: bool) -> None:
         """`plans` are those that need a person. What was there at the start does not ring."""
         self._set_title(f"({len(plans)}) {_NAME}" if plans else _NAME)
-        known = self._announced
-        self._announced = {plan.key for plan in plans}
-        new = [plan for plan in plans if known is not None and plan.key not in known]
-        if new and self._notify and not quietly:
-            self._send(_BELL + _notification(_notice_of(new[0])))
+        known, listed = self._announced, {(plan.key, plan.digest): plan for plan in plans}
+        new = {
+            version: plan
+            for version, plan in listed.items()
+            if version not in (known or ()) and not _can_wait(plan, snapshot)
+        }
+        self._announced = (listed.keys() & (known or ())) | new.keys()
+        if new and known is not None and self._notify and not quietly:
+            self._send(_BELL + _notification(_notice_of(next(iter(new.values())))))
 
     def close(self) -> None:
         if self._title is not None:
@@ -37,11 +42,19 @@ class Notifier:
             self._title = title
 
 
+def _can_wait(plan: PlanState, snapshot: Snapshot) -> bool:
+    """Work rings at the end of its turn, and not for each write."""
+    work = plan.work
+    if work is None or plan.key in snapshot.awaited or work.writes[-1].origin.despite_freeze:
+        return False
+    return work.session in snapshot.working
+
+
 def _notice_of(plan: PlanState) -> str:
     if plan.state == "diverged":
         return f"{plan.name} was not written as approved"
-    sender = f" from {visible(plan.agent)}" if plan.agent else ""
-    return f"{plan.name}{sender} waits for review"
+    sender = f" from {plan.agent}" if plan.agent else ""
+    return visible(f"{plan.name}{sender} waits for review")
 
 
 def _notification(text: str) -> str:

@@ -34,10 +34,10 @@ def say(text: str, tone: Tone = "text", lead: str = "") -> Paragraph:
     return Paragraph(((visible(text), tone),), (lead, tone))
 
 
-def quote(text: str) -> list[Paragraph]:
+def quote(text: str, lead: str = "│ ") -> list[Paragraph]:
     """Someone's own words, set off so that none of their lines can pass for ours."""
-    bar: Phrase = ("│ ", "accent")
-    return [Paragraph(((line, "text"),), bar, True) for line in visible_lines(text.strip())]
+    lines = visible_lines(text.strip()) if text.strip() else []
+    return [Paragraph(((line, "text"),), (lead, "accent"), True) for line in lines]
 
 
 def comment_paragraph(comment: Comment, with_path: bool = False) -> Paragraph:

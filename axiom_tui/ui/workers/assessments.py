@@ -1,15 +1,19 @@
 """The assessment of every plan in the inbox, kept until something that it rests on changes."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from axiom_tui.model.errors import coded
+from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.report import Assessment
+from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.workers.messages import PlanAssessed
 from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
+
+_MOST_COUNTED_FILES = 500
 
 _Known = dict[str, tuple[PlanState, Assessment]]
 
@@ -20,6 +24,7 @@ class Assessments:
         self._threads = threads
         self._worker = LatestWorker(threads)
         self._known: _Known = {}
+        self._line_counts: dict[str, tuple[int, int] | None] = {}
         self._grounds: object = None
         self._plans: list[PlanState] = []
 
@@ -57,11 +62,32 @@ class Assessments:
         self._threads.post(PlanAssessed())
         return assessment
 
+    def line_counts(self, plan: PlanState) -> tuple[int, int] | None:
+        return self._line_counts.get(plan.digest)
+
     def assess_the_rest(self) -> None:
-        if any(self.known(plan) is None for plan in self._plans):
+        if any(self.known(plan) is None or self._is_uncounted(plan) for plan in self._plans):
             self._worker.start(partial(self._assess_all, self._plans))
 
     def _assess_all(self, plans: list[PlanState], job: Job) -> None:
         for plan in plans:
             if job.is_current:
                 self.assess(plan)
+        for plan in filter(self._is_uncounted, plans):
+            if job.is_current:
+                self._count_lines(plan)
+
+    def _is_uncounted(self, plan: PlanState) -> bool:
+        is_wanted = (plan.turn or plan.work) and len(plan.paths) <= _MOST_COUNTED_FILES
+        return bool(is_wanted) and plan.digest not in self._line_counts
+
+    def _count_lines(self, plan: PlanState) -> None:
+        counts = None
+        with suppress(AxiomError, OSError):  # the diff pane says what cannot be read
+            preview = preview_of(self._projects[plan.root].store, plan)
+            preview.load()
+            counts = preview.line_counts()
+        listed = {each.digest for each in self._plans}
+        known = {digest: each for digest, each in self._line_counts.items() if digest in listed}
+        self._line_counts = {**known, plan.digest: counts}
+        self._threads.post(PlanAssessed())

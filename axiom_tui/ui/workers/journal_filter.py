@@ -54,12 +54,10 @@ class JournalFilter:
         from axiom_tui.review.history.query import query_from  # not before the first paint
 
         query = query_from(text)
-        searches = {
-            self._search_of(each, snapshot): snapshot for each, snapshot in snapshots.items()
-        }
+        searches = [self._search_of(each, snapshot) for each, snapshot in snapshots.items()]
 
         def found() -> list[Operation]:
-            return by_time([search.find(query, searches[search].unread) for search in searches])
+            return by_time([search.find(query) for search in searches])
 
         answered_at = time.monotonic()
         for search in searches if query.words else ():

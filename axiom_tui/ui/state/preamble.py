@@ -1,0 +1,127 @@
+"""What the diff pane says above the first file."""
+
+from axiom_tui.model.operation import Operation
+from axiom_tui.model.turn import Turn
+from axiom_tui.model.wording import count, shortened, some
+from axiom_tui.review.history.descriptions import (
+    amendments_in_words,
+    intent_of,
+    story_of,
+    warning_of,
+)
+from axiom_tui.review.preview.preview import Preview
+from axiom_tui.review.state.work import Work
+from axiom_tui.ui.keymap import Keymap
+from axiom_tui.ui.state.selection import Selection
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, comment_paragraph, quote, say
+
+# The diff must start on the first screen. The journal has each prompt and command in full.
+_LONGEST_TEXT = 220
+_LONGEST_COMMAND = 70
+_MOST_PROMPTS = 2
+_MOST_COMMANDS = 3
+_MOST_OMISSIONS = 20
+
+
+def preamble(selection: Selection, keys: Keymap) -> list[Paragraph]:
+    paragraphs, preview = _blocker(selection, keys), selection.preview
+    if selection.entry:
+        paragraphs += _story(selection.entry, keys)
+    if status := selection.undo_status:
+        paragraphs.append(say(status.sentence, "warning" if status.blocker else "good"))
+    if preview is None:
+        return paragraphs or [say("Reading…", "muted")]
+    paragraphs += _about_the_revision(selection, keys)
+    if words := " ".join(amendments_in_words(selection.amendments)):
+        way_back = f" {keys.label('unamend')} takes the last step back." if selection.plan else ""
+        paragraphs.append(say(words + way_back, "warning", lead="± "))
+    paragraphs += _purpose(selection, preview, keys)
+    paths = {file.path for file in preview.changes}
+    strays = [each for each in selection.comments if each.path not in paths]
+    return [*paragraphs, *(comment_paragraph(each, with_path=True) for each in strays), BLANK]
+
+
+def _blocker(selection: Selection, keys: Keymap) -> list[Paragraph]:
+    plan, blocker = selection.plan, selection.blocker
+    if blocker is None:
+        return []
+    if plan and plan.state == "approved":
+        return [say(blocker.message, "accent", lead="◐ ")]
+    can_merge = plan and plan.state == "stale" and not plan.undo
+    if can_merge and (drifted := blocker.details.get("drifted")):
+        way_on = f"{keys.label('merge')} merges it onto today's files."
+        return [say(f"{some(drifted)} changed after this plan was sealed. {way_on}", "bad", "✗ ")]
+    return [say(blocker.message, "bad", lead="✗ ")]
+
+
+def _story(entry: Operation, keys: Keymap) -> list[Paragraph]:
+    warning = warning_of(entry)
+    paragraphs = [say(warning, "bad", lead="! ")] if warning else []
+    paragraphs += [say(line) for line in story_of(entry)]
+    if entry.origin.command:
+        paragraphs += quote(entry.origin.command, lead="$ ")
+    paragraphs += [say(str(each), "warning", "! ") for each in entry.omissions[:_MOST_OMISSIONS]]
+    if entry.event in ("rejected", "dismissed") and not entry.is_about_work:
+        reopen = keys.label("reopen")
+        paragraphs.append(say(f"Nothing below was written. {reopen} reopens it.", "muted"))
+    return paragraphs
+
+
+def _about_the_revision(selection: Selection, keys: Keymap) -> list[Paragraph]:
+    revision, plan = selection.revision, selection.plan
+    if revision is None or plan is None:
+        return []
+    earlier = (
+        f"the version that you {'rejected' if revision.earlier.state == 'rejected' else 'last saw'}"
+    )
+    key, whole = keys.label("toggle_revision"), "entry" if plan.work else "plan"
+    if not revision.files and plan.work:
+        words = "You rejected this, and the agent has changed nothing since."
+    elif not revision.files:
+        words = f"It writes the same as {earlier}."
+    elif selection.shows_revision:
+        words = f"Only what changed since {earlier}. {key} shows the whole {whole}."
+    else:
+        words = f"The whole {whole}. {key} shows only what changed since {earlier}."
+    return [say(words, "accent", lead="Δ ")]
+
+
+def _purpose(selection: Selection, preview: Preview, keys: Keymap) -> list[Paragraph]:
+    about, entry = selection.about, selection.entry
+    if selection.plan and selection.plan.work:
+        return _about_work(selection.plan.work, keys)
+    if entry and entry.event == "turn" and entry.turn:
+        return [*quote(entry.turn.prompt or "", lead="> "), *quote(entry.turn.closing)]
+    paragraphs = [_prompt(about.turn)] if about.turn and about.turn.prompt else []
+    if entry and (entry.origin.source or entry.is_about_work):
+        return paragraphs
+    if preview.intent:
+        return [*paragraphs, *quote(preview.intent)]
+    return [*paragraphs, say(intent_of(preview), "muted")] if preview.files else paragraphs
+
+
+def _about_work(work: Work, keys: Keymap) -> list[Paragraph]:
+    keep = keys.label("approve")
+    if work.is_held:
+        words = f"This edit is written already. Unless {keep} keeps it, it is put back."
+    else:
+        words = f"Written already. {keep} keeps it, and {keys.label('roll_back')} takes it back."
+    paragraphs, turns = [say(words, "muted")], work.turns
+    if earlier := turns[:-_MOST_PROMPTS]:
+        paragraphs.append(say(f"{count(len(earlier), 'earlier turn')}, then:", "muted"))
+    paragraphs += map(_prompt, turns[-_MOST_PROMPTS:])
+    if turns and not work.is_held:
+        paragraphs += quote(shortened(turns[-1].closing, _LONGEST_TEXT))
+    return [*paragraphs, *_commands(work)]
+
+
+def _prompt(turn: Turn) -> Paragraph:
+    return say(shortened(turn.prompt or "", _LONGEST_TEXT), "strong", lead="> ")
+
+
+def _commands(work: Work) -> list[Paragraph]:
+    commands = list(dict.fromkeys(filter(None, (each.origin.command for each in work.writes))))
+    shown = [shortened(each, _LONGEST_COMMAND) for each in commands[:_MOST_COMMANDS]]
+    if more := commands[_MOST_COMMANDS:]:
+        shown.append(f"and {len(more):,} more, which the journal lists")
+    return [say(each, "muted", lead="$ ") for each in shown]
