@@ -1,4 +1,4 @@
-"""Whether a person reviews each edit or each turn. It is their own choice, so it is not committed."""
+"""Whether a person reviews each edit or each turn. Their choice is not committed."""
 
 from pathlib import Path
 

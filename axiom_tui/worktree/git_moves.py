@@ -69,7 +69,7 @@ class GitMoves:
         return [commit for commit, _, what in entries if not _ONLY_MOVES.match(what)][::-1]
 
     def stashes_with_unseen_work(self, brought_in: set[str]) -> list[str]:
-        """New ones that hold a file which no scan saw go. The session wrote it and hid it at once."""
+        """New ones that hold a file which no scan saw go. The session wrote and hid it at once."""
         return [each for each in self._pushed if not self._stashed_paths(each) <= brought_in]
 
     def brought_in(self, change: Change, read: ReadContent) -> bool:

@@ -25,7 +25,7 @@ class DeleteFile:
 
 
 class Patch:
-    """In the format of `apply_patch`. One `in_script` may run in any folder, among other commands."""
+    """In the format of `apply_patch`. One `in_script` may run in any folder, among others."""
 
     def __init__(self, text: str, in_script: bool = False) -> None:
         self.text = text

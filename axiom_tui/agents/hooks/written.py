@@ -1,4 +1,4 @@
-"""After an edit tool has run: journaling an approved edit, or holding one that was not predicted."""
+"""After an edit tool has run: journaling an approved edit, or holding an unpredicted one."""
 
 from contextlib import suppress
 

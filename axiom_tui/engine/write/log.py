@@ -78,7 +78,7 @@ def add(
 
 
 def line_counts(store: Store, change_set: ChangeSet) -> tuple[int, int] | None:
-    """Lines added and removed. None for a change that is too large to count while an agent waits."""
+    """Lines added and removed. None for a change too large to count while an agent waits."""
     added = removed = 0
     bytes_left = _MOST_COUNTED_BYTES
     for _, *versions in change_set.changes:

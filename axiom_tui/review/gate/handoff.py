@@ -163,7 +163,7 @@ def paths_being_written(store: Store) -> set[str]:
 
 
 def divert(store: Store, review: Review, written: Operation) -> None:
-    """The tool has written other files than the approved ones, and the scanner has recorded that."""
+    """The tool has written other files than the approved ones, as the scanner has recorded."""
     with store.database.transaction():
         if handed := handed_write(store, review.digest):
             store.operations.move(handed.id, "abandoned")

@@ -73,7 +73,7 @@ class Transaction:
         return operation
 
     def restore(self, change_set: ChangeSet) -> Operation:
-        """Take back what nobody approved. Neither a freeze nor a protected file stands in the way."""
+        """Take back what nobody approved. No freeze or protected file stands in the way."""
         require_no_handoff(self.store, change_set.paths, change_set.digest)
         return commit(self.store, change_set, self.context)
 

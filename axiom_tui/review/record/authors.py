@@ -21,7 +21,7 @@ class Activity:
 
     def __init__(self, store: Store, session: str | None, ending: OpenCall | None) -> None:
         """`session` is the one that asks, and `ending` the call of its that has just returned."""
-        # Only its own end holds a call. One that the agent has denied stays open, and writes nothing.
+        # Only its own end holds a call. One that the agent denied stays open, and writes nothing.
         others = (each._replace(holds=False) for each in open_calls(store.data) if each != ending)
         calls = sorted([*filter(None, [ending]), *others], key=lambda call: call.session != session)
         self._turns = store.turns.among({call.turn for call in calls})

@@ -109,7 +109,7 @@ class Recorder:
         return not has_written and not open_calls(self.store.data, self.session)
 
     def _settle_what_came_to_nothing(self) -> None:
-        """A file that was made and deleted again is in no entry, and need not be looked at again."""
+        """A file that was made and deleted again is in no entry, and needs no second look."""
         writes = unreviewed_writes(self.store).get(session_entry(self.session))
         if writes and work_of(self.store, writes).is_empty:
             self.store.operations.set_review_state(writes, "ignored")

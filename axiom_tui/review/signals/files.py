@@ -30,7 +30,7 @@ def whole_file_signals(file: FileChange) -> Iterator[Signal]:
 
 
 def _lost_characters(file: FileChange) -> Iterator[Signal]:
-    """A tool that reads another encoding as UTF-8 writes this character for each that it misread."""
+    """A tool that reads another encoding as UTF-8 writes this character for each it misread."""
     diff = file.load()
     if diff.old.valid_text and diff.old.encoding == diff.new.encoding and not diff.binary:
         return

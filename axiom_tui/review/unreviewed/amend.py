@@ -84,7 +84,7 @@ def edit_file(
 
 
 def _within(work: Work) -> Origin:
-    """The entry is the net change of its writes, so a step that joins them changes what it shows."""
+    """The entry is the net change of its writes, so a step that joins them changes its diff."""
     last = work.writes[-1].origin
     return Origin(last.session, last.turn, call=last.call, review_state=last.review_state)
 

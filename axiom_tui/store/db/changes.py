@@ -59,7 +59,7 @@ class Changes:
         self._database.write_many(sql, rows)
 
     def visibility(self, operations: list[int]) -> dict[str, Visibility]:
-        """Of the ignored files among their changes. A path that ever came up for review still does."""
+        """Of the ignored files among their changes. A path once up for review stays so."""
         sql = f"""
             SELECT path, max(visibility) FROM changes WHERE operation {_AMONG} GROUP BY path
             HAVING max(visibility) = 'masked' OR count(visibility) = count()"""

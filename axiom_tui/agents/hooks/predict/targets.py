@@ -19,7 +19,7 @@ class Targets:
         self.inside: list[str] = []
         self.outside: list[str] = []
         self.named: set[str] = set()
-        """The paths inside, and the links by which they were given. A tool may replace such a link."""
+        """The paths inside, and the links by which they were given, which a tool may replace."""
         self.is_unclear = False
         """Whether tools may take a path for different files."""
 
@@ -68,7 +68,8 @@ class Targets:
 
 def gate_file_error(what: str) -> AxiomError:
     message = (
-        f"{what} belongs to git or the review gate, or configures its hook, so no agent may edit it. "
+        f"{what} belongs to git or the review gate, or configures its hook, so no agent may edit "
+        "it. "
         "Do not write it another way. Ask your user to make the change."
     )
     return AxiomError(Code.PATH_RESERVED_DIR, message)
