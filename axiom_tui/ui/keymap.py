@@ -107,6 +107,8 @@ _TABLE = [
 ]
 
 ACTIONS = {action.name: action for action in _TABLE}
+RARE_ACTIONS = frozenset({"review_mode", "roll_back_turn", "roll_back_session"})
+"""The palette will do for these, so a setting may give their keys to other actions."""
 
 _LABELS = {"pagedown": "PgDn", "pageup": "PgUp", "escape": "Esc"}
 _ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}

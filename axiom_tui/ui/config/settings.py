@@ -11,7 +11,7 @@ from textual.keys import Keys
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.ui.config.files import config_folder, read_toml
 from axiom_tui.ui.config.themes import DEFAULT_THEME, theme_paths
-from axiom_tui.ui.keymap import ACTIONS
+from axiom_tui.ui.keymap import ACTIONS, RARE_ACTIONS
 
 Layout = Literal["auto", "split", "unified"]
 
@@ -82,7 +82,8 @@ def _stolen_key(rebound: dict[str, list[str]]) -> tuple[str, str, str] | None:
     """A rebinding that leaves another action with no key: the taker, the key and that action."""
     takers = {key: action for action, keys in rebound.items() for key in keys}
     for name, action in ACTIONS.items():
-        if name not in rebound and action.keys and all(key in takers for key in action.keys):
+        needs_its_key = name not in rebound and name not in RARE_ACTIONS
+        if needs_its_key and action.keys and all(key in takers for key in action.keys):
             return takers[action.keys[0]], action.keys[0], name
     return None
 

@@ -89,7 +89,7 @@ class JournalPane(ListPane[Operation]):
         if item.event != "turn" and item.turn and item.turn.prompt:
             left.append(Segment("│ ", styles.faint))
         if self._roots:
-            left.append(safe(f"{self._roots[item.root]}: ", styles.muted))
+            left += [safe(f"{self._roots[item.root]}:", styles.muted), Segment(" ")]
         left.append(safe(item.name, styles.strong) if item.event == "turn" else safe(item.name))
         right = self._details(item)
         while len(right) > 1 and cells(left) + sum(cells(each) + 2 for each in right) - 2 >= width:
