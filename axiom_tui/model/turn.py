@@ -61,7 +61,7 @@ class Origin(NamedTuple):
     source: Source | None = None
     """None for a write through the gate."""
     command: str = ""
-    """A shell call's command, or else the name of the tool."""
+    """A shell call's command, or the name of a tool that is neither a shell nor for edits."""
     call: str | None = None
     """For an edit that is held: the key of its call."""
     review_state: ReviewState | None = None

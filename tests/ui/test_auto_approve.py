@@ -20,13 +20,13 @@ async def test_only_new_quiet_plans_within_the_paths_are_applied(root):
         sealed(root, "signalled", {"src/run": "true\n"}, executable=["src/run"])
         sealed(root, "failing", {"src/db.py": "db_pwd = 'three plain words'\n"})
         sealed(root, "quiet", {"src/quiet.py": "x = 2\n"})
-        await reviewer.sees("1 to read")
+        await reviewer.sees("1 unreviewed")
         await reviewer.sees("4 waiting")
         assert list(files_of(root)) == ["src/quiet.py"]
 
         await reviewer.select("journal", "quiet")
         assert "Approved by auto" in reviewer.words_in("diff")
-        await reviewer.until(lambda: "to read" not in reviewer.screen)
+        assert "1 unreviewed" in reviewer.screen  # reading is no decision
 
 
 async def test_it_ends_with_its_time_a_second_press_or_the_app(root):

@@ -25,7 +25,8 @@ def handle_call(context: HookContext) -> str:
 
 def new_call(context: HookContext, paths: list[str] | None) -> OpenCall:
     call = context.call
-    return context.recorder.call(call.key, call.command or call.tool, bool(call.command), paths)
+    command = call.command or ("" if paths else call.tool)
+    return context.recorder.call(call.key, command, bool(call.command), paths)
 
 
 def ending_call(context: HookContext, paths: list[str] | None) -> OpenCall:

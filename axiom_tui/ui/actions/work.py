@@ -14,7 +14,7 @@ from axiom_tui.ui.widgets.paragraphs import BLANK, say
 # After so long without a key, nobody is reading, and the entry follows the agent again.
 _READING_SECONDS = 30
 _MODES: dict[ReviewMode, str] = {
-    "edit": "Each edit waits for you before it is written.",
+    "edit": "It waits for you before it is written.",
     "turn": (
         "Edits are written at once, unless they fail a check or touch a protected file. "
         "The agent waits for you when its turn ends."
@@ -51,7 +51,7 @@ class WorkActions(Actions):
         body = [
             say(f"You review each {now}. {_MODES[now]}", "muted"),
             BLANK,
-            say(f"If you review each {other}: {_MODES[other]}"),
+            say(f"You would review each {other}. {_MODES[other]}"),
         ]
         options = [Option("y", "switches", switch)]
         await self._app.push_screen(

@@ -107,12 +107,13 @@ class Header(_Bar):
         styles, snapshot = self.ui.styles, self._snapshot
         if snapshot.error:
             return [Segment(" the store cannot be read ", styles.alarm)]
-        waiting = sum(plan.waiting for plan in snapshot.plans)
+        undecided = [plan for plan in snapshot.plans if plan.is_undecided]
+        waiting = sum(plan.waiting or plan.key in snapshot.awaited for plan in undecided)
         state = [
             *self._alarms(),
             Segment(f"{waiting} waiting", styles.strong if waiting else styles.muted),
         ]
-        if unreviewed := sum(plan.work is not None for plan in snapshot.plans):
+        if unreviewed := len(undecided) - waiting:
             state.append(Segment(f"{unreviewed} unreviewed", styles.warning))
         if self._notes:
             state.append(Segment(f"{count(self._notes, 'note')} on the way", styles.accent))

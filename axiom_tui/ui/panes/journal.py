@@ -90,13 +90,13 @@ class JournalPane(ListPane[Operation]):
             left.append(Segment("│ ", styles.faint))
         if self._roots:
             left += [safe(f"{self._roots[item.root]}:", styles.muted), Segment(" ")]
-        left.append(safe(item.name, styles.strong) if item.event == "turn" else safe(item.name))
+        title, why = _words_of(item)
+        left.append(safe(_line(title, width), styles.strong if item.event == "turn" else None))
         right = self._details(item)
         while len(right) > 1 and cells(left) + sum(cells(each) + 2 for each in right) - 2 >= width:
             right.pop(0)
-        if why := _why(item):
-            gap = "  " if item.name else ""
-            left.append(safe(gap + " ".join(why[:width].split()), styles.muted))
+        if why:
+            left.append(safe(("  " if title else "") + _line(why, width), styles.muted))
         details = [segment for each in right for segment in (Segment("  "), *each)][1:]
         return [spread(left, details, width)]
 
@@ -132,11 +132,18 @@ def _event_of(entry: Operation) -> str:
     return entry.event.replace("-", " ")
 
 
-def _why(entry: Operation) -> str | None:
+def _words_of(entry: Operation) -> tuple[str, str | None]:
+    """What it is, and what there is to add."""
+    if entry.origin.command:
+        return f"$ {entry.origin.command}", entry.intent
     if entry.origin.source:
-        return entry.origin.command
+        return entry.intent or entry.name, None
     reason = entry.decision.reason if entry.decision else ""
-    return entry.intent if entry.event == "applied" else reason or entry.intent
+    return entry.name, entry.intent if entry.event == "applied" else reason or entry.intent
+
+
+def _line(text: str, width: int) -> str:
+    return " ".join(text[: 2 * width].split())
 
 
 def _who(entry: Operation) -> str:

@@ -57,6 +57,8 @@ def diff_title(selection: Selection | None, styles: Styles, focused: bool, width
     elif selection.preview and selection.preview.files and selection.preview.loaded:
         details.append([rule, *line_counts(*selection.preview.line_counts(), styles)])
     event = selection.entry.event.replace("-", " ") if selection.entry else ""
+    if selection.entry and selection.entry.origin.source:
+        event = "written"
     name = [safe(f"{event} {about.name}".strip(), styles.strong)]
     room = width - 2 * TITLE_INSET - cells([*title, rule])
     while details and room - sum(map(cells, details)) < min(cells(name), _SHORTEST_NAME):

@@ -13,8 +13,6 @@ def why_the_diff_changed(
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
         gone: Phrase = f"{before.name} no longer waits for review.", "warning"
         return (_dismissal([], latest) or gone) if has_left else None
-    if now.work and now.digest != before.digest:
-        return f"{now.agent or 'The agent'} has written more, and the diff shows it.", "accent"
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"
     if now.tree and now.tree != before.tree:
