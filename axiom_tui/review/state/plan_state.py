@@ -72,6 +72,11 @@ class PlanState:
         return (self.turn and self.turn.title) or self.name
 
     @property
+    def label(self) -> str:
+        """Its name, to stand within a sentence."""
+        return f"“{self.name}”" if self.work and not self.work.is_held else self.name
+
+    @property
     def open_review(self) -> Review | None:
         return self.review if self.review and self.review.is_open else None
 

@@ -49,7 +49,7 @@ class UndoRequest(NamedTuple):
     def name(self) -> str:
         entry = self.entry
         if self.work:
-            return self.work.title
+            return f"the work of {self.work.agent or 'the agent'}"
         if self.extent == "session":
             return f"the session of {entry.agent or 'the agent'}"
         if entry.turn and "turn" in (self.extent, entry.event):

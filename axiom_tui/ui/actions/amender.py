@@ -64,7 +64,7 @@ class Amender(Actions):
             self._tell(notice, "good")
 
         self._controller.monitor.pin(None)
-        await self._tasks.write(f"Changing {plan.name}", work, show)
+        await self._tasks.write(f"Changing {plan.label}", work, show)
 
 
 def _keeping(error: Exception, scratches: Sequence[EditorFile]) -> AxiomError:

@@ -32,7 +32,7 @@ class DecideActions(Actions):
         if selection.blocker:
             self._controller.read_again(plan)
         offer = partial(self._offer_approval, selection, plan)
-        await self._tasks.wait(f"Checking {plan.name}", self._checked(selection), offer)
+        await self._tasks.wait(f"Checking {plan.label}", self._checked(selection), offer)
 
     async def do_reject(self) -> None:
         selection, plan = self._controller.selection, self._selected_plan()
@@ -48,14 +48,14 @@ class DecideActions(Actions):
                 reject(project.store, plan, project.actor("tui"), reason, report, run)
                 del self._drafts[plan.key]
 
-            notice = f"Rejected {plan.name}."
+            notice = f"Rejected {plan.label}."
             if plan.work and not plan.work.is_held:
                 undo = self._ui.keys.label("roll_back")
                 notice = f"Sent the work back. Its files stay, unless {undo} takes them back."
             self._controller.monitor.pin(None)
-            await self._tasks.decide(f"Rejecting {plan.name}", work, notice)
+            await self._tasks.decide(f"Rejecting {plan.label}", work, notice)
 
-        dialog = RejectionDialog(self._ui, selection, self._drafts.get(plan.key, ""), send)
+        dialog = RejectionDialog(self._ui, selection, plan, self._drafts.get(plan.key, ""), send)
         await self._app.push_screen(dialog)
 
     async def do_dismiss(self) -> None:
@@ -95,7 +95,7 @@ class DecideActions(Actions):
         self, selection: Selection, plan: PlanState, still_current: bool
     ) -> None:
         ui, app = self._ui, self._app
-        title = f"{plan.name} cannot be {'kept' if plan.work else 'approved'}"
+        title = f"{plan.label} cannot be {'kept' if plan.work else 'approved'}"
         if not still_current:
             body = [say("The plan or its files changed just now. Read the diff again.")]
             await app.push_screen(Notice(ui, title, body))
@@ -107,7 +107,7 @@ class DecideActions(Actions):
             await app.push_screen(Notice(ui, title, [say(selection.blocker.message), *details]))
         else:
             apply = partial(self._apply, plan)
-            await app.push_screen(approval_dialog(ui, selection, plan.digest, apply))
+            await app.push_screen(approval_dialog(ui, selection, plan, apply))
 
     async def _apply(self, plan: PlanState, confirmation: str) -> None:
         def work(progress: Progress) -> ApplyResult:
@@ -117,22 +117,22 @@ class DecideActions(Actions):
 
         async def report(result: ApplyResult) -> None:
             if result.error:
-                title = f"{plan.name} was not {'kept' if plan.work else 'applied'}"
+                title = f"{plan.label} was not {'kept' if plan.work else 'applied'}"
                 # A second Enter closes the notice unread, so the footer says it too.
                 self._tell(f"{title}.", "bad")
                 await self._tasks.explain(title, result.error.as_exception())
             elif plan.work:
-                self._tell(f"Kept {count(len(plan.paths), 'file')}: {plan.name}", "good")
+                self._tell(f"Kept {count(len(plan.paths), 'file')} of {plan.label}.", "good")
             elif result.status == "approved":
-                self._tell(f"Approved {plan.name}. The agent writes it.", "good")
+                self._tell(f"Approved {plan.label}. The agent writes it.", "good")
             elif result.status == "noop":
-                self._tell(f"{plan.name} had been applied already.")
+                self._tell(f"{plan.label} had been applied already.")
             else:
-                notice = f"Applied {plan.name}: {count(len(result.files), 'file')}."
+                notice = f"Applied {plan.label}: {count(len(result.files), 'file')}."
                 self._tell(notice, "good")
 
         await self._tasks.write(
-            f"{'Keeping' if plan.work else 'Applying'} {plan.name}", work, report
+            f"{'Keeping' if plan.work else 'Applying'} {plan.label}", work, report
         )
 
     async def _dismiss(self, plans: list[PlanState], what: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.history.descriptions import amendments_in_words
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.panes.checks import advice_paragraph, result_paragraph
@@ -14,7 +15,7 @@ from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, Phrase, say
 
 
 def approval_dialog(
-    ui: UiContext, selection: Selection, digest: str, then: Callable[[str], Awaitable[None]]
+    ui: UiContext, selection: Selection, plan: PlanState, then: Callable[[str], Awaitable[None]]
 ) -> Confirm:
     sections = selection.stream.sections
     advice = [*(selection.report.findings if selection.report else ()), *selection.signals]
@@ -24,10 +25,9 @@ def approval_dialog(
     all_seen = all(section.seen for section in sections)
     has_failed = selection.result and not selection.result.all_passed
     quick = ui.config.quick_confirm and all_seen and not (selection.signals or has_failed)
-    is_work = selection.plan and selection.plan.work
-    title = f"{'Keep' if is_work else 'Approve'} {selection.about.name}"
-    verb = "keep it" if is_work else "apply"
-    return Confirm(ui, title, body, digest, verb, then, _summary(selection), quick)
+    title = f"{'Keep' if plan.work else 'Approve'} {plan.label}"
+    verb = "keep it" if plan.work else "apply"
+    return Confirm(ui, title, body, plan.digest, verb, then, _summary(selection), quick)
 
 
 def _file_line(section: Section) -> Paragraph:

@@ -6,6 +6,7 @@ from textual import events
 
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.prompt import Field
 from axiom_tui.ui.dialogs.question import InputDialog
 from axiom_tui.ui.state.selection import Selection
@@ -22,19 +23,19 @@ class RejectionDialog(InputDialog):
         self,
         ui: UiContext,
         selection: Selection,
+        plan: PlanState,
         draft: str,
         then: Callable[[str, VerifyRun | None], Awaitable[None]],
     ) -> None:
         body = [say("Say why. The reason goes on record, for the agent and for later.")]
-        work = selection.plan.work if selection.plan else None
-        if work and work.is_held:
+        if plan.work and plan.work.is_held:
             body.append(say("The edit is put back.", "muted"))
-        elif work:
+        elif plan.work:
             body.append(say("The files stay as they are, for the agent to revise.", "muted"))
         if selection.comments:
             comments = count(len(selection.comments), "comment")
             body.append(say(f"The agent gets {comments} too.", "accent"))
-        super().__init__(ui, f"Reject {selection.about.name}", body, "Enter rejects ─ Esc cancels")
+        super().__init__(ui, f"Reject {plan.label}", body, "Enter rejects ─ Esc cancels")
         self.field = Field(draft)
         self._then = then
         self._has_comments = bool(selection.comments)

@@ -59,6 +59,8 @@ def diff_title(selection: Selection | None, styles: Styles, focused: bool, width
     event = selection.entry.event.replace("-", " ") if selection.entry else ""
     if selection.entry and selection.entry.origin.source:
         event = "written"
+    elif selection.entry and event == "turn":
+        event = f"turn {selection.entry.origin.turn}:"
     name = [safe(f"{event} {about.name}".strip(), styles.strong)]
     room = width - 2 * TITLE_INSET - cells([*title, rule])
     while details and room - sum(map(cells, details)) < min(cells(name), _SHORTEST_NAME):

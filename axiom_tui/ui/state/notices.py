@@ -11,7 +11,7 @@ def why_the_diff_changed(
 ) -> Phrase | None:
     if now is None or now.key != before.key:
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
-        gone: Phrase = f"{before.name} no longer waits for review.", "warning"
+        gone: Phrase = f"{before.label} no longer waits for review.", "warning"
         return (_dismissal([], latest) or gone) if has_left else None
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"

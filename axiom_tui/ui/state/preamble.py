@@ -121,7 +121,7 @@ def _prompt(turn: Turn) -> Paragraph:
 
 def _commands(work: Work) -> list[Paragraph]:
     commands = list(dict.fromkeys(filter(None, (each.origin.command for each in work.writes))))
-    shown = [shortened(each, _LONGEST_COMMAND) for each in commands[:_MOST_COMMANDS]]
-    if more := commands[_MOST_COMMANDS:]:
-        shown.append(f"and {len(more):,} more, which the journal lists")
-    return [say(each, "muted", lead="$ ") for each in shown]
+    lines = [say(shortened(each, _LONGEST_COMMAND), "muted", "$ ") for each in commands]
+    if more := lines[_MOST_COMMANDS:]:
+        lines[_MOST_COMMANDS:] = [say(f"and {len(more):,} more, in the journal", "muted", "  ")]
+    return lines

@@ -52,9 +52,9 @@ def _can_wait(plan: PlanState, snapshot: Snapshot) -> bool:
 
 def _notice_of(plan: PlanState) -> str:
     if plan.state == "diverged":
-        return f"{plan.name} was not written as approved"
+        return f"{plan.label} was not written as approved"
     sender = f" from {plan.agent}" if plan.agent else ""
-    return visible(f"{plan.name}{sender} waits for review")
+    return visible(f"{plan.label}{sender} waits for review")
 
 
 def _notification(text: str) -> str:
