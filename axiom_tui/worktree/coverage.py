@@ -44,7 +44,7 @@ class Coverage:
         return GitIgnores(self._root, self._read)
 
     def _read(self, file: Path) -> bytes:
-        path = Path(os.path.relpath(file, self._root)).as_posix()
+        path = os.path.relpath(file, self._root).replace(os.sep, "/")
         if not self._reads_the_disk:
             return os.fsencode(self.rules.get(path, ""))
         content = read_rules(file)
@@ -54,9 +54,10 @@ class Coverage:
         return content
 
     def _is_a_cache(self, path: str) -> bool:
-        folder = self._root / path
-        is_marked = any(os.path.lexists(folder / name) for name in _MARKS_OF_A_CACHE)
-        return is_marked and b"*" in read_rules(folder / RULES_FILE).split()
+        is_marked = any(
+            os.path.lexists(f"{self._root}/{path}/{name}") for name in _MARKS_OF_A_CACHE
+        )
+        return is_marked and b"*" in read_rules(self._root / path / RULES_FILE).split()
 
 
 def is_project_entry(path: str) -> bool:

@@ -95,15 +95,14 @@ class Tree:
         return (path for path, status in self.walk(folder) if stat.S_ISREG(status.st_mode))
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
-        found = self._read_with_mode(path, limit)
-        return found[0] if found else None
+        with suppress(FileNotFoundError), self._at(path) as spot:
+            return _read_at(spot, path, limit)[0]
+        return None
 
     def load(self, path: str) -> tuple[Version, bytes] | None:
-        found = self._read_with_mode(path, MAX_FILE_BYTES)
-        if found is None:
-            return None
-        content, mode = found
-        return Version(sha256_hex(content), mode), content
+        with suppress(FileNotFoundError), self._at(path) as spot:
+            return _load_at(spot, path)
+        return None
 
     def current(self, path: str) -> Version | None:
         """The file or link at the path. None also for a folder, and below a file or a link."""
@@ -114,10 +113,10 @@ class Tree:
 
     def load_current(self, path: str) -> tuple[Version, bytes] | None:
         """The same with its content. That of a link is its target."""
-        with self._visible(path) as (spot, status):
-            if status and is_link(status):
-                return _link_at(spot)
-            return self.load(path) if status else None
+        with suppress(FileNotFoundError), self._visible(path) as (spot, status):
+            if status:
+                return _link_at(spot) if is_link(status) else _load_at(spot, path)
+        return None
 
     @contextmanager
     def _visible(self, path: str) -> Iterator[tuple[Location, os.stat_result | None]]:
@@ -303,15 +302,20 @@ class Tree:
             return self._make_missing_folder(folder_of(folder)) + self.make_folder(folder, mode)
         return [folder]
 
-    def _read_with_mode(self, path: str, limit: int) -> tuple[bytes, int] | None:
-        with suppress(FileNotFoundError), self._at(path) as spot:
-            file, status = _open(spot, path)
-            with file:
-                if status.st_size > limit:
-                    message = f"{path} is over the limit of {limit // MIB} MiB. Handle it by hand."
-                    raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
-                return file.readall(), stat.S_IMODE(status.st_mode)
-        return None
+
+def _read_at(spot: Location, path: str, limit: int) -> tuple[bytes, int]:
+    """The content and the mode."""
+    file, status = _open(spot, path)
+    with file:
+        if status.st_size > limit:
+            message = f"{path} is over the limit of {limit // MIB} MiB. Handle it by hand."
+            raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
+        return file.readall(), stat.S_IMODE(status.st_mode)
+
+
+def _load_at(spot: Location, path: str) -> tuple[Version, bytes]:
+    content, mode = _read_at(spot, path, MAX_FILE_BYTES)
+    return Version(sha256_hex(content), mode), content
 
 
 def _entries_at(spot: Location) -> dict[str, int]:

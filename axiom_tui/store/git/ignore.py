@@ -33,12 +33,14 @@ class IgnoreRules:
             if expression := _exact_expression(line):
                 self._ignores[f"line{number}"] = not line.startswith("!")
                 alternatives.append(f"(?P<line{number}>{expression})")
-        last_first = "|".join(reversed(alternatives)) or "(?!)"
+        last_first = "|".join(reversed(alternatives))
         flags = regex.IGNORECASE if ignore_case else 0
         self._pattern = regex.compile(last_first, flags, cache_pattern=False)
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Whether the path is ignored; None if no line names it."""
+        if not self._ignores:
+            return None
         ending = _FOLDER_END if is_folder else _FILE_END
         found = match_in_time(self._pattern, path, ending)
         return self._ignores[found.lastgroup] if found else None
@@ -150,7 +152,7 @@ class GitIgnores:
         if folder not in self._scopes:
             scope = self._inherited_by(folder)
             prefix = f"{folder}/" if folder else ""
-            if not scope.is_excluded and (content := self._read(self._top / prefix / ".gitignore")):
+            if not scope.is_excluded and (content := self._read(self._top / f"{prefix}.gitignore")):
                 own = IgnoreRules(content, scope.checkout.ignore_case)
                 scope = scope._replace(rules=[(prefix, own), *scope.rules])
             self._scopes[folder] = scope
@@ -173,4 +175,4 @@ class GitIgnores:
 
 
 def _has_git(folder: Path) -> bool:
-    return os.path.exists(folder / ".git")
+    return os.access(f"{folder}/.git", os.F_OK)
