@@ -23,6 +23,7 @@ from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.state import notices
 from axiom_tui.ui.state.hints import hints_for, welcome
 from axiom_tui.ui.state.preamble import preamble
+from axiom_tui.ui.state.recent import RecentSelections
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Phrase
@@ -38,7 +39,6 @@ from axiom_tui.ui.workers.messages import (
 from axiom_tui.ui.workers.threads import Threads
 from axiom_tui.ui.workers.verify_result import VerifyResultWatch
 
-_KEPT_SELECTIONS = 6
 # A selection that opens sooner than this replaces the last one with no "Reading…" in between.
 _PROGRESS_DELAY_SECONDS = 0.1
 _CLOCK_SECONDS = 30
@@ -91,7 +91,7 @@ class Controller(Widget):
         self._prefetch = prefetch
         self._viewed_count = 0
         self._changed = asyncio.Event()
-        self._selections: dict[str, Selection] = {}
+        self._recent = RecentSelections(self.view)
 
     @property
     def idle(self) -> bool:
@@ -168,17 +168,13 @@ class Controller(Widget):
             self.journal_filtered()
         screen.plans.follow(snapshot)
         all_forgotten = self.assessments.follow(snapshot)
-        if snapshot.plans is not old.plans:
+        if has_new_plans := snapshot.plans is not old.plans:
             self._take_plans(old.plans, snapshot.plans)
         if self.loader.first_painted.is_set():
             self.assessments.assess_the_rest()
         before = self.selection
         self._follow_selection()
-        moved = (
-            snapshot.plans is not old.plans
-            if before and before.plan
-            else snapshot.history is not old.history
-        )
+        moved = has_new_plans if before and before.plan else snapshot.history is not old.history
         if before and before is self.selection and (all_forgotten or moved):
             self.loader.load(before)
         elif before and before.plan and self.selection is not before and not self.deciding:
@@ -228,8 +224,7 @@ class Controller(Widget):
             plans.set_filter("")
             plans.select(key)
         if (plan := plans.selected) and plan.key == key:
-            self._selections[key] = selection = Selection(plan)
-            selection.previous = previous
+            self._recent.start_anew(plan).previous = previous
         self.plan_selected()
 
     def focus_pane(self, name: str) -> None:
@@ -293,9 +288,9 @@ class Controller(Widget):
 
     def _follow_selection(self) -> None:
         about = self.view.lists[self.source].selected
-        selection = None if about is None else self._selection_for(about)
+        selection = None if about is None else self._recent.of(about)
         if selection is not self.selection:
-            if self.selection and (about is None or about.key != self.selection.about.key):
+            if (about and about.key) != (self.selection and self.selection.about.key):
                 self.monitor.pin(None)
             self.selection = selection
             self.monitor.hold(about if isinstance(about, PlanState) else None)
@@ -313,21 +308,6 @@ class Controller(Widget):
             self._show_selection()
         self.view.update_titles()
         self._offer_keys()
-
-    def _selection_for(self, about: PlanState | Operation) -> Selection:
-        """A selection seen a moment ago keeps its place, its folds and what was seen of it."""
-        key = about.key
-        selection = earlier = self._selections.pop(key, None)
-        if selection is None or not _same(selection.about, about):
-            selection = Selection(about)
-            if earlier and earlier.plan and earlier.plan.work:
-                selection.previous = earlier.stream
-            if earlier and earlier is self.view.selection:
-                selection.stream.bookmark = self.view.diff.bookmark()
-        self._selections[key] = selection
-        if len(self._selections) > _KEPT_SELECTIONS:
-            del self._selections[next(iter(self._selections))]
-        return selection
 
     def _show_selection(self) -> None:
         screen, selection, keys = self.view, self.selection, self.ui.keys
@@ -366,7 +346,3 @@ class Controller(Widget):
     def _update_ages(self) -> None:
         self.view.plans.redraw()
         self.view.journal.redraw()
-
-
-def _same(one: PlanState | Operation, other: PlanState | Operation) -> bool:
-    return one is other or (isinstance(one, Operation) and one == other)

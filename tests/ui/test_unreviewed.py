@@ -1,53 +1,31 @@
 """Work that an agent has written already: reading it, deciding about it and taking it back."""
 
 import asyncio
-import json
-import os
 import subprocess
-import uuid
 
 import pytest
 
-from axiom_tui.agents.hooks.handler import handle
-from axiom_tui.agents.hooks.payload import HookEvent
-from axiom_tui.agents.hooks.request import Request
 from axiom_tui.store.data_path import HOOK_SERVER
-from tests.support.hook_payloads import PATIENCE_SECONDS, captured
+from tests.support.hook_payloads import captured
 from tests.support.projects import data_dir, files_of, write_files
 from tests.support.reviewer import NARROW, configure, reviewing
+from tests.support.scripted_agent import Agent
 from tests.support.two_hunks import BOTH, FIRST, OLD, approve, go_to
 
 SPELL = "sed -i 's/^line 2$/two/; s/^line 19$/nineteen/' a.txt"
 
 
-class Agent:
-    def __init__(self, root):
-        self.root = root
-
-    def send(self, name, **more):
-        sent = json.dumps(captured("claude", name, self.root, **more)).encode()
-        event = HookEvent(sent, str(self.root))
-        request = Request(event, "claude", str(self.root), "", None, os.getpid(), PATIENCE_SECONDS)
-        return handle(request).message
-
-    def shell(self, command):
-        call = {"tool_input": {"command": command}, "tool_use_id": uuid.uuid4().hex}
-        self.send("PreToolUse-Bash", **call)
-        subprocess.run(command, shell=True, cwd=self.root, check=True)
-        return self.send("PostToolUse-Bash", **call)
-
-    def turn(self, prompt, *commands, closing="Done."):
-        heard = self.send("UserPromptSubmit", prompt=prompt)
-        for command in commands:
-            self.shell(command)
-        self.send("Stop", last_assistant_message=closing)
-        return heard
-
-
 @pytest.fixture
-def agent(root):
-    write_files(root, {"a.txt": OLD, "old.txt": "old\n"})
-    return Agent(root)
+def agent(unwatched):
+    write_files(unwatched, {"a.txt": OLD, "old.txt": "old\n"})
+    return Agent(unwatched)
+
+
+def works(agent, prompt, *commands, closing="Done."):
+    agent.prompt(prompt)
+    for command in commands:
+        agent.shell(command)
+    agent.stop(closing)
 
 
 async def confirm_the_dialog(reviewer):
@@ -55,7 +33,7 @@ async def confirm_the_dialog(reviewer):
 
 
 async def test_a_turn_is_one_entry_that_one_decision_keeps(root, agent):
-    agent.turn("Spell the numbers", SPELL, "rm old.txt", closing="I spelled two of them.")
+    works(agent, "Spell the numbers", SPELL, "rm old.txt", closing="I spelled two of them.")
     written = files_of(root)
 
     async with reviewing(root, NARROW) as reviewer:
@@ -71,9 +49,9 @@ async def test_a_turn_is_one_entry_that_one_decision_keeps(root, agent):
 
 
 async def test_taking_it_back_keeps_a_hand_edit_and_tells_the_agent(root, agent):
-    agent.turn("Spell the numbers", SPELL, "rm old.txt")
+    works(agent, "Spell the numbers", SPELL, "rm old.txt")
     (root / "a.txt").write_text(BOTH.replace("line 10", "mine"))
-    agent.turn("Add a file", "echo new > new.txt")
+    works(agent, "Add a file", "echo new > new.txt")
 
     async with reviewing(root) as reviewer:
         assert "mine" not in reviewer.pane("diff")
@@ -84,11 +62,11 @@ async def test_taking_it_back_keeps_a_hand_edit_and_tells_the_agent(root, agent)
         "a.txt": OLD.replace("line 10", "mine"),
         "old.txt": "old\n",
     }
-    assert "took back your changes to a.txt, new.txt" in agent.turn("Go on")
+    assert "took back your changes to a.txt, new.txt" in agent.prompt("Go on")
 
 
 async def test_a_hunk_and_a_file_are_taken_back_and_a_file_is_edited(root, agent, editor):
-    agent.turn("Spell the numbers", SPELL, "rm old.txt")
+    works(agent, "Spell the numbers", SPELL, "rm old.txt")
 
     async with reviewing(root) as reviewer:
         await go_to(reviewer, "nineteen")
@@ -105,14 +83,14 @@ async def test_a_hunk_and_a_file_are_taken_back_and_a_file_is_edited(root, agent
         await approve(reviewer)
         assert "Kept 1 file" in reviewer.screen
     assert (root / "a.txt").read_text() == OLD.replace("line 2\n", "TWO\n")
-    assert "-nineteen\n+line 19" in agent.turn("Go on")
+    assert "-nineteen\n+line 19" in agent.prompt("Go on")
 
 
 async def test_the_journal_groups_by_turn_and_takes_back_a_turn_or_the_session(root, agent):
     start = files_of(root)
-    agent.turn("Spell the numbers", SPELL)
-    agent.turn("Tidy up", "rm old.txt", "echo new > new.txt", closing="It is tidy.")
-    agent.turn("Add more", "echo more > more.txt")
+    works(agent, "Spell the numbers", SPELL)
+    works(agent, "Tidy up", "rm old.txt", "echo new > new.txt", closing="It is tidy.")
+    works(agent, "Add more", "echo more > more.txt")
 
     async with reviewing(root) as reviewer:
         await reviewer.select("journal", "turn Tidy")
@@ -130,18 +108,18 @@ async def test_the_journal_groups_by_turn_and_takes_back_a_turn_or_the_session(r
 
 
 async def test_new_writes_never_move_a_diff_that_is_being_read(root, agent):
-    agent.turn("Spell the numbers", SPELL)
+    works(agent, "Spell the numbers", SPELL)
 
     async with reviewing(root) as reviewer:
         await reviewer.press("3", "j")
-        await asyncio.to_thread(agent.turn, "Add a file", "echo new > new.txt")
+        await asyncio.to_thread(works, agent, "Add a file", "echo new > new.txt")
         await reviewer.sees("wrote more")
         assert "new.txt" not in reviewer.pane("files")
         await reviewer.press("m")
         await reviewer.sees("new.txt", "files")
 
         await reviewer.press("j")
-        await asyncio.to_thread(agent.turn, "Add another", "echo unseen > unseen.txt")
+        await asyncio.to_thread(works, agent, "Add another", "echo unseen > unseen.txt")
         await reviewer.sees("wrote more")
         await approve(reviewer)
         assert "Kept 2 files" in reviewer.screen
@@ -155,7 +133,7 @@ async def test_a_held_turn_is_sent_back_revised_and_kept(root, agent, hook):
     async with reviewing(root) as reviewer:
         await reviewer.press("M", "y")
         assert "by turn" in reviewer.screen
-        await asyncio.to_thread(agent.send, "UserPromptSubmit", prompt="Spell the numbers")
+        await asyncio.to_thread(agent.prompt, "Spell the numbers")
         await asyncio.to_thread(agent.shell, SPELL)
         await reviewer.sees("claude works")
         await reviewer.until(lambda: (data_dir(root) / HOOK_SERVER).exists())
@@ -182,7 +160,7 @@ async def test_a_held_turn_is_sent_back_revised_and_kept(root, agent, hook):
 
 
 async def test_dismissed_work_stays_in_the_tree_and_can_be_reopened(root, agent):
-    agent.turn("Spell the numbers", SPELL)
+    works(agent, "Spell the numbers", SPELL)
 
     async with reviewing(root) as reviewer:
         await reviewer.press("d")
@@ -197,7 +175,7 @@ async def test_dismissed_work_stays_in_the_tree_and_can_be_reopened(root, agent)
 
 async def test_work_is_tested_as_it_is_and_its_lines_are_traced(root, agent):
     configure("[verify]\ncommand = 'grep nineteen a.txt'\n")
-    agent.turn("Spell the numbers", SPELL)
+    works(agent, "Spell the numbers", SPELL)
 
     async with reviewing(root) as reviewer:
         await reviewer.press("t")
@@ -210,7 +188,7 @@ async def test_work_is_tested_as_it_is_and_its_lines_are_traced(root, agent):
 
 
 async def test_a_write_under_a_freeze_is_flagged_at_once(root, agent):
-    agent.send("UserPromptSubmit", prompt="Tidy up")
+    agent.prompt("Tidy up")
 
     async with reviewing(root) as reviewer:
         await reviewer.press("F", *"Incident", "enter")
@@ -222,7 +200,7 @@ async def test_a_write_under_a_freeze_is_flagged_at_once(root, agent):
 async def test_a_secret_file_is_reviewed_without_its_values_and_restored(root, agent):
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     write_files(root, {".gitignore": ".env\n", ".env": "TOKEN=hunter2-is-secret\n"})
-    agent.turn("Tidy up", "rm .env")
+    works(agent, "Tidy up", "rm .env")
 
     async with reviewing(root) as reviewer:
         assert ".env" in reviewer.pane("files")

@@ -31,7 +31,7 @@ class WorkActions(Actions):
         """A key shows that someone is reading, so the agent's writes must not move the diff."""
         plan = self._controller.selection.plan if self._controller.selection else None
         monitor = self._controller.monitor
-        monitor.pin(plan)
+        monitor.pin(plan if plan and not plan.is_sent_back else None)
         if self._unpinning:
             self._unpinning.stop()
         if plan and plan.work:
