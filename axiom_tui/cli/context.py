@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, wraps
 from threading import Event
@@ -19,6 +19,8 @@ from axiom_tui.cli.options import json_option, outer_option, outer_root, root_op
 from axiom_tui.diff.visible import visible
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.decision import Actor
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.review.record.turns import end_abandoned_turns
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
@@ -66,6 +68,11 @@ class CommandContext:
     def require_reviewer(self) -> None:
         """For a command that decides. It comes first, so an agent gets no advice on its options."""
         require_no_agent(self.project.root)
+
+    def record_abandoned_turns(self) -> None:
+        """So that a killed agent's work shows. Looking goes on if the store cannot be written."""
+        with suppress(OSError, AxiomError):
+            end_abandoned_turns(self.store)
 
     def answer(self, document: Any) -> None:
         if self.as_json:

@@ -9,7 +9,7 @@ from axiom_tui.cli.options import ax_code_option, profile_option
 from axiom_tui.model.errors import AxiomError, Code
 
 _COMMANDS = (
-    *("demo", "list", "show", "compile", "check", "test"),
+    *("demo", "list", "show", "diff", "compile", "check", "test"),
     *("apply", "reject", "dismiss", "reopen", "steer"),
     *("rollback", "recover", "freeze", "log", "status", "verify", "gc"),
     *("skill", "eval", "init", "doctor", "mcp", "hook"),
@@ -34,6 +34,7 @@ class _Commands(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="REF is a digest, a unique prefix of its hex, or a bundle file. "
+    "`show`, `diff` and `rollback` take more: see their help. "
     "Exit 0 is success, 1 a refusal or failed verdict, 2 a usage or input error.",
 )
 @click.option(

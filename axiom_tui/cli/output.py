@@ -10,6 +10,7 @@ from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport, Signal
+from axiom_tui.model.turn import Turn
 from axiom_tui.model.wording import count
 from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.review.preview import text
@@ -61,7 +62,41 @@ def plan_summary(plan: PlanState) -> dict[str, Any]:
         "agent": plan.agent,
         "paths": plan.paths,
         "problem": plan.problem and plan.problem.to_wire(),
+        "title": plan.title,
+        "session": _session_of(plan),
+        "turn": plan.turn and plan.turn.to_wire(),
     }
+
+
+def _session_of(plan: PlanState) -> str | None:
+    if plan.work:
+        return plan.work.session
+    if plan.turn:
+        return plan.turn.session
+    return plan.review.session if plan.review else None
+
+
+def turn_heading(turn: Turn) -> str:
+    """It names the turn and the session as a filter or a REF does. Not made visible yet."""
+    return f"turn:{turn.id}  session:{turn.session}  {turn.agent}"
+
+
+def line_counts(added: int, removed: int) -> str:
+    return f"+{added} -{removed}"
+
+
+def command_lines(command: str) -> Iterator[str]:
+    first, *others = visible_lines(command)
+    yield f"$ {first}"
+    yield from (f"│ {line}" for line in others)
+
+
+def prompt_lines(turn: Turn) -> Iterator[str]:
+    """What the person asked for, and what the agent said at the end."""
+    if turn.prompt:
+        yield from (f"> {line}" for line in visible_lines(turn.prompt))
+    if turn.closing:
+        yield from quoted(turn.closing)
 
 
 def chain_words(chain: ChainStatus) -> str:

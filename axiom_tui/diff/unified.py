@@ -30,9 +30,13 @@ def _file_lines(path: bytes, old: bytes | None, new: bytes | None) -> Iterator[b
         yield b"Binary files %b and %b differ\n" % (old_name, new_name)
         return
     yield b"--- %b\n+++ %b\n" % (old_name, new_name)
-    old_lines, new_lines = BytesIO(old or b"").readlines(), BytesIO(new or b"").readlines()
+    yield from hunk_lines(old or b"", new or b"")
+
+
+def hunk_lines(old: bytes, new: bytes) -> Iterator[bytes]:
+    old_lines, new_lines = BytesIO(old).readlines(), BytesIO(new).readlines()
     for hunk in _hunks(line_edits(old_lines, new_lines)):
-        yield from _hunk_lines(hunk, old_lines, new_lines)
+        yield from _lines_of_hunk(hunk, old_lines, new_lines)
 
 
 def _hunks(edits: list[LineEdit]) -> list[list[LineEdit]]:
@@ -45,7 +49,7 @@ def _hunks(edits: list[LineEdit]) -> list[list[LineEdit]]:
     return hunks
 
 
-def _hunk_lines(hunk: list[LineEdit], old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
+def _lines_of_hunk(hunk: list[LineEdit], old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
     first, last = hunk[0], hunk[-1]
     before, after = min(_CONTEXT, first.old_start), min(_CONTEXT, len(old) - last.old_end)
     old_range = _range(first.old_start - before, last.old_end + after)

@@ -127,6 +127,11 @@ class Operation(NamedTuple):
         return self.origin.review_state in ("unreviewed", "held") and not self.taken_back
 
     @property
+    def settles_work(self) -> bool:
+        """Whether it took unreviewed work out of the inbox."""
+        return self.is_about_work and self.event in ("kept", "dismissed")
+
+    @property
     def wrote(self) -> bool:
         return self.event in ("applied", "rolled-back", "recovered")
 

@@ -39,7 +39,7 @@ def approve(
 
 def dry_run(project: Project, plan: PlanState) -> ApplyResult:
     """What `approve` would answer."""
-    if plan.work is None:
+    if plan.work is None and not plan.is_decided_work:
         return approvals.dry_run_apply(project, plan)
     if blocker := assess(project, plan).blocker:
         return results.failure(project.store, plan.digest, blocker, "dry-run")

@@ -157,7 +157,7 @@ def require_testable(store: Store, plan: PlanState) -> ChangeSet | None:
     """What must be written into the copy: nothing for what is in the tree already."""
     if plan.state in ("applied", "unreviewed"):
         return None
-    if plan.state in ("interrupted", "invalid", "diverged"):
+    if plan.state in ("interrupted", "invalid", "diverged") or plan.is_decided_work:
         require_waiting(plan)
     return prepare(store, plan.require_bundle(), undo=plan.undo)
 

@@ -9,7 +9,7 @@ from axiom_tui.cli.options import confirm_option, profile_option, reason_option
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.wording import count
-from axiom_tui.review.gate.approve import approve, dry_run_apply
+from axiom_tui.review import decide
 from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.preview.text import diff_text
 from axiom_tui.review.state.lifecycle import remember_shown
@@ -26,35 +26,43 @@ from axiom_tui.review.state.refs import resolve
 def apply_command(
     call: CommandContext, ref: str, confirm: str | None, dry_run: bool, message: str
 ) -> int:
-    """Approve a plan and write it, wholly or not at all."""
+    """Approve a plan and write it, wholly or not at all. Or keep unreviewed work."""
     if not dry_run:
         call.require_reviewer()
     plan = resolve(call.store, ref)
-    bundle = plan.require_bundle()
+    if plan.work is None and not plan.is_decided_work:
+        plan.require_bundle()  # before a dry run too
     load_floor(call.store.tree, call.project.profile)  # a mistyped profile is bad input
     if dry_run:
         result = _dry_run(call, plan)
     else:
         with write_context(call, message) as context:
-            result = approve(call.project, bundle, confirm, context)
+            result = decide.approve(call.project, plan, confirm, context)
     call.answer(result.to_wire())
     if result.error:
         if not call.as_json:
             complain(result.error.as_exception())
         return REFUSED
-    if result.status == "noop":
-        call.say(f"{plan.name} is applied already. Nothing was written.")
-    elif result.status == "approved":
-        call.say(f"Approved {plan.name}. The agent waited for it, and its tool now writes it.")
-    elif dry_run:
-        call.say(f"Nothing was written. To apply it, pass --confirm {plan.digest}")
-    else:
-        call.say(f"Applied {plan.name}: {count(len(result.files), 'file')}.")
+    call.say(_outcome(plan, result, dry_run))
     return 0
 
 
+def _outcome(plan: PlanState, result: ApplyResult, dry_run: bool) -> str:
+    if plan.work and dry_run:
+        return f"It is written already. To keep it, pass --confirm {plan.digest}"
+    if plan.work:
+        return f"Kept “{plan.name}”: {count(len(plan.paths), 'file')}."
+    if result.status == "noop":
+        return f"{plan.name} is applied already. Nothing was written."
+    if result.status == "approved":
+        return f"Approved {plan.name}. The agent waited for it, and its tool now writes it."
+    if dry_run:
+        return f"Nothing was written. To apply it, pass --confirm {plan.digest}"
+    return f"Applied {plan.name}: {count(len(result.files), 'file')}."
+
+
 def _dry_run(call: CommandContext, plan: PlanState) -> ApplyResult:
-    result = dry_run_apply(call.project, plan)
+    result = decide.dry_run(call.project, plan)
     if result.status != "applied":
         return result
     remember_shown(call.store, plan)

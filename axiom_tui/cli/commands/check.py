@@ -7,7 +7,8 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.output import warn_if_blocked
-from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.policy.assessment import require_waiting
+from axiom_tui.review.policy.waivers import check, check_work
 from axiom_tui.review.state.refs import resolve
 
 
@@ -15,12 +16,17 @@ from axiom_tui.review.state.refs import resolve
 @click.argument("ref")
 @profile_option
 def check_command(call: CommandContext, ref: str) -> int:
-    """Run a plan's checks afresh."""
-    bundle = resolve(call.store, ref).require_bundle()
-    report = check(call.project, bundle)
+    """Run the checks of a plan or of unreviewed work afresh."""
+    plan = resolve(call.store, ref)
+    if plan.is_decided_work:
+        require_waiting(plan)
+    if plan.work:
+        report = check_work(call.project, plan.work)
+    else:
+        report = check(call.project, plan.require_bundle())
     call.answer(report.to_wire())
     for line in output.report_lines(report):
         call.write(line)
-    if report.verdict == "pass":
-        warn_if_blocked(call, bundle)
+    if report.verdict == "pass" and plan.bundle:
+        warn_if_blocked(call, plan.bundle)
     return 0 if report.verdict == "pass" else REFUSED

@@ -3,8 +3,9 @@
 import click
 
 from axiom_tui.cli.context import CommandContext, project_command
+from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.gate.reject import dismiss
+from axiom_tui.review.decide import dismiss
 from axiom_tui.review.maintenance.fsck import status_of
 from axiom_tui.review.state.refs import resolve
 
@@ -13,7 +14,7 @@ from axiom_tui.review.state.refs import resolve
 @click.argument("ref", required=False)
 @click.option("--stale", is_flag=True, help="Dismiss every stale plan.")
 def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
-    """Take a plan out of the inbox without judging it."""
+    """Take a plan or unreviewed work out of the inbox without judging it."""
     call.require_reviewer()
     if (ref is None) != stale:
         raise AxiomError(Code.USAGE, "Name one plan, or pass --stale.")
@@ -21,4 +22,8 @@ def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
     decisions = [dismiss(call.store, plan, call.actor) for plan in plans]
     call.answer({"decisions": [decision.to_wire() for decision in decisions]})
     call.say(f"Dismissed {', '.join(plan.name for plan in plans) or 'nothing'}.")
+    for plan in plans:
+        if plan.work and not plan.work.is_held:
+            reopen = f"axiom-tui reopen {short(plan.digest)}"
+            call.say(f"The files stay as they are. `{reopen}` puts them up for review again.")
     return 0

@@ -1,38 +1,76 @@
 """`axiom-tui list`."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from axiom_tui.cli.context import CommandContext, project_command
-from axiom_tui.cli.output import plan_summary
+from axiom_tui.cli.output import line_counts, plan_summary
 from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import Verdict
-from axiom_tui.model.wording import count
+from axiom_tui.model.wording import count, shortened
 from axiom_tui.review.policy.assessment import assess
+from axiom_tui.review.preview.preview import preview_of
 from axiom_tui.review.state.inbox import every_plan
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState
 
+_LONGEST_TITLE = 50
+_MOST_COUNTED_FILES = 100
+
 
 @project_command("list")
 def list_command(call: CommandContext) -> int:
-    """List the plans and their states."""
+    """List the plans and the unreviewed work, with their states."""
+    call.record_abandoned_turns()
     plans = every_plan(call.store)
     for plan in plans:
         notice(call.store, plan)
-    verdicts = {plan.digest: _verdict(call, plan) for plan in plans if plan.state == "pending"}
-    summaries = [plan_summary(plan) | {"verdict": verdicts.get(plan.digest)} for plan in plans]
-    call.answer({"plans": summaries})
-    width = max((len(plan.name) for plan in plans), default=0)
+    checked = [plan for plan in plans if plan.state in ("pending", "unreviewed")]
+    verdicts = {plan.digest: _verdict(call, plan) for plan in checked}
+    if call.as_json:
+        summaries = [plan_summary(plan) | {"verdict": verdicts.get(plan.digest)} for plan in plans]
+        call.answer({"plans": summaries})
+        return 0
+    width = max((len(_title(plan)) for plan in plans), default=0)
     for plan in plans:
-        size = count(len(plan.paths), "file") if plan.paths else ""
-        detail = plan.problem.message if plan.problem else f"{size:<8} {age(plan.sealed_at)}"
-        if plan.agent:
-            detail += f"  from {plan.agent}"
-        if verdicts.get(plan.digest, "pass") != "pass":
-            detail += f"  checks: {verdicts[plan.digest]}"
-        call.say(f"{short(plan.digest)}  {plan.state:<11}  {plan.name:<{width}}  {detail}")
+        details = "  ".join(_details(call, plan, verdicts.get(plan.digest, "pass")))
+        call.say(f"{short(plan.digest)}  {plan.state:<11}  {_title(plan):<{width}}  {details}")
     if not plans:
         call.say("No plans yet. An agent seals one with `axiom-tui compile`.")
     return 0
+
+
+def _title(plan: PlanState) -> str:
+    return shortened(plan.title, _LONGEST_TITLE) if plan.turn and plan.turn.title else plan.name
+
+
+def _details(call: CommandContext, plan: PlanState, verdict: Verdict) -> Iterator[str]:
+    size = count(len(plan.paths), "file") if plan.paths else ""
+    yield plan.problem.message if plan.problem else f"{size:<8} {age(plan.sealed_at)}"
+    if counts := _line_counts(call, plan):
+        yield line_counts(*counts)
+    if plan.title != plan.name and (plan.work is None or plan.work.is_held):
+        yield plan.name  # a turn's plans all have its title
+    if plan.agent:
+        yield f"from {plan.agent}"
+    if plan.is_sent_back:
+        yield "sent back"
+    if verdict != "pass":
+        yield f"checks: {verdict}"
+
+
+def _line_counts(call: CommandContext, plan: PlanState) -> tuple[int, int] | None:
+    if not plan.is_undecided:
+        return plan.operation.line_counts if plan.operation else None
+    if not (plan.turn or plan.work) or len(plan.paths) > _MOST_COUNTED_FILES:
+        return None
+    with suppress(AxiomError, OSError):  # `show` says what cannot be read
+        preview = preview_of(call.store, plan)
+        preview.load()
+        return preview.line_counts()
+    return None
 
 
 def _verdict(call: CommandContext, plan: PlanState) -> Verdict:

@@ -9,8 +9,9 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
+from axiom_tui.model.turn import Turn
 from axiom_tui.review.history.descriptions import local_time, warning_of
-from axiom_tui.review.history.log import whole_history, without_derived
+from axiom_tui.review.history.log import by_turn, whole_history, without_derived
 from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
 from axiom_tui.review.history.search import HistorySearch
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
@@ -18,6 +19,7 @@ from axiom_tui.review.privacy.redaction import redacted, redacted_wire
 from axiom_tui.store.foreign import import_foreign
 
 _MANY_PLANS = 500
+_MOST_OMISSIONS = 20
 
 
 @project_command("log")
@@ -37,13 +39,15 @@ def log_command(
     A filter is any of these, and all must hold:
 
     \b
-      TEXT               in a name, intent, reason, note, path or changed line
+      TEXT               in a name, prompt, command, reason, note, path or changed line
       path:src  path:*.py  file:src/cart.py  line:src/cart.py:12
       by:NAME  by:auto  by:outside  agent:NAME  state:applied
+      session:ID  turn:3  state:unreviewed
       since:2h  since:14:30  since:#12  until:2026-03-01
     """
     if form and call.as_json:
         raise AxiomError(Code.USAGE, "Pass --json or --format, not both.")
+    call.record_abandoned_turns()
     query, with_derived = query_from_arguments(terms), call.as_json or form == "jsonl"
     if terms:
         history = whole_history(call.store)
@@ -75,12 +79,32 @@ def _print(call: CommandContext, entries: list[Operation]) -> None:
         documents = redacted_wire([entry.to_wire() for entry in entries])
         call.answer({"entries": documents, "chain": import_foreign(call.store).to_wire()})
         return
-    for entry in entries:
-        call.say(_line(entry))
-        for line in output.quoted(redacted(entry.intent.strip())) if entry.intent else ():
-            call.write(f"      {line}")
-        if warning := warning_of(entry):
-            call.say(f"      {warning}", "red")
+    for entry in by_turn(entries):
+        if entry.event == "turn" and entry.turn:
+            call.say(_heading(entry.turn, entry.line_counts), "bold")
+            for line in output.prompt_lines(entry.turn):
+                call.write(f"      {line}")
+        else:
+            _print_entry(call, entry)
+
+
+def _print_entry(call: CommandContext, entry: Operation) -> None:
+    call.say(_line(entry))
+    lines = [*output.quoted(redacted(entry.intent.strip()))] if entry.intent else []
+    lines += output.command_lines(entry.origin.command) if entry.origin.command else ()
+    for line in lines:
+        call.write(f"      {line}")
+    for omission in entry.omissions[:_MOST_OMISSIONS]:
+        call.say(f"      {omission}", "yellow")
+    if more := len(entry.omissions[_MOST_OMISSIONS:]):
+        call.say(f"      {more:,} more changes were not kept. --json names them.", "yellow")
+    if warning := warning_of(entry):
+        call.say(f"      {warning}", "red")
+
+
+def _heading(turn: Turn, counts: tuple[int, int] | None) -> str:
+    heading = output.turn_heading(turn)
+    return f"{heading}  {output.line_counts(*counts)}" if counts else heading
 
 
 def _line(entry: Operation) -> str:
@@ -90,6 +114,10 @@ def _line(entry: Operation) -> str:
     line = f"{number:>5} {local_time(entry.at)} {entry.event:<11}"
     line += f" {short(entry.digest)} {entry.name}" if entry.digest else ""
     line += f" (since {entry.fate})" if entry.taken_back else ""
+    line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
+    line += " (unreviewed)" if entry.is_unreviewed else ""
+    if entry.origin.source in ("git", "unknown"):
+        return f"{line}  by {'git' if entry.origin.source == 'git' else 'an unknown writer'}"
     if decision := entry.decision:
         reason = f": {redacted(decision.reason)}" if decision.reason else ""
         return f"{line}  by {decision.actor}{reason}"

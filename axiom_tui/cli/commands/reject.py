@@ -6,7 +6,7 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.gate.reject import reject
+from axiom_tui.review.decide import reject
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.state.refs import resolve
 
@@ -17,7 +17,7 @@ from axiom_tui.review.state.refs import resolve
 @click.option("--with-test", is_flag=True, help="Send the plan's latest verify run along.")
 @profile_option
 def reject_command(call: CommandContext, ref: str, message: str, with_test: bool) -> int:
-    """Reject a plan, with a reason."""
+    """Reject a plan, or send unreviewed work back to its agent, with a reason."""
     call.require_reviewer()
     plan = resolve(call.store, ref)
     report = assess(call.project, plan).report
@@ -26,5 +26,9 @@ def reject_command(call: CommandContext, ref: str, message: str, with_test: bool
         remedy = f"Run `axiom-tui test {short(plan.digest)}` first."
         raise AxiomError(Code.NOT_FOUND, f"{plan.name} has no verify run. {remedy}")
     call.answer(reject(call.store, plan, call.actor, message, report, run).to_wire())
-    call.say(f"Rejected {plan.name}.")
+    if plan.work and not plan.work.is_held:
+        undo = f"axiom-tui rollback {short(plan.digest)}"
+        call.say(f"Sent back “{plan.name}”. The files stay as they are: `{undo}` takes them back.")
+    else:
+        call.say(f"Rejected {plan.name}.")
     return 0

@@ -3,14 +3,14 @@
 import click
 
 from axiom_tui.cli.context import CommandContext, project_command
-from axiom_tui.review.gate.reject import reopen
+from axiom_tui.review.decide import reopen
 from axiom_tui.review.state.refs import resolve
 
 
 @project_command("reopen")
 @click.argument("ref")
 def reopen_command(call: CommandContext, ref: str) -> int:
-    """Put a rejected, dismissed or superseded plan back into the inbox."""
+    """Put a rejected, dismissed or superseded plan, or dismissed work, back into the inbox."""
     call.require_reviewer()
     plan = resolve(call.store, ref)
     call.answer(reopen(call.store, plan, call.actor).to_wire())

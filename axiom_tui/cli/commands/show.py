@@ -9,11 +9,14 @@ from axiom_tui.cli import output
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.output import plan_summary
+from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import Assessment
 from axiom_tui.model.states import IN_INBOX
+from axiom_tui.model.turn import Omission, Turn
 from axiom_tui.review.feedback.comments import comments_on, review_behind
-from axiom_tui.review.feedback.wait import answer_for
+from axiom_tui.review.feedback.wait import Answer, answer_for
 from axiom_tui.review.history.descriptions import amendments_in_words, intent_of, who_decided
+from axiom_tui.review.history.refs import numbered_entry, writes_behind
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import Preview, preview_of
@@ -24,6 +27,7 @@ from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import remember_shown
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.refs import resolve
+from axiom_tui.store.store import Store
 from axiom_tui.verify.results import Fingerprints, result_for
 
 
@@ -31,7 +35,12 @@ from axiom_tui.verify.results import Fingerprints, result_for
 @click.argument("ref")
 @profile_option
 def show_command(call: CommandContext, ref: str) -> int:
-    """Print a plan's intent, findings and diff."""
+    """Print the purpose, findings and diff of a plan or of unreviewed work.
+
+    REF can also be an entry of `log`, such as '#12', which stands for its plan.
+    """
+    if ref.startswith("#"):
+        ref = numbered_entry(call.store, ref).digest or ref
     plan = resolve(call.store, ref)
     if plan.problem and not plan.bundle:
         raise plan.invalidity()
@@ -43,14 +52,19 @@ def show_command(call: CommandContext, ref: str) -> int:
         signals = signals_of(preview) + overlap_signals(plan, Inbox(call.store).scan())
         assessment = replace(assessment, signals=assessment.signals + signals)
     result = result_for(call.store, plan, Fingerprints(call.store.root))
+    writes = writes_behind(call.store, plan)
     if call.as_json:
         record = _record(call, plan, preview) | {"verifyRun": result and result.to_wire()}
-        call.answer(plan_summary(plan) | _details(preview, assessment) | record)
+        call.answer(
+            plan_summary(plan) | _details(preview, assessment) | _origin(plan, writes) | record
+        )
         return 0
     call.say(f"{plan.name}  {plan.state}", "bold")
     call.say(plan.digest)
-    for line in output.quoted(intent_of(preview)):
-        call.write(line)
+    _print_origin(call, plan, writes)
+    if plan.work is None and not plan.is_decided_work:
+        for line in output.quoted(intent_of(preview)):
+            call.write(line)
     _print_record(call, plan)
     _print_assessment(call, assessment)
     if result:
@@ -60,13 +74,56 @@ def show_command(call: CommandContext, ref: str) -> int:
     return 0
 
 
+def _turns(plan: PlanState, writes: list[Operation]) -> list[Turn]:
+    turns = [*(each.turn for each in writes), plan.turn]
+    return list({turn.id: turn for turn in turns if turn}.values())
+
+
+def _commands(writes: list[Operation]) -> list[str]:
+    return list(dict.fromkeys(each.origin.command for each in writes if each.origin.command))
+
+
+def _omissions(writes: list[Operation]) -> list[Omission]:
+    return list(dict.fromkeys(each for write in writes for each in write.omissions))
+
+
+def _origin(plan: PlanState, writes: list[Operation]) -> dict[str, Any]:
+    return {
+        "turns": [turn.to_wire() for turn in _turns(plan, writes)],
+        "commands": _commands(writes),
+        "notKept": [each._asdict() for each in _omissions(writes)],
+    }
+
+
+def _print_origin(call: CommandContext, plan: PlanState, writes: list[Operation]) -> None:
+    for turn in _turns(plan, writes):
+        call.say(output.turn_heading(turn))
+        for line in output.prompt_lines(turn):
+            call.write(line)
+    for command in _commands(writes):
+        for line in output.command_lines(command):
+            call.write(line)
+    if plan.work is None:  # otherwise they are among the signals
+        for omission in _omissions(writes):
+            call.say(str(omission), "yellow")
+
+
+def _answer(store: Store, plan: PlanState) -> Answer:
+    """Unreviewed work has one only while it is as it was sent back."""
+    return Answer(plan) if plan.work and not plan.is_sent_back else answer_for(store, plan.digest)
+
+
 def _record(call: CommandContext, plan: PlanState, preview: Preview) -> dict[str, Any]:
     store = call.store
-    sent = [] if plan.waiting else comments_on(store, review_behind(store, plan), preview.files)
+    if plan.is_sent_back and plan.operation:
+        review = review_behind(store, plan.operation)
+    else:
+        review = None if plan.is_undecided else review_behind(store, plan)
+    sent = comments_on(store, review, preview.files)
     return {
         "decisions": [decision.to_wire() for decision in store.decisions.about(plan.digest)],
         "comments": [comment.to_wire() for comment in sent],
-        "briefing": answer_for(store, plan.digest).feedback,
+        "briefing": _answer(store, plan).feedback,
         "supersededBy": _successor(plan),
     }
 
@@ -78,7 +135,7 @@ def _print_record(call: CommandContext, plan: PlanState) -> None:
         call.say(sentence)
     if successor := _successor(plan):
         call.say(f"Superseded by {successor}")
-    answer = answer_for(call.store, plan.digest)
+    answer = _answer(call.store, plan)
     if answer.feedback not in ("", f"Their reason: {answer.reason}"):
         call.say("The agent is told:")
         for line in output.quoted(answer.feedback):

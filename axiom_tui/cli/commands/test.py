@@ -42,7 +42,8 @@ def test_command(
         if lines and not call.as_json:
             print(*output.quoted("\n".join(lines)), sep="\n", flush=True)
 
-    call.say(f"Running `{command}` on a copy of the tree with {plan.name} applied.", "bold")
+    tree = "the tree as it is" if plan.work else f"the tree with {plan.name} applied"
+    call.say(f"Running `{command}` on a copy of {tree}.", "bold")
     with cancelling(verifier.cancelled):
         run = verifier.run(call.actor, show)
     call.answer(run.to_wire())

@@ -1,7 +1,7 @@
 """What several writes amount to, without what others did to the same files in between."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -77,13 +77,25 @@ class NetChanges:
             self.changes.append(Change(path, before, after))
 
 
+def standing_changes(store: Store, write: Operation) -> list[Change]:
+    """Without those that an undo of an earlier write has overwritten."""
+    changes = changes_of(store, write)
+    if write.status != "overwritten":
+        return changes
+    standing = store.changes.standing_paths(write.id)
+    return [change for change in changes if change.path in standing]
+
+
 def net_changes(
-    store: Store, writes: list[Operation], leave_out: Container[str] = ()
+    store: Store,
+    writes: list[Operation],
+    leave_out: Container[str] = (),
+    changes_in: Callable[[Store, Operation], list[Change]] = standing_changes,
 ) -> NetChanges:
     """Each change ends at the version that its last write left."""
     runs: dict[str, list[Change]] = defaultdict(list)
     for write in sorted(writes, key=lambda each: each.id):
-        for change in standing_changes(store, write):
+        for change in changes_in(store, write):
             known = runs[change.path]
             if known and known[-1].after == change.before:
                 known[-1] = known[-1]._replace(after=change.after)
@@ -94,12 +106,3 @@ def net_changes(
         if path not in leave_out:
             net.add(runs[path])
     return net
-
-
-def standing_changes(store: Store, write: Operation) -> list[Change]:
-    """Without those that an undo of an earlier write has overwritten."""
-    changes = changes_of(store, write)
-    if write.status != "overwritten":
-        return changes
-    standing = store.changes.standing_paths(write.id)
-    return [change for change in changes if change.path in standing]

@@ -162,6 +162,7 @@ def every_plan(store: Store) -> list[PlanState]:
     plans = {plan.digest: plan for plan in Inbox(store, patience=0).scan_all()}
     operations, reviews = store.operations.latest_of_each(), store.reviews.latest_of_each()
     summaries, stored = store.plan_index.summaries(), store.bundles.listing()
+    turns = store.turns.among({each.turn for each in reviews.values() if each.turn})
     for digest in (stored.keys() | operations.keys() | reviews.keys()) - plans.keys():
         operation, review = operations.get(digest), reviews.get(digest)
         state, summary = recorded_state(operation, review), summaries.get(digest)
@@ -169,7 +170,8 @@ def every_plan(store: Store) -> list[PlanState]:
             continue
         if state and summary and (operation or store.bundles.is_stored(digest)):
             heading = store.root, digest, state, summary.name, stored_at(store, digest)
-            plans[digest] = PlanState(*heading, None, summary.paths, operation, review)
+            turn = turns.get(review.turn or 0) if review else operation and operation.turn
+            plans[digest] = PlanState(*heading, None, summary.paths, operation, review, turn=turn)
         elif store.bundles.is_stored(digest) or digest in store.journals.listing():
             plans[digest] = plan_state_of(store, digest)
     return in_order(plans.values())

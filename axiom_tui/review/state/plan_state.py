@@ -204,7 +204,8 @@ def _decided_work(store: Store, review: Review) -> PlanState:
     plan = PlanState(
         store.root, review.digest, review.state, short(review.digest), review.opened_at
     )
-    return _described(store, replace(plan, operation=decision, review=review), None)
+    plan = replace(plan, operation=decision, review=review, turn=decision and decision.turn)
+    return _described(store, plan, None)
 
 
 def recorded_state(operation: Operation | None, review: Review | None) -> PlanStatus | None:

@@ -42,7 +42,7 @@ class UndoRequest(NamedTuple):
     @property
     def is_of_a_group(self) -> bool:
         """Then merging is the usual way, since a person's edits lie between the writes."""
-        is_summary = self.entry.event in ("turn", "kept") and not self.and_later
+        is_summary = (self.entry.event == "turn" or self.entry.settles_work) and not self.and_later
         return is_summary or self.work is not None or self.extent != "entry"
 
     @property
@@ -72,8 +72,8 @@ class RollbackResult:
             for change in self.changes
         ]
         return {
-            "manifestDigest": self.digest,
-            "confirmDigest": self.confirm_digest,
+            "manifestDigest": self.digest or None,
+            "confirmDigest": self.confirm_digest or None,
             "status": self.status,
             "files": files,
             "rescued": self.rescued,
@@ -87,6 +87,9 @@ def latest_entry(store: Store, digest: str, event: Event) -> Operation | None:
         raise needs_recovery([digest])
     if plan.state == "invalid":
         raise plan.invalidity()
+    if plan.is_decided_work:
+        message = f"{short(digest)} is an entry of work, not a plan. Ask your user to take it back."
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
     if plan.operation is None:
         message = f"{short(digest)} was never applied, so there is nothing to roll back."
         raise AxiomError(Code.NOT_FOUND, f"{message} `axiom-tui log` shows what was.")
@@ -141,7 +144,7 @@ def carry_out(
             return RollbackResult(digest, digest, "noop")
         require_no_handoff(store, undo_plan.tree)
         require_as_shown(undo_plan.changes, shown)
-        if not _confirms_work(request.work, undo_plan, confirmation):
+        if not _confirms_work(request, undo_plan, confirmation):
             _require_confirmed(undo_plan, confirmation)
         rescued = _write(gate, undo_plan)
     confirmed = undo_plan.change_set.digest
@@ -154,14 +157,21 @@ def require_as_shown(changes: list[Change], shown: list[Change] | None) -> None:
         raise tree_moved(f"{moved[0]} changed after the undo was shown. Look again.", "undo", moved)
 
 
-def _confirms_work(work: Work | None, undo_plan: UndoPlan, confirmation: str | None) -> bool:
+def _confirms_work(request: UndoRequest, undo_plan: UndoPlan, confirmation: str | None) -> bool:
     """An entry's own digest will do for an undo that is just its diff in reverse."""
-    if work is None or hex_of(confirmation or "") != hex_of(work.digest):
+    work, entry = request.work, request.entry
+    if work:
+        digest, changes = work.digest, work.changes
+    elif entry.settles_work and entry.digest:
+        digest, changes = entry.digest, undo_plan.store.changes.of(entry.id)
+    else:
+        return False
+    if hex_of(confirmation or "") != hex_of(digest):
         return False
     visible = [
         each for each in undo_plan.changes if undo_plan.visibility.get(each.path) != "ignored"
     ]
-    return visible == [change.reversed() for change in work.changes]
+    return set(visible) == {change.reversed() for change in changes}
 
 
 def _require_confirmed(undo_plan: UndoPlan, confirmation: str | None) -> None:
@@ -185,6 +195,7 @@ def _write(gate: Transaction, undo_plan: UndoPlan) -> dict[str, str]:
     gate.write(change_set)
     with suppress(OSError, AxiomError):  # the undo stands all the same
         _close_divergences(store)
+        _settle_undone_rollbacks(store, undo_plan)
         _close_emptied_entries(store, undo_plan)
     return rescued
 
@@ -195,6 +206,14 @@ def _close_divergences(store: Store) -> None:
         written = review.superseded_by if review.state == "diverged" else None
         if written and not store.operations.standing(written):
             store.reviews.close(review.id, "diverged", seal_stamp(store, review.digest), written)
+
+
+def _settle_undone_rollbacks(store: Store, undo_plan: UndoPlan) -> None:
+    """Unlike an apply, a rollback keeps its status when it is taken back."""
+    writes = undo_plan.targets.writes
+    rollbacks = [each for each in writes if each.event == "rolled-back" and each.is_unreviewed]
+    if rollbacks:
+        store.operations.set_review_state(rollbacks, "ignored")
 
 
 def _close_emptied_entries(store: Store, undo_plan: UndoPlan) -> None:

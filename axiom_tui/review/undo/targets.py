@@ -41,8 +41,9 @@ def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targe
     import_foreign(store)
     if entry.event == "turn" and entry.turn and not and_later:
         return turn_targets(store, entry.turn)
-    if entry.event == "kept" and entry.decision and not and_later:
-        return Targets(store.operations.reviewed_by(entry.decision.seq), subject="kept work")
+    if entry.settles_work and entry.decision and not and_later:
+        writes = store.operations.reviewed_by(entry.decision.seq)
+        return Targets(writes, subject=f"{entry.event} work")
     if entry.event == "corrupt" or (
         entry.event not in ("applied", "rolled-back") and not and_later
     ):
