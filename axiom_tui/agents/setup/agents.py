@@ -38,6 +38,8 @@ class Agent:
     server: Server
     entries: tuple[ConfigEntry, ...]
     next_step: str
+    accepts_edits: str
+    """How to have it edit files without asking."""
     home: str
     """The folder of the user's own settings."""
     user_hook_file: str
@@ -132,6 +134,7 @@ _CLAUDE = Agent(
         DeniedCommands(_CLAUDE_SETTINGS, _DENY, _CLAUDE_COMMANDS),
     ),
     next_step="Start it anew, trust the folder, and accept the project's MCP server.",
+    accepts_edits="press Shift+Tab, or start it with `--permission-mode acceptEdits`",
     home="~/.claude/",
     user_hook_file="settings.json",
     starts_in="folder",
@@ -166,6 +169,7 @@ _CODEX = Agent(
     ),
     next_step="Start it anew, trust the project, and trust the hooks when it asks. "
     "Until then, and after each change to them, its edits are not held.",
+    accepts_edits="start it with `--sandbox workspace-write`",
     home="~/.codex/",
     user_hook_file="hooks.json",
     starts_in="repository",
@@ -191,6 +195,7 @@ _GEMINI = Agent(
     entries=(*_hooks(_GEMINI_HOOKS, "BeforeTool", "AfterTool", *_GEMINI_TURN_EVENTS),),
     next_step="Start it anew, and trust the folder. With `--approval-mode auto_edit` it does not "
     "ask you a second time.",
+    accepts_edits="start it with `--approval-mode auto_edit`",
     home="~/.gemini/",
     user_hook_file="settings.json",
     starts_in="folder",
@@ -226,6 +231,7 @@ _COPILOT = Agent(
         AxiomsHook(_AXIOM_GATE_FILE, "PreToolUse", _COPILOT_HOOKS),
     ),
     next_step="Start it anew, and trust the folder.",
+    accepts_edits="start it with `--allow-tool write`",
     home="~/.copilot/",
     user_hook_file="hooks/axiom-review.json",
     starts_in="repository",
@@ -250,6 +256,7 @@ _VSCODE = Agent(
         *_hooks(_VSCODE_HOOKS, "preToolUse", "postToolUse", *_COPILOT_TURN_EVENTS[:3]),
     ),
     next_step="Reload the window, and trust the workspace and its MCP server.",
+    accepts_edits="see the setting `chat.tools.edits.autoApprove`",
     home="~/.copilot/",
     user_hook_file="hooks/axiom-review-vscode.json",
     starts_in="folder",
@@ -273,6 +280,7 @@ _CURSOR = Agent(
         DeniedCommands(".cursor/cli.json", _DENY, ("Shell(axiom-tui:{subcommand}*)",)),
     ),
     next_step="Start it anew, trust the workspace, and enable the MCP server in its settings.",
+    accepts_edits="let it apply edits by itself, in its agent settings",
     home="~/.cursor/",
     user_hook_file="hooks.json",
     starts_in="folder",
@@ -292,6 +300,7 @@ _OPENCODE = Agent(
     ),
     entries=(Plugin(HOOK_FILES["opencode"]),),
     next_step="Start it anew.",
+    accepts_edits="leave `permission.edit` at `allow`",
     home="~/.config/opencode/",
     user_hook_file="plugins/axiom-review.js",
     starts_in="repository",

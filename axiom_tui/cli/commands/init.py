@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
@@ -13,13 +14,15 @@ from axiom_tui.agents.setup.init import apply, plan
 from axiom_tui.agents.setup.init.plan import ConfigEdit, SetupChanges
 from axiom_tui.agents.setup.program import NAME, is_on_path
 from axiom_tui.agents.setup.user_files import LAUNCHER, is_users
-from axiom_tui.cli import output
+from axiom_tui.cli import init_review, output
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.launch import at_terminal
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.turn import ReviewMode
 from axiom_tui.model.wording import count, some
+from axiom_tui.store.review_mode import chosen_review_mode, set_review_mode
 
 _AGENT_NAMES = click.Choice(list(AGENTS))
 _ABOUT_USER_FILES = (
@@ -36,6 +39,12 @@ _ABOUT_USER_FILES = (
     multiple=True,
     help="Repeat it for several. Default: the agents that the project uses.",
 )
+@click.option(
+    "--review",
+    "mode",
+    type=click.Choice(init_review.MODES),
+    help="Approve each edit before it is written, or review each turn's work as a whole.",
+)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @click.option("--dry-run", is_flag=True, help="Print the changes, and make none.")
 @click.option("--remove", is_flag=True, help="Undo `init`. The review history stays.")
@@ -48,6 +57,7 @@ _ABOUT_USER_FILES = (
 def init_command(
     call: CommandContext,
     names: Sequence[str],
+    mode: ReviewMode | None,
     yes: bool,
     dry_run: bool,
     remove: bool,
@@ -57,8 +67,9 @@ def init_command(
     """Put the project's coding agents behind the review."""
     if not dry_run:
         require_no_agent(call.project.root, anywhere=True)
-    if remove and replace_axiom:
-        raise AxiomError(Code.USAGE, "Pass --remove or --replace-axiom, not both.")
+    if remove and (replace_axiom or mode):
+        other = "--review" if mode else "--replace-axiom"
+        raise AxiomError(Code.USAGE, f"Pass --remove or {other}, not both.")
     root = call.project.root
     agents = [agent for agent in AGENTS.values() if agent.name in names]
     foreign_entries: list[str] = []
@@ -79,30 +90,42 @@ def init_command(
     if writes and not yes and not _confirm(call, changes):
         call.say("Nothing was changed.")
         return REFUSED
+    sets_up, chosen = not (remove or dry_run), chosen_review_mode(call.store.data)
+    if sets_up and not (mode or chosen or yes) and _can_ask(call):
+        mode = init_review.ask_for_mode(call)
     if writes:
         (apply.unwire if remove else apply.wire)(call.store, changes)
+    if sets_up and mode and mode != chosen:
+        set_review_mode(call.store.data, mode)
+        writes = True
+    mode = mode or chosen or "edit"
 
-    warnings = _kept(changes) if remove else _warnings([] if replace_axiom else foreign_entries)
-    if not remove:
-        problems = [problem for agent in agents for problem in unreadable_files(root, agent)]
-        warnings += [f"{cause} It runs no hook from there. {fix}" for cause, fix in problems]
-    steps = [] if remove or dry_run else _next_steps(agents)
+    kept_entries = [] if replace_axiom else foreign_entries
+    warnings = _kept(changes) if remove else _warnings(root, agents, kept_entries)
+    warnings += init_review.scan_for_the_first_time(call) if sets_up else []
+    steps = _next_steps(agents, mode) if sets_up else []
     call.answer(
         {
             "root": str(root),
             "agents": [agent.name for agent in agents],
             "written": writes,
+            "reviewMode": mode,
             "files": [_edit_to_wire(edit) for edit in changes.edits],
             "warnings": warnings,
             "next": steps,
         }
     )
-    call.say(_outcome(changes, remove, dry_run))
+    about_mode = "" if remove else f" {init_review.about_mode(mode, dry_run)}"
+    _conclude(call, _outcome(changes, remove, dry_run) + about_mode, warnings, steps)
+    return 0
+
+
+def _conclude(call: CommandContext, outcome: str, warnings: list[str], steps: list[str]) -> None:
+    call.say(outcome)
     for warning in warnings:
         call.say(warning, "yellow")
     for number, step in enumerate(steps, start=1):
         call.say(f"  {number}. {step}")
-    return 0
 
 
 def _can_ask(call: CommandContext) -> bool:
@@ -174,7 +197,7 @@ def _outcome(changes: SetupChanges, remove: bool, dry_run: bool) -> str:
     return f"Took our entries out of {files}." if remove else f"Changed {files}."
 
 
-def _warnings(foreign_entries: list[str]) -> list[str]:
+def _warnings(root: Path, agents: Sequence[Agent], foreign_entries: list[str]) -> list[str]:
     warnings = []
     if foreign_entries:
         warnings.append(
@@ -188,7 +211,8 @@ def _warnings(foreign_entries: list[str]) -> list[str]:
             f"{NAME} is not on the PATH outside its own environment. "
             f"{stopped if os.name == 'nt' else launched} pipx and `uv tool` put it on the PATH."
         )
-    return warnings
+    problems = [problem for agent in agents for problem in unreadable_files(root, agent)]
+    return warnings + [f"{cause} It runs no hook from there. {fix}" for cause, fix in problems]
 
 
 def _kept(changes: SetupChanges) -> list[str]:
@@ -204,9 +228,17 @@ def _kept(changes: SetupChanges) -> list[str]:
     return warnings
 
 
-def _next_steps(agents: Sequence[Agent]) -> list[str]:
+def _next_steps(agents: Sequence[Agent], mode: ReviewMode) -> list[str]:
+    # In turn mode the hook allows nothing itself, so the agent's own prompts still apply.
+    accepting = [
+        f"Put {agent.title} in its accept-edits mode, or it asks you about each edit: "
+        f"{agent.accepts_edits}."
+        for agent in agents
+        if mode == "turn"
+    ]
     return [
-        "Run `axiom-tui` and leave it open: edits wait there for you.",
+        f"Run `axiom-tui` and leave it open: {mode}s wait there for you.",
         *(f"{agent.title}: {agent.next_step}" for agent in agents),
+        *accepting,
         "Run `axiom-tui doctor` to test the wiring.",
     ]

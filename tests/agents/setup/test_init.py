@@ -199,6 +199,8 @@ def test_at_a_terminal_it_asks_and_takes_no_for_an_answer(repo):
         for question in ("[y/N]", "Make these changes?"):
             terminal.sees(question)
             terminal.type("y" + ENTER)
+        terminal.sees("Review each")
+        terminal.type(ENTER)
         assert terminal.exit_code() == 0
     assert "codai" not in text_of(repo, ".gemini/settings.json")
 

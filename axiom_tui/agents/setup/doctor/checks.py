@@ -23,12 +23,18 @@ from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.wording import some
 from axiom_tui.review.maintenance.fsck import verify
 from axiom_tui.store import layout
+from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.store.presence import app_is_open
+from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.store import Store
 
 FOREIGN_SERVER_RISK = "AXIOM does not know your decisions, and can apply what you rejected."
 
 _RESET_ENTRY = "Correct the entry, or delete it and run `axiom-tui init`."
+_MODES = {
+    "edit": "Each edit waits for you. `init --review turn` changes that.",
+    "turn": "Edits go through, and each turn waits for you. `init --review edit` changes that.",
+}
 
 
 class Diagnosis(NamedTuple):
@@ -201,6 +207,11 @@ def _examine_store(store: Store) -> Iterator[Diagnosis]:
         return
     yield from _examine_git(store.root)
     store.database.require_writable()
+    yield Diagnosis("info", "review", _MODES[review_mode(store.data)])
+    if problem := store.database.recall(SCAN_PROBLEM):
+        yield Diagnosis(
+            "warn", "scan", problem, "Fix that, then run `axiom-tui init` to scan again."
+        )
     load_floor(store.tree)
     if damage := verify(store).damage:
         message = f"{damage[0].path}: {damage[0].message}"
