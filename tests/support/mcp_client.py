@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters, types
 
 from axiom_tui.agents.mcp.context import Service
 from axiom_tui.agents.mcp.roots import Roots
+from axiom_tui.agents.mcp.schemas import FROM_REVIEWER
 from axiom_tui.agents.mcp.server import server_for
 from axiom_tui.agents.mcp.settings import Settings
 from axiom_tui.cli.commands.mcp import registry_for
@@ -43,7 +44,9 @@ class Agent:
         """The error of a call that must fail."""
         result = await self.call(tool, **arguments)
         assert result.is_error, result.content[0].text
-        assert json.loads(result.content[0].text) == result.structured_content
+        error, *words = (each.text for each in result.content)
+        from_reviewer = {FROM_REVIEWER: words} if words else {}
+        assert json.loads(error) | from_reviewer == result.structured_content
         return result.structured_content
 
     async def seals(self, root, name, files, **fields):

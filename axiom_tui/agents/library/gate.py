@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -135,7 +135,7 @@ class Gate:
             if result.error.code in _CHECKS_EXPLAIN:
                 self._require_passing(compiled.bundle)
             raise GateError("apply", cause, digest)
-        return Outcome(result.manifest_digest, "applied", result.files)
+        return Outcome(result.manifest_digest, "applied", result.files, briefing=self._news())
 
     def submit(self, draft: Draft, timeout: float | None = None) -> Outcome:
         """Leave the plan for a person, and wait for their decision."""
@@ -164,6 +164,12 @@ class Gate:
         if undecided or answer.state == "applied":
             return Outcome(manifest_digest, answer.state)
         return Outcome(manifest_digest, answer.state, edit_error=refusals.about_answer(answer))
+
+    def _news(self) -> str:
+        """What a person did to earlier work. The harness's name stands in for a session."""
+        with suppress(AxiomError, OSError):  # the plan is written, and the news can wait
+            return "\n\n".join(self._store.messages.take(self._agent))
+        return ""
 
     def _require_not_rejected(self, digest: str) -> None:
         with _stage("apply", digest):

@@ -22,7 +22,7 @@ class Outcome:
     edit_error: str | None = None
     """What to tell the model, if nothing was written and it can do something about that."""
     briefing: str = ""
-    """For the model, once applied: the comments, and what a person left out or changed."""
+    """For the model, once applied: the comments, and what a person changed or took back."""
 
     def to_wire(self) -> dict[str, Any]:
         return {

@@ -16,6 +16,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult
+from axiom_tui.model.turn import Origin
 from axiom_tui.review.feedback.message import count_refusal
 from axiom_tui.review.feedback.wait import Answer, answer_for
 from axiom_tui.review.gate.approve import approve
@@ -48,7 +49,8 @@ def write_automatically(
             message = "Another process holds the lock. Try again when axiom_status shows it free."
             raise AxiomError(Code.LOCKED, message, waitedMs=lock_milliseconds)
 
-    context = WriteContext(Actor(call.caller.agent, "auto"), progress=progress)
+    agent, session = call.caller
+    context = WriteContext(Actor(agent, "auto"), progress=progress, origin=Origin(session))
     while True:
         try:
             return write(context)

@@ -82,8 +82,8 @@ class Transaction:
         if undo is None:
             return commit(store, change_set, context)
         targets = list(map(store.operations.get, undo.targets))
-        if context.review is None and not all(each.is_unreviewed for each in targets):
-            context = replace(context, origin=_origin_of_script(store, context.actor) or NO_ORIGIN)
+        if context.review is None:
+            context = replace(context, origin=_origin_of_undo(store, context, targets))
         # An agent that asked for the undo itself needs no telling.
         is_news = context.actor.via != "auto" and context.review is None
         news = about_undo(store, targets, context.reason) if is_news else {}
@@ -133,6 +133,15 @@ def _origin_of_approval(store: Store, actor: Actor, review: Review) -> Origin:
         session = origin.session or review.agent or actor.name
         return origin._replace(session=session, review_state="unreviewed")
     return _origin_of_script(store, actor) or origin
+
+
+def _origin_of_undo(store: Store, context: WriteContext, targets: list[Operation]) -> Origin:
+    """An agent that takes back what a person has seen makes a change that they have not."""
+    if all(each.is_unreviewed for each in targets):
+        return NO_ORIGIN
+    if context.actor.via == "auto":
+        return Origin(context.origin.session or context.actor.name, review_state="unreviewed")
+    return _origin_of_script(store, context.actor) or NO_ORIGIN
 
 
 def _origin_of_script(store: Store, actor: Actor) -> Origin | None:

@@ -11,6 +11,7 @@ from axiom_tui import Delete, Gate, GateError, Replace, Write
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.state.inbox import every_plan
 from axiom_tui.store import layout
+from tests.support import person
 from tests.support.cli import apply
 from tests.support.projects import CHECKOUT, files_of, write_files
 from tests.support.reviewer import reviewing
@@ -242,7 +243,14 @@ def test_the_example_in_the_docs_runs(root):
     printed = subprocess.check_output([sys.executable, "-c", example], cwd=root, text=True)
     assert printed.startswith("applied sha256:")
     assert (root / "tax.py").read_text() == "RATE = 0.19\n"
-    assert plans(root) == [("swe-shop-tax-19", "applied")]
+    assert plans(root) == [("work of harness", "unreviewed"), ("swe-shop-tax-19", "applied")]
+
+
+def test_the_next_outcome_tells_once_that_work_was_taken_back(gate, root):
+    first = gate.edit(1, "", [Write("a", "1")])
+    person.rolls_back(root, first.manifest_digest)
+    assert "took back your changes to a" in gate.edit(2, "", [Write("b", "2")]).briefing
+    assert gate.edit(3, "", [Write("c", "3")]).briefing == ""
 
 
 @pytest.mark.parametrize(
