@@ -73,8 +73,8 @@ def main(command: str, scratch: Path) -> None:
     root = run_json("demo", "--root", "shop")["root"]
     plans = run_json("list", "--root", root)["plans"]
     states = {plan["state"] for plan in plans}
-    assert states == {"applied", "pending", "stale"}, states
-    digest = next(plan["manifestDigest"] for plan in plans if plan["verdict"] == "pass")
+    assert states == {"applied", "pending", "stale", "unreviewed"}, states
+    digest = next(plan["manifestDigest"] for plan in plans if plan["name"] == "add-discounts")
     before = files_of(Path(root))
     assert run_json("apply", digest, "--confirm", digest, "--root", root)["status"] == "applied"
     assert files_of(Path(root)) != before

@@ -23,6 +23,8 @@ def save(reviewer: Reviewer, name: str) -> None:
 
 async def take_all(root: Path) -> None:
     async with reviewing(root, ROOMY) as reviewer:
+        await reviewer.select("plans", "unreviewed")
+        save(reviewer, "unreviewed")
         await reviewer.select("plans", "add-discounts")
         save(reviewer, "review")
         await reviewer.press("a")

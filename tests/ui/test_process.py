@@ -89,9 +89,11 @@ def test_keys_typed_during_start_up_act_in_order(busy):
 def test_the_demo_can_be_approved_and_cleans_up_after_itself(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with in_a_terminal("demo") as terminal:
-        terminal.sees("a approve")
+        terminal.sees("a keep")
         (project,) = tmp_path.glob("axiom-demo-*/shop")
         before = files_of(project)
+        terminal.type("j")
+        terminal.sees("a approve")
         terminal.type("a")
         terminal.sees("Enter to apply")
         digest = terminal.screen.partition("│ sha256:")[2][:4]

@@ -1,6 +1,8 @@
 """Plays the demo's script through the real engine."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,7 +12,7 @@ from typing import Any, Self
 
 from axiom_tui.agents.notes.outbox import collect
 from axiom_tui.cli.demo import script, shop
-from axiom_tui.cli.demo.script import Proposal, Replacement
+from axiom_tui.cli.demo.script import Proposal, Replacement, ShellWork
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
@@ -19,8 +21,10 @@ from axiom_tui.model.wire import API_VERSION
 from axiom_tui.review.feedback.wait import amended_plan_state
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.gate.submit import seal
+from axiom_tui.review.record.turns import Recorder
 from axiom_tui.review.state.project import Project
-from axiom_tui.store.sessions import announce
+from axiom_tui.review.state.work import last_rejection, session_entry, work_named
+from axiom_tui.store import sessions
 
 _NAME, _SESSION = "demo", "demo-run"
 _SECONDS_BETWEEN_STEPS = 3.0
@@ -32,11 +36,13 @@ class ScriptedAgent:
         self._project = Project(root)
         self._root = self._project.root
         self._stop = threading.Event()
+        self._recorder = Recorder(self._project.store, _SESSION, _NAME, self._stop.is_set)
+        self._has_revised_its_work = False
         self._thread = threading.Thread(target=self._play_slowly, name="demo agent", daemon=True)
         self._unanswered: dict[str, Proposal] = {}
         self._steps: list[Callable[[], object]] = [
-            lambda: self._seal(script.EXTEND_FAQ),
-            lambda: self._seal(script.HARDCODE_KEY),
+            lambda: self._propose(script.EXTEND_FAQ),
+            lambda: self._propose(script.HARDCODE_KEY),
             self._edit_by_hand,
         ]
 
@@ -47,21 +53,25 @@ class ScriptedAgent:
         self._stop.set()
         if self._thread.is_alive():
             self._thread.join()
+        sessions.end(self._project.store.data, _SESSION)
         self._project.store.close()
 
     def set_the_scene(self) -> None:
-        """A repository with some history to roll back, and a first plan waiting."""
+        """A repository with some history to roll back, a plan waiting, and unreviewed work."""
         for path, text in shop.FILES.items():
             (self._root / path).parent.mkdir(parents=True, exist_ok=True)
             (self._root / path).write_bytes(text.encode())
         _commit_all(self._root)
+        self._project.store.database.require_on_disk()
+        self._announce()
         context = WriteContext(self._project.actor("script"))
         for proposal in (script.RAISE_TAX, script.FREE_SHIPPING, script.MORE_WORKERS):
-            bundle = self._seal(proposal)
+            bundle = self._propose(proposal)
             result = approve(self._project, bundle, bundle.manifest_digest, context)
             if result.error:
                 raise result.error.as_exception()
-        self._seal(script.ADD_DISCOUNTS)
+        self._propose(script.ADD_DISCOUNTS)
+        self._work(script.RENAME)
 
     def play_at_once(self) -> None:
         for step in self._steps:
@@ -82,12 +92,40 @@ class ScriptedAgent:
     def _listen(self) -> None:
         """It takes its notes, and answers a rejection with the revision in its script."""
         store = self._project.store
-        announce(store.data, _SESSION, _NAME, "mcp", os.getpid())
+        self._announce()
         collect(store, _SESSION)
         for digest, revision in list(self._unanswered.items()):
             if amended_plan_state(store, digest).state == "rejected":
                 del self._unanswered[digest]
-                self._seal(revision)
+                self._propose(revision)
+        entry = session_entry(_SESSION)
+        is_sent_back = last_rejection(store, entry) and work_named(store, entry)
+        if is_sent_back and not self._has_revised_its_work:
+            self._has_revised_its_work = True
+            self._work(script.RENAME_REVISED)
+
+    def _announce(self) -> None:
+        sessions.announce(self._project.store.data, _SESSION, _NAME, "mcp", os.getpid())
+
+    def _work(self, work: ShellWork) -> None:
+        """Each command really runs, between the scans that the hook would make."""
+        recorder = self._recorder
+        recorder.begin_turn(work.prompt)
+        for command in work.commands:
+            recorder.before_call(paths=None)
+            call = recorder.call("shell", command, is_shell=True, paths=None)
+            recorder.open(call)
+            line = command.replace("python", f'"{sys.executable}" -B -E -S', 1)
+            subprocess.run(line, shell=True, cwd=self._root, input=b"", capture_output=True)
+            recorder.after_call(call)
+        recorder.end_turn(work.closing)
+
+    def _propose(self, proposal: Proposal) -> Bundle:
+        self._recorder.begin_turn(proposal.prompt)
+        try:
+            return self._seal(proposal)
+        finally:
+            self._recorder.end_turn(f"I sent the plan {proposal.name} for review.")
 
     def _seal(self, proposal: Proposal) -> Bundle:
         artifacts = [

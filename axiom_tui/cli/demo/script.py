@@ -1,4 +1,4 @@
-"""What the demo's agent asks for."""
+"""What the demo's agent is asked, and what it does."""
 
 from dataclasses import dataclass, field, replace
 
@@ -7,19 +7,46 @@ Replacement = tuple[str, str]
 
 @dataclass(frozen=True)
 class Proposal:
+    """A turn in which it seals a plan."""
+
+    prompt: str
     name: str
     intent: str
     edits: dict[str, list[Replacement]] = field(default_factory=dict)
     new_files: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class ShellWork:
+    """A turn in which it writes with its shell. `python` is the one that runs the demo."""
+
+    prompt: str
+    commands: list[str]
+    closing: str
+
+
+RENAME = ShellWork(
+    "Rename the shop to Kettle",
+    ['python tools/replace.py "Tea Corner" Kettle', "python -m shop.receipt > docs/receipt.txt"],
+    "I replaced the name everywhere, even in the company's legal name, and printed a new sample "
+    "receipt. Send this back, and I will revise it.",
+)
+
+RENAME_REVISED = ShellWork(
+    "Revise the renaming",
+    ['python tools/replace.py "Kettle Ltd" "Tea Corner Ltd"'],
+    "The company is Tea Corner Ltd again. Only the shop has the new name.",
+)
+
 RAISE_TAX = Proposal(
+    "Raise the tax",
     "raise-tax",
     "The reduced rate has ended. Charge 19 % again.",
     {"shop/cart.py": [('Decimal("0.16")', 'Decimal("0.19")')]},
 )
 
 FREE_SHIPPING = Proposal(
+    "Ship large orders free",
     "free-shipping",
     "Ship orders of 50 or more for free, and say so in the README.",
     {
@@ -32,12 +59,14 @@ FREE_SHIPPING = Proposal(
 )
 
 MORE_WORKERS = Proposal(
+    "Speed up checkout",
     "more-workers",
     "Checkout is slow at lunchtime. Run many more workers and give up on payments sooner.",
     {"config.toml": [("workers = 4", "workers = 400"), ("_seconds = 10", "_seconds = 1")]},
 )
 
 ADD_DISCOUNTS = Proposal(
+    "Add discount codes",
     "add-discounts",
     "Let a cart take one discount code. The discount comes off before tax, and free shipping "
     "goes by the reduced amount. Reject this, and I will send a revision.",
@@ -99,6 +128,7 @@ def find(code: str) -> Discount:
 )
 
 EXTEND_FAQ = Proposal(
+    "Extend the FAQ",
     "extend-faq",
     "Answer the two questions that support gets most.",
     {
@@ -113,6 +143,7 @@ EXTEND_FAQ = Proposal(
 )
 
 HARDCODE_KEY = Proposal(
+    "Fix the payments",
     "fix-payment-login",
     "Payments fail where PAY_KEY is not set. Fall back to the account's password.",
     {
@@ -141,6 +172,7 @@ REVISIONS = {
     ),
     EXTEND_FAQ.intent: replace(EXTEND_FAQ, intent="The same two answers, on today's text."),
     HARDCODE_KEY.intent: Proposal(
+        HARDCODE_KEY.prompt,
         HARDCODE_KEY.name,
         "Say clearly that PAY_KEY is missing, and keep the password out of the code.",
         {

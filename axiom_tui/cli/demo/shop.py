@@ -19,6 +19,13 @@ workers = 4
 provider = "example-pay"
 timeout_seconds = 10
 """,
+    "docs/about.md": """\
+# About Tea Corner
+
+We have sold loose tea since 2009.
+
+The shop is run by Tea Corner Ltd, company number 0123456.
+""",
     "docs/faq.md": """\
 # Questions
 
@@ -66,6 +73,17 @@ class Cart:
         taxed = goods * (1 + TAX_RATE)
         return (taxed + shipping_for(goods)).quantize(CENT)
 ''',
+    "shop/receipt.py": '''\
+"""What a customer gets with an order."""
+
+
+def receipt(total: str) -> str:
+    return f"Thank you for shopping at Tea Corner. You paid {total}."
+
+
+if __name__ == "__main__":
+    print(receipt("12.50"))
+''',
     "shop/shipping.py": '''\
 """What delivery costs."""
 
@@ -85,6 +103,17 @@ import os
 
 def credentials() -> dict[str, str]:
     return {"user": "shop", "key": os.environ["PAY_KEY"]}
+''',
+    "tools/replace.py": '''\
+"""Replace one text with another, in the code and the docs."""
+
+import sys
+from pathlib import Path
+
+old, new = (text.encode() for text in sys.argv[1:])
+for path in [*Path("shop").glob("*.py"), *Path("docs").glob("*.md")]:
+    if old in path.read_bytes():
+        path.write_bytes(path.read_bytes().replace(old, new))
 ''',
     "tests/__init__.py": "",
     "tests/test_cart.py": """\
