@@ -1,23 +1,20 @@
 """`axiom-tui list`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.output import line_counts, plan_summary
 from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
-from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import Verdict
 from axiom_tui.model.wording import count, shortened
 from axiom_tui.review.policy.assessment import assess
-from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.preview.preview import line_counts_of
 from axiom_tui.review.state.inbox import every_plan
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState
 
 _LONGEST_TITLE = 50
-_MOST_COUNTED_FILES = 100
 
 
 @project_command("list")
@@ -62,15 +59,9 @@ def _details(call: CommandContext, plan: PlanState, verdict: Verdict) -> Iterato
 
 
 def _line_counts(call: CommandContext, plan: PlanState) -> tuple[int, int] | None:
-    if not plan.is_undecided:
-        return plan.operation.line_counts if plan.operation else None
-    if not (plan.turn or plan.work) or len(plan.paths) > _MOST_COUNTED_FILES:
-        return None
-    with suppress(AxiomError, OSError):  # `show` says what cannot be read
-        preview = preview_of(call.store, plan)
-        preview.load()
-        return preview.line_counts()
-    return None
+    if plan.is_undecided:
+        return line_counts_of(call.store, plan)
+    return plan.operation.line_counts if plan.operation else None
 
 
 def _verdict(call: CommandContext, plan: PlanState) -> Verdict:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _FIRST_SCREEN_LINES = 60
 # Among more new and deleted files than this, only exact renames are found: no file is read.
 _MOST_COMPARED_FILES = 2_000
+_MOST_COUNTED_FILES = 200
 _EMPTY = sha256_hex(b"")
 
 
@@ -86,6 +87,16 @@ def preview_of(store: Store, plan: PlanState) -> Preview:
     if plan.state in ("approved", "diverged"):
         return _preview_handed(store, plan, bundle)
     return preview_unwritten(store, bundle)
+
+
+def line_counts_of(store: Store, plan: PlanState) -> tuple[int, int] | None:
+    """For a row of the inbox. None for a plan that is of no turn, too large or unreadable."""
+    if (plan.turn or plan.work) and len(plan.paths) <= _MOST_COUNTED_FILES:
+        with suppress(AxiomError, OSError):
+            preview = preview_of(store, plan)
+            preview.load()
+            return preview.line_counts()
+    return None
 
 
 def preview_of_work(store: Store, work: Work) -> Preview:

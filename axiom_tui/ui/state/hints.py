@@ -74,8 +74,9 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
 
 def _for_an_entry(entry: Operation) -> list[Hint]:
     session: list[Hint] = [("roll_back_session", "the session")] if entry.origin.session else []
-    if entry.event in ("turn", "kept"):
-        return [("roll_back", "roll back"), *session]
+    if entry.event == "turn" or entry.settles_work:
+        reopening: list[Hint] = [("reopen", "reopen")] if entry.event == "dismissed" else []
+        return [*reopening, ("roll_back", "roll back"), *session]
     if entry.event == "dismissed" or (entry.event == "rejected" and not entry.is_about_work):
         return [("reopen", "reopen")]
     if entry.event == "rolled-back":

@@ -1,19 +1,16 @@
 """The assessment of every plan in the inbox, kept until something that it rests on changes."""
 
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.errors import coded
 from axiom_tui.model.report import Assessment
-from axiom_tui.review.preview.preview import preview_of
+from axiom_tui.review.preview.preview import line_counts_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.workers.messages import PlanAssessed
 from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
-
-_MOST_COUNTED_FILES = 500
 
 _Known = dict[str, tuple[PlanState, Assessment]]
 
@@ -78,15 +75,10 @@ class Assessments:
                 self._count_lines(plan)
 
     def _is_uncounted(self, plan: PlanState) -> bool:
-        is_wanted = (plan.turn or plan.work) and len(plan.paths) <= _MOST_COUNTED_FILES
-        return bool(is_wanted) and plan.digest not in self._line_counts
+        return bool(plan.turn or plan.work) and plan.digest not in self._line_counts
 
     def _count_lines(self, plan: PlanState) -> None:
-        counts = None
-        with suppress(AxiomError, OSError):  # the diff pane says what cannot be read
-            preview = preview_of(self._projects[plan.root].store, plan)
-            preview.load()
-            counts = preview.line_counts()
+        counts = line_counts_of(self._projects[plan.root].store, plan)
         listed = {each.digest for each in self._plans}
         known = {digest: each for digest, each in self._line_counts.items() if digest in listed}
         self._line_counts = {**known, plan.digest: counts}
