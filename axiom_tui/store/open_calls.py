@@ -28,6 +28,8 @@ class OpenCall(NamedTuple):
     started_at: float = 0.0
     was_announced: bool = True
     """False if only its end was seen, so that no scan came just before it."""
+    request: str = ""
+    """For an edit: its fingerprint, as the paths resolved before it ran."""
 
     @property
     def is_for_the_gate(self) -> bool:

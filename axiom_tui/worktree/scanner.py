@@ -72,6 +72,7 @@ class Scan:
         self._tree = tree
         self._memory = memory
         self._ignores_case = tree.stat_key(layout.AXIOM.upper()) is not None
+        self._is_folder = cache(tree.is_folder)
         self._names_in = cache(lambda folder: set(os.listdir(folder)))
 
     @property
@@ -186,6 +187,8 @@ class Scan:
 
     def _status_of(self, path: str) -> os.stat_result | None:
         """None for anything but a file or a link."""
+        if not self._is_folder(folder_of(path)):  # `lstat` would follow a link in its place
+            return None
         with suppress(FileNotFoundError, NotADirectoryError):
             status = os.lstat(os.path.join(self._tree.root, path))
             if (stat.S_ISREG(status.st_mode) or is_link(status)) and self._is_spelled(path):

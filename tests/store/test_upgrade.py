@@ -13,11 +13,13 @@ import pytest
 from axiom_tui.model.errors import Code
 from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.policy.freeze import lift_freeze
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 from tests.support.cli import COMMAND, apply, states, undo
 from tests.support.decisions import ADA
 from tests.support.faults import killed_at_step, needs_fork, watching_steps
 from tests.support.projects import CHECKOUT, data_dir, write_files
+from tests.support.scripted_agent import Person
 from tests.support.writes import damage, make_repository, opened
 
 STORES = CHECKOUT / "tests/recorded/stores"
@@ -71,6 +73,24 @@ def test_it_opens_whole(cli, released, has_git):
         assert (now["verifyRun"] is None) == (before["verifyRun"] is None)
     assert "Mind the tests" in cli(released, "steer", "--list").out
     assert damage(released) == []
+
+
+def test_its_unread_automatic_approvals_become_unreviewed_work(root):
+    with tarfile.open(STORES / "version-1-automatic.tar.gz") as archive:
+        archive.extractall(root, filter="tar")
+    with Project(root) as project:
+        person = Person(project)
+        entries = {plan.work.session: plan for plan in person.inbox()}
+        assert {session: plan.paths for session, plan in entries.items()} == {
+            "one": ["unread.txt"],
+            "auto": ["nameless.txt"],
+        }
+        person.approve(entries["auto"])
+        assert person.files()[0].contents() == (b"old\n", b"2\n")
+        person.take_back()
+        assert person.inbox() == []
+    assert (root / "unread.txt").read_text() == "old\n"
+    assert damage(root) == []
 
 
 def test_the_loss_of_its_new_folder_is_noticed(cli, released):

@@ -75,7 +75,8 @@ def _decide(context: HookContext, edit: EditRequest, held: HeldCall) -> HookDeci
     if decision is None:
         _require_restorable(context.store, edit, scanned)
     if decision is None or decision.verdict != "deny":
-        recorder.open(new_call(context, edit.scanned_paths)._replace(holds=decision is None))
+        call = new_call(context, edit.scanned_paths)
+        recorder.open(call._replace(holds=decision is None, request=edit.fingerprint))
     return decision or HookDecision("abstain")
 
 
@@ -130,6 +131,8 @@ def _after(context: HookContext, edit: EditRequest) -> str:
     store.database.require_on_disk()
     context.announce()
     call, result = ending_call(context, edit.scanned_paths), ScanResult()
+    if call.request and store.reviews.for_request(edit.fingerprint) is None:
+        edit = edit._replace(fingerprint=call.request)  # as when the tool has replaced a link
     review = store.reviews.for_request(edit.fingerprint)
     was_denied = review and review.state in ("rejected", "dismissed") and review.delivered
     journaled = journal_edit(store, edit, context.call.failed)

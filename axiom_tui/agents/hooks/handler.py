@@ -27,9 +27,13 @@ def handle(request: Request) -> HookDecision:
             if not project.store.data.stat_key(layout.DATABASE):
                 context.app_due = time.monotonic() + _APP_APPEARS_SECONDS
             if edits:
-                return handle_edit(context, edits)
-            handle_event = tool_calls.handle_call if call.tool else turns.handle_event
-            return HookDecision("abstain", handle_event(context))
+                decision = handle_edit(context, edits)
+            else:
+                handle_event = tool_calls.handle_call if call.tool else turns.handle_event
+                decision = HookDecision("abstain", handle_event(context))
+            if request.interrupted.is_set() or call.was_interrupted:
+                context.recorder.end_interrupted_turn()
+            return decision
     except (AxiomError, OSError) as error:
         if call.is_before:
             return denial(error) if edits else HookDecision("abstain")

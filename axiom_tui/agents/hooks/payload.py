@@ -171,6 +171,10 @@ class HookEvent:
             return Fields({}, "the tool's input")
 
     @property
+    def was_interrupted(self) -> bool:
+        return self.payload.get("is_interrupt") is True
+
+    @property
     def failed(self) -> bool:
         """Whether the tool says that it did not do its work."""
         match self.payload.get("tool_response", "toolResult", "tool_result"):

@@ -19,8 +19,11 @@ class Author(NamedTuple):
 class Activity:
     """The calls and turns that are under way."""
 
-    def __init__(self, store: Store, session: str | None, ending: OpenCall | None) -> None:
+    def __init__(
+        self, store: Store, session: str | None, ending: OpenCall | None, ends_turn: bool
+    ) -> None:
         """`session` is the one that asks, and `ending` the call of its that has just returned."""
+        self._stopped = session if ends_turn else None
         # Only its own end holds a call. One that the agent denied stays open, and writes nothing.
         others = (each._replace(holds=False) for each in open_calls(store.data) if each != ending)
         calls = sorted([*filter(None, [ending]), *others], key=lambda call: call.session != session)
@@ -41,8 +44,10 @@ class Activity:
         return self._author(call) if call else self.default
 
     def _author(self, call: OpenCall) -> Author:
+        """A call that outlasts its turn was denied or cut off, and nobody can say when."""
+        source: Source = "unknown" if call.session == self._stopped else "tool"
         return Author(
-            self._turns[call.turn], "tool", call.command, call.key if call.holds else None
+            self._turns[call.turn], source, call.command, call.key if call.holds else None
         )
 
     def _of_the_rest(self, open_turns: list[Turn], with_background: list[Turn]) -> Author | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from axiom_tui.engine.write.past import import_changes
-from axiom_tui.model.change import Change, image_of
+from axiom_tui.model.change import Change, Version, image_of
 from axiom_tui.model.limits import MAX_SCANNED_PATHS
 from axiom_tui.model.turn import Omission, Visibility
 from axiom_tui.review.privacy.private_files import is_secret_file
@@ -41,10 +41,12 @@ class Comparison:
         self._logged = logged
         self._earlier: dict[Author, Found] = {}
         self._latest: dict[Author, Found] = {}
+        self._not_kept: list[tuple[Author, Omission, Version | None]] = []
         self._count = 0
 
     def found(self) -> Iterator[Found]:
-        """What a write of the gate's has replaced since comes first."""
+        """For when the copies are on disk. What a write of the gate's has replaced comes first."""
+        self._rescue_earlier_contents()
         for found in (*self._earlier.values(), *self._latest.values()):
             changes = found.changes
             for start in range(0, max(len(changes), 1), MAX_SCANNED_PATHS):
@@ -82,10 +84,14 @@ class Comparison:
             if before != after:
                 self._add(self._latest, author, Change(path, before, after), visibility)
         elif old != new and visibility != "ignored":
-            reason = _why_not_kept(difference)
-            if before and (content := self._store.copies.read(before.sha256)) is not None:
-                place = self._store.copies.rescue([(path, content)])[path]
-                reason += f". Its earlier content is at {place}"
+            self._not_kept.append((author, Omission(path, _why_not_kept(difference)), before))
+
+    def _rescue_earlier_contents(self) -> None:
+        """No undo can replace a file that it cannot keep, so a person has to."""
+        copies = self._store.copies
+        for author, (path, reason), before in self._not_kept:
+            if before and (content := copies.read(before.sha256)) is not None:
+                reason += f". Its earlier content is at {copies.rescue([(path, content)])[path]}"
             self._omit(author, path, reason)
 
     def _visibility(self, path: str, is_ignored: bool) -> Visibility | None:

@@ -19,6 +19,7 @@ from axiom_tui.review.record.authors import Activity
 from axiom_tui.review.record.comparison import Comparison, logged_since
 from axiom_tui.review.record.found import Found, add_to_log
 from axiom_tui.review.state.lifecycle import writing
+from axiom_tui.review.state.work import session_entry, unreviewed_writes
 from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.store.open_calls import OpenCall, open_calls
 from axiom_tui.store.store import Store
@@ -29,6 +30,7 @@ from axiom_tui.worktree.scanner import Scan, scanning
 _OPERATION, _GIT = "operation", "git"
 _UNFINISHED = "The scan ran out of time, so there may be more changes."
 _FIRST_UNFINISHED = "The first scan has not finished, so changes to the other files are not seen."
+_BEGAN_LATE = "The scan had not read every file when the agent began, so deletions may be missing."
 _NOT_FOLLOWED = "has changed, and was not followed before, so that cannot be shown or taken back"
 
 
@@ -69,20 +71,20 @@ def scan(store: Store, request: ScanRequest) -> ScanResult:
 
 
 def _report(store: Store, request: ScanRequest, result: ScanResult) -> None:
-    if (store.database.recall(SCAN_PROBLEM) or "") != result.problem:
+    """In the app's header, and on the session's entry if it may have missed a write."""
+    is_news = (store.database.recall(SCAN_PROBLEM) or "") != result.problem
+    if is_news:
         store.database.remember(SCAN_PROBLEM, result.problem)
-    if result.is_whole or not (request.ending or request.ends_turn):
+    if not result.problem or not (request.ending or request.ends_turn):
         return
-    activity, omission = (
-        Activity(store, request.session, request.ending),
-        Omission("", result.problem),
-    )
+    writes = unreviewed_writes(store).get(session_entry(request.session or ""), [])
+    # A folder that could never be read is no reason to review a turn that wrote nothing.
+    if result.is_whole and not is_news and not writes:
+        return
+    activity = Activity(store, request.session, request.ending, request.ends_turn)
     author = activity.author_of(request.paths[0]) if request.paths else activity.default
-    writes = store.operations.unreviewed()
-    is_known = any(
-        omission in each.omissions for each in writes if each.origin.session == request.session
-    )
-    if author and not is_known:
+    omission = Omission("", result.problem)
+    if author and not any(omission in each.omissions for each in writes):
         add_to_log(store, Found(author, omissions=[omission]), Folders([], {}))
 
 
@@ -94,7 +96,7 @@ class _Scan:
         self._scanner = scanner
         self._request = request
         self._result = result
-        self._activity = Activity(store, request.session, request.ending)
+        self._activity = Activity(store, request.session, request.ending, request.ends_turn)
         self._moves: GitMoves | None = None
         self._gone: dict[str, int] = {}
 
@@ -145,13 +147,17 @@ class _Scan:
         return all(turn.session == self._request.session for turn in self._store.turns.open())
 
     def _cover(self) -> None:
-        author, progress = self._activity.default, partial(self._request.progress, "Scanning")
+        scanner, author = self._scanner, self._activity.default
+        progress = partial(self._request.progress, "Scanning")
         since = int(clock.epoch_seconds(author.turn.started_at) * 1e9) if author else None
-        missed = self._scanner.cover(since, progress)
-        if not self._scanner.is_complete:
+        was_complete, is_first = scanner.is_complete, scanner.table.generation is None
+        omissions = [Omission(path, _NOT_FOLLOWED) for path in scanner.cover(since, progress)]
+        if not scanner.is_complete:
             self._result.problem, self._result.is_whole = _FIRST_UNFINISHED, False
-        if author and missed:
-            self._log(Found(author, omissions=[Omission(path, _NOT_FOLLOWED) for path in missed]))
+        elif author and not was_complete and (is_first or author.command):
+            omissions.append(Omission("", _BEGAN_LATE))
+        if author:
+            self._log(Found(author, omissions=omissions))
 
     def _follow_git(self) -> None:
         store, table, author = self._store, self._scanner.table, self._activity.default

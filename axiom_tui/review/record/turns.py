@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.privacy.redaction import redacted
@@ -53,6 +53,11 @@ class Recorder:
         for call in calls:
             close_call(store.data, call)
         self._settle_what_came_to_nothing()
+
+    def end_interrupted_turn(self) -> None:
+        """No stop follows, and what the person then edits by hand must not count as the turn's."""
+        if not open_calls(self.store.data, self.session):
+            replace(self, must_stop=_briefly()).end_turn()
 
     def end_session(self) -> None:
         store, turn = self.store, self.store.turns.latest(self.session)

@@ -1,11 +1,7 @@
 """An edit's way from the hook to the journal, by every road."""
 
-import threading
-
 import pytest
 
-from axiom_tui.agents.hooks.wait import EditRequest, WaitOptions, hold_edit
-from axiom_tui.engine.compile.draft import File, draft_of
 from axiom_tui.review.gate import handoff
 from axiom_tui.review.policy.waivers import check, waive
 from axiom_tui.review.state.plan_state import plan_state_of
@@ -14,6 +10,7 @@ from tests.support.cli import apply, roll_back, states
 from tests.support.hook_payloads import creation, payload
 from tests.support.projects import write_files
 from tests.support.reviewer import reviewing
+from tests.support.scripted_agent import Agent
 
 OLD, NEW = b"rate = 19\n", b"rate = 21\n"
 
@@ -107,19 +104,18 @@ def test_the_next_edit_builds_on_one_whose_after_event_never_came(allowed, root,
 
 
 def test_an_approval_ends_when_its_agent_has_moved_on(allowed, root, cli, monkeypatch):
-    with Project(root) as project:
-        base = project.store.tree.versions(["cart.py"])
-        draft = draft_of("other", "Another way.", {"cart.py": File(b"rate = 0\n")}, base)
-        request = EditRequest("claude", "run-1", "id", "another call", ["cart.py"], lambda: draft)
-        hold = WaitOptions(
-            call=0, until=0, app_due=0, deferred=False, interrupted=threading.Event()
-        )
-        monkeypatch.setattr(handoff, "QUIET_SECONDS", 3600)
-        assert "has yet to land" in hold_edit(project, request, hold).message
-        assert states(cli, root) == {"edit-cart-py": "approved"}
-        monkeypatch.setattr(handoff, "QUIET_SECONDS", 0)
-        assert "keep waiting" in hold_edit(project, request, hold).message
-    assert states(cli, root) == {"edit-cart-py": "superseded", "other": "pending"}
+    agent, other = Agent(root), ("Write", {"file_path": "cart.py", "content": "rate = 0\n"})
+    agent.seconds = 0
+    monkeypatch.setattr(handoff, "QUIET_SECONDS", 3600)
+    assert "has yet to land" in agent.use(*other, "false")
+    assert states(cli, root) == {"edit-cart-py": "approved"}
+    monkeypatch.setattr(handoff, "QUIET_SECONDS", 0)
+    assert "keep waiting" in agent.use(*other, "false")
+    plans = cli(root, "list", "--json").json["plans"]
+    assert {each["manifestDigest"] == allowed: each["state"] for each in plans} == {
+        True: "superseded",
+        False: "pending",
+    }
 
 
 def test_an_approval_after_the_deadline_applies_and_the_retry_is_told(watched, hook, cli):

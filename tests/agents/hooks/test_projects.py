@@ -130,7 +130,7 @@ def test_the_users_entry_stops_a_call_only_if_the_hook_is_killed(wired, launcher
 def test_only_the_gates_part_of_the_editors_settings_is_protected(
     unwatched, hook, after, is_denied
 ):
-    before = '\ufeff{\r\n"chat.useHooks": true,\r\n"chat.mcp.access": "all"}'
+    before = '\ufeff{\n"chat.useHooks": true,\n"chat.mcp.access": "all"}'
     write_files(unwatched, {".vscode/settings.json": before})
     sent = payload(
         "claude", unwatched, *creation("claude", unwatched, ".vscode/settings.json", after)

@@ -82,7 +82,13 @@ def test_outside(given, targets):
     assert targets.outside == [given]
 
 
-@pytest.mark.parametrize("given", ["", "a\0b", "~/project/a.py", "deep/../a.py"])
-def test_a_path_that_tools_read_differently_is_refused(given, targets):
-    with pytest.raises(AxiomError, match=r"unclear|differently"):
+@pytest.mark.parametrize("given", ["", "a\0b"])
+def test_a_path_that_names_no_file_is_refused(given, targets):
+    with pytest.raises(AxiomError, match="names no file"):
         targets.locate(given)
+
+
+@pytest.mark.parametrize("given", ["~/project/a.py", "deep/../a.py"])
+def test_a_path_that_tools_read_differently_is_unclear(given, targets):
+    targets.locate(given)
+    assert targets.is_unclear
