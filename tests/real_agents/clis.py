@@ -14,6 +14,9 @@ class Cli:
     options: tuple[str, ...] = ()
     headless: tuple[str, ...]
     """The further arguments that run one prompt without a terminal."""
+    resume = ("--continue",)
+    repeats_stop_reason = False
+    """Whether it gives the model a stop hook's reason twice."""
 
     def settings(self, projects, model_url):
         """The files in the home folder of a user who trusts these projects."""
@@ -25,11 +28,25 @@ class Cli:
     def command(self, *arguments):
         return [str(INSTALLED / self.name), *self.options, *arguments]
 
+    def asked(self, prompt, resumes=False):
+        """The arguments that run this prompt, in a new session or in the last one."""
+        arguments = [prompt if each == "work" else each for each in self.headless]
+        return [*arguments, *self.resume] if resumes else arguments
+
+    def unattended(self, arguments):
+        """The same for a user who lets the CLI edit without asking."""
+        return arguments
+
+    def reads(self, *paths):
+        """The calls without which it refuses to edit these files."""
+        return []
+
 
 class Claude(Cli):
     name = "claude"
     options = ("--permission-mode", "default")
     headless = ("-p", "work", "--allowedTools", "Bash", "mcp__axiom")
+    repeats_stop_reason = True
 
     def settings(self, projects, model_url):
         folder = {"hasTrustDialogAccepted": True, "enabledMcpjsonServers": ["axiom"]}
@@ -51,6 +68,15 @@ class Claude(Cli):
 
     def create(self, path, line):
         return ToolCall("Write", {"file_path": str(path), "content": f"{line}\n"})
+
+    def unattended(self, arguments):
+        return [*arguments, "--permission-mode", "acceptEdits"]
+
+    def reads(self, *paths):
+        return [ToolCall("Read", {"file_path": str(path)}) for path in paths]
+
+    def replace(self, path, old, new):
+        return ToolCall("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
 
     def shell(self, command):
         return ToolCall("Bash", {"command": command})
@@ -90,6 +116,14 @@ class Codex(Cli):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch"
         return self.cell("apply_patch", patch)
 
+    def asked(self, prompt, resumes=False):
+        session = ["resume", "--last"] if resumes else []
+        return ["exec", "-s", "workspace-write", *session, prompt, self.headless[-1]]
+
+    def replace(self, path, old, new):
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
+        return self.cell("apply_patch", patch)
+
     def shell(self, command):
         return self.cell("exec_command", {"cmd": command})
 
@@ -104,6 +138,7 @@ class Gemini(Cli):
     name = "gemini"
     options = ("--model", "gemini-2.5-pro")
     headless = ("-p", "work", "--approval-mode", "yolo")
+    resume = ("--resume", "latest")
 
     def settings(self, projects, model_url):
         settings = {
@@ -127,6 +162,10 @@ class Gemini(Cli):
 
     def create(self, path, line):
         return ToolCall("write_file", {"file_path": str(path), "content": f"{line}\n"})
+
+    def replace(self, path, old, new):
+        texts = {"old_string": old, "new_string": new, "instruction": "Replace the line."}
+        return ToolCall("replace", {"file_path": str(path), **texts})
 
     def shell(self, command):
         return ToolCall("run_shell_command", {"command": command})
@@ -154,6 +193,9 @@ class Copilot(Cli):
 
     def create(self, path, line):
         return ToolCall("create", {"path": str(path), "file_text": f"{line}\n"})
+
+    def replace(self, path, old, new):
+        return ToolCall("edit", {"path": str(path), "old_str": old, "new_str": new})
 
     def shell(self, command):
         return ToolCall("bash", {"command": command, "description": "A command"})
@@ -187,6 +229,9 @@ class Opencode(Cli):
 
     def create(self, path, line):
         return ToolCall("write", {"filePath": str(path), "content": f"{line}\n"})
+
+    def replace(self, path, old, new):
+        return ToolCall("edit", {"filePath": str(path), "oldString": old, "newString": new})
 
     def shell(self, command):
         return ToolCall("bash", {"command": command})

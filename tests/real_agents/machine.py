@@ -64,6 +64,18 @@ class App(Window):
         self.sees("Reject")
         self.enter(reason)
 
+    def keep(self, digest):
+        self.press("a")
+        self.sees("Enter to keep it")
+        self.press(*digest.removeprefix("sha256:")[:4], "Enter")
+
+    def comment_on_the_first_file(self, text):
+        self.press("2", "g", "c")
+        self.sees("Comment on")
+        self.enter(text)
+        until(lambda: "Comment on" not in self.screen)
+        self.sees(text)
+
     def send_note(self, text):
         self.press("C-s")
         self.sees("active")
@@ -100,10 +112,10 @@ class Machine:
         git(self.project, "add", "--all")
         git(self.project, "commit", "--quiet", "--message", "Work")
 
-    def init(self, on_path=True, agent=None):
+    def init(self, *options, on_path=True, agent=None):
         if on_path and not (self._programs / "axiom-tui").exists():
             (self._programs / "axiom-tui").symlink_to(COMMAND)
-        assert self.run("init", "--agent", agent or self.cli.name, "--yes")["written"]
+        assert self.run("init", "--agent", agent or self.cli.name, "--yes", *options)["written"]
 
     def run(self, *arguments, folder=None):
         """As a script of the reviewer's."""
@@ -126,6 +138,19 @@ class Machine:
         (plan,) = [plan for plan in plans if plan["state"] == "pending"]
         return plan["manifestDigest"]
 
+    def entry(self):
+        """The one entry of unreviewed work, which is all that the inbox has."""
+        plans = self.run("list")["plans"]
+        (entry,) = [plan for plan in plans if plan["state"] in ("pending", "unreviewed")]
+        assert entry["state"] == "unreviewed"
+        return entry
+
+    def take_back(self, ref):
+        preview = self.run("rollback", ref, "--dry-run")
+        assert "confirmDigest" in preview, preview
+        result = self.run("rollback", ref, "--confirm", preview["confirmDigest"])
+        assert result.get("status") == "rolled-back", result
+
     def awaited(self, app):
         until(lambda: "waits" in app.screen, lambda: f"{app.screen}\n{self._story()}")
 
@@ -139,7 +164,7 @@ class Machine:
         return self._open(Window(self._socket, "agent"), "agent", self.cli.command(), settings)
 
     def start_agent(self, folder=None, arguments=None):
-        """Without a terminal. It returns once the model has the prompt."""
+        """Without a terminal. It returns the prompt as the model has it."""
         with self._log.open("wb") as log:
             self._agent = subprocess.Popen(
                 self.cli.command(*(arguments or self.cli.headless)),
@@ -149,7 +174,7 @@ class Machine:
                 stdout=log,
                 stderr=log,
             )
-        self.heard()
+        return self.heard()
 
     def heard(self):
         """What the model is told next, as JSON text."""
@@ -157,12 +182,15 @@ class Machine:
         assert request, f"The model was sent nothing.\n{self._story()}"
         return json.dumps(request.news, ensure_ascii=False)
 
-    def call(self, tool_call):
-        self.model.say([tool_call])
+    def call(self, *tool_calls):
+        self.model.say(tool_calls)
         return self.heard()
 
     def finish(self):
         self.model.say("Done.")
+        self.await_exit()
+
+    def await_exit(self):
         assert self._agent.wait(PATIENCE_SECONDS) == 0, self._story()
 
     def close(self):

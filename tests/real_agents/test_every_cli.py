@@ -111,8 +111,7 @@ def test_the_users_entry_does_nothing_in_other_projects_even_after_an_uninstall(
     machine.init()
     other.mkdir()
     git(other, "init", "--quiet")
-    accepts_edits = ("--permission-mode", "acceptEdits") if cli.name == "claude" else ()
-    machine.start_agent(other, (*cli.headless, *accepts_edits))
+    machine.start_agent(other, cli.unattended(cli.headless))
 
     told = machine.call(cli.create(other / "a.txt", "one"))
     (machine.folder / "bin/axiom-tui").unlink()

@@ -34,7 +34,7 @@ def test_a_model_that_stops_waiting_for_a_slow_review_hears_the_decision(machine
 @only("codex")
 def test_a_patch_that_is_sent_twice_runs_once(machine):
     notes = machine.project / "sub/notes.txt"
-    patch = "*** Begin Patch\n*** Update File: sub/notes.txt\n@@\n+added line\n*** End Patch"
+    patch = "*** Begin Patch\n*** Update File: sub/notes.txt\n@@\n notes\n+added line\n*** End Patch"
     call = f"tools.apply_patch({json.dumps(patch)})"
     machine.init()
     app = machine.open_app()
