@@ -131,8 +131,8 @@ def _after(context: HookContext, edit: EditRequest) -> str:
     store.database.require_on_disk()
     context.announce()
     call, result = ending_call(context, edit.scanned_paths), ScanResult()
-    if call.request and store.reviews.for_request(edit.fingerprint) is None:
-        edit = edit._replace(fingerprint=call.request)  # as when the tool has replaced a link
+    if call.request and call.paths != edit.scanned_paths:  # the tool has replaced a link
+        edit = edit._replace(fingerprint=call.request)
     review = store.reviews.for_request(edit.fingerprint)
     was_denied = review and review.state in ("rejected", "dismissed") and review.delivered
     journaled = journal_edit(store, edit, context.call.failed)
