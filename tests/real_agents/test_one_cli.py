@@ -34,7 +34,9 @@ def test_a_model_that_stops_waiting_for_a_slow_review_hears_the_decision(machine
 @only("codex")
 def test_a_patch_that_is_sent_twice_runs_once(machine):
     notes = machine.project / "sub/notes.txt"
-    patch = "*** Begin Patch\n*** Update File: sub/notes.txt\n@@\n notes\n+added line\n*** End Patch"
+    patch = (
+        "*** Begin Patch\n*** Update File: sub/notes.txt\n@@\n notes\n+added line\n*** End Patch"
+    )
     call = f"tools.apply_patch({json.dumps(patch)})"
     machine.init()
     app = machine.open_app()
@@ -187,3 +189,26 @@ def test_a_message_that_is_typed_during_a_hold_leaves_the_plan_waiting(machine):
 
     assert "and add a test" in machine.heard()
     assert machine.states() == {"create-a-txt": "applied"}
+
+
+@only("copilot", "opencode")
+def test_a_subagent_with_a_session_of_its_own_works_within_the_turn(machine):
+    cli = machine.cli
+    task = {"description": "A part", "prompt": "Do a part"} | {
+        "copilot": {"name": "part", "agent_type": "general-purpose", "mode": "sync"},
+        "opencode": {"subagent_type": "general"},
+    }[cli.name]
+    machine.init("--review", "turn")
+    app = machine.open_app()
+    machine.start_agent()
+
+    assert "Do a part" in machine.call(ToolCall("task", task))
+    machine.call(cli.shell("echo part > a.txt"))
+    machine.model.say("My part is done.")
+    assert "My part is done." in machine.heard()
+    machine.call(cli.shell("echo rest > b.txt"))
+    machine.model.say("All is done.")
+
+    machine.awaited(app)
+    app.sees("All is done.")
+    assert machine.entry()["paths"] == ["a.txt", "b.txt"]

@@ -34,6 +34,8 @@ _ONLY_LOOK = {
     *("todowrite", "write_todos", "update_plan", "report_intent"),
     *("askuserquestion", "ask_user", "question", "enterplanmode", "exitplanmode"),
 }
+# Copilot CLI gives a subagent a session of its own. Its work belongs to the turn that started it.
+_PARENT_FIELDS = ("parentAgentId", "parent_agent_id")
 _PATH_FIELDS = ("file_path", "filePath", "path", "notebook_path")
 _TO_THE_BACKGROUND = r"(?m)(?<![&>|])&[ \t]*(?:$|[);]|\w)|\b(?:nohup|setsid)\b"
 
@@ -94,6 +96,8 @@ class HookEvent:
         self.event = payload.text("hook_event_name", "hookEventName", default=default)
         kinds = (kind for kind, events in _KINDS.items() if self.event.lower() in events)
         self.kind = next(kinds, "other")
+        if self.kind in ("prompt", "stop") and self.is_a_subagents:
+            self.kind = "other"
         self.is_before = self.kind == "before"
         self.is_after = self.kind == "after"
         self.tool = payload.text("tool_name", "toolName") if self.is_before or self.is_after else ""
@@ -120,7 +124,8 @@ class HookEvent:
 
     @property
     def session(self) -> str | None:
-        return self.payload.text("session_id", "sessionId", "conversation_id", default="") or None
+        fields = (*_PARENT_FIELDS, "session_id", "sessionId", "conversation_id")
+        return self.payload.text(*fields, default="") or None
 
     @property
     def prompt(self) -> str:
@@ -155,7 +160,7 @@ class HookEvent:
 
     @property
     def is_a_subagents(self) -> bool:
-        return "agent_id" in self.payload
+        return self.payload.get("agent_id", *_PARENT_FIELDS) is not None
 
     @property
     def runs_in_background(self) -> bool:

@@ -3,7 +3,7 @@
 from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.agents.hooks.dialects.claude import Claude
 from axiom_tui.agents.hooks.dialects.codex import Codex
-from axiom_tui.agents.hooks.dialects.copilot import Copilot
+from axiom_tui.agents.hooks.dialects.copilot import Copilot, stands_in_for_claude
 from axiom_tui.agents.hooks.dialects.cursor import Cursor
 from axiom_tui.agents.hooks.dialects.gemini import Gemini
 from axiom_tui.agents.hooks.dialects.opencode import Opencode
@@ -31,4 +31,6 @@ def dialect_of(call: HookEvent, configured_for: str | None) -> Dialect:
         # A sign that misleads must not hide an edit.
         if sender.sent(call) and (sender.edits(call) or not expected.edits(call)):
             return sender
+    if configured_for == "claude" and stands_in_for_claude(call) and not expected.edits(call):
+        return DIALECTS["copilot"]
     return expected

@@ -1,6 +1,10 @@
 """Copilot CLI. Its `apply_patch` and `str_replace_editor` are known only from reports."""
 
 import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
 
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
 from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, Unpredictable, WriteFile
@@ -10,15 +14,19 @@ from axiom_tui.agents.hooks.payload import Fields, HookEvent
 _BORROWED_TOOLS = ("Write", "Edit")
 _TOOLS = ("create", "edit", "apply_patch", "str_replace_editor", *_BORROWED_TOOLS)
 _PATH = ("path", "file_path")
+# It writes its transcript about a tenth of a second late.
+_TRANSCRIPT_SECONDS = 2.0
+_POLL_SECONDS = 0.02
+_TRANSCRIPT_TAIL_BYTES = 1 << 20
 
 
 class Copilot(Dialect):
     name = "copilot"
     title = "Copilot CLI"
-    listens_at_prompt = False
 
     def sent(self, call: HookEvent) -> bool:
-        if "toolName" in call.payload or ("sessionId" in call.payload and not call.tool):
+        names_no_event = call.payload.get("hook_event_name", "hookEventName") is None
+        if "toolName" in call.payload or ("sessionId" in call.payload and names_no_event):
             return True
         if call.tool in _BORROWED_TOOLS:
             return "path" in call.arguments or "input" in call.arguments
@@ -38,17 +46,14 @@ class Copilot(Dialect):
         return ""  # it sends none under its own event names
 
     def closing_message(self, call: HookEvent) -> str:
-        """Only its transcript has that."""
-        path, message = call.payload.text("transcriptPath", "transcript_path", default=""), ""
-        try:
-            with open(path, "rb") as transcript:
-                for line in transcript:
-                    match json.loads(line) if b'"assistant.message"' in line else None:
-                        case {"type": "assistant.message", "data": {"content": str(content)}}:
-                            message = content
-        except (OSError, ValueError):  # it may be half written
-            return message
-        return message
+        """Only its transcript has that, once it has caught up with this stop."""
+        path = call.payload.text("transcriptPath", "transcript_path", default="")
+        deadline = time.monotonic() + _TRANSCRIPT_SECONDS
+        while os.path.isdir(os.path.dirname(path)) and time.monotonic() < deadline:
+            if (message := _last_message(path)) is not None:
+                return message
+            time.sleep(_POLL_SECONDS)
+        return ""
 
     def deny(self, reason: str) -> HookOutput:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
@@ -58,6 +63,12 @@ class Copilot(Dialect):
 
     def add_to_result(self, event: str, text: str) -> HookOutput:
         return {"additionalContext": text}
+
+
+def stands_in_for_claude(call: HookEvent) -> bool:
+    """A weak sign: Claude Code itself sends no time, and always names its transcript."""
+    lacks_transcript = "transcript_path" not in call.payload
+    return "timestamp" in call.payload and (lacks_transcript or "stop_reason" in call.payload)
 
 
 def _file_edits(command: str, fields: Fields) -> list[ToolEdit]:
@@ -71,3 +82,25 @@ def _file_edits(command: str, fields: Fields) -> list[ToolEdit]:
             new = fields.text("new_str", "new_string", default="")
             return [ReplaceText(fields.text(*_PATH), old, new, 1)]
     return [Unpredictable(fields.text(*_PATH))]
+
+
+def _last_message(transcript: str) -> str | None:
+    """None unless the transcript ends in a stop whose hooks are still running."""
+    message, is_at_stop = "", False
+    for event in _latest_events(transcript):
+        match event:
+            case {"agentId": str()}:  # a subagent's
+                pass
+            case {"type": "assistant.message", "data": {"content": str(content)}}:
+                message, is_at_stop = content, False
+            case {"type": "hook.start" | "hook.end" as kind, "data": {"hookType": "agentStop"}}:
+                is_at_stop = kind == "hook.start"
+    return message if is_at_stop else None
+
+
+def _latest_events(transcript: str) -> Iterator[object]:
+    with suppress(OSError), open(transcript, "rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL_BYTES))
+        for line in file:
+            with suppress(ValueError):  # the first line and the last may be cut
+                yield json.loads(line)

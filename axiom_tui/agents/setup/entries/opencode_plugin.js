@@ -63,6 +63,7 @@ export const AxiomReview = async ({ client, directory }) => {
     },
     "chat.message": async ({ sessionID }, { parts }) => {
       if (parents.has(sessionID)) return
+      closingMessages.delete(sessionID)
       const texts = parts.filter((part) => part.type === "text" && !part.synthetic)
       const { reply } = await ask(sessionID, "UserPromptSubmit", { prompt: texts.map((part) => part.text).join("\n") })
       const text = reply.additionalContext
