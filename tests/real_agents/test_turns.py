@@ -84,7 +84,8 @@ def test_a_turn_takes_one_decision_and_a_session_is_undone_around_a_hand_edit(ma
     entries = machine.run("log")["entries"][::-1]
     decisions = [each for each in entries if each["event"] != "applied"]
     assert [each["event"] for each in decisions] == ["rejected", "kept", "kept"]
-    assert len({each["turn"]["id"] for each in entries}) == 2
+    closings = {each["turn"]["id"]: each["turn"]["closingMessage"] for each in entries}
+    assert list(closings.values()) == ["It greets the world now.", "It says goodbye."]
     (session,) = {each["session"] for each in entries}
     machine.take_back(f"session:{session}")
     by_hand = NUMBERED.replace("line 7", "by hand").encode(), start[OLD_FILES[0]][1]

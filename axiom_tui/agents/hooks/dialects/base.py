@@ -41,7 +41,7 @@ class Dialect(ABC):
 
     def closing_message(self, call: HookEvent) -> str:
         """What the agent said last, at its stop."""
-        message = call.payload.get("last_assistant_message", "prompt_response")
+        message = call.payload.get("last_assistant_message")
         return message if isinstance(message, str) else ""
 
     def deny(self, reason: str) -> HookOutput:

@@ -1,12 +1,10 @@
 """Copilot CLI. Its `apply_patch` and `str_replace_editor` are known only from reports."""
 
-import json
 import os
 import time
-from collections.abc import Iterator
-from contextlib import suppress
 
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
+from axiom_tui.agents.hooks.dialects.transcript import latest_events
 from axiom_tui.agents.hooks.edits import Patch, ReplaceText, ToolEdit, Unpredictable, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
@@ -17,7 +15,6 @@ _PATH = ("path", "file_path")
 # It writes its transcript about a tenth of a second late.
 _TRANSCRIPT_SECONDS = 2.0
 _POLL_SECONDS = 0.02
-_TRANSCRIPT_TAIL_BYTES = 1 << 20
 
 
 class Copilot(Dialect):
@@ -87,7 +84,7 @@ def _file_edits(command: str, fields: Fields) -> list[ToolEdit]:
 def _last_message(transcript: str) -> str | None:
     """None unless the transcript ends in a stop whose hooks are still running."""
     message, is_at_stop = "", False
-    for event in _latest_events(transcript):
+    for event in latest_events(transcript):
         match event:
             case {"agentId": str()}:  # a subagent's
                 pass
@@ -96,11 +93,3 @@ def _last_message(transcript: str) -> str | None:
             case {"type": "hook.start" | "hook.end" as kind, "data": {"hookType": "agentStop"}}:
                 is_at_stop = kind == "hook.start"
     return message if is_at_stop else None
-
-
-def _latest_events(transcript: str) -> Iterator[object]:
-    with suppress(OSError), open(transcript, "rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL_BYTES))
-        for line in file:
-            with suppress(ValueError):  # the first line and the last may be cut
-                yield json.loads(line)

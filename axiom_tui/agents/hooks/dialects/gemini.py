@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 from axiom_tui.agents.hooks.dialects.base import Dialect, HookOutput
+from axiom_tui.agents.hooks.dialects.transcript import latest_events
 from axiom_tui.agents.hooks.edits import ReplaceText, ToolEdit, WriteFile
 from axiom_tui.agents.hooks.payload import Fields, HookEvent
 
@@ -25,6 +26,15 @@ class Gemini(Dialect):
 
     def call_id(self, call: HookEvent) -> str:
         return call.payload.text("timestamp", default="")
+
+    def closing_message(self, call: HookEvent) -> str:
+        """It sends all that was said since the prompt. Its transcript has each message apart."""
+        everything, last = call.payload.text("prompt_response", default=""), ""
+        for event in latest_events(call.payload.text("transcript_path", default="")):
+            match event:
+                case {"type": "gemini", "content": str(content)}:
+                    last = content.strip()
+        return last if last and everything.rstrip().endswith(last) else everything
 
     def deny(self, reason: str) -> HookOutput:
         return {"decision": "deny", "reason": reason}
