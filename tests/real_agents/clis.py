@@ -99,6 +99,8 @@ class Codex(Cli):
             "check_for_update_on_startup = false",
             "analytics.enabled = false",
             "feedback.enabled = false",
+            # Else its sandbox makes a /tmp/.git, which other tests take for their project's.
+            "sandbox_workspace_write.exclude_slash_tmp = true",
             "[model_providers.scripted]",
             'name = "scripted"',
             f'base_url = "{model_url}/v1"',

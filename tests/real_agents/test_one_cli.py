@@ -77,7 +77,7 @@ def test_doctor_and_the_header_say_so_until_the_hooks_are_trusted(machine):
 
     window = machine.open_agent()
     window.sees("Trust all and continue")
-    window.press("2", "Enter")
+    until(lambda: trust_the_hooks(window), lambda: window.screen)
     until(lambda: "not held" not in app.screen.splitlines()[0], lambda: window.screen)
     assert machine.run("doctor")["ok"]
 
@@ -85,6 +85,15 @@ def test_doctor_and_the_header_say_so_until_the_hooks_are_trusted(machine):
     machine.model.say([machine.cli.create(machine.project / "a.txt", "trusted line")])
     machine.held(app, "trusted line")
     assert not (machine.project / "a.txt").exists()
+
+
+def trust_the_hooks(window):
+    """One key at a time, since Codex drops those that come right after it has asked."""
+    screen = window.screen
+    if "Trust all and continue" not in screen:
+        return True
+    window.press("Enter" if "› 2." in screen else "2")
+    return False
 
 
 @only("claude")
