@@ -20,6 +20,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.data_dir import DataDir
 
 _BUSY_STEP_SECONDS = 0.05
+_CACHE_KIB = 16_384
 _GENERATION = "generation"
 # Paths are bytes, since a name need not be UTF-8.
 _SCHEMA = (
@@ -83,15 +84,12 @@ class ScanTable:
         sql = "SELECT packed FROM files JOIN contents ON id = content WHERE folder = ? AND name = ?"
         return zstandard.decompress(self._query(sql, *_key(path))[0][0])
 
-    def put_file(self, path: str, row: FileRow, content: bytes | None) -> None:
-        self.remove_file(path)
+    def add_file(self, path: str, row: FileRow, content: bytes | None) -> None:
+        self.changed_folders.add(path.rpartition("/")[0])
         number = None
         if content is not None:
-            sql, packed = (
-                "INSERT INTO contents VALUES (NULL, ?)",
-                self._compressor.compress(content),
-            )
-            number = self._connection.execute(sql, [packed]).lastrowid
+            sql = "INSERT INTO contents VALUES (NULL, ?)"
+            number = self._connection.execute(sql, [self._compressor.compress(content)]).lastrowid
         values = row.stat, *(row.version or (None, None)), row.is_ignored, number
         self._query("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *_key(path), *values)
 
@@ -172,6 +170,7 @@ def _begin(connection: sqlite3.Connection, must_stop: Callable[[], bool]) -> Non
             if connection.execute("PRAGMA page_count").fetchone() == (0,):
                 connection.execute("PRAGMA auto_vacuum = FULL")  # so that the file shrinks again
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             connection.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:

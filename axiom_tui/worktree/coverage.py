@@ -31,6 +31,8 @@ class Coverage:
     def ignores(self, path: str, is_folder: bool) -> bool:
         if path.partition("/")[0] == layout.AXIOM:
             return False
+        if self._reads_the_disk and self._git.tracks(path):  # the whole tree is being asked about
+            return False
         return self._git.matches(path, is_folder) or (is_folder and self._is_a_cache(path))
 
     def is_outdated(self) -> bool:

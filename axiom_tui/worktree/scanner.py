@@ -101,7 +101,12 @@ class Scan:
 
         A file that an edit `is_named` is kept at any size up to the limit, even if it is ignored.
         """
-        before, status = self.table.file(path), self._status_of(path)
+        return self._update(path, self.table.file(path), keep, is_named)
+
+    def _update(
+        self, path: str, before: FileRow | None, keep: Keep | None = None, is_named: bool = False
+    ) -> Difference | None:
+        status = self._status_of(path)
         if before is None and status is None:
             return None
         is_ignored = before.is_ignored if before else self._memory.coverage.ignores(path, False)
@@ -116,6 +121,8 @@ class Scan:
             keep(before.version.sha256, self.table.content(path))
         if keep and reading and reading.version and reading.content is not None:
             keep(reading.version.sha256, reading.content)
+        if before:
+            self.table.remove_file(path)
         self._store(path, after, reading and reading.content)
         return Difference(before, after, reading.problem if reading else "")
 
@@ -165,7 +172,7 @@ class Scan:
         """True if the file comes up for review from now on, and did not before."""
         row = self.table.file(path)
         if row is None:
-            found = self.update(path)
+            found = self._update(path, None)
             return bool(found and found.after and not found.after.is_ignored)
         is_ignored = self._memory.coverage.ignores(path, is_folder=False)
         if row.is_ignored == is_ignored:
@@ -179,18 +186,17 @@ class Scan:
         if basename(path) == RULES_FILE:
             self.table.remember(_HAS_NEW_RULES, True)
         if row is None:
-            self.table.remove_file(path)
             return
         if self.table.folder(folder_of(path)) is None:
             add_folders_of(path, self.table, self._memory.coverage, self._tree.root)
-        self.table.put_file(path, row, content)
+        self.table.add_file(path, row, content)
 
     def _status_of(self, path: str) -> os.stat_result | None:
         """None for anything but a file or a link."""
         if not self._is_folder(folder_of(path)):  # `lstat` would follow a link in its place
             return None
         with suppress(FileNotFoundError, NotADirectoryError):
-            status = os.lstat(os.path.join(self._tree.root, path))
+            status = os.lstat(f"{self._tree.root}/{path}")
             if (stat.S_ISREG(status.st_mode) or is_link(status)) and self._is_spelled(path):
                 return status
         return None

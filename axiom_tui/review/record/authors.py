@@ -6,6 +6,9 @@ from axiom_tui.model.turn import Source, Turn
 from axiom_tui.store.open_calls import OpenCall, open_calls
 from axiom_tui.store.store import Store
 
+# An agent starts its parallel calls at once. An older one may have been denied, and never ends.
+_TOGETHER_SECONDS = 1.0
+
 
 class Author(NamedTuple):
     turn: Turn
@@ -54,7 +57,7 @@ class Activity:
         calls = [call for call in self._calls if call.paths is None]
         if calls:
             is_alone = all(call.session == calls[0].session for call in calls)
-            author = self._author(calls[0])
+            author = self._author(calls[0])._replace(command=_commands_beside(calls[0], calls))
             return author if is_alone else author._replace(source="unknown", held_call=None)
         if open_turns:
             return Author(open_turns[0], "unknown", open_turns[0].background)
@@ -62,3 +65,14 @@ class Activity:
             turn = with_background[0]
             return Author(turn, "unknown", turn.background, is_in_turn=False)
         return None
+
+
+def _commands_beside(call: OpenCall, calls: list[OpenCall]) -> str:
+    """Of calls that run side by side, any may have made a change."""
+    together = (
+        each.command
+        for each in calls
+        if each.session == call.session
+        and abs(each.started_at - call.started_at) < _TOGETHER_SECONDS
+    )
+    return "\n".join(dict.fromkeys(together))

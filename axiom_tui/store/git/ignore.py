@@ -108,10 +108,11 @@ class _Scope(NamedTuple):
                 return verdict
         return False
 
+    def tracks(self, path: str) -> bool:
+        return path.removeprefix(self.checkout_prefix) in self.checkout.tracked
+
     def ignores(self, path: str, is_folder: bool) -> bool:
-        if not self.excludes(path, is_folder):
-            return False
-        return path.removeprefix(self.checkout_prefix) not in self.checkout.tracked
+        return self.excludes(path, is_folder) and not self.tracks(path)
 
 
 ReadRules = Callable[[Path], bytes]
@@ -139,6 +140,10 @@ class GitIgnores:
     def matches(self, path: str, is_folder: bool) -> bool:
         """A tracked file is never ignored, and neither is a folder that holds one."""
         return self._is_ignored(self._prefix + path, is_folder)
+
+    def tracks(self, path: str) -> bool:
+        """It reads git's index once, and is then much quicker than `matches`."""
+        return self._scope(folder_of(self._prefix + path)).tracks(self._prefix + path)
 
     def _start_at(self, top: Path, project: Path) -> None:
         self._top = top

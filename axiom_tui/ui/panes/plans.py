@@ -52,7 +52,7 @@ class PlansPane(ListPane[PlanState]):
         left = [Segment(f"{symbol} ", styles.tone(tone)), safe(item.title)]
         counts = self._assessments.line_counts(item)
         size = line_counts(*counts, styles) if counts else []
-        origin = self._origin(item, width)
+        origin = self._origin(item, width - cells(size) - 1)
         if width < _WIDE or not (item.bundle or item.work):
             first = spread(left, [Segment(word, styles.tone(tone))], width)
             return [first, spread([Segment("  "), *origin], size, width)] if origin else [first]

@@ -207,3 +207,13 @@ def test_one_turn_is_taken_back_and_the_later_one_stays(shop, agent, person):
     assert (shop / "long.txt").read_text().split("\n")[::20] == ["line 1", "more"]
     person.take_back()
     assert sh(shop, "git diff --quiet") == 0
+
+
+def test_calls_that_run_side_by_side_are_both_named(root, agent, person):
+    agent.prompt()
+    commands = ["echo p > p.txt", "echo q > q.txt"]
+    calls = [agent.begin("Bash", {"command": each})[0] for each in commands]
+    sh(root, "; ".join(commands))
+    for call in calls:
+        agent.finish(call)
+    assert person.log() == [("tool", "\n".join(commands), ["p.txt", "q.txt"])]
