@@ -62,7 +62,9 @@ def copy_tree(tree: Path, root: Path, copies: int) -> None:
     """Each copy's files differ from the others', or git would store them only once."""
     for number in range(copies):
         target = root / f"copy-{number}" if copies > 1 else root
-        shutil.copytree(tree, target, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        shutil.copytree(
+            tree, target, symlinks=True, ignore=shutil.ignore_patterns(".git", ".axiom")
+        )
         for file in target.rglob("*") if number else ():
             if file.is_file() and not file.is_symlink():
                 with file.open("ab") as end:
@@ -141,6 +143,9 @@ def time_hooks(project: Project, home: Path) -> Timings:
                 time_calls(root, kept)
                 time_decision(project, number, "allow", kept)
                 time_decision(project, number, "deny", kept)
+            for who, by_agent in (("a person", False), ("the agent", True)):
+                added = megabytes_added(project, by_agent)
+                print(f"{ROUNDS} rewrites of 0.1 MB by {who} add {added:.1f} MB")
 
         work = pool.submit(rounds)
         while not work.done():
@@ -189,9 +194,6 @@ def main() -> None:
         time_first_scan(root)
         with Project(root) as project:
             report(time_hooks(project, home))
-            for who, by_agent in (("a person", False), ("the agent", True)):
-                added = megabytes_added(project, by_agent)
-                print(f"{ROUNDS} rewrites of 0.1 MB by {who} add {added:.1f} MB")
 
 
 if __name__ == "__main__":

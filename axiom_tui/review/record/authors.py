@@ -72,7 +72,7 @@ def _commands_beside(call: OpenCall, calls: list[OpenCall]) -> str:
     together = (
         each.command
         for each in calls
-        if each.session == call.session
+        if (each.session, each.is_shell) == (call.session, call.is_shell)
         and abs(each.started_at - call.started_at) < _TOGETHER_SECONDS
     )
     return "\n".join(dict.fromkeys(together))
