@@ -1,35 +1,32 @@
 """File operations that stay under the root. All of the gate's reads and writes go through here."""
 
 import errno
-import hashlib
 import os
 import shutil
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from io import FileIO
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from axiom_tui.model.change import LINK_MODE, Version, Versions
-from axiom_tui.model.digests import sha256_hex
-from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.limits import MAX_FILE_BYTES, MIB
+from axiom_tui.model.change import Version, Versions
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.limits import MAX_FILE_BYTES
 from axiom_tui.model.paths import parents_of
 from axiom_tui.store.fs.attributes import ACL, Attributes, extended_names
-from axiom_tui.store.fs.nofollow import (
-    BY_DESCRIPTOR,
-    FOLDER_FLAGS,
-    NO_FOLLOW,
-    Location,
-    OpenParent,
-    is_link,
+from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, FOLDER_FLAGS, Location, OpenParent, is_link
+from axiom_tui.store.fs.reading import (
+    FILE_FLAGS,
+    entries_at,
+    link_at,
+    load_at,
+    read_at,
+    require_regular,
+    version_at,
 )
 
-# Without O_NONBLOCK, opening a named pipe would wait for ever.
-_FILE_FLAGS = NO_FOLLOW | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _NO_HARD_LINKS = {errno.EPERM, errno.EINVAL, errno.EMLINK, errno.ENOSYS, errno.EOPNOTSUPP}
 # Windows refuses this argument, with either value.
 _NOT_FOLLOWING: dict[str, Any] = {"follow_symlinks": False} if BY_DESCRIPTOR else {}
@@ -65,7 +62,7 @@ class Tree:
     def require_file(self, path: str) -> None:
         """Raise if the path holds anything but a regular file, without opening it."""
         if status := self.stat(path):
-            _require_file(status, path)
+            require_regular(status, path)
 
     def stat_key(self, path: str) -> StatKey | None:
         """Inode, size, and times of change: a cheap hint that something at the path moved."""
@@ -78,7 +75,7 @@ class Tree:
     def entries(self, folder: str) -> dict[str, int]:
         """Each name in the folder with its inode; nothing if the folder is absent."""
         with suppress(FileNotFoundError), self._at(folder + "/.") as spot:
-            return _entries_at(spot)
+            return entries_at(spot)
         return {}
 
     def walk(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
@@ -96,26 +93,26 @@ class Tree:
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         with suppress(FileNotFoundError), self._at(path) as spot:
-            return _read_at(spot, path, limit)[0]
+            return read_at(spot, path, limit)[0]
         return None
 
     def load(self, path: str) -> tuple[Version, bytes] | None:
         with suppress(FileNotFoundError), self._at(path) as spot:
-            return _load_at(spot, path)
+            return load_at(spot, path)
         return None
 
     def current(self, path: str) -> Version | None:
         """The file or link at the path. None also for a folder, and below a file or a link."""
         with self._visible(path) as (spot, status):
             if status and is_link(status):
-                return _link_at(spot)[0]
-            return _version_at(spot, path) if status else None
+                return link_at(spot)[0]
+            return version_at(spot, path) if status else None
 
     def load_current(self, path: str) -> tuple[Version, bytes] | None:
         """The same with its content. That of a link is its target."""
         with suppress(FileNotFoundError), self._visible(path) as (spot, status):
             if status:
-                return _link_at(spot) if is_link(status) else _load_at(spot, path)
+                return link_at(spot) if is_link(status) else load_at(spot, path)
         return None
 
     @contextmanager
@@ -166,7 +163,7 @@ class Tree:
             neighbours = list(group)
             with suppress(FileNotFoundError), self._at(neighbours[0]) as spot:
                 for path in neighbours:
-                    found[path] = _version_at(spot.beside(path), path)
+                    found[path] = version_at(spot.beside(path), path)
         return found
 
     def make_folder(self, folder: str, mode: int = 0o777) -> list[str]:
@@ -177,7 +174,7 @@ class Tree:
 
     def open_new(self, path: str, mode: int | None = None) -> int:
         """Create a file that must not exist yet, with exactly `mode` if one is given."""
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _FILE_FLAGS
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | FILE_FLAGS
         first_mode = 0o666 if mode is None else 0o600
         with self._at(path) as spot:
             descriptor = os.open(spot.name, flags, first_mode, dir_fd=spot.folder)
@@ -191,7 +188,7 @@ class Tree:
 
     def open_to_sync(self, path: str) -> int:
         with self._at(path) as spot:
-            return os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
+            return os.open(spot.name, os.O_RDONLY | FILE_FLAGS, dir_fd=spot.folder)
 
     def create(self, path: str, content: bytes, mode: int | None = None) -> None:
         descriptor = self.open_new(path, mode)
@@ -209,11 +206,11 @@ class Tree:
 
     def open_to_overwrite(self, path: str) -> int:
         with self._at(path) as spot:
-            return os.open(spot.name, os.O_WRONLY | _FILE_FLAGS, dir_fd=spot.folder)
+            return os.open(spot.name, os.O_WRONLY | FILE_FLAGS, dir_fd=spot.folder)
 
     @contextmanager
     def appending(self, path: str) -> Iterator[int]:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | _FILE_FLAGS
+        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | FILE_FLAGS
         with self._at(path) as spot:
             descriptor = os.open(spot.name, flags, 0o666, dir_fd=spot.folder)
             try:
@@ -303,66 +300,8 @@ class Tree:
         return [folder]
 
 
-def _read_at(spot: Location, path: str, limit: int) -> tuple[bytes, int]:
-    """The content and the mode."""
-    file, status = _open(spot, path)
-    with file:
-        if status.st_size > limit:
-            message = f"{path} is over the limit of {limit // MIB} MiB. Handle it by hand."
-            raise AxiomError(Code.BLOB_TOO_LARGE, message, path)
-        return file.readall(), stat.S_IMODE(status.st_mode)
-
-
-def _load_at(spot: Location, path: str) -> tuple[Version, bytes]:
-    content, mode = _read_at(spot, path, MAX_FILE_BYTES)
-    return Version(sha256_hex(content), mode), content
-
-
-def _entries_at(spot: Location) -> dict[str, int]:
-    if spot.folder is None:
-        return {entry.name: entry.inode() for entry in os.scandir(spot.name)}
-    descriptor = os.open(spot.name, FOLDER_FLAGS, dir_fd=spot.folder)
-    try:
-        return {entry.name: entry.inode() for entry in os.scandir(descriptor)}
-    finally:
-        os.close(descriptor)
-
-
-def _open(spot: Location, path: str) -> tuple[FileIO, os.stat_result]:
-    _require_file(os.lstat(spot.name, dir_fd=spot.folder), path)
-    descriptor = os.open(spot.name, os.O_RDONLY | _FILE_FLAGS, dir_fd=spot.folder)
-    try:
-        status = os.fstat(descriptor)
-        _require_file(status, path)
-    except (OSError, AxiomError):
-        os.close(descriptor)
-        raise
-    return FileIO(descriptor), status
-
-
 def is_real_folder(status: os.stat_result) -> bool:
     return stat.S_ISDIR(status.st_mode) and not is_link(status)
-
-
-def _link_at(spot: Location) -> tuple[Version, bytes]:
-    target = os.fsencode(os.readlink(spot.name, dir_fd=spot.folder))
-    return Version(sha256_hex(target), LINK_MODE), target
-
-
-def _version_at(spot: Location, path: str) -> Version | None:
-    try:
-        file, status = _open(spot, path)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        error.filename = path
-        raise
-    with file:
-        if status.st_size <= MIB:
-            sha256 = sha256_hex(file.readall())
-        else:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    return Version(sha256, stat.S_IMODE(status.st_mode))
 
 
 def write_all(descriptor: int, content: bytes) -> None:
@@ -373,10 +312,3 @@ def write_all(descriptor: int, content: bytes) -> None:
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
-
-
-def _require_file(status: os.stat_result, path: str) -> None:
-    if is_link(status) or not stat.S_ISREG(status.st_mode):
-        what = "a symbolic link" if is_link(status) else "not a regular file"
-        message = f"{path} is {what}, and the gate handles only regular files."
-        raise AxiomError(Code.TARGET_TYPE, message, path)
