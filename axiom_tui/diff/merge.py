@@ -19,11 +19,12 @@ def merge(
     base: bytes | None,
     ours: bytes | None,
     theirs: bytes | None,
-    labels: tuple[str, str],
+    labels: tuple[str, str] | None,
     joins_neighbours: bool = False,
 ) -> Merged:
     """A binary file, or one that only one side deleted, conflicts as a whole and stays `ours`.
 
+    Without `labels` for the markers, each conflict is counted and goes to `theirs`.
     As in git, edits on neighbouring lines conflict, unless it `joins_neighbours`.
     """
     if base == ours:
@@ -31,7 +32,7 @@ def merge(
     if theirs in (base, ours):
         return Merged(ours)
     if ours is None or theirs is None or any(b"\0" in each for each in (base or b"", ours, theirs)):
-        return Merged(ours, conflicts=1)
+        return Merged(ours if labels else theirs, conflicts=1)
     original, *sides = (BytesIO(each).readlines() for each in (base or b"", ours, theirs))
     parts, position, conflicts = [], 0, 0
     touching = range(len(original) + 1)
@@ -46,7 +47,8 @@ def merge(
             parts.append(one if edits[0] else other)
         else:
             conflicts += 1
-            parts.append(_marked(one, other, labels, b"\r\n" if b"\r\n" in ours else b"\n"))
+            newline = b"\r\n" if b"\r\n" in ours else b"\n"
+            parts.append(_marked(one, other, labels, newline) if labels else other)
     return Merged(b"".join([*parts, *original[position:]]), conflicts)
 
 

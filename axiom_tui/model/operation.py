@@ -132,6 +132,11 @@ class Operation(NamedTuple):
         return self.is_about_work and self.event in ("kept", "dismissed")
 
     @property
+    def is_unseen(self) -> bool:
+        """Unreviewed, and not a reviewer's own step within that work."""
+        return self.is_unreviewed and not (self.decision and self.decision.actor.is_person)
+
+    @property
     def wrote(self) -> bool:
         return self.event in ("applied", "rolled-back", "recovered")
 

@@ -182,3 +182,12 @@ def test_no_control_character_reaches_a_terminal(repo):
         assert terminal.exit_code() == 0
     assert b"\x1b]" not in terminal.output
     assert "+‹ESC›]0;title‹BEL›‹CR›over" in terminal.screen
+
+
+def test_a_project_in_a_subfolder_gives_a_patch_that_applies_there(repo, cli):
+    project = repo / "shop"
+    write_files(project, {"a.txt": TEXT})
+    works(project, "Shorten it", "sed -i 1d a.txt")
+    patch = cli(project, "diff", "turn:1").out
+    subprocess.run(["git", "apply", "-R"], input=patch, cwd=project, text=True, check=True)
+    assert (project / "a.txt").read_text() == TEXT

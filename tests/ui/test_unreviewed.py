@@ -209,3 +209,33 @@ async def test_a_secret_file_is_reviewed_without_its_values_and_restored(root, a
             assert "hunter2" not in reviewer.screen
         await confirm_the_dialog(reviewer)
     assert (root / ".env").read_text() == "TOKEN=hunter2-is-secret\n"
+
+
+async def test_taking_back_a_shared_line_leaves_the_persons_other_edits(root, agent):
+    works(agent, "Spell it", "sed -i 's/^line 19$/nineteen/' a.txt")
+    (root / "a.txt").write_text(OLD.replace("line 19", "my 19").replace("line 5", "my 5"))
+    works(agent, "Spell it again", "sed -i 's/my 19/Nineteen/' a.txt")
+
+    async with reviewing(root) as reviewer:
+        assert "my 5" not in reviewer.pane("diff")
+        await reviewer.press("2", "-")
+        assert "includes someone else's edit" in reviewer.words
+        await reviewer.press("escape")
+        await go_to(reviewer, "Nineteen")
+        await reviewer.press("-")
+    assert (root / "a.txt").read_text() == OLD.replace("line 5", "my 5")
+
+
+async def test_a_change_of_mode_is_taken_back_and_what_was_seen_stays_seen(root, agent):
+    works(agent, "Spell the numbers", SPELL, "chmod 600 old.txt")
+
+    async with reviewing(root) as reviewer:
+        await reviewer.select("files", "old.txt")
+        await reviewer.press("-")
+        assert files_of(root)["old.txt"] == (b"old\n", 0o644)
+        await reviewer.press("x", *"More", "enter")
+        for name in ("b", "c"):
+            await asyncio.to_thread(agent.shell, f"echo {name} > {name}.txt")
+            await reviewer.sees(f"{name}.txt", "files")
+        await reviewer.press("a")
+        assert "M a.txt +2 −2 A b.txt" in reviewer.words

@@ -9,7 +9,6 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.turn import Turn
 from axiom_tui.review.history.descriptions import local_time, warning_of
 from axiom_tui.review.history.log import by_turn, whole_history, without_derived
 from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
@@ -81,7 +80,7 @@ def _print(call: CommandContext, entries: list[Operation]) -> None:
         return
     for entry in by_turn(entries):
         if entry.event == "turn" and entry.turn:
-            call.say(_heading(entry.turn, entry.line_counts), "bold")
+            call.say(output.turn_heading(entry.turn), "bold")
             for line in output.prompt_lines(entry.turn):
                 call.write(f"      {line}")
         else:
@@ -102,11 +101,6 @@ def _print_entry(call: CommandContext, entry: Operation) -> None:
         call.say(f"      {warning}", "red")
 
 
-def _heading(turn: Turn, counts: tuple[int, int] | None) -> str:
-    heading = output.turn_heading(turn)
-    return f"{heading}  {output.line_counts(*counts)}" if counts else heading
-
-
 def _line(entry: Operation) -> str:
     number = f"#{entry.seq}" if entry.seq else ""
     if entry.event == "corrupt":
@@ -115,7 +109,7 @@ def _line(entry: Operation) -> str:
     line += f" {short(entry.digest)} {entry.name}" if entry.digest else ""
     line += f" (since {entry.fate})" if entry.taken_back else ""
     line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
-    line += " (unreviewed)" if entry.is_unreviewed else ""
+    line += " (unreviewed)" if entry.is_unseen else ""
     if entry.origin.source in ("git", "unknown"):
         return f"{line}  by {'git' if entry.origin.source == 'git' else 'an unknown writer'}"
     if decision := entry.decision:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 from axiom_tui.diff.merge import merge
@@ -25,19 +24,25 @@ class TakenOut(NamedTuple):
     """Whether a content that the merge needs is gone."""
 
 
-def take_out(change: Change, now: Version | None, read: ReadContent) -> TakenOut:
-    """The file as it is `now`, without the change and with everything that was done since."""
+def take_out(
+    change: Change, now: Version | None, read: ReadContent, marks_conflicts: bool = True
+) -> TakenOut:
+    """The file as it is `now`, without the change and with everything that was done since.
+
+    Unless it `marks_conflicts`, the lines that conflict are as they were before the change.
+    """
     path, before, after = change
     versions = after, now, before
     if image_of(now) == image_of(before):
-        return TakenOut(now)
+        return TakenOut(before if now == after else now)  # a change of the mode alone
     if any(each and each.is_link for each in versions):  # a link has no lines to merge
         return TakenOut(before, conflicts=image_of(now) != image_of(after))
     contents = [each and read(path, each.sha256) for each in versions]
     if any(each and data is None for each, data in zip(versions, contents, strict=True)):
         return TakenOut(now, is_lost=True)
     base, ours, theirs = contents
-    content, conflicts = merge(base, ours, theirs, _LABELS, joins_neighbours=True)
+    labels = _LABELS if marks_conflicts else None
+    content, conflicts = merge(base, ours, theirs, labels, joins_neighbours=True)
     changed_its_mode = before and after and before.mode != after.mode
     mode_of = before if changed_its_mode else now or before
     if content is None or mode_of is None:
@@ -49,8 +54,8 @@ def take_out(change: Change, now: Version | None, read: ReadContent) -> TakenOut
 class NetChanges:
     store: Store = field(repr=False, compare=False)
     changes: list[Change] = field(default_factory=list)
-    mixed_in: list[Change] = field(default_factory=list)
-    """What others did in between and `changes` include, because it is on the same lines."""
+    mixed: set[str] = field(default_factory=set)
+    """The paths at which a change includes someone else's, because it is on the same lines."""
     merged: dict[str, bytes] = field(default_factory=dict, repr=False)
     """By hash, the old contents that no file ever had."""
 
@@ -63,11 +68,10 @@ class NetChanges:
         """For one path. Someone else changed the file between each run and the next."""
         *earlier, (path, before, after) = runs
         for run in reversed(earlier):
-            result = take_out(run, before, self.read)
+            result = take_out(run, before, self.read, marks_conflicts=False)
             if result.conflicts or result.is_lost:
-                self.mixed_in += [
-                    Change(path, one.after, other.before) for one, other in pairwise(runs)
-                ]
+                self.mixed.add(path)
+            if result.is_lost:
                 before = runs[0].before
                 break
             before = result.version
@@ -78,12 +82,12 @@ class NetChanges:
 
 
 def standing_changes(store: Store, write: Operation) -> list[Change]:
-    """Without those that an undo of an earlier write has overwritten."""
+    """Without those that an undo has overwritten, or has not brought back with the rest."""
     changes = changes_of(store, write)
-    if write.status != "overwritten":
+    if write.status == "rolled-back":
         return changes
-    standing = store.changes.standing_paths(write.id)
-    return [change for change in changes if change.path in standing]
+    undone = store.changes.undone_paths(write.id)
+    return [change for change in changes if change.path not in undone]
 
 
 def net_changes(

@@ -48,10 +48,8 @@ def by_turn(entries: Sequence[Operation]) -> list[Operation]:
 
 
 def _heading(turn: Turn, entries: list[Operation]) -> Operation:
-    """Its counts are the sums of its writes'."""
+    """Its `files` counts writes. Their lines are not summed, since one can undo another."""
     writes = [each for each in entries if each.event == "applied" and not each.taken_back]
-    counts = [each.line_counts for each in writes if each.line_counts]
-    is_counted = bool(writes) and len(counts) == len(writes)
     return Operation(
         entries[-1].id,
         "turn",
@@ -62,9 +60,6 @@ def _heading(turn: Turn, entries: list[Operation]) -> Operation:
         root=entries[0].root,
         origin=Origin(turn.session, turn.id),
         turn=turn,
-        line_counts=(sum(each[0] for each in counts), sum(each[1] for each in counts))
-        if is_counted
-        else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Whatever a REF names, as a patch for `git apply`."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from axiom_tui.diff.git_patch import Blob, file_patch
 from axiom_tui.engine.write.net import net_changes
@@ -19,6 +20,7 @@ from axiom_tui.review.history.refs import (
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import files_of_net, preview_of
 from axiom_tui.review.state.refs import resolve
+from axiom_tui.store.data_path import checkout_around
 from axiom_tui.store.store import Store
 
 _MASKED = "is ignored by git, and may hold secrets"
@@ -43,6 +45,7 @@ def patch_of(store: Store, ref: str, only_utf8: bool = False) -> Patch:
     visibility = store.changes.visibility([each.id for each in writes])
     omissions = (each for write in writes for each in write.omissions)
     patch = Patch(left_out=list(dict.fromkeys(omissions)))
+    prefix = _prefix_in_checkout(store.root)
     for file in (each for each in files if each.role == "change"):
         for path, before, after in _without_rename(file):
             if before == after:
@@ -52,13 +55,19 @@ def patch_of(store: Store, ref: str, only_utf8: bool = False) -> Patch:
                 patch.left_out.append(Omission(path, reason))
                 continue
             old, new = _blob(file.read, path, before), _blob(file.read, path, after)
-            if part := file_patch(path, old, new, only_utf8):
+            if part := file_patch(prefix + path, old, new, only_utf8):
                 patch.parts[path] = part
             else:
                 patch.left_out.append(Omission(path, _ONLY_PERMISSIONS))
         if file.remark and file.path in patch.parts:
             patch.remarks.append(f"{file.path}: {file.remark}.")
     return patch
+
+
+def _prefix_in_checkout(root: Path) -> str:
+    """`git apply` reads paths from the top of the checkout, and skips those outside its folder."""
+    checkout = checkout_around(str(root))
+    return "".join(f"{name}/" for name in root.relative_to(checkout[0]).parts) if checkout else ""
 
 
 def _files_and_writes(store: Store, ref: str) -> tuple[list[FileChange], list[Operation]]:

@@ -51,7 +51,7 @@ def _assess_work(project: Project, work: Work) -> Assessment:
     try:
         report = check_work(project, work)
         require_not_frozen(project.store)
-        require_pass(report)
+        require_pass(report, is_written=True)
         project.store.database.require_writable()
     except (AxiomError, OSError) as error:
         return Assessment(report, coded(error), signals)
@@ -89,7 +89,7 @@ def require_waiting(plan: PlanState) -> None:
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
 
 
-def require_pass(report: CheckReport | None) -> None:
+def require_pass(report: CheckReport | None, is_written: bool = False) -> None:
     """An undo has no report: nothing stands in the way of restoring old bytes."""
     if report is None or report.verdict == "pass":
         return
@@ -99,6 +99,8 @@ def require_pass(report: CheckReport | None) -> None:
     else:
         culprits = [each for each in report.findings if each.severity == "error"]
         cause, remedy = "The checks fail", "Reject the plan, or waive the finding."
+        if is_written:
+            remedy = "Take that change back, send the work back, or waive the finding."
     names = some(list(dict.fromkeys(map(named, culprits))))
     raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
 

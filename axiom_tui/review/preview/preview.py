@@ -109,10 +109,10 @@ def preview_of_work(store: Store, work: Work) -> Preview:
 
 
 def files_of_net(net: NetChanges, visibility: Mapping[str, Visibility]) -> list[FileChange]:
-    mixed = {change.path for change in net.mixed_in}
     files = [FileChange(*change, net.read) for change in net.changes]
     for file in files:
-        file.remark = "includes someone else's edit of the same lines" if file.path in mixed else ""
+        if file.path in net.mixed:
+            file.remark = "includes someone else's edit of the same lines"
     return masking(with_renames(files), visibility)
 
 

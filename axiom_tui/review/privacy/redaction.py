@@ -16,6 +16,20 @@ _MARK = REDACTED.encode()
 _PART_OF_A_LINE = re.compile(rb"[^\r\n]+")
 # The checks know only the headers that end in PRIVATE KEY.
 _PGP_KEY = re.compile(rb"-----BEGIN PGP PRIVATE KEY BLOCK(?s:.*?)(?:-----END |\Z)")
+_ARGUMENT = r"""(?:"[^"]*"|'[^']*'|[^\s;&|]+)"""
+_OPTIONS_WITH_A_PASSWORD = (
+    r"\b(?:mysql|mariadb)\w*\b[^\n;&|]{0,200}?\s-p",
+    r"\b(?:sshpass|mongo\w*|login)\b[^\n;&|]{0,200}?\s-p\s+",
+    r"\bredis-cli\b[^\n;&|]{0,200}?\s-a\s+",
+    r"\b(?:curl|https?)\b[^\n;&|]{0,200}?\s(?:-u|-a|--user|--auth)[\s=]*(?=\S{1,200}:)",
+    r"\s--[a-z-]{0,20}(?:password|passphrase|passwd|token|secret|api-key)[\s=]+(?!-)",
+)
+_PASSWORD_ARGUMENT = re.compile(f"({'|'.join(_OPTIONS_WITH_A_PASSWORD)}){_ARGUMENT}")
+
+
+def redacted_command(text: str) -> str:
+    """Also without the passwords that common programs take as arguments."""
+    return redacted(_PASSWORD_ARGUMENT.sub(lambda found: found[1] + REDACTED, text))
 
 
 def redacted(text: str) -> str:

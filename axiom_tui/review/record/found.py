@@ -16,6 +16,7 @@ from axiom_tui.model.operation import Folders, Operation
 from axiom_tui.model.paths import parents_of
 from axiom_tui.model.turn import Omission, Origin, ReviewState, Visibility
 from axiom_tui.model.wording import describe_edit
+from axiom_tui.review.privacy.redaction import REDACTED
 from axiom_tui.review.record.authors import Author
 from axiom_tui.store.scan_table import ScanTable
 from axiom_tui.store.store import Store
@@ -40,6 +41,14 @@ class Found:
         ]
         return Folders(made, {folder: gone[folder] for folder in deleted & gone.keys()})
 
+    def command(self) -> str:
+        """One that writes a masked file may spell out its values, so only its program is kept."""
+        masked = (each for each in self.changes if self.visibility.get(each.path) == "masked")
+        program, *arguments = self.author.command.split(maxsplit=1) or [""]
+        if arguments and any(each.after for each in masked):
+            return REDACTED if "=" in program else f"{program} {REDACTED}"
+        return self.author.command
+
     def review_state(self) -> ReviewState | None:
         if self.author.source == "git" or not self.author.is_in_turn:
             return None
@@ -57,7 +66,7 @@ def add_to_log(store: Store, found: Found, folders: Folders) -> Operation:
         turn.session if author.is_in_turn else None,
         turn.id if author.is_in_turn else None,
         author.source,
-        author.command,
+        found.command(),
         author.held_call,
         state,
         despite_freeze=state != "ignored" and author.is_in_turn and bool(store.decisions.freeze()),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from axiom_tui.model.turn import Turn
-from axiom_tui.review.privacy.redaction import redacted
+from axiom_tui.review.privacy.redaction import redacted_command
 from axiom_tui.review.record.scan import ScanRequest, ScanResult, scan
 from axiom_tui.review.state.work import session_entry, unreviewed_writes, work_of
 from axiom_tui.store.open_calls import OpenCall, close_call, open_call, open_calls
@@ -142,4 +142,4 @@ def _briefly() -> Callable[[], bool]:
 
 
 def _storable(text: str) -> str:
-    return redacted(text.strip()[:_LONGEST_REDACTED])[:_LONGEST_TEXT]
+    return redacted_command(text.strip()[:_LONGEST_REDACTED])[:_LONGEST_TEXT]

@@ -27,10 +27,7 @@ class WorkEntries:
         store, entries, behind = self._store, {}, set()
         all_writes = unreviewed_writes(store)
         # An undo can overwrite more of a write, and leave its status as it was.
-        is_overwritten = any(
-            each.status != "done" for writes in all_writes.values() for each in writes
-        )
-        last_undo = store.operations.last_undo() if is_overwritten else None
+        last_undo = store.operations.last_undo() if all_writes else None
         known = self._entries if last_undo == self._last_undo else {}
         for name, writes in all_writes.items():
             entries[name] = plan = self._entry(known.get(name), writes)

@@ -46,6 +46,12 @@ def take_back_part(
 ) -> None:
     """`wanted` has what is to be left of the entry's version of each file. None leaves nothing."""
     contents, by_path = _Contents(work), {change.path: change for change in work.changes}
+    if mixed := sorted(path for path in work.net.mixed & wanted.keys() if wanted[path] is None):
+        message = (
+            f"The change to {some(mixed)} includes someone else's edit, which would go too. "
+            "Take back single hunks or lines, or edit the file."
+        )
+        raise AxiomError(Code.CONFLICT, message, mixed[0])
     catch_up(store)
     with transaction(store, WriteContext(actor, origin=_within(work)), work.digest) as gate:
         require_current(store, work)

@@ -32,7 +32,7 @@ _ENDINGS: dict[DecisionAction, PlanStatus] = {
 }
 _KEPT = "The reviewer kept your work."
 _REJECTED = (
-    "The reviewer rejected your work so far. The files are as you left them. "
+    "The reviewer rejected your work so far. That has not changed the files. "
     "Revise them as follows, and you will be reviewed again."
 )
 _EDIT_REJECTED = "The reviewer rejected the edit."
@@ -48,7 +48,7 @@ def keep_work(
     _require_no_agents_script(store, context.actor)
     require_not_frozen(store)
     report = check_work(project, work)
-    require_pass(report)
+    require_pass(report, is_written=True)
     return _decide(store, work, "keep", replace(context, report=report), _KEPT)
 
 

@@ -71,6 +71,10 @@ class Changes:
         sql = "SELECT path FROM changes WHERE operation = ? AND status = 'done'"
         return {os.fsdecode(path) for (path,) in self._database.query(sql, operation)}
 
+    def undone_paths(self, operation: int) -> set[str]:
+        sql = "SELECT path FROM changes WHERE operation = ? AND status != 'done'"
+        return {os.fsdecode(path) for (path,) in self._database.query(sql, operation)}
+
     def folders(self, operation: int) -> Folders | None:
         """None while the operation's changes are not in the log."""
         [(text,)] = self._database.query("SELECT folders FROM operations WHERE id = ?", operation)

@@ -57,6 +57,9 @@ class AmendActions(Actions):
         if not (found := self._plan_and_section()):
             return
         plan, section = found
+        if plan.work and self._controller.snapshot.freeze:
+            self._tell("The gate is frozen, so no edit can be written. Taking back still works.")
+            return
         file, project = section.file, self._controller.project_of(plan)
         shown = _text_to_edit(project.store, plan, file)
         if file.after is None or shown is None:

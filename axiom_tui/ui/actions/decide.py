@@ -106,10 +106,11 @@ class DecideActions(Actions):
             details = [BLANK, *map(advice_paragraph, findings)] if findings else []
             await app.push_screen(Notice(ui, title, [say(selection.blocker.message), *details]))
         else:
-            apply = partial(self._apply, plan)
-            await app.push_screen(approval_dialog(ui, selection, plan, apply))
+            apply = partial(self._apply, plan, len(selection.stream.sections))
+            is_behind = plan.key in self._controller.snapshot.behind
+            await app.push_screen(approval_dialog(ui, selection, plan, is_behind, apply))
 
-    async def _apply(self, plan: PlanState, confirmation: str) -> None:
+    async def _apply(self, plan: PlanState, files_shown: int, confirmation: str) -> None:
         def work(progress: Progress) -> ApplyResult:
             project = self._controller.project_of(plan)
             context = WriteContext(project.actor("tui"), progress=progress)
@@ -122,7 +123,7 @@ class DecideActions(Actions):
                 self._tell(f"{title}.", "bad")
                 await self._tasks.explain(title, result.error.as_exception())
             elif plan.work:
-                self._tell(f"Kept {count(len(plan.paths), 'file')} of {plan.label}.", "good")
+                self._tell(f"Kept {count(files_shown, 'file')} of {plan.label}.", "good")
             elif result.status == "approved":
                 self._tell(f"Approved {plan.label}. The agent writes it.", "good")
             elif result.status == "noop":

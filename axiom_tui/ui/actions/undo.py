@@ -104,6 +104,8 @@ class UndoActions(Actions):
         elif undo.blocker:
             options = _WAYS_ROUND[request.strategy] if undo.edited else []
             title = f"{request.name} cannot be {'redone' if _is_redo(request) else 'rolled back'}"
+            if request.is_of_a_group:
+                title = f"Cannot roll back {request.name}"
 
             async def retry(strategy: Strategy) -> None:
                 await self._offer(request._replace(strategy=strategy))

@@ -15,7 +15,11 @@ from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, Phrase, say
 
 
 def approval_dialog(
-    ui: UiContext, selection: Selection, plan: PlanState, then: Callable[[str], Awaitable[None]]
+    ui: UiContext,
+    selection: Selection,
+    plan: PlanState,
+    is_behind: bool,
+    then: Callable[[str], Awaitable[None]],
 ) -> Confirm:
     sections = selection.stream.sections
     advice = [*(selection.report.findings if selection.report else ()), *selection.signals]
@@ -27,7 +31,10 @@ def approval_dialog(
     quick = ui.config.quick_confirm and all_seen and not (selection.signals or has_failed)
     title = f"{'Keep' if plan.work else 'Approve'} {plan.label}"
     verb = "keep it" if plan.work else "apply"
-    return Confirm(ui, title, body, plan.digest, verb, then, _summary(selection), quick)
+    summary = _summary(selection)
+    if is_behind:
+        summary.append(say("The agent has written more since. That stays unreviewed.", "warning"))
+    return Confirm(ui, title, body, plan.digest, verb, then, summary, quick)
 
 
 def _file_line(section: Section) -> Paragraph:

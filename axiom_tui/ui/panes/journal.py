@@ -113,7 +113,7 @@ class JournalPane(ListPane[Operation]):
         styles = self.ui.styles
         if alarm := _alarm(entry):
             return [[Segment(f" {alarm} ", styles.alarm)]]
-        who = safe(_who(entry), styles.warning if entry.is_unreviewed else styles.muted)
+        who = safe(_who(entry), styles.warning if entry.is_unseen else styles.muted)
         if entry.taken_back:
             size = [Segment(entry.fate, styles.muted)]
         elif entry.line_counts and any(entry.line_counts):
@@ -147,7 +147,7 @@ def _line(text: str, width: int) -> str:
 
 
 def _who(entry: Operation) -> str:
-    if entry.is_unreviewed:
+    if entry.is_unseen:
         return "unreviewed"
     if entry.event == "turn" or entry.origin.source:
         return "unknown" if entry.origin.source == "unknown" else entry.agent or ""

@@ -79,7 +79,7 @@ class PlansPane(ListPane[PlanState]):
             return "The plans cannot be read."
         if stuck := self._snapshot.stuck:
             return f"{some(sorted(set(stuck.values())))} is stuck: its last plans were refused."
-        return "Nothing waits. A plan appears here when an agent seals it."
+        return "Nothing waits. An agent's plans and work appear here."
 
     def badge(self) -> Segments:
         return [Segment(f"({len(self.all_items)})")] if self.all_items else []

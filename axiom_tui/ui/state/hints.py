@@ -65,7 +65,7 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
     journal = f"{keys.label('focus_journal')} opens the journal, to read or take back a change."
     paragraphs = [
         say("Nothing is selected." if snapshot.plans else "Nothing waits for review.", "strong"),
-        say("When an agent seals a plan, its diff appears here at once.", "muted"),
+        say("When an agent proposes or writes a change, its diff appears here at once.", "muted"),
         BLANK,
         *(say(line, "muted") for line in ([journal] if snapshot.history else _FIRST_STEPS)),
     ]

@@ -40,7 +40,16 @@ def what_is_new(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phr
         arrivals = [plan for plan in new.plans if plan.key not in known]
         revision = _revision(arrivals, new.history or []) if old.history else None
         notice = notice or _divergence(old.plans, new.plans) or revision
-    return notice
+    return notice or _held_turn(old, new, selected)
+
+
+def _held_turn(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phrase | None:
+    """Another row may be selected, such as an edit of the same turn that a check refused."""
+    for plan in new.plans:
+        is_newly_held = plan.key in new.awaited and plan.key not in old.awaited
+        if plan.work and is_newly_held and selected and selected.key != plan.key:
+            return f"{plan.agent} waits for your review of its work. It is in the plans.", "accent"
+    return None
 
 
 def _override(old: list[Operation], new: list[Operation]) -> Phrase | None:

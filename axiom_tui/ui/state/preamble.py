@@ -89,7 +89,7 @@ def _about_the_revision(selection: Selection, keys: Keymap) -> list[Paragraph]:
 def _purpose(selection: Selection, preview: Preview, keys: Keymap) -> list[Paragraph]:
     about, entry = selection.about, selection.entry
     if selection.plan and selection.plan.work:
-        return _about_work(selection.plan.work, keys)
+        return _about_work(selection.plan.work, keys, can_be_kept=selection.blocker is None)
     if entry and entry.event == "turn" and entry.turn:
         return [*quote(entry.turn.prompt or "", lead="> "), *quote(entry.turn.closing)]
     paragraphs = [_prompt(about.turn)] if about.turn and about.turn.prompt else []
@@ -100,12 +100,14 @@ def _purpose(selection: Selection, preview: Preview, keys: Keymap) -> list[Parag
     return [*paragraphs, say(intent_of(preview), "muted")] if preview.files else paragraphs
 
 
-def _about_work(work: Work, keys: Keymap) -> list[Paragraph]:
-    keep = keys.label("approve")
+def _about_work(work: Work, keys: Keymap, can_be_kept: bool) -> list[Paragraph]:
+    keep, undo = keys.label("approve"), keys.label("roll_back")
     if work.is_held:
         words = f"This edit is written already. Unless {keep} keeps it, it is put back."
+    elif can_be_kept:
+        words = f"Written already. {keep} keeps it, and {undo} takes it back."
     else:
-        words = f"Written already. {keep} keeps it, and {keys.label('roll_back')} takes it back."
+        words = f"Written already. {keys.label('leave_out')} takes back a part, and {undo} all."
     paragraphs, turns = [say(words, "muted")], work.turns
     if earlier := turns[:-_MOST_PROMPTS]:
         paragraphs.append(say(f"{count(len(earlier), 'earlier turn')}, then:", "muted"))
@@ -122,6 +124,6 @@ def _prompt(turn: Turn) -> Paragraph:
 def _commands(work: Work) -> list[Paragraph]:
     commands = list(dict.fromkeys(filter(None, (each.origin.command for each in work.writes))))
     lines = [say(shortened(each, _LONGEST_COMMAND), "muted", "$ ") for each in commands]
-    if more := lines[_MOST_COMMANDS:]:
-        lines[_MOST_COMMANDS:] = [say(f"and {len(more):,} more, in the journal", "muted", "  ")]
+    if earlier := lines[:-_MOST_COMMANDS]:
+        lines[:-_MOST_COMMANDS] = [say(f"{count(len(earlier), 'earlier command')}, then:", "muted")]
     return lines

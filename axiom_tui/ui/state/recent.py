@@ -21,8 +21,11 @@ class RecentSelections:
         if earlier and earlier is self._screen.selection:
             selection.stream.bookmark = self._screen.diff.bookmark()
         if earlier and earlier.plan and earlier.plan.work:  # its files may have moved in the list
-            selection.previous = earlier.shown
-            selection.previous.bookmark = selection.stream.bookmark
+            selection.previous = earlier.previous or earlier.stream
+            if not earlier.previous:
+                is_whole = not earlier.shows_revision
+                earlier.stream.bookmark = selection.stream.bookmark if is_whole else None
+            selection.stream.bookmark = None
         return selection
 
     def start_anew(self, about: PlanState | Operation) -> Selection:

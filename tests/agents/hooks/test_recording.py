@@ -217,3 +217,29 @@ def test_calls_that_run_side_by_side_are_both_named(root, agent, person):
     for call in calls:
         agent.finish(call)
     assert person.log() == [("tool", "\n".join(commands), ["p.txt", "q.txt"])]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo mysql -uroot -pZq9sEcretPw db > a.txt",
+        "echo curl -u bob:Zq9sEcretPw example.invalid > a.txt",
+        "echo deploy --api-token 'Zq9sEcretPw x' > a.txt",
+        "echo WEBHOOK=Zq9sEcretPw >> .env",
+    ],
+)
+def test_a_password_in_a_command_is_not_stored(command, shop, agent, person):
+    agent.turn(command)
+    [(_, stored, _)] = person.log()
+    assert stored.startswith("echo ")
+    assert "Zq9s" not in stored
+
+
+def test_a_forced_undo_brings_back_for_review_only_what_it_restores(shop, agent, person):
+    other = Agent(shop, "run-2")
+    agent.turn("echo first >> long.txt; echo new > new.txt")
+    other.turn("sed -i 1d long.txt")
+    person.undo_session()
+    latest, *_ = person.store.operations.writes_of("session", "run-2")
+    person.undo(UndoRequest(latest, "force", extent="session"))
+    assert person.paths() == ["long.txt"]
