@@ -155,8 +155,20 @@ async def test_a_held_turn_is_sent_back_revised_and_kept(root, agent, hook):
         assert "- nineteen" in reviewer.pane("diff")
         assert "+ two" not in reviewer.pane("diff")
         await approve(reviewer)
+        assert "Kept 1 file" in reviewer.screen
         assert await asyncio.to_thread(stop.reply) is None
     assert (root / "a.txt").read_text() == OLD.replace(*FIRST)
+
+
+async def test_the_end_of_a_turn_adds_its_message_and_keeps_the_readers_folds(root, agent):
+    agent.prompt("Spell the numbers")
+    agent.shell(SPELL)
+
+    async with reviewing(root) as reviewer:
+        await reviewer.press("3", "f")
+        await asyncio.to_thread(agent.stop, "Two are spelled.")
+        await reviewer.sees("Two are spelled.", "diff")
+        assert "+ two" not in reviewer.pane("diff")
 
 
 async def test_dismissed_work_stays_in_the_tree_and_can_be_reopened(root, agent):

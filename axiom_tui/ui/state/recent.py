@@ -16,6 +16,7 @@ class RecentSelections:
     def of(self, about: PlanState | Operation) -> Selection:
         earlier = self._by_key.pop(about.key, None)
         if earlier and _same(earlier.about, about):
+            earlier.about = about
             return self._keep(earlier)
         selection = self.start_anew(about)
         if earlier and earlier is self._screen.selection:
@@ -39,4 +40,7 @@ class RecentSelections:
 
 
 def _same(one: PlanState | Operation, other: PlanState | Operation) -> bool:
+    if isinstance(one, PlanState) and isinstance(other, PlanState) and one.work:
+        # The end of its turn changes only the words above the diff.
+        return (one.digest, one.operation) == (other.digest, other.operation)
     return one is other or (isinstance(one, Operation) and one == other)
