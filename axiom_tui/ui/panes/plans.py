@@ -88,7 +88,7 @@ class PlansPane(ListPane[PlanState]):
         styles, snapshot = self.ui.styles, self._snapshot
         parts = [safe(self._roots[plan.root], styles.strong)] if self._roots else []
         if plan.key in snapshot.awaited:
-            name = elided([safe(snapshot.awaited[plan.key])], width - len("   waits"))
+            name = elided([safe(snapshot.awaited[plan.key])], width - len("   waits …"))
             parts.append(
                 Segment(f"{''.join(segment.text for segment in name)} waits", styles.accent)
             )

@@ -42,5 +42,6 @@ class RecentSelections:
 def _same(one: PlanState | Operation, other: PlanState | Operation) -> bool:
     if isinstance(one, PlanState) and isinstance(other, PlanState) and one.work:
         # The end of its turn changes only the words above the diff.
-        return (one.digest, one.operation) == (other.digest, other.operation)
+        rejections = {each.operation and each.operation.id for each in (one, other)}
+        return one.digest == other.digest and len(rejections) == 1
     return one is other or (isinstance(one, Operation) and one == other)
