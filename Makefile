@@ -6,7 +6,6 @@ TEST := .venv-test
 DEV := .venv
 
 PYTEST := $(TEST)/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
-FAULTS := tests/engine/write/test_every_fault.py
 AGENTS := tests/real_agents
 # A network namespace with only loopback. Anyone but root needs a user namespace for it.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
@@ -17,10 +16,10 @@ demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
 
 test: $(TEST)/.installed
-	$(PYTEST) --ignore $(FAULTS)
+	$(PYTEST) -m 'not faults'
 
 test-faults: $(TEST)/.installed
-	$(PYTEST) $(FAULTS)
+	$(PYTEST) -m faults
 
 test-agents: $(TEST)/.installed $(AGENTS)/node_modules/.installed
 	$(OFFLINE) $(TEST)/bin/pytest -q -n 2 --dist worksteal $(AGENTS)

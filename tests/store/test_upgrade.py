@@ -140,6 +140,7 @@ def git_is_on_another_disk(monkeypatch):
 
 
 @needs_fork
+@pytest.mark.faults
 @pytest.mark.parametrize("across_disks", [False, True])
 def test_the_upgrade_can_be_killed_at_any_step(released, tmp_path, request, across_disks):
     if across_disks:

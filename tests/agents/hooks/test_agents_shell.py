@@ -11,6 +11,7 @@ import pytest
 from tests.support.cli import COMMAND, in_a_process, states
 from tests.support.hook_payloads import captured
 from tests.support.projects import files_of, sealed
+from tests.support.scripted_agent import Agent
 from tests.support.terminal import in_a_terminal
 
 REFUSAL = "This is for the reviewer to decide"
@@ -31,8 +32,8 @@ def digest(root, cli):
 
 
 @pytest.fixture
-def session(digest, root, hook):
-    hook(captured("claude", "SessionStart", root), "--agent", "claude").reply()
+def session(digest, root):
+    Agent(root).send("SessionStart")
     return {"CLAUDE_CODE_SESSION_ID": "run-1"}
 
 

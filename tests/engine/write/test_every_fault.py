@@ -44,7 +44,7 @@ from tests.support.writes import (
     write_context,
 )
 
-pytestmark = needs_fork
+pytestmark = [needs_fork, pytest.mark.faults]
 
 STORAGE_PAGE = CHECKOUT / "docs/internals/storage.md"
 FAULTS_A_STEP = 7
