@@ -5,7 +5,8 @@ APP := .venv-demo
 TEST := .venv-test
 DEV := .venv
 
-PYTEST := $(TEST)/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+# Tests often wait for a child process, so three workers keep two cores busy.
+PYTEST := $(TEST)/bin/pytest -q -n 3 --dist worksteal
 AGENTS := tests/real_agents
 # A network namespace with only loopback. Anyone but root needs a user namespace for it.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)

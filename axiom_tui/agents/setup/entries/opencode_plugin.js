@@ -9,8 +9,10 @@ const REQUIRED = !COMMAND.includes("user")
 export const AxiomReview = async ({ client, directory }) => {
   const sessions = new Map()
   const parents = new Map()
-  const closingMessages = new Map()
-  const stops = new Set()
+  // The project's and the user's plugin both load, and `opencode run` loads them again to go on
+  // after a stop. Every copy hears the next stop, so they must agree on it.
+  const shared = Symbol.for(`axiom-tui ${directory}`)
+  const { closingMessages, stops } = (globalThis[shared] ??= { closingMessages: new Map(), stops: new Set() })
 
   // A subagent has a session of its own, and its work belongs to the one that started it.
   const topOf = (session) => (parents.has(session) ? topOf(parents.get(session)) : session)
