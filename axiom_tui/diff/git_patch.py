@@ -1,6 +1,5 @@
 """One file's change in git's own format, which `git apply` takes in both directions."""
 
-import hashlib
 import os
 import stat
 import zlib
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from axiom_tui.diff.unified import hunk_lines
 from axiom_tui.model.bundle import is_plain_text
 from axiom_tui.model.change import LINK_MODE, Version
+from axiom_tui.model.digests import blob_id
 
 _NO_OBJECT = b"0" * 40
 _BYTES_A_LINE = 52
@@ -75,10 +75,7 @@ def _header(old: Blob | None, new: Blob | None) -> Iterator[bytes]:
 
 def _object_id(blob: Blob | None) -> bytes:
     """In full, or git refuses a binary patch."""
-    if blob is None:
-        return _NO_OBJECT
-    stored = b"blob %d\0%b" % (len(blob.content), blob.content)
-    return hashlib.sha1(stored, usedforsecurity=False).hexdigest().encode()
+    return blob_id(blob.content, "sha1").encode() if blob else _NO_OBJECT
 
 
 def _literal(content: bytes) -> Iterator[bytes]:

@@ -167,6 +167,14 @@ class Operation(NamedTuple):
         }
 
 
+def commands_of(writes: list[Operation]) -> list[str]:
+    return list(dict.fromkeys(each.origin.command for each in writes if each.origin.command))
+
+
+def omissions_of(writes: list[Operation]) -> list[Omission]:
+    return list(dict.fromkeys(each for write in writes for each in write.omissions))
+
+
 @dataclass(frozen=True)
 class Undo:
     """What makes a write an undo, and that no manifest can say. It never comes from an agent."""

@@ -25,7 +25,7 @@ def approve(
     shown: Versions | None = None,
 ) -> ApplyResult:
     """Write a plan, or keep unreviewed work. A refusal is a `failed` result."""
-    if plan.work is None and not plan.is_decided_work:
+    if not plan.is_work:
         return approvals.approve(project, plan.require_bundle(), confirmation, context, shown)
     try:
         if plan.work is None:
@@ -39,7 +39,7 @@ def approve(
 
 def dry_run(project: Project, plan: PlanState) -> ApplyResult:
     """What `approve` would answer."""
-    if plan.work is None and not plan.is_decided_work:
+    if not plan.is_work:
         return approvals.dry_run_apply(project, plan)
     if blocker := assess(project, plan).blocker:
         return results.failure(project.store, plan.digest, blocker, "dry-run")

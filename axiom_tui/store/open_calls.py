@@ -19,7 +19,7 @@ class OpenCall(NamedTuple):
     """The same in the events before and after the call."""
     turn: int
     command: str
-    """A shell call's command, or else the name of the tool."""
+    """A shell call's command, or the name of a tool that is neither a shell nor for edits."""
     is_shell: bool = False
     paths: list[str] | None = None
     """The only files that it writes. None if it can write anything."""

@@ -62,9 +62,8 @@ def dismiss_unwritten(context: HookContext, call: HeldCall) -> None:
 
 def _begin_turn(context: HookContext) -> str:
     store, session, prompt = context.store, context.session, context.call.prompt
-    if (
-        OUR_NAME in prompt[:_LONGEST_PREFACE]
-    ):  # our own answer to a stop, which the turn goes on with
+    # Our own answer to a stop, which the turn goes on with.
+    if OUR_NAME in prompt[:_LONGEST_PREFACE]:
         return ""
     _end_calls(context)
     context.recorder.begin_turn(prompt)

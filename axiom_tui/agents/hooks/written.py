@@ -89,7 +89,8 @@ def hold_written(context: HookContext, edit: EditRequest) -> str:
 
 
 def _decided(store: Store, name: str) -> int | None:
-    return next((each.id for each in store.reviews.of_work(name) if not each.is_open), None)
+    review = store.reviews.last_decided_of_work(name)
+    return review.id if review else None
 
 
 def _refusal(context: HookContext, work: Work, edit: EditRequest) -> str:

@@ -30,7 +30,7 @@ def apply_command(
     if not dry_run:
         call.require_reviewer()
     plan = resolve(call.store, ref)
-    if plan.work is None and not plan.is_decided_work:
+    if not plan.is_work:
         plan.require_bundle()  # before a dry run too
     load_floor(call.store.tree, call.project.profile)  # a mistyped profile is bad input
     if dry_run:

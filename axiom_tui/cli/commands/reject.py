@@ -28,7 +28,7 @@ def reject_command(call: CommandContext, ref: str, message: str, with_test: bool
     call.answer(reject(call.store, plan, call.actor, message, report, run).to_wire())
     if plan.work and not plan.work.is_held:
         undo = f"axiom-tui rollback {short(plan.digest)}"
-        call.say(f"Sent back “{plan.name}”. The files stay as they are: `{undo}` takes them back.")
+        call.say(f"Sent back {plan.label}. The files stay as they are: `{undo}` takes them back.")
     else:
         call.say(f"Rejected {plan.name}.")
     return 0

@@ -72,7 +72,7 @@ def _roll_back(
     entry, and_later = request.entry, request.and_later
     digest = request.work.digest if request.work else entry.digest or ""
     undo = None if redo and entry.event == "applied" else preview_undo(call.store, request)
-    redo = redo or (entry.event == "rolled-back" and not and_later and not request.is_of_a_group)
+    redo = redo or request.is_redo
     if undo is None or (undo.overtaken and undo.edited and request.strategy == "refuse"):
         call.answer(_document(RollbackResult(digest, digest, "noop"), None))
         state = "not rolled back" if redo else "rolled back already"

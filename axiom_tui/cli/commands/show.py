@@ -9,10 +9,10 @@ from axiom_tui.cli import output
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.output import plan_summary
-from axiom_tui.model.operation import Operation
+from axiom_tui.model.operation import Operation, commands_of, omissions_of
 from axiom_tui.model.report import Assessment
 from axiom_tui.model.states import IN_INBOX
-from axiom_tui.model.turn import Omission, Turn
+from axiom_tui.model.turn import Turn
 from axiom_tui.review.feedback.comments import comments_on, review_behind
 from axiom_tui.review.feedback.wait import Answer, answer_for
 from axiom_tui.review.history.descriptions import amendments_in_words, intent_of, who_decided
@@ -62,7 +62,7 @@ def show_command(call: CommandContext, ref: str) -> int:
     call.say(f"{plan.name}  {plan.state}", "bold")
     call.say(plan.digest)
     _print_origin(call, plan, writes)
-    if plan.work is None and not plan.is_decided_work:
+    if not plan.is_work:
         for line in output.quoted(intent_of(preview)):
             call.write(line)
     _print_record(call, plan)
@@ -79,19 +79,11 @@ def _turns(plan: PlanState, writes: list[Operation]) -> list[Turn]:
     return list({turn.id: turn for turn in turns if turn}.values())
 
 
-def _commands(writes: list[Operation]) -> list[str]:
-    return list(dict.fromkeys(each.origin.command for each in writes if each.origin.command))
-
-
-def _omissions(writes: list[Operation]) -> list[Omission]:
-    return list(dict.fromkeys(each for write in writes for each in write.omissions))
-
-
 def _origin(plan: PlanState, writes: list[Operation]) -> dict[str, Any]:
     return {
         "turns": [turn.to_wire() for turn in _turns(plan, writes)],
-        "commands": _commands(writes),
-        "notKept": [each._asdict() for each in _omissions(writes)],
+        "commands": commands_of(writes),
+        "notKept": [each._asdict() for each in omissions_of(writes)],
     }
 
 
@@ -100,11 +92,11 @@ def _print_origin(call: CommandContext, plan: PlanState, writes: list[Operation]
         call.say(output.turn_heading(turn))
         for line in output.prompt_lines(turn):
             call.write(line)
-    for command in _commands(writes):
+    for command in commands_of(writes):
         for line in output.command_lines(command):
             call.write(line)
     if plan.work is None:  # otherwise they are among the signals
-        for omission in _omissions(writes):
+        for omission in omissions_of(writes):
             call.say(str(omission), "yellow")
 
 

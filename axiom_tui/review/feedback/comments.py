@@ -26,9 +26,8 @@ def review_behind(store: Store, about: PlanState | Operation) -> int | None:
     if isinstance(about, Operation):
         return about.decision.review if about.decision else None
     if about.work:
-        return next(
-            (each.id for each in store.reviews.of_work(about.work.name) if each.is_open), None
-        )
+        undecided = store.reviews.undecided_of_work(about.work.name)
+        return undecided.id if undecided else None
     review = store.reviews.latest(about.digest)
     return review.id if review and (review.is_open or not about.waiting) else None
 

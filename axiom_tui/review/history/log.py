@@ -36,9 +36,8 @@ def by_turn(entries: Sequence[Operation]) -> list[Operation]:
     """Each turn's entries together, under a heading, at the place of its newest."""
     groups: dict[object, list[Operation]] = defaultdict(list)
     for entry in entries:
-        groups[
-            (entry.root, entry.turn.id) if entry.turn and entry.turn.prompt else entry.key
-        ].append(entry)
+        key = (entry.root, entry.turn.id) if entry.turn and entry.turn.prompt else entry.key
+        groups[key].append(entry)
     rows = []
     for group in groups.values():
         if (turn := group[0].turn) and turn.prompt:

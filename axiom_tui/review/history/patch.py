@@ -8,7 +8,7 @@ from axiom_tui.engine.write.net import net_changes
 from axiom_tui.engine.write.past import changes_of
 from axiom_tui.model.change import Change, ReadContent, Version
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.operation import Operation
+from axiom_tui.model.operation import Operation, omissions_of
 from axiom_tui.model.turn import Omission
 from axiom_tui.review.history.details import details_of
 from axiom_tui.review.history.refs import (
@@ -43,8 +43,7 @@ class Patch:
 def patch_of(store: Store, ref: str, only_utf8: bool = False) -> Patch:
     files, writes = _files_and_writes(store, ref)
     visibility = store.changes.visibility([each.id for each in writes])
-    omissions = (each for write in writes for each in write.omissions)
-    patch = Patch(left_out=list(dict.fromkeys(omissions)))
+    patch = Patch(left_out=omissions_of(writes))
     prefix = _prefix_in_checkout(store.root)
     for file in (each for each in files if each.role == "change"):
         for path, before, after in _without_rename(file):

@@ -17,7 +17,6 @@ _RANGE = re.compile(rf"({_NUMBER.pattern})\.\.#?([0-9]{{1,18}})")
 
 class Group(NamedTuple):
     extent: Literal["turn", "session"]
-    name: str
     writes: list[Operation]
     """Those that have not been taken back, newest first."""
 
@@ -53,11 +52,11 @@ def group_named(store: Store, ref: str) -> Group | None:
         turn = store.turns.get(turn_number(value))
         if turn is None:
             raise AxiomError(Code.NOT_FOUND, f"There is no turn {value}. See `axiom-tui log`.")
-        return Group("turn", f"turn {turn.id}", store.operations.writes_of("turn", turn.id))
+        return Group("turn", store.operations.writes_of("turn", turn.id))
     if colon and key == "session":
         session = _session_named(store, value)
         writes = store.operations.writes_of("session", session)
-        return Group("session", f"session {session}", writes)
+        return Group("session", writes)
     return None
 
 

@@ -36,8 +36,8 @@ def check(
 def check_work(project: Project, work: Work) -> CheckReport:
     store = project.store
     report = check_written(work.digest, work.changes, work.net.read, store, project.profile)
-    review = next((each.id for each in store.reviews.of_work(work.name) if each.is_open), None)
-    return with_waivers(report, store.waivers.for_review(review))
+    review = store.reviews.undecided_of_work(work.name)
+    return with_waivers(report, store.waivers.for_review(review.id if review else None))
 
 
 def waive(

@@ -62,6 +62,11 @@ class PlanState:
         return self.work is None and self.review is not None and self.review.work is not None
 
     @property
+    def is_work(self) -> bool:
+        """Whether it is an entry of work, decided or not, rather than a plan."""
+        return self.work is not None or self.is_decided_work
+
+    @property
     def is_sent_back(self) -> bool:
         """Whether it is work that was rejected, and has not changed since."""
         return bool(self.work and self.operation and self.operation.digest == self.digest)
@@ -183,7 +188,7 @@ def plan_state_of(
 
 
 def state_of_work(store: Store, work: Work) -> PlanState:
-    review = next((each for each in store.reviews.of_work(work.name) if each.is_open), None)
+    review = store.reviews.undecided_of_work(work.name)
     return PlanState(
         store.root,
         work.digest,

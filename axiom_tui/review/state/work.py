@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from axiom_tui.engine.write.net import NetChanges, net_changes
 from axiom_tui.model.change import Change, digest_of_changes
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.operation import Operation
+from axiom_tui.model.operation import Operation, omissions_of
 from axiom_tui.model.turn import Omission, Turn
 from axiom_tui.model.wording import shortened
 from axiom_tui.store.store import Store
@@ -89,7 +89,7 @@ def work_of(store: Store, writes: list[Operation]) -> Work:
     visibility = store.changes.visibility([each.id for each in writes])
     masked = frozenset(path for path, each in visibility.items() if each == "masked")
     net = net_changes(store, writes, leave_out=visibility.keys() - masked)
-    omissions = list(dict.fromkeys(each for write in writes for each in write.omissions))
+    omissions = omissions_of(writes)
     name = entry_of(writes[0])
     digest = digest_of_changes(net.changes, {"entry": name, "omissions": omissions})
     return Work(name, digest, writes, net, masked, omissions)
@@ -118,7 +118,7 @@ def all_work(store: Store) -> list[Work]:
 
 def last_rejection(store: Store, name: str) -> Operation | None:
     """If that is the last that a person decided about the entry."""
-    decided = next((each for each in store.reviews.of_work(name) if not each.is_open), None)
+    decided = store.reviews.last_decided_of_work(name)
     if decided is None or decided.state != "rejected":
         return None
     return store.operations.decision_about(decided.id, decided.digest)

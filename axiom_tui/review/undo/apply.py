@@ -46,6 +46,10 @@ class UndoRequest(NamedTuple):
         return is_summary or self.work is not None or self.extent != "entry"
 
     @property
+    def is_redo(self) -> bool:
+        return self.entry.event == "rolled-back" and not (self.and_later or self.is_of_a_group)
+
+    @property
     def name(self) -> str:
         entry = self.entry
         if self.work:

@@ -39,10 +39,9 @@ def resubmit(store: Store, work: Work, request: str) -> Review | None:
     if compiled is None:
         return None
     review = put_up_for_review(store, compiled, work.agent, work.session, request)
-    for held in store.reviews.of_work(work.name):
-        if held.is_open:
-            store.comments.carry_over(held.id, review.id)
-            store.waivers.carry_over(held.id, review.id)
+    if held := store.reviews.undecided_of_work(work.name):
+        store.comments.carry_over(held.id, review.id)
+        store.waivers.carry_over(held.id, review.id)
     return review
 
 

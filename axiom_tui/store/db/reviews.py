@@ -148,6 +148,12 @@ class Reviews:
         sql = f"SELECT {_COLUMNS} FROM reviews WHERE work = ? ORDER BY id DESC LIMIT 2"
         return [Review(*row) for row in self._database.query(sql, work)]
 
+    def undecided_of_work(self, work: str) -> Review | None:
+        return next((each for each in self.of_work(work) if each.is_open), None)
+
+    def last_decided_of_work(self, work: str) -> Review | None:
+        return next((each for each in self.of_work(work) if not each.is_open), None)
+
     def open_for_work(self, work: str, agent: str | None, session: str) -> Review:
         """The entry's name stands in for its digest until `close_for_work`."""
         with self._database.transaction():

@@ -103,7 +103,7 @@ class UndoActions(Actions):
             self._tell("That has been taken back already.")
         elif undo.blocker:
             options = _WAYS_ROUND[request.strategy] if undo.edited else []
-            title = f"{request.name} cannot be {'redone' if _is_redo(request) else 'rolled back'}"
+            title = f"{request.name} cannot be {'redone' if request.is_redo else 'rolled back'}"
             if request.is_of_a_group:
                 title = f"Cannot roll back {request.name}"
 
@@ -113,7 +113,7 @@ class UndoActions(Actions):
             await app.push_screen(blocked_undo(ui, title, undo, options, retry))
         else:
             verb, then = (
-                "redo" if _is_redo(request) else "roll back",
+                "redo" if request.is_redo else "roll back",
                 partial(self._undo, request, undo),
             )
             await app.push_screen(ConfirmUndo(ui, _title(request), undo, verb, then))
@@ -133,7 +133,7 @@ class UndoActions(Actions):
                 return
             if self._controller.source == "journal":
                 self._controller.show_newest_entry()
-            done = "Redid" if _is_redo(request) else "Rolled back"
+            done = "Redid" if request.is_redo else "Rolled back"
             later = " and all after it" if request.and_later else ""
             self._tell(
                 f"{done} {request.name}{later}: {count(len(result.changes), 'file')}.", "good"
@@ -164,14 +164,10 @@ class UndoActions(Actions):
             await self._app.push_screen(Notice(self._ui, title, body, "warning"))
 
 
-def _is_redo(request: UndoRequest) -> bool:
-    return request.entry.event == "rolled-back" and not (request.and_later or request.is_of_a_group)
-
-
 def _title(request: UndoRequest) -> str:
     what = request.entry.label or request.entry.event
     if request.and_later:
         return f"Roll back to before {what}{_STRATEGY_WORDS[request.strategy]}"
-    verb = "Redo" if _is_redo(request) else "Roll back"
+    verb = "Redo" if request.is_redo else "Roll back"
     is_usual = request.is_of_a_group and request.strategy == "merge"
     return f"{verb} {request.name}{'' if is_usual else _STRATEGY_WORDS[request.strategy]}"

@@ -1,6 +1,6 @@
 """What the diff pane says above the first file."""
 
-from axiom_tui.model.operation import Operation
+from axiom_tui.model.operation import Operation, commands_of
 from axiom_tui.model.turn import Turn
 from axiom_tui.model.wording import count, shortened, some
 from axiom_tui.review.history.descriptions import (
@@ -122,7 +122,7 @@ def _prompt(turn: Turn) -> Paragraph:
 
 
 def _commands(work: Work) -> list[Paragraph]:
-    commands = list(dict.fromkeys(filter(None, (each.origin.command for each in work.writes))))
+    commands = commands_of(work.writes)
     lines = [say(shortened(each, _LONGEST_COMMAND), "muted", "$ ") for each in commands]
     if earlier := lines[:-_MOST_COMMANDS]:
         lines[:-_MOST_COMMANDS] = [say(f"{count(len(earlier), 'earlier command')}, then:", "muted")]

@@ -88,9 +88,7 @@ def _play(step: FileEdit, overlay: Overlay) -> None:
     content = earlier.content if earlier else b""
     crlf_lines = content.count(b"\r\n")
     match step:
-        case WriteFile() if not crlf_lines or step.content.count("\r\n") == step.content.count(
-            "\n"
-        ):
+        case WriteFile() if not crlf_lines or _is_all_crlf(step.content):
             overlay.write(path, encoded(step.content, path))
         case ReplaceText() if not step.old and earlier is None:
             overlay.write(path, encoded(step.new, path))
@@ -105,6 +103,10 @@ def _play(step: FileEdit, overlay: Overlay) -> None:
             overlay.delete(path)
         case _:
             raise _InDoubtError
+
+
+def _is_all_crlf(text: str) -> bool:
+    return text.count("\r\n") == text.count("\n")
 
 
 def _replaced(edit: ReplaceText, text: str) -> str:

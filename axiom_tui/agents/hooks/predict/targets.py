@@ -69,8 +69,7 @@ class Targets:
 def gate_file_error(what: str) -> AxiomError:
     message = (
         f"{what} belongs to git or the review gate, or configures its hook, so no agent may edit "
-        "it. "
-        "Do not write it another way. Ask your user to make the change."
+        "it. Do not write it another way. Ask your user to make the change."
     )
     return AxiomError(Code.PATH_RESERVED_DIR, message)
 
