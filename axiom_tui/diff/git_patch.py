@@ -12,10 +12,16 @@ from axiom_tui.model.bundle import is_plain_text
 from axiom_tui.model.change import LINK_MODE, Version
 from axiom_tui.model.digests import blob_id
 
-_NO_OBJECT = b"0" * 40
 _BYTES_A_LINE = 52
 _LENGTH_LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
+
+
+class Format(NamedTuple):
+    algorithm: str
+    """With which the repository names its objects: `sha1` or `sha256`."""
+    only_utf8: bool
+    """Whether text in other encodings goes as binary."""
 
 
 class Blob(NamedTuple):
@@ -30,23 +36,25 @@ class Blob(NamedTuple):
         return cls(content, 0o100755 if version.mode & stat.S_IXUSR else 0o100644)
 
 
-def file_patch(path: str, old: Blob | None, new: Blob | None, only_utf8: bool = False) -> bytes:
-    """Empty if git sees no change. With `only_utf8`, text in other encodings goes as binary."""
+def file_patch(path: str, old: Blob | None, new: Blob | None, form: Format) -> bytes:
+    """Empty if git sees no change."""
     if old == new:
         return b""
     if old and new and (old.mode == LINK_MODE) != (new.mode == LINK_MODE):
-        return file_patch(path, old, None, only_utf8) + file_patch(path, None, new, only_utf8)
-    return b"".join(_lines(os.fsencode(path), old, new, only_utf8))
+        return file_patch(path, old, None, form) + file_patch(path, None, new, form)
+    return b"".join(_lines(os.fsencode(path), old, new, form))
 
 
-def _lines(path: bytes, old: Blob | None, new: Blob | None, only_utf8: bool) -> Iterator[bytes]:
+def _lines(path: bytes, old: Blob | None, new: Blob | None, form: Format) -> Iterator[bytes]:
     old_name, new_name = _quoted(b"a/" + path), _quoted(b"b/" + path)
     yield b"diff --git %b %b\n" % (old_name, new_name)
-    yield from _header(old, new)
+    yield from _header(old, new, form.algorithm)
     before, after = old.content if old else b"", new.content if new else b""
     if before == after:
         return
-    if all(is_plain_text(each) if only_utf8 else b"\0" not in each for each in (before, after)):
+    if all(
+        is_plain_text(each) if form.only_utf8 else b"\0" not in each for each in (before, after)
+    ):
         # The tab tells where a name with spaces ends.
         end = b"\t\n" if b" " in path else b"\n"
         yield b"--- " + (old_name + end if old else b"/dev/null\n")
@@ -58,7 +66,7 @@ def _lines(path: bytes, old: Blob | None, new: Blob | None, only_utf8: bool) -> 
         yield from _literal(before)
 
 
-def _header(old: Blob | None, new: Blob | None) -> Iterator[bytes]:
+def _header(old: Blob | None, new: Blob | None, algorithm: str) -> Iterator[bytes]:
     same_mode = b""
     if old and new and old.mode == new.mode:
         same_mode = b" %o" % new.mode
@@ -68,14 +76,15 @@ def _header(old: Blob | None, new: Blob | None) -> Iterator[bytes]:
         yield b"deleted file mode %o\n" % old.mode
     elif new:
         yield b"new file mode %o\n" % new.mode
-    old_id, new_id = _object_id(old), _object_id(new)
+    old_id, new_id = _object_id(old, algorithm), _object_id(new, algorithm)
     if old_id != new_id:
         yield b"index %b..%b%b\n" % (old_id, new_id, same_mode)
 
 
-def _object_id(blob: Blob | None) -> bytes:
+def _object_id(blob: Blob | None, algorithm: str) -> bytes:
     """In full, or git refuses a binary patch."""
-    return blob_id(blob.content, "sha1").encode() if blob else _NO_OBJECT
+    name = blob_id(blob.content if blob else b"", algorithm).encode()
+    return name if blob else b"0" * len(name)
 
 
 def _literal(content: bytes) -> Iterator[bytes]:

@@ -191,3 +191,13 @@ def test_a_project_in_a_subfolder_gives_a_patch_that_applies_there(repo, cli):
     patch = cli(project, "diff", "turn:1").out
     subprocess.run(["git", "apply", "-R"], input=patch, cwd=project, text=True, check=True)
     assert (project / "a.txt").read_text() == TEXT
+
+
+def test_a_binary_patch_applies_in_a_repository_that_hashes_with_sha256(root, cli):
+    subprocess.run(["git", "init", "-q", "--object-format=sha256"], cwd=root, check=True)
+    write_files(root, {"a.bin": b"\0old"})
+    works(root, "Redo it", r"printf '\0new' > a.bin; printf '\0' > b.bin")
+    patch = cli(root, "diff", "turn:1").out
+    subprocess.run(["git", "apply", "-R"], input=patch, cwd=root, text=True, check=True)
+    assert (root / "a.bin").read_bytes() == b"\0old"
+    assert not (root / "b.bin").exists()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from axiom_tui.diff.git_patch import Blob, file_patch
+from axiom_tui.diff.git_patch import Blob, Format, file_patch
 from axiom_tui.engine.write.net import net_changes
 from axiom_tui.engine.write.past import changes_of
 from axiom_tui.model.change import Change, ReadContent, Version
@@ -21,6 +21,7 @@ from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import files_of_net, preview_of
 from axiom_tui.review.state.refs import resolve
 from axiom_tui.store.data_path import checkout_around
+from axiom_tui.store.git.run import git_text
 from axiom_tui.store.store import Store
 
 _MASKED = "is ignored by git, and may hold secrets"
@@ -45,6 +46,7 @@ def patch_of(store: Store, ref: str, only_utf8: bool = False) -> Patch:
     visibility = store.changes.visibility([each.id for each in writes])
     patch = Patch(left_out=omissions_of(writes))
     prefix = _prefix_in_checkout(store.root)
+    form = Format(git_text(store.root, "rev-parse", "--show-object-format") or "sha1", only_utf8)
     for file in (each for each in files if each.role == "change"):
         for path, before, after in _without_rename(file):
             if before == after:
@@ -54,7 +56,7 @@ def patch_of(store: Store, ref: str, only_utf8: bool = False) -> Patch:
                 patch.left_out.append(Omission(path, reason))
                 continue
             old, new = _blob(file.read, path, before), _blob(file.read, path, after)
-            if part := file_patch(prefix + path, old, new, only_utf8):
+            if part := file_patch(prefix + path, old, new, form):
                 patch.parts[path] = part
             else:
                 patch.left_out.append(Omission(path, _ONLY_PERMISSIONS))
