@@ -15,7 +15,7 @@ from axiom_tui.agents.setup.user_files import LAUNCHER, OUR_FOLDER
 
 NAME = "axiom-tui"
 # Without -P, a folder `axiom_tui` in the project would be run in our place.
-_AS_MODULE = ("-P", "-m", "axiom_tui")
+AS_MODULE = ("-P", "-m", "axiom_tui")
 # Gemini CLI would paste the values of $HOME and $PATH into this, quotes and all.
 _BY_LAUNCHER = ("sh", "-c", f'PATH=~/{OUR_FOLDER}:$(printenv PATH); exec {NAME} "$@"', NAME)
 _VARIABLE = re.compile(r"\$(\w+|\{\w+\})[\w./-]*")
@@ -35,7 +35,7 @@ class Invocation:
     def of(cls, words: Sequence[str], subcommand: str) -> Self | None:
         if words and _stem(words[0]) == NAME:
             length = 1
-        elif tuple(words[1:4]) == _AS_MODULE or tuple(words[:4]) == _BY_LAUNCHER:
+        elif tuple(words[1:4]) == AS_MODULE or tuple(words[:4]) == _BY_LAUNCHER:
             length = 4
         else:
             return None
@@ -101,7 +101,7 @@ def is_on_path() -> bool:
 
 def launcher_script() -> str:
     script = _own_script()
-    command = shlex.join([str(script)] if script else [sys.executable, *_AS_MODULE])
+    command = shlex.join([str(script)] if script else [sys.executable, *AS_MODULE])
     return f'#!/bin/sh\n# Written by `axiom-tui init`.\nexec {command} "$@"\n'
 
 
@@ -120,7 +120,7 @@ def is_this_installation(program: Program) -> bool:
         return False
     if found == Path(LAUNCHER).expanduser():
         return found.read_bytes() == os.fsencode(launcher_script())
-    if program[1:] == _AS_MODULE:
+    if program[1:] == AS_MODULE:
         return Path(program[0]) == Path(sys.executable)
     return bool(script and script.samefile(found))
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from axiom_tui.agents.setup.entries.base import Problem, document_of, read_source
-from axiom_tui.agents.setup.entries.hook import HookEntry, HookRunner
+from axiom_tui.agents.setup.entries.hook import HookEntry, HookItem, HookRunner
 from axiom_tui.agents.setup.user_files import path_of
 from axiom_tui.model.digests import PREFIX, canonical_json, sha256_hex
 from axiom_tui.store.data_path import main_checkout
@@ -27,19 +27,24 @@ def codex_problem(hook: HookRunner, root: Path, folder: Path) -> Problem | None:
     if not hook.is_users and next(filter(None, levels), None) != "trusted":
         return Problem("Codex does not trust this project.", "Start `codex` here, and trust it.")
     entry = hook.entry(read_source(root, hook.file))
-    event = re.sub(r"(?<!^)(?=[A-Z])", "_", hook.event).lower()
-    *_, group, _, position = entry.keys
-    key = f"{path_of(root, hook.file)}:{event}:{group}:{position}"
-    fields = {name: entry.fields[name] for name in _CODEX_HASHED_FIELDS if name in entry.fields}
-    matcher = {} if entry.matcher is None else {"matcher": entry.matcher}
-    identity = {"event_name": event, "hooks": [{"async": False} | fields]} | matcher
+    key, digest = codex_trust(str(path_of(root, hook.file)), hook.event, entry)
     state = config.table(("hooks", "state", key))
-    if state.get("trusted_hash") != PREFIX + sha256_hex(canonical_json(identity)):
+    if state.get("trusted_hash") != digest:
         fix = "Start `codex` here and trust the hooks, at its question or in /hooks."
         return Problem("Codex does not trust the hook as it is now.", fix)
     if state.get("enabled") is False:
         return Problem("The hook is switched off in Codex.", "Switch it on in /hooks.")
     return None
+
+
+def codex_trust(source: str, event: str, entry: HookItem) -> tuple[str, str]:
+    """The key under `hooks.state`, and the hash that must be there."""
+    event = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+    *_, group, _, position = entry.keys
+    fields = {name: entry.fields[name] for name in _CODEX_HASHED_FIELDS if name in entry.fields}
+    matcher = {} if entry.matcher is None else {"matcher": entry.matcher}
+    identity = {"event_name": event, "hooks": [{"async": False} | fields]} | matcher
+    return f"{source}:{event}:{group}:{position}", PREFIX + sha256_hex(canonical_json(identity))
 
 
 def gemini_problem(hook: HookRunner, root: Path, folder: Path) -> Problem | None:

@@ -78,6 +78,10 @@ class HookEntry(HookRunner):
     def invocation(self, source: ConfigText) -> Invocation | None:
         return next((invocation for _, invocation in self._ours(source)), None)
 
+    def item_for(self, invocation: Invocation) -> dict[str, Any]:
+        """What goes into the event's list to run this command."""
+        return self._item(self._fields({}, invocation, invocation))
+
     def install(self, source: ConfigText, setup: Setup) -> None:
         document, ours = document_of(source), self._ours(source)
         if not ours:
@@ -154,16 +158,20 @@ class HookEntry(HookRunner):
         return self.format.fail_closed if self.holds and not self.is_users else {}
 
     def _wanted(self, old: dict[str, Any], invocation: Invocation, setup: Setup) -> dict[str, Any]:
-        shape = self.format
-        updated = invocation.run_by(setup.program).with_option("--agent", shape.agent)
+        updated = invocation.run_by(setup.program)
         if not _guards(updated, setup) or os.path.isabs(updated.option("--root") or ""):
             updated = updated.without_option("--root")
+        return self._fields(old, invocation, updated)
+
+    def _fields(self, old: dict[str, Any], before: Invocation, now: Invocation) -> dict[str, Any]:
+        shape = self.format
+        updated = now.with_option("--agent", shape.agent)
         deadline = updated.seconds("--deadline")
         if deadline is None:
             deadline = self.longest_seconds - 1 if self.longest_seconds else DEADLINE_SECONDS
             updated = updated.with_option("--deadline", str(deadline))
         fields = dict(shape.fields)
-        if not old or updated != invocation or not self._ends_well(old):
+        if not old or updated != before or not self._ends_well(old):
             fields[shape.command_key] = f"{for_shell(updated.words)} {self._ending}".rstrip()
             if shape.powershell_key:
                 script = for_powershell(updated)
@@ -189,8 +197,10 @@ class HookEntry(HookRunner):
 
     def _add(self, source: ConfigText, fields: dict[str, Any]) -> None:
         document = document_of(source)
-        entry = {"hooks": [fields]} if self.format.grouped else fields
-        document.put(document.next_in(self._keys), entry)
+        document.put(document.next_in(self._keys), self._item(fields))
+
+    def _item(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return {"hooks": [fields]} if self.format.grouped else fields
 
     def _remove(self, source: ConfigText, entry: HookItem) -> None:
         document = document_of(source)

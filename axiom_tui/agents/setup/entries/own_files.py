@@ -61,7 +61,11 @@ class Launcher(ConfigEntry):
         return bool(source.text)
 
 
-def _plugin(invocation: Invocation, source: ConfigText) -> str:
+def plugin_text(invocation: Invocation) -> str:
     template = files(__package__).joinpath("opencode_plugin.js").read_text(encoding="utf-8")
     command = f"const COMMAND = {json.dumps(invocation.words)}"
-    return _COMMAND.sub(lambda _: command, template).replace("\n", source.newline)
+    return _COMMAND.sub(lambda _: command, template)
+
+
+def _plugin(invocation: Invocation, source: ConfigText) -> str:
+    return plugin_text(invocation).replace("\n", source.newline)

@@ -1,0 +1,1 @@
+"""Running a command in a workspace, and supervising it from outside."""

@@ -1,0 +1,37 @@
+"""What is about to be started, and our hook entries for it."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from axiom_tui.agents.setup.agents import AGENTS
+from axiom_tui.agents.setup.entries.hook import HookEntry
+from axiom_tui.agents.setup.program import AS_MODULE, Invocation
+
+HOOK = Invocation((sys.executable, *AS_MODULE), "hook", ("--scope", "workspace"))
+PLUGIN_NAME = "axiom-workspace"
+
+
+@dataclass
+class Launch:
+    arguments: list[str]
+    """Those after the program's name."""
+    variables: dict[str, str]
+    folder: Path
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def write_json(self, name: str, data: object) -> Path:
+        return self.write(name, json.dumps(data, indent=2))
+
+
+def hook_table(agent: str) -> dict[str, list[dict[str, Any]]]:
+    """The entries for each event. A workspace holds no edit, so none runs before a tool."""
+    hooks = [hook for hook in AGENTS[agent].hooks if isinstance(hook, HookEntry)]
+    return {hook.event: [hook.item_for(HOOK)] for hook in hooks if not hook.holds}
