@@ -22,7 +22,9 @@ from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
 from axiom_tui.verify.processes import Ending, run_to_its_end
 from axiom_tui.verify.results import Fingerprints
-from axiom_tui.worktree.copy import copy_tree, variables_for
+from axiom_tui.worktree.copy import copy_tree
+from axiom_tui.worktree.relocate import relocate, variables_for
+from axiom_tui.worktree.repository import copy_repository
 
 MOST_LINES = 2000
 _LONGEST_LINE = 1000
@@ -108,7 +110,7 @@ class Verifier:
                 self.setup.seconds,
                 lambda chunk: on_lines(self.transcript.feed(chunk)),
                 self.cancelled,
-                variables_for(store.root, copy, self.setup.columns),
+                self._variables(copy),
             )
         on_lines(self.transcript.unfinished)
         run = VerifyRun(
@@ -133,7 +135,9 @@ class Verifier:
         fingerprints = Fingerprints(root)
         try:
             tree = fingerprints.with_plan(self.plan)
-            copy_tree(root, copy, self.setup.copy_ignored, self._count_a_file)
+            for folder in copy_tree(root, copy, self.setup.copy_ignored, self._count_files):
+                copy_repository(root / folder, copy / folder, borrows_objects=True)
+            relocate(root, copy)
         except OSError as error:
             message = (
                 f"The tree could not be copied: {error.strerror} ({error.filename}). Fix that, "
@@ -147,8 +151,14 @@ class Verifier:
             write_plan(copy, change_set)
         return tree
 
-    def _count_a_file(self) -> None:
-        self.copied_files += 1
+    def _variables(self, copy: Path) -> dict[str, str]:
+        variables = variables_for(self._store.root, copy) | {"PYTHONUNBUFFERED": "1"}
+        if self.setup.columns:
+            variables["COLUMNS"] = str(self.setup.columns)
+        return variables
+
+    def _count_files(self, count: int) -> None:
+        self.copied_files = count
         if self.cancelled.is_set():
             raise AxiomError(Code.TASK_CANCELLED, "Cancelled before the command started.")
 

@@ -1,121 +1,152 @@
-"""A copy of the working tree from which no path of ours leads back to it."""
+"""A copy of the working tree, for a verify run or a workspace."""
 
 import os
-import re
-import shutil
+import stat
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from axiom_tui.store import layout
 from axiom_tui.store.data_path import git_folders
+from axiom_tui.store.fs.atomic import temporary_beside
+from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, OpenParent, is_link
+from axiom_tui.store.fs.reading import FILE_FLAGS, open_at
 from axiom_tui.store.fs.tree import Tree, folder_of
 from axiom_tui.store.git.ignore import GitIgnores
 from axiom_tui.store.git.root_ignore import Ignore
-from axiom_tui.store.git.run import OTHER_REPOSITORY, git, git_text
-from axiom_tui.worktree.walk import Skip, walk
+from axiom_tui.worktree.clone import fill, give_attributes
+from axiom_tui.worktree.coverage import is_project_entry
+from axiom_tui.worktree.walk import Skip
 
-_LISTS_OF_PATHS = ("PATH", "PYTHONPATH", "VIRTUAL_ENV")
-_HOLD_ABSOLUTE_PATHS = (
-    "bin/*",
-    "Scripts/*",
-    "*/*/site-packages/*.pth",
-    "*/*/site-packages/__editable__*.py",
-    "*/site-packages/*.pth",
-)
-_LARGEST_SCRIPT = 1024 * 1024
+_READ = os.O_RDONLY | FILE_FLAGS
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | FILE_FLAGS
 
 
-def relocate_virtual_environment(folder: Path, root: Path, copy: Path) -> None:
-    """Otherwise the copy's `pip` would install into the real environment."""
-    real_root = re.compile(re.escape(os.fsencode(root)) + rb"(?![\w.-])")
-    for file in (file for pattern in _HOLD_ABSOLUTE_PATHS for file in folder.glob(pattern)):
-        is_the_copys = file.resolve() == file and file.is_file()
-        if not is_the_copys or file.stat().st_size > _LARGEST_SCRIPT:
-            continue
-        content = file.read_bytes()
-        if b"\0" not in content and real_root.search(content):
-            with suppress(PermissionError):
-                file.write_bytes(real_root.sub(lambda _: os.fsencode(copy), content))
+def copy_tree(
+    root: Path,
+    copy: Path,
+    with_ignored: bool,
+    on_files: Callable[[int], None],
+    on_unreadable: Callable[[str], None] | None = None,
+) -> list[str]:
+    """As `cp -a`, without repositories and our own data. Returns the folders that held a `.git`.
 
-
-def variables_for(root: Path, copy: Path, columns: int | None) -> dict[str, str]:
-    variables = {name: value for name, value in os.environ.items() if name not in OTHER_REPOSITORY}
-    for name in variables.keys() & _LISTS_OF_PATHS:
-        paths = variables[name].split(os.pathsep)
-        variables[name] = os.pathsep.join(_in_the_copy(path, root, copy) for path in paths)
-    if (copy / "pyproject.toml").exists() or (copy / "setup.py").exists():
-        # An editable install from elsewhere would import the real code, and pass without the plan.
-        sources = copy / "src" if (copy / "src").is_dir() else copy
-        paths = [str(sources), variables.get("PYTHONPATH", "")]
-        variables["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    if columns:
-        variables["COLUMNS"] = str(columns)
-    return variables | {"PYTHONUNBUFFERED": "1"}
-
-
-def _in_the_copy(path: str, root: Path, copy: Path) -> str:
-    if not Path(path).is_relative_to(root):
-        return path
-    twin = copy / Path(path).relative_to(root)
-    return str(twin) if twin.exists() else path
-
-
-def copy_tree(root: Path, copy: Path, with_ignored: bool, on_file: Callable[[], None]) -> None:
-    """`on_file` may raise, to stop."""
+    `on_files` gets the count so far, and may raise to stop. What cannot be read raises, unless
+    there is an `on_unreadable` to take its path.
+    """
     is_ignored = None if with_ignored else ignored_by_git(root)
+    checkouts = []
 
     def skip(path: str, is_folder: bool) -> bool:
-        if is_folder and root / path == copy.parent:
+        if path == ".git" or path.endswith("/.git"):
+            checkouts.append(folder_of(path))
             return True
-        points_to_a_repository = path.endswith("/.git") and not is_folder
-        return points_to_a_repository or bool(is_ignored and is_ignored(path, is_folder))
+        if path == layout.AXIOM:
+            return not is_folder
+        if path.startswith(f"{layout.AXIOM}/"):
+            return not is_project_entry(path)
+        if is_folder and root / path in (copy, copy.parent):
+            return True
+        return bool(is_ignored and is_ignored(path, is_folder))
 
-    copy.mkdir()
-    virtual_environments = []
-    for path, _, entry in walk(root, skip):
-        on_file()
-        if entry.name == "pyvenv.cfg":
-            virtual_environments.append(copy / folder_of(path))
-        with suppress(FileNotFoundError):  # caches come and go
-            if entry.is_symlink():
-                os.symlink(_target_in_the_copy(root, copy, path), copy / path)
-            elif entry.is_dir():
-                (copy / path).mkdir()
-            elif entry.is_file():
-                shutil.copy2(entry.path, copy / path)  # with its times, for incremental builds
-    for folder in virtual_environments:
-        relocate_virtual_environment(folder, root, copy)
-    _lend_the_history(root, copy)
+    copy_folder(root, copy, skip, on_files, on_unreadable)
+    return sorted(checkouts)
 
 
-def _target_in_the_copy(root: Path, copy: Path, path: str) -> Path:
-    link = root / path
-    target = Path(os.readlink(link))
-    named = Path(os.path.normpath(link.parent / target))
-    if named.is_relative_to(root):
-        return copy / named.relative_to(root) if target.is_absolute() else target
-    real = Path(os.path.realpath(link))
-    return copy / real.relative_to(root) if real.is_relative_to(root) else named
+def copy_folder(
+    source: Path,
+    target: Path,
+    skip: Skip,
+    on_files: Callable[[int], None] = lambda _: None,
+    on_unreadable: Callable[[str], None] | None = None,
+) -> None:
+    count = 0
+    folders = []
+    waiting = [""]
+    while waiting:
+        folder = waiting.pop()
+        try:
+            status = os.stat(source / folder)
+            entries = list(os.scandir(source / folder))
+        except FileNotFoundError:
+            if not folder:
+                raise
+            continue
+        except PermissionError:
+            if not on_unreadable or not folder:
+                raise
+            on_unreadable(folder)
+            continue
+        os.mkdir(target / folder, 0o700)
+        folders.append((folder, status))
+        for entry in entries:
+            path = f"{folder}/{entry.name}" if folder else entry.name
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if skip(path, is_folder):
+                continue
+            if is_folder:
+                waiting.append(path)
+                continue
+            try:
+                _copy_entry(entry, f"{target}/{path}")
+            except FileNotFoundError:
+                continue
+            except PermissionError:
+                if not on_unreadable:
+                    raise
+                on_unreadable(path)
+            count += 1
+        on_files(count)
+    for folder, status in reversed(folders):
+        give_attributes(str(source / folder), str(target / folder), status)
 
 
-def _lend_the_history(root: Path, copy: Path) -> None:
-    """A repository of its own that reads the real one's objects, for builds that ask git."""
-    folders = git_folders(str(root))
-    hashes = git_text(root, "rev-parse", "--show-object-format") if folders else ""
-    if folders is None or not hashes:
-        return
-    own, shared, folder = Path(folders[0]), Path(folders[1]), copy / ".git"
-    git(copy, "init", "--quiet", "--template=", f"--object-format={hashes}")
-    (folder / "objects/info/alternates").write_bytes(os.fsencode(shared / "objects") + b"\n")
-    for source in (shared / "shallow", own / "index", *own.glob("sharedindex.*")):
-        with suppress(FileNotFoundError):
-            shutil.copyfile(source, folder / source.name)
-    references = git(root, "for-each-ref", "--format=create %(refname) %(objectname)")
-    git(copy, "update-ref", "--stdin", stdin=references or b"")
-    if branch := git_text(root, "symbolic-ref", "--quiet", "HEAD"):
-        git(copy, "symbolic-ref", "HEAD", branch)
-    else:
-        git(copy, "update-ref", "--no-deref", "HEAD", git_text(root, "rev-parse", "HEAD"))
+def _copy_entry(entry: os.DirEntry[str], target: str) -> None:
+    if entry.is_symlink():
+        os.symlink(os.readlink(entry.path), target)
+    elif entry.is_file():
+        old = os.open(entry.path, _READ)
+        try:
+            status = os.fstat(old)
+            if stat.S_ISREG(status.st_mode):
+                new = os.open(target, _CREATE, 0o600)
+                try:
+                    fill(old, new, status)
+                finally:
+                    os.close(new)
+        finally:
+            os.close(old)
+
+
+def copy_file(source: Tree, target: Tree, path: str) -> None:
+    """Replace a file or a link in one step, with its mode and times. No link is followed."""
+    temporary = temporary_beside(path)
+    with OpenParent(source.root, path) as spot:
+        status = os.lstat(spot.name, dir_fd=spot.folder)
+        target.make_folder(folder_of(path) or ".")
+        try:
+            if is_link(status):
+                link = os.readlink(spot.name, dir_fd=spot.folder)
+                target.create_link(temporary, os.fsencode(link))
+            else:
+                file, status = open_at(spot, path)
+                with file, open(target.open_new(temporary, 0o600), "wb", buffering=0) as new:
+                    fill(file.fileno(), new.fileno(), status)
+            _set_times(target, temporary, status)
+            target.rename(temporary, path)
+        except BaseException:
+            with suppress(OSError):
+                target.remove(temporary)
+            raise
+
+
+def _set_times(tree: Tree, path: str, status: os.stat_result) -> None:
+    times = status.st_atime_ns, status.st_mtime_ns
+    with OpenParent(tree.root, path) as spot:
+        if BY_DESCRIPTOR:
+            os.utime(spot.name, ns=times, dir_fd=spot.folder, follow_symlinks=False)
+        elif not is_link(status):
+            os.utime(spot.name, ns=times)
 
 
 def ignored_by_git(root: Path) -> Skip:
