@@ -42,12 +42,21 @@ def with_hooks(
 
     name, position = found
     program, arguments = command[: position + 1], command[position + 1 :]
-    launch = Launch(arguments, dict(variables), folder)
-    if name in ADD_HOOKS:
-        ADD_HOOKS[name](launch)
-    if launch.arguments != arguments and _reads_later_options(program):
+    if _reads_later_options(program):
         program.insert(position, "--")
+        if "--" in arguments:
+            arguments.remove("--")
+    launch = Launch(arguments, dict(variables), folder)
+    ADD_HOOKS[name](launch)
     return [*program, *launch.arguments], launch.variables
+
+
+def after_launch(command: list[str], folder: Path) -> None:
+    """Once the command has ended, and before `folder` is removed."""
+    if agent_name(command) == "gemini":
+        from axiom_tui.agents.setup.launch.gemini import keep_saved_files
+
+        keep_saved_files(folder)
 
 
 def _find_agent(command: list[str]) -> tuple[str, int] | None:

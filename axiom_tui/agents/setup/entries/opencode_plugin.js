@@ -5,6 +5,8 @@ import { spawn } from "node:child_process"
 const COMMAND = []
 // The user's own plugin loads in every project, so a hook that cannot start stops nothing there.
 const REQUIRED = !COMMAND.includes("user")
+// The plugin that `axiom-tui run` supplies holds no edit.
+const HOLDS = !COMMAND.includes("workspace")
 
 export const AxiomReview = async ({ client, directory }) => {
   const sessions = new Map()
@@ -51,6 +53,7 @@ export const AxiomReview = async ({ client, directory }) => {
 
   return {
     "tool.execute.before": async (input, output) => {
+      if (!HOLDS) return
       const { failure, reply } = await ask(input.sessionID, "PreToolUse", call(input, output.args))
       if (failure) {
         throw new Error(`The review's hook failed (${failure}). Ask your user to run \`axiom-tui doctor\`.`)

@@ -1,20 +1,25 @@
 """How each CLI takes hooks for one launch."""
 
-import json
 import os
 from collections.abc import Callable
 
+from axiom_tui.agents.setup.entries.base import document_of
 from axiom_tui.agents.setup.entries.hook import DEADLINE_SECONDS
 from axiom_tui.agents.setup.entries.own_files import plugin_text
-from axiom_tui.agents.setup.launch import codex
-from axiom_tui.agents.setup.launch.base import HOOK, PLUGIN_NAME, Launch, hook_table
+from axiom_tui.agents.setup.formats.document import ConfigText
+from axiom_tui.agents.setup.launch import codex, gemini
+from axiom_tui.agents.setup.launch.base import HOOK, PLUGIN_NAME, Launch, hook_table, other_server
+
+_CLAUDE_PLUGINS = "CLAUDE_CODE_PLUGIN_DIRS"
+_OPENCODE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 
 def _claude(launch: Launch) -> None:
     manifest = launch.write_json("claude/.claude-plugin/plugin.json", {"name": PLUGIN_NAME})
     launch.write_json("claude/hooks/hooks.json", {"hooks": hook_table("claude")})
-    folders = [launch.variables.get("CLAUDE_CODE_PLUGIN_DIRS"), str(manifest.parents[1])]
-    launch.variables["CLAUDE_CODE_PLUGIN_DIRS"] = os.pathsep.join(filter(None, folders))
+    folders = [launch.variables.get(_CLAUDE_PLUGINS), str(manifest.parents[1])]
+    launch.variables[_CLAUDE_PLUGINS] = os.pathsep.join(filter(None, folders))
+    # Background sessions run in a shared daemon, which sees the project as its starter did.
     launch.variables["CLAUDE_CODE_DISABLE_AGENT_VIEW"] = "1"
 
 
@@ -25,16 +30,20 @@ def _copilot(launch: Launch) -> None:
 
 
 def _opencode(launch: Launch) -> None:
+    if launch.arguments[:1] == ["attach"] or launch.has_option("--attach"):
+        raise other_server("An attached opencode")
     hook = HOOK.with_option("--agent", "opencode").with_option("--deadline", str(DEADLINE_SECONDS))
     plugin = launch.write(f"opencode/{PLUGIN_NAME}.js", plugin_text(hook))
-    launch.variables.setdefault(
-        "OPENCODE_CONFIG_CONTENT", json.dumps({"plugin": [plugin.as_uri()]})
-    )
+    settings = ConfigText(_OPENCODE_SETTINGS, launch.variables.get(_OPENCODE_SETTINGS, ""))
+    document = document_of(settings)
+    document.put(document.next_in(("plugin",)), plugin.as_uri())
+    launch.variables[_OPENCODE_SETTINGS] = settings.text
 
 
 ADD_HOOKS: dict[str, Callable[[Launch], None]] = {
     "claude": _claude,
     "codex": codex.add_hooks,
+    "gemini": gemini.add_hooks,
     "copilot": _copilot,
     "opencode": _opencode,
 }

@@ -3,12 +3,14 @@
 import json
 import sys
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from axiom_tui.agents.setup.agents import AGENTS
 from axiom_tui.agents.setup.entries.hook import HookEntry
 from axiom_tui.agents.setup.program import AS_MODULE, Invocation
+from axiom_tui.model.errors import AxiomError, Code
 
 HOOK = Invocation((sys.executable, *AS_MODULE), "hook", ("--scope", "workspace"))
 PLUGIN_NAME = "axiom-workspace"
@@ -20,6 +22,10 @@ class Launch:
     """Those after the program's name."""
     variables: dict[str, str]
     folder: Path
+
+    def has_option(self, *names: str) -> bool:
+        options = takewhile(lambda word: word != "--", self.arguments)
+        return any(word.partition("=")[0] in names for word in options)
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
@@ -35,3 +41,11 @@ def hook_table(agent: str) -> dict[str, list[dict[str, Any]]]:
     """The entries for each event. A workspace holds no edit, so none runs before a tool."""
     hooks = [hook for hook in AGENTS[agent].hooks if isinstance(hook, HookEntry)]
     return {hook.event: [hook.item_for(HOOK)] for hook in hooks if not hook.holds}
+
+
+def other_server(what: str) -> AxiomError:
+    message = (
+        f"{what} leaves the work to a server outside the workspace, which would write to the "
+        "project itself. Start the agent without that."
+    )
+    return AxiomError(Code.INVALID_INPUT, message)
