@@ -35,7 +35,8 @@ def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
-    for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY", *_AGENT_HOMES):
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY", "AXIOM_TUI_WORKSPACE", *_AGENT_HOMES):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")  # or every child compiles the package anew
     previous = os.umask(0o022)

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from axiom_tui.agents.wired_projects import folders_from, wired_projects
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import sessions
+from axiom_tui.store.axiom.leases import CLOCK_SLACK_SECONDS
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.data_path import data_path
 from axiom_tui.store.open_calls import is_in_shell_call
 from axiom_tui.store.session_files import SESSIONS
 from axiom_tui.store.sessions import Session
+from axiom_tui.store.workspace_marker import workspace_around, workspace_of_this_run
 
 _SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh"}
 _COMMAND_FLAGS = {"-c", "-lc", "/c", "-command"}
@@ -29,8 +31,6 @@ _SHELL_VARIABLES = {"gemini": "GEMINI_CLI_IN_SHELL", "cursor": "CURSOR_AGENT"}
 """For the agents whose shells name no session."""
 # A person's own terminals descend from these too.
 _EDITORS = ("vscode", "cursor")
-# File times and process times come from different clocks.
-_CLOCK_SLACK_SECONDS = 2.0
 
 
 class _Process(NamedTuple):
@@ -60,6 +60,12 @@ def require_no_agent(root: Path, as_server: bool = False, anywhere: bool = False
     An agent is left alone in a folder that nobody wired, such as its tests' scratch project,
     unless `anywhere`. `as_server` admits what the agent started outside a shell call.
     """
+    if marker := workspace_around(str(root)):
+        if as_server:
+            return
+        raise _in_a_workspace(marker.project)
+    if (marker := workspace_of_this_run()) and (anywhere or root.is_relative_to(marker.project)):
+        raise _in_a_workspace(marker.project)
     is_wired = anywhere or bool(wired_projects(str(root)))
     if not is_wired and not any(map(sessions.recent_sessions, _projects([str(root)]))):
         return
@@ -90,12 +96,14 @@ def _has_sessions(folder: str) -> bool:
 
 def _is_agent_of(session: Session, process: _Process) -> bool:
     """A process that began after the session's last event only has its number."""
-    in_time = process.started_at <= session.active_at + _CLOCK_SLACK_SECONDS
+    in_time = process.started_at <= session.active_at + CLOCK_SLACK_SECONDS
     return process.pid == session.pid and in_time
 
 
 def _is_cli(process: _Process, session: Session) -> bool:
     """Any other program that runs the hook, such as a harness, may also act for the reviewer."""
+    if session.through == "workspace":  # all that its supervisor starts is the agent's
+        return True
     programs = (Path(word).stem.lower() for word in process.command[:2])
     return session.agent not in _EDITORS and session.agent in programs
 
@@ -104,6 +112,14 @@ def _is_marked(environments: list[dict[str, str]], session: Session) -> bool:
     ids = {each.get(name) for each in environments for name in _SESSION_VARIABLES}
     variable = _SHELL_VARIABLES.get(session.agent)
     return session.id in ids or any(variable in each for each in environments)
+
+
+def _in_a_workspace(project: str) -> AxiomError:
+    message = (
+        "Nothing was done. This is an agent's workspace, and only a person outside it can decide "
+        f"about its work, in {project}. If you are the agent, stop, and ask your user."
+    )
+    return AxiomError(Code.ROOT_NOT_ALLOWED, message, reason="agent")
 
 
 def _refusal(session: Session) -> AxiomError:

@@ -73,6 +73,10 @@ class CommandContext:
         """So that a killed agent's work shows. Looking goes on if the store cannot be written."""
         with suppress(OSError, AxiomError):
             end_abandoned_turns(self.store)
+            if self.store.workspaces.all():
+                from axiom_tui.review.workspace.update import catch_up_workspaces  # slow to load
+
+                catch_up_workspaces(self.store)
 
     def answer(self, document: Any) -> None:
         if self.as_json:

@@ -9,6 +9,7 @@ from axiom_tui.cli.options import ax_code_option, profile_option
 from axiom_tui.model.errors import AxiomError, Code
 
 _COMMANDS = (
+    *("run", "workspace"),
     *("demo", "list", "show", "diff", "compile", "check", "test"),
     *("apply", "reject", "dismiss", "reopen", "steer"),
     *("rollback", "recover", "freeze", "log", "status", "verify", "gc"),

@@ -63,17 +63,10 @@ def plan_summary(plan: PlanState) -> dict[str, Any]:
         "paths": plan.paths,
         "problem": plan.problem and plan.problem.to_wire(),
         "title": plan.title,
-        "session": _session_of(plan),
+        "workspace": plan.workspace,
+        "session": plan.session,
         "turn": plan.turn and plan.turn.to_wire(),
     }
-
-
-def _session_of(plan: PlanState) -> str | None:
-    if plan.work:
-        return plan.work.session
-    if plan.turn:
-        return plan.turn.session
-    return plan.review.session if plan.review else None
 
 
 def turn_heading(turn: Turn) -> str:

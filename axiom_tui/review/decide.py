@@ -1,5 +1,7 @@
 """A reviewer's decisions about any entry of the inbox, be it a plan or unreviewed work."""
 
+from contextlib import suppress
+
 from axiom_tui.engine.write import results
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.change import Versions
@@ -14,6 +16,8 @@ from axiom_tui.review.policy.assessment import assess, require_waiting
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.unreviewed import decisions
+from axiom_tui.review.workspace.manage import reopen_in_workspace
+from axiom_tui.review.workspace.update import catch_up_workspaces
 from axiom_tui.store.store import Store
 
 
@@ -26,7 +30,9 @@ def approve(
 ) -> ApplyResult:
     """Write a plan, or keep unreviewed work. A refusal is a `failed` result."""
     if not plan.is_work:
-        return approvals.approve(project, plan.require_bundle(), confirmation, context, shown)
+        result = approvals.approve_plan(project, plan, confirmation, context, shown)
+        _update_workspaces(project.store)
+        return result
     try:
         if plan.work is None:
             require_waiting(plan)
@@ -62,7 +68,9 @@ def reject(
 
 def dismiss(store: Store, plan: PlanState, actor: Actor) -> Decision:
     if plan.work is None:
-        return rejections.dismiss(store, plan, actor)
+        decision = rejections.dismiss(store, plan, actor)
+        _update_workspaces(store)
+        return decision
     return decisions.dismiss_work(store, plan.work, WriteContext(actor))
 
 
@@ -71,4 +79,12 @@ def reopen(store: Store, plan: PlanState, actor: Actor) -> Decision:
         raise AxiomError(Code.CONFLICT, f"{plan.name} is in the inbox already.")
     if plan.is_decided_work:
         return decisions.reopen_work(store, plan, actor)
+    if plan.workspace:
+        return reopen_in_workspace(store, plan, actor)
     return rejections.reopen(store, plan, actor)
+
+
+def _update_workspaces(store: Store) -> None:
+    """The decision stands even if this fails: their next update does it."""
+    with suppress(AxiomError, OSError):
+        catch_up_workspaces(store)

@@ -33,6 +33,7 @@ PRESENT = "present"
 RESCUED = "rescued"
 SWEPT = "swept"
 SCAN_DATABASE = "scan.db"
+WORKSPACES = "workspaces"
 REVIEW_MODE = "review-mode"
 
 _DOCUMENT_NAME = re.compile(r"[0-9a-f]{64}\.json")

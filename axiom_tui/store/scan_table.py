@@ -93,6 +93,17 @@ class ScanTable:
         values = row.stat, *(row.version or (None, None)), row.is_ignored, number
         self._query("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *_key(path), *values)
 
+    def add_unread_files(self, folder: str, stats: list[tuple[bytes, int | None]]) -> None:
+        """By name and status alone."""
+        sql = "INSERT INTO files VALUES (?, ?, ?, NULL, NULL, 0, NULL)"
+        key = os.fsencode(folder)
+        self._connection.executemany(sql, [(key, *each) for each in stats])
+        self.changed_folders.add(folder)
+
+    def unread_files(self) -> list[str]:
+        rows = self._query("SELECT folder, name FROM files WHERE sha256 IS NULL")
+        return [os.fsdecode(folder + b"/" + name if folder else name) for folder, name in rows]
+
     def update_file(self, path: str, row: FileRow) -> None:
         """For a file whose content is the same."""
         sql = "UPDATE files SET stat = ?, mode = ?, is_ignored = ? WHERE folder = ? AND name = ?"
@@ -146,12 +157,14 @@ class ScanTable:
 
 
 @contextmanager
-def scan_table(data: DataDir, must_stop: Callable[[], bool]) -> Iterator[ScanTable]:
+def scan_table(
+    data: DataDir, must_stop: Callable[[], bool], place: str = layout.SCAN_DATABASE
+) -> Iterator[ScanTable]:
     """Wait until no other scan runs. Nothing is stored unless the caller commits."""
     with suppress(FileExistsError):
-        data.create(layout.SCAN_DATABASE, b"", data.make())
-    data.require_file(layout.SCAN_DATABASE)
-    file, name = data.root / layout.SCAN_DATABASE, data.shown(layout.SCAN_DATABASE)
+        data.create(place, b"", data.make())
+    data.require_file(place)
+    file, name = data.root / place, data.shown(place)
     try:
         connection = sqlite3.connect(file, timeout=_BUSY_STEP_SECONDS, isolation_level=None)
         with closing(connection):
@@ -160,7 +173,7 @@ def scan_table(data: DataDir, must_stop: Callable[[], bool]) -> Iterator[ScanTab
     except sqlite3.OperationalError as error:
         raise AxiomError(Code.INTERNAL, f"{name} cannot be used: {error}.") from error
     except (sqlite3.DatabaseError, zstandard.ZstdError) as error:
-        data.remove(layout.SCAN_DATABASE)  # it holds nothing that the next scan cannot read again
+        data.remove(place)
         raise AxiomError(Code.JOURNAL_CORRUPT, f"{name} was damaged, and starts anew.") from error
 
 

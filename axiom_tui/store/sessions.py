@@ -1,4 +1,4 @@
-"""The agents that are running: one file for each MCP server process and each hook session."""
+"""The agents that are running: one file for each MCP server, hook session and supervisor."""
 
 import os
 import socket
@@ -14,7 +14,7 @@ from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.session_files import SESSIONS, outbox_flag, session_file
 
-Through = Literal["mcp", "hook"]
+Through = Literal["mcp", "hook", "workspace"]
 
 ANNOUNCE_SECONDS = 0.2
 """How often a server looks for the database of a project that had none."""
@@ -49,7 +49,7 @@ def end(data: DataDir, session: str) -> None:
     """A session's record is kept aside, since its background processes can outlive it."""
     with suppress(OSError, AxiomError):
         record = leases.read_lease(data, session_file(session))
-        if record and record.fields.get("through") == "hook":
+        if record and record.fields.get("through") != "mcp":
             ended = session_file(session).removesuffix(_RUNNING) + _ENDED
             publish(data, ended, compact_json(record.fields), data.make())
     for path in (session_file(session), outbox_flag(session)):
@@ -71,8 +71,8 @@ def live_sessions(data: DataDir) -> list[Session]:
 
 
 def recent_sessions(data: DataDir) -> list[Session]:
-    """The hook's sessions, running or ended. It writes nothing."""
-    return [session for _, session in _records(data, _RUNNING, _ENDED) if session.through == "hook"]
+    """The agents' own sessions, running or ended. It writes nothing."""
+    return [session for _, session in _records(data, _RUNNING, _ENDED) if session.through != "mcp"]
 
 
 def sweep(data: DataDir) -> None:

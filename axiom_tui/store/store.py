@@ -19,6 +19,7 @@ from axiom_tui.store.db.plan_index import ChangedLines, PlanIndex
 from axiom_tui.store.db.reviews import Reviews, ViewedFiles
 from axiom_tui.store.db.turns import Messages, Turns
 from axiom_tui.store.db.verify_runs import Skills, VerifyRuns
+from axiom_tui.store.db.workspaces import ScannedPlans, Workspaces
 
 
 class Store:
@@ -42,6 +43,8 @@ class Store:
         self.reviews = Reviews(self.database)
         self.turns = Turns(self.database)
         self.messages = Messages(self.database)
+        self.workspaces = Workspaces(self.database)
+        self.scanned_plans = ScannedPlans(self.database)
         self.calls = Calls(self.database)
         self.decisions = Decisions(self.database)
         self.viewed = ViewedFiles(self.database)

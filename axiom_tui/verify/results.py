@@ -35,7 +35,10 @@ class Fingerprints:
             paths = [each.path for each in entries if not each.is_folder]
             self._known = {path: self._read(path) for path in {*paths, *plan.paths}}
             files = {path: state for path, (_, state) in self._known.items()}
-        if plan.state not in ("applied", "unreviewed"):
+        is_written = plan.state in ("applied", "unreviewed")
+        if plan.scanned and not is_written:
+            files |= {path: _state_of(after) for path, after in plan.scanned.outcome.items()}
+        elif not is_written:
             manifest = plan.require_bundle().manifest
             before = self._tree.versions(manifest.paths)
             for artifact in manifest.artifacts:
@@ -81,6 +84,5 @@ def _earlier_versions(store: Store, plan: PlanState) -> Iterator[str]:
     review = plan.open_review
     while review and review.amends and (review := store.reviews.get(review.amends)):
         yield review.digest
-    if revised := earlier_version(store, plan):
-        earlier, _ = revised
+    if earlier := earlier_version(store, plan):
         yield earlier.digest

@@ -11,13 +11,16 @@ from typing import NamedTuple
 
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.prepare import prepare
+from axiom_tui.engine.write.scanned import prepare_scanned
+from axiom_tui.engine.write.swap import in_write_order
 from axiom_tui.model import clock
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.verify_run import RunStatus, VerifyRun
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.store.fs.tree import Tree, folder_of
+from axiom_tui.store.fs.atomic import put_version
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
 from axiom_tui.verify.processes import Ending, run_to_its_end
@@ -169,6 +172,8 @@ def require_testable(store: Store, plan: PlanState) -> ChangeSet | None:
         return None
     if plan.state in ("interrupted", "invalid", "diverged") or plan.is_decided_work:
         require_waiting(plan)
+    if plan.scanned:
+        return prepare_scanned(store, plan.digest, plan.scanned)
     return prepare(store, plan.require_bundle(), undo=plan.undo)
 
 
@@ -180,8 +185,9 @@ def _status(ending: Ending) -> RunStatus:
 
 def write_plan(copy: Path, change_set: ChangeSet) -> None:
     tree = Tree(copy)
-    for path, _, after in change_set.changes:
+    for path, _, after in in_write_order(change_set.changes):
+        if after and tree.is_folder(path):  # its files have gone
+            tree.remove_all(path)
         tree.remove(path)
         if after:
-            tree.make_folder(folder_of(path) or ".")
-            tree.create(path, change_set.content(path, after), after.mode)
+            put_version(tree, path, after, change_set.content(path, after))

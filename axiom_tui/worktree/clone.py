@@ -4,15 +4,75 @@ import errno
 import os
 import stat
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from axiom_tui.model.limits import MIB
-from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR
+from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, is_link
+from axiom_tui.store.fs.reading import FILE_FLAGS
 from axiom_tui.store.fs.tree import write_all
 
 _MOST_AT_ONCE = 1024 * MIB
 _BLOCK = 512
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_READ = os.O_RDONLY | FILE_FLAGS
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | FILE_FLAGS
+_CLONE_NO_OWNER = 2
+
+
+def is_junction(entry: os.DirEntry[str]) -> bool:
+    return os.name == "nt" and is_link(entry.stat(follow_symlinks=False))
+
+
+def copy_link(source: str, target: str) -> None:
+    status = os.lstat(source)
+    os.symlink(os.readlink(source), target, os.name == "nt" and os.path.isdir(source))
+    if BY_DESCRIPTOR:
+        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+
+
+def copy_regular(source: str, target: str, first_names: dict[tuple[int, int], str]) -> None:
+    """`first_names` collects the copies of files with several names, which stay one file."""
+    old = os.open(source, _READ)
+    try:
+        status = os.fstat(old)
+        if not stat.S_ISREG(status.st_mode):  # it was when its folder was listed
+            return
+        identity = status.st_dev, status.st_ino
+        if status.st_nlink > 1 and identity in first_names:
+            with suppress(OSError):
+                os.link(first_names[identity], target)
+                return
+        _copy_to_a_new_file(old, target, status)
+        if status.st_nlink > 1:
+            first_names[identity] = target
+    except OSError as error:
+        error.filename = source
+        raise
+    finally:
+        os.close(old)
+
+
+def _copy_to_a_new_file(source: int, target: str, status: os.stat_result) -> None:
+    if sys.platform == "darwin" and not _clone()(source, -1, os.fsencode(target), _CLONE_NO_OWNER):
+        give_attributes(source, target, status)
+        return
+    new = os.open(target, _CREATE, 0o600)
+    try:
+        fill(source, new, status)
+    finally:
+        os.close(new)
+    if not BY_DESCRIPTOR:
+        give_attributes(source, target, status)
+
+
+@cache
+def _clone() -> Callable[[int, int, bytes, int], int]:
+    """The reflink of macOS. It takes no notice of the folder's descriptor for an absolute path."""
+    import ctypes
+
+    return ctypes.CDLL(None).fclonefileat
 
 
 def fill(source: int, target: int, status: os.stat_result) -> None:
@@ -54,7 +114,7 @@ def _mode_for_a_new_owner(status: os.stat_result) -> int:
 def _copy_range(source: int, target: int, size: int) -> None:
     """From where each file stands. The source may turn out shorter."""
     if sys.platform == "linux":
-        # This makes a reflink where it can. Between two file systems only `sendfile` works.
+        # This makes a reflink where it can. If it refuses, the plain way goes on or says why.
         with suppress(OSError):
             while size and (done := os.copy_file_range(source, target, min(size, _MOST_AT_ONCE))):
                 size -= done

@@ -56,10 +56,12 @@ class Coverage:
         return content
 
     def _is_a_cache(self, path: str) -> bool:
-        is_marked = any(
-            os.path.lexists(f"{self._root}/{path}/{name}") for name in _MARKS_OF_A_CACHE
-        )
-        return is_marked and b"*" in read_rules(self._root / path / RULES_FILE).split()
+        return ignores_itself(f"{self._root}/{path}")
+
+
+def ignores_itself(folder: str) -> bool:
+    is_marked = any(os.path.lexists(f"{folder}/{name}") for name in _MARKS_OF_A_CACHE)
+    return is_marked and b"*" in read_rules(Path(folder, RULES_FILE)).split()
 
 
 def is_project_entry(path: str) -> bool:

@@ -32,7 +32,8 @@ from axiom_tui.worktree.status import (
 )
 
 _TOO_LARGE = f"is over the limit of {MAX_FILE_BYTES // MIB} MiB"
-_IS_COMPLETE, _RULES, _HAS_NEW_RULES, _INDEX = "complete", "rules", "new rules", "index"
+RULES = "rules"
+_IS_COMPLETE, _HAS_NEW_RULES, _INDEX = "complete", "new rules", "index"
 
 
 class Difference(NamedTuple):
@@ -60,7 +61,7 @@ class _Memory:
     statuses: StatusCache | None = None
 
 
-_memories: dict[Path, _Memory] = {}
+_memories: dict[tuple[Path, str], _Memory] = {}
 
 
 class Scan:
@@ -79,6 +80,32 @@ class Scan:
     def is_complete(self) -> bool:
         """Whether every covered file has been read once. Until then, a new path is no change."""
         return bool(self.table.recall(_IS_COMPLETE))
+
+    @property
+    def coverage(self) -> Coverage:
+        return self._memory.coverage
+
+    @coverage.setter
+    def coverage(self, coverage: Coverage) -> None:
+        self._memory.coverage = coverage
+
+    def is_as_last_seen(self, path: str) -> bool:
+        """By its status alone."""
+        row, status = self.table.file(path), self._status_of(path)
+        return row.stat == stat_of(status) if row and status else not (row or status)
+
+    def read_if_as_last_seen(self, path: str, is_ignored: bool) -> tuple[Version, bytes] | None:
+        status = self._status_of(path)
+        most_bytes = MAX_IGNORED_FILE_BYTES if is_ignored else MAX_FILE_BYTES
+        reading = self._read(path, status, most_bytes) if status else None
+        if reading and reading.version and self.is_as_last_seen(path):
+            return reading.version, reading.content or b""
+        return None
+
+    def forget_folders(self) -> None:
+        """For after a write of the caller's own, which may have made or removed one."""
+        self._is_folder.cache_clear()
+        self._names_in.cache_clear()
 
     def walk(self, marks_new: bool) -> StatusWalk:
         """Not run yet. `marks_new` notes the folders that appear, for an undo to remove."""
@@ -123,13 +150,13 @@ class Scan:
             keep(reading.version.sha256, reading.content)
         if before:
             self.table.remove_file(path)
-        self._store(path, after, reading and reading.content)
+        self.put(path, after, reading and reading.content)
         return Difference(before, after, reading.problem if reading else "")
 
     def pass_over(self, path: str) -> None:
         """Note that a new file is there, and keep nothing of it."""
         if status := self._status_of(path):
-            self._store(path, FileRow(stat_of(status), None, is_ignored=False), None)
+            self.put(path, FileRow(stat_of(status), None, is_ignored=False), None)
 
     def needs_covering(self) -> bool:
         """Whether the first scan is unfinished, or git would now ignore other files."""
@@ -164,7 +191,7 @@ class Scan:
             walk.settle(with_gone=False)
         table.remember(_IS_COMPLETE, is_done)
         table.remember(_HAS_NEW_RULES, False)
-        table.remember(_RULES, coverage.rules)
+        table.remember(RULES, coverage.rules)
         self._memory.coverage = Coverage(root, coverage.rules)
         return missed
 
@@ -182,7 +209,7 @@ class Scan:
             self.update(path)
         return not is_ignored
 
-    def _store(self, path: str, row: FileRow | None, content: bytes | None) -> None:
+    def put(self, path: str, row: FileRow | None, content: bytes | None) -> None:
         if basename(path) == RULES_FILE:
             self.table.remember(_HAS_NEW_RULES, True)
         if row is None:
@@ -230,18 +257,27 @@ class Scan:
 
 
 @contextmanager
-def scanning(data: DataDir, must_stop: Callable[[], bool]) -> Iterator[Scan]:
-    """One scan at a time. What it has seen is stored if the block ends without an error."""
-    tree = data.project
-    with scan_table(data, must_stop) as table:
-        memory = _memories.pop(tree.root, None)
+def scanning(
+    data: DataDir,
+    must_stop: Callable[[], bool],
+    place: str = layout.SCAN_DATABASE,
+    tree: Tree | None = None,
+) -> Iterator[Scan]:
+    """One scan at a time. What it has seen is stored if the block ends without an error.
+
+    `place` is that of its table, and `tree` is the project unless another is given.
+    """
+    tree = tree or data.project
+    key = tree.root, place
+    with scan_table(data, must_stop, place) as table:
+        memory = _memories.pop(key, None)
         if memory is None or memory.generation != table.generation:
-            memory = _Memory(table.generation, Coverage(tree.root, table.recall(_RULES) or {}))
+            memory = _Memory(table.generation, Coverage(tree.root, table.recall(RULES) or {}))
         yield Scan(tree, table, memory, must_stop)
         if memory.statuses:
             memory.statuses.catch_up(table)
         memory.generation = table.renew_generation()
-        _memories[tree.root] = memory  # before the commit lets the next scan in
+        _memories[key] = memory  # before the commit lets the next scan in
         table.commit()
 
 

@@ -33,11 +33,14 @@ def stat_of(status: os.stat_result) -> int:
     return hash(_STATUS(status))
 
 
-def trusted_stat(status: os.stat_result) -> int | None:
-    """None for a file that changed so lately that it could change again without showing it."""
+def trusted_stat(status: os.stat_result, read_at: int | None = None) -> int | None:
+    """None for a file that changed so lately that it could change again without showing it.
+
+    `read_at` is when its content is read, in nanoseconds, if that is not now.
+    """
     moment = changed_at(status)
     resolution = _FINE_RESOLUTION if moment % (_SECOND // 100) else _COARSE_RESOLUTION
-    return stat_of(status) if time.time_ns() - moment > resolution else None
+    return stat_of(status) if (read_at or time.time_ns()) - moment > resolution else None
 
 
 class _Listing(NamedTuple):

@@ -1,4 +1,4 @@
-"""Handing an event to the open app's server, so that the hook need not load the engine."""
+"""Handing an event to the app's server or a supervisor, so that the hook loads no engine."""
 
 import _signal  # type: ignore[import-not-found]  # `signal` and `socket` take 6 ms to load
 import _socket
@@ -19,14 +19,16 @@ INTERRUPT = b"!"
 _CHUNK_BYTES = 65536
 
 
-def ask_server(request: Request) -> HookDecision | None:
-    """None if there is no server, or it has closed without an answer."""
+def ask_server(request: Request, address: str | None = None) -> HookDecision | None:
+    """The app's, unless another's address is given. None if there is no server, or no answer."""
     if not request.root or not hasattr(_socket, "AF_UNIX"):
         return None
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        with open(data_path(request.root, HOOK_SERVER), "rb") as file:
-            connection.connect(file.read())
+        if address is None:
+            with open(data_path(request.root, HOOK_SERVER), "rb") as file:
+                address = os.fsdecode(file.read())
+        connection.connect(address)
         connection.sendall(_heading(request) + b"\n" + request.call.data)
         on_interrupt(lambda: _pass_on_interrupt(request, connection))
         verdict, message = json.loads(b"".join(iter(lambda: connection.recv(_CHUNK_BYTES), b"")))

@@ -11,6 +11,8 @@ MOST_CHARACTERS = 9000
 OUR_NAME = "axiom-tui: "
 """All that a model reads from the hook starts with this."""
 _CUT = "… `axiom-tui show` has the rest."
+# Some agents put a few words before a message of ours that they submit as a prompt.
+_LONGEST_PREFACE = 40
 
 
 class HookDecision:
@@ -29,6 +31,11 @@ def text_for_model(decision: HookDecision) -> str:
 
     text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in _lines(decision.message))
     return OUR_NAME + text[:MOST_CHARACTERS] + (_CUT if text[MOST_CHARACTERS:] else "")
+
+
+def is_our_answer(prompt: str) -> bool:
+    """Whether it is what we said at a stop, which the turn goes on with."""
+    return OUR_NAME in prompt[:_LONGEST_PREFACE]
 
 
 def _lines(message: str) -> list[str]:

@@ -21,6 +21,7 @@ from axiom_tui.agents.hooks.payload import HookEvent, MalformedEventError
 from axiom_tui.agents.hooks.projects import project_of, project_of_files
 from axiom_tui.agents.hooks.request import Request
 from axiom_tui.agents.hooks.session import is_first_entry, needs_handling
+from axiom_tui.store.workspace_marker import Marker, workspace_around, workspace_of_this_run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,14 +65,18 @@ class _Exchange:
         self._wait_until = time.monotonic() + options.deadline - _WINDING_UP_SECONDS
         self._dialect = DIALECTS[options.agent] if options.agent else None
         self._call: HookEvent | None = None
-        self._is_concerned = not options.is_users
+        self._is_concerned = options.scope == "project"
         """The user's own entry must stop nothing in other projects, whatever goes wrong."""
         self._answering = threading.Lock()
 
     def rule(self) -> HookDecision:
         options = self._options
-        self._is_concerned = self._is_concerned or bool(project_of(".", ".", options))
+        marker = workspace_of_this_run() if options.scope == "workspace" else workspace_around(".")
+        is_concerned = self._is_concerned or bool(project_of(".", ".", options))
+        self._is_concerned = is_concerned and not marker and options.scope != "workspace"
         self._call = call = HookEvent(sys.stdin.buffer.read())
+        if (marker := marker or workspace_around(call.cwd)) or options.scope == "workspace":
+            return self._tell_the_supervisor(call, marker)
         root = project_of(call.cwd, call.cwd, options)
         self._is_concerned = not options.is_users or root is not None
         self._dialect = dialect = dialect_of(call, options.agent)
@@ -79,7 +84,7 @@ class _Exchange:
         entry += " user" if options.is_users else ""
         if edits := dialect.edits(call):
             root = project_of_files(paths_in(edits), call.cwd, options)
-            if root is None and options.is_users:
+            if (root is None and options.is_users) or (root and workspace_around(root)):
                 return HookDecision("abstain")
             self._is_concerned = True
             is_wanted = call.is_before or not root or is_first_entry(call, root, session, entry)
@@ -90,6 +95,16 @@ class _Exchange:
         seconds = self._wait_until - time.monotonic()
         request = Request(call, dialect.name, root, entry, options.profile, os.getpid(), seconds)
         return ask_server(request) or _handle_here(request)
+
+    def _tell_the_supervisor(self, call: HookEvent, marker: Marker | None) -> HookDecision:
+        """In a workspace, no call is held or stopped."""
+        options, self._is_concerned = self._options, False
+        self._dialect = dialect = dialect_of(call, options.agent)
+        if marker is None or call.kind in ("before", "other"):
+            return HookDecision("abstain")
+        entry, seconds = f"{options.agent} {options.scope}", self._wait_until - time.monotonic()
+        request = Request(call, dialect.name, marker.project, entry, None, os.getpid(), seconds)
+        return ask_server(request, marker.address) or HookDecision("abstain")
 
     def fail(self, error: str) -> NoReturn:
         kind = self._call.kind if self._call else "before"

@@ -5,7 +5,7 @@ from axiom_tui.agents.hooks.dialects import DIALECTS
 # The shortest timeout that an agent gives a hook by default is 30 seconds.
 DEFAULT_DEADLINE = 25.0
 LONGEST_DEADLINE = 7 * 24 * 3600.0
-SCOPES = ("project", "user")
+SCOPES = ("project", "user", "workspace")
 
 
 class Options:
@@ -16,6 +16,7 @@ class Options:
         self.root = root
         self.deadline = deadline
         self.profile = profile
+        self.scope = scope
         self.is_users = scope == "user"
         """Whether the entry is in the user's own settings, and so acts in wired projects alone."""
 

@@ -20,6 +20,7 @@ class Request:
         self.call = call
         self.agent = agent
         """The name of its dialect."""
+        self.session = call.session or agent
         self.root = root
         self.entry = entry
         """Which of the agent's hook entries this is."""
@@ -32,10 +33,6 @@ class Request:
         self.killed = threading.Event()
         self.handed_back = threading.Event()
         """The server is closing, and the hook will start again by itself."""
-
-    @property
-    def session(self) -> str:
-        return self.call.session or self.agent
 
     @property
     def is_unheard(self) -> bool:

@@ -4,7 +4,6 @@ It runs apart from the app, so that an agent and the screen never wait for each 
 its standard input closes, and prints the progress of the first scan.
 """
 
-import json
 import os
 import socket
 import sys
@@ -13,12 +12,9 @@ import threading
 import time
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import BinaryIO
 
-from axiom_tui.agents.hooks.client import INTERRUPT
 from axiom_tui.agents.hooks.handler import handle
-from axiom_tui.agents.hooks.payload import HookEvent
-from axiom_tui.agents.hooks.request import Request
+from axiom_tui.agents.hooks.listener import Listener
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.record.scan import ScanRequest, scan
 from axiom_tui.review.record.turns import end_abandoned_turns
@@ -35,15 +31,11 @@ class Server:
     def __init__(self, store: Store, address: Path) -> None:
         self._store = store
         self._address = os.fsencode(address)
-        self._closing = threading.Event()
-        self._answering: set[threading.Thread] = set()
+        self._listener = Listener(address, store.root, handle)
+        self._closing = self._listener.closing
         self._reported_at = time.monotonic()
-        self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind(self._address)
-        self._listener.listen()
 
     def serve_until_input_ends(self) -> None:
-        threading.Thread(target=self._accept, daemon=True).start()
         upkeep = threading.Thread(target=self._keep_up)
         upkeep.start()
         sys.stdin.buffer.read()
@@ -52,8 +44,7 @@ class Server:
         with suppress(OSError, AxiomError):
             if self._store.data.read(HOOK_SERVER) == self._address:
                 self._store.data.remove(HOOK_SERVER)
-        for thread in list(self._answering):
-            thread.join()
+        self._listener.close()
 
     def _keep_up(self) -> None:
         has_scanned = False
@@ -81,38 +72,6 @@ class Server:
         if time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
             self._reported_at = time.monotonic()
             print(f"scanning {done:,} of {total:,}", flush=True)
-
-    def _accept(self) -> None:
-        while True:
-            connection, _ = self._listener.accept()
-            thread = threading.Thread(target=self._answer, args=[connection], daemon=True)
-            thread.start()
-
-    def _answer(self, connection: socket.socket) -> None:
-        """Whatever fails here, the hook meets again in its own process, and reports."""
-        self._answering.add(threading.current_thread())
-        with suppress(Exception), connection, connection.makefile("rb") as incoming:
-            fields, cwd, length = json.loads(incoming.readline())
-            request = Request(HookEvent(incoming.read(length), cwd), **fields)
-            request.handed_back = self._closing
-            if request.root == str(self._store.root) and not request.is_unheard:
-                threading.Thread(target=_follow, args=[incoming, request], daemon=True).start()
-                try:
-                    decision = handle(request)
-                    if not request.is_unheard:
-                        connection.sendall(
-                            json.dumps([decision.verdict, decision.message]).encode()
-                        )
-                finally:
-                    connection.shutdown(socket.SHUT_RDWR)
-        self._answering.discard(threading.current_thread())
-
-
-def _follow(incoming: BinaryIO, request: Request) -> None:
-    with suppress(OSError, ValueError):
-        while incoming.read(1) == INTERRUPT:
-            request.interrupted.set()
-    request.killed.set()
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from axiom_tui.agents import refusals
 from axiom_tui.agents.hooks.context import HookContext
-from axiom_tui.agents.hooks.decision import OUR_NAME
+from axiom_tui.agents.hooks.decision import is_our_answer
 from axiom_tui.agents.hooks.dialects.base import Dialect
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError
@@ -22,9 +22,6 @@ from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.presence import Waiter, waiters
 from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.store import Store
-
-# Some agents put a few words before a message of ours that they submit as a prompt.
-_LONGEST_PREFACE = 40
 
 
 def handle_event(context: HookContext) -> str:
@@ -62,8 +59,7 @@ def dismiss_unwritten(context: HookContext, call: HeldCall) -> None:
 
 def _begin_turn(context: HookContext) -> str:
     store, session, prompt = context.store, context.session, context.call.prompt
-    # Our own answer to a stop, which the turn goes on with.
-    if OUR_NAME in prompt[:_LONGEST_PREFACE]:
+    if is_our_answer(prompt):
         return ""
     _end_calls(context)
     context.recorder.begin_turn(prompt)

@@ -9,6 +9,11 @@ from axiom_tui.review.feedback.wait import answer_for
 from axiom_tui.store.sessions import clear_outbox_flag, set_outbox_flag
 from axiom_tui.store.store import Store
 
+_ABOUT_THE_WORKSPACE = {
+    "applied": " Your workspace now has the files as they landed.",
+    "rejected": " Your workspace still has your changes: revise them, and they are reviewed again.",
+}
+
 
 class AgentMessage(NamedTuple):
     heading: str
@@ -54,6 +59,8 @@ def _decisions(store: Store, session: str) -> list[AgentMessage]:
             answer = answer_for(store, review.digest)
             if answer.feedback and answer.plan.review == review:
                 heading = f"Your plan {answer.plan.name} was {answer.state}."
+                if review.workspace:
+                    heading += _ABOUT_THE_WORKSPACE.get(answer.state, "")
                 messages.append(AgentMessage(heading, answer.feedback))
     return messages
 

@@ -30,7 +30,7 @@ def apply_command(
     if not dry_run:
         call.require_reviewer()
     plan = resolve(call.store, ref)
-    if not plan.is_work:
+    if not (plan.is_work or plan.scanned):
         plan.require_bundle()  # before a dry run too
     load_floor(call.store.tree, call.project.profile)  # a mistyped profile is bad input
     if dry_run:
@@ -44,6 +44,8 @@ def apply_command(
             complain(result.error.as_exception())
         return REFUSED
     call.say(_outcome(plan, result, dry_run))
+    for sentence in plan.left_out:
+        call.say(f"Left out: {sentence}", "yellow")
     return 0
 
 

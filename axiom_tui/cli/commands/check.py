@@ -8,7 +8,7 @@ from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.output import warn_if_blocked
 from axiom_tui.review.policy.assessment import require_waiting
-from axiom_tui.review.policy.waivers import check, check_work
+from axiom_tui.review.policy.waivers import check, check_scanned, check_work
 from axiom_tui.review.state.refs import resolve
 
 
@@ -22,6 +22,8 @@ def check_command(call: CommandContext, ref: str) -> int:
         require_waiting(plan)
     if plan.work:
         report = check_work(call.project, plan.work)
+    elif plan.scanned:
+        report = check_scanned(call.project, plan.digest, plan.scanned)
     else:
         report = check(call.project, plan.require_bundle())
     call.answer(report.to_wire())

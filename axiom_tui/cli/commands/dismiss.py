@@ -23,7 +23,9 @@ def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
     call.answer({"decisions": [decision.to_wire() for decision in decisions]})
     call.say(f"Dismissed {', '.join(plan.name for plan in plans) or 'nothing'}.")
     for plan in plans:
-        if plan.work and not plan.work.is_held:
-            reopen = f"axiom-tui reopen {short(plan.digest)}"
+        reopen = f"axiom-tui reopen {short(plan.digest)}"
+        if plan.workspace:
+            call.say(f"The workspace {plan.workspace} is reset. `{reopen}` brings the work back.")
+        elif plan.work and not plan.work.is_held:
             call.say(f"The files stay as they are. `{reopen}` puts them up for review again.")
     return 0

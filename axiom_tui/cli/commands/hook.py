@@ -28,7 +28,8 @@ from axiom_tui.cli.options import outer_option, outer_root, profile_option
     type=click.Choice(SCOPES),
     default="project",
     show_default=True,
-    help="Whose settings hold this entry. The user's acts only in projects that `init` wired.",
+    help="Whose settings hold this entry. The user's acts only in projects that `init` wired. "
+    "`run` supplies the workspace's.",
 )
 @click.option(
     "--deadline",

@@ -52,6 +52,10 @@ def _details(call: CommandContext, plan: PlanState, verdict: Verdict) -> Iterato
         yield plan.name  # a turn's plans all have its title
     if plan.agent:
         yield f"from {plan.agent}"
+    if plan.workspace:
+        workspace = call.store.workspaces.get(plan.workspace)
+        is_working = plan.waiting and workspace and workspace.is_working
+        yield f"in the workspace {plan.workspace}" + (", still working" if is_working else "")
     if plan.is_sent_back:
         yield "sent back"
     if verdict != "pass":

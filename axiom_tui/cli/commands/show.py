@@ -82,6 +82,7 @@ def _turns(plan: PlanState, writes: list[Operation]) -> list[Turn]:
 def _origin(plan: PlanState, writes: list[Operation]) -> dict[str, Any]:
     return {
         "turns": [turn.to_wire() for turn in _turns(plan, writes)],
+        "leftOut": plan.left_out,
         "commands": commands_of(writes),
         "notKept": [each._asdict() for each in omissions_of(writes)],
     }
@@ -95,6 +96,8 @@ def _print_origin(call: CommandContext, plan: PlanState, writes: list[Operation]
     for command in commands_of(writes):
         for line in output.command_lines(command):
             call.write(line)
+    for sentence in plan.left_out:
+        call.say(f"Left out: {sentence}", "yellow")
     if plan.work is None:  # otherwise they are among the signals
         for omission in omissions_of(writes):
             call.say(str(omission), "yellow")

@@ -1,4 +1,4 @@
-"""Running the checks on changes that are written already, and that no bundle holds."""
+"""Running the checks on changes that a scan found, and that no bundle holds."""
 
 import time
 from collections.abc import Iterator, Mapping

@@ -1,5 +1,6 @@
 """A change set that is ready to be written, with the digest that names it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -24,6 +25,8 @@ class ChangeSet:
     undo: Undo | None = None
     about: int | None = None
     """The apply that it rolls back, recovers from, or repeats."""
+    emptied: Sequence[str] = ()
+    """The folders to remove if that leaves them empty."""
 
     @property
     def paths(self) -> list[str]:

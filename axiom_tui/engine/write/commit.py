@@ -1,7 +1,7 @@
 """The one way in which files are written: every change of a set, or none. Hold the lock."""
 
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -86,13 +86,14 @@ def edits_among(changes: list[Change], attempted: list[Change]) -> list[Change]:
     ]
 
 
-def folders_of(tree: Tree, changes: list[Change]) -> Folders:
+def folders_of(tree: Tree, changes: list[Change], emptied: Sequence[str] = ()) -> Folders:
     """Those that the changes are about to make and to remove."""
     created = [change.path for change in changes if change.after and not change.before]
     parents = {folder for path in created for folder in parents_of(path)}
     in_the_way = [path for path in created if tree.is_folder(path)]
     in_the_way += [folder for path in in_the_way for folder in folders_under(tree, path)]
-    statuses = {folder: tree.stat(folder) for folder in in_the_way}
+    removed = [*in_the_way, *filter(tree.is_folder, emptied)]
+    statuses = {folder: tree.stat(folder) for folder in removed}
     modes = {folder: stat.S_IMODE(status.st_mode) for folder, status in statuses.items() if status}
     return Folders(sorted(folder for folder in parents if not tree.is_folder(folder)), modes)
 
@@ -112,7 +113,7 @@ class _Write:
         store, change_set = self.store, self.change_set
         for path in change_set.paths:
             require_project_path(path)
-        self.folders = folders_of(store.tree, change_set.changes)
+        self.folders = folders_of(store.tree, change_set.changes, change_set.emptied)
         self._incoming, self._outgoing = staging_dirs(store, change_set.digest, change_set.event)
         # A recovery completes a rollback, or finishes with an apply that was undone.
         cancelled = [change_set.about] if change_set.about else []
@@ -160,7 +161,8 @@ class _Write:
                 self.context.progress(activity, done, len(changes))
                 self._require_the_lock()
                 swapper.swap(change)
-            self._remove_if_empty([path for folders in earlier for path in folders.made], batch)
+            made_earlier = [path for folders in earlier for path in folders.made]
+            self._remove_if_empty([*made_earlier, *self.change_set.emptied], batch)
 
     def finish(self, operation: Operation, finish: Callable[[Store, Operation], bool]) -> None:
         with self.store.database.transaction(durable=True):

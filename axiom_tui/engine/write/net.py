@@ -15,7 +15,7 @@ from axiom_tui.store.store import Store
 _LABELS = "edited since", "before the change"
 
 
-class TakenOut(NamedTuple):
+class MergedVersion(NamedTuple):
     version: Version | None
     content: bytes | None = None
     """Only if it had to be merged. It has markers where lines conflict."""
@@ -24,30 +24,36 @@ class TakenOut(NamedTuple):
     """Whether a content that the merge needs is gone."""
 
 
-def take_out(
-    change: Change, now: Version | None, read: ReadContent, marks_conflicts: bool = True
-) -> TakenOut:
-    """The file as it is `now`, without the change and with everything that was done since.
+def merge_change(
+    change: Change, now: Version | None, read: ReadContent, labels: tuple[str, str] | None
+) -> MergedVersion:
+    """The file as it is `now`, with a change that was made to another version of it.
 
-    Unless it `marks_conflicts`, the lines that conflict are as they were before the change.
+    Without `labels` for the markers, the lines that conflict are as the change leaves them.
     """
     path, before, after = change
-    versions = after, now, before
-    if image_of(now) == image_of(before):
-        return TakenOut(before if now == after else now)  # a change of the mode alone
+    versions = before, now, after
+    if image_of(now) == image_of(after):
+        return MergedVersion(after if now == before else now)  # a change of the mode alone
     if any(each and each.is_link for each in versions):  # a link has no lines to merge
-        return TakenOut(before, conflicts=image_of(now) != image_of(after))
+        return MergedVersion(after, conflicts=image_of(now) != image_of(before))
     contents = [each and read(path, each.sha256) for each in versions]
     if any(each and data is None for each, data in zip(versions, contents, strict=True)):
-        return TakenOut(now, is_lost=True)
+        return MergedVersion(now, is_lost=True)
     base, ours, theirs = contents
-    labels = _LABELS if marks_conflicts else None
     content, conflicts = merge(base, ours, theirs, labels, joins_neighbours=True)
-    changed_its_mode = before and after and before.mode != after.mode
-    mode_of = before if changed_its_mode else now or before
+    changes_its_mode = before and after and before.mode != after.mode
+    mode_of = after if changes_its_mode else now or after
     if content is None or mode_of is None:
-        return TakenOut(None, conflicts=bool(conflicts))
-    return TakenOut(Version(sha256_hex(content), mode_of.mode), content, bool(conflicts))
+        return MergedVersion(None, conflicts=bool(conflicts))
+    return MergedVersion(Version(sha256_hex(content), mode_of.mode), content, bool(conflicts))
+
+
+def take_out(
+    change: Change, now: Version | None, read: ReadContent, marks_conflicts: bool = True
+) -> MergedVersion:
+    """The file as it is `now`, without the change and with everything that was done since."""
+    return merge_change(change.reversed(), now, read, _LABELS if marks_conflicts else None)
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """ApplyResults."""
 
 from axiom_tui.model.bundle import Artifact, Bundle, Manifest
-from axiom_tui.model.change import Versions
+from axiom_tui.model.change import Change, Versions
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import (
@@ -15,6 +15,7 @@ from axiom_tui.model.journal import (
     Step,
 )
 from axiom_tui.model.wire import API_VERSION, Op, Sha256
+from axiom_tui.model.wording import storable
 from axiom_tui.store import layout
 from axiom_tui.store.store import Store
 
@@ -37,6 +38,21 @@ def applied(store: Store, bundle: Bundle, tree: Versions) -> ApplyResult:
 def dry_run(store: Store, digest: str, manifest: Manifest, tree: Versions) -> ApplyResult:
     files = [file_result(each, tree[each.path] is not None) for each in manifest.artifacts]
     return _result(store, digest, "dry-run", "applied", files)
+
+
+def of_changes(
+    store: Store, digest: str, changes: list[Change], mode: ApplyMode, is_noop: bool = False
+) -> ApplyResult:
+    """For a plan that has no manifest. Its paths may be such as a manifest cannot hold."""
+    files = []
+    for path, before, after in changes:
+        op: Op = "delete" if after is None else "overwrite" if before else "create"
+        status: FileStatus = "unchanged" if is_noop else _status(op, existed=True)
+        hashed = after and Sha256(sha256=after.sha256)
+        files.append(
+            FileResult.model_construct(path=storable(path), op=op, status=status, digest=hashed)
+        )
+    return _result(store, digest, mode, "noop" if is_noop else "applied", files)
 
 
 def approved(store: Store, digest: str) -> ApplyResult:

@@ -1,31 +1,49 @@
 """Amending a plan. Each step seals a new one, which supersedes it and is checked afresh."""
 
 from itertools import groupby
+from typing import Any
 
 from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.engine.compile.draft import File, Files, compile_draft, draft_of
 from axiom_tui.engine.compile.sealed_plan import verified_intent
-from axiom_tui.engine.write.prepare import PLAIN_MODE
-from axiom_tui.model.change import Amendment, AmendmentKind, Version
+from axiom_tui.engine.write.past import find_content
+from axiom_tui.engine.write.prepare import PLAIN_MODE, version_after
+from axiom_tui.engine.write.scanned import seal_scanned
+from axiom_tui.model.change import Amendment, AmendmentKind, Change, Version, Versions
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.gate.submit import open_review
+from axiom_tui.model.workspace import ScannedPlan
+from axiom_tui.review.gate.submit import open_review, open_scanned
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import capture_base, review_again, review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.resealing import seal_stamp
+from axiom_tui.store.bundles import missing_content
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 
 
-def files_of(store: Store, plan: PlanState) -> dict[str, File | None]:
+def proposed_versions(plan: PlanState) -> Versions:
     """What the plan would leave at each of its paths."""
-    bundle = plan.require_bundle()
-    files: dict[str, File | None] = dict.fromkeys(bundle.manifest.paths)
-    for each in bundle.manifest.artifacts:
-        if each.sha256:
-            files[each.path] = File(store.bundles.content(bundle, each), each.mode == "0755")
-    return files
+    if plan.scanned:
+        return plan.scanned.outcome
+    return {
+        each.path: version_after(each, None) for each in plan.require_bundle().manifest.artifacts
+    }
+
+
+def proposed_file(store: Store, plan: PlanState, path: str, version: Version | None) -> File | None:
+    if version is None:
+        return None
+    content = find_content(store, plan.bundle, path, version.sha256)
+    if content is None:
+        raise missing_content(path, by_reference=False)
+    return File(content, version.executable)
+
+
+def files_of(store: Store, plan: PlanState) -> Files:
+    versions = proposed_versions(plan)
+    return {path: proposed_file(store, plan, path, each) for path, each in versions.items()}
 
 
 def require_amendable(plan: PlanState, stale: bool = False) -> None:
@@ -47,34 +65,57 @@ def amend(
 ) -> str:
     """The digest of the plan with `changed` in place of its own files, and `dropped` left alone."""
     require_amendable(plan, stale=kind == "merged")
-    proposed = files_of(store, plan)
-    wanted = {**proposed, **changed}
-    dropped |= {path for path in changed if _same(_version(wanted[path]), plan.tree[path])}
-    files = {path: file for path, file in wanted.items() if path not in dropped}
-    if not files:
+    proposed = proposed_versions(plan)
+    wanted = proposed | {
+        path: _version(plan, path, file, proposed) for path, file in changed.items()
+    }
+    dropped |= {path for path in changed if _same(wanted[path], plan.tree[path])}
+    kept = {path: version for path, version in wanted.items() if path not in dropped}
+    if not kept:
         raise AxiomError(Code.CONFLICT, "Nothing of the plan would be left. Reject or dismiss it.")
-    steps = []
-    for path in sorted({*changed, *dropped}):
-        was = _version(proposed[path])
-        if path in changed:
-            steps.append(Amendment(kind, path, was, _version(wanted[path]), whole=path in dropped))
-        else:
-            steps.append(Amendment("left-out", path, was, plan.tree[path], whole=True))
-    compiled = _compiled(store, plan, files, [*plan.amendments, *steps])
+    steps = [
+        Amendment(kind, path, proposed[path], wanted[path], whole=path in dropped)
+        if path in changed
+        else Amendment("left-out", path, proposed[path], plan.tree[path], whole=True)
+        for path in sorted({*changed, *dropped})
+    ]
     store.database.require_on_disk()
-    amended = (each.get(step.path) for step in steps for each in (proposed, wanted))
-    store.copies.keep_all([file.content for file in amended if file])
-    digest = compiled.bundle.manifest_digest
+    replaced = (proposed_file(store, plan, step.path, step.was) for step in steps)
+    store.copies.keep_all([file.content for file in [*replaced, *changed.values()] if file])
+    metadata = {"amends": plan.digest, "steps": len(plan.amendments) + len(steps)}
+    if plan.scanned:
+        return _amend_scanned(store, plan, plan.scanned._replace(metadata=metadata), kept, steps)
+    compiled = _compiled(store, plan, kept, metadata)
     with store.database.transaction(durable=True):
-        earlier = _close(store, plan, digest)
+        earlier = _close(store, plan, compiled.bundle.manifest_digest)
         review = open_review(store, compiled, earlier.agent, earlier.session)
-        store.reviews.set_amendments(review.id, earlier, [*earlier.amendments, *steps])
-        store.reviews.set_request(review.id, earlier.request)
-        _hand_on(store, earlier, review)
+        _succeed(store, earlier, review, steps)
         # Inside, so that whoever learns of the new plan can read it.
         store.bundles.store(compiled.bundle, compiled.outside)
     capture_base(store, compiled.bundle, review)
+    return review.digest
+
+
+def _amend_scanned(
+    store: Store, plan: PlanState, scanned: ScannedPlan, kept: Versions, steps: list[Amendment]
+) -> str:
+    merged = (store.tree.load_current(path) for path in plan.drifted_paths())
+    store.copies.keep_all([content for _, content in filter(None, merged)])
+    scanned = scanned._replace(
+        changes=[Change(path, plan.tree[path], after) for path, after in kept.items()]
+    )
+    digest = seal_scanned(store, scanned).digest
+    with store.database.transaction(durable=True):
+        earlier = _close(store, plan, digest)
+        review = open_scanned(store, digest, scanned, earlier.agent, earlier.session)
+        _succeed(store, earlier, review, steps)
     return digest
+
+
+def _succeed(store: Store, earlier: Review, review: Review, steps: list[Amendment]) -> None:
+    store.reviews.set_amendments(review.id, earlier, [*earlier.amendments, *steps])
+    store.reviews.set_request(review.id, earlier.request)
+    _hand_on(store, earlier, review)
 
 
 def take_back_amendment(store: Store, plan: PlanState) -> str:
@@ -112,23 +153,29 @@ def _hand_on(store: Store, ended: Review, review: Review) -> None:
     store.comments.carry_over(ended.id, review.id)
 
 
-def _compiled(store: Store, plan: PlanState, files: Files, amendments: list[Amendment]) -> Compiled:
+def _compiled(store: Store, plan: PlanState, kept: Versions, metadata: dict[str, Any]) -> Compiled:
     """The agent's profile and checks stay, since they can only add to the floor."""
     manifest = plan.require_bundle().manifest
     draft = draft_of(
         manifest.name,
         verified_intent(store.plan_index.plan(plan.digest), manifest) or "",
-        files,
+        {path: proposed_file(store, plan, path, version) for path, version in kept.items()},
         plan.tree,
         profile=manifest.profile,
         checks=[check.to_wire() for check in manifest.checks],
-        metadata={"amends": plan.digest, "steps": len(amendments)},
+        metadata=metadata,
     )
     return compile_draft(draft)
 
 
-def _version(file: File | None) -> Version | None:
-    return file and Version(sha256_hex(file.content), 0o755 if file.executable else PLAIN_MODE)
+def _version(plan: PlanState, path: str, file: File | None, proposed: Versions) -> Version | None:
+    """It has the plan's mode, or else today's, as far as that agrees with the file."""
+    if file is None:
+        return None
+    known = filter(None, [proposed[path], plan.tree[path]])
+    modes = (each.mode for each in known if file.executable in (None, each.executable))
+    plain = 0o755 if file.executable else PLAIN_MODE
+    return Version(sha256_hex(file.content), next(modes, plain))
 
 
 def _same(one: Version | None, other: Version | None) -> bool:

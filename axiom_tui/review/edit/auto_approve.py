@@ -10,7 +10,7 @@ from axiom_tui.model import clock
 from axiom_tui.model.clock import seconds_in
 from axiom_tui.model.decision import AUTOMATIC
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.gate.approve import approve_plan
 from axiom_tui.review.history.descriptions import local_time
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.preview import preview_of
@@ -67,4 +67,4 @@ def approve_automatically(
     person, until = project.actor("tui").name, local_time(clock.timestamp(auto_approval.until))
     reason = f"{person} allowed {' '.join(auto_approval.globs)} until {until}."
     context = WriteContext(AUTOMATIC, reason)
-    return not approve(project, plan.require_bundle(), plan.digest, context, plan.tree).error
+    return not approve_plan(project, plan, plan.digest, context, plan.tree).error

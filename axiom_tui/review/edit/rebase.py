@@ -6,12 +6,12 @@ from axiom_tui.diff.merge import has_markers, merge
 from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine.compile.draft import File
 from axiom_tui.engine.write.past import find_content
-from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, tree_moved
-from axiom_tui.model.change import ReadContent, Version
+from axiom_tui.engine.write.prepare import PLAIN_MODE, tree_moved
+from axiom_tui.model.change import ReadContent, Version, Versions
 from axiom_tui.model.digests import ABSENT, sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
-from axiom_tui.review.edit.amend import files_of, require_amendable
+from axiom_tui.review.edit.amend import proposed_file, proposed_versions, require_amendable
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
@@ -66,21 +66,31 @@ class Rebase:
 
 def rebase_of(store: Store, plan: PlanState) -> Rebase:
     require_amendable(plan, stale=True)
-    bundle, proposed, refresh = plan.require_bundle(), files_of(store, plan), Rebase({}, {}, [])
-    review = plan.open_review
-    base_versions = (store.reviews.versions(review.id, "base") if review else None) or {}
-    for path in drifted_paths(bundle.manifest, plan.tree):
-        version, today = store.tree.load(path) or (None, None)
+    proposed, bases, refresh = proposed_versions(plan), _bases(store, plan), Rebase({}, {}, [])
+    for path in plan.drifted_paths():
+        version, today = store.tree.load_current(path) or (None, None)
         if version != plan.tree[path]:
             raise tree_moved(f"{path} changed just now. Try again.", "merge", [path])
-        file = proposed[path]
-        content, conflicts = merge(_base(store, plan, path), today, file and file.content, _LABELS)
-        executable = _merged_bit(file, base_versions.get(path), version)
+        file = proposed_file(store, plan, path, proposed[path])
+        if any(each and each.is_link for each in (version, proposed[path])):
+            content, conflicts = today, int(version != proposed[path])
+        else:
+            base = _base(store, plan, path, bases)
+            content, conflicts = merge(base, today, file and file.content, _LABELS)
+        executable = _merged_bit(file, bases.get(path), version)
         refresh.files[path] = None if content is None else File(content, executable)
         refresh.today[path] = today
         if conflicts:
             refresh.conflicts.append(path)
     return refresh
+
+
+def _bases(store: Store, plan: PlanState) -> Versions:
+    """The files that the plan was sealed on, as far as they were seen."""
+    if plan.scanned:
+        return {change.path: change.before for change in plan.scanned.changes}
+    review = plan.open_review
+    return (store.reviews.versions(review.id, "base") if review else None) or {}
 
 
 def _merged_bit(proposed: File | None, base: Version | None, today: Version | None) -> bool | None:
@@ -90,8 +100,11 @@ def _merged_bit(proposed: File | None, base: Version | None, today: Version | No
     return proposed.executable
 
 
-def _base(store: Store, plan: PlanState, path: str) -> bytes | None:
-    image = plan.require_bundle().manifest.base[path]
+def _base(store: Store, plan: PlanState, path: str, bases: Versions) -> bytes | None:
+    if plan.scanned:
+        image = base.sha256 if (base := bases[path]) else ABSENT
+    else:
+        image = plan.require_bundle().manifest.base[path]
     if image == ABSENT:
         return None
     content = find_content(store, plan.bundle, path, image)

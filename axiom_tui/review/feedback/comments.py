@@ -29,6 +29,8 @@ def review_behind(store: Store, about: PlanState | Operation) -> int | None:
         undecided = store.reviews.undecided_of_work(about.work.name)
         return undecided.id if undecided else None
     review = store.reviews.latest(about.digest)
+    if review and review.workspace and about.state == "superseded":  # its comments have moved on
+        review = store.reviews.latest_of_workspace(review.workspace)
     return review.id if review and (review.is_open or not about.waiting) else None
 
 
@@ -37,6 +39,9 @@ def save_comment(store: Store, seen: PlanState, comment: Comment) -> int:
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
         plan = seen if seen.work else plan_state_of(store, seen.digest, seen.bundle)
+        latest = plan.workspace and store.reviews.latest_of_workspace(plan.workspace)
+        if plan.state == "superseded" and latest:  # the agent has written more meanwhile
+            plan = plan_state_of(store, latest.digest)
         if not plan.is_undecided:
             raise AxiomError(Code.CONFLICT, f"{plan.name} is {plan.state}, so it takes no comment.")
         review = review_for(store, plan).id

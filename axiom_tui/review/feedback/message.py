@@ -7,7 +7,8 @@ from axiom_tui.model.change import Amendment
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.verify_run import VerifyRun
-from axiom_tui.review.edit.amend import net_amendments
+from axiom_tui.model.wording import some
+from axiom_tui.review.edit.amend import net_amendments, proposed_versions
 from axiom_tui.review.feedback.comments import as_markdown, comments_on
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import preview_of
@@ -24,6 +25,7 @@ RETHINK = (
 )
 
 _DECIDED = ("applied", "rejected", "dismissed", "rolled-back", "overwritten")
+_MOST_NAMED = 50
 _MOST_DIFF_BYTES = 3000
 _MOST_OUTPUT_LINES = 60
 _MOST_OUTPUT_CHARACTERS = 3000
@@ -94,8 +96,8 @@ def _run_in_words(run: VerifyRun) -> str:
 
 
 def _what_landed(plan: PlanState) -> str:
-    artifacts = plan.require_bundle().manifest.artifacts
-    files = ", ".join(each.path if each.sha256 else f"{each.path} (deleted)" for each in artifacts)
+    outcome = proposed_versions(plan)
+    files = some([path if outcome[path] else f"{path} (deleted)" for path in outcome], _MOST_NAMED)
     return (
         f"The reviewer changed your plan before approving it, and {plan.digest} landed in its "
         f"place. It wrote {files}, as you proposed except for what follows. "

@@ -10,16 +10,18 @@ from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.past import changes_of
 from axiom_tui.engine.write.prepare import NotAsShownError, prepare, tree_moved
 from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions
+from axiom_tui.engine.write.scanned import prepare_scanned, targets_now
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions, image_of
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.journal import ApplyMode, ApplyResult
 from axiom_tui.model.states import LANDED
-from axiom_tui.model.wording import some
+from axiom_tui.model.wording import some, storable
+from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.gate.handoff import require_no_handoff
 from axiom_tui.review.gate.submit import open_review
 from axiom_tui.review.gate.transaction import Approval, Transaction, run_checks, transaction
-from axiom_tui.review.policy.assessment import require_pass, require_waiting
+from axiom_tui.review.policy.assessment import require_pass, require_resolved, require_waiting
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState, paths_not_as_planned, plan_state_of
@@ -56,6 +58,30 @@ def approve(
         return _failure(store, digest, error)
 
 
+def approve_plan(
+    project: Project,
+    plan: PlanState,
+    confirmation: str | None,
+    context: WriteContext,
+    shown: Versions | None = None,
+) -> ApplyResult:
+    """The same for any plan. A scanned one has no bundle, and its digest binds its tree."""
+    store, digest, scanned = project.store, plan.digest, plan.scanned
+    if scanned is None:
+        return approve(project, plan.require_bundle(), confirmation, context, shown)
+    try:
+        require_confirmed(digest, confirmation)
+        with transaction(store, context, digest, list(map(storable, scanned.paths))) as gate:
+            plan = plan_state_of(store, digest)
+            if plan.state in LANDED:
+                return _scanned_before(store, digest, scanned, "fs")
+            approval = Approval(project, partial(review_for, store, plan), scanned)
+            gate.write(_prepared(store, plan, None), approval)
+    except (AxiomError, OSError) as error:
+        return _failure(store, digest, error)
+    return results.of_changes(store, digest, scanned.changes, "fs")
+
+
 def seal_and_approve(
     project: Project, compiled: Compiled, context: WriteContext, agent: str | None = None
 ) -> ApplyResult:
@@ -79,18 +105,22 @@ def seal_and_approve(
 
 def dry_run_apply(project: Project, plan: PlanState) -> ApplyResult:
     """What `approve` would answer. Takes no lock and writes nothing."""
-    store, bundle = project.store, plan.require_bundle()
+    store, scanned = project.store, plan.scanned
     try:
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
+        if plan.state in LANDED and scanned:
+            return _scanned_before(store, plan.digest, scanned, "dry-run")
         if plan.state in LANDED:
-            return _applied_before(store, bundle, "dry-run")
+            return _applied_before(store, plan.require_bundle(), "dry-run")
         change_set = _prepared(store, plan, shown=None)
         require_not_frozen(store, plan.undo)
-        require_pass(run_checks(project, change_set))
+        require_pass(run_checks(project, change_set, scanned))
     except (AxiomError, OSError) as error:
         return results.failure(store, plan.digest, coded(error), "dry-run")
-    return results.dry_run(store, plan.digest, bundle.manifest, change_set.tree)
+    if scanned:
+        return results.of_changes(store, plan.digest, scanned.changes, "dry-run")
+    return results.dry_run(store, plan.digest, plan.require_bundle().manifest, change_set.tree)
 
 
 def _write(
@@ -110,6 +140,9 @@ def _failure(store: Store, digest: str, error: AxiomError | OSError) -> ApplyRes
 def _prepared(store: Store, plan: PlanState, shown: Versions | None) -> ChangeSet:
     if plan.state != "rolled-back":
         require_waiting(plan)
+    if plan.scanned:
+        require_resolved(store, plan.scanned)
+        return prepare_scanned(store, plan.digest, plan.scanned)
     change_set = prepare(store, plan.require_bundle(), shown, plan.undo)
     if plan.state == "rolled-back" and shown is None:
         _require_as_rolled_back(store, plan, change_set.tree)
@@ -146,10 +179,20 @@ def _require_as_rolled_back(store: Store, plan: PlanState, tree: Versions) -> No
 
 def _applied_before(store: Store, bundle: Bundle, mode: ApplyMode) -> ApplyResult:
     """AXIOM would write an applied plan again over later edits. We never do."""
-    if edited := paths_not_as_planned(store, bundle):
+    _require_unedited(bundle.manifest.name, paths_not_as_planned(store, bundle))
+    return results.noop(store, bundle.manifest_digest, bundle.manifest, mode)
+
+
+def _scanned_before(store: Store, digest: str, plan: ScannedPlan, mode: ApplyMode) -> ApplyResult:
+    tree = targets_now(store.tree, plan.paths)
+    _require_unedited(plan.name, [path for path, _, after in plan.changes if tree[path] != after])
+    return results.of_changes(store, digest, plan.changes, mode, is_noop=True)
+
+
+def _require_unedited(name: str, edited: list[str]) -> None:
+    if edited:
         message = (
-            f"{bundle.manifest.name} was applied before, and {some(edited)} changed since. "
+            f"{name} was applied before, and {some(edited)} changed since. "
             "Ask the agent to seal a new plan."
         )
         raise tree_moved(message, "prepare", edited)
-    return results.noop(store, bundle.manifest_digest, bundle.manifest, mode)

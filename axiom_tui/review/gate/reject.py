@@ -13,6 +13,7 @@ from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.lifecycle import notice, review_again, review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.resealing import seal_stamp
+from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
 
@@ -51,15 +52,18 @@ def reopen(store: Store, seen: PlanState, actor: Actor) -> Decision:
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
         plan = plan_state_of(store, seen.digest, seen.bundle)
-        ended = plan.review
-        if ended is None or plan.state not in ("rejected", "dismissed", "superseded"):
-            message = (
-                f"{plan.name} is {plan.state}. "
-                "Only a rejected, dismissed or superseded plan can be reopened."
-            )
-            raise AxiomError(Code.CONFLICT, message)
-        review = review_again(store, ended)
+        review = review_again(store, require_reopenable(plan))
         return WriteContext(actor, review=review.id).record(store, "reopen", seen.digest)
+
+
+def require_reopenable(plan: PlanState) -> Review:
+    if plan.review is None or plan.state not in ("rejected", "dismissed", "superseded"):
+        message = (
+            f"{plan.name} is {plan.state}. "
+            "Only a rejected, dismissed or superseded plan can be reopened."
+        )
+        raise AxiomError(Code.CONFLICT, message)
+    return plan.review
 
 
 def _close(

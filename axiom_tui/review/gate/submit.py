@@ -4,6 +4,7 @@ from axiom_tui.engine.compile.compiler import Compiled, Storage, compile_plan
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.operation import Undo
 from axiom_tui.model.plan import Plan
+from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.state.lifecycle import capture_base, start_review
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.resealing import seal_stamp
@@ -71,6 +72,16 @@ def open_review(
         if undo:
             store.reviews.set_undo(review.id, undo)
     return review
+
+
+def open_scanned(
+    store: Store, digest: str, plan: ScannedPlan, agent: str | None, session: str | None
+) -> Review:
+    """Its contents must be among the copies already."""
+    with store.database.transaction():
+        store.scanned_plans.put(digest, plan)
+        store.plan_index.add_change_set(digest, plan.name, plan.paths)
+        return start_review(store, digest, agent, session)
 
 
 def _enter(store: Store, bundle: Bundle, review: Review) -> None:

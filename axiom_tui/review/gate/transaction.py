@@ -16,11 +16,12 @@ from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.model.wording import some
+from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.gate.handoff import hand_over, require_no_handoff
 from axiom_tui.review.history.descriptions import about_undo
 from axiom_tui.review.policy.assessment import require_pass
 from axiom_tui.review.policy.freeze import require_not_frozen
-from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.policy.waivers import check, check_scanned
 from axiom_tui.review.signals.protected_paths import protected_among
 from axiom_tui.review.state.lifecycle import origin_of, writing
 from axiom_tui.review.state.project import Project
@@ -28,6 +29,7 @@ from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.open_calls import running_shell_call
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
+from axiom_tui.store.workspace_marker import workspace_around
 
 _PROTECTED = "protected"
 
@@ -39,6 +41,7 @@ class Approval(NamedTuple):
     """Its checks are the ones that run."""
     review: Callable[[], Review]
     """Opens the review, once nothing stands in the way."""
+    scanned: ScannedPlan | None = None
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,12 @@ class Transaction:
         store, context = self.store, self.context
         require_no_handoff(store, change_set.paths, change_set.digest)
         require_not_frozen(store, change_set.undo, context.actor.is_person)
-        if context.actor.via == "auto":
+        # What is written into a workspace comes up for review with the rest of it.
+        if context.actor.via == "auto" and not workspace_around(str(store.root)):
             _require_unprotected(store, change_set)
         if approval is None:
             return self._commit(change_set, context)
-        report = run_checks(approval.project, change_set)
+        report = run_checks(approval.project, change_set, approval.scanned)
         # A plan that is refused before it was ever stored leaves no trace.
         is_kept = report and (
             report.verdict == "pass" or store.bundles.is_stored(change_set.digest)
@@ -111,8 +115,12 @@ def transaction(
         yield Transaction(store, context)
 
 
-def run_checks(project: Project, change_set: ChangeSet) -> CheckReport | None:
+def run_checks(
+    project: Project, change_set: ChangeSet, scanned: ScannedPlan | None = None
+) -> CheckReport | None:
     """On the very bytes that it holds. Nothing stands in the way of an undo's old bytes."""
+    if scanned:
+        return check_scanned(project, change_set.digest, scanned)
     if change_set.undo or change_set.bundle is None:
         return None
     contents = {

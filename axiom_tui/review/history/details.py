@@ -13,6 +13,7 @@ from axiom_tui.review.preview.preview import (
     Preview,
     files_of_net,
     preview_operation,
+    preview_scanned,
     preview_unwritten,
 )
 from axiom_tui.store.store import Store
@@ -38,6 +39,8 @@ def _preview(store: Store, entry: Operation) -> Preview:
     if entry.event not in CHAIN_STATES:
         if decided := store.changes.of(entry.id):  # a decision about unreviewed work
             return preview_operation(store, entry, decided)
+        if scanned := store.scanned_plans.get(digest):
+            return preview_scanned(store, digest, scanned, tree={})
         bundle = store.bundles.find(digest) if digest else None
         return preview_unwritten(store, bundle) if bundle else Preview(digest, entry.name)
     try:

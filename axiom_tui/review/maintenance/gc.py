@@ -91,7 +91,9 @@ def _in_use(store: Store) -> set[str]:
     for write in store.operations.unreviewed():
         hashes |= _hashes(store.changes.of(write.id))
     for review in store.reviews.undecided():
-        if bundle := store.bundles.find(review.digest):
+        if scanned := store.scanned_plans.get(review.digest):
+            hashes |= _hashes([*scanned.changes, *scanned.found])
+        elif bundle := store.bundles.find(review.digest):
             hashes.update(bundle.manifest.base.values())
             hashes.update(each.sha256 for each in bundle.manifest.artifacts if each.sha256)
     return hashes

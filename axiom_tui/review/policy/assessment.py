@@ -1,8 +1,10 @@
 """Whether a plan can be approved now and, if not, why."""
 
+from axiom_tui.diff.merge import has_markers
 from axiom_tui.engine.checks.floor import checks_dropped_by
 from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions
+from axiom_tui.engine.write.scanned import reader_of, require_applicable
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
@@ -10,10 +12,11 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import Assessment, CheckReport, Signal
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
+from axiom_tui.model.workspace import CONFLICT_LABELS, ScannedPlan
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.policy.freeze import require_not_frozen
-from axiom_tui.review.policy.waivers import check, check_work, named
-from axiom_tui.review.signals.work import work_signals
+from axiom_tui.review.policy.waivers import check, check_scanned, check_work, named
+from axiom_tui.review.signals.work import conflict_signals, work_signals
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.work import Work
@@ -26,10 +29,13 @@ def assess(project: Project, plan: PlanState) -> Assessment:
     """Run the checks afresh and try all that an apply would. Writes nothing."""
     if plan.work:
         return _assess_work(project, plan.work)
-    store, bundle = project.store, plan.bundle
+    store, bundle, scanned = project.store, plan.bundle, plan.scanned
     report, signals = None, []
     try:
-        if bundle and plan.waiting and not (plan.being_written or plan.undo):
+        if scanned and plan.waiting and not plan.being_written:
+            report = check_scanned(project, plan.digest, scanned)
+            signals = [*conflict_signals(scanned), *_refused_before(store, plan)]
+        elif bundle and plan.waiting and not (plan.being_written or plan.undo):
             # None also stands for a link or a folder, which the checks must find for themselves.
             files: Versions = {path: each for path, each in plan.tree.items() if each}
             report = check(project, bundle, tree=files)
@@ -38,7 +44,11 @@ def assess(project: Project, plan: PlanState) -> Assessment:
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
         require_not_frozen(store, plan.undo, by_a_person=True)
-        prepare(store, plan.require_bundle(), plan.tree)
+        if scanned:
+            require_applicable(store.tree, scanned)
+            require_resolved(store, scanned)
+        else:
+            prepare(store, plan.require_bundle(), plan.tree)
         require_pass(report)
         store.database.require_writable()
     except (AxiomError, OSError) as error:
@@ -83,10 +93,30 @@ def require_waiting(plan: PlanState) -> None:
     if state in (*LANDED, "rolled-back"):
         message = f"{name} is already {state}. To review it anew, seal it again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
+    if state == "superseded" and plan.workspace:
+        message = f"The workspace {plan.workspace} has a newer plan. See `axiom-tui list`."
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if not plan.waiting:
         reopen = f"axiom-tui reopen {short(plan.digest)}"
         message = f"{name} was {state}. To review it anew, run `{reopen}`."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
+
+
+def require_resolved(store: Store, plan: ScannedPlan) -> None:
+    """The markers that a merge left in the workspace must not land."""
+    outcome, read = plan.outcome, reader_of(store)
+    marked = [
+        path
+        for path in plan.conflicts
+        if (after := outcome.get(path))
+        and has_markers(read(path, after.sha256) or b"", CONFLICT_LABELS)
+    ]
+    if marked:
+        message = (
+            f"{some(marked)} still has the markers of a conflict. "
+            "Edit that file, leave it out, or reject the plan so that the agent resolves it."
+        )
+        raise AxiomError(Code.CONFLICT, message, marked[0])
 
 
 def require_pass(report: CheckReport | None, is_written: bool = False) -> None:

@@ -6,11 +6,13 @@ from axiom_tui.engine.checks.findings import why_not_waivable, with_waivers
 from axiom_tui.engine.checks.runner import run_checks
 from axiom_tui.engine.checks.written import check_written
 from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.engine.write.scanned import reader_of
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport, Finding, Waiver
+from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
@@ -37,6 +39,13 @@ def check_work(project: Project, work: Work) -> CheckReport:
     store = project.store
     report = check_written(work.digest, work.changes, work.net.read, store, project.profile)
     review = store.reviews.undecided_of_work(work.name)
+    return with_waivers(report, store.waivers.for_review(review.id if review else None))
+
+
+def check_scanned(project: Project, digest: str, plan: ScannedPlan) -> CheckReport:
+    store = project.store
+    report = check_written(digest, plan.changes, reader_of(store), store, project.profile)
+    review = store.reviews.latest(digest)
     return with_waivers(report, store.waivers.for_review(review.id if review else None))
 
 

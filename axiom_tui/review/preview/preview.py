@@ -19,6 +19,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.operation import Operation, Undo
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.turn import Visibility
+from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, tree_of
 from axiom_tui.review.state.work import Work
@@ -31,6 +32,7 @@ _FIRST_SCREEN_LINES = 60
 # Among more new and deleted files than this, only exact renames are found: no file is read.
 _MOST_COMPARED_FILES = 2_000
 _MOST_COUNTED_FILES = 200
+_EDITED_SINCE = "edited since sealing"
 _EMPTY = sha256_hex(b"")
 
 
@@ -80,6 +82,8 @@ def preview_of(store: Store, plan: PlanState) -> Preview:
         attempt = store.operations.latest_attempt(plan.digest)
         masking(preview.files, store.changes.visibility([attempt.id] if attempt else []))
         return preview
+    if plan.scanned:
+        return preview_scanned(store, plan.digest, plan.scanned, plan.tree)
     if bundle is None:
         return Preview(plan.digest, plan.name)
     if plan.waiting:
@@ -131,6 +135,20 @@ def preview_operation(store: Store, operation: Operation, changes: list[Change])
 
 def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
     return _preview_plan(store, bundle, tree_of(store, bundle), with_drift=False)
+
+
+def preview_scanned(store: Store, digest: str, plan: ScannedPlan, tree: Versions) -> Preview:
+    """`tree` is empty unless the plan waits."""
+    read = _reader(store, None)
+    files = [FileChange(*change, read) for change in plan.changes]
+    drift = [
+        FileChange(path, before, tree[path], read, "drift", _EDITED_SINCE)
+        for path, before, _ in plan.changes
+        if tree.get(path, before) != before
+    ]
+    if tree:
+        add_remarks(store, files, None)
+    return Preview(digest, plan.name, plan.intent, with_renames(files) + drift)
 
 
 def preview_changes(
@@ -211,7 +229,7 @@ def _preview_plan(
             if image == ABSENT or read(path, image) is not None:
                 mode = now.mode if now else PLAIN_MODE
                 before = None if image == ABSENT else Version(image, mode)
-                drift.append(FileChange(path, before, now, read, "drift", "edited since sealing"))
+                drift.append(FileChange(path, before, now, read, "drift", _EDITED_SINCE))
             else:
                 remark = "against today's file, as its base was not kept"
         after = version_after(artifact, before, undo)
@@ -229,7 +247,7 @@ def _preview(
     return Preview(digest, manifest.name, intent, with_renames(files) + drift)
 
 
-def _reader(store: Store, bundle: Bundle) -> ReadContent:
+def _reader(store: Store, bundle: Bundle | None) -> ReadContent:
     return partial(find_content, store, bundle)
 
 

@@ -30,7 +30,7 @@ class Recorder:
 
     def begin_turn(self, prompt: str) -> None:
         """What has changed since the last stop is the person's."""
-        store, prompt = self.store, _storable(prompt)
+        store, prompt = self.store, redacted_text(prompt)
         latest = store.turns.latest(self.session)
         if latest and latest.is_open and latest.prompt == prompt and self._is_unused(latest):
             return  # the agent has sent the event to several entries
@@ -43,7 +43,7 @@ class Recorder:
         """A turn whose last scan fails stays open, so the next scan gives it what was missed."""
         store, turn = self.store, self.store.turns.latest(self.session)
         if turn and closing:
-            store.turns.update(turn.id, closing=_storable(closing))
+            store.turns.update(turn.id, closing=redacted_text(closing))
         open_turns = [each for each in store.turns.open() if each.session == self.session]
         calls = open_calls(store.data, self.session)
         if not (must_scan or open_turns or calls) or not self._scan(ends_turn=True).is_whole:
@@ -81,7 +81,7 @@ class Recorder:
         return self._scan(paths=paths or None)
 
     def call(self, key: str, command: str, is_shell: bool, paths: list[str] | None) -> OpenCall:
-        turn, command = self.turn(), _storable(command)
+        turn, command = self.turn(), redacted_text(command)
         return OpenCall(self.session, key, turn.id, command, is_shell, paths, False, time.time())
 
     def open(self, call: OpenCall, in_background: bool = False) -> None:
@@ -141,5 +141,5 @@ def _briefly() -> Callable[[], bool]:
     return lambda: time.monotonic() > deadline
 
 
-def _storable(text: str) -> str:
+def redacted_text(text: str) -> str:
     return redacted_command(text.strip()[:_LONGEST_REDACTED])[:_LONGEST_TEXT]

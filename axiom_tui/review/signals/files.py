@@ -69,7 +69,7 @@ def overlap_signals(plan: PlanState, others: Iterable[PlanState]) -> list[Signal
     labels_by_path: defaultdict[str, list[str]] = defaultdict(list)
     targets = set(paths)
     for other in others:
-        if other.root == plan.root and other.digest != plan.digest:
+        if other.root == plan.root and other.key != plan.key:
             label = f"{other.name} ({short(other.digest)})"
             for path in targets.intersection(_waiting_paths(other)):
                 labels_by_path[path].append(label)
@@ -81,7 +81,7 @@ def overlap_signals(plan: PlanState, others: Iterable[PlanState]) -> list[Signal
 
 
 def _waiting_paths(plan: PlanState) -> list[str]:
-    return plan.bundle.manifest.paths if plan.waiting and plan.bundle else []
+    return plan.paths if plan.waiting else []
 
 
 def _message(labels: list[str]) -> str:

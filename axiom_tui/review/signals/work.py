@@ -1,9 +1,10 @@
-"""Signals about how unreviewed work came to be written."""
+"""Signals about how unreviewed work, or the plan of a workspace, came to be."""
 
 from collections.abc import Iterator
 
 from axiom_tui.model.report import Signal
 from axiom_tui.model.wording import some
+from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.state.work import Work
 
 _MOST_LISTED = 100
@@ -23,3 +24,9 @@ def work_signals(work: Work) -> Iterator[Signal]:
             f"No one tool call accounts for {some(names)}. It may be yours, or another program's."
         )
         yield Signal("unknown-author", message)
+
+
+def conflict_signals(plan: ScannedPlan) -> Iterator[Signal]:
+    message = "The agent's change conflicted with one in the project. Check that both are here."
+    for path in sorted({*plan.conflicts} & {*plan.paths}):
+        yield Signal("conflict", message, path)

@@ -66,9 +66,7 @@ class Inbox:
         self._suspects = set()
         found = (self._read_plan(each, each in just_stored, each in writing) for each in candidates)
         self._known = {
-            each.plan.digest: each
-            for each in found
-            if each and _belongs(each.plan, self.being_read)
+            each.plan.digest: each for each in found if each and self._belongs(each.plan)
         }
         self.work.read()
         return self._plans()
@@ -115,10 +113,24 @@ class Inbox:
         """The files whose change can alter a plan in the inbox."""
         return [path for known in self._known.values() for path in _files_of(known.plan)]
 
-    def _plans(self) -> list[PlanState]:
+    @property
+    def behind(self) -> frozenset[str]:
+        """The key of the pinned entry, if its agent has written more since."""
         plans = (each.plan for each in self._known.values())
+        outdated = {each.key for each in plans if each.workspace and each.state == "superseded"}
+        return self.work.behind | outdated
+
+    def _belongs(self, plan: PlanState) -> bool:
+        """A workspace's plan gives way to the next, as work does, unless it is pinned."""
+        if plan.state == "superseded":
+            return plan.digest == (self.work.pinned if plan.workspace else self.being_read)
+        return plan.in_inbox
+
+    def _plans(self) -> list[PlanState]:
+        plans, behind = (each.plan for each in self._known.values()), self.behind
+        shown = (each for each in plans if each.state == "superseded" or each.key not in behind)
         return in_order(
-            [*(each for each in plans if not self._half_written(each)), *self.work.shown]
+            [*(each for each in shown if not self._half_written(each)), *self.work.shown]
         )
 
     def _read_plan(self, digest: str, just_stored: bool, is_writing: bool = False) -> _Known | None:
@@ -130,7 +142,9 @@ class Inbox:
             files = self._stat_keys(_files_of(known.plan))
             review, was = self._store.reviews.latest(digest), known.plan
             depends_on_lock = is_writing or was.being_written or was.state == "interrupted"
-            if (files, review) == (known.files, known.review) and not depends_on_lock:
+            turn = self._store.turns.get(review.turn) if review and was.scanned else was.turn
+            is_same = (files, review, turn) == (known.files, known.review, was.turn)
+            if is_same and not depends_on_lock:
                 return known
             # A reseal that was seen happening stays one, though its review may not be open yet.
             just_stored = just_stored or known.plan.waiting
@@ -162,13 +176,20 @@ def every_plan(store: Store) -> list[PlanState]:
     plans = {plan.digest: plan for plan in Inbox(store, patience=0).scan_all()}
     operations, reviews = store.operations.latest_of_each(), store.reviews.latest_of_each()
     summaries, stored = store.plan_index.summaries(), store.bundles.listing()
+    scanned = store.scanned_plans.digests()
     turns = store.turns.among({each.turn for each in reviews.values() if each.turn})
     for digest in (stored.keys() | operations.keys() | reviews.keys()) - plans.keys():
         operation, review = operations.get(digest), reviews.get(digest)
         state, summary = recorded_state(operation, review), summaries.get(digest)
         if operation and operation.origin.source:  # the scanner's finds were never plans
             continue
-        if state and summary and (operation or store.bundles.is_stored(digest)):
+        if review and review.workspace and state == "superseded":  # a step on the way to its plan
+            continue
+        if (
+            state
+            and summary
+            and (operation or digest in scanned or store.bundles.is_stored(digest))
+        ):
             heading = store.root, digest, state, summary.name, stored_at(store, digest)
             turn = turns.get(review.turn or 0) if review else operation and operation.turn
             plans[digest] = PlanState(*heading, None, summary.paths, operation, review, turn=turn)
@@ -189,12 +210,6 @@ def in_order(plans: Iterable[PlanState], awaited: Container[str] = ()) -> list[P
     return sorted(newest_first, key=rank)
 
 
-def _belongs(plan: PlanState, being_read: str | None) -> bool:
-    if plan.state == "superseded":
-        return plan.digest == being_read
-    return plan.in_inbox
-
-
 def _looks_sealed_again(store: Store, digest: str, has_journal: bool) -> bool:
     if has_journal or store.operations.latest(digest):
         return sealed_after_write(store, digest)
@@ -208,6 +223,8 @@ def _documents_of(digest: str) -> list[str]:
 
 def _files_of(plan: PlanState) -> list[str]:
     files = _documents_of(plan.digest)
+    if plan.scanned:
+        return files + plan.paths
     if bundle := plan.bundle:
         hashes = (artifact.sha256 for artifact in bundle.manifest.artifacts)
         files += [layout.cas(each) for each in hashes if each and PREFIX + each not in bundle.blobs]

@@ -78,7 +78,7 @@ def review_again(store: Store, ended: Review) -> Review:
 
 def notice(store: Store, plan: PlanState) -> None:
     """Do what is due at first sight, once. Looking goes on if the store cannot be written."""
-    if not plan.waiting or plan.being_written:
+    if not plan.waiting or plan.being_written or plan.scanned:
         return
     with suppress(OSError, AxiomError):
         review = review_for(store, plan)
@@ -113,9 +113,10 @@ def remember_shown(store: Store, plan: PlanState) -> None:
     """Bind a later `apply` to the tree whose diff a command has just printed.
 
     Nothing tells whose `show` an `apply` follows. So once two have printed different diffs, the
-    next `apply` is refused, and only the `show` after that binds anew.
+    next `apply` is refused, and only the `show` after that binds anew. A scanned plan's digest
+    binds its tree by itself.
     """
-    if not plan.waiting or plan.being_written:
+    if not plan.waiting or plan.being_written or plan.scanned:
         return
     notice(store, plan)
     with store.database.transaction():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from axiom_tui.engine.write.export import has_foreign_interruption
 from axiom_tui.engine.write.prepare import drifted_paths
+from axiom_tui.engine.write.scanned import targets_now
 from axiom_tui.model import clock
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Amendment, Versions, image_of
@@ -15,6 +16,7 @@ from axiom_tui.model.journal import ErrorInfo, Journal
 from axiom_tui.model.operation import Operation, Undo
 from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
 from axiom_tui.model.turn import Turn
+from axiom_tui.model.workspace import ScannedPlan, workspace_entry
 from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
 from axiom_tui.review.state.work import Work, last_rejection
 from axiom_tui.store import layout
@@ -47,6 +49,8 @@ class PlanState:
     work: Work | None = None
     """For an entry of unreviewed work, which is in the tree already."""
     turn: Turn | None = None
+    scanned: ScannedPlan | None = field(default=None, repr=False)
+    """For a plan from a workspace. It stands in for the bundle."""
 
     @property
     def waiting(self) -> bool:
@@ -91,7 +95,17 @@ class PlanState:
         return self.state in IN_INBOX and (self.state != "diverged" or bool(self.open_review))
 
     @property
+    def workspace(self) -> str | None:
+        return self.review.workspace if self.review else None
+
+    @property
+    def left_out(self) -> list[str]:
+        return self.review.left_out.splitlines() if self.review else []
+
+    @property
     def key(self) -> str:
+        if self.workspace:
+            return key_of(self.root, workspace_entry(self.workspace))
         return key_of(self.root, self.work.name if self.work else self.digest)
 
     @property
@@ -107,6 +121,14 @@ class PlanState:
         return review.agent if review else None
 
     @property
+    def session(self) -> str | None:
+        if self.work:
+            return self.work.session
+        if self.turn and not self.workspace:  # a later run takes a workspace's plan over
+            return self.turn.session
+        return self.review.session if self.review else None
+
+    @property
     def undo(self) -> Undo | None:
         """If this is an undo that waits for a person."""
         return self.open_review.undo if self.open_review else None
@@ -119,9 +141,18 @@ class PlanState:
 
     def same_as(self, other: "PlanState") -> bool:
         """Whether a reviewer would see no difference."""
-        requests = [(each.agent, each.undo, each.amendments) for each in (self, other)]
+        requests = [
+            (each.agent, each.session, each.undo, each.amendments, each.workspace, each.left_out)
+            for each in (self, other)
+        ]
         same_request = requests[0] == requests[1]
         return same_request and replace(self, review=None) == replace(other, review=None)
+
+    def drifted_paths(self) -> list[str]:
+        """Of a waiting plan: the targets that have changed since it was sealed."""
+        if self.scanned:
+            return self.scanned.drifted_paths(self.tree)
+        return drifted_paths(self.require_bundle().manifest, self.tree)
 
     def require_bundle(self) -> Bundle:
         if self.bundle:
@@ -168,8 +199,12 @@ def plan_state_of(
         plan, turn=store.turns.get(review.turn) if review else operation and operation.turn
     )
     is_ours = bool(writing or (operation and operation.decision))
+    scanned = store.scanned_plans.get(digest)
     try:
-        if writing or (is_ours and not plan.open_review):  # the log needs no file of AXIOM's
+        if scanned:
+            plan = replace(plan, scanned=scanned, name=scanned.name, paths=scanned.paths)
+            plan = replace(plan, bundle=store.bundles.find(digest) if operation else None)
+        elif writing or (is_ours and not plan.open_review):  # the log needs no file of AXIOM's
             plan = _described(store, plan, bundle or store.bundles.find(digest))
         else:
             plan = _described(store, plan, bundle or store.bundles.load(digest))
@@ -182,9 +217,11 @@ def plan_state_of(
     state = recorded_state(operation, review)
     if state and not _was_sealed_again(store, plan, state, just_stored):
         return replace(plan, state=state)
-    tree = tree_of(store, plan.require_bundle())
-    is_stale = drifted_paths(plan.require_bundle().manifest, tree)
-    return replace(plan, state="stale" if is_stale else "pending", tree=tree)
+    if scanned:
+        plan = replace(plan, tree=targets_now(store.tree, scanned.paths))
+    else:
+        plan = replace(plan, tree=tree_of(store, plan.require_bundle()))
+    return replace(plan, state="stale" if plan.drifted_paths() else "pending")
 
 
 def state_of_work(store: Store, work: Work) -> PlanState:
@@ -229,6 +266,8 @@ def stored_at(store: Store, digest: str) -> str:
         return kept_at
     if operation := store.operations.latest_attempt(digest):
         return operation.at
+    if review := store.reviews.latest(digest):
+        return review.opened_at
     stat_key = store.tree.stat_key(layout.document(layout.JOURNALS, digest))
     return clock.timestamp(stat_key[2] / 1e9) if stat_key else clock.now()
 
@@ -284,7 +323,7 @@ def _unsettled(
 
 def _was_sealed_again(store: Store, plan: PlanState, state: PlanStatus, just_stored: bool) -> bool:
     bundle, review = plan.bundle, plan.review
-    if bundle is None or plan.open_review:
+    if bundle is None or plan.open_review or plan.scanned:
         return False
     if state not in ("applied", "overwritten", "rolled-back"):
         return review is not None and sealed_after_decision(store, review)

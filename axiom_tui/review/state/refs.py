@@ -49,7 +49,8 @@ def _digests_from(store: Store, start: str, of_work: Iterable[str]) -> list[str]
         or store.operations.latest_attempt(each)
         or ((review := store.reviews.latest(each)) and review.work)
     }
-    known.update(digest for digest in of_work if digest.startswith(start))
+    unbundled = [*of_work, *store.scanned_plans.digests()]
+    known.update(digest for digest in unbundled if digest.startswith(start))
     if start not in known:
         stored = store.bundles.listing().keys() | store.journals.listing().keys()
         known |= {digest for digest in stored if digest.startswith(start)}

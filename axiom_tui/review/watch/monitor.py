@@ -16,6 +16,7 @@ from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, StatKeys, policy_stat_keys
+from axiom_tui.review.watch.workspaces import WorkspaceWatch
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.chain import ChainError
 from axiom_tui.store.db.connection import SCAN_PROBLEM
@@ -112,10 +113,10 @@ class Monitor:
             self.refresh()
 
     def pin(self, digest: str | None) -> None:
-        """Name the unreviewed work that someone is reading. New writes wait until it is let go."""
+        """Name the work, or workspace's plan, that someone is reading. New writes wait for them."""
         work = self._inbox.work
         was, work.pinned = work.pinned, digest
-        if was != digest and work.behind:
+        if was != digest and self.snapshot.behind:
             self.refresh()
 
     @contextmanager
@@ -156,7 +157,7 @@ class Monitor:
     def _run(self) -> None:
         seen: object = None
         changed_at, stat_keys = 0.0, StatKeys(self._store.data)
-        presence = Presence(self._store.data)
+        presence, workspaces = Presence(self._store.data), WorkspaceWatch(self._store)
         while not self._stopping:
             woken = self._wake.wait(POLL_SECONDS)
             self._wait_for_deletion()
@@ -166,6 +167,7 @@ class Monitor:
                 continue
             self._show_arrivals()
             self._update_handoffs()
+            workspaces.poll(self.snapshot.plans)
             asked, keys = self._asked, stat_keys.gather(self._inbox.watched_files, woken)
             if keys != seen:
                 seen, changed_at = keys, time.monotonic()
@@ -263,10 +265,12 @@ class Monitor:
         same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
         if not same_plans or policy != old.policy or old.error:
             self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, error=None)
+        working = [turn.session for turn in store.turns.open()]
+        working += [each.session for each in store.workspaces.all() if each.is_working]
         about_work = replace(
             self.snapshot,
-            behind=self._inbox.work.behind,
-            working=frozenset(turn.session for turn in store.turns.open()),
+            behind=self._inbox.behind,
+            working=frozenset(working),
             scan_problem=store.database.recall(SCAN_PROBLEM) or "",
             mode=review_mode(store.data),
         )

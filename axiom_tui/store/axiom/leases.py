@@ -1,6 +1,7 @@
 """The small files by which processes hold the lock, a place in the queue or a claim on paths."""
 
 import itertools
+import math
 import secrets
 import socket
 import threading
@@ -18,6 +19,8 @@ from axiom_tui.store.fs.tree import Tree, folder_of
 
 HEARTBEAT_SECONDS = 5.0
 SILENT_SECONDS = 60.0
+CLOCK_SLACK_SECONDS = 2.0
+"""File times and process times come from different clocks."""
 _TRIES_TO_GIVE_UP = 3
 
 _counter = itertools.count()
@@ -159,11 +162,15 @@ def next_id() -> str:
     return f"{milliseconds:015d}{next(_counter) % 1_000_000:06d}{secrets.token_hex(3)}"
 
 
-def is_running(pid: int) -> bool:
+def is_running(pid: int, since: float = math.inf) -> bool:
+    """A process that began after `since`, as after a restart, only has the same number."""
     import psutil  # only when two processes meet
 
     try:
-        return pid > 0 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        process = psutil.Process(pid) if pid > 0 else None
+        if process is None or process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        return process.create_time() <= since + CLOCK_SLACK_SECONDS
     except psutil.AccessDenied:
         return True
     except (psutil.NoSuchProcess, OverflowError):

@@ -268,6 +268,22 @@ MIGRATIONS: list[list[str]] = [
         "ALTER TABLE reviews ADD COLUMN work TEXT",
         "CREATE INDEX reviews_by_work ON reviews (work, id) WHERE work IS NOT NULL",
     ],
+    [
+        """CREATE TABLE workspaces (
+            name TEXT PRIMARY KEY,
+            folder BLOB NOT NULL,
+            agent TEXT NOT NULL,
+            session TEXT NOT NULL,
+            started_at TEXT NOT NULL,
+            pid INTEGER,
+            is_working INTEGER NOT NULL
+        )""",
+        "CREATE TABLE scanned_plans (digest TEXT PRIMARY KEY, document BLOB NOT NULL)",
+        "ALTER TABLE reviews ADD COLUMN workspace TEXT",
+        "ALTER TABLE reviews ADD COLUMN left_out TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE reviews ADD COLUMN is_carried_back INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX reviews_by_workspace ON reviews (workspace, id) WHERE workspace IS NOT NULL",
+    ],
 ]
 
 _FIRST_WITH_OPERATIONS = 3

@@ -44,6 +44,9 @@ class Review(NamedTuple):
     turn: int | None
     work: str | None
     """For a review of unreviewed work, whose digest keeps changing: the name of its entry."""
+    workspace: str | None
+    left_out: str
+    """What else the agent changed in its workspace, as a sentence on each line."""
 
     def is_taken_by_other(self, call_id: str) -> bool:
         return self.taken_by not in (None, call_id)
@@ -165,6 +168,25 @@ class Reviews:
     def close_for_work(self, review: int, state: PlanStatus, digest: str) -> None:
         self._move(review, state, "is_open = 0, feedback_delivered = 1, digest = ?", digest)
 
+    def latest_of_workspace(self, workspace: str) -> Review | None:
+        return self._last("workspace", workspace)
+
+    def to_carry_back(self, workspace: str) -> list[Review]:
+        """The approvals and dismissals that the workspace's files do not reflect yet."""
+        sql = f"""
+            SELECT {_COLUMNS} FROM reviews WHERE workspace = ? AND NOT is_carried_back
+            AND state IN ('applied', 'dismissed') ORDER BY id"""
+        return [Review(*row) for row in self._database.query(sql, workspace)]
+
+    def set_carried_back(self, review: int) -> None:
+        self._set(review, "is_carried_back", True)
+
+    def set_workspace(self, review: int, workspace: str | None) -> None:
+        self._set(review, "workspace", workspace)
+
+    def set_left_out(self, review: int, left_out: str) -> None:
+        self._set(review, "left_out", left_out)
+
     def set_turn(self, review: int, turn: int | None) -> None:
         self._set(review, "turn", turn)
 
@@ -220,11 +242,11 @@ class Reviews:
 
     def set_amendments(self, review: int, earlier: Review, amendments: list[Amendment]) -> None:
         self._set_lineage(review, earlier.origin or earlier.id, earlier.id, json.dumps(amendments))
-        self.set_turn(review, earlier.turn)
+        self._copy_source(review, earlier)
 
     def copy_lineage(self, review: int, source: Review) -> None:
         self._set_lineage(review, source.origin, source.amends, source.amended)
-        self.set_turn(review, source.turn)
+        self._copy_source(review, source)
 
     def set_seen(self, review: int) -> None:
         self._set(review, "seen", True)
@@ -244,6 +266,10 @@ class Reviews:
             UPDATE reviews SET taken_by = ?1 WHERE id = ?2 AND is_open AND state = 'approved'
             AND coalesce(taken_by, ?1) = ?1 RETURNING 1"""
         return bool(self._database.write(sql, call_id, review))
+
+    def _copy_source(self, review: int, source: Review) -> None:
+        sql = "UPDATE reviews SET turn = ?, workspace = ?, left_out = ? WHERE id = ?"
+        self._database.write(sql, source.turn, source.workspace, source.left_out, review)
 
     def _set_lineage(self, review: int, *lineage: object) -> None:
         sql = "UPDATE reviews SET origin = ?, amends = ?, amended = ? WHERE id = ?"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
-from axiom_tui.model.change import LINK_MODE
+from axiom_tui.model.change import LINK_MODE, Version
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store.fs.attributes import Attributes
 from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR
@@ -190,6 +190,21 @@ def publish(tree: Tree, path: str, content: bytes, mode: int | None = None) -> N
     except FileNotFoundError:
         tree.make_folder(folder_of(path) or ".")
         tree.create(temporary, content, mode)
+    _move_in(tree, temporary, path)
+
+
+def put_version(tree: Tree, path: str, version: Version, content: bytes) -> None:
+    """The same for a file or a link. It is for a copy of the project: the gate writes the real."""
+    if not version.is_link:
+        publish(tree, path, content, version.mode)
+        return
+    temporary = temporary_beside(path)
+    tree.make_folder(folder_of(path) or ".")
+    tree.create_link(temporary, content)
+    _move_in(tree, temporary, path)
+
+
+def _move_in(tree: Tree, temporary: str, path: str) -> None:
     try:
         tree.rename(temporary, path)
     except OSError:

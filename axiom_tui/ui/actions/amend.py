@@ -40,7 +40,10 @@ class AmendActions(Actions):
             return
         plan, section = found
         file, rows, diff = section.file, self._rows_meant(section), section.diff
-        if rows is None or section.rows is None or diff is None or file.after is None:
+        is_whole = file.after is None or any(
+            each and each.is_link for each in (file.before, file.after)
+        )
+        if rows is None or section.rows is None or diff is None or is_whole:
             paths = filter(None, [file.path, file.renamed_from])
             await self._leave_out(plan, file, dict.fromkeys(paths), file.path)
         elif file.view:

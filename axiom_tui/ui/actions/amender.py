@@ -60,7 +60,8 @@ class Amender(Actions):
         async def show(digest: str) -> None:
             for scratch in scratches:
                 scratch.discard()
-            self._controller.select_amended(key_of(plan.root, digest), earlier)
+            key = plan.key if plan.workspace else key_of(plan.root, digest)
+            self._controller.select_amended(key, earlier)
             self._tell(notice, "good")
 
         self._controller.monitor.pin(None)

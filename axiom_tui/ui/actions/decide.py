@@ -52,6 +52,10 @@ class DecideActions(Actions):
             if plan.work and not plan.work.is_held:
                 undo = self._ui.keys.label("roll_back")
                 notice = f"Sent the work back. Its files stay, unless {undo} takes them back."
+            elif plan.workspace:
+                notice = (
+                    "Rejected the plan. Its workspace keeps the files, for the agent to revise."
+                )
             self._controller.monitor.pin(None)
             await self._tasks.decide(f"Rejecting {plan.label}", work, notice)
 
@@ -75,13 +79,15 @@ class DecideActions(Actions):
             return
         digest, project = entry.digest, self._controller.project_of(entry)
 
-        def work(_: Progress) -> None:
+        def work(_: Progress) -> str:
             plan = plan_state_of(project.store, digest)
             reopen(project.store, plan, project.actor("tui"))
+            if entry.is_about_work:
+                return key_of(entry.root, session_entry(entry.origin.session or ""))
+            return plan.key
 
-        async def show(_: None) -> None:
-            name = session_entry(entry.origin.session or "") if entry.is_about_work else digest
-            self._view.plans.select(key_of(entry.root, name))
+        async def show(key: str) -> None:
+            self._view.plans.select(key)
             self._controller.focus_pane("plans")
             self._tell(f"Reopened {entry.name}.", "good")
 
@@ -148,6 +154,10 @@ class DecideActions(Actions):
             notice = f"Accepted what was written for {what}. The journal can still take it back."
         elif (unreviewed := plans[0].work) and unreviewed.is_held:
             notice = f"Dismissed {what}, and put its files back."
+        elif plans[0].workspace:
+            notice = (
+                f"Dismissed {what}, and reset its workspace. In the journal, {reopen} reopens it."
+            )
         elif unreviewed:
             notice = f"Dismissed the work. Its files stay. In the journal, {reopen} reopens it."
         await self._tasks.decide(f"Dismissing {what}", work, notice)

@@ -26,7 +26,7 @@ class MergeActions(Actions):
 
     async def do_merge(self) -> None:
         plan = self._selected_plan()
-        if plan and plan.work:
+        if plan and (plan.work or (plan.workspace and plan.state != "stale")):
             self._controller.monitor.pin(None)
             if plan.key not in self._controller.snapshot.behind:
                 self._tell("This is all that the agent has written.")

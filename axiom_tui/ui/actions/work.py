@@ -34,7 +34,7 @@ class WorkActions(Actions):
         monitor.pin(plan if plan and not plan.is_sent_back else None)
         if self._unpinning:
             self._unpinning.stop()
-        if plan and plan.work:
+        if plan and (plan.work or plan.workspace):
             self._unpinning = self._view.set_timer(_READING_SECONDS, lambda: monitor.pin(None))
 
     async def do_review_mode(self) -> None:

@@ -9,6 +9,7 @@ from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.panes.checks import advice_paragraph, result_paragraph
+from axiom_tui.ui.state.preamble import left_out_paragraph
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, Phrase, say
@@ -66,6 +67,7 @@ def _summary(selection: Selection) -> list[Paragraph]:
     summary = [Paragraph(tuple(phrases))]
     summary += [result_paragraph(selection.result)] if selection.result else []
     summary += [say(words, "warning") for words in amendments_in_words(selection.amendments)]
+    summary += map(left_out_paragraph, selection.plan.left_out if selection.plan else ())
     unviewed = [each.file.path.rpartition("/")[2] for each in sections if not each.viewed]
     if unviewed:
         revised = selection.revision_stream

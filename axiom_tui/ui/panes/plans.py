@@ -7,6 +7,7 @@ from rich.segment import Segment
 
 from axiom_tui.model.clock import age
 from axiom_tui.model.wording import count, some
+from axiom_tui.model.workspace import DEFAULT_NAME
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.diff.header import line_counts
@@ -53,7 +54,7 @@ class PlansPane(ListPane[PlanState]):
         counts = self._assessments.line_counts(item)
         size = line_counts(*counts, styles) if counts else []
         origin = self._origin(item, width - cells(size) - 1)
-        if width < _WIDE or not (item.bundle or item.work):
+        if width < _WIDE or not (item.bundle or item.work or item.scanned):
             first = spread(left, [Segment(word, styles.tone(tone))], width)
             return [first, spread([Segment("  "), *origin], size, width)] if origin else [first]
         size = size or [Segment(count(len(item.paths), "file"), styles.muted)]
@@ -93,11 +94,13 @@ class PlansPane(ListPane[PlanState]):
                 Segment(f"{''.join(segment.text for segment in name)} waits", styles.accent)
             )
         elif plan.agent:
-            is_working = plan.work and plan.work.session in snapshot.working
+            is_working = plan.session in snapshot.working and (plan.work or plan.workspace)
             parts.append(safe(f"{plan.agent} works" if is_working else plan.agent, styles.muted))
+        if plan.workspace not in (None, DEFAULT_NAME):
+            parts.append(safe(f"in {plan.workspace}", styles.muted))
         if plan.key in snapshot.behind:
-            parts.append(Segment("wrote more", styles.warning))
-        if plan.title != plan.name and (plan.work is None or plan.work.is_held):
+            parts.append(Segment("newer plan" if plan.workspace else "wrote more", styles.warning))
+        if plan.title != plan.name and not plan.scanned and (not plan.work or plan.work.is_held):
             parts.append(safe(plan.name, styles.muted))
         if plan.open_review and plan.open_review.session in snapshot.stuck:
             parts.append(Segment("stuck", styles.bad))

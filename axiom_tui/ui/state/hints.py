@@ -35,7 +35,8 @@ _BY_PANE: dict[str, list[Hint]] = {
 }
 
 _FIRST_STEPS = (
-    "If your agent is not behind this review yet: axiom-tui init",
+    "To let an agent work on a copy: axiom-tui run -- claude",
+    "To review it as it works in the project: axiom-tui init",
     "To seal one yourself: axiom-tui compile plan.json",
     "To watch a scripted agent: axiom-tui demo",
 )
@@ -46,7 +47,8 @@ def hints_for(selection: Selection | None, focus: str, snapshot: Snapshot) -> li
     interrupted = any(plan.state == "interrupted" for plan in snapshot.plans)
     hints: list[Hint] = [("recover", "recover")] if interrupted else []
     if selection and selection.about.key in snapshot.behind:
-        hints.append(("merge", "show the rest"))
+        is_work = selection.plan and selection.plan.work
+        hints.append(("merge", "show the rest" if is_work else "show the newer plan"))
     if selection is None:
         return [*hints, ("focus_journal", "journal"), ("steer", "steer"), ("palette", "commands")]
     return [

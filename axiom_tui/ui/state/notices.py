@@ -13,6 +13,8 @@ def why_the_diff_changed(
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
         gone: Phrase = f"{before.label} no longer waits for review.", "warning"
         return (_dismissal([], latest) or gone) if has_left else None
+    if now.workspace and now.digest != before.digest:
+        return "The workspace has a newer plan. This is it.", "accent"
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"
     if now.tree and now.tree != before.tree:
@@ -47,7 +49,12 @@ def _held_turn(old: Snapshot, new: Snapshot, selected: PlanState | None) -> Phra
     """Another row may be selected, such as an edit of the same turn that a check refused."""
     for plan in new.plans:
         is_newly_held = plan.key in new.awaited and plan.key not in old.awaited
-        if plan.work and is_newly_held and selected and selected.key != plan.key:
+        if (
+            (plan.work or plan.workspace)
+            and is_newly_held
+            and selected
+            and selected.key != plan.key
+        ):
             return f"{plan.agent} waits for your review of its work. It is in the plans.", "accent"
     return None
 

@@ -41,12 +41,20 @@ def preamble(selection: Selection, keys: Keymap) -> list[Paragraph]:
     return [*paragraphs, *(comment_paragraph(each, with_path=True) for each in strays), BLANK]
 
 
+def left_out_paragraph(sentence: str) -> Paragraph:
+    return say(f"Left out: {sentence}", "warning")
+
+
 def _blocker(selection: Selection, keys: Keymap) -> list[Paragraph]:
     plan, blocker = selection.plan, selection.blocker
     if blocker is None:
         return []
     if plan and plan.state == "approved":
         return [say(blocker.message, "accent", lead="◐ ")]
+    if plan and plan.workspace and plan.state == "superseded":
+        return [
+            say(f"The workspace has a newer plan. {keys.label('merge')} shows it.", "warning", "◌ ")
+        ]
     can_merge = plan and plan.state == "stale" and not plan.undo
     if can_merge and (drifted := blocker.details.get("drifted")):
         way_on = f"{keys.label('merge')} merges it onto today's files."
@@ -93,6 +101,9 @@ def _purpose(selection: Selection, preview: Preview, keys: Keymap) -> list[Parag
     if entry and entry.event == "turn" and entry.turn:
         return [*quote(entry.turn.prompt or "", lead="> "), *quote(entry.turn.closing)]
     paragraphs = [_prompt(about.turn)] if about.turn and about.turn.prompt else []
+    if selection.plan and selection.plan.scanned:
+        closing = quote(shortened(about.turn.closing, _LONGEST_TEXT)) if about.turn else []
+        return [*paragraphs, *closing, *map(left_out_paragraph, selection.plan.left_out)]
     if entry and (entry.origin.source or entry.is_about_work):
         return paragraphs
     if preview.intent:

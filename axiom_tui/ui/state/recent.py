@@ -21,7 +21,7 @@ class RecentSelections:
         selection = self.start_anew(about)
         if earlier and earlier is self._screen.selection:
             selection.stream.bookmark = self._screen.diff.bookmark()
-        if earlier and earlier.plan and earlier.plan.work:  # its files may have moved in the list
+        if earlier and _can_grow(earlier.plan):  # its files may have moved in the list
             selection.previous = earlier.previous or earlier.stream
             if not earlier.previous:
                 is_whole = not earlier.shows_revision
@@ -39,9 +39,17 @@ class RecentSelections:
         return selection
 
 
+def _can_grow(plan: PlanState | None) -> bool:
+    return bool(plan and (plan.work or plan.workspace))
+
+
 def _same(one: PlanState | Operation, other: PlanState | Operation) -> bool:
     if isinstance(one, PlanState) and isinstance(other, PlanState) and one.work:
         # The end of its turn changes only the words above the diff.
         rejections = {each.operation and each.operation.id for each in (one, other)}
         return one.digest == other.digest and len(rejections) == 1
+    if isinstance(one, PlanState) and isinstance(other, PlanState) and one.workspace:
+        # One that is superseded stays as it was read.
+        is_as_read = other.state == "superseded" or one.tree == other.tree
+        return one.digest == other.digest and is_as_read
     return one is other or (isinstance(one, Operation) and one == other)

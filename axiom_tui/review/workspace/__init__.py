@@ -1,0 +1,1 @@
+"""Keeping a workspace, its one waiting plan and the project in step."""

@@ -1,0 +1,104 @@
+"""What an agent has changed in its workspace that no plan brings into the project."""
+
+from collections.abc import Iterator
+
+from axiom_tui.diff.visible import visible
+from axiom_tui.model.limits import MAX_FILE_BYTES, MAX_SCANNED_PATHS, MIB
+from axiom_tui.model.wording import some
+from axiom_tui.model.workspace import DEFAULT_NAME
+from axiom_tui.store.fs.tree import folder_of
+from axiom_tui.worktree.workspace.files import WorkspaceFiles
+from axiom_tui.worktree.workspace.home import file_time
+from axiom_tui.worktree.workspace.ignored import install_command, is_build_output, is_cache
+from axiom_tui.worktree.workspace.state import WorkspaceState
+
+_MOST_NAMED = 10
+
+
+def unkept_paths(files: WorkspaceFiles) -> list[str]:
+    """The changed files that git does not ignore, and of which a version could not be read."""
+    return [
+        path
+        for path in sorted(files.changed)
+        if any(row and not row.version for row in (files.row(path), files.base(path)))
+        and not files.ignored_part(path)
+    ]
+
+
+def unchecked_folders(files: WorkspaceFiles, state: WorkspaceState) -> list[str]:
+    """The ignored folders in which no change has been found yet."""
+    ignored = (folder for folder, row in files.folders().items() if row.is_ignored)
+    return [each for each in ignored if not is_cache(each) and each not in state.changed_folders]
+
+
+def left_out_of(
+    files: WorkspaceFiles, state: WorkspaceState, name: str, beyond_limit: list[str]
+) -> list[str]:
+    """As sentences. It only glances into large folders."""
+    folders = state.ignored_folders(files)
+    state.changed_folders += [
+        folder
+        for folder in unchecked_folders(files, state)
+        if folders.agent_changed(folder, state.approved_at, at_a_glance=True)
+    ]
+    return [*map(visible, _sentences(files, state, name, beyond_limit))]
+
+
+def start_anew(files: WorkspaceFiles, state: WorkspaceState) -> None:
+    """After an approval. What that plan has named is not named again."""
+    state.approved_at, state.changed_folders = file_time(files.copy.root), []
+    state.named_deletions = [path for path in sorted(files.changed) if not files.row(path)]
+    files.deleted_folders.clear()
+
+
+def _sentences(
+    files: WorkspaceFiles, state: WorkspaceState, name: str, beyond_limit: list[str]
+) -> Iterator[str]:
+    where = "`axiom-tui workspace path" + ("`" if name == DEFAULT_NAME else f" {name}`")
+    builds, others = list[str](), list[str]()
+    for path in _ignored_changes(files, state):
+        if command := install_command(files.copy, path):
+            place = f"in {folder_of(path)}" if folder_of(path) else "in the project"
+            yield f"{path} changed, and git ignores it. After approving, run `{command}` {place}."
+        else:
+            (builds if is_build_output(path) else others).append(path)
+    if builds:
+        yield f"{_names(builds)} changed, and git ignores that. After approving, build again."
+    if others:
+        yield f"{_names(others)} changed, and git ignores that. Copy what you need from {where}."
+    if unkept := unkept_paths(files):
+        reason = f"is over {MAX_FILE_BYTES // MIB} MiB or could not be read"
+        yield f"{_names(unkept)} changed, and {reason}. Copy what you need from {where}."
+    if files.unreadable:
+        yield f"{_names(files.unreadable)} cannot be read, so changes there are not seen."
+    if empty := _new_empty_folders(files):
+        yield f"{_names(empty)} is an empty folder, which no plan holds. Make it yourself."
+    if beyond_limit:
+        limit = f"the limit of {MAX_SCANNED_PATHS:,} paths"
+        yield f"{_names(beyond_limit)} is past {limit}, and comes in the next plan."
+
+
+def _ignored_changes(files: WorkspaceFiles, state: WorkspaceState) -> list[str]:
+    found = {*state.changed_folders, *filter(files.project.is_folder, files.deleted_folders)}
+    named = set(state.named_deletions)
+    for path in files.changed:
+        if part := files.ignored_part(path):
+            stat_key = files.copy.stat_key(path)
+            if stat_key[3] > state.approved_at if stat_key else path not in named:
+                found.add(part)
+    return sorted(path for path in found if not is_cache(path))
+
+
+def _new_empty_folders(files: WorkspaceFiles) -> list[str]:
+    new = (folder for folder, row in files.folders().items() if row.is_new and not row.is_ignored)
+    return [
+        folder
+        for folder in new
+        if files.copy.is_folder(folder)
+        and not files.copy.entries(folder)
+        and not files.project.is_folder(folder)
+    ]
+
+
+def _names(paths: list[str]) -> str:
+    return some(paths, _MOST_NAMED)
