@@ -60,6 +60,10 @@ class ToolCall:
     def open(self, root: Path) -> Project:
         return self._opened.enter_context(Project(root, self.settings.profile, self._read_only))
 
+    def writes_at_once(self, project: Project) -> bool:
+        """All that a workspace holds is reviewed later, so nobody is asked there."""
+        return self.settings.autonomy == "auto" or self.roots.is_workspace(project.root)
+
     def privacy(self, project: Project, planned: Files | None = None) -> Privacy:
         """By the rules of the listed root, so that naming a subfolder as `root` opens nothing."""
         around = filter(project.root.is_relative_to, self.roots.listed)

@@ -4,10 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.model.digests import sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.store import layout
 from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.workspace_marker import Marker, workspace_around, workspace_of_this_run
 
 _NEVER_A_ROOT = {".git", ".axiom"}
 
@@ -17,9 +19,11 @@ class Roots:
         if not folders or "" in folders:
             message = "No project is wired here. Run `axiom-tui init`, or name one with --root DIR."
             raise AxiomError(Code.ROOT_REQUIRED, message)
-        for folder in folders:
-            _require_folder(folder)
-        self.listed = list(dict.fromkeys(Path(folder).resolve() for folder in folders))
+        self._started_in = _own_workspace()
+        self.listed = list(dict.fromkeys(map(self._seen_from_here, folders)))
+        for root in self.listed:
+            _require_folder(str(root))
+        self.workspaces = [root for root in self.listed if workspace_around(str(root))]
         self._known = dict.fromkeys(self.listed)
 
     @property
@@ -32,7 +36,7 @@ class Roots:
             if self.sole is None:
                 raise self._required("This server has several roots.")
             return self.sole
-        folder = Path(os.path.realpath(root)) if os.path.isabs(root) and "\0" not in root else None
+        folder = self._seen_from_here(root) if os.path.isabs(root) and "\0" not in root else None
         if folder is None or not any(_lies_in(folder, each) for each in self.listed):
             message = f"{root[:200]} is not an allowed root. Give one of: {self._names()}"
             raise AxiomError(Code.ROOT_NOT_ALLOWED, message)
@@ -56,11 +60,34 @@ class Roots:
             raise self._required(f"Several roots hold {short(digest)}.")
         return roots[0]
 
+    def is_workspace(self, root: Path) -> bool:
+        return any(map(root.is_relative_to, self.workspaces))
+
+    def _seen_from_here(self, folder: str) -> Path:
+        """Without the mount, the project's path leads past the workspace to the real files."""
+        path, marker = Path(os.path.realpath(folder)), self._started_in
+        if marker and path.is_relative_to(marker.project) and not workspace_around(str(path)):
+            return Path(marker.folder, path.relative_to(marker.project)).resolve()
+        return path
+
     def _required(self, cause: str) -> AxiomError:
         return AxiomError(Code.ROOT_REQUIRED, f"{cause} Pass `root`, one of: {self._names()}")
 
     def _names(self) -> str:
         return ", ".join(map(str, self.listed))
+
+
+def default_roots() -> list[str]:
+    """The wired project around the current folder. A workspace needs no wiring."""
+    wired, marker = wired_projects(os.getcwd()), _own_workspace()
+    if marker:
+        wired = [*filter(workspace_around, wired), marker.folder]
+    return wired[:1]
+
+
+def _own_workspace() -> Marker | None:
+    """Some agents give a server none of their variables, but they start it in their folder."""
+    return workspace_of_this_run() or workspace_around(os.curdir)
 
 
 def root_id(root: Path) -> str:

@@ -57,6 +57,10 @@ _INSTRUCTIONS: dict[Autonomy, str] = {
     "auto": _WORKFLOW + "A confirmed change is written at once if its checks pass.",
     "read-only": "This server is read-only: it validates, checks and rehearses plans.",
 }
+_IN_A_WORKSPACE = (
+    "a workspace, a copy of the project. A confirmed change is written there at once if its "
+    "checks pass. A person reviews the workspace's changes later, and only then do they land."
+)
 _SEARCH_HINT = " axiom_tool_search adds any tool that is not in your list."
 
 
@@ -107,7 +111,7 @@ def server_for(service: Service) -> Server[Dispatcher]:
     server: Server[Dispatcher] = server_type(
         "axiom-tui",
         version=VERSION,
-        instructions=_INSTRUCTIONS[service.settings.autonomy] + (_SEARCH_HINT if is_core else ""),
+        instructions=_instructions(service) + (_SEARCH_HINT if is_core else ""),
         lifespan=lifespan,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -116,6 +120,15 @@ def server_for(service: Service) -> Server[Dispatcher]:
         on_read_resource=_read_resource,
     )
     return server
+
+
+def _instructions(service: Service) -> str:
+    usual, roots = _INSTRUCTIONS[service.settings.autonomy], service.roots
+    if service.settings.autonomy == "read-only" or not roots.workspaces:
+        return usual
+    if roots.workspaces == roots.listed:
+        return f"{_WORKFLOW}You work in {_IN_A_WORKSPACE}"
+    return f"{usual} But {', '.join(map(str, roots.workspaces))} is {_IN_A_WORKSPACE}"
 
 
 @cache

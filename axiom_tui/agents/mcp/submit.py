@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from axiom_tui.agents.mcp.concurrency import is_cancelled
@@ -73,6 +74,11 @@ _WAIVER_ADVICE = (
     "The plan stays in the inbox, where only a person can waive a finding. "
     "Seal a corrected plan, which replaces it."
 )
+_CORRECTION_ADVICE = "Nothing was written to the workspace. Seal a corrected plan."
+_WORKSPACE_NOTE = (
+    "This changed your workspace, a copy of the project. "
+    "A person reviews its changes later, and only then do they reach the project."
+)
 
 
 def submit(
@@ -85,22 +91,31 @@ def submit(
         return Reply(_applied_before(project, answer), feedback=answer.feedback)
     if answer.plan.waiting and answer.plan.amendments:  # a person has it in hand
         return Hold(project.root, digest, _decided)
-    automatic = call.settings.autonomy == "auto"
+    automatic = call.writes_at_once(project)
     may_land = answer.plan.waiting or (automatic and _was_undone_automatically(answer))
     if not may_land:
         raise refusal(store, answer)
     # `approve` vets the plan itself, but knows nothing of an extra profile.
     if (extra or not automatic) and (blocker := _blocker(project, answer, extra)):
-        return reply_with(store, blocker)
+        return reply_with(call, store, blocker)
     bundle = answer.plan.require_bundle()
     if not automatic:
         return Hold(project.root, digest, _decided)
     result = _approve(call, project, bundle, lock_milliseconds)
     if result.error and needs_a_person(result.error.as_exception()):
         return Hold(project.root, digest, _decided)
-    if result.status == "applied":
-        _set_delivered(store, digest)
-    return reply_with(store, for_the_agent(result, project, bundle, extra))
+    reply = reply_with(call, store, for_the_agent(result, project, bundle, extra))
+    if result.status != "applied":
+        return reply
+    _set_delivered(store, digest)
+    return with_workspace_note(call, project, reply)
+
+
+def with_workspace_note(call: ToolCall, project: Project, reply: Reply) -> Reply:
+    """For the reply to a call that has changed files."""
+    return (
+        replace(reply, advice=_WORKSPACE_NOTE) if call.roots.is_workspace(project.root) else reply
+    )
 
 
 def _blocker(project: Project, answer: Answer, extra: str | None) -> ApplyResult | None:
@@ -164,7 +179,8 @@ def _set_delivered(store: Store, digest: str) -> None:
         store.reviews.set_delivered(review.id)
 
 
-def reply_with(store: Store, result: ApplyResult) -> Reply:
+def reply_with(call: ToolCall, store: Store, result: ApplyResult) -> Reply:
     if result.error is None or result.error.code != Code.CHECKS_FAILED:
         return Reply(result)
-    return Reply(result, _WAIVER_ADVICE, feedback=count_refusal(store, result.manifest_digest))
+    advice = _CORRECTION_ADVICE if call.roots.is_workspace(store.root) else _WAIVER_ADVICE
+    return Reply(result, advice, feedback=count_refusal(store, result.manifest_digest))

@@ -18,6 +18,13 @@ from axiom_tui.model.journal import ApplyResult
 from axiom_tui.review.feedback.wait import Answer, await_answer
 from axiom_tui.store.presence import Waiter, app_is_open
 from axiom_tui.store.store import Store
+from axiom_tui.store.workspace_marker import workspace_around
+
+_IN_A_WORKSPACE = {
+    "applied": "The plan is written to your workspace. A person reviews its changes later.",
+    "pending": "Nothing was written yet, and in a workspace nobody decides about a single plan. "
+    "Write it with axiom_apply. A person reviews the workspace's changes later.",
+}
 
 
 def applied_result(store: Store, answer: Answer) -> ApplyResult | None:
@@ -40,6 +47,8 @@ def refusal(store: Store, answer: Answer, undoes: str | None = None) -> AxiomErr
 
 
 def in_words(store: Store, answer: Answer, undoes: str | None = None) -> str:
+    if answer.state in _IN_A_WORKSPACE and not undoes and workspace_around(str(store.root)):
+        return _IN_A_WORKSPACE[answer.state]
     if answer.state == "applied":
         written = f"The plan was approved and is written. {answer.feedback}".strip()
         return "The rollback is done." if undoes else written

@@ -1,7 +1,6 @@
 """`mcp`. The SDK takes over a second to import, so it loads only when a server starts."""
 
 import json
-import os
 from typing import TYPE_CHECKING, get_args
 
 import click
@@ -76,12 +75,11 @@ def registry_for(toolset: Toolset) -> "Registry":
 def _serve(folders: list[str], settings: Settings, toolset: Toolset) -> None:
     from axiom_tui.agents.ancestry import require_no_agent
     from axiom_tui.agents.mcp.context import Service
-    from axiom_tui.agents.mcp.roots import Roots
-    from axiom_tui.agents.wired_projects import wired_projects
+    from axiom_tui.agents.mcp.roots import Roots, default_roots
     from axiom_tui.engine.checks.floor import load_floor
     from axiom_tui.store.fs.tree import Tree
 
-    roots = Roots(folders or wired_projects(os.getcwd())[:1])
+    roots = Roots(folders or default_roots())
     if settings.autonomy == "auto":
         for root in roots.listed:
             require_no_agent(root, as_server=True)

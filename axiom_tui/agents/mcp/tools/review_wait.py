@@ -47,6 +47,8 @@ def review_wait(call: ToolCall, arguments: WaitArguments) -> Hold:
     digest = digest_from(arguments.manifest_digest)
     store = call.open(call.roots.locate(digest, arguments.root)).store
     seconds = None if arguments.timeout_ms is None else arguments.timeout_ms / 1000
+    if call.roots.is_workspace(store.root):
+        seconds = 0  # nobody decides there
     # Whoever asked to roll a plan back, and names that plan, waits for the rollback.
     awaited = requested_undo(store, digest) or digest
     return Hold(store.root, awaited, partial(_status, digest), seconds)

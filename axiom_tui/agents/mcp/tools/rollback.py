@@ -7,7 +7,7 @@ from pydantic import Field
 
 from axiom_tui.agents.mcp.arguments import Root, digest_from
 from axiom_tui.agents.mcp.context import ToolCall
-from axiom_tui.agents.mcp.submit import write_automatically
+from axiom_tui.agents.mcp.submit import with_workspace_note, write_automatically
 from axiom_tui.agents.mcp.tool import CHANGES_FILES, Hold, Reply, tool
 from axiom_tui.agents.mcp.wait import refusal
 from axiom_tui.model.errors import AxiomError, Code
@@ -57,7 +57,7 @@ def rollback(call: ToolCall, arguments: RollbackArguments) -> Reply | Hold:
 
 def _roll_back(call: ToolCall, project: Project, digest: str) -> Reply | Hold:
     store = project.store
-    if call.settings.autonomy == "auto":
+    if call.writes_at_once(project):
         try:
             write_automatically(call, project, partial(take_back, store, digest))
         except AxiomError as error:
@@ -65,7 +65,7 @@ def _roll_back(call: ToolCall, project: Project, digest: str) -> Reply | Hold:
                 raise
     if entry := standing_apply(store, digest):
         return Hold(store.root, request_undo(store, entry, *call.caller), partial(_decided, digest))
-    return _rolled_back(store, digest)
+    return with_workspace_note(call, project, _rolled_back(store, digest))
 
 
 def _decided(digest: str, store: Store, answer: Answer) -> Reply:

@@ -203,7 +203,8 @@ def _preview(call: ToolCall, project: Project, bundle: Bundle) -> Reply:
     if result.status == "applied":
         step = f"Nothing is written yet. Repeat this call with confirmDigest {digest}"
         fields |= {"status": "preview", "next": step}
-    return replace(reply_with(project.store, result), document=WriteResult.model_validate(fields))
+    reply = reply_with(call, project.store, result)
+    return replace(reply, document=WriteResult.model_validate(fields))
 
 
 def _confirmed(
