@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from axiom_tui.agents.run.daemons import mounts_that_hide_daemons
 from axiom_tui.store.data_path import UNDER_GIT, checkout_around
 from axiom_tui.worktree.workspace.home import workspaces_folder
 
@@ -39,7 +40,7 @@ def mount_problem() -> str | None:
 
 def mount_arguments(root: Path, copy: Path, folder: Path) -> list[str]:
     """For bubblewrap. They also put our data and the other workspaces out of reach by name."""
-    arguments = [*_EVERYTHING_AS_IT_IS, "--die-with-parent"]
+    arguments = [*_EVERYTHING_AS_IT_IS, "--die-with-parent", *mounts_that_hide_daemons()]
     checkout = checkout_around(str(root))
     if checkout and not Path(repository := checkout[2]).is_relative_to(root):
         arguments += ["--ro-bind", repository, repository]

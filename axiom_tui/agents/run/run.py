@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from axiom_tui.agents.hooks.listener import Listener
+from axiom_tui.agents.run.daemons import NO_DAEMON_VARIABLES
 from axiom_tui.agents.run.events import Events
-from axiom_tui.agents.run.launch_hooks import agent_name, with_hooks
+from axiom_tui.agents.run.launch_hooks import after_launch, agent_name, with_hooks
 from axiom_tui.agents.run.mount import mount_arguments, mount_problem
 from axiom_tui.agents.run.process import Process
 from axiom_tui.agents.run.supervisor import Supervisor
@@ -111,6 +112,8 @@ def _supervise(
             mount = mount_arguments(root, copy.root, folder) if is_mounted else None
             process.start(command, folder, variables, mount)
             _attend(supervisor, process, marker)
+            with suppress(OSError):  # the seal matters more than a setting of the agent's
+                after_launch(command, address.parent)
         left_out, problem = [], None
         try:
             left_out = supervisor.finish()
@@ -169,7 +172,7 @@ def _variables(marker: Marker, folder: Path, is_mounted: bool) -> dict[str, str]
     # A project with no repository must not find one above itself.
     _append(variables, "GIT_CEILING_DIRECTORIES", top.parent)
     _append(variables, "PATH", helpers)
-    return variables | {MARKER_VARIABLE: str(marker)}
+    return variables | NO_DAEMON_VARIABLES | {MARKER_VARIABLE: str(marker)}
 
 
 def _append(variables: dict[str, str], name: str, folder: Path) -> None:

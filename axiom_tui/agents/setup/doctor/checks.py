@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from axiom_tui.agents.run.mount import mount_problem
 from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.doctor import probes
 from axiom_tui.agents.setup.doctor.coverage import (
@@ -31,6 +32,7 @@ from axiom_tui.store.store import Store
 FOREIGN_SERVER_RISK = "AXIOM does not know your decisions, and can apply what you rejected."
 
 _RESET_ENTRY = "Correct the entry, or delete it and run `axiom-tui init`."
+_WIRE_OR_RUN = f"{RUN_INIT} An agent that you start with `axiom-tui run` needs no wiring."
 _MODES = {
     "edit": "Each edit waits for you. `init --review turn` changes that.",
     "turn": "Edits go through, and each turn waits for you. `init --review edit` changes that.",
@@ -64,7 +66,7 @@ def examine(store: Store, folder: Path) -> list[Diagnosis]:
                 is_any_wired = True
                 pending.append(_failure(agent.name, "Its configuration cannot be read.", error))
         if not is_any_wired:
-            pending.append(Diagnosis("fail", "agents", "No agent is wired.", RUN_INIT))
+            pending.append(Diagnosis("fail", "agents", "No agent is wired.", _WIRE_OR_RUN))
         try:
             pending += _examine_store(store)
         except (AxiomError, OSError) as error:
@@ -73,6 +75,7 @@ def examine(store: Store, folder: Path) -> list[Diagnosis]:
     closed = "It is not open. Run `axiom-tui` before an agent edits."
     return [
         *results,
+        _examine_mount(),
         Diagnosis("info", "app", "It is open." if app_is_open(store.data) else closed),
     ]
 
@@ -197,6 +200,16 @@ def _server_result(agent: Agent, invocation: Invocation, tools: Future[list[str]
         fix = "Take `--autonomy auto` out of its entry to review them."
         return Diagnosis("warn", subject, f"{message} Its writes do not wait for you.", fix)
     return Diagnosis("ok", subject, message)
+
+
+def _examine_mount() -> Diagnosis:
+    if problem := mount_problem():
+        message = (
+            "It gets no mount. The agent works in the copy's own folder, and a write to the "
+            "project's path lands unreviewed."
+        )
+        return Diagnosis("warn", "run", message, problem)
+    return Diagnosis("ok", "run", "bubblewrap mounts a workspace at the project's path.")
 
 
 def _examine_store(store: Store) -> Iterator[Diagnosis]:

@@ -19,8 +19,6 @@ def _claude(launch: Launch) -> None:
     launch.write_json("claude/hooks/hooks.json", {"hooks": hook_table("claude")})
     folders = [launch.variables.get(_CLAUDE_PLUGINS), str(manifest.parents[1])]
     launch.variables[_CLAUDE_PLUGINS] = os.pathsep.join(filter(None, folders))
-    # Background sessions run in a shared daemon, which sees the project as its starter did.
-    launch.variables["CLAUDE_CODE_DISABLE_AGENT_VIEW"] = "1"
 
 
 def _copilot(launch: Launch) -> None:
