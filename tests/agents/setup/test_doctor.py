@@ -1,4 +1,3 @@
-import shutil
 import sys
 from pathlib import Path
 
@@ -179,18 +178,14 @@ def test_a_hooks_own_root_and_profile_stay_out_of_the_scratch_project(cli, repo)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has the mount.")
-def test_it_says_how_to_get_the_mount_and_does_not_fail_for_it(cli, repo, tmp_path, monkeypatch):
-    programs = tmp_path / "programs"
-    programs.mkdir()
-    (programs / "git").symlink_to(shutil.which("git"))
-    monkeypatch.setenv("PATH", str(programs))
-    assert "apt install bubblewrap" in said(cli, repo, "warn")
+def test_it_says_how_to_get_the_mount_and_does_not_fail_for_it(cli, repo, bin_folder):
+    assert "apt install bubblewrap" in said(cli, repo, "info")
 
-    write(programs, "bwrap", "#!/bin/sh\necho 'No permissions' >&2; exit 1")
-    (programs / "bwrap").chmod(0o755)
-    assert "No permissions" in said(cli, repo, "warn")
-    assert "user namespaces" in said(cli, repo, "warn")
+    write(bin_folder, "bwrap", "#!/bin/sh\necho 'No permissions' >&2; exit 1")
+    (bin_folder / "bwrap").chmod(0o755)
+    assert "No permissions" in said(cli, repo, "info")
+    assert "user namespaces" in said(cli, repo, "info")
     assert "mount" not in said(cli, repo, "fail")
 
-    write(programs, "bwrap", "#!/bin/sh")
+    write(bin_folder, "bwrap", "#!/bin/sh")
     assert "run: bubblewrap mounts" in said(cli, repo, "ok")

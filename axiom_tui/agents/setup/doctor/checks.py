@@ -208,7 +208,7 @@ def _examine_mount() -> Diagnosis:
             "It gets no mount. The agent works in the copy's own folder, and a write to the "
             "project's path lands unreviewed."
         )
-        return Diagnosis("warn", "run", message, problem)
+        return Diagnosis("info", "run", message, problem)
     return Diagnosis("ok", "run", "bubblewrap mounts a workspace at the project's path.")
 
 
