@@ -11,13 +11,16 @@ AGENTS := tests/real_agents
 # A network namespace with only loopback. Anyone but root needs a user namespace for it.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
 
-.PHONY: demo test test-faults test-agents lint snapshots screenshots bench
+.PHONY: demo test test-run test-faults test-agents lint snapshots screenshots bench
 
 demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
 
 test: $(TEST)/.installed
-	$(PYTEST) -m 'not faults'
+	$(PYTEST) -m 'not faults and not mounts'
+
+test-run: $(TEST)/.installed
+	$(PYTEST) -m mounts
 
 test-faults: $(TEST)/.installed
 	$(PYTEST) -m faults

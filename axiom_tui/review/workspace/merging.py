@@ -57,6 +57,8 @@ class Merger:
         """The files may have moved on since the plan was taken out."""
         for change in sorted(plan.found, key=lambda each: each.after is not None):
             self._merge(change)
+        for folder in reversed(plan.emptied):
+            self._files.copy.remove_if_empty(folder)
 
     def _replace_found(self, plan: ScannedPlan, landed: Versions, marks: bool) -> None:
         """With what landed, or else with the base."""
