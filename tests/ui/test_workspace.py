@@ -33,8 +33,11 @@ async def test_a_newer_plan_shows_at_once_unless_the_last_is_being_read(run, roo
         run.edit("a.txt", "line 3", "three")
         await reviewer.sees("three", "diff")
         await reviewer.press("3", "j")
+        read = reviewer.pane("diff")
         run.edit("a.txt", "line 4", "four")
         await reviewer.sees("newer plan", "plans")
+        await reviewer.rest()
+        assert reviewer.pane("diff") == read and "1 waiting" in reviewer.screen
         run.prompt()
         await reviewer.sees("claude works", "plans")
         await reviewer.press("a")

@@ -93,7 +93,7 @@ def require_waiting(plan: PlanState) -> None:
     if state in (*LANDED, "rolled-back"):
         message = f"{name} is already {state}. To review it anew, seal it again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
-    if state == "superseded" and plan.workspace:
+    if plan.is_outdated:
         message = f"The workspace {plan.workspace} has a newer plan. See `axiom-tui list`."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if not plan.waiting:

@@ -117,7 +117,7 @@ class Inbox:
     def behind(self) -> frozenset[str]:
         """The key of the pinned entry, if its agent has written more since."""
         plans = (each.plan for each in self._known.values())
-        outdated = {each.key for each in plans if each.workspace and each.state == "superseded"}
+        outdated = {each.key for each in plans if each.is_outdated}
         return self.work.behind | outdated
 
     def _belongs(self, plan: PlanState) -> bool:

@@ -99,6 +99,11 @@ class PlanState:
         return self.review.workspace if self.review else None
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether its workspace has changed since. In the inbox, it stands for the newer plan."""
+        return self.state == "superseded" and self.workspace is not None
+
+    @property
     def left_out(self) -> list[str]:
         return self.review.left_out.splitlines() if self.review else []
 

@@ -84,6 +84,8 @@ class AutoApproveActions(Actions):
         controller = self._controller
         if self._auto_approval is None or self._tried.get(plan.key) is plan:
             return False
+        if plan.workspace and plan.session in controller.snapshot.working:  # it is half a turn
+            return False
         in_a_dialog = (
             not controller.view.is_active
             and controller.selection

@@ -109,11 +109,13 @@ class Header(_Bar):
             return [Segment(" the store cannot be read ", styles.alarm)]
         undecided = [plan for plan in snapshot.plans if plan.is_undecided]
         waiting = sum(plan.waiting or plan.key in snapshot.awaited for plan in undecided)
+        unreviewed = len(undecided) - waiting
+        waiting += sum(plan.is_outdated for plan in snapshot.plans)
         state = [
             *self._alarms(),
             Segment(f"{waiting} waiting", styles.strong if waiting else styles.muted),
         ]
-        if unreviewed := len(undecided) - waiting:
+        if unreviewed:
             state.append(Segment(f"{unreviewed} unreviewed", styles.warning))
         if self._notes:
             state.append(Segment(f"{count(self._notes, 'note')} on the way", styles.accent))

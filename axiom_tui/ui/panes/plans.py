@@ -98,8 +98,8 @@ class PlansPane(ListPane[PlanState]):
             parts.append(safe(f"{plan.agent} works" if is_working else plan.agent, styles.muted))
         if plan.workspace not in (None, DEFAULT_NAME):
             parts.append(safe(f"in {plan.workspace}", styles.muted))
-        if plan.key in snapshot.behind:
-            parts.append(Segment("newer plan" if plan.workspace else "wrote more", styles.warning))
+        if plan.work and plan.key in snapshot.behind:
+            parts.append(Segment("wrote more", styles.warning))
         if plan.title != plan.name and not plan.scanned and (not plan.work or plan.work.is_held):
             parts.append(safe(plan.name, styles.muted))
         if plan.open_review and plan.open_review.session in snapshot.stuck:
@@ -109,6 +109,8 @@ class PlansPane(ListPane[PlanState]):
         return joined(parts)
 
     def _status(self, plan: PlanState) -> tuple[str, str, Tone]:
+        if plan.is_outdated:
+            return "◌", "newer plan", "warning"
         if plan.state in _BY_STATE:
             symbol, tone = _BY_STATE[plan.state]
             return symbol, plan.state, tone

@@ -13,8 +13,8 @@ def why_the_diff_changed(
         latest = [entry for entry in history[:1] if entry.digest == before.digest]
         gone: Phrase = f"{before.label} no longer waits for review.", "warning"
         return (_dismissal([], latest) or gone) if has_left else None
-    if now.workspace and now.digest != before.digest:
-        return "The workspace has a newer plan. This is it.", "accent"
+    if now.workspace and now.digest != before.digest:  # nobody was reading, or they asked for it
+        return None
     if now.state == "superseded":
         return f"A newer plan supersedes {before.name}.", "warning"
     if now.tree and now.tree != before.tree:

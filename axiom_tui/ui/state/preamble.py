@@ -51,10 +51,8 @@ def _blocker(selection: Selection, keys: Keymap) -> list[Paragraph]:
         return []
     if plan and plan.state == "approved":
         return [say(blocker.message, "accent", lead="◐ ")]
-    if plan and plan.workspace and plan.state == "superseded":
-        return [
-            say(f"The workspace has a newer plan. {keys.label('merge')} shows it.", "warning", "◌ ")
-        ]
+    if plan and plan.is_outdated:  # its row says so, since a line here would move the diff
+        return []
     can_merge = plan and plan.state == "stale" and not plan.undo
     if can_merge and (drifted := blocker.details.get("drifted")):
         way_on = f"{keys.label('merge')} merges it onto today's files."

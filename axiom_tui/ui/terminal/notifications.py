@@ -43,8 +43,10 @@ class Notifier:
 
 
 def _can_wait(plan: PlanState, snapshot: Snapshot) -> bool:
-    """Work rings at the end of its turn, and not for each write."""
+    """Work rings at the end of its turn, and not for each write. So does a workspace's plan."""
     work = plan.work
+    if plan.workspace:
+        return plan.session in snapshot.working
     if work is None or plan.key in snapshot.awaited or work.writes[-1].origin.despite_freeze:
         return False
     return work.session in snapshot.working
