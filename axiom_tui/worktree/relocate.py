@@ -3,15 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from axiom_tui.model.limits import MIB
 from axiom_tui.model.paths import parents_of
-from axiom_tui.store.fs.atomic import publish, temporary_beside
 from axiom_tui.store.fs.tree import Tree, folder_of
 from axiom_tui.store.git.run import OTHER_REPOSITORY
+from axiom_tui.worktree.copy import replacing
 from axiom_tui.worktree.walk import walk
 
 _LISTS_OF_PATHS = ("PATH", "PYTHONPATH", "VIRTUAL_ENV")
@@ -65,10 +63,8 @@ def _relocate_link(root: Path, tree: Tree, path: str) -> bool:
     relocated = _target_in_the_copy(root, tree.root, path, target)
     if relocated == target:
         return False
-    temporary = temporary_beside(path)
-    with writable(tree.root / folder_of(path)):
+    with replacing(tree, path) as temporary:
         tree.create_link(temporary, os.fsencode(relocated))
-        tree.rename(temporary, path)
     return True
 
 
@@ -87,31 +83,20 @@ def _relocate_script(root: Path, tree: Tree, path: str) -> bool:
     status = tree.stat(path) if tree.is_folder(folder_of(path)) else None
     if not status or not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_SCRIPT:
         return False
-    content = tree.read(path) or b""
+    try:
+        content = tree.read(path) or b""
+    except PermissionError:
+        return False
     real, copy = os.fsencode(root), os.fsencode(tree.root)
     # The copy's path may hold the real one, and must not be rewritten again.
-    either = rb"(?<![\w.])(?:%b|%b)(?![\w.-])" % (re.escape(copy), re.escape(real))
+    longest_first = b"|".join(map(re.escape, sorted((real, copy), key=len, reverse=True)))
+    either = rb"(?<![\w.])(?:%b)(?![\w.-])" % longest_first
     relocated = re.sub(either, lambda _: copy, content) if real in content else content
     if b"\0" in content or relocated == content:
         return False
-    with writable(tree.root / folder_of(path)):
-        publish(tree, path, relocated, stat.S_IMODE(status.st_mode))
+    with replacing(tree, path) as temporary:
+        tree.create(temporary, relocated, stat.S_IMODE(status.st_mode))
     return True
-
-
-@contextmanager
-def writable(folder: Path) -> Iterator[None]:
-    """A folder of the copy is read-only if the real one is."""
-    mode = stat.S_IMODE(folder.stat().st_mode)
-    if mode & stat.S_IWUSR:
-        yield
-        return
-    folder.chmod(mode | stat.S_IWUSR)
-    try:
-        yield
-    finally:
-        with suppress(FileNotFoundError):
-            folder.chmod(mode)
 
 
 def variables_for(root: Path, copy: Path) -> dict[str, str]:

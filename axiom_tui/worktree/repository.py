@@ -2,17 +2,15 @@
 
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
-from axiom_tui.worktree.copy import copy_file
-from axiom_tui.worktree.mirror import objects, subfolder
+from axiom_tui.worktree.copy import writable
+from axiom_tui.worktree.mirror import files, objects, subfolder
 from axiom_tui.worktree.mirror.config import Setting, config_text, install_push_refusal, settings_of
-from axiom_tui.worktree.mirror.refs import CopiedRefs, write_reflog, write_refs
+from axiom_tui.worktree.mirror.refs import CopiedRefs, write_refs
 from axiom_tui.worktree.mirror.source import (
     UNFINISHED,
     Checkout,
@@ -21,16 +19,14 @@ from axiom_tui.worktree.mirror.source import (
     are_current,
     checkout_at,
     position_of,
-    reflog_of,
     stamps_of,
 )
-from axiom_tui.worktree.relocate import writable
 
 __all__ = ["RepositoryState", "copy_repository", "follow_repository", "install_push_refusal"]
 
 _LOCKS = ("index.lock", "HEAD.lock", "packed-refs.lock", "shallow.lock")
-_SPARSE = "info/sparse-checkout"
-_LARGE_FILES = "lfs/objects"
+_SOMETHING_IN_THE_WAY = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
+_NEED_THE_FULL_COPY = ("core.hookspath", "filter.")
 
 
 class RepositoryState(TypedDict):
@@ -57,17 +53,18 @@ def copy_repository(
         return None
     stamps = stamps_of(real)
     if real.top == source:
-        position = position_of(source)
+        position = position_of(real)
         if position is None:
             return None
         _create(real, position, settings_of(real), target, borrows_objects)
         return RepositoryState(
             stamps=stamps, position=position, is_unfinished=_is_unfinished(real), tree=None
         )
-    if not subfolder.is_tracked(source):
+    # A folder with a broken `.git` is part of the checkout around it, in the copy too.
+    if os.path.lexists(source / ".git") or not subfolder.is_tracked(source):
         return None
     tree = subfolder.tree_of(source)
-    with subfolder.stand_in(real, source, tree, None) as (part, position):
+    with subfolder.stand_in(real, source, tree) as (part, position):
         _create(part, position, subfolder.settings_for_a_part(real), target, False)
     return RepositoryState(stamps=stamps, position=position, is_unfinished=False, tree=tree)
 
@@ -77,96 +74,26 @@ def _create(
 ) -> None:
     folder = Tree(target, ".git")
     if borrows:
-        settings = [each for each in settings if each[0] != "core.hookspath"]
-    with writable(target):
+        settings = [each for each in settings if not each[0].startswith(_NEED_THE_FULL_COPY)]
+    with writable(Tree(target), ""):
         folder.root.mkdir()
         try:
             for name in ("refs/heads", "refs/tags", "hooks"):
                 folder.make_folder(name)
             folder.create("config", config_text(settings))
-            _copy_index(real, folder)  # before the objects, so that all which it names are there
-            _copy_small_files(real, folder)
-            _provide_objects(real, target, borrows)
-            if not borrows:
-                _copy_hooks(real, target)
-                _copy_reflogs(real, position, folder)
+            files.copy_index(real, folder)  # before the objects, so that they hold all it names
+            files.copy_info(real, folder)
+            if borrows:
+                objects.borrow_objects(real.shared, folder)
+            else:
+                objects.copy_objects(real.shared, folder)
+                files.copy_hooks(real, folder)
+                files.copy_reflogs(real, position, folder)
+                files.copy_folders_of_tools(real, folder)
             write_refs(folder, position)
         except BaseException:
             shutil.rmtree(folder.root, ignore_errors=True)
             raise
-
-
-def _provide_objects(real: Checkout, target: Path, borrows: bool) -> None:
-    source, copied = real.shared / "objects", Tree(target, ".git/objects")
-    if borrows:
-        copied.root.mkdir()
-        alternates = [source]
-    else:
-        objects.copy_objects(source, copied)
-        _add_large_files(real, target)
-        alternates = objects.alternates_of(source)
-    if alternates:
-        publish(copied, objects.ALTERNATES, objects.alternates_text(alternates))
-
-
-def _add_large_files(real: Checkout, target: Path) -> None:
-    if (real.shared / _LARGE_FILES).is_dir():
-        Tree(target, ".git").make_folder(_LARGE_FILES)
-        copied = Tree(target, f".git/{_LARGE_FILES}")
-        objects.add_missing_large_files(real.shared / _LARGE_FILES, copied)
-
-
-def _copy_index(real: Checkout, folder: Tree) -> None:
-    """With its time, by which git knows which entries to doubt."""
-    for file in (*real.own.glob("sharedindex.*"), real.own / "index"):
-        try:
-            copy_file(Tree(real.own), folder, file.name)
-        except FileNotFoundError:
-            folder.remove(file.name)
-
-
-def _copy_small_files(real: Checkout, folder: Tree) -> None:
-    for name in ("shallow", "description"):
-        _copy_content(real.shared / name, folder, name)
-    for file in (real.shared / "info").glob("*"):
-        if f"info/{file.name}" != _SPARSE:
-            _copy_content(file, folder, f"info/{file.name}")
-    _copy_content(real.own / _SPARSE, folder, _SPARSE)
-
-
-def _copy_content(file: Path, folder: Tree, path: str) -> None:
-    """Not a link to it, through which git would write into the real repository."""
-    with suppress(FileNotFoundError):
-        if file.is_file() and file.suffix != ".lock":
-            publish(folder, path, file.read_bytes(), file.stat().st_mode & 0o777)
-
-
-def _copy_reflogs(real: Checkout, position: Position, folder: Tree) -> None:
-    if (real.shared / "reftable").is_dir():
-        write_reflog(folder, "HEAD", reflog_of(real.top, "HEAD"))
-        return
-    _copy_content(real.own / "logs/HEAD", folder, "logs/HEAD")
-    for name in position["refs"]:
-        if name.startswith("refs/heads/"):
-            _copy_content(real.shared / "logs" / name, folder, f"logs/{name}")
-
-
-def _copy_hooks(real: Checkout, target: Path) -> None:
-    """A link to a script of the project leads to the copy's."""
-    hooks, folder = real.shared / "hooks", Tree(target, ".git")
-    tops = [real.top, real.shared.parent] if real.shared.name == ".git" else [real.top]
-    for file in hooks.rglob("*"):
-        path = f"hooks/{file.relative_to(hooks).as_posix()}"
-        script = Path(os.path.realpath(file))
-        if script.is_relative_to(real.shared) or (file.is_dir() and not file.is_symlink()):
-            _copy_content(file, folder, path)
-            continue
-        link = folder.root / path
-        link.parent.mkdir(parents=True, exist_ok=True)
-        if top := next((each for each in tops if script.is_relative_to(each)), None):
-            link.symlink_to(os.path.relpath(target / script.relative_to(top), link.parent))
-        else:
-            link.symlink_to(script)
 
 
 def follow_repository(source: Path, target: Path, state: RepositoryState) -> RepositoryState:
@@ -186,13 +113,13 @@ def follow_repository(source: Path, target: Path, state: RepositoryState) -> Rep
         if state["tree"] is None:
             return _follow_checkout(real, target, state)
         return _follow_subfolder(real, source, target, state)
-    except (AxiomError, FileNotFoundError, IsADirectoryError, PermissionError):
+    except (AxiomError, *_SOMETHING_IN_THE_WAY):
         return state
 
 
 def _follow_checkout(real: Checkout, target: Path, state: RepositoryState) -> RepositoryState:
     stamps, is_unfinished = stamps_of(real), _is_unfinished(real)
-    before, now = state["position"], position_of(real.top)
+    before, now = state["position"], position_of(real)
     if now is None:
         return state
     # A merge that is given up moves nothing, but its conflicts must leave the index.
@@ -209,7 +136,10 @@ def _follow_subfolder(
     stamps, tree = stamps_of(real), subfolder.tree_of(source)
     before = now = state["position"]
     if tree != state["tree"]:
-        with subfolder.stand_in(real, source, tree, before) as (part, now):
+        with subfolder.stand_in(real, source, tree, before["commit"], state["tree"] or "") as (
+            part,
+            now,
+        ):
             if not _update(part, target, before, now, moves_head=True):
                 return state
     return RepositoryState(stamps=stamps, position=now, is_unfinished=False, tree=tree)
@@ -218,17 +148,17 @@ def _follow_subfolder(
 def _update(
     real: Checkout, target: Path, before: Position, now: Position, moves_head: bool
 ) -> bool:
-    """False if the agent's git is at work."""
+    """False if a git is at work on either side."""
+    if moves_head and (real.own / "index.lock").exists():  # a commit moves HEAD before the index
+        return False
     folder = Tree(target, ".git")
-    objects.add_missing_objects(real.shared / "objects", Tree(target, ".git/objects"))
-    _add_large_files(real, target)
+    objects.add_missing_objects(real.shared, folder)
     refs = CopiedRefs(folder)
     if refs.is_locked or not _is_at_rest(folder):
         return False
-    _copy_content(real.shared / "shallow", folder, "shallow")
     refs.follow(before, now, moves_head)
     if moves_head:
-        _copy_index(real, folder)
+        files.copy_index(real, folder)
     return True
 
 

@@ -2,57 +2,58 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
+from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
-from axiom_tui.worktree.copy import copy_file, copy_folder
+from axiom_tui.worktree.clone import FolderCopy
+from axiom_tui.worktree.mirror.files import copy_if_present, links_and_locks
 
 ALTERNATES = "info/alternates"
 
+_LARGE_FILES = "lfs/objects"
 _LOOSE_FOLDER = re.compile(r"[0-9a-f]{2}")
 _UNFINISHED = re.compile(r"(?:^|/)(?:\.?tmp[_-]|incoming-)|\.lock\Z")
 
 
-def copy_objects(source: Path, target: Tree) -> None:
-    """Into a new repository, whose folder of objects is `target`."""
-    source = source.resolve()
-    packs = _names(source / "pack")
-    copy_folder(source, target.root, lambda path, _: _is_left_out(path))
-    if _names(source / "pack") != packs:
-        add_missing_objects(source, target)
+def copy_objects(shared: Path, folder: Tree) -> None:
+    """From the real git folder into a new one. Hard links would not keep the two apart."""
+    source = shared / "objects"
+    is_link_or_lock = links_and_locks(source)
+
+    def skip(path: str, is_folder: bool) -> bool:
+        is_left_out = path == ALTERNATES or bool(_UNFINISHED.search(path))
+        return is_left_out or is_link_or_lock(path, is_folder)
+
+    FolderCopy(skip).make(source, folder.root / "objects")
+    add_missing_objects(shared, folder)
+    _write_alternates(folder, _alternates_of(source))
 
 
-def _is_left_out(path: str) -> bool:
-    return path == ALTERNATES or bool(_UNFINISHED.search(path))
+def borrow_objects(shared: Path, folder: Tree) -> None:
+    _write_alternates(folder, [shared / "objects"])
 
 
-def add_missing_objects(source: Path, target: Tree) -> None:
-    """Loose ones first: one that goes meanwhile is in a pack by then."""
-    real = Tree(source.resolve())
-    for folder in filter(_LOOSE_FOLDER.fullmatch, _names(source)):
-        _add_missing(real, target, folder, _names(source / folder))
+def add_missing_objects(shared: Path, folder: Tree) -> None:
+    """Loose ones first: one that goes meanwhile is in a pack by then. Those of Git LFS too."""
+    for name in filter(_LOOSE_FOLDER.fullmatch, _names(shared / "objects")):
+        _add_missing(shared, folder, f"objects/{name}", _names(shared / "objects" / name))
     seen: set[str] = set()
-    while (packs := _names(source / "pack")) != seen:
-        # The index of several packs would name some that the copy has repacked.
-        _add_missing(real, target, "pack", {name for name in packs if "multi-pack" not in name})
+    while (packs := _names(shared / "objects/pack")) != seen:
+        # The index of several packs would not fit those that the copy has.
+        names = {name for name in packs if not name.startswith("multi-pack-index")}
+        _add_missing(shared, folder, "objects/pack", names)
         seen = packs
+    for parent, _, files in os.walk(shared / _LARGE_FILES):
+        if files:
+            _add_missing(shared, folder, Path(parent).relative_to(shared).as_posix(), set(files))
 
 
-def add_missing_large_files(source: Path, target: Tree) -> None:
-    """`source` is the folder in which Git LFS keeps them."""
-    real = Tree(source.resolve())
-    for folder, _, names in os.walk(real.root):
-        if names:
-            _add_missing(real, target, Path(folder).relative_to(real.root).as_posix(), set(names))
-
-
-def _add_missing(source: Tree, target: Tree, folder: str, names: set[str]) -> None:
-    missing = names - target.entries(folder).keys()
+def _add_missing(shared: Path, folder: Tree, parent: str, names: set[str]) -> None:
+    missing = names - folder.entries(parent).keys()
     # git takes a pack into use when it finds the index.
     for name in sorted(missing, key=lambda name: name.endswith(".idx")):
-        with suppress(FileNotFoundError):
-            copy_file(source, target, f"{folder}/{name}")
+        copy_if_present(shared / parent / name, folder, f"{parent}/{name}")
 
 
 def _names(folder: Path) -> set[str]:
@@ -62,7 +63,7 @@ def _names(folder: Path) -> set[str]:
         return set()
 
 
-def alternates_of(objects: Path) -> list[Path]:
+def _alternates_of(objects: Path) -> list[Path]:
     """The other folders that a repository reads objects from."""
     try:
         lines = os.fsdecode((objects / ALTERNATES).read_bytes()).splitlines()
@@ -71,5 +72,7 @@ def alternates_of(objects: Path) -> list[Path]:
     return [(objects / line).resolve() for line in lines if line and not line.startswith("#")]
 
 
-def alternates_text(folders: list[Path]) -> bytes:
-    return b"".join(os.fsencode(folder) + b"\n" for folder in folders)
+def _write_alternates(folder: Tree, others: list[Path]) -> None:
+    if others:
+        content = b"".join(os.fsencode(each) + b"\n" for each in others)
+        publish(folder, f"objects/{ALTERNATES}", content)

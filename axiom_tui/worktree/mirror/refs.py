@@ -23,6 +23,7 @@ def write_refs(folder: Tree, position: Position) -> None:
             packed[name] = value
     _write(folder, _PACKED, [f"{commit} {name}" for name, commit in packed.items()])
     _write_stashes(folder, position["stashes"])
+    _write_shallow(folder, set(position["shallow"]))
     _write(folder, "HEAD", [position["head"]])
 
 
@@ -39,6 +40,13 @@ def _write_stashes(folder: Tree, stashes: list[str]) -> None:
     if stashes:
         write_reflog(folder, STASH, stashes)
         _write(folder, STASH, [_commit_in(stashes[-1])])
+
+
+def _write_shallow(folder: Tree, commits: set[str]) -> None:
+    if commits:
+        _write(folder, "shallow", sorted(commits))
+    else:
+        folder.remove("shallow")
 
 
 def _commit_in(entry: str) -> str:
@@ -64,6 +72,9 @@ class CopiedRefs:
 
     def follow(self, before: Position, now: Position, moves_head: bool) -> None:
         """Repeat what changed in the real repository. Doing so twice does no harm."""
+        if now["shallow"] != before["shallow"]:
+            own = set(_read(self._folder, "shallow")).difference(before["shallow"])
+            _write_shallow(self._folder, own.union(now["shallow"]))
         old_commit = self._commit_of("HEAD")
         branch = now["head"].removeprefix(SYMBOLIC)
         in_use = None if moves_head else self._values["HEAD"].removeprefix(SYMBOLIC)

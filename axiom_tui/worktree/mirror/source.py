@@ -36,6 +36,8 @@ class Position(TypedDict):
     refs: dict[str, str]
     stashes: list[str]
     """The lines of their reflog without the first field, oldest first."""
+    shallow: list[str]
+    """The commits whose parents are left out."""
 
 
 def checkout_at(folder: Path) -> Checkout | None:
@@ -52,8 +54,9 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
     return os.fsdecode(answer).removesuffix("\n")
 
 
-def position_of(top: Path) -> Position | None:
+def position_of(checkout: Checkout) -> Position | None:
     """None if git cannot read the repository."""
+    top = checkout.top
     listing = git(top, "for-each-ref", "--format=%(HEAD) %(refname) %(objectname) %(symref)")
     if listing is None:
         return None
@@ -63,13 +66,14 @@ def position_of(top: Path) -> Position | None:
         refs[name] = SYMBOLIC + other if other else commit
         if line[0] == "*":
             branch = name
-    stashes = reflog_of(top, STASH) if refs.pop(STASH, None) else []
     if branch := branch or git_text(top, "symbolic-ref", "--quiet", "HEAD"):
-        return Position(
-            head=SYMBOLIC + branch, commit=refs.get(branch, ""), refs=refs, stashes=stashes
-        )
-    commit = git_text(top, "rev-parse", "--quiet", "--verify", "HEAD")
-    return Position(head=commit, commit=commit, refs=refs, stashes=stashes) if commit else None
+        head, commit = SYMBOLIC + branch, refs.get(branch, "")
+    else:
+        head = commit = ask(top, "rev-parse", "--verify", "HEAD")
+    stashes = reflog_of(top, STASH) if refs.pop(STASH, None) else []
+    file = checkout.shared / "shallow"
+    shallow = file.read_text().split() if file.exists() else []
+    return Position(head=head, commit=commit, refs=refs, stashes=stashes, shallow=shallow)
 
 
 def reflog_of(top: Path, name: str) -> list[str]:
@@ -86,10 +90,13 @@ def stamps_of(checkout: Checkout) -> Stamps:
     """git moves a ref by renaming a file, so the folders of refs stand for all that is in them."""
     paths = [checkout.own / name for name in ("HEAD", *UNFINISHED)]
     paths += [checkout.shared / name for name in ("packed-refs", "logs/refs/stash", "shallow")]
-    for folder in {checkout.own, checkout.shared}:
-        paths.append(folder / "reftable/tables.list")
-        paths += [Path(each) for each, _, _ in os.walk(folder / "refs")]
     stamps = {str(path): _stamp(str(path)) for path in paths}
+    for own in {checkout.own, checkout.shared}:
+        for path in (f"{own}/reftable/tables.list", f"{own}/refs"):
+            stamps[path] = _stamp(path)
+        # Each is stamped before it is listed, or a folder made in between would never be watched.
+        for parent, names, _ in os.walk(f"{own}/refs"):
+            stamps |= {f"{parent}/{name}": _stamp(f"{parent}/{name}") for name in names}
     newest = max((stamp[-1] for stamp in stamps.values() if stamp), default=0)
     # A second change within one tick of the file system's clock would leave the same stamp.
     age = time.time_ns() - newest

@@ -8,14 +8,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.ignore import read_rules
 from axiom_tui.store.git.run import git, git_text
 from axiom_tui.worktree.mirror.config import Setting, settings_of
-from axiom_tui.worktree.mirror.objects import ALTERNATES, alternates_text
+from axiom_tui.worktree.mirror.objects import ALTERNATES, borrow_objects
 from axiom_tui.worktree.mirror.source import SYMBOLIC, Checkout, Position, ask
 
 _ABOUT_THE_WHOLE = re.compile(
-    r"(?:remote|branch|submodule|index)\.|core\.(?:sparse|hookspath)|extensions\.partialclone"
+    r"(?:remote|branch|submodule|index)\.|filter\.(?!lfs\.)"
+    r"|core\.(?:sparse|hookspath)|extensions\.partialclone"
 )
 _USUAL_BRANCH = "refs/heads/main"
 
@@ -35,25 +37,27 @@ def settings_for_a_part(outer: Checkout) -> list[Setting]:
 
 @contextmanager
 def stand_in(
-    outer: Checkout, folder: Path, tree: str, earlier: Position | None
+    outer: Checkout, folder: Path, tree: str, parent: str = "", parents_tree: str = ""
 ) -> Iterator[tuple[Checkout, Position]]:
-    """A passing repository with one commit of the tree, on top of the `earlier` one's."""
+    """A passing repository with one commit of the tree, and the objects that its parent lacks."""
     with TemporaryDirectory(prefix="axiom-tui-git-") as name:
         top = Path(name).resolve()
         own = top / ".git"
         hashes = ask(folder, "rev-parse", "--show-object-format")
         ask(top, "init", "--quiet", "--template=", f"--object-format={hashes}")
-        (own / "objects" / ALTERNATES).write_bytes(alternates_text([outer.shared / "objects"]))
+        borrow_objects(outer.shared, Tree(own))
         tree = tree or ask(top, "mktree")
-        commit = _commit(top, folder, tree, earlier["commit"] if earlier else "")
+        commit = _commit(top, folder, tree, parent)
         ask(top, "read-tree", tree)
-        objects = ask(top, "rev-list", "--objects", "--no-object-names", tree)
-        ask(top, "pack-objects", "-q", ".git/objects/pack/pack", stdin=f"{objects}\n".encode())
+        options = "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any"
+        known = [f"^{parents_tree}"] if parents_tree else []
+        if objects := ask(top, "rev-list", *options, tree, *known):
+            ask(top, "pack-objects", "-q", ".git/objects/pack/pack", stdin=f"{objects}\n".encode())
         (own / "objects" / ALTERNATES).unlink()
         _inherit_rules(outer, folder, own / "info")
         branch = git_text(folder, "symbolic-ref", "--quiet", "HEAD") or _USUAL_BRANCH
         position = Position(
-            head=SYMBOLIC + branch, commit=commit, refs={branch: commit}, stashes=[]
+            head=SYMBOLIC + branch, commit=commit, refs={branch: commit}, stashes=[], shallow=[]
         )
         yield Checkout(top, own, own), position
 
