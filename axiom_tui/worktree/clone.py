@@ -1,6 +1,6 @@
-"""Copying files and folders as `cp -a` does, with reflinks where the file system has them.
+"""Copying one file as `cp -a` does, as a reflink where the file system has them.
 
-The kernel takes nearly all of the time. More threads only wait for each other.
+The processes that share a large copy import this without any installed package.
 """
 
 import errno
@@ -10,115 +10,49 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from axiom_tui.model.limits import MIB
-from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, is_link
-from axiom_tui.store.fs.reading import FILE_FLAGS
-from axiom_tui.store.fs.tree import write_all
-from axiom_tui.worktree.walk import Skip
+from axiom_tui.store.fs.nofollow import BY_DESCRIPTOR, NO_FOLLOW
 
 _MOST_AT_ONCE = 64 * MIB
 _BLOCK = 512
-_READ = os.O_RDONLY | FILE_FLAGS
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | FILE_FLAGS
+_BINARY = getattr(os, "O_BINARY", 0)
+_READ = os.O_RDONLY | NO_FOLLOW | _BINARY | getattr(os, "O_NONBLOCK", 0)
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
 _CLONE_NO_OWNER = 2
-_OUT_OF_REACH = (FileNotFoundError, NotADirectoryError, PermissionError)
+
+FirstNames = dict[tuple[int, int], str]
+"""The copies of files that have several names, by the real device and inode."""
 
 
-class FolderCopy:
-    def __init__(
-        self,
-        skip: Skip,
-        on_files: Callable[[int], None] = lambda _: None,
-        on_unreadable: Callable[[str], None] | None = None,
-    ) -> None:
-        self._skip = skip
-        self._on_files = on_files
-        self._on_unreadable = on_unreadable
-        self._count = 0
-        self._first_names: dict[tuple[int, int], str] = {}
-        """The copies of files that have several names, by the real device and inode."""
+def copy_regular(source: str, target: str, first_names: FirstNames | None) -> bool:
+    """Without `first_names`, a file that has several names is left, and this returns False.
 
-    def make(self, source: Path, target: Path) -> None:
-        old, new = os.path.join(source, ""), os.path.join(target, "")
-        made, waiting = [], [""]
-        while waiting:
-            folder = waiting.pop()
-            try:
-                status = os.stat(old + folder)
-                entries = list(os.scandir(old + folder))
-            except _OUT_OF_REACH as error:
-                if not folder:
-                    raise
-                self._pass_over(folder, error)
-                continue
-            os.mkdir(new + folder, 0o700)
-            made.append((folder, status))
-            waiting += self._fill_folder(f"{folder}/" if folder else "", entries, new)
-        # Last, and from the inside out: a folder may be read-only, and filling it moves its time.
-        for folder, status in reversed(made):
-            _give_attributes(old + folder, new + folder, status)
-
-    def _fill_folder(self, prefix: str, entries: list[os.DirEntry[str]], new: str) -> list[str]:
-        """Returns the folders in it."""
-        folders = []
-        # By inode, which is roughly the order on the disk.
-        for entry in sorted(entries, key=os.DirEntry.inode):
-            path = prefix + entry.name
-            is_a_link = entry.is_symlink() or _is_junction(entry)
-            is_folder = not is_a_link and entry.is_dir()
-            if self._skip(path, is_folder):
-                continue
-            if is_folder:
-                folders.append(path)
-            elif is_a_link or entry.is_file():
-                copy = _copy_link if is_a_link else self._copy_file
-                try:
-                    copy(entry.path, new + path)
-                except _OUT_OF_REACH as error:
-                    if error.filename != entry.path or error.filename2:  # the fault is the copy's
-                        raise
-                    self._pass_over(path, error)
-                    continue
-                self._count += 1
-                self._on_files(self._count)
-        return folders
-
-    def _copy_file(self, source: str, target: str) -> None:
-        old = os.open(source, _READ)
-        try:
-            status = os.fstat(old)
-            if stat.S_ISREG(status.st_mode) and not self._link_to_first_name(target, status):
-                _create_from(old, target, status)
-        except OSError as error:
-            error.filename = target
-            raise
-        finally:
-            os.close(old)
-
-    def _link_to_first_name(self, target: str, status: os.stat_result) -> bool:
+    An error names the source only if that could not be opened.
+    """
+    old = os.open(source, _READ)
+    try:
+        status = os.fstat(old)
+        if not stat.S_ISREG(status.st_mode):  # it was when its folder was listed
+            return False
         if status.st_nlink > 1:
-            first = self._first_names.setdefault((status.st_dev, status.st_ino), target)
+            if first_names is None:
+                return False
+            first = first_names.setdefault((status.st_dev, status.st_ino), target)
             if first != target:
                 with suppress(OSError):  # not every file system can
                     os.link(first, target)
                     return True
-        return False
-
-    def _pass_over(self, path: str, error: OSError) -> None:
-        """What has gone needs no word: caches come and go."""
-        if isinstance(error, PermissionError):
-            if self._on_unreadable is None:
-                raise error
-            self._on_unreadable(path)
-
-
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    return os.name == "nt" and is_link(entry.stat(follow_symlinks=False))
+        _create_from(old, target, status)
+    except OSError as error:
+        error.filename = target
+        raise
+    finally:
+        os.close(old)
+    return True
 
 
-def _copy_link(source: str, target: str) -> None:
+def copy_link(source: str, target: str) -> None:
     status = os.lstat(source)
     os.symlink(os.readlink(source), target, os.name == "nt" and os.path.isdir(source))
     if BY_DESCRIPTOR:
@@ -127,7 +61,7 @@ def _copy_link(source: str, target: str) -> None:
 
 def _create_from(source: int, target: str, status: os.stat_result) -> None:
     if sys.platform == "darwin" and not _clone()(source, -1, os.fsencode(target), _CLONE_NO_OWNER):
-        _give_attributes(source, target, status)
+        give_attributes(source, target, status)
         return
     new = os.open(target, _CREATE, 0o600)
     try:
@@ -135,7 +69,7 @@ def _create_from(source: int, target: str, status: os.stat_result) -> None:
     finally:
         os.close(new)
     if not BY_DESCRIPTOR:
-        _give_attributes(source, target, status)
+        give_attributes(source, target, status)
 
 
 @cache
@@ -153,7 +87,7 @@ def fill(source: int, target: int, status: os.stat_result) -> None:
     else:
         _copy_range(source, target, status.st_size)
     if BY_DESCRIPTOR:
-        _give_attributes(source, target, status)
+        give_attributes(source, target, status)
 
 
 def _copy_range(source: int, target: int, size: int) -> None:
@@ -164,8 +98,9 @@ def _copy_range(source: int, target: int, size: int) -> None:
             while size and (done := os.copy_file_range(source, target, min(size, _MOST_AT_ONCE))):
                 size -= done
     while size and (chunk := os.read(source, min(size, MIB))):
-        write_all(target, chunk)
         size -= len(chunk)
+        while chunk:
+            chunk = chunk[os.write(target, chunk) :]
 
 
 def _copy_around_holes(source: int, target: int, size: int) -> None:
@@ -185,7 +120,7 @@ def _copy_around_holes(source: int, target: int, size: int) -> None:
     os.ftruncate(target, size)
 
 
-def _give_attributes(source: int | str, target: int | str, status: os.stat_result) -> None:
+def give_attributes(source: int | str, target: int | str, status: os.stat_result) -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             for name in os.listxattr(source):

@@ -17,7 +17,8 @@ from axiom_tui.store.fs.reading import open_at
 from axiom_tui.store.fs.tree import Tree, folder_of
 from axiom_tui.store.git.ignore import GitIgnores
 from axiom_tui.store.git.root_ignore import Ignore
-from axiom_tui.worktree.clone import FolderCopy, fill
+from axiom_tui.worktree.clone import fill
+from axiom_tui.worktree.copy_folder import FolderCopy
 from axiom_tui.worktree.coverage import is_project_entry
 from axiom_tui.worktree.walk import Skip
 
@@ -50,7 +51,7 @@ def copy_tree(
             return not is_project_entry(path)
         return path in own or bool(is_ignored and is_ignored(path, is_folder))
 
-    FolderCopy(skip, on_files, on_unreadable).make(root, copy)
+    FolderCopy(root, copy, skip, on_files, on_unreadable).make()
     return sorted(checkouts)
 
 

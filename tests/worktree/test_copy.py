@@ -6,11 +6,14 @@ import resource
 import socket
 import stat
 import subprocess
+import sys
 
+import psutil
 import pytest
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store.fs.tree import Tree
+from axiom_tui.worktree import copy_folder
 from axiom_tui.worktree.copy import copy_file, copy_tree
 from axiom_tui.worktree.relocate import relocate
 from tests.agents.hooks.test_scanner import permissions_count
@@ -21,6 +24,12 @@ from tests.support.projects import files_of, write_files
 @pytest.fixture
 def copy(tmp_path):
     return tmp_path / "copy"
+
+
+@pytest.fixture(params=["alone", "with other processes"])
+def either_way(request, monkeypatch):
+    if request.param != "alone":
+        monkeypatch.setattr(copy_folder, "FILES_WITHOUT_HELP", 0)
 
 
 def copied(root, copy, **options):
@@ -37,7 +46,7 @@ def described(root):
     return found
 
 
-def test_it_makes_what_cp_makes(root, copy, tmp_path):
+def test_it_makes_what_cp_makes(root, copy, tmp_path, either_way):
     odd_name = os.fsdecode(b"odd \xff\n")
     write_files(root, {"a": "a", "none": "", "shut/in/b": "b", odd_name: os.urandom(3_000_000)})
     (root / "empty").mkdir(0o710)
@@ -52,8 +61,34 @@ def test_it_makes_what_cp_makes(root, copy, tmp_path):
     with permissions_count():
         copy_tree(root, copy, True, counts.append)
     assert described(copy) == described(tmp_path / "by-cp")
-    assert counts == list(range(1, 9))
+    assert counts == sorted(counts) and counts[-1] == 8
     assert not (copy / "a").samefile(root / "a")
+
+
+@pytest.mark.parametrize("program", ["missing", "false"])
+def test_other_processes_may_fail(root, copy, monkeypatch, program):
+    monkeypatch.setattr(copy_folder, "FILES_WITHOUT_HELP", 1)
+    monkeypatch.setattr(sys, "executable", program)
+    write_files(root, {"a": "a", "b": "b", "c/d": "d"})
+    copied(root, copy)
+    assert described(copy) == described(root)
+
+
+@pytest.mark.skipif(copy_folder.PROCESSES == 1, reason="one core gets no help")
+def test_other_processes_share_the_work_and_end_when_it_is_stopped(root, copy, monkeypatch):
+    monkeypatch.setattr(copy_folder, "FILES_WITHOUT_HELP", 0)
+    monkeypatch.setattr(copy_folder, "copy_regular", lambda *_: pytest.fail("it was left to us"))
+    write_files(root, {f"{number % 7}/{number}": "x" for number in range(250)})
+    before = psutil.Process().children()
+
+    def stop(count):
+        if count:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        copy_tree(root, copy, True, stop)
+    assert len(files_of(copy)) >= 100
+    assert set(psutil.Process().children()) <= set(before)
 
 
 def test_another_file_system_gets_the_same(root, copy, monkeypatch):
@@ -123,7 +158,7 @@ def test_what_cannot_be_read_is_reported_or_raised(root, copy, tmp_path):
     assert (unreadable, os.listdir(copy)) == (["secret", "volume"], ["open"])
 
 
-def test_a_write_that_fails_raises_and_replaces_nothing(root, copy, tmp_path):
+def test_a_write_that_fails_raises_and_replaces_nothing(root, copy, tmp_path, either_way):
     write_files(root, {"large": b"x" * 20_000_000})
     write_files(copy, {"large": "old"})
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

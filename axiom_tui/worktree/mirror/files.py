@@ -7,11 +7,10 @@ from pathlib import Path
 
 from axiom_tui.store.data_path import UNDER_GIT
 from axiom_tui.store.fs.tree import Tree
-from axiom_tui.worktree.clone import FolderCopy
 from axiom_tui.worktree.copy import copy_content
+from axiom_tui.worktree.copy_folder import FolderCopy
 from axiom_tui.worktree.mirror.refs import write_reflog
 from axiom_tui.worktree.mirror.source import UNFINISHED, Checkout, Position, reflog_of
-from axiom_tui.worktree.walk import Skip
 
 _SPARSE = "info/sparse-checkout"
 _NOT_A_TOOLS = {
@@ -25,10 +24,6 @@ def copy_if_present(file: Path, folder: Tree, path: str) -> None:
     if file.suffix != ".lock" and file.is_file():
         with suppress(FileNotFoundError), FileIO(file) as content:
             copy_content(content, folder, path)
-
-
-def links_and_locks(source: Path) -> Skip:
-    return lambda path, _: path.endswith(".lock") or os.path.islink(f"{source}/{path}")
 
 
 def copy_index(real: Checkout, folder: Tree) -> None:
@@ -60,9 +55,13 @@ def copy_folders_of_tools(real: Checkout, folder: Tree) -> None:
     """Such as git-crypt's, whose filter fails every `git status` without it."""
     for source in (*real.own.iterdir(), *real.shared.iterdir()):
         if source.name not in _NOT_A_TOOLS and source.is_dir() and not folder.exists(source.name):
-            copy = FolderCopy(links_and_locks(source), on_unreadable=lambda _: None)
-            with suppress(FileNotFoundError, PermissionError):
-                copy.make(source, folder.root / source.name)
+            target = folder.root / source.name
+            with suppress(FileNotFoundError, PermissionError):  # one that is not ours to read
+                FolderCopy(source, target, _is_a_lock, with_links=False).make()
+
+
+def _is_a_lock(path: str, is_folder: bool) -> bool:
+    return path.endswith(".lock")
 
 
 def copy_hooks(real: Checkout, folder: Tree) -> None:

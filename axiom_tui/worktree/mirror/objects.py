@@ -6,8 +6,8 @@ from pathlib import Path
 
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
-from axiom_tui.worktree.clone import FolderCopy
-from axiom_tui.worktree.mirror.files import copy_if_present, links_and_locks
+from axiom_tui.worktree.copy_folder import FolderCopy
+from axiom_tui.worktree.mirror.files import copy_if_present
 
 ALTERNATES = "info/alternates"
 
@@ -19,15 +19,13 @@ _UNFINISHED = re.compile(r"(?:^|/)(?:\.?tmp[_-]|incoming-)|\.lock\Z")
 def copy_objects(shared: Path, folder: Tree) -> None:
     """From the real git folder into a new one. Hard links would not keep the two apart."""
     source = shared / "objects"
-    is_link_or_lock = links_and_locks(source)
-
-    def skip(path: str, is_folder: bool) -> bool:
-        is_left_out = path == ALTERNATES or bool(_UNFINISHED.search(path))
-        return is_left_out or is_link_or_lock(path, is_folder)
-
-    FolderCopy(skip).make(source, folder.root / "objects")
-    add_missing_objects(shared, folder)
+    FolderCopy(source, folder.root / "objects", _is_left_out, with_links=False).make()
+    add_missing_objects(shared, folder)  # those behind links, and what was repacked meanwhile
     _write_alternates(folder, _alternates_of(source))
+
+
+def _is_left_out(path: str, is_folder: bool) -> bool:
+    return path == ALTERNATES or bool(_UNFINISHED.search(path))
 
 
 def borrow_objects(shared: Path, folder: Tree) -> None:
