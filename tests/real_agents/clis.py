@@ -7,6 +7,7 @@ from tests.real_agents.model_server import ToolCall
 
 INSTALLED = Path(__file__).parent / "node_modules" / ".bin"
 DUMMY_KEY = "dummy-key-for-a-scripted-model"
+_TRUST_EVERY_HOOK = "--dangerously-bypass-hook-trust"
 
 
 class Cli:
@@ -36,6 +37,10 @@ class Cli:
     def unattended(self, arguments):
         """The same for a user who lets the CLI edit without asking."""
         return arguments
+
+    def without_trust(self, arguments):
+        """The same for a user who has trusted no hook."""
+        return [each for each in arguments if each != _TRUST_EVERY_HOOK]
 
     def reads(self, *paths):
         """The calls without which it refuses to edit these files."""
@@ -90,7 +95,7 @@ class Codex(Cli):
 
     name = "codex"
     untrusted = ("exec", "-s", "workspace-write", "work")
-    headless = (*untrusted, "--dangerously-bypass-hook-trust")
+    headless = (*untrusted, _TRUST_EVERY_HOOK)
 
     def settings(self, projects, model_url):
         lines = [
@@ -120,7 +125,7 @@ class Codex(Cli):
 
     def asked(self, prompt, resumes=False):
         session = ["resume", "--last"] if resumes else []
-        return ["exec", "-s", "workspace-write", *session, prompt, self.headless[-1]]
+        return ["exec", "-s", "workspace-write", *session, prompt, _TRUST_EVERY_HOOK]
 
     def replace(self, path, old, new):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -17,6 +18,7 @@ from tests.support.projects import write_files
 
 PATIENCE_SECONDS = 40
 COMMAND = Path(sysconfig.get_path("scripts"), "axiom-tui")
+RUN = (COMMAND, "run", "--")
 
 
 def until(condition, describe=lambda: ""):
@@ -76,11 +78,12 @@ class App(Window):
         until(lambda: "Comment on" not in self.screen)
         self.sees(text)
 
-    def send_note(self, text):
+    def send_note(self, text, state="applied"):
+        """It stays `accepted` until the agent next calls the hook."""
         self.press("C-s")
         self.sees("active")
         self.enter(text)
-        self.sees("applied")
+        self.sees(state)
         self.press("Escape")
         until(lambda: "active" not in self.screen)
 
@@ -152,22 +155,24 @@ class Machine:
         assert result.get("status") == "rolled-back", result
 
     def awaited(self, app):
-        until(lambda: "waits" in app.screen, lambda: f"{app.screen}\n{self._story()}")
+        waits = re.compile(r"(?<!Nothing) waits")
+        until(lambda: waits.search(app.screen), lambda: f"{app.screen}\n{self._story()}")
 
     def open_app(self, folder=None):
         app = self._open(App(self._socket, "app"), "app", [COMMAND], {}, folder)
         app.sees("chain ok")
         return app
 
-    def open_agent(self):
+    def open_agent(self, *arguments, under=(), name="agent"):
         settings = self.cli.environment(self.model.url)
-        return self._open(Window(self._socket, "agent"), "agent", self.cli.command(), settings)
+        command = [*under, *self.cli.command(*arguments)]
+        return self._open(Window(self._socket, name), name, command, settings)
 
-    def start_agent(self, folder=None, arguments=None):
+    def start_agent(self, folder=None, arguments=None, under=()):
         """Without a terminal. It returns the prompt as the model has it."""
         with self._log.open("wb") as log:
             self._agent = subprocess.Popen(
-                self.cli.command(*(arguments or self.cli.headless)),
+                [*under, *self.cli.command(*(arguments or self.cli.headless))],
                 cwd=folder or self.project,
                 env=self.environment | self.cli.environment(self.model.url),
                 stdin=subprocess.DEVNULL,
@@ -193,12 +198,23 @@ class Machine:
     def await_exit(self):
         assert self._agent.wait(PATIENCE_SECONDS) == 0, self._story()
 
+    def uninstall(self, program):
+        for path in Path("/usr/bin").iterdir():
+            if path.name != program and not (self._programs / path.name).exists():
+                (self._programs / path.name).symlink_to(path)
+        self.environment["PATH"] = str(self._programs)
+
+    def processes(self):
+        """All that run with this home."""
+        found = psutil.process_iter(["environ", "cmdline"])
+        return [
+            each for each in found if (each.info["environ"] or {}).get("HOME") == str(self.home)
+        ]
+
     def close(self):
-        """Codex leaves a daemon behind, so all that runs with this home is ended."""
-        for process in psutil.process_iter():
+        for process in self.processes():  # Codex leaves a daemon behind
             with suppress(psutil.Error):
-                if process.environ().get("HOME") == str(self.home):
-                    process.kill()
+                process.kill()
         with suppress(subprocess.CalledProcessError):
             Window(self._socket, "").tmux("kill-server")
         self.model.close()
