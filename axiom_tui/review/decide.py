@@ -13,7 +13,7 @@ from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.gate import approve as approvals
 from axiom_tui.review.gate import reject as rejections
 from axiom_tui.review.policy.assessment import assess, require_waiting
-from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.plan_state import PlanState, newest_version
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.unreviewed import decisions
 from axiom_tui.review.workspace.manage import reopen_in_workspace
@@ -61,6 +61,7 @@ def reject(
     run: VerifyRun | None = None,
 ) -> Decision:
     if plan.work is None:
+        plan = newest_version(store, plan) if plan.workspace else plan
         return rejections.reject(store, plan, actor, reason, report, run)
     rejections.require_reason(reason)
     return decisions.reject_work(store, plan.work, WriteContext(actor, reason, report=report), run)

@@ -48,7 +48,7 @@ def copy_tree(
         if path == layout.AXIOM:
             return not is_folder
         if path.startswith(f"{layout.AXIOM}/"):
-            return not is_project_entry(path)
+            return path != layout.IGNORE_FILE and not is_project_entry(path)
         return path in own or bool(is_ignored and is_ignored(path, is_folder))
 
     FolderCopy(root, copy, skip, on_files, on_unreadable).make()

@@ -9,7 +9,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.worktree.copy import writable
 from axiom_tui.worktree.mirror import files, objects, subfolder
-from axiom_tui.worktree.mirror.config import Setting, config_text, install_push_refusal, settings_of
+from axiom_tui.worktree.mirror.config import Setting, config_text, settings_of
 from axiom_tui.worktree.mirror.refs import CopiedRefs, write_refs
 from axiom_tui.worktree.mirror.source import (
     UNFINISHED,
@@ -21,8 +21,6 @@ from axiom_tui.worktree.mirror.source import (
     position_of,
     stamps_of,
 )
-
-__all__ = ["RepositoryState", "copy_repository", "follow_repository", "install_push_refusal"]
 
 _LOCKS = ("index.lock", "HEAD.lock", "packed-refs.lock", "shallow.lock")
 _SOMETHING_IN_THE_WAY = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)

@@ -16,7 +16,7 @@ from axiom_tui.store.fs.tree import Tree
 from axiom_tui.worktree import copy_folder
 from axiom_tui.worktree.copy import copy_file, copy_tree
 from axiom_tui.worktree.relocate import relocate
-from tests.agents.hooks.test_scanner import permissions_count
+from tests.support.permissions import permissions_count
 from tests.support.programs import git
 from tests.support.projects import files_of, write_files
 

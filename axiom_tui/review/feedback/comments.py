@@ -10,7 +10,7 @@ from axiom_tui.model.wording import storable
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.text import fenced
 from axiom_tui.review.state.lifecycle import review_for
-from axiom_tui.review.state.plan_state import PlanState, plan_state_of
+from axiom_tui.review.state.plan_state import PlanState, newest_version
 from axiom_tui.store.store import Store
 
 _MOST_QUOTED_LINES = 40
@@ -29,8 +29,8 @@ def review_behind(store: Store, about: PlanState | Operation) -> int | None:
         undecided = store.reviews.undecided_of_work(about.work.name)
         return undecided.id if undecided else None
     review = store.reviews.latest(about.digest)
-    if review and review.workspace and about.state == "superseded":  # its comments have moved on
-        review = store.reviews.latest_of_workspace(review.workspace)
+    if about.workspace and about.is_outdated:  # its comments have moved on
+        review = store.reviews.latest_of_workspace(about.workspace)
     return review.id if review and (review.is_open or not about.waiting) else None
 
 
@@ -38,10 +38,7 @@ def save_comment(store: Store, seen: PlanState, comment: Comment) -> int:
     """One without text is deleted. Gives the review."""
     store.database.require_on_disk()
     with store.database.transaction(durable=True):
-        plan = seen if seen.work else plan_state_of(store, seen.digest, seen.bundle)
-        latest = plan.workspace and store.reviews.latest_of_workspace(plan.workspace)
-        if plan.state == "superseded" and latest:  # the agent has written more meanwhile
-            plan = plan_state_of(store, latest.digest)
+        plan = seen if seen.work else newest_version(store, seen)
         if not plan.is_undecided:
             raise AxiomError(Code.CONFLICT, f"{plan.name} is {plan.state}, so it takes no comment.")
         review = review_for(store, plan).id

@@ -16,6 +16,7 @@ from axiom_tui.model.journal import ErrorInfo, Journal
 from axiom_tui.model.operation import Operation, Undo
 from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
 from axiom_tui.model.turn import Turn
+from axiom_tui.model.wording import shortened
 from axiom_tui.model.workspace import ScannedPlan, workspace_entry
 from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
 from axiom_tui.review.state.work import Work, last_rejection
@@ -24,6 +25,8 @@ from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.foreign import import_writes_of
 from axiom_tui.store.store import Store
+
+_LONGEST_LABEL = 40
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ class PlanState:
     @property
     def label(self) -> str:
         """Its name, to stand within a sentence."""
+        if self.scanned and self.title != self.name:
+            return f"“{shortened(self.title, _LONGEST_LABEL)}”"
         return f"“{self.name}”" if self.work and not self.work.is_held else self.name
 
     @property
@@ -227,6 +232,16 @@ def plan_state_of(
     else:
         plan = replace(plan, tree=tree_of(store, plan.require_bundle()))
     return replace(plan, state="stale" if plan.drifted_paths() else "pending")
+
+
+def newest_version(store: Store, seen: PlanState) -> PlanState:
+    """The plan as it is now or, if its agent has written more, its workspace's newest.
+
+    What a person has to say about a plan must not be lost to that. No approval may use this.
+    """
+    plan = plan_state_of(store, seen.digest, seen.bundle)
+    newest = store.reviews.latest_of_workspace(plan.workspace or "") if plan.is_outdated else None
+    return plan_state_of(store, newest.digest) if newest else plan
 
 
 def state_of_work(store: Store, work: Work) -> PlanState:

@@ -119,5 +119,7 @@ def _decisions(selection: Selection, focus: str) -> list[Hint]:
             ("test", "test"),
             ("steer", "steer"),
         ]
+    if selection.plan and selection.plan.is_outdated:
+        return [("reject", "reject"), ("steer", "steer")]
     can_go = selection.plan and selection.plan.state in ("invalid", "approved", "diverged")
     return [("dismiss", "dismiss")] if can_go else []

@@ -1,10 +1,7 @@
 """Which files the scanner follows, and what it says when it cannot."""
 
-import ctypes
 import os
 import shutil
-import sys
-from contextlib import contextmanager
 
 import pytest
 
@@ -14,29 +11,10 @@ from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.worktree import status
+from tests.support.permissions import permissions_count
 from tests.support.projects import write_files
 from tests.support.scripted_agent import Agent, Person, sh, tree_of
 from tests.support.writes import damage
-
-_CAPABILITY_VERSION = 0x20080522
-
-
-@contextmanager
-def permissions_count():
-    """Root may read anything, so this thread gives that up for a while."""
-    if os.geteuid():
-        yield
-        return
-    if sys.platform != "linux":
-        pytest.skip("root may read every file")
-    libc = ctypes.CDLL(None)
-    header, held = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
-    libc.capget(header, held)
-    libc.capset(header, (ctypes.c_uint32 * 6)(0, held[1], held[2], 0, held[4], held[5]))
-    try:
-        yield
-    finally:
-        libc.capset(header, held)
 
 
 def header_problem(person):

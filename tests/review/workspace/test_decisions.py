@@ -57,12 +57,12 @@ def test_a_rejection_keeps_the_workspace_and_reaches_the_next_run(project, root,
     assert [file.path for file in revision_of(run.store, revised).files] == ["n.txt"]
 
 
-def test_a_comment_on_a_plan_that_has_just_been_superseded_is_not_lost(run, root, cli):
+def test_feedback_on_a_plan_that_has_just_been_superseded_is_not_lost(run, root, cli):
     read = run.turn("echo one > n.txt")
-    newer = run.turn("echo two > m.txt")
+    run.turn("echo two > m.txt")
     save_comment(run.store, read, Comment("n.txt", "new", 1, 1, "one", "Why one?"))
-    cli(root, "reject", newer.digest, "-m", "See the comment.")
-    assert "Why one?" in run.hears()
+    cli(root, "reject", read.digest, "-m", "See the comment.")
+    assert "Why one?" in run.hears() and run.plan is None
 
 
 def test_dismissing_resets_the_workspace_and_reopening_brings_the_work_back(run, root, cli):
@@ -155,3 +155,9 @@ def test_a_copy_that_fails_leaves_nothing(project, monkeypatch):
     with pytest.raises(AxiomError, match=r"is full\. Free some space"):
         Run(project)
     assert (list(workspaces_folder().iterdir()), project.store.workspaces.all()) == ([], [])
+
+
+def test_doctor_asks_for_no_wiring_in_a_project_that_has_a_workspace(project, root, cli):
+    assert cli(root, "doctor").code == 1
+    Run(project)
+    assert cli(root, "doctor").code == 0

@@ -65,7 +65,7 @@ def examine(store: Store, folder: Path) -> list[Diagnosis]:
             except (AxiomError, OSError) as error:
                 is_any_wired = True
                 pending.append(_failure(agent.name, "Its configuration cannot be read.", error))
-        if not is_any_wired:
+        if not is_any_wired and not store.data.entries(layout.WORKSPACES):
             pending.append(Diagnosis("fail", "agents", "No agent is wired.", _WIRE_OR_RUN))
         try:
             pending += _examine_store(store)
