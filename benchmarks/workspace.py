@@ -27,7 +27,9 @@ RUN = [COMMAND, "run", "--"]
 def make_project(tree: Path, root: Path, copies: int) -> None:
     for number in range(copies):
         target = root / f"copy-{number}" if copies > 1 else root
-        shutil.copytree(tree, target, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        shutil.copytree(
+            tree, target, symlinks=True, ignore=shutil.ignore_patterns(".git", ".axiom")
+        )
     for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], ["gc", "-q"]):
         seconds_to_run([*GIT, *command], root)
     tracked = subprocess.check_output([*GIT, "ls-files"], cwd=root).count(b"\n")

@@ -17,6 +17,7 @@ from axiom_tui.review.preview import text
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.axiom.chain import ChainStatus
+from axiom_tui.store.store import Store
 
 _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
 
@@ -53,7 +54,7 @@ def _advice(name: str, place: str, message: str) -> str:
     return "  ".join(visible(part) for part in (name, place, message) if part)
 
 
-def plan_summary(plan: PlanState) -> dict[str, Any]:
+def plan_summary(store: Store, plan: PlanState) -> dict[str, Any]:
     return {
         "manifestDigest": plan.digest,
         "name": plan.name,
@@ -64,9 +65,20 @@ def plan_summary(plan: PlanState) -> dict[str, Any]:
         "problem": plan.problem and plan.problem.to_wire(),
         "title": plan.title,
         "workspace": plan.workspace,
+        "agentWorks": _is_still_working(store, plan),
         "session": plan.session,
         "turn": plan.turn and plan.turn.to_wire(),
     }
+
+
+def workspace_words(store: Store, plan: PlanState) -> str:
+    works = ", still working" if _is_still_working(store, plan) else ""
+    return f"in the workspace {plan.workspace}{works}"
+
+
+def _is_still_working(store: Store, plan: PlanState) -> bool:
+    workspace = store.workspaces.get(plan.workspace) if plan.workspace and plan.waiting else None
+    return bool(workspace and workspace.is_working)
 
 
 def turn_heading(turn: Turn) -> str:

@@ -182,6 +182,16 @@ def test_a_plain_folder_is_a_project_and_the_home_folder_is_not(tmp_path, cli):
     assert "cannot be copied" in run("true", cwd=Path.home()).err
 
 
+def test_the_hook_is_heard_whatever_the_temporary_folder(shop, shell, cli, monkeypatch):
+    (shop / ".venv" / ("long" * 30)).mkdir(parents=True)
+    monkeypatch.setenv("TMPDIR", str(shop / ".venv" / ("long" * 30)))
+    agent = shell()
+    agent.hook("UserPromptSubmit", prompt="Add a file")
+    agent.do("touch n.txt")
+    agent.hook("Stop")
+    assert waiting(cli, shop)[0]["title"] == "Add a file"
+
+
 def test_a_command_that_cannot_be_run(shop):
     for program, code in {"no-such-program": 127, "./missing": 127, "./a.txt": 126}.items():
         done = in_a_process("run", "--", program)
@@ -202,7 +212,7 @@ def test_a_signal_reaches_the_command_and_its_work_is_sealed(shop, shell, is_mou
 def test_a_quiet_workspace_is_sealed_while_the_agent_still_works(shop, shell, cli):
     agent = shell()
     pid = agent.do("echo n > n.txt; echo $$")
-    eventually(lambda: waiting(cli, shop))
+    assert eventually(lambda: waiting(cli, shop))[0]["agentWorks"]
     assert "still working" in cli(shop, "list").out
     agent.do("echo m > m.txt")
     os.kill(int(pid), signal.SIGKILL)

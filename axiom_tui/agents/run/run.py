@@ -18,10 +18,11 @@ from axiom_tui.agents.run.supervisor import Supervisor
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.wording import some, storable
 from axiom_tui.model.workspace import Workspace
+from axiom_tui.review.record.scan import ScanRequest, scan
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.workspace.manage import make_workspace, relocate_workspace, take_workspace
 from axiom_tui.review.workspace.update import catch_up_workspaces
-from axiom_tui.store import sessions
+from axiom_tui.store import layout, sessions
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree, folder_of
 from axiom_tui.store.git.run import OTHER_REPOSITORY
@@ -30,6 +31,7 @@ from axiom_tui.worktree.mirror.config import install_push_refusal
 from axiom_tui.worktree.relocate import variables_for
 from axiom_tui.worktree.workspace.home import is_complete
 
+_LONGEST_TEMPORARY_PATH = 80
 _FIRST_PAUSE_SECONDS = 0.2
 _PAUSE_AFTER_AN_ERROR_SECONDS = 2.0
 
@@ -63,6 +65,8 @@ def run_in_workspace(
             workspace = _make(project, workspace, is_mounted, reporter)
         elif not is_mounted:
             relocate_workspace(store, workspace)
+        if not is_mounted and not store.data.stat_key(layout.SCAN_DATABASE):
+            _scan_for_the_first_time(project, reporter)
         reporter.say(_about_the_place(workspace, is_mounted))
         supervisor = Supervisor(store, workspace, is_mounted)
         if conflicts := supervisor.start(is_new):
@@ -84,6 +88,13 @@ def _make(
     if unreadable:
         reporter.say(f"{some(unreadable)} cannot be read, so the workspace lacks that.")
     return workspace
+
+
+def _scan_for_the_first_time(project: Project, reporter: Reporter) -> None:
+    def show(_activity: str, done: int, total: int) -> None:
+        reporter.progress(f"Scanning the project: {done:,} of {total:,} files")
+
+    scan(project.store, ScanRequest(lambda: False, progress=show))
 
 
 def _about_the_place(workspace: Workspace, is_mounted: bool) -> str:
@@ -126,11 +137,19 @@ def _supervise(
 def _listening(project: Project, supervisor: Supervisor) -> Iterator[Path]:
     """Gives the socket's path. Its folder is private, and lasts as long as the command."""
     with ExitStack() as stack:
-        address = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="axiom-")), "hook")
+        folder = tempfile.TemporaryDirectory(prefix="axiom-", dir=_temporary_folder(project.root))
+        address = Path(stack.enter_context(folder), "hook")
         if hasattr(socket, "AF_UNIX"):
             listener = Listener(address, project.root, Events(project, supervisor).handle)
             stack.enter_context(closing(listener))
         yield address
+
+
+def _temporary_folder(root: Path) -> str | None:
+    """None is the usual one. The mount must not hide it, and a socket's path must be short."""
+    usual = Path(tempfile.gettempdir()).resolve()
+    is_fit = len(bytes(usual)) <= _LONGEST_TEMPORARY_PATH and not usual.is_relative_to(root)
+    return None if is_fit or os.name == "nt" else "/tmp"
 
 
 def _attend(supervisor: Supervisor, process: Process, marker: Marker) -> None:

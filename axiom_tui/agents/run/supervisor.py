@@ -42,7 +42,8 @@ class Supervisor:
         conflicts = [] if is_new else self._update(merges=True).conflicts
         with workspace_files(self.store.data, self.workspace.name, self.workspace.folder) as files:
             self._unread = files.table.unread_files()
-        self._read_some_of_the_base()
+        if is_new:  # for a small project, that is all of it
+            self._read_some_of_the_base()
         self._add_turn("")
         self._look_due = time.monotonic() + _SHORTEST_PAUSE_SECONDS
         return conflicts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from axiom_tui.cli.context import CommandContext, project_command
-from axiom_tui.cli.output import line_counts, plan_summary
+from axiom_tui.cli.output import line_counts, plan_summary, workspace_words
 from axiom_tui.model.clock import age
 from axiom_tui.model.digests import short
 from axiom_tui.model.report import Verdict
@@ -27,7 +27,10 @@ def list_command(call: CommandContext) -> int:
     checked = [plan for plan in plans if plan.state in ("pending", "unreviewed")]
     verdicts = {plan.digest: _verdict(call, plan) for plan in checked}
     if call.as_json:
-        summaries = [plan_summary(plan) | {"verdict": verdicts.get(plan.digest)} for plan in plans]
+        summaries = [
+            plan_summary(call.store, plan) | {"verdict": verdicts.get(plan.digest)}
+            for plan in plans
+        ]
         call.answer({"plans": summaries})
         return 0
     width = max((len(_title(plan)) for plan in plans), default=0)
@@ -53,9 +56,7 @@ def _details(call: CommandContext, plan: PlanState, verdict: Verdict) -> Iterato
     if plan.agent:
         yield f"from {plan.agent}"
     if plan.workspace:
-        workspace = call.store.workspaces.get(plan.workspace)
-        is_working = plan.waiting and workspace and workspace.is_working
-        yield f"in the workspace {plan.workspace}" + (", still working" if is_working else "")
+        yield workspace_words(call.store, plan)
     if plan.is_sent_back:
         yield "sent back"
     if verdict != "pass":

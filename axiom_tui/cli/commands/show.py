@@ -56,7 +56,10 @@ def show_command(call: CommandContext, ref: str) -> int:
     if call.as_json:
         record = _record(call, plan, preview) | {"verifyRun": result and result.to_wire()}
         call.answer(
-            plan_summary(plan) | _details(preview, assessment) | _origin(plan, writes) | record
+            plan_summary(call.store, plan)
+            | _details(preview, assessment)
+            | _origin(plan, writes)
+            | record
         )
         return 0
     call.say(f"{plan.name}  {plan.state}", "bold")
@@ -96,6 +99,8 @@ def _print_origin(call: CommandContext, plan: PlanState, writes: list[Operation]
     for command in commands_of(writes):
         for line in output.command_lines(command):
             call.write(line)
+    if plan.workspace:
+        call.say(f"{plan.agent} {output.workspace_words(call.store, plan)}")
     for sentence in plan.left_out:
         call.say(f"Left out: {sentence}", "yellow")
     if plan.work is None:  # otherwise they are among the signals

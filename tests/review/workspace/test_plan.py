@@ -144,3 +144,21 @@ def test_a_project_without_git(tmp_path):
         assert run.turn("echo more >> a.txt").paths == ["a.txt"]
         run.approve()
     assert (root / "a.txt").read_text() == "a\nmore\n"
+
+
+def test_the_same_change_can_be_made_and_approved_again(run, root):
+    first = run.turn("echo n > n.txt")
+    run.approve()
+    (root / "n.txt").unlink()
+    run.prompt()
+    assert run.turn("echo n > n.txt").digest == first.digest
+    run.approve()
+    assert (root / "n.txt").exists()
+
+
+def test_a_plan_can_be_tested_and_printed_as_a_patch(run, root, cli):
+    plan = run.turn(f"{TURNS['folders']}; ln -s a.txt link")
+    check = "test -L link && test -f docs && test -f b.txt/in"
+    assert cli(root, "test", plan.digest, "--command", check).code == 0
+    assert "new file mode 120000" in cli(root, "diff", plan.digest).out
+    assert cli(root, "show", plan.digest, "--json").json["verifyRun"]["current"]
