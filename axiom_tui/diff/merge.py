@@ -53,7 +53,10 @@ def merge(
 
 
 def has_markers(content: bytes, labels: tuple[str, str]) -> bool:
-    return _OPENING + labels[0].encode() in content or _CLOSING + labels[1].encode() in content
+    """With either label on either side."""
+    return any(
+        mark + label.encode() in content for mark in (_OPENING, _CLOSING) for label in labels
+    )
 
 
 def _clusters(

@@ -13,7 +13,8 @@ from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.gate import approve as approvals
 from axiom_tui.review.gate import reject as rejections
 from axiom_tui.review.policy.assessment import assess, require_waiting
-from axiom_tui.review.state.plan_state import PlanState, newest_version
+from axiom_tui.review.state.lifecycle import newest_version
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.unreviewed import decisions
 from axiom_tui.review.workspace.manage import reopen_in_workspace

@@ -15,8 +15,8 @@ from axiom_tui.review.gate.handoff import divert, handoffs_on, reconcile_handoff
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.policy.freeze import frozen_by
 from axiom_tui.review.signals.protected_paths import protected_among
-from axiom_tui.review.state.plan_state import state_of_work
 from axiom_tui.review.state.work import Work, edit_entry, unreviewed_writes, work_named
+from axiom_tui.review.state.work_entries import state_of_work
 from axiom_tui.review.unreviewed.held import put_back, resubmit
 from axiom_tui.store.db.calls import CallKey
 from axiom_tui.store.presence import Waiter, app_is_open

@@ -38,7 +38,7 @@ def list_command(call: CommandContext) -> int:
         details = "  ".join(_details(call, plan, verdicts.get(plan.digest, "pass")))
         call.say(f"{short(plan.digest)}  {plan.state:<11}  {_title(plan):<{width}}  {details}")
     if not plans:
-        call.say("No plans yet. An agent seals one with `axiom-tui compile`.")
+        call.say("No plans yet. To have an agent make one: `axiom-tui run -- claude`.")
     return 0
 
 

@@ -52,17 +52,21 @@ def _path(call: CommandContext, name: str | None) -> int:
 
 @project_command("remove")
 @click.argument("name", required=False)
-@click.option("--force", is_flag=True, help="Also if it has changes that no plan can hold.")
+@click.option("--force", is_flag=True, help="Also if it has changes too large for a plan.")
 def _remove(call: CommandContext, name: str | None, force: bool) -> int:
     """Delete a workspace. Its undecided work stays, as a plan.
 
-    The agent's own commits go with it, and so do its changes to files that git ignores.
+    The agent's own commits go with it, and so do its changes in folders that git ignores.
     """
     call.require_reviewer()
     workspace = named_workspace(call.store, name)
-    plans = remove_workspace(call.store, workspace, force)
-    call.answer({"name": workspace.name, "plans": [plan.digest for plan in plans]})
+    plans, ignored = remove_workspace(call.store, workspace, force)
+    call.answer(
+        {"name": workspace.name, "plans": [plan.digest for plan in plans], "leftOut": ignored}
+    )
     call.say(f"Removed the workspace {workspace.name}.")
+    for sentence in ignored:
+        call.say(sentence)
     for plan in plans:
         files = count(len(plan.paths), "file")
         call.say(f"Its work on {files} waits as the plan {short(plan.digest)}.")

@@ -160,7 +160,11 @@ class _Write:
             for done, change in enumerate(changes):
                 self.context.progress(activity, done, len(changes))
                 self._require_the_lock()
-                swapper.swap(change)
+                try:
+                    swapper.swap(change)
+                except PermissionError as error:
+                    error.filename = change.path  # and not the file that was staged for it
+                    raise
             made_earlier = [path for folders in earlier for path in folders.made]
             self._remove_if_empty([*made_earlier, *self.change_set.emptied], batch)
 

@@ -9,8 +9,8 @@ from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import storable
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.text import fenced
-from axiom_tui.review.state.lifecycle import review_for
-from axiom_tui.review.state.plan_state import PlanState, newest_version
+from axiom_tui.review.state.lifecycle import newest_version, review_for
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
 
 _MOST_QUOTED_LINES = 40

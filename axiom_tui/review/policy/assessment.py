@@ -94,7 +94,7 @@ def require_waiting(plan: PlanState) -> None:
         message = f"{name} is already {state}. To review it anew, seal it again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if plan.is_outdated:
-        message = f"The workspace {plan.workspace} has a newer plan. See `axiom-tui list`."
+        message = f"The workspace {plan.workspace} has a newer plan. Decide about that one instead."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if not plan.waiting:
         reopen = f"axiom-tui reopen {short(plan.digest)}"

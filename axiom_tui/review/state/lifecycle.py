@@ -8,7 +8,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Version, Versions, image_of
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.turn import Origin
-from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.axiom.lock import locked
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.foreign import import_writes_of
@@ -28,6 +28,16 @@ def review_for(store: Store, plan: PlanState) -> Review:
         if latest and latest != plan.review:  # another process, or we, got there first
             return latest
         return start_review(store, plan.digest)
+
+
+def newest_version(store: Store, seen: PlanState) -> PlanState:
+    """The plan as it is now or, if its agent has written more, its workspace's newest.
+
+    What a person has to say about a plan must not be lost to that. No approval may use this.
+    """
+    plan = plan_state_of(store, seen.digest, seen.bundle)
+    newest = store.reviews.latest_of_workspace(plan.workspace or "") if plan.is_outdated else None
+    return plan_state_of(store, newest.digest) if newest else plan
 
 
 def start_review(

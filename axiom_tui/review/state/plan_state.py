@@ -19,7 +19,7 @@ from axiom_tui.model.turn import Turn
 from axiom_tui.model.wording import shortened
 from axiom_tui.model.workspace import ScannedPlan, workspace_entry
 from axiom_tui.review.state.resealing import sealed_after_decision, sealed_after_write
-from axiom_tui.review.state.work import Work, last_rejection
+from axiom_tui.review.state.work import Work
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
@@ -232,32 +232,6 @@ def plan_state_of(
     else:
         plan = replace(plan, tree=tree_of(store, plan.require_bundle()))
     return replace(plan, state="stale" if plan.drifted_paths() else "pending")
-
-
-def newest_version(store: Store, seen: PlanState) -> PlanState:
-    """The plan as it is now or, if its agent has written more, its workspace's newest.
-
-    What a person has to say about a plan must not be lost to that. No approval may use this.
-    """
-    plan = plan_state_of(store, seen.digest, seen.bundle)
-    newest = store.reviews.latest_of_workspace(plan.workspace or "") if plan.is_outdated else None
-    return plan_state_of(store, newest.digest) if newest else plan
-
-
-def state_of_work(store: Store, work: Work) -> PlanState:
-    review = store.reviews.undecided_of_work(work.name)
-    return PlanState(
-        store.root,
-        work.digest,
-        "unreviewed",
-        work.title,
-        work.writes[-1].at,
-        paths=[change.path for change in work.changes],
-        operation=last_rejection(store, work.name),
-        review=review,
-        work=work,
-        turn=work.turns[-1] if work.turns else None,
-    )
 
 
 def _decided_work(store: Store, review: Review) -> PlanState:

@@ -10,8 +10,9 @@ from axiom_tui.model.digests import PREFIX, hex_of, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES, MIB
 from axiom_tui.model.wording import some
-from axiom_tui.review.state.plan_state import PlanState, plan_state_of, state_of_work
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.work import all_work
+from axiom_tui.review.state.work_entries import state_of_work
 from axiom_tui.store.bundles import parse_bundle
 from axiom_tui.store.store import Store
 

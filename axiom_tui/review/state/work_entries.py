@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from axiom_tui.model.operation import Operation
-from axiom_tui.review.state.plan_state import PlanState, state_of_work
-from axiom_tui.review.state.work import last_rejection, unreviewed_writes, work_of
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.work import Work, last_rejection, unreviewed_writes, work_of
 from axiom_tui.store.store import Store
 
 
@@ -45,6 +45,22 @@ class WorkEntries:
                     return known
                 return state_of_work(self._store, replace(work, writes=same_writes))
         return state_of_work(self._store, work_of(self._store, writes))
+
+
+def state_of_work(store: Store, work: Work) -> PlanState:
+    review = store.reviews.undecided_of_work(work.name)
+    return PlanState(
+        store.root,
+        work.digest,
+        "unreviewed",
+        work.title,
+        work.writes[-1].at,
+        paths=[change.path for change in work.changes],
+        operation=last_rejection(store, work.name),
+        review=review,
+        work=work,
+        turn=work.turns[-1] if work.turns else None,
+    )
 
 
 def _begins_with(writes: list[Operation], start: list[Operation]) -> bool:

@@ -1,5 +1,6 @@
 """What an agent has changed in its workspace that no plan brings into the project."""
 
+import os
 from collections.abc import Iterator
 
 from axiom_tui.diff.visible import visible
@@ -7,6 +8,7 @@ from axiom_tui.model.limits import MAX_FILE_BYTES, MAX_SCANNED_PATHS, MIB
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import DEFAULT_NAME
 from axiom_tui.store.fs.tree import folder_of
+from axiom_tui.store.store import Store
 from axiom_tui.worktree.workspace.files import WorkspaceFiles
 from axiom_tui.worktree.workspace.home import file_time
 from axiom_tui.worktree.workspace.ignored import install_command, is_build_output, is_cache
@@ -22,6 +24,7 @@ def unkept_paths(files: WorkspaceFiles) -> list[str]:
         for path in sorted(files.changed)
         if any(row and not row.version for row in (files.row(path), files.base(path)))
         and not files.ignored_part(path)
+        and (files.row(path) or os.access(files.project.root / path, os.R_OK))  # else never copied
     ]
 
 
@@ -42,6 +45,25 @@ def left_out_of(
         if folders.agent_changed(folder, state.approved_at, at_a_glance=True)
     ]
     return [*map(visible, _sentences(files, state, name, beyond_limit))]
+
+
+def rescue_ignored(store: Store, files: WorkspaceFiles, state: WorkspaceState) -> list[str]:
+    """For a workspace that is about to go. Says what becomes of the changes to ignored files."""
+    contents, lost = [], set(state.changed_folders)
+    for path in sorted(files.changed):
+        part, row = files.ignored_part(path), files.row(path)
+        if part and row and not is_cache(part):
+            if part == path and row.version:
+                contents.append((path, files.read(path, row.version.sha256) or b""))
+            else:
+                lost.add(part)
+    places = store.copies.rescue(contents) if contents else {}
+    sentences = [
+        f"The agent's {path}, which git ignores, is kept as {places[path]}." for path in places
+    ]
+    if lost:
+        sentences.append(f"The changes to {_names(sorted(lost))}, which git ignores, are gone.")
+    return [*map(visible, sentences)]
 
 
 def start_anew(files: WorkspaceFiles, state: WorkspaceState) -> None:
@@ -71,7 +93,13 @@ def _sentences(
         yield f"{_names(unkept)} changed, and {reason}. Copy what you need from {where}."
     if files.unreadable:
         yield f"{_names(files.unreadable)} cannot be read, so changes there are not seen."
-    if empty := _new_empty_folders(files):
+    new_folders = {folder: files.copy.entries(folder) for folder in _new_folders(files)}
+    if repositories := [folder for folder, names in new_folders.items() if ".git" in names]:
+        yield (
+            f"{_names(repositories)} is a new git repository, of which only the files land. "
+            "For a submodule, leave them out, and run `git submodule add` in the project."
+        )
+    if empty := [folder for folder, names in new_folders.items() if not names]:
         yield f"{_names(empty)} is an empty folder, which no plan holds. Make it yourself."
     if beyond_limit:
         limit = f"the limit of {MAX_SCANNED_PATHS:,} paths"
@@ -89,14 +117,10 @@ def _ignored_changes(files: WorkspaceFiles, state: WorkspaceState) -> list[str]:
     return sorted(path for path in found if not is_cache(path))
 
 
-def _new_empty_folders(files: WorkspaceFiles) -> list[str]:
+def _new_folders(files: WorkspaceFiles) -> list[str]:
     new = (folder for folder, row in files.folders().items() if row.is_new and not row.is_ignored)
     return [
-        folder
-        for folder in new
-        if files.copy.is_folder(folder)
-        and not files.copy.entries(folder)
-        and not files.project.is_folder(folder)
+        each for each in new if files.copy.is_folder(each) and not files.project.is_folder(each)
     ]
 
 

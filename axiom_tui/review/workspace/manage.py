@@ -6,8 +6,9 @@ import re
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import chain, count
+from typing import NamedTuple
 
 from axiom_tui.model import clock
 from axiom_tui.model.decision import Actor, Decision
@@ -17,7 +18,7 @@ from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import DEFAULT_NAME, Workspace
 from axiom_tui.review.gate.reject import reopen, require_reopenable
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
-from axiom_tui.review.workspace.left_out import unkept_paths
+from axiom_tui.review.workspace.left_out import rescue_ignored, unkept_paths
 from axiom_tui.review.workspace.sealing import found_changes
 from axiom_tui.review.workspace.update import opened, updating
 from axiom_tui.store.db.workspaces import is_in_use
@@ -104,9 +105,16 @@ def relocate_workspace(store: Store, workspace: Workspace) -> None:
         state.is_relocated = True
 
 
-def remove_workspace(store: Store, workspace: Workspace, force: bool) -> list[PlanState]:
-    """Gives the plans that keep its undecided work. `force` also drops what no plan can hold."""
-    name = workspace.name
+class Removal(NamedTuple):
+    plans: list[PlanState]
+    """Those that keep the undecided work."""
+    ignored: list[str]
+    """What became of the changes to ignored files, as sentences."""
+
+
+def remove_workspace(store: Store, workspace: Workspace, force: bool) -> Removal:
+    """`force` also drops the changes that are too large for a plan."""
+    name, ignored = workspace.name, list[str]()
     with store.database.transaction(durable=True):
         workspace = named_workspace(store, name)
         if is_in_use(workspace):
@@ -114,13 +122,15 @@ def remove_workspace(store: Store, workspace: Workspace, force: bool) -> list[Pl
         store.workspaces.update(name, pid=os.getpid(), started_at=clock.now(), is_working=False)
     try:
         if home.is_complete(workspace.folder, store.root):
-            _keep_the_work(store, workspace, force)
-        waiting = [each.digest for each in store.reviews.undecided() if each.workspace == name]
+            ignored = _keep_the_work(store, workspace, force)
+        waiting = [each for each in store.reviews.undecided() if each.workspace == name]
+        for review in waiting:  # no advice may lead to a folder that is gone
+            store.reviews.set_left_out(review.id, "\n".join(ignored))
         _remove_files(store, workspace)
         store.workspaces.remove(name)
     finally:
         store.workspaces.update(name, pid=None)
-    return [plan_state_of(store, digest) for digest in waiting]
+    return Removal([plan_state_of(store, each.digest) for each in waiting], ignored)
 
 
 def reopen_in_workspace(store: Store, plan: PlanState, actor: Actor) -> Decision:
@@ -168,22 +178,21 @@ def _copy(
     return unreadable
 
 
-def _keep_the_work(store: Store, workspace: Workspace, force: bool) -> None:
-    try:
-        with updating(store, workspace) as update:
-            update.seal(is_last=True)
-            beyond_limit = found_changes(update.files)[MAX_SCANNED_PATHS:]
-            lost = [*unkept_paths(update.files), *(change.path for change in beyond_limit)]
-    except AxiomError:
-        if not force:
-            raise
-        return
+def _keep_the_work(store: Store, workspace: Workspace, force: bool) -> list[str]:
+    lost, ignored = list[str](), list[str]()
+    with suppress(AxiomError) if force else nullcontext(), updating(store, workspace) as update:
+        update.seal(is_last=True)
+        beyond_limit = found_changes(update.files)[MAX_SCANNED_PATHS:]
+        lost = [*unkept_paths(update.files), *(change.path for change in beyond_limit)]
+        if force or not lost:
+            ignored = rescue_ignored(store, update.files, update.state)
     if lost and not force:
         message = (
             f"No plan can hold the changes to {some(lost)}. Copy what you need from "
             f"{workspace.folder}, then pass --force."
         )
         raise AxiomError(Code.CONFLICT, message)
+    return ignored
 
 
 def _remove_files(store: Store, workspace: Workspace) -> None:

@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 
+from axiom_tui.diff.renames import pair_renames
 from axiom_tui.engine.write.change_set import content_gone
 from axiom_tui.engine.write.net import merge_change
 from axiom_tui.engine.write.past import find_content
@@ -27,14 +28,15 @@ class Merger:
         self._files = files
         self._state = state
         self._at_hand: dict[str, bytes] = {}
+        """Contents that have just left the base."""
         self.conflicts: list[str] = []
         """Those that have come up here."""
 
     def take_project_changes(self) -> None:
         files, started = self._files, time.time_ns() - _LAG_NANOSECONDS
         with files.walking_the_project() as walk:
-            for path in sorted(walk.suspects, key=self._is_in_project):  # deletions make room
-                self._take_from_project(path)
+            paths = sorted(walk.suspects, key=self._is_in_project)  # deletions make room
+            self._follow_renames(list(filter(None, map(self._take_from_project, paths))))
             for folder in sorted(walk.gone, reverse=True):
                 files.copy.remove_if_empty(folder)
         self._follow_folders()
@@ -56,7 +58,7 @@ class Merger:
     def put_back(self, plan: ScannedPlan) -> None:
         """The files may have moved on since the plan was taken out."""
         for change in sorted(plan.found, key=lambda each: each.after is not None):
-            self._merge(change)
+            self._merge(change, labels=CONFLICT_LABELS[::-1])  # the change is the agent's
         for folder in reversed(plan.emptied):
             self._files.copy.remove_if_empty(folder)
 
@@ -69,31 +71,104 @@ class Merger:
         for change in sorted(changes, key=lambda each: each.after is not None):
             self._merge(change, marks)
 
-    def _take_from_project(self, path: str) -> None:
-        files, self._at_hand = self._files, {}
+    def _take_from_project(self, path: str) -> Change | None:
+        """Gives the project's change, as made to what the agent started from."""
+        files, contents = self._files, dict[str, bytes]()
         files.look_at(path)
         files.base(path)  # while the workspace can still tell what it was
         is_changed = path in files.changed
-        if not (difference := files.update_base(path, self._at_hand.__setitem__)):
-            return
-        before, after = (each and each.version for each in difference[:2])
-        if difference.after and after is None:  # too large to merge
+        if not (difference := files.update_base(path, contents.__setitem__)):
+            return None
+        change = Change(path, *(each and each.version for each in difference[:2]))
+        if difference.after and change.after is None:  # too large to merge
             if not is_changed:
                 files.copy_unread(path)
+            return None
+        if is_changed or change.after is None:
+            self._at_hand |= contents
+        if files.ignored_part(path) and is_changed:
+            self._merge(change, marks=False)
         elif is_changed:
-            self._merge(Change(path, before, after), marks=not files.ignored_part(path))
-        elif not files.put(path, after, self._content(path, after)):
+            change = self._undo_conflict(change)
+            self._merge_and_remember(change)
+        elif not files.put(path, change.after, self._content(path, change.after)):
             self.conflicts.append(path)
+        return change
 
-    def _merge(self, change: Change, marks: bool = True) -> None:
-        """Where both sides changed the same lines, it `marks` that, or else leaves the file."""
+    def _undo_conflict(self, change: Change) -> Change:
+        """If nobody has touched an earlier conflict, the merge starts again from before it."""
+        path, known = change.path, self._state.unresolved.pop(change.path, None)
+        if known is None:
+            return change
+        base, own, left = (each and Version(*each) for each in known)
+        is_kept = all(self._read(path, each.sha256) is not None for each in (base, own) if each)
+        if left != self._version(path) or not is_kept:
+            return change
+        self._files.put(path, own, self._content(path, own))
+        self._state.conflicts = [each for each in self._state.conflicts if each != path]
+        return change._replace(before=base)
+
+    def _merge_and_remember(self, change: Change) -> None:
+        path, own = change.path, self._version(change.path)
+        contents = [self._read(path, each.sha256) for each in (change.before, own) if each]
+        self._merge(change)
+        if path in self.conflicts[-1:]:
+            self._store.copies.keep_all([each for each in contents if each is not None])
+            self._state.unresolved[path] = [change.before, own, self._version(path)]
+
+    def _follow_renames(self, moved: list[Change]) -> None:
+        """An edit of a file that the other side has renamed goes to its new name."""
+        conflicts = set(self.conflicts)
+        met = {each.path: each for each in moved if each.path in conflicts and each.before}
+        if not met:
+            return
+        files = self._files
+        own = [
+            Change(path, met[path].before if path in met else self._base(path), self._version(path))
+            for path in sorted({*files.changed, *met})
+        ]
+        for new, old in self._renames_among(own).items():
+            if old in met and met[old].after:
+                self.conflicts.remove(old)
+                self._merge(met[old]._replace(path=new), source=old)
+        for new, old in self._renames_among(moved).items():
+            if old in met and (edited := self._version(old)):
+                self.conflicts.remove(old)
+                change = Change(new, met[old].before, edited)
+                self._merge(change, labels=CONFLICT_LABELS[::-1], source=old)
+                files.put(old, None)
+
+    def _renames_among(self, changes: list[Change]) -> dict[str, str]:
+        """Each new path with its old one."""
+        deleted, created = dict[str, bytes](), dict[str, bytes]()
+        for path, before, after in changes:
+            version = before or after
+            if version and not (before and after) and not version.is_link:
+                (deleted if before else created)[path] = self._read(path, version.sha256) or b""
+        return pair_renames(deleted, created)
+
+    def _merge(
+        self,
+        change: Change,
+        marks: bool = True,
+        labels: tuple[str, str] = CONFLICT_LABELS,
+        source: str | None = None,
+    ) -> None:
+        """Where both sides changed the same lines, it `marks` that, or else leaves the file.
+
+        `source` is the path at which the change was made, if that is another.
+        """
         files, path = self._files, change.path
         files.look_at(path)
         row = files.row(path)
         now = row and row.version
         if change.after in (change.before, now) or (row and now is None):
             return
-        result = merge_change(change, now, self._read, CONFLICT_LABELS)
+
+        def read(_path: str, sha256: str) -> bytes | None:
+            return (source and files.read(source, sha256)) or self._read(path, sha256)
+
+        result = merge_change(change, now, read, labels)
         is_clean = not (result.conflicts or result.is_lost)
         if is_clean or (marks and result.content is not None):
             content = result.content
@@ -140,6 +215,10 @@ class Merger:
 
     def _base(self, path: str) -> Version | None:
         row = self._files.base(path)
+        return row and row.version
+
+    def _version(self, path: str) -> Version | None:
+        row = self._files.row(path)
         return row and row.version
 
     def _read(self, path: str, sha256: str) -> bytes | None:

@@ -17,6 +17,8 @@ from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 from axiom_tui.worktree.workspace.files import WorkspaceFiles
 
+_MORE_TO_COME = "The agent has written more since you changed this plan. That comes next."
+
 
 def found_changes(files: WorkspaceFiles) -> list[Change]:
     """From the base to the workspace, as far as a plan can hold them. Deletions come first."""
@@ -63,17 +65,25 @@ def scan_plan(
 
 
 def seal(
-    store: Store, workspace: Workspace, plan: ScannedPlan | None, left_out: str, is_last: bool
+    store: Store,
+    workspace: Workspace,
+    files: WorkspaceFiles,
+    plan: ScannedPlan | None,
+    left_out: list[str],
+    is_last: bool,
 ) -> None:
     """`is_last` is for a workspace that is about to go, so that nothing can wait for later."""
     latest = store.reviews.latest_of_workspace(workspace.name)
     earlier = latest and store.scanned_plans.get(latest.digest)
-    is_unchanged = bool(plan and earlier and plan.found == earlier.found)
+    is_new = files.has_new_work and not (plan and earlier and plan.found == earlier.found)
     if latest and latest.digest in store.operations.digests_being_written():
         return
-    if latest and latest.is_open and latest.origin and (is_unchanged or not is_last):
-        return  # what a person has amended is theirs, and the rest follows their decision
-    if latest and latest.state == "rejected" and is_unchanged:
+    if latest and latest.is_open and latest.origin and not (is_new and is_last):
+        # What a person has amended is theirs, and the rest follows their decision.
+        _set_left_out(store, latest, [*left_out, _MORE_TO_COME] if is_new else left_out)
+        return
+    if latest and latest.state == "rejected" and not is_new:
+        files.has_new_work = False
         return
     digest = None
     if plan:
@@ -81,14 +91,15 @@ def seal(
     with store.database.transaction(durable=True):
         if store.reviews.latest_of_workspace(workspace.name) != latest:
             return  # it has been decided just now, and that comes first
-        if latest and latest.digest == digest and latest.state == "rejected":
-            return
         review = _open(store, workspace, digest, plan, latest) if plan and digest else None
-        if review and review.left_out != left_out:
-            store.reviews.set_left_out(review.id, left_out)
+        if review:
+            _set_left_out(store, review, left_out)
+        if review and latest and review != latest and not (files.has_new_work and review.turn):
+            store.reviews.set_turn(review.id, latest.turn)  # only a merge has made it
         if latest and latest.is_open and latest.digest != digest and not latest.origin:
             _supersede(store, latest, review)
             store.scanned_plans.forget_superseded(workspace.name)
+    files.has_new_work = False
 
 
 def _open(
@@ -100,9 +111,12 @@ def _open(
         return latest
     review = open_scanned(store, digest, plan, workspace.agent, workspace.session)
     store.reviews.set_workspace(review.id, workspace.name)
-    if review.turn is None and latest:  # a run that has not begun only merges
-        store.reviews.set_turn(review.id, latest.turn)
     return review
+
+
+def _set_left_out(store: Store, review: Review, sentences: list[str]) -> None:
+    if review.left_out.splitlines() != sentences:
+        store.reviews.set_left_out(review.id, "\n".join(sentences))
 
 
 def _supersede(store: Store, ended: Review, review: Review | None) -> None:

@@ -1,5 +1,6 @@
 """One update of a workspace: look, carry decisions back, merge the project in, and seal."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -25,11 +26,15 @@ _RESET = (
     "The reviewer dismissed your changes to {paths}, and they are gone from your workspace. "
     "Do not redo them unless your user asks."
 )
-_REOPENED = "The reviewer has put your earlier changes to {paths} back into your workspace."
+_REOPENED = "On second thought, the reviewer has put your changes to {paths} back."
+_SWITCHED = (
+    "The project's HEAD has moved, and yours has followed it to {head}. "
+    "Your changes are still in your files, and your commits are on their branch or in the reflog."
+)
 _CONFLICTS = (
-    "Your changes to {paths} conflict with changes in the project. Where lines conflict, the file "
-    "now has both between conflict markers. Any other file is still your version, and would "
-    "replace the project's. Resolve that before you go on."
+    "Your changes to {paths} conflict with changes in the project. Resolve that before you go on. "
+    "Lines that conflict stand between conflict markers. If one of these files has no markers, "
+    "it is binary or one side deleted it, and your version would replace the project's."
 )
 _MOST_NAMED = 20
 
@@ -63,7 +68,11 @@ class Update:
             self.carried_back.append(review.id)
 
     def merge_the_project(self) -> None:
+        head = self._head()
         self._merger.take_project_changes()
+        if (now := self._head()) != head:
+            text = _SWITCHED.format(head=now.removeprefix("ref: refs/heads/"))
+            self.store.messages.add(self.workspace.session, text, resumes=False)
 
     def put_back(self, plan: ScannedPlan, instead_of: ScannedPlan | None) -> None:
         if instead_of:
@@ -77,11 +86,19 @@ class Update:
             self.conflicts += new
             self._tell(_CONFLICTS, new, resumes=True)
         state.conflicts = sorted({*state.conflicts, *new} & files.changed)
+        state.unresolved = {
+            path: each for path, each in state.unresolved.items() if path in state.conflicts
+        }
         found = found_changes(files)
         plan = scan_plan(self.store, name, files, found, state.conflicts)
         beyond_limit = [change.path for change in found[MAX_SCANNED_PATHS:]]
         self.left_out = left_out.left_out_of(files, state, name, beyond_limit)
-        seal(self.store, self.workspace, plan, "\n".join(self.left_out), is_last)
+        seal(self.store, self.workspace, files, plan, self.left_out, is_last)
+
+    def _head(self) -> str:
+        with suppress(AxiomError, OSError):
+            return os.fsdecode(self.files.copy.read(".git/HEAD") or b"").strip()
+        return ""
 
     def _tell(self, message: str, paths: list[str], resumes: bool = False) -> None:
         text = message.format(paths=some(paths, _MOST_NAMED))

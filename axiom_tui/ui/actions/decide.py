@@ -52,10 +52,10 @@ class DecideActions(Actions):
             if plan.work and not plan.work.is_held:
                 undo = self._ui.keys.label("roll_back")
                 notice = f"Sent the work back. Its files stay, unless {undo} takes them back."
+            elif plan.workspace and plan.key in self._controller.snapshot.awaited:
+                notice = "Rejected the plan. The agent goes back to work on it."
             elif plan.workspace:
-                notice = (
-                    "Rejected the plan. Its workspace keeps the files, for the agent to revise."
-                )
+                notice = "Rejected the plan. The agent hears why at its next step or prompt."
             self._controller.monitor.pin(None)
             await self._tasks.decide(f"Rejecting {plan.label}", work, notice)
 

@@ -27,7 +27,7 @@ from axiom_tui.worktree.workspace.first_rows import add_first_rows
 from axiom_tui.worktree.workspace.ignored import WorkspaceCoverage
 
 _LOCK_SECONDS = 120.0
-_CHANGED, _DELETED_FOLDERS = "changed", "deleted folders"
+_CHANGED, _DELETED_FOLDERS, _HAS_NEW_WORK = "changed", "deleted folders", "new work"
 
 
 def tables_folder(name: str) -> str:
@@ -47,6 +47,8 @@ class WorkspaceFiles:
         """The paths at which the workspace differs from its base."""
         self.deleted_folders = set[str](scan.table.recall(_DELETED_FOLDERS) or ())
         """The ignored ones that the agent has removed."""
+        self.has_new_work = bool(scan.table.recall(_HAS_NEW_WORK))
+        """Whether anyone but us has changed a file since the last seal."""
         self.unreadable: list[str] = []
         known = base.coverage
         is_ours = isinstance(known, WorkspaceCoverage)
@@ -71,15 +73,17 @@ class WorkspaceFiles:
         self.deleted_folders.update(each for each in walk.gone if self.is_ignored_folder(each))
         changed = [path for path in walk.suspects if self.look_at(path)]
         walk.settle()
-        return not all(map(self.ignored_part, changed))
+        return bool(changed)
 
     def look_at(self, path: str) -> bool:
-        """Whether the file has changed since the last look."""
+        """The same for one file."""
         if self._scan.is_as_last_seen(path):
             return False
         difference = self._update(self._scan, path)
         self._compare(path)
-        return difference is not None
+        is_news = difference is not None and not self.ignored_part(path)
+        self.has_new_work = self.has_new_work or is_news
+        return is_news
 
     def row(self, path: str) -> FileRow | None:
         """The workspace's file as it was last seen."""
@@ -107,11 +111,6 @@ class WorkspaceFiles:
             if (row := table.file(path)) and row.version and row.version.sha256 == sha256:
                 return table.content(path)
         return None
-
-    def ignored_part(self, path: str) -> str | None:
-        """The outermost folder on the path that is ignored, or else the file if that is."""
-        folder = next(filter(self.is_ignored_folder, parents_of(path)), None)
-        return folder or (path if self._base.coverage.ignores(path, is_folder=False) else None)
 
     def folders(self) -> dict[str, FolderRow]:
         return self._scan.table.folders()
@@ -175,10 +174,17 @@ class WorkspaceFiles:
     def save(self) -> None:
         self._scan.table.remember(_CHANGED, sorted(self.changed))
         self._scan.table.remember(_DELETED_FOLDERS, sorted(self.deleted_folders))
+        self._scan.table.remember(_HAS_NEW_WORK, self.has_new_work)
 
     def _use(self, coverage: Coverage) -> None:
         self._base.coverage = self._scan.coverage = coverage
         self.is_ignored_folder = cache(lambda folder: coverage.ignores(folder, is_folder=True))
+        self.ignored_part = cache(self._ignored_part)
+
+    def _ignored_part(self, path: str) -> str | None:
+        """The outermost folder on the path that is ignored, or else the file if that is."""
+        folder = next(filter(self.is_ignored_folder, parents_of(path)), None)
+        return folder or (path if self._base.coverage.ignores(path, is_folder=False) else None)
 
     def _read_the_rules_anew(self) -> None:
         self._use(WorkspaceCoverage(self.project.root, self.copy.root, None))

@@ -22,6 +22,8 @@ class WorkspaceState:
     is_relocated: bool
     """Whether links and virtual environments have been led away from the project's path."""
     conflicts: list[str] = field(default_factory=list)
+    unresolved: dict[str, list[Any]] = field(default_factory=dict)
+    """By path, the versions in a conflict: the base, the agent's, and what the merge left."""
     approved_at: int = 0
     """A plan names the ignored files and folders that have changed since the last approval."""
     changed_folders: list[str] = field(default_factory=list)

@@ -25,6 +25,7 @@ def test_what_the_reviewer_left_out_or_edited_is_carried_back(run, root):
     amend(run.store, run.plan, "edited", {"a.txt": File(edited.encode())})
     amended = run.plan.digest
     assert run.edit("a.txt", "line 15", "later").digest == amended
+    assert "written more" in run.plan.left_out[-1]
     run.approve()
     assert (root / "a.txt").read_text() == edited
     assert tree_of(run.folder) == tree_of(root) | {
@@ -161,3 +162,22 @@ def test_doctor_asks_for_no_wiring_in_a_project_that_has_a_workspace(project, ro
     assert cli(root, "doctor").code == 1
     Run(project)
     assert cli(root, "doctor").code == 0
+
+
+def test_reopened_work_keeps_its_prompt_and_its_side_of_a_conflict(run, root, cli):
+    plan = run.edit("a.txt", "line 2", "theirs")
+    cli(root, "dismiss", plan.digest)
+    replace_in(root, "a.txt", "line 2", "mine")
+    run.prompt("A question")
+    cli(root, "reopen", plan.digest)
+    marked = "<<<<<<< project\nmine\n=======\ntheirs\n>>>>>>> workspace\n"
+    assert marked in (run.folder / "a.txt").read_text() and run.plan.title == "Do the work"
+    assert "markers" in apply(cli, root, run.plan.digest).json["error"]["message"]
+
+
+def test_removing_a_workspace_keeps_its_ignored_files_and_names_its_ignored_folders(run, root, cli):
+    plan = run.turn("echo n > n.txt; echo new > debug.log; mkdir build; echo o > build/o")
+    run.end()
+    kept, gone = cli(root, "workspace", "remove", "--json").json["leftOut"]
+    assert (root / kept.split()[-1].removesuffix(".")).read_text() == "new\n" and "build" in gone
+    assert cli(root, "show", plan.digest, "--json").json["leftOut"] == [kept, gone]

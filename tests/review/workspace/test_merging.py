@@ -183,3 +183,45 @@ def test_no_edit_is_lost_or_misattributed_in_any_order_of_events(project, root, 
         changed = sum(landed[key] != written[key] for key in written if key[1] == name)
         if action == "s":
             assert (line_counts(run) if run.plan else (0, 0)) == (changed, changed)
+
+
+@pytest.mark.parametrize("renamer", ["agent", "person"])
+def test_an_edit_follows_a_file_that_the_other_side_renamed(run, root, renamer):
+    renaming, editing = (run.folder, root) if renamer == "agent" else (root, run.folder)
+    shell(renaming, "mkdir lib; mv a.txt lib/a.txt; sed -i 's/line 2$/renamer/' lib/a.txt")
+    replace_in(editing, "a.txt", "line 15", "editor")
+    assert run.stop().state == "stale"
+    run.prompt()
+    assert (line_counts(run), run.hears()) == ((1, 1), "")
+    run.approve()
+    both = LINES.replace("line 2\n", "renamer\n").replace("line 15", "editor")
+    assert (root / "lib/a.txt").read_text() == both and not (root / "a.txt").exists()
+
+
+@pytest.mark.parametrize("elsewhere", ["sed -i 's/line 2$/other/' a.txt", "rm a.txt"])
+def test_a_conflict_goes_when_the_project_comes_back_from_another_branch(run, root, elsewhere):
+    plan = run.edit("a.txt", "line 2", "theirs")
+    shell(root, elsewhere)
+    run.prompt()
+    assert run.plan.scanned.conflicts == ["a.txt"]
+    git(root, "checkout", "a.txt")
+    run.prompt()
+    assert (run.plan.digest, run.plan.scanned.conflicts) == (plan.digest, [])
+
+
+def test_a_merge_neither_retitles_a_plan_nor_brings_a_rejected_one_back(run, root, cli):
+    run.edit("a.txt", "line 2", "theirs")
+    run.prompt("A question")
+    run.stop()
+    replace_in(root, "a.txt", "line 15", "mine")
+    assert run.plan.title == "Do the work"
+    cli(root, "reject", run.plan.digest, "-m", "No.")
+    run.prompt()
+    assert run.stop() is None
+
+
+def test_the_agent_hears_that_its_branch_has_changed(run, root):
+    git(run.folder, "switch", "-qc", "fix")
+    git(root, "commit", "-q", "--allow-empty", "-m", "Mine")
+    run.prompt()
+    assert "yours has followed it to main" in run.hears()

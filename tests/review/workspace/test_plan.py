@@ -10,6 +10,7 @@ from axiom_tui.review.state.project import Project
 from axiom_tui.review.workspace import sealing, update
 from axiom_tui.worktree.workspace import ignored
 from tests.support.cli import apply, undo
+from tests.support.permissions import permissions_count
 from tests.support.projects import write_files
 from tests.support.workspaces import Run, shell, tree_of
 
@@ -162,3 +163,15 @@ def test_a_plan_can_be_tested_and_printed_as_a_patch(run, root, cli):
     assert cli(root, "test", plan.digest, "--command", check).code == 0
     assert "new file mode 120000" in cli(root, "diff", plan.digest).out
     assert cli(root, "show", plan.digest, "--json").json["verifyRun"]["current"]
+
+
+def test_the_plan_says_that_a_new_repository_lands_as_plain_files(run):
+    plan = run.turn("git init -q vendored; echo v > vendored/v")
+    assert plan.paths == ["vendored/v"] and "is a new git repository" in plan.left_out[0]
+
+
+def test_a_folder_that_cannot_be_written_is_named(run, root, cli):
+    plan = run.turn("echo more >> docs/guide.md")
+    (root / "docs").chmod(0o555)
+    with permissions_count():
+        assert "(docs/guide.md)" in apply(cli, root, plan.digest).json["error"]["message"]
