@@ -11,16 +11,16 @@ AGENTS := tests/real_agents
 # A network namespace with only loopback. Anyone but root needs a user namespace for it.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
 
-.PHONY: demo test test-run test-faults test-agents lint snapshots screenshots bench
+.PHONY: demo test test-processes test-faults test-agents lint snapshots screenshots bench
 
 demo: $(APP)/.installed
 	$(APP)/bin/axiom-tui demo
 
 test: $(TEST)/.installed
-	$(PYTEST) -m 'not faults and not mounts'
+	$(PYTEST) -m 'not faults and not processes'
 
-test-run: $(TEST)/.installed
-	$(PYTEST) -m mounts
+test-processes: $(TEST)/.installed
+	$(PYTEST) -m processes
 
 test-faults: $(TEST)/.installed
 	$(PYTEST) -m faults

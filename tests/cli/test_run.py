@@ -21,7 +21,7 @@ from tests.support.projects import everything_in, files_of, write_files
 from tests.support.terminal import ENTER, in_a_terminal
 from tests.support.workspaces import LINES, committed, replace_in, tree_of
 
-pytestmark = pytest.mark.mounts
+pytestmark = pytest.mark.processes
 
 AXIOM_TUI = shlex.join(COMMAND)
 NOBODY = 65534

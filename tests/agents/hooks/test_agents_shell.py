@@ -14,6 +14,8 @@ from tests.support.projects import files_of, sealed
 from tests.support.scripted_agent import Agent
 from tests.support.terminal import in_a_terminal
 
+pytestmark = pytest.mark.processes
+
 REFUSAL = "This is for the reviewer to decide"
 AXIOM_TUI = shlex.join(COMMAND)
 # It tells the hook of its shell call, as the real ones do, and then makes it.

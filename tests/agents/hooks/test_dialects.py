@@ -12,6 +12,8 @@ from tests.support.cli import apply, roll_back, states
 from tests.support.hook_payloads import CAPTURED, captured, creation, patch, payload
 from tests.support.projects import files_of, write_files
 
+pytestmark = pytest.mark.processes
+
 
 def before_tool(decision, **fields):
     said = {"hookEventName": "PreToolUse", "permissionDecision": decision}

@@ -15,6 +15,8 @@ from tests.support.hook_payloads import creation, payload
 from tests.support.programs import git
 from tests.support.projects import write_files
 
+pytestmark = pytest.mark.processes
+
 USERS = ("--scope", "user", "--agent", "claude")
 
 

@@ -17,6 +17,8 @@ from axiom_tui.store.review_mode import set_review_mode
 from tests.support.hook_payloads import PATIENCE_SECONDS
 from tests.support.scripted_agent import sh, wait_until
 
+pytestmark = pytest.mark.processes
+
 LISTING_IMPORTS = [sys.executable, "-X", "importtime", "-m", "axiom_tui"]
 SHELL = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "1"}
 WRITE = {"tool_name": "Write", "tool_input": {"file_path": "a.txt", "content": "b\n"}}

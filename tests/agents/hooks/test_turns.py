@@ -11,6 +11,8 @@ from tests.support.cli import COMMAND, apply, states
 from tests.support.hook_payloads import captured, creation, payload
 from tests.support.projects import write_files
 
+pytestmark = pytest.mark.processes
+
 EVENTS = {
     "claude": ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
     "codex": ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),

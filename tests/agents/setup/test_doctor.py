@@ -14,6 +14,8 @@ from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import Presence
 from tests.support.agent_settings import AXIOM_SERVER, SETTINGS, change, snapshot, write
 
+pytestmark = pytest.mark.processes
+
 
 @pytest.fixture
 def uninstalled(cli, repo, on_path, bin_folder):

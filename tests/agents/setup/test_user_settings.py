@@ -23,6 +23,8 @@ from tests.support.cli import in_a_process
 from tests.support.projects import data_dir
 from tests.support.reviewer import NARROW, reviewing
 
+pytestmark = pytest.mark.processes
+
 # What Codex records for the entry that `init` writes.
 CODEX_TRUST = """
 [projects."{root}"]
