@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from axiom_tui.agents.ancestry import require_no_agent
+from axiom_tui.agents.signals import handling_signals
 from axiom_tui.cli.launch import root_from
 from axiom_tui.cli.options import json_option, outer_option, outer_root, root_option
 from axiom_tui.diff.visible import visible
@@ -41,15 +42,8 @@ def cancelling(cancelled: Event) -> Iterator[list[int]]:
         received.append(number)
         cancelled.set()
 
-    handlers = {number: signal.getsignal(number) for number in ENDING_SIGNALS}
-    for number, handler in handlers.items():
-        if handler != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, cancel)
-    try:
+    with handling_signals(ENDING_SIGNALS, cancel):
         yield received
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 @dataclass(frozen=True)

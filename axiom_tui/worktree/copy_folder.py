@@ -8,10 +8,9 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from axiom_tui.store.fs.nofollow import is_link
 from axiom_tui.worktree.clone import FirstNames, copy_link, copy_regular, give_attributes
 from axiom_tui.worktree.copy_processes import PROCESSES, CopyProcesses
-from axiom_tui.worktree.walk import Skip
+from axiom_tui.worktree.walk import Skip, is_junction
 
 FILES_WITHOUT_HELP = 500
 """Fewer take less time than starting a process."""
@@ -68,7 +67,7 @@ class FolderCopy:
             prefix = f"{folder}/" if folder else ""
             for entry in self._enter(folder):
                 path = prefix + entry.name
-                is_a_link = entry.is_symlink() or _is_junction(entry)
+                is_a_link = entry.is_symlink() or is_junction(entry)
                 is_folder = not is_a_link and entry.is_dir()
                 if self._skip(path, is_folder) or (is_a_link and not self._with_links):
                     continue
@@ -127,7 +126,3 @@ class FolderCopy:
             if self._on_unreadable is None:
                 raise error
             self._on_unreadable(path)
-
-
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    return os.name == "nt" and is_link(entry.stat(follow_symlinks=False))

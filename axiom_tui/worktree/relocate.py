@@ -8,7 +8,7 @@ from pathlib import Path
 from axiom_tui.model.limits import MIB
 from axiom_tui.model.paths import parents_of
 from axiom_tui.store.fs.tree import Tree, folder_of
-from axiom_tui.store.git.run import OTHER_REPOSITORY
+from axiom_tui.store.git.run import git_environment
 from axiom_tui.worktree.copy import replacing
 from axiom_tui.worktree.walk import walk
 
@@ -100,7 +100,7 @@ def _relocate_script(root: Path, tree: Tree, path: str) -> bool:
 
 
 def variables_for(root: Path, copy: Path) -> dict[str, str]:
-    variables = {name: value for name, value in os.environ.items() if name not in OTHER_REPOSITORY}
+    variables = git_environment()
     for name in variables.keys() & _LISTS_OF_PATHS:
         paths = variables[name].split(os.pathsep)
         variables[name] = os.pathsep.join(_in_the_copy(path, root, copy) for path in paths)

@@ -55,12 +55,12 @@ def _children(root: Path, folder: str, skip: Skip, passes_over: type[OSError]) -
         for entry in entries:
             path = prefix + entry.name
             # A Windows junction passes for a folder.
-            is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
+            is_folder = entry.is_dir(follow_symlinks=False) and not is_junction(entry)
             if path not in (".git", layout.AXIOM) and not skip(path, is_folder):
                 children.append(Found(path, is_folder, entry))
     # A folder sorts as its contents do, with a slash after its name.
     return sorted(children, key=lambda each: each.path + "/" * each.is_folder)
 
 
-def _is_junction(entry: os.DirEntry[str]) -> bool:
+def is_junction(entry: os.DirEntry[str]) -> bool:
     return os.name == "nt" and is_link(entry.stat(follow_symlinks=False))

@@ -81,9 +81,9 @@ class Events:
     def _awaits_review(self) -> bool:
         """Whether this turn has changed the plan that waits."""
         store, workspace = self._store, self._supervisor.workspace
-        review = store.reviews.latest_of_workspace(workspace.name)
+        review = store.reviews.undecided_of_workspace(workspace.name)
         turn = store.turns.latest(workspace.session)
-        return bool(review and turn and review.is_open and review.turn == turn.id)
+        return bool(review and turn and review.turn == turn.id)
 
     def _is_answered(self) -> bool:
         return not self._awaits_review() or bool(self._store.decisions.freeze())

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 
+from axiom_tui.agents.signals import handling_signals
+
 _START = Path(__file__).with_name("start.py")
 _FROM_KEYS = ("SIGINT", "SIGQUIT")
 _ENDING = ("SIGTERM", "SIGHUP")
@@ -34,15 +36,8 @@ class Process:
 
     @contextmanager
     def taking_signals(self) -> Iterator[None]:
-        handlers = {number: signal.getsignal(number) for number in _PASSED_ON}
-        for number, handler in handlers.items():
-            if handler != signal.SIG_IGN:  # as under nohup
-                signal.signal(number, self._pass_on)
-        try:
+        with handling_signals(_PASSED_ON, self._pass_on):
             yield
-        finally:
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
 
     def start(
         self, command: list[str], folder: Path, variables: dict[str, str], mount: list[str] | None

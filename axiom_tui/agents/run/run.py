@@ -25,7 +25,7 @@ from axiom_tui.review.workspace.update import catch_up_workspaces
 from axiom_tui.store import layout, sessions
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree, folder_of
-from axiom_tui.store.git.run import OTHER_REPOSITORY
+from axiom_tui.store.git.run import git_environment
 from axiom_tui.store.workspace_marker import MARKER_FILE, MARKER_VARIABLE, Marker
 from axiom_tui.worktree.mirror.config import install_push_refusal
 from axiom_tui.worktree.relocate import variables_for
@@ -181,12 +181,7 @@ def _mark(copy: Tree, marker: Marker) -> None:
 
 def _variables(marker: Marker, folder: Path, is_mounted: bool) -> dict[str, str]:
     root, top, helpers = Path(marker.project), Path(marker.folder), Path(marker.address).parent
-    if is_mounted:
-        variables = {
-            name: each for name, each in os.environ.items() if name not in OTHER_REPOSITORY
-        }
-    else:
-        variables = variables_for(root, top) | {"PWD": str(folder)}
+    variables = git_environment() if is_mounted else variables_for(root, top) | {"PWD": str(folder)}
     install_push_refusal(helpers)
     # A project with no repository must not find one above itself.
     _append(variables, "GIT_CEILING_DIRECTORIES", top.parent)

@@ -126,9 +126,8 @@ class Supervisor:
 
     def _search(self) -> Update | None:
         self._search_is_due = False
-        review = self.store.reviews.latest_of_workspace(self.workspace.name)
-        has_a_plan = review is not None and review.is_open
-        return search_ignored_folders(self.store, self.workspace) if has_a_plan else None
+        review = self.store.reviews.undecided_of_workspace(self.workspace.name)
+        return search_ignored_folders(self.store, self.workspace) if review else None
 
     def _read_some_of_the_base(self) -> None:
         """A merge needs the base of a file that both sides have changed."""

@@ -125,8 +125,8 @@ def _report(store: Store, result: RunResult, reporter: _Reporter, may_open: bool
     if stray := work_named(store, session_entry(workspace.session)):
         files = count(len(stray.changes), "file")
         reporter.say(f"{files} changed in the project itself. That shows as unreviewed work.")
-    review = store.reviews.latest_of_workspace(workspace.name)
-    plan = store.scanned_plans.get(review.digest) if review and review.is_open else None
+    review = store.reviews.undecided_of_workspace(workspace.name)
+    plan = store.scanned_plans.get(review.digest) if review else None
     is_shown = app_is_open(store.data)
     if review and plan:
         step = f"Run `axiom-tui` to review it, or `axiom-tui show {short(review.digest)}`."

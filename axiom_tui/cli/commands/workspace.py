@@ -80,7 +80,7 @@ def _summary(call: CommandContext, workspace: Workspace) -> dict[str, Any]:
     else:
         with suppress(AxiomError, OSError):  # its next run says what is wrong
             update_workspace(call.store, workspace)
-    review = call.store.reviews.latest_of_workspace(workspace.name)
+    review = call.store.reviews.undecided_of_workspace(workspace.name)
     return {
         "name": workspace.name,
         "path": str(workspace.folder),
@@ -88,7 +88,7 @@ def _summary(call: CommandContext, workspace: Workspace) -> dict[str, Any]:
         "agent": workspace.agent,
         "startedAt": workspace.started_at,
         "bytes": size_of(workspace.folder),
-        "manifestDigest": review.digest if review and review.is_open else None,
+        "manifestDigest": review.digest if review else None,
     }
 
 

@@ -45,10 +45,10 @@ def revision_of(store: Store, plan: PlanState) -> Revision | None:
     if old is None:
         return None
     tree = tree_of(store, old) | plan.tree
+    in_new = {each.sha256 for each in new.manifest.artifacts}
 
     def read(path: str, sha256: str) -> bytes | None:
-        is_new = any(each.sha256 == sha256 for each in new.manifest.artifacts)
-        return find_content(store, new if is_new else old, path, sha256)
+        return find_content(store, new if sha256 in in_new else old, path, sha256)
 
     return Revision(earlier, _differences(tree, _outcome(old, tree), _outcome(new, tree), read))
 

@@ -178,6 +178,6 @@ def catch_up_workspaces(store: Store, stale: Iterable[str] | None = None) -> Non
 
 
 def _is_stale(store: Store, name: str) -> bool:
-    review = store.reviews.latest_of_workspace(name)
-    plan = store.scanned_plans.get(review.digest) if review and review.is_open else None
+    review = store.reviews.undecided_of_workspace(name)
+    plan = store.scanned_plans.get(review.digest) if review else None
     return bool(plan and plan.drifted_paths(targets_now(store.tree, plan.paths)))

@@ -171,6 +171,10 @@ class Reviews:
     def latest_of_workspace(self, workspace: str) -> Review | None:
         return self._last("workspace", workspace)
 
+    def undecided_of_workspace(self, workspace: str) -> Review | None:
+        review = self.latest_of_workspace(workspace)
+        return review if review and review.is_open else None
+
     def to_carry_back(self, workspace: str) -> list[Review]:
         """The approvals and dismissals that the workspace's files do not reflect yet."""
         sql = f"""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from axiom_tui.model.limits import MAX_FILE_BYTES
 
-OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
+_OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
 """The variables that would lead git to another repository than the folder's own."""
 
 # A question must start no helper, fetch nothing, and leave the index as it is.
@@ -21,7 +21,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
 
     try:
         done = subprocess.run(
-            _command(folder, *arguments), input=stdin, capture_output=True, env=_environment()
+            _command(folder, *arguments), input=stdin, capture_output=True, env=git_environment()
         )
     except OSError:
         return None
@@ -45,7 +45,7 @@ def blob_reader(folder: Path) -> Iterator[Callable[[str], bytes | None]]:
     pipe = subprocess.PIPE
     command = _command(folder, "cat-file", "--batch")
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment()
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=git_environment()
     ) as process:
         questions, answers = process.stdin, process.stdout
         assert questions and answers
@@ -74,5 +74,5 @@ def _command(folder: Path, *arguments: str) -> list[str]:
     return [program, "-C", str(folder), *_OPTIONS, *arguments]
 
 
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in OTHER_REPOSITORY}
+def git_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
