@@ -1,70 +1,176 @@
-"""Three-way merge of bytes, line by line."""
+"""Three-way merge of bytes, line by line. Unlike in git, edits on neighbouring lines merge."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BytesIO
 from typing import NamedTuple
 
 from axiom_tui.diff.edits import LineEdit, line_edits
 
-_OPENING, _CLOSING = b"<<<<<<< ", b">>>>>>> "
+OPENING, DIVIDER, CLOSING = b"<<<<<<< ", b"=======", b">>>>>>> "
+
+Labels = tuple[str, str]
+"""What to call our side and theirs."""
 
 
-class Merged(NamedTuple):
-    content: bytes | None
-    """With markers where lines conflict. None is an absent file."""
-    conflicts: int = 0
+class Conflict(NamedTuple):
+    base: bytes
+    ours: bytes
+    theirs: bytes
+    ours_lines: range
+    """Where `ours` stands in our file, counted from 0."""
+    theirs_lines: range
+
+    def marked(self, labels: Labels, newline: bytes) -> bytes:
+        opening, closing = marker(OPENING, labels[0]), marker(CLOSING, labels[1])
+        pieces = opening, self.ours, DIVIDER, self.theirs, closing
+        return b"".join(ended(each, newline) for each in pieces)
+
+
+class Merge(NamedTuple):
+    """Ours is what is there, and theirs is the change that comes to it. None is an absent file."""
+
+    ours: bytes | None
+    theirs: bytes | None
+    parts: list[bytes | Conflict] | None
+    """None if the result is an absent file, or if the file conflicts as a whole."""
+    is_whole: bool = False
+    """Whether it conflicts with no lines to merge, so that one side has to be chosen."""
+    joined: tuple[range, ...] = ()
+    """The lines of the result, from 0, in which edits of the two sides meet."""
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        return [part for part in self.parts or () if isinstance(part, Conflict)]
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.is_whole or self.conflicts)
+
+    @property
+    def newline(self) -> bytes:
+        return b"\r\n" if b"\r\n" in (self.ours or self.theirs or b"") else b"\n"
+
+    def content(self, labels: Labels | None = None) -> bytes | None:
+        """Without `labels` for the markers, each conflict goes to theirs.
+
+        With them, a file that conflicts as a whole stays ours.
+        """
+        if self.is_whole:
+            return self.ours if labels else self.theirs
+        if self.parts is None:
+            return None
+        newline = self.newline
+
+        def text(conflict: Conflict) -> bytes:
+            return conflict.marked(labels, newline) if labels else conflict.theirs
+
+        return b"".join(text(part) if isinstance(part, Conflict) else part for part in self.parts)
+
+
+def three_way(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merge:
+    """A binary file, or one that only one side deleted, conflicts as a whole."""
+    if base == ours or theirs in (base, ours):
+        result = theirs if base == ours else ours
+        return Merge(ours, theirs, None if result is None else [result])
+    if ours is None or theirs is None or any(b"\0" in each for each in (base or b"", ours, theirs)):
+        return whole_conflict(ours, theirs)
+    texts = base or b"", ours, theirs
+    original, *sides = (lines_of(each.removeprefix(BOM_UTF8)) for each in texts)
+    parts, joined = (_compared(*sides), []) if base is None else _merged(original, sides)
+    # A byte order mark belongs to the file, whatever becomes of its first line.
+    in_base, in_ours, in_theirs = (each.startswith(BOM_UTF8) for each in texts)
+    if in_theirs if in_ours == in_base else in_ours:
+        parts.insert(0, BOM_UTF8)
+    return Merge(ours, theirs, parts, joined=tuple(joined))
+
+
+def whole_conflict(ours: bytes | None, theirs: bytes | None) -> Merge:
+    return Merge(ours, theirs, None, is_whole=True)
 
 
 def merge(
     base: bytes | None,
     ours: bytes | None,
     theirs: bytes | None,
-    labels: tuple[str, str] | None,
-    joins_neighbours: bool = False,
-) -> Merged:
-    """A binary file, or one that only one side deleted, conflicts as a whole and stays `ours`.
-
-    Without `labels` for the markers, each conflict is counted and goes to `theirs`.
-    As in git, edits on neighbouring lines conflict, unless it `joins_neighbours`.
-    """
-    if base == ours:
-        return Merged(theirs)
-    if theirs in (base, ours):
-        return Merged(ours)
-    if ours is None or theirs is None or any(b"\0" in each for each in (base or b"", ours, theirs)):
-        return Merged(ours if labels else theirs, conflicts=1)
-    original, *sides = (BytesIO(each).readlines() for each in (base or b"", ours, theirs))
-    parts, position, conflicts = [], 0, 0
-    touching = range(len(original) + 1)
-    if joins_neighbours:  # but nothing can follow a last line that has no line break
-        is_open = any(side and not side[-1].endswith(b"\n") for side in sides)
-        touching = touching[-1:] if is_open else range(0)
-    for start, end, edits in _clusters([line_edits(original, side) for side in sides], touching):
-        one, other = (_stretch(original, sides[n], edits[n], start, end) for n in (0, 1))
-        parts += original[position:start]
-        position = end
-        if not edits[0] or not edits[1] or one == other:
-            parts.append(one if edits[0] else other)
-        else:
-            conflicts += 1
-            newline = b"\r\n" if b"\r\n" in ours else b"\n"
-            parts.append(_marked(one, other, labels, newline) if labels else other)
-    return Merged(b"".join([*parts, *original[position:]]), conflicts)
+    labels: Labels | None,
+    joins_neighbours: bool = True,
+) -> tuple[bytes | None, int]:
+    merged = three_way(base, ours, theirs)
+    return merged.content(labels), merged.is_whole or len(merged.conflicts)
 
 
-def has_markers(content: bytes, labels: tuple[str, str]) -> bool:
+def has_markers(content: bytes, labels: Labels) -> bool:
     """With either label on either side."""
-    return any(
-        mark + label.encode() in content for mark in (_OPENING, _CLOSING) for label in labels
-    )
+    return any(marker(mark, label) in content for mark in (OPENING, CLOSING) for label in labels)
+
+
+def marker(mark: bytes, label: str) -> bytes:
+    """One line, whatever the label holds."""
+    return mark + " ".join(label.split()).encode(errors="replace")
+
+
+def lines_of(content: bytes) -> list[bytes]:
+    """Only LF ends a line."""
+    return BytesIO(content).readlines()
+
+
+def ended(text: bytes, newline: bytes) -> bytes:
+    return text if not text or text.endswith(b"\n") else text + newline
+
+
+def _merged(
+    base: list[bytes], sides: list[list[bytes]]
+) -> tuple[list[bytes | Conflict], list[range]]:
+    parts: list[bytes | Conflict] = []
+    joined: list[range] = []
+    # Nothing can follow a last line that has no line break.
+    is_open = any(side and not side[-1].endswith(b"\n") for side in sides)
+    open_end = len(base) if is_open else None
+    position = length = 0
+    shifts = [0, 0]
+    last_start = None
+    for start, end, edits in _clusters([line_edits(base, side) for side in sides], open_end):
+        spans = []
+        for side in (0, 1):
+            first = start + shifts[side]
+            shifts[side] += sum(edit.new_count - edit.old_count for edit in edits[side])
+            spans.append(range(first, end + shifts[side]))
+        ours, theirs = (b"".join(sides[n][spans[n].start : spans[n].stop]) for n in (0, 1))
+        parts.append(b"".join(base[position:start]))
+        length += start - position
+        result = range(length, length + len(spans[0 if edits[0] else 1]))
+        if edits[0] and edits[1] and ours != theirs:
+            parts.append(Conflict(b"".join(base[start:end]), ours, theirs, *spans))
+            last_start = None
+        else:
+            parts.append(ours if edits[0] else theirs)
+            if start == position and last_start is not None:
+                is_chained = joined and joined[-1].stop == result.start
+                joined.append(range(joined.pop().start if is_chained else last_start, result.stop))
+            last_start = result.start
+        position, length = end, result.stop
+    return [*parts, b"".join(base[position:])], joined
+
+
+def _compared(ours: list[bytes], theirs: list[bytes]) -> list[bytes | Conflict]:
+    """Both sides made the file, so whatever differs between them conflicts."""
+    parts: list[bytes | Conflict] = []
+    position = 0
+    for start, end, their_start, their_end in line_edits(ours, theirs):
+        texts = b"".join(ours[start:end]), b"".join(theirs[their_start:their_end])
+        parts.append(b"".join(ours[position:start]))
+        parts.append(Conflict(b"", *texts, range(start, end), range(their_start, their_end)))
+        position = end
+    return [*parts, b"".join(ours[position:])]
 
 
 def _clusters(
-    sides: list[list[LineEdit]], touching: range
+    sides: list[list[LineEdit]], open_end: int | None
 ) -> Iterator[tuple[int, int, tuple[list[LineEdit], list[LineEdit]]]]:
     """Stretches of the base, each with the edits of both sides that overlap in it.
 
-    Edits that only meet count as overlapping at the places in `touching`.
+    Edits that only meet count as overlapping at `open_end`.
     """
     in_order = sorted((edit, side) for side, edits in enumerate(sides) for edit in edits)
     index = 0
@@ -73,28 +179,9 @@ def _clusters(
         cluster: tuple[list[LineEdit], list[LineEdit]] = [], []
         while index < len(in_order):
             edit, side = in_order[index]
-            meets = edit.old_start == end and end in touching
+            meets = edit.old_start == end == open_end
             if not (edit.old_start < end or edit[:2] == (start, end) or meets):
                 break
             cluster[side].append(edit)
             end, index = max(end, edit.old_end), index + 1
         yield start, end, cluster
-
-
-def _stretch(
-    base: list[bytes], side: list[bytes], edits: list[LineEdit], start: int, end: int
-) -> bytes:
-    """What one side has in place of `base[start:end]`."""
-    if not edits:
-        return b"".join(base[start:end])
-    first, last = edits[0], edits[-1]
-    lines_before, lines_after = first.old_start - start, end - last.old_end
-    return b"".join(side[first.new_start - lines_before : last.new_end + lines_after])
-
-
-def _marked(ours: bytes, theirs: bytes, labels: tuple[str, str], newline: bytes) -> bytes:
-    def ended(text: bytes) -> bytes:
-        return text if not text or text.endswith(b"\n") else text + newline
-
-    opening, closing = _OPENING + labels[0].encode(), _CLOSING + labels[1].encode()
-    return b"".join(map(ended, [opening, ours, b"=======", theirs, closing]))
