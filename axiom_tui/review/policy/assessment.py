@@ -9,6 +9,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.report import Assessment, CheckReport, Signal
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
@@ -23,6 +24,8 @@ from axiom_tui.review.state.work import Work
 from axiom_tui.store.store import Store
 
 _DECISIONS = ("approve", "reject", "reopen", "rollback")
+_REMEDY = "Reject the plan, or waive the finding."
+_REMEDY_IF_WRITTEN = "Take that change back, send the work back, or waive the finding."
 
 
 def assess(project: Project, plan: PlanState) -> Assessment:
@@ -66,6 +69,18 @@ def _assess_work(project: Project, work: Work) -> Assessment:
     except (AxiomError, OSError) as error:
         return Assessment(report, coded(error), signals)
     return Assessment(report, None, signals)
+
+
+def advised(project: Project, plan: PlanState, result: ApplyResult) -> ApplyResult:
+    """A script faces other checks than a person, so its refusal says if a person could approve."""
+    error = result.error
+    if error is None or error.code != Code.CHECKS_FAILED or assess(project, plan).blocker:
+        return result
+    message = (
+        f"{error.message.removesuffix(_REMEDY).removesuffix(_REMEDY_IF_WRITTEN)}"
+        "These checks apply when no person decides. A person can approve it in the app."
+    )
+    return result.model_copy(update={"error": error.model_copy(update={"message": message})})
 
 
 def require_waiting(plan: PlanState) -> None:
@@ -128,9 +143,7 @@ def require_pass(report: CheckReport | None, is_written: bool = False) -> None:
         cause, remedy = "A check could not run", "Fix what its finding names, or reject the plan."
     else:
         culprits = [each for each in report.findings if each.severity == "error"]
-        cause, remedy = "The checks fail", "Reject the plan, or waive the finding."
-        if is_written:
-            remedy = "Take that change back, send the work back, or waive the finding."
+        cause, remedy = "The checks fail", _REMEDY_IF_WRITTEN if is_written else _REMEDY
     names = some(list(dict.fromkeys(map(named, culprits))))
     raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
 

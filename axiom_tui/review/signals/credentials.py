@@ -9,7 +9,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from axiom_tui.engine.checks.secrets import find_secrets
-from axiom_tui.model.report import Signal
+from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.review.signals.passage import Passage
 
 _PLACEHOLDER = re.compile(
@@ -111,6 +111,17 @@ def credential_signals(passage: Passage) -> Iterator[Signal]:
         first = min(hits)
         remark = f"seems to hold {first.description}. Check that it is not a real one."
         yield passage.signal("credential", remark, data.count(b"\n", 0, first.offset))
+
+
+def without_repeats(signals: list[Signal], report: CheckReport | None) -> list[Signal]:
+    """A credential that a finding reports already needs no signal."""
+    findings = report.findings if report else []
+    reported = {(each.path, each.line) for each in findings if "pattern" in each.facts}
+    return [
+        each
+        for each in signals
+        if each.kind != "credential" or (each.path, each.line) not in reported
+    ]
 
 
 def suspect_spans(data: bytes) -> Iterator[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """A root as one reviewer works on it."""
 
+from copy import copy
 from pathlib import Path
 from typing import Self
 
@@ -15,12 +16,20 @@ class Project:
         self.store = Store(root, read_only)
         self.root = self.store.root
         self.profile = profile
+        self.decider: Actor | None = None
+        """Whose approval the checks are run for. None stands for a person."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.store.close()
+
+    def decided_by(self, actor: Actor) -> Self:
+        """The same project and store, with the checks that this actor's approval must pass."""
+        project = copy(self)
+        project.decider = actor
+        return project
 
     def actor(self, via: Via) -> Actor:
         """Only what a person did at a terminal is recorded under their name."""
