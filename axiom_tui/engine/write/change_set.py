@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from axiom_tui.model.bundle import Bundle
@@ -27,10 +28,25 @@ class ChangeSet:
     """The apply that it rolls back, recovers from, or repeats."""
     emptied: Sequence[str] = ()
     """The folders to remove if that leaves them empty."""
+    parts: Sequence["ChangeSet"] = ()
+    """For a batch: those that it is the net change of, in order."""
+
+    @property
+    def cancelled(self) -> list[int]:
+        """The past writes whose folders it removes, and whose files' attributes it restores."""
+        if self.undo:
+            return self.undo.targets
+        if self.about:  # a recovery completes a rollback, or finishes with an apply that was undone
+            return [self.about]
+        return [target for part in reversed(self.parts) for target in part.cancelled]
 
     @property
     def paths(self) -> list[str]:
         return [change.path for change in self.changes]
+
+    @cached_property
+    def by_path(self) -> dict[str, Change]:
+        return {change.path: change for change in self.changes}
 
     @property
     def tree(self) -> Versions:

@@ -115,9 +115,7 @@ class _Write:
             require_project_path(path)
         self.folders = folders_of(store.tree, change_set.changes, change_set.emptied)
         self._incoming, self._outgoing = staging_dirs(store, change_set.digest, change_set.event)
-        # A recovery completes a rollback, or finishes with an apply that was undone.
-        cancelled = [change_set.about] if change_set.about else []
-        self._cancelled = change_set.undo.targets if change_set.undo else cancelled
+        self._cancelled = change_set.cancelled
 
     def stage(self) -> None:
         """Put each new version beside the tree, and keep copies of the new and the old."""

@@ -52,9 +52,7 @@ def prepare(
 ) -> ChangeSet:
     """Work out the write for a verified bundle. `shown` is the tree that the approver saw."""
     manifest = bundle.manifest
-    require_writable_paths(manifest.paths)
-    require_no_twins(store.tree, manifest.paths)
-    tree = store.tree.versions(manifest.paths)
+    tree = targets_of(store.tree, manifest)
     require_base(manifest, tree)
     if shown is not None:
         _require_as_shown(tree, shown)
@@ -68,6 +66,13 @@ def prepare(
     return ChangeSet(
         bundle.manifest_digest, changes, lambda path, _: contents[path], bundle=bundle, undo=undo
     )
+
+
+def targets_of(tree: Tree, manifest: Manifest) -> Versions:
+    """As they are now. Raises for one that no plan may write."""
+    require_writable_paths(manifest.paths)
+    require_no_twins(tree, manifest.paths)
+    return tree.versions(manifest.paths)
 
 
 def drifted_paths(manifest: Manifest, tree: Versions) -> list[str]:

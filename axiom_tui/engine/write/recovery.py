@@ -8,6 +8,7 @@ from axiom_tui.engine.write import export, log
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.commit import commit, edits_among, rescue, staging_dirs
 from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.engine.write.parts import batch_being_written
 from axiom_tui.engine.write.past import (
     bundle_behind,
     changes_of,
@@ -57,7 +58,12 @@ class Recovered:
 
 
 def examine(store: Store, digest: str) -> Interruption | None:
-    """None if no write of this digest is unsettled. Writes nothing to the project."""
+    """None if no write of this digest is unsettled. Writes nothing to the project.
+
+    For a member of a batch, that is the write of the whole batch.
+    """
+    if batch := batch_being_written(store, store.reviews.latest(digest)):
+        digest = batch.digest or ""
     if export.has_foreign_interruption(store, digest):
         journal = store.journals.load(digest)
         return _examine_foreign(store, journal) if journal else None

@@ -132,8 +132,9 @@ def _answer_at_rest(store: Store, waiter: Waiter) -> Answer:
         if answer.state == "stale":  # any plan's write may be the cause, and not be done
             busy = bool(holders) or store.database.revision() != revision
         else:
-            writes = [each.fields.get("manifestDigest") for each in holders]
-            busy = answer.plan.digest in writes
+            review = answer.plan.review
+            own = answer.plan.digest, (review and review.batch) or answer.plan.digest
+            busy = any(each.fields.get("manifestDigest") in own for each in holders)
         # Whoever hands a write over holds the lock until it is taken.
         if not busy or answer.state == "approved" or time.monotonic() >= deadline:
             return answer

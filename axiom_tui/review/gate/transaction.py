@@ -59,7 +59,8 @@ class Transaction:
             _require_unprotected(store, change_set)
         if approval is None:
             return self._commit(change_set, context)
-        report = run_checks(approval.project, change_set, approval.scanned)
+        project = approval.project.decided_by(context.actor)
+        report = run_checks(project, change_set, approval.scanned)
         # A plan that is refused before it was ever stored leaves no trace.
         is_kept = report and (
             report.verdict == "pass" or store.bundles.is_stored(change_set.digest)
@@ -76,6 +77,16 @@ class Transaction:
         set_outbox_flag(store.data, review.session)
         return operation
 
+    def write_batch(
+        self, whole: ChangeSet, finish: Callable[[Store, Operation], bool]
+    ) -> Operation:
+        """The caller has run the checks of each part. `finish` gives each its entry in the log."""
+        store, actor = self.store, self.context.actor
+        require_no_handoff(store, whole.paths)
+        for part in whole.parts:
+            require_not_frozen(store, part.undo, actor.is_person)
+        return commit(store, whole, self.context, finish)
+
     def restore(self, change_set: ChangeSet) -> Operation:
         """Take back what nobody approved. No freeze or protected file stands in the way."""
         require_no_handoff(self.store, change_set.paths, change_set.digest)
@@ -90,7 +101,7 @@ class Transaction:
             context = replace(context, origin=_origin_of_undo(store, context, targets))
         # An agent that asked for the undo itself needs no telling.
         is_news = context.actor.via != "auto" and context.review is None
-        news = about_undo(store, targets, context.reason) if is_news else {}
+        news = about_undo(store, targets, context.reason, change_set) if is_news else {}
 
         def finish(store: Store, operation: Operation) -> bool:
             is_finished = log.finish(store, operation)

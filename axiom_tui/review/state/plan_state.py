@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from axiom_tui.engine.write.export import has_foreign_interruption
+from axiom_tui.engine.write.parts import batch_being_written
 from axiom_tui.engine.write.prepare import drifted_paths
 from axiom_tui.engine.write.scanned import targets_now
 from axiom_tui.model import clock
@@ -199,6 +200,9 @@ def plan_state_of(
     if review and review.work:
         return _decided_work(store, review)
     writing = next(iter(store.operations.under_way("writing", digest)), None)
+    writing = writing or batch_being_written(store, review)
+    if review is None and not writing and (entry := store.operations.of_batch(digest)):
+        return _landed_batch(store, digest, entry)
     journal = None if writing else store.journals.find(digest)
     if import_writes_of(store, digest):
         review = store.reviews.latest(digest)
@@ -241,6 +245,13 @@ def _decided_work(store: Store, review: Review) -> PlanState:
         store.root, review.digest, review.state, short(review.digest), review.opened_at
     )
     plan = replace(plan, operation=decision, review=review, turn=decision and decision.turn)
+    return _described(store, plan, None)
+
+
+def _landed_batch(store: Store, digest: str, entry: Operation) -> PlanState:
+    stands = entry.decision and store.operations.reviewed_by(entry.decision.seq)
+    state: PlanStatus = "applied" if stands else "rolled-back"
+    plan = PlanState(store.root, digest, state, entry.name, entry.at, operation=entry)
     return _described(store, plan, None)
 
 

@@ -284,6 +284,7 @@ MIGRATIONS: list[list[str]] = [
         "ALTER TABLE reviews ADD COLUMN is_carried_back INTEGER NOT NULL DEFAULT 0",
         "CREATE INDEX reviews_by_workspace ON reviews (workspace, id) WHERE workspace IS NOT NULL",
     ],
+    ["ALTER TABLE reviews ADD COLUMN batch TEXT"],
 ]
 
 _FIRST_WITH_OPERATIONS = 3

@@ -21,6 +21,16 @@ _ON_A_PLAN = f"{HAPPENED} AND o.event IN ('applied', 'rolled-back', 'recovered',
 _CHANGED_THE_TREE = f"""
     {HAPPENED} AND o.parent IS NULL
     AND (o.event = 'applied' OR (o.event = 'rolled-back' AND o.about IS NOT NULL))"""
+# Some of its files are taken back, or an undo that still stands took some lines of one.
+_IS_PARTLY_TAKEN_BACK = """
+    o.status = 'done' AND EXISTS (
+        SELECT 1 FROM effects e
+        CROSS JOIN changes c ON c.operation = e.target AND c.path = e.path
+        CROSS JOIN operations u ON u.id = e.operation
+        LEFT JOIN changes own ON own.operation = u.id AND own.path = e.path
+        WHERE e.target = o.id AND (c.status = 'rolled-back' OR (
+            e.was = 'done' AND u.event = 'applied' AND u.status IN ('done', 'overwritten')
+            AND coalesce(own.status, 'done') = 'done')))"""
 # An entry that only says that a plan was put back shares the status of that plan's apply.
 _SELECT = f"""
     SELECT o.id, o.event, o.at, iif(o.event = 'applied', coalesce(a.status, o.status), o.status),
@@ -28,6 +38,7 @@ _SELECT = f"""
         o.session, o.turn, o.source, o.command, o.call, o.review_state, o.despite_freeze,
         o.added, o.removed, o.omissions,
         manifests.name, plans.intent, reviews.agent, reviews.work, o.overrides,
+        {_IS_PARTLY_TAKEN_BACK},
         {decisions.COLUMNS}
     FROM operations o
     LEFT JOIN operations a ON a.id = o.about
@@ -126,9 +137,21 @@ class Operations:
         return self._select(f"o.id IN ({_UNREVIEWED}) AND {_CHANGED_THE_TREE} ORDER BY o.id")
 
     def reviewed_by(self, decision: int) -> list[Operation]:
-        """The writes that were kept or dismissed by this decision, newest first."""
-        clause = "o.reviewed_by = ? AND o.status != 'rolled-back' ORDER BY o.id DESC"
+        """The writes that this decision kept, dismissed or approved as a batch, newest first."""
+        kept = "SELECT decision FROM operations WHERE reviewed_by = ?1 AND event = 'kept'"
+        clause = f"""
+            (o.reviewed_by = ?1 OR o.reviewed_by IN ({kept}))
+            AND o.event != 'kept' AND o.status != 'rolled-back' ORDER BY o.id DESC"""
         return self._select(clause, decision)
+
+    def join_batch(self, decisions: list[int], batch: int) -> None:
+        """Mark the entries of these decisions as members of the batch that `batch` decided."""
+        sql = "UPDATE operations SET reviewed_by = ? WHERE decision = ? AND parent IS NULL"
+        self._database.write_many(sql, ((batch, each) for each in decisions))
+
+    def of_batch(self, digest: str) -> Operation | None:
+        """The entry that stands for a batch which has landed."""
+        return self._latest("o.digest = ? AND o.event = 'combined'", digest)
 
     def set_review_state(
         self, operations: list[Operation], state: ReviewState, decision: int | None = None
@@ -160,7 +183,10 @@ class Operations:
         return self._select(clause, status, digest)
 
     def digests_being_written(self) -> set[str]:
-        return {each.digest or "" for each in self.under_way("writing")}
+        """With a batch's, those of its members."""
+        digests = {each.digest or "" for each in self.under_way("writing")}
+        sql = "SELECT digest FROM reviews WHERE is_open AND batch = ?"
+        return digests | {row[0] for each in digests for row in self._database.query(sql, each)}
 
     def not_imported(self, since: int = 0) -> list[Operation]:
         """AXIOM's own writes whose changes are not in the log yet. Oldest first."""
@@ -228,7 +254,7 @@ class Operations:
     def _operation(self, row: tuple[Any, ...], origin: Origin, turn: Turn | None) -> Operation:
         own = Operation(*row[:_OWN_COLUMNS])
         rest = row[_ORIGIN_COLUMNS.stop :]
-        added, removed, omissions, name, intent, agent, work, overrides, *decision = rest
+        added, removed, omissions, name, intent, agent, work, overrides, is_partly, *decision = rest
         return own._replace(
             name=name or short(own.digest or ""),
             intent=intent,
@@ -236,6 +262,7 @@ class Operations:
             decision=decisions.decision_from(tuple(decision)) if decision[0] else None,
             overrides=overrides and decisions.Decisions(self._database).get(overrides),
             is_about_work=work is not None,
+            is_partly_taken_back=bool(is_partly),
             root=self._root,
             origin=origin,
             turn=turn,

@@ -47,6 +47,8 @@ class Review(NamedTuple):
     workspace: str | None
     left_out: str
     """What else the agent changed in its workspace, as a sentence on each line."""
+    batch: str | None
+    """The digest under which it was last approved together with other plans."""
 
     def is_taken_by_other(self, call_id: str) -> bool:
         return self.taken_by not in (None, call_id)
@@ -190,6 +192,9 @@ class Reviews:
 
     def set_left_out(self, review: int, left_out: str) -> None:
         self._set(review, "left_out", left_out)
+
+    def set_batch(self, review: int, digest: str) -> None:
+        self._set(review, "batch", digest)
 
     def set_turn(self, review: int, turn: int | None) -> None:
         self._set(review, "turn", turn)
