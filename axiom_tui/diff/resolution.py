@@ -1,8 +1,10 @@
 """A file with conflicts, and what a person has chosen for them so far."""
 
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from axiom_tui.diff.merge import (
@@ -18,6 +20,8 @@ from axiom_tui.diff.merge import (
 )
 
 Side = Literal["ours", "theirs"]
+
+_WITH_UNDERLINED_HEADINGS = ".md", ".markdown", ".rst"
 
 
 @dataclass(eq=False)
@@ -59,6 +63,7 @@ class ConflictedFile:
     ) -> None:
         """`notes` describe the two sides of a file that conflicts as a whole."""
         self.path = path
+        self.merge = merge
         self.masked = masked
         self.notes = notes
         self.is_whole = merge.is_whole
@@ -72,9 +77,12 @@ class ConflictedFile:
                 self.parts.append(part)
         self.stray_marker: int | None = None
         """The first line, from 1, with a marker that belongs to no whole conflict."""
+        self.copy: Path | None = None
+        """Where the editor saved it last."""
         self._labels = {each.labels for each in self.hunks} or {labels}
         self._before_edits: list[tuple[Parts, int | None]] = []
-        self._own_dividers = 0
+        self._own_markers: Counter[bytes] | None = None
+        """The lines of its own that look like markers."""
 
     @classmethod
     def from_markers(
@@ -82,7 +90,18 @@ class ConflictedFile:
     ) -> "ConflictedFile":
         """For a file in which an earlier merge left markers."""
         file = cls(path, Merge(content, content, [content]), labels, masked=masked)
-        file._own_dividers = content.count(DIVIDER)
+        lines = lines_of(content)
+        own = Counter(lines[number].strip() for number in file._like_markers(lines))
+        opened, closed = (
+            sum(
+                own.pop(line)
+                for line in [*own]
+                if any(each in line for each in file._markers(mark))
+            )
+            for mark in (OPENING, CLOSING)
+        )
+        own[DIVIDER] -= max(opened, closed)
+        file._own_markers = +own
         file._read(content, {})
         return file
 
@@ -116,9 +135,9 @@ class ConflictedFile:
 
     def take_edit(self, content: bytes) -> None:
         """Conflicts that are still between their markers can still be chosen."""
-        if not self.is_edited:
-            texts = (_all_text(part, self.newline) for part in self.parts)
-            self._own_dividers = sum(len(_dividers(lines_of(each))) for each in texts)
+        if self._own_markers is None:
+            lines = lines_of(b"".join(_all_text(part, self.newline) for part in self.parts))
+            self._own_markers = Counter(lines[n].strip() for n in self._like_markers(lines))
         self._before_edits.append((self.parts, self.stray_marker))
         left = {hunk.marked(self.newline): hunk for hunk in self.hunks if not hunk.chosen}
         self._read(content, left)
@@ -133,11 +152,9 @@ class ConflictedFile:
 
     def _read(self, content: bytes, known: dict[bytes, Hunk]) -> None:
         lines = lines_of(content.removeprefix(BOM_UTF8))
-        names = {label for pair in self._labels for label in pair}
-        openings = {marker(OPENING, name).rstrip(): name for name in names}
-        closings = {marker(CLOSING, name).rstrip(): name for name in names}
+        openings, closings = self._markers(OPENING), self._markers(CLOSING)
         self.parts = [BOM_UTF8] if content.startswith(BOM_UTF8) else []
-        outside: list[int] = []
+        outside: set[int] = set()
         position = 0
         for start, end in _blocks(lines, openings, closings):
             hunk = known.get(b"".join(lines[start : end + 1]))
@@ -147,25 +164,39 @@ class ConflictedFile:
             elif (middle := _divider_in(lines, start, end)) is not None:
                 sides = b"".join(lines[start + 1 : middle]), b"".join(lines[middle + 1 : end])
                 labels = openings[lines[start].rstrip()], closings[lines[end].rstrip()]
-                hunk = Hunk(*sides, labels)
+                is_reversed = labels not in self._labels and labels[::-1] in self._labels
+                hunk = Hunk(*sides[::-1], labels[::-1]) if is_reversed else Hunk(*sides, labels)
             else:
                 continue
             self.parts += [b"".join(lines[position:start]), hunk]
-            outside += range(position, start)
+            outside.update(range(position, start))
             position = end + 1
         self.parts.append(b"".join(lines[position:]))
-        outside += range(position, len(lines))
-        self.stray_marker = self._first_stray(lines, outside, (*openings, *closings))
+        outside.update(range(position, len(lines)))
+        self.stray_marker = self._first_stray(lines, outside)
 
-    def _first_stray(
-        self, lines: list[bytes], outside: list[int], markers: tuple[bytes, ...]
-    ) -> int | None:
+    def _markers(self, mark: bytes) -> dict[bytes, str]:
+        """Each with its label."""
+        return {marker(mark, label).rstrip(): label for pair in self._labels for label in pair}
+
+    def _first_stray(self, lines: list[bytes], outside: set[int]) -> int | None:
+        allowed = Counter(self._own_markers)
+        for number in self._like_markers(lines):
+            if number in outside:
+                allowed[lines[number].strip()] -= 1
+                if allowed[lines[number].strip()] < 0:
+                    return number + 1
+        return None
+
+    def _like_markers(self, lines: list[bytes]) -> Iterator[int]:
         """An editor may have indented a marker, or joined it to a line."""
-        dividers = sorted({*_dividers(lines)}.intersection(outside))
-        suspects = (n for n in outside if OPENING in lines[n] or CLOSING in lines[n])
-        strays = [n for n in suspects if any(each in lines[n] for each in markers)]
-        strays += dividers[self._own_dividers :]
-        return min(strays) + 1 if strays else None
+        has_headings = self.path.lower().endswith(_WITH_UNDERLINED_HEADINGS)
+        for number, line in enumerate(lines):
+            if line.strip() == DIVIDER:
+                if not (has_headings and _underlines(lines, number)):
+                    yield number
+            elif OPENING.rstrip() in line or CLOSING.rstrip() in line:
+                yield number
 
 
 def _all_text(part: bytes | Hunk, newline: bytes) -> bytes:
@@ -197,11 +228,6 @@ def _divider_in(lines: list[bytes], start: int, end: int) -> int | None:
     if found[1:]:
         found = [n for n in found if not _underlines(lines, n)]
     return found[0] if len(found) == 1 else None
-
-
-def _dividers(lines: list[bytes]) -> list[int]:
-    found = (n for n, line in enumerate(lines) if line.strip() == DIVIDER)
-    return [n for n in found if not _underlines(lines, n)]
 
 
 def _underlines(lines: list[bytes], number: int) -> bool:

@@ -1,6 +1,8 @@
 """Amending a plan. Each step seals a new one, which supersedes it and is checked afresh."""
 
+from collections.abc import Mapping
 from itertools import groupby
+from operator import eq
 from typing import Any
 
 from axiom_tui.engine.compile.compiler import Compiled
@@ -52,7 +54,7 @@ def require_amendable(plan: PlanState, stale: bool = False) -> None:
         raise AxiomError(Code.CONFLICT, "An undo is taken whole or not at all.")
     if plan.state == "stale" and not stale:
         raise AxiomError(Code.CONFLICT, f"{plan.name} is stale. Merge it onto today's files first.")
-    if stale and plan.state != "stale":
+    if stale and plan.state != "stale" and not (plan.scanned and plan.scanned.conflicts):
         raise AxiomError(Code.CONFLICT, f"{plan.name} is not stale, so there is nothing to merge.")
 
 
@@ -62,14 +64,19 @@ def amend(
     kind: AmendmentKind,
     changed: Files,
     dropped: frozenset[str] = frozenset(),
+    modes: Mapping[str, int] | None = None,
 ) -> str:
-    """The digest of the plan with `changed` in place of its own files, and `dropped` left alone."""
+    """The digest of the plan with `changed` in place of its own files, and `dropped` left alone.
+
+    `modes` are the exact ones of changed files, where the caller has worked those out.
+    """
     require_amendable(plan, stale=kind == "merged")
     proposed = proposed_versions(plan)
     wanted = proposed | {
-        path: _version(plan, path, file, proposed) for path, file in changed.items()
+        path: _version(plan, path, file, proposed, modes or {}) for path, file in changed.items()
     }
-    dropped |= {path for path in changed if _same(wanted[path], plan.tree[path])}
+    is_same = eq if modes else _same
+    dropped |= {path for path in changed if is_same(wanted[path], plan.tree[path])}
     kept = {path: version for path, version in wanted.items() if path not in dropped}
     if not kept:
         raise AxiomError(Code.CONFLICT, "Nothing of the plan would be left. Reject or dismiss it.")
@@ -85,11 +92,12 @@ def amend(
     metadata = {"amends": plan.digest, "steps": len(plan.amendments) + len(steps)}
     if plan.scanned:
         return _amend_scanned(store, plan, plan.scanned._replace(metadata=metadata), kept, steps)
-    compiled = _compiled(store, plan, kept, metadata)
+    files = {path: proposed_file(store, plan, path, version) for path, version in kept.items()}
+    compiled = compile_amended(store, plan, files, plan.tree, metadata)
     with store.database.transaction(durable=True):
         earlier = _close(store, plan, compiled.bundle.manifest_digest)
         review = open_review(store, compiled, earlier.agent, earlier.session)
-        _succeed(store, earlier, review, steps)
+        succeed(store, earlier, review, steps)
         # Inside, so that whoever learns of the new plan can read it.
         store.bundles.store(compiled.bundle, compiled.outside)
     capture_base(store, compiled.bundle, review)
@@ -99,20 +107,20 @@ def amend(
 def _amend_scanned(
     store: Store, plan: PlanState, scanned: ScannedPlan, kept: Versions, steps: list[Amendment]
 ) -> str:
-    merged = (store.tree.load_current(path) for path in plan.drifted_paths())
-    store.copies.keep_all([content for _, content in filter(None, merged)])
+    resolved = {step.path for step in steps if step.kind == "merged"}
     scanned = scanned._replace(
-        changes=[Change(path, plan.tree[path], after) for path, after in kept.items()]
+        changes=[Change(path, plan.tree[path], after) for path, after in kept.items()],
+        conflicts=[path for path in scanned.conflicts if path not in resolved],
     )
     digest = seal_scanned(store, scanned).digest
     with store.database.transaction(durable=True):
         earlier = _close(store, plan, digest)
         review = open_scanned(store, digest, scanned, earlier.agent, earlier.session)
-        _succeed(store, earlier, review, steps)
+        succeed(store, earlier, review, steps)
     return digest
 
 
-def _succeed(store: Store, earlier: Review, review: Review, steps: list[Amendment]) -> None:
+def succeed(store: Store, earlier: Review, review: Review, steps: list[Amendment]) -> None:
     store.reviews.set_amendments(review.id, earlier, [*earlier.amendments, *steps])
     store.reviews.set_request(review.id, earlier.request)
     _hand_on(store, earlier, review)
@@ -153,14 +161,16 @@ def _hand_on(store: Store, ended: Review, review: Review) -> None:
     store.comments.carry_over(ended.id, review.id)
 
 
-def _compiled(store: Store, plan: PlanState, kept: Versions, metadata: dict[str, Any]) -> Compiled:
+def compile_amended(
+    store: Store, plan: PlanState, files: Files, base: Versions, metadata: dict[str, Any]
+) -> Compiled:
     """The agent's profile and checks stay, since they can only add to the floor."""
     manifest = plan.require_bundle().manifest
     draft = draft_of(
         manifest.name,
         verified_intent(store.plan_index.plan(plan.digest), manifest) or "",
-        {path: proposed_file(store, plan, path, version) for path, version in kept.items()},
-        plan.tree,
+        files,
+        base,
         profile=manifest.profile,
         checks=[check.to_wire() for check in manifest.checks],
         metadata=metadata,
@@ -168,14 +178,16 @@ def _compiled(store: Store, plan: PlanState, kept: Versions, metadata: dict[str,
     return compile_draft(draft)
 
 
-def _version(plan: PlanState, path: str, file: File | None, proposed: Versions) -> Version | None:
+def _version(
+    plan: PlanState, path: str, file: File | None, proposed: Versions, exact: Mapping[str, int]
+) -> Version | None:
     """It has the plan's mode, or else today's, as far as that agrees with the file."""
     if file is None:
         return None
     known = filter(None, [proposed[path], plan.tree[path]])
     modes = (each.mode for each in known if file.executable in (None, each.executable))
     plain = 0o755 if file.executable else PLAIN_MODE
-    return Version(sha256_hex(file.content), next(modes, plain))
+    return Version(sha256_hex(file.content), exact.get(path, next(modes, plain)))
 
 
 def _same(one: Version | None, other: Version | None) -> bool:

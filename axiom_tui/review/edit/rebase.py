@@ -1,118 +1,106 @@
-"""A stale plan, merged onto today's files."""
+"""A stale plan merged onto today's files, or a workspace's plan rid of its conflict markers."""
 
 from dataclasses import dataclass
 
-from axiom_tui.diff.merge import has_markers, merge
+from axiom_tui.diff.resolution import ConflictedFile
 from axiom_tui.diff.unified import unified_diff
 from axiom_tui.engine.compile.draft import File
-from axiom_tui.engine.write.past import find_content
-from axiom_tui.engine.write.prepare import PLAIN_MODE, tree_moved
-from axiom_tui.model.change import ReadContent, Version, Versions
-from axiom_tui.model.digests import ABSENT, sha256_hex
+from axiom_tui.model.change import EXECUTABLE_BITS, Version
+from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import some
-from axiom_tui.review.edit.amend import proposed_file, proposed_versions, require_amendable
-from axiom_tui.review.preview.file_change import FileChange
+from axiom_tui.review.edit.amend import amend, require_amendable
+from axiom_tui.review.edit.file_merges import LABELS, MergedFile, merged_files
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.store.store import Store
 
-_LABELS = "today", "the plan"
 _MOST_REASON_BYTES = 4000
 
 
 @dataclass
 class Rebase:
-    """Nothing is sealed while a conflict is left."""
+    """No plan is made of it while a conflict is open."""
 
-    files: dict[str, File | None]
-    """For each path that moved."""
-    today: dict[str, bytes | None]
-    conflicts: list[str]
+    plan: PlanState
+    merged: dict[str, MergedFile]
 
-    def text_of(self, path: str) -> bytes | None:
-        """With its markers. None if the file conflicts as a whole."""
-        file = self.files[path]
-        return file.content if file and has_markers(file.content, _LABELS) else None
+    @property
+    def conflicts(self) -> list[str]:
+        """The paths at which one is open."""
+        files = self.merged.items()
+        return [path for path, file in files if not file.is_resolved]
 
-    def resolve(self, path: str, content: bytes) -> None:
-        file = self.files[path]
-        self.files[path] = File(content, file.executable if file else None)
-        if not has_markers(content, _LABELS):
-            self.conflicts.remove(path)
+    @property
+    def conflicted_files(self) -> list[ConflictedFile]:
+        return [each for file in self.merged.values() for each in file.questions]
 
-    def conflicting_files(self) -> list[FileChange]:
-        files = []
-        for path in self.conflicts:
-            marked = self.text_of(path)
-            sides = [self.today[path], marked or self.today[path]]
-            contents = {sha256_hex(each): each for each in sides if each is not None}
-            before, after = (
-                None if each is None else Version(sha256_hex(each), PLAIN_MODE) for each in sides
-            )
-            remark = "conflict" if marked else "conflict: it is binary, or one side deletes it"
-            files.append(FileChange(path, before, after, _reader(contents), remark=remark))
-        for file in files:
-            file.load()
+    @property
+    def files(self) -> dict[str, File | None]:
+        """What each path that moved is to hold."""
+        files: dict[str, File | None] = {}
+        for path, file in self.merged.items():
+            content, executable = file.text.content(), bool(file.mode & EXECUTABLE_BITS)
+            files[path] = None if content is None else File(content, executable)
+            if file.renamed_from:
+                files[file.renamed_from] = None
         return files
 
+    @property
+    def joined(self) -> list[str]:
+        """The places at which edits on neighbouring lines were merged."""
+        merges = ((path, file.text.merge) for path, file in self.merged.items())
+        return [f"{path}:{lines.start + 1}" for path, merge in merges for lines in merge.joined]
+
+    def resume(self, earlier: "Rebase") -> None:
+        """Take over what was chosen for the files that are still the same on both sides."""
+        for path, file in self.merged.items():
+            known = earlier.merged.get(path)
+            if known and (known.text.merge, known.modes) == (file.text.merge, file.modes):
+                self.merged[path] = known
+
+    def without_conflicts(self) -> frozenset[str]:
+        """The paths to leave out, so that no conflict is open. A rename goes as a whole."""
+        old_paths = (self.merged[path].renamed_from for path in self.conflicts)
+        return frozenset([*self.conflicts, *filter(None, old_paths)])
+
+    def leaves_nothing(self, dropped: frozenset[str] = frozenset()) -> bool:
+        """Whether the files are already as the merged plan would leave them."""
+        files, tree = self.files, self.plan.tree
+        unchanged = {
+            path
+            for path, file in files.items()
+            if tree[path] == (file and Version(sha256_hex(file.content), self.merged[path].mode))
+        }
+        return (unchanged | dropped).issuperset(self.plan.paths)
+
+    def make_plan(self, store: Store, dropped: frozenset[str] = frozenset()) -> str:
+        """The digest of the merged plan, which supersedes this one."""
+        if unresolved := sorted(set(self.conflicts) - dropped):
+            raise AxiomError(Code.CONFLICT, f"{some(unresolved)} still conflicts.", unresolved[0])
+        # The files may have moved on while a person chose, and the next merge starts from these.
+        store.copies.keep_all(
+            [each.today for each in self.merged.values() if each.today is not None]
+        )
+        files = {path: file for path, file in self.files.items() if path not in dropped}
+        modes = {path: file.mode for path, file in self.merged.items()}
+        return amend(store, self.plan, "merged", files, dropped, modes)
+
     def as_a_reason(self) -> str:
-        texts = {path: self.text_of(path) for path in self.conflicts}
-        marked = [(path, self.today[path], text) for path, text in texts.items() if text]
+        """It shows no line of a file of secrets."""
+        files = self.merged.items()
+        conflicting = {path: file for path, file in files if file.questions}
+        marked = [
+            (path, file.today, file.text.merge.content(LABELS))
+            for path, file in conflicting.items()
+            if not (file.text.masked or file.text.is_whole)
+        ]
         return (
-            f"The plan conflicts with later edits to {some(self.conflicts)}. Read those files "
+            f"The plan conflicts with later edits to {some([*conflicting])}. Read those files "
             f"again, then redo the change.\n{unified_diff(marked, _MOST_REASON_BYTES)}"
         ).strip()
 
 
 def rebase_of(store: Store, plan: PlanState) -> Rebase:
+    """Writes nothing."""
     require_amendable(plan, stale=True)
-    proposed, bases, refresh = proposed_versions(plan), _bases(store, plan), Rebase({}, {}, [])
-    for path in plan.drifted_paths():
-        version, today = store.tree.load_current(path) or (None, None)
-        if version != plan.tree[path]:
-            raise tree_moved(f"{path} changed just now. Try again.", "merge", [path])
-        file = proposed_file(store, plan, path, proposed[path])
-        if any(each and each.is_link for each in (version, proposed[path])):
-            content, conflicts = today, int(version != proposed[path])
-        else:
-            base = _base(store, plan, path, bases)
-            content, conflicts = merge(base, today, file and file.content, _LABELS)
-        executable = _merged_bit(file, bases.get(path), version)
-        refresh.files[path] = None if content is None else File(content, executable)
-        refresh.today[path] = today
-        if conflicts:
-            refresh.conflicts.append(path)
-    return refresh
-
-
-def _bases(store: Store, plan: PlanState) -> Versions:
-    """The files that the plan was sealed on, as far as they were seen."""
-    if plan.scanned:
-        return {change.path: change.before for change in plan.scanned.changes}
-    review = plan.open_review
-    return (store.reviews.versions(review.id, "base") if review else None) or {}
-
-
-def _merged_bit(proposed: File | None, base: Version | None, today: Version | None) -> bool | None:
-    """Today's executable bit stays, unless the plan itself changes it."""
-    if proposed is None or (base and today and proposed.executable == base.executable):
-        return today.executable if today else None
-    return proposed.executable
-
-
-def _base(store: Store, plan: PlanState, path: str, bases: Versions) -> bytes | None:
-    if plan.scanned:
-        image = base.sha256 if (base := bases[path]) else ABSENT
-    else:
-        image = plan.require_bundle().manifest.base[path]
-    if image == ABSENT:
-        return None
-    content = find_content(store, plan.bundle, path, image)
-    if content is None:
-        message = f"The base of {path} was not kept, so it cannot be merged. Reject the plan."
-        raise AxiomError(Code.BLOB_MISSING, message, path)
-    return content
-
-
-def _reader(contents: dict[str, bytes]) -> ReadContent:
-    return lambda _, sha256: contents.get(sha256)
+    return Rebase(plan, merged_files(store, plan))

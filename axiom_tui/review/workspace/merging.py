@@ -64,12 +64,23 @@ class Merger:
 
     def _replace_found(self, plan: ScannedPlan, landed: Versions, marks: bool) -> None:
         """With what landed, or else with the base."""
+        for path, _, found in plan.found:
+            self._remove_later_markers(path, found)
         changes = [
             Change(path, found, landed[path] if path in landed else self._base(path))
             for path, _, found in plan.found
         ]
         for change in sorted(changes, key=lambda each: each.after is not None):
             self._merge(change, marks)
+
+    def _remove_later_markers(self, path: str, found: Version | None) -> None:
+        """A decision about the agent's version settles a conflict that has been marked since."""
+        if known := self._state.unresolved.get(path):
+            _, own, left = (each and Version(*each) for each in known)
+            self._files.look_at(path)
+            if own == found and left == self._version(path):
+                self._files.put(path, own, self._content(path, own))
+                del self._state.unresolved[path]
 
     def _take_from_project(self, path: str) -> Change | None:
         """Gives the project's change, as made to what the agent started from."""

@@ -21,18 +21,14 @@ class Amender(Actions):
             return False
         return True
 
-    async def edited(
-        self, path: str, content: bytes, line: int, earlier: Sequence[EditorFile] = ()
-    ) -> tuple[EditorFile, bytes] | None:
+    async def edited(self, path: str, content: bytes, line: int) -> tuple[EditorFile, bytes] | None:
         scratch = EditorFile(path, content)
         try:
             edited = scratch.edit(self._app, line)
         except (AxiomError, OSError) as error:
-            saved = scratch.file.is_file() and scratch.file.read_bytes() != content
-            kept = [*earlier, scratch] if saved else earlier
-            await self._tasks.explain("Nothing was edited", _keeping(error, kept))
-            if not saved:
-                scratch.discard()
+            cause = coded(error)
+            message = cause.message + scratch.keep_if_changed()
+            await self._tasks.explain("Nothing was edited", AxiomError(cause.code, message))
             return None
         if edited != content:
             return scratch, edited

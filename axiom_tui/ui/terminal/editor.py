@@ -5,7 +5,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -22,6 +22,7 @@ class EditorFile:
     def __init__(self, path: str, content: bytes) -> None:
         self.file = Path(tempfile.mkdtemp(prefix="axiom-tui-"), PurePosixPath(path).name)
         self.file.write_bytes(content)
+        self._content = content
 
     def edit(self, app: App[Any], line: int = 1) -> bytes:
         command = _editor()
@@ -29,17 +30,29 @@ class EditorFile:
         with nullcontext() if app.is_headless else app.suspend():
             code = _run([*command, *at_line, str(self.file)])
         if code:
-            message = f"{command[0]} ended with exit code {code}, so the plan is unchanged."
+            message = f"{command[0]} ended with exit code {code}, so nothing was changed."
             raise AxiomError(Code.USAGE, message)
         if not self.file.is_file():
-            message = (
-                f"{command[0]} removed the file, so the plan is unchanged. Leave it out instead."
-            )
+            message = f"{command[0]} removed the file, so nothing was changed."
             raise AxiomError(Code.USAGE, message)
         return self.file.read_bytes()
 
+    def keep_if_changed(self) -> str:
+        """After a failure. Gives a sentence for its message, if there is an edit to keep."""
+        with suppress(OSError):
+            if self.file.read_bytes() != self._content:
+                return f" Your edit is kept in {self.file}"
+        self.discard()
+        return ""
+
     def discard(self) -> None:
-        shutil.rmtree(self.file.parent, ignore_errors=True)
+        discard_copy(self.file)
+
+
+def discard_copy(file: Path | None) -> None:
+    """`file` is that of an `EditorFile`, which has a folder to itself."""
+    if file:
+        shutil.rmtree(file.parent, ignore_errors=True)
 
 
 def _editor() -> list[str]:
