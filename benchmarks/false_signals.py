@@ -4,6 +4,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import pygit2
@@ -85,9 +86,9 @@ def describe(signal: Signal, preview: Preview) -> str:
     return f"{description}\n      {line[:EXCERPT_CHARACTERS]}"
 
 
-def replay(repository: pygit2.Repository) -> Tally:
+def replay(repository: pygit2.Repository, most_commits: int | None) -> Tally:
     tally = Tally()
-    for commit in commits_of(repository):
+    for commit in islice(commits_of(repository), most_commits):
         try:
             tally.add(preview_of_commit(repository, commit))
         except (KeyError, pygit2.GitError):  # a partial clone lacks some objects
@@ -108,6 +109,7 @@ def report(tally: Tally, most_examples: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path, metavar="REPO")
+    parser.add_argument("-n", type=int, metavar="COMMITS", help="how many of the last to replay")
     parser.add_argument("--examples", type=int, default=5, help="how many to print of each kind")
     arguments = parser.parse_args()
     try:
@@ -116,7 +118,7 @@ def main() -> None:
         parser.error(f"{arguments.repository} is not a git repository")
     if repository.head_is_unborn:
         parser.error(f"{arguments.repository} has no commits")
-    report(replay(repository), arguments.examples)
+    report(replay(repository, arguments.n), arguments.examples)
 
 
 if __name__ == "__main__":

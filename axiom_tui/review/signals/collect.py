@@ -8,6 +8,7 @@ from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.signals.credentials import credential_signals
 from axiom_tui.review.signals.disguises import disguise_signals
 from axiom_tui.review.signals.files import whole_file_signals
+from axiom_tui.review.signals.parsed import parsed_signals
 from axiom_tui.review.signals.passage import Passage, added_lines, intent_passage, path_passage
 from axiom_tui.review.signals.sensitive_paths import path_signals
 from axiom_tui.review.state.plan_state import PlanState
@@ -24,7 +25,7 @@ def signals_of(preview: Preview) -> list[Signal]:
     signals = list(_text_signals(intent_passage(preview.intent or "")))
     for file in preview.changes:
         signals += _file_signals(file)
-    return signals
+    return signals + parsed_signals(preview.changes)
 
 
 def _file_signals(file: FileChange) -> Iterator[Signal]:

@@ -127,6 +127,7 @@ class SelectionLoader:
         self, selection: Selection, preview: Preview, assessment: Assessment | None
     ) -> list[Signal]:
         from axiom_tui.review.signals.collect import signals_of  # after the first paint
+        from axiom_tui.review.signals.credentials import without_repeats  # after the first paint
         from axiom_tui.review.signals.files import overlap_signals  # after the first paint
 
         if assessment is None or selection.plan is None:
@@ -134,7 +135,8 @@ class SelectionLoader:
         if selection.content_signals is None:
             selection.content_signals = signals_of(preview)
         overlaps = overlap_signals(selection.plan, self.snapshot.plans)
-        return [*assessment.signals, *selection.content_signals, *overlaps]
+        signals = [*assessment.signals, *selection.content_signals, *overlaps]
+        return without_repeats(signals, assessment.report)
 
     def _load_all(
         self, files: list[FileChange], job: Job, post: Callable[[Callable[[], None]], None]

@@ -25,7 +25,7 @@ def numbered(lines):
 
 @pytest.mark.parametrize(
     ("before", "after", "verb"),
-    [(None, "new\n", "Adds"), ("old\n", "new\n", "Changes"), ("old\n", None, "Deletes")],
+    [(None, "2\n", "Adds"), ("1\n", "2\n", "Changes"), ("1\n", None, "Deletes")],
 )
 def test_a_sensitive_file_is_signalled_whatever_happens_to_it(root, before, after, verb):
     write_files(root, dict.fromkeys(SENSITIVE, before) if before else {})
