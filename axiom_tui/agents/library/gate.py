@@ -133,7 +133,7 @@ class Gate:
                     put_up_for_review(self._store, compiled, self._agent)
                 raise _LeftForAPersonError("apply", cause, digest)
             if result.error.code in _CHECKS_EXPLAIN:
-                self._require_passing(compiled.bundle)
+                self._require_passing(self._project.decided_by(context.actor), compiled.bundle)
             raise GateError("apply", cause, digest)
         return Outcome(result.manifest_digest, "applied", result.files, briefing=self._news())
 
@@ -145,7 +145,7 @@ class Gate:
             compiled = compile_draft(draft)
             put_up_for_review(self._store, compiled, self._agent)
         digest = compiled.bundle.manifest_digest
-        self._require_passing(compiled.bundle)
+        self._require_passing(self._project, compiled.bundle)
         with _stage("apply", digest):
             require_writable_paths(draft.files)
         return self.wait(digest, timeout)
@@ -180,10 +180,10 @@ class Gate:
                 cause = AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message)
                 raise GateError("apply", cause, digest, edit_error=advice)
 
-    def _require_passing(self, bundle: Bundle) -> None:
+    def _require_passing(self, project: Project, bundle: Bundle) -> None:
         digest = bundle.manifest_digest
         with _stage("check", digest):
-            report = check(self._project, bundle)
+            report = check(project, bundle)
         try:
             require_pass(report)
         except AxiomError as error:

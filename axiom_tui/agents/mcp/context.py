@@ -11,7 +11,12 @@ from axiom_tui.agents.mcp.privacy import BundleFilter
 from axiom_tui.agents.mcp.roots import Roots
 from axiom_tui.agents.mcp.settings import Settings
 from axiom_tui.agents.mcp.tasks import CheckTasks
+from axiom_tui.engine.checks.runner import run_checks
 from axiom_tui.engine.compile.draft import Files
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.decision import Actor
+from axiom_tui.model.report import CheckReport
+from axiom_tui.review.policy.floors import fallbacks_for
 from axiom_tui.review.privacy.private_files import Privacy
 from axiom_tui.review.state.project import Project
 
@@ -58,7 +63,17 @@ class ToolCall:
         return self.open(self.roots.resolve(root))
 
     def open(self, root: Path) -> Project:
-        return self._opened.enter_context(Project(root, self.settings.profile, self._read_only))
+        project = self._opened.enter_context(Project(root, self.settings.profile, self._read_only))
+        return project.decided_by(self.decider) if self.decider else project
+
+    @property
+    def decider(self) -> Actor | None:
+        """None where a person reviews."""
+        return Actor(self.caller.agent, "auto") if self.settings.autonomy == "auto" else None
+
+    def check_without_root(self, bundle: Bundle) -> CheckReport:
+        fallback = fallbacks_for(self.decider)[0]
+        return run_checks(bundle, None, self.settings.profile, fallback=fallback)
 
     def writes_at_once(self, project: Project) -> bool:
         """All that a workspace holds is reviewed later, so nobody is asked there."""

@@ -1,9 +1,11 @@
 """Checks and dry runs as an agent asks for them. Nothing is written here."""
 
+from collections.abc import Callable
+from functools import partial
+
 from axiom_tui.agents import refusals
 from axiom_tui.engine.checks.findings import in_report_order, verdict_of
 from axiom_tui.engine.checks.floor import load_floor
-from axiom_tui.engine.checks.runner import run_checks
 from axiom_tui.engine.write import results
 from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.errors import AxiomError, Code
@@ -20,19 +22,17 @@ from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 
 
-def report_on(
-    bundle: Bundle, project: Project | None, floor: str | None, extra: str | None
-) -> CheckReport:
+def report_on(bundle: Bundle, project: Project, extra: str | None) -> CheckReport:
     """The checks that an approval would run and, besides those, the `extra` profile's."""
+    require_profile(project, extra)
+    return with_extra_profile(partial(check, project), bundle, extra)
 
-    def run(bundle_to_check: Bundle) -> CheckReport:
-        return (
-            check(project, bundle_to_check) if project else run_checks(bundle_to_check, None, floor)
-        )
 
+def with_extra_profile(
+    run: Callable[[Bundle], CheckReport], bundle: Bundle, extra: str | None
+) -> CheckReport:
     if extra is None or extra == bundle.manifest.profile:
         return run(bundle)
-    require_profile(project, extra)
     # A profile that a plan names can only add to the floor, so the extra one is put in its place.
     naming_it = bundle.manifest.model_copy(update={"profile": extra})
     usual, raised = run(bundle), run(bundle.model_copy(update={"manifest": naming_it}))
@@ -52,7 +52,7 @@ def dry_run_result(project: Project, plan: PlanState, extra: str | None) -> Appl
     require_profile(project, extra)
     result = dry_run_apply(project, plan)
     if extra is not None and result.status == "applied" and not plan.undo:
-        report = report_on(plan.require_bundle(), project, project.profile, extra)
+        report = report_on(plan.require_bundle(), project, extra)
         if report.verdict != "pass":
             return results.failure(project.store, plan.digest, _failing(report), "dry-run")
     return for_the_agent(result, project, plan.require_bundle(), extra)
@@ -81,7 +81,7 @@ def for_the_agent(
         return result
     error = result.error.as_exception()
     if error.code == Code.CHECKS_FAILED:
-        error = _failing(report_on(bundle, project, project.profile, extra))
+        error = _failing(report_on(bundle, project, extra))
     elif error.code == Code.PREIMAGE_CHANGED and "drifted" in error.details:
         error = moved_on(error.details["drifted"])
     elif error.code == Code.CONFIRM_DIGEST_MISMATCH:

@@ -71,7 +71,7 @@ def _require_listed(call: ToolCall, project: Project) -> None:
 
 
 _WAIVER_ADVICE = (
-    "The plan stays in the inbox, where only a person can waive a finding. "
+    "The plan stays in the inbox, where only a person can waive a finding or approve it. "
     "Seal a corrected plan, which replaces it."
 )
 _CORRECTION_ADVICE = "Nothing was written to the workspace. Seal a corrected plan."

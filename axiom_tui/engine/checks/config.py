@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from axiom_tui.engine.checks.profiles import (
-    BUILTIN_PROFILES,
+    AXIOM_PROFILES,
     DEFAULT,
     merge_by_key,
     merge_checks,
     needs_correcting,
     read_policy_file,
+    stand_in,
     with_parents,
 )
 from axiom_tui.model.errors import AxiomError, Code
@@ -27,7 +28,7 @@ MAX_EXTENDS = 32
 MAX_EXTENDS_DEPTH = 8
 
 _PRESETS = {
-    **{f"axiom:{name}": name for name in BUILTIN_PROFILES},
+    **{f"axiom:{name}": name for name in AXIOM_PROFILES},
     "axiom:core": DEFAULT,
     "axiom:shared-clone": DEFAULT,
 }
@@ -54,7 +55,7 @@ class _Config(Wire):
     checks: _Section = Field(default_factory=_Section)
 
 
-def configured_profile(tree: Tree | None) -> Profile | None:
+def configured_profile(tree: Tree | None, fallback: str = DEFAULT) -> Profile | None:
     """The section as a resolved profile; None if there is no file or the section is empty."""
     data = read_policy_file(layout.CONFIG, tree)
     if data is None:
@@ -67,7 +68,7 @@ def configured_profile(tree: Tree | None) -> Profile | None:
         api_version=API_VERSION,
         kind="Profile",
         name=section.name,
-        extends=DEFAULT if only_adjusts else section.extends,
+        extends=stand_in(fallback, tree) if only_adjusts else section.extends,
         checks=section.checks or [],
         limits=section.limits,
         facts=section.facts,

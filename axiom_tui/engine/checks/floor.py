@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from axiom_tui.engine.checks.config import configured_profile
 from axiom_tui.engine.checks.findings import SEVERITY_RANK, provider_error
-from axiom_tui.engine.checks.profiles import DEFAULT, load_profile, profile_exists
-from axiom_tui.engine.checks.registry import predicate_of, reads_repository, why_not_run
+from axiom_tui.engine.checks.predicates.content import NoSecrets
+from axiom_tui.engine.checks.profiles import DEFAULT, load_profile, profile_exists, stand_in
+from axiom_tui.engine.checks.registry import OURS, predicate_of, reads_repository, why_not_run
 from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code
@@ -22,13 +23,14 @@ class Policy(NamedTuple):
     """What the plan asked for and did not get."""
 
 
-def load_floor(tree: Tree | None, name: str | None = None) -> Profile:
-    """The caller's profile, else the checks section of `axiom.json`, else `default`.
+def load_floor(tree: Tree | None, name: str | None = None, fallback: str = DEFAULT) -> Profile:
+    """The caller's profile, else the checks section of `axiom.json`, else the `fallback`.
 
     As in AXIOM, the section also answers to `default` and to its own name.
     Without a tree there are only the built-in profiles.
     """
-    name = DEFAULT if name is None else name
+    if name is None:
+        return configured_profile(tree, fallback) or load_profile(stand_in(fallback, tree), tree)
     if name == DEFAULT or not profile_exists(name, tree):
         configured = configured_profile(tree)
         if configured and name in (DEFAULT, configured.name):
@@ -36,9 +38,11 @@ def load_floor(tree: Tree | None, name: str | None = None) -> Profile:
     return load_profile(name, tree)
 
 
-def policy_for(manifest: Manifest, tree: Tree | None, floor_name: str | None = None) -> Policy:
+def policy_for(
+    manifest: Manifest, tree: Tree | None, floor_name: str | None, fallback: str
+) -> Policy:
     """Raises if the floor cannot be loaded. A fault of the plan's making is a refusal."""
-    profile = load_floor(tree, floor_name)
+    profile = load_floor(tree, floor_name, fallback)
     refusals = []
     try:
         profile = _raised(profile, _named_profile(manifest, profile, tree))
@@ -55,9 +59,11 @@ def policy_for(manifest: Manifest, tree: Tree | None, floor_name: str | None = N
     return Policy(profile.model_copy(update={"checks": checks}), refusals)
 
 
-def checks_dropped_by(manifest: Manifest, store: Store, profile: str | None = None) -> list[str]:
+def checks_dropped_by(
+    manifest: Manifest, store: Store, profile: str | None = None, fallback: str = DEFAULT
+) -> list[str]:
     """The ids of the floor's checks that the plan's profile lacks or weakens. They still run."""
-    floor = load_floor(store.tree, profile)
+    floor = load_floor(store.tree, profile, fallback)
     try:
         named = _named_profile(manifest, floor, store.tree)
     except AxiomError:
@@ -69,6 +75,8 @@ def checks_dropped_by(manifest: Manifest, store: Store, profile: str | None = No
         check.id
         for check in floor.checks
         if is_enabled(check, floor) and not _upholds(offered.get(check.id), check)
+        # AXIOM's profiles cannot have ours, and its own secret scan is their counterpart.
+        if not (check.predicate in OURS and NoSecrets.name in offered)
     ]
 
 
@@ -115,6 +123,8 @@ def _tighter_facts(floor: FactSwitches, named: FactSwitches) -> FactSwitches:
 
 def _blocker_of(check: Check, namesake: Check | None, profile: Profile) -> str | None:
     """Why one of the plan's own checks may not join the profile's."""
+    if check.predicate in OURS:
+        return f"AXIOM cannot run {check.predicate}, so no plan may hold it. Put it in a profile."
     if namesake is not None:
         if _identical(check, namesake):
             return None

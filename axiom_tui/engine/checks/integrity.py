@@ -61,10 +61,10 @@ def _check_file_size(artifact: Artifact, inputs: CheckInputs, limits: Limits) ->
     content = inputs.contents.get(path)
     size = (declared or 0) if content is None else len(content)
     if declared is None:
-        message = f"The manifest gives no size for {path}. Seal the plan again."
+        message = f"The manifest gives no size for {path}. Send the plan again."
         yield _size_error(Code.INVALID_MANIFEST, message, path)
     elif declared != size:
-        message = f"{path} has {count(size, 'byte')}, not {declared:,}. Seal the plan again."
+        message = f"{path} has {count(size, 'byte')}, not {declared:,}. Send the plan again."
         yield _size_error(Code.SIZE_MISMATCH, message, path)
     most = min(limits.max_blob_bytes or MAX_FILE_BYTES, MAX_FILE_BYTES)
     if size > most:
@@ -86,5 +86,5 @@ def _drift(path: str, expected: str, actual: str) -> Finding:
         event = "deleted"
     else:
         event = "changed"
-    message = f"{path} was {event} after the plan was sealed. Ask for a plan on today's files."
+    message = f"{path} was {event} after the plan was made. Ask for a plan on today's files."
     return provider_error(PRE_IMAGE, PRE_IMAGE, Code.PREIMAGE_CHANGED, message, path)

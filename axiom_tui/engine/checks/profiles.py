@@ -1,4 +1,4 @@
-"""AXIOM's three profiles, finding a profile by name, and resolving what it extends."""
+"""The built-in profiles, finding a profile by name, and resolving what it extends."""
 
 import re
 from functools import cache
@@ -12,6 +12,7 @@ from axiom_tui.store import layout
 from axiom_tui.store.fs.tree import Tree
 
 DEFAULT = "default"
+REVIEW = "review"
 SELF_PROTECT = "self.protect"
 
 _POLICY_FILES = ["axiom.json", "gate-profile.json", "profiles/**", "trust/**"]
@@ -37,7 +38,7 @@ def _profile(name: str, **fields: Any) -> dict[str, Any]:
     return {"apiVersion": API_VERSION, "kind": "Profile", "name": name, **fields}
 
 
-BUILTIN_PROFILES = {
+AXIOM_PROFILES = {
     DEFAULT: _profile(
         DEFAULT,
         checks=[
@@ -61,6 +62,18 @@ BUILTIN_PROFILES = {
     ),
     "permissive": _profile("permissive", checks=[_check("path.reservedNames")]),
 }
+BUILTIN_PROFILES = {
+    REVIEW: _profile(
+        REVIEW,
+        checks=[
+            _check("path.reservedNames"),
+            _check("path.deny", SELF_PROTECT, globs=GATE_FILES),
+            _check("path.noEnvFiles"),
+            _check("content.noNewSecrets"),
+        ],
+    ),
+    **AXIOM_PROFILES,
+}
 
 
 _Settings = TypeVar("_Settings", bound=Wire)
@@ -76,6 +89,12 @@ def load_profile(name: str, tree: Tree | None) -> Profile:
 
 def profile_exists(name: str, tree: Tree | None) -> bool:
     return _find_profile(name, tree) is not None
+
+
+def stand_in(fallback: str, tree: Tree | None) -> str:
+    """The profile for a project that names none. A `default.json` of its own does name one."""
+    has_own_default = read_policy_file(_file_of(DEFAULT), tree) is not None
+    return DEFAULT if has_own_default else fallback
 
 
 def with_parents(profile: Profile, tree: Tree | None) -> Profile:
@@ -146,11 +165,15 @@ def _builtin_profile(name: str) -> Profile:
     return Profile.from_wire(BUILTIN_PROFILES[name], Code.INVALID_PROFILE, name)
 
 
+def _file_of(name: str) -> str:
+    return f"{layout.PROFILES}/{name}.json"
+
+
 def _find_profile(name: str, tree: Tree | None) -> Profile | None:
     # A plan chooses this name, and it becomes part of a path.
     if not re.fullmatch(PROFILE_NAME, name):
         return None
-    path = f"{layout.PROFILES}/{name}.json"
+    path = _file_of(name)
     data = read_policy_file(path, tree)
     if data is None:
         return _builtin_profile(name) if name in BUILTIN_PROFILES else None

@@ -1,6 +1,6 @@
 """The predicates that axiom-tui runs, by name."""
 
-from axiom_tui.engine.checks.predicates import content, deps, plan, reference, repo
+from axiom_tui.engine.checks.predicates import content, deps, plan, reference, repo, review
 from axiom_tui.engine.checks.predicates.base import Predicate
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wire import Check
@@ -20,7 +20,10 @@ _ALL: tuple[type[Predicate], ...] = (
     repo.NoOverwriteOf,
     repo.RequireCompanion,
     reference.RequireReference,
+    review.NoEnvFiles,
+    review.NoNewSecrets,
 )
+OURS = (review.NoEnvFiles.name, review.NoNewSecrets.name)
 PREDICATES = {predicate.name: predicate for predicate in _ALL}
 
 _UNSUPPORTED_FEATURES = {

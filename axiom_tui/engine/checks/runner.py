@@ -13,7 +13,9 @@ from axiom_tui.engine.checks.findings import (
 from axiom_tui.engine.checks.floor import Policy, is_enabled, policy_for
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.integrity import SIZES, check_pre_images, check_sizes, pre_image_status
-from axiom_tui.engine.checks.profiles import SELF_PROTECT
+from axiom_tui.engine.checks.predicates.content import NoSecrets
+from axiom_tui.engine.checks.predicates.review import NoNewSecrets
+from axiom_tui.engine.checks.profiles import DEFAULT, SELF_PROTECT
 from axiom_tui.engine.checks.registry import predicate_of, reads_repository
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
@@ -30,18 +32,20 @@ def run_checks(
     store: Store | None,
     profile: str | None = None,
     *,
+    fallback: str = DEFAULT,
     contents: Mapping[str, bytes] | None = None,
     tree: Versions | None = None,
 ) -> CheckReport:
     """Check a verified bundle against the floor that `profile` names. Writes nothing.
 
+    `fallback` is the floor if neither `profile` nor the project names one.
     A caller who has just read and hashed the new bytes or the targets passes them as `contents`
     and `tree`. Raises only if the floor cannot be loaded.
 
     Without a store there are only built-in profiles and inline content, and `repo.*` cannot run.
     """
     started = time.perf_counter()
-    policy = policy_for(bundle.manifest, store.tree if store else None, profile)
+    policy = policy_for(bundle.manifest, store.tree if store else None, profile, fallback)
     inputs = CheckInputs(bundle, store, tree)
     providers = Providers()
     with providers.using("manifest") as drift:
@@ -69,7 +73,7 @@ def report_of(
     started: float,
     pre_image: PreImageStatus,
 ) -> CheckReport:
-    findings = in_report_order(policy.refusals + providers.findings)
+    findings = in_report_order(policy.refusals + _without_repeats(providers.findings))
     return CheckReport(
         api_version=API_VERSION,
         kind="CheckReport",
@@ -82,6 +86,20 @@ def report_of(
         providers=providers.runs(),
         pre_image=pre_image,
     )
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Where both secret scans run and fail a plan for the same secrets, AXIOM's reports them."""
+    by_axiom = {
+        (each.path, each.match)
+        for each in findings
+        if each.predicate == NoSecrets.name and each.severity == "error" and each.match
+    }
+    return [
+        each
+        for each in findings
+        if each.predicate != NoNewSecrets.name or (each.path, each.match) not in by_axiom
+    ]
 
 
 def _run_check(check: Check, inputs: CheckInputs) -> Iterator[Finding]:

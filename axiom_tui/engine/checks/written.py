@@ -17,13 +17,20 @@ from axiom_tui.model.wording import storable
 from axiom_tui.store.store import Store
 
 _FORMAT_LIMITS = {MaxArtifacts.name: MAX_ARTIFACTS, MaxTotalBytes.name: MAX_PLAN_BYTES}
+_BYTES_A_SECOND = 1_000_000
+_FILES_A_SECOND = 200
 
 
 def check_written(
-    digest: str, changes: list[Change], read: ReadContent, store: Store, profile: str | None
+    digest: str,
+    changes: list[Change],
+    read: ReadContent,
+    store: Store,
+    profile: str | None,
+    fallback: str,
 ) -> CheckReport:
     """Against the floor, as if the changes were yet to be made."""
-    started, floor = time.perf_counter(), load_floor(store.tree, profile)
+    started, floor = time.perf_counter(), load_floor(store.tree, profile, fallback)
     checks = [check for check in floor.checks if not _is_about_the_format(check)]
     policy = Policy(floor.model_copy(update={"checks": checks}), [])
     inputs, providers = _WrittenInputs(digest, changes, read, store), Providers()
@@ -78,6 +85,8 @@ class _WrittenInputs(CheckInputs):
         super().__init__(bundle, store, {name: each.before for name, each in self._changes.items()})
         self.contents = _Contents(self._changes, read)
         self.unreadable = {name: f"The copy of {name} is gone." for name in lost}
+        # No limit of a plan bounds these, so a large change must not run out of time.
+        self._deadline += self.declared_bytes / _BYTES_A_SECOND + len(changes) / _FILES_A_SECOND
 
     def replaced_content(self, path: str) -> bytes:
         real_path, before, _ = self._changes[path]

@@ -1,7 +1,9 @@
 """Whether a plan can be approved now and, if not, why."""
 
 from axiom_tui.diff.merge import has_markers
+from axiom_tui.engine.checks.findings import verdict_of
 from axiom_tui.engine.checks.floor import checks_dropped_by
+from axiom_tui.engine.checks.integrity import PRE_IMAGE
 from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions
 from axiom_tui.engine.write.scanned import reader_of, require_applicable
@@ -15,6 +17,7 @@ from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import CONFLICT_LABELS, ScannedPlan
 from axiom_tui.review.history.descriptions import who_decided
+from axiom_tui.review.policy.floors import fallbacks_of
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.policy.waivers import check, check_scanned, check_work, named
 from axiom_tui.review.signals.work import conflict_signals, work_signals
@@ -42,6 +45,8 @@ def assess(project: Project, plan: PlanState) -> Assessment:
             # None also stands for a link or a folder, which the checks must find for themselves.
             files: Versions = {path: each for path, each in plan.tree.items() if each}
             report = check(project, bundle, tree=files)
+            if plan.state == "stale":
+                report = _without_drift(report)
             signals = _weaker_profile(project, bundle) + _refused_before(store, plan)
         require_waiting(plan)
         if interrupted := others_interruptions(store):
@@ -57,6 +62,12 @@ def assess(project: Project, plan: PlanState) -> Assessment:
     except (AxiomError, OSError) as error:
         return Assessment(report, coded(error), signals)
     return Assessment(report, None, signals)
+
+
+def _without_drift(report: CheckReport) -> CheckReport:
+    """The blocker says once that the plan is stale, and what to do about it."""
+    findings = [each for each in report.findings if each.predicate != PRE_IMAGE]
+    return report.model_copy(update={"findings": findings, "verdict": verdict_of(findings)})
 
 
 def _assess_work(project: Project, work: Work) -> Assessment:
@@ -106,7 +117,7 @@ def require_waiting(plan: PlanState) -> None:
         )
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if state in (*LANDED, "rolled-back"):
-        message = f"{name} is already {state}. To review it anew, seal it again."
+        message = f"{name} is already {state}. To review it anew, have it sent again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if plan.is_outdated:
         message = f"The workspace {plan.workspace} has a newer plan. Decide about that one instead."
@@ -129,7 +140,8 @@ def require_resolved(store: Store, plan: ScannedPlan) -> None:
     if marked:
         message = (
             f"{some(marked)} still has the markers of a conflict. "
-            "Edit that file, leave it out, or reject the plan so that the agent resolves it."
+            "Merge it in the app to choose a side, "
+            "or reject the plan so that the agent resolves it."
         )
         raise AxiomError(Code.CONFLICT, message, marked[0])
 
@@ -149,7 +161,8 @@ def require_pass(report: CheckReport | None, is_written: bool = False) -> None:
 
 
 def _weaker_profile(project: Project, bundle: Bundle) -> list[Signal]:
-    dropped = checks_dropped_by(bundle.manifest, project.store, project.profile)
+    fallback = fallbacks_of(project)[0]
+    dropped = checks_dropped_by(bundle.manifest, project.store, project.profile, fallback)
     if not dropped:
         return []
     message = (

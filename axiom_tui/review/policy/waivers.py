@@ -1,6 +1,7 @@
 """The checks as a reviewer's decisions leave them, and waiving what they find."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from axiom_tui.engine.checks.findings import why_not_waivable, with_waivers
 from axiom_tui.engine.checks.runner import run_checks
@@ -13,10 +14,12 @@ from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport, Finding, Waiver
 from axiom_tui.model.workspace import ScannedPlan
+from axiom_tui.review.policy.floors import fallbacks_of
 from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.work import Work
+from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
 
 
@@ -28,25 +31,41 @@ def check(
 ) -> CheckReport:
     """Run the checks afresh, under the waivers in force. Writes nothing."""
     store = project.store
-    report = run_checks(bundle, store, project.profile, contents=contents, tree=tree)
-    if report.verdict == "pass":
-        return report
-    review = store.reviews.latest(bundle.manifest_digest)
-    return with_waivers(report, store.waivers.for_review(review.id if review else None))
+
+    def run(fallback: str) -> CheckReport:
+        return run_checks(
+            bundle, store, project.profile, fallback=fallback, contents=contents, tree=tree
+        )
+
+    return _checked(project, run, partial(store.reviews.latest, bundle.manifest_digest))
 
 
 def check_work(project: Project, work: Work) -> CheckReport:
     store = project.store
-    report = check_written(work.digest, work.changes, work.net.read, store, project.profile)
-    review = store.reviews.undecided_of_work(work.name)
-    return with_waivers(report, store.waivers.for_review(review.id if review else None))
+    run = partial(check_written, work.digest, work.changes, work.net.read, store, project.profile)
+    return _checked(project, run, partial(store.reviews.undecided_of_work, work.name))
 
 
 def check_scanned(project: Project, digest: str, plan: ScannedPlan) -> CheckReport:
     store = project.store
-    report = check_written(digest, plan.changes, reader_of(store), store, project.profile)
-    review = store.reviews.latest(digest)
-    return with_waivers(report, store.waivers.for_review(review.id if review else None))
+    run = partial(check_written, digest, plan.changes, reader_of(store), store, project.profile)
+    return _checked(project, run, partial(store.reviews.latest, digest))
+
+
+def _checked(
+    project: Project, run: Callable[[str], CheckReport], find_review: Callable[[], Review | None]
+) -> CheckReport:
+    """Of several floors, the report of the first that the plan does not pass."""
+    for fallback in fallbacks_of(project):
+        report = run(fallback)
+        if report.verdict == "pass":
+            continue
+        review = find_review()
+        waivers = project.store.waivers.for_review(review.id if review else None)
+        report = with_waivers(report, waivers)
+        if report.verdict != "pass":
+            break
+    return report
 
 
 def waive(

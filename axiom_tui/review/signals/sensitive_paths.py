@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_tui.diff.generated import is_lock_file
+from axiom_tui.engine.checks.env_files import holds_settings
 from axiom_tui.model.report import Signal
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.signals.protected_paths import changes_gate_settings, is_editor_settings
+
+ENV_FILE = "env-file"
 
 
 class _Family(NamedTuple):
@@ -86,6 +89,7 @@ def path_signals(file: FileChange) -> Iterator[Signal]:
     if is_editor_settings(file.path) and changes_gate_settings(*file.contents()):
         message = "Changes a setting that can switch the review's hook or server off."
         yield Signal(_AGENT.kind, message, file.path)
+    yield from _env_signals(file)
     family = _family_of(file.path)
     former = _family_of(file.renamed_from) if file.renamed_from else None
     if former and former is not family:
@@ -99,6 +103,17 @@ def path_signals(file: FileChange) -> Iterator[Signal]:
         verb = "Changes" if former is family or file.letter == "M" else "Adds"
         message = f"{verb} {family.noun}. {family.advice}"
     yield Signal(family.kind, message, file.path)
+
+
+def _env_signals(file: FileChange) -> Iterator[Signal]:
+    if holds_settings(file.path):
+        verb = "Deletes" if file.after is None else "Changes" if file.before else "Adds"
+    elif file.renamed_from and holds_settings(file.renamed_from):
+        verb = "Moves"
+    else:
+        return
+    message = f"{verb} a file of environment settings. Check where they point, and any secrets."
+    yield Signal(ENV_FILE, message, file.path)
 
 
 def _family_of(path: str) -> _Family | None:

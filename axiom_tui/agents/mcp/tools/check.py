@@ -2,13 +2,15 @@
 
 from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_to_check, project_if_any
 from axiom_tui.agents.mcp.context import ToolCall
-from axiom_tui.agents.mcp.dry_run import dry_run, report_on
+from axiom_tui.agents.mcp.dry_run import dry_run, report_on, require_profile, with_extra_profile
 from axiom_tui.agents.mcp.tasks import CheckTask
 from axiom_tui.agents.mcp.tool import ACTS, READS, Reply, tool
+from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wire import Wire
 from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 
 
 @tool(READS, CheckReport)
@@ -19,13 +21,22 @@ def check(call: ToolCall, arguments: BundleArguments) -> Reply:
     """
     project = project_if_any(call, arguments.bundle, arguments.root)
     bundle = bundle_to_check(call, arguments.bundle, project)
-    report = report_on(bundle, project, call.settings.profile, arguments.profile)
+    report = _report(call, bundle, project, arguments.profile)
     if project and report.pre_image == "drifted":
         # A quick reviewer can approve between sealing and checking.
         state = plan_state_of(project.store, bundle.manifest_digest, bundle).state
         if state == "applied":
             return Reply(report, "This plan is applied already, which is why its files changed.")
     return Reply(report)
+
+
+def _report(
+    call: ToolCall, bundle: Bundle, project: Project | None, extra: str | None
+) -> CheckReport:
+    if project:
+        return report_on(bundle, project, extra)
+    require_profile(None, extra)
+    return with_extra_profile(call.check_without_root, bundle, extra)
 
 
 @tool(READS, CheckTask)
@@ -41,7 +52,7 @@ def check_start(call: ToolCall, arguments: BundleArguments) -> Reply:
     def work() -> CheckReport:
         with ToolCall(call.service, call.caller, read_only=True) as later:
             reopened = later.open(project.root) if project else None
-            return report_on(bundle, reopened, call.settings.profile, arguments.profile)
+            return _report(later, bundle, reopened, arguments.profile)
 
     task = tasks.start()
     return Reply(task, background=lambda: tasks.run(task.task_id, work))
