@@ -132,7 +132,7 @@ def time_decision(project: Project, number: int, decision: str, timings: Timings
 def time_hooks(project: Project, home: Path) -> Timings:
     root, timings = project.root, defaultdict(list)
     with Terminal([COMMAND], root, home) as app, ThreadPoolExecutor() as pool:
-        app.wait_for("chain ok")
+        app.wait_for("0 waiting")
         while not project.store.data.stat_key(HOOK_SERVER):
             app.settle(0.1)
         seconds_to_run(HOOK, root, payload(root, "UserPromptSubmit", prompt="Measure"))

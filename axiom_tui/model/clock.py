@@ -19,11 +19,21 @@ def epoch_seconds(stamp: str) -> float:
 
 def age(stamp: str) -> str:
     """How long ago, in the largest whole unit."""
+    number, unit = _elapsed(stamp)
+    return f"{number} {unit} ago" if number else "just now"
+
+
+def short_age(stamp: str) -> str:
+    number, unit = _elapsed(stamp)
+    return f"{number}{unit[0]}" if number else "now"
+
+
+def _elapsed(stamp: str) -> tuple[int, str]:
     seconds = datetime.now(UTC).timestamp() - epoch_seconds(stamp)
     for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
         if seconds >= length:
-            return f"{int(seconds // length)} {unit} ago"
-    return "just now"
+            return int(seconds // length), unit
+    return 0, "min"
 
 
 def local_zone() -> str:

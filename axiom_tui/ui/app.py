@@ -5,7 +5,7 @@ import gc
 import os
 import signal
 import sys
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
@@ -30,6 +30,7 @@ from axiom_tui.ui.terminal.notifications import Notifier
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.styles import Styles
 from axiom_tui.ui.workers.hook_servers import HookServers
+from axiom_tui.ui.workers.notify_command import NotifyCommand
 from axiom_tui.ui.workers.wiring import WiringWatch
 
 if TYPE_CHECKING:
@@ -73,11 +74,18 @@ class ReviewApp(App[None], inherit_bindings=False):
         highlighter = Highlighter(lambda: self.controller.threads.call(self._add_colour))
         self.ui = UiContext(config, Keymap(config.keys), Styles(theme), highlighter)
         self.ui.apply_theme(self, theme)
-        self._notifier = Notifier(self.send_to_terminal, config.notify)
 
     @cached_property
     def controller(self) -> Controller:
         return Controller(self._projects, self.ui, self._prefetch)
+
+    @cached_property
+    def _notifier(self) -> Notifier:
+        config, controller, command = self.ui.config, self.controller, None
+        if config.notify_command:
+            complain = partial(controller.view.footer.tell, tone="bad")
+            command = NotifyCommand(config.notify_command, controller.threads, complain)
+        return Notifier(self.send_to_terminal, config.notify_terminal, command)
 
     @cached_property
     def _hook_servers(self) -> HookServers:

@@ -21,7 +21,7 @@ from axiom_tui.ui.diff.stream import Stream
 from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.state import notices
-from axiom_tui.ui.state.hints import hints_for, welcome
+from axiom_tui.ui.state.hints import hints_for, hints_for_several, welcome
 from axiom_tui.ui.state.preamble import preamble
 from axiom_tui.ui.state.recent import RecentSelections
 from axiom_tui.ui.state.selection import Selection
@@ -36,6 +36,7 @@ from axiom_tui.ui.workers.messages import (
     SnapshotChanged,
     VerifyResultRead,
 )
+from axiom_tui.ui.workers.summaries import Summaries
 from axiom_tui.ui.workers.threads import Threads
 from axiom_tui.ui.workers.verify_result import VerifyResultWatch
 
@@ -71,6 +72,7 @@ class Controller(Widget):
         self.threads = Threads(self)
         self.monitor = Monitors(projects, lambda: self.threads.post(SnapshotChanged()))
         self.assessments = Assessments(self.projects, self.threads)
+        self.summaries = Summaries(self.projects, self.threads)
         self.view = MainScreen(ui, list(self.projects), self)
         self.loader = SelectionLoader(
             self.projects, prefetch, self.assessments, self.threads, ui.config.context
@@ -111,6 +113,7 @@ class Controller(Widget):
         self.monitor.start()
         self.results.follow(self.selection)
         self.assessments.assess_the_rest()
+        self._summarise_the_rest()
         self.set_interval(_CLOCK_SECONDS, self._update_ages)
 
     def close(self) -> None:
@@ -125,12 +128,20 @@ class Controller(Widget):
             self.show_snapshot(self.monitor.snapshot)
 
     def on_plan_assessed(self) -> None:
-        self.view.plans.redraw()
+        plans = self.view.plans
+        if plans.filter:  # it may match now
+            plans.set_items(plans.all_items)
+            self._follow_selection()
+        plans.redraw()
+        self._offer_keys()
 
     def on_selection_loaded(self, message: SelectionLoaded) -> None:
         if message.job.is_current:
             message.update()
-            self._show_progress(message.selection)
+            selection = message.selection
+            self._show_progress(selection)
+            if selection.plan and selection.preview and selection.content_signals is not None:
+                self.summaries.take(selection.plan, selection.preview, selection.content_signals)
 
     def on_entries_found(self, message: EntriesFound) -> None:
         if message.job.is_current:
@@ -238,6 +249,10 @@ class Controller(Widget):
         self.source = "plans"
         self._follow_selection()
 
+    def marks_changed(self) -> None:
+        self.view.update_titles()
+        self._offer_keys()
+
     def entry_selected(self) -> None:
         self.source = "journal"
         self._follow_selection()
@@ -306,8 +321,13 @@ class Controller(Widget):
             )
         elif selection is None or selection is not self.view.selection:
             self._show_selection()
+        if self.loader.first_painted.is_set():
+            self._summarise_the_rest()
         self.view.update_titles()
         self._offer_keys()
+
+    def _summarise_the_rest(self) -> None:
+        self.summaries.follow(self.snapshot.plans, self.selection.plan if self.selection else None)
 
     def _show_selection(self) -> None:
         screen, selection, keys = self.view, self.selection, self.ui.keys
@@ -315,9 +335,11 @@ class Controller(Widget):
         stream = selection.shown if selection else Stream([], context=0)
         screen.diff.steady = bool(selection and selection.assessed)
         is_new = stream is not screen.diff.stream
-        screen.diff.show(
-            stream, preamble(selection, keys) if selection else welcome(self.snapshot, keys)
-        )
+        if selection:
+            conflicts = self.assessments.conflicts(selection.plan) if selection.plan else None
+            screen.diff.show(stream, preamble(selection, keys, conflicts))
+        else:
+            screen.diff.show(stream, welcome(self.snapshot, keys))
         report, signals = (selection.report, selection.signals) if selection else (None, [])
         result, remark = (
             (selection.result, selection.remark_on_checks()) if selection else (None, "")
@@ -336,7 +358,11 @@ class Controller(Widget):
         self._offer_keys()
 
     def _offer_keys(self) -> None:
-        self.view.footer.offer(hints_for(self.selection, self.view.focus_name, self.snapshot))
+        view = self.view
+        if self.source == "plans" and (marked := view.plans.marked):
+            view.footer.offer(hints_for_several(marked))
+        else:
+            view.footer.offer(hints_for(self.selection, view.focus_name, self.snapshot))
 
     def _show_progress(self, selection: Selection) -> None:
         if selection is self.selection:

@@ -20,12 +20,19 @@ _TABLE = [
         ("approve", "a", "Approve the plan, or keep unreviewed work"),
         ("reject", "x", "Reject the plan, with a reason"),
         ("dismiss", "d", "Dismiss the plan"),
-        ("dismiss_stale", "D", "Dismiss every stale plan"),
         ("test", "t", "Run the verify command on a copy with the plan applied"),
         ("waive", "W", "Waive the selected finding, or end its waiver"),
         ("auto_approve", "A", "Approve automatically for a while, or stop that"),
-        ("review_mode", "M", "Review each edit, or each turn"),
+        ("review_mode", "ctrl+t", "Review each edit, or each turn"),
         ("reopen", "r", "Reopen the rejection selected in the journal"),
+    ),
+    *_group(
+        "Several plans",
+        ("mark_down", "J shift+down", "Mark or unmark the plan, and go down"),
+        ("mark_up", "K shift+up", "Mark or unmark the plan, and go up"),
+        ("mark_all", "*", "Mark every plan in the list, or none"),
+        ("merge_all", "M", "Merge the stale plans that merge cleanly"),
+        ("dismiss_stale", "D", "Dismiss every stale plan"),
     ),
     *_group(
         "Pair with the agent",
@@ -84,7 +91,7 @@ _TABLE = [
         ("top", "g home", "To the top"),
         ("bottom", "G end", "To the bottom"),
         ("open", "enter", "Go to the selection in the diff"),
-        ("back", "escape", "Drop the selection, search or zoom; else back to the list"),
+        ("back", "escape", "Drop the selection, search, marks or zoom; else back to the list"),
     ),
     *_group(
         "Panes",
@@ -107,7 +114,10 @@ _TABLE = [
 ]
 
 ACTIONS = {action.name: action for action in _TABLE}
-RARE_ACTIONS = frozenset({"review_mode", "roll_back_turn", "roll_back_session"})
+RARE_ACTIONS = frozenset(
+    {"review_mode", "roll_back_turn", "roll_back_session"}
+    | {"mark_down", "mark_up", "mark_all", "merge_all"}
+)
 """The palette will do for these, so a setting may give their keys to other actions."""
 
 _LABELS = {"pagedown": "PgDn", "pageup": "PgUp", "escape": "Esc"}

@@ -7,9 +7,12 @@ from textual.geometry import Region, Size
 PANES = ("plans", "files", "diff", "checks", "journal")
 TABS = ("plans", "files", "checks", "journal")
 
+_SIDE_PANES = ("plans", "files", "checks")
 _NARROW = 100
 _SHORT = 20
 _BORDERS = 2
+_LEAST_HEIGHT = 3
+_WIDEST_SIDE = 72
 
 
 class LayoutRequest(NamedTuple):
@@ -17,43 +20,62 @@ class LayoutRequest(NamedTuple):
     tab: str
     """The list that shows when the side panes are folded into tabs."""
     zoomed: bool
-    plan_lines: int
-    check_lines: int
+    lines: dict[str, int]
+    """How many lines each list has to show."""
+
+    def height(self, name: str, most: int) -> int:
+        return max(_LEAST_HEIGHT, min(self.lines[name] + _BORDERS, most))
 
 
 def is_tabbed(size: Size) -> bool:
     return size.width < _NARROW or size.height < _SHORT
 
 
-def side_width(size: Size) -> int:
-    return size.width if is_tabbed(size) else max(32, min(size.width // 4, 50))
-
-
-def arrange(size: Size, wishes: LayoutRequest) -> dict[str, Region]:
-    """The panes that show. The first and last lines are the bars'."""
-    area = Region(0, 1, size.width, max(size.height - 2, 3))
-    if wishes.zoomed:
-        return {wishes.focus: area}
+def width_of(name: str, size: Size) -> int:
     if is_tabbed(size):
-        return _tabbed(area, wishes)
-    side, main = area.split_vertical(side_width(size))
-    plans, rest = side.split_horizontal(_between(wishes.plan_lines + _BORDERS, 6, area.height // 3))
-    checks_height = _between(wishes.check_lines + _BORDERS, 6, rest.height * 3 // 5)
-    files, checks = rest.split_horizontal(-checks_height)
-    share = 3 if wishes.focus == "journal" else 6
-    diff, journal = main.split_horizontal(-max(area.height // share, 5))
+        return size.width
+    side = min(size.width * 3 // 8, _WIDEST_SIDE)
+    return side if name in _SIDE_PANES else size.width - side
+
+
+def arrange(size: Size, request: LayoutRequest) -> dict[str, Region]:
+    """The panes that show. The first and last lines are the bars'."""
+    area = Region(0, 1, size.width, max(size.height - 2, _LEAST_HEIGHT))
+    if request.zoomed:
+        return {request.focus: area}
+    if is_tabbed(size):
+        return _tabbed(area, request)
+    side, main = area.split_vertical(width_of("plans", size))
+    heights = _side_heights(side.height, request)
+    plans, rest = side.split_horizontal(side.height - heights["files"] - heights["checks"])
+    files, checks = rest.split_horizontal(heights["files"])
+    most = area.height * 2 // 5 if request.focus == "journal" else max(area.height // 6, 5)
+    diff, journal = main.split_horizontal(-request.height("journal", most))
     return {"plans": plans, "files": files, "diff": diff, "checks": checks, "journal": journal}
 
 
-def _tabbed(area: Region, wishes: LayoutRequest) -> dict[str, Region]:
-    height = max(area.height // 4, 4) + 1
-    if wishes.focus == "checks":
-        height = _between(wishes.check_lines + _BORDERS, height, area.height // 2)
-    if area.height < height + 4:
-        return {wishes.focus: area}
-    tab, diff = area.split_horizontal(height)
-    return {wishes.tab: tab, "diff": diff}
+def _side_heights(room: int, request: LayoutRequest) -> dict[str, int]:
+    """Each pane gets what it needs. Those that need more than their share divide the rest."""
+    shares = {name: 2 if name == "plans" else 1 for name in _SIDE_PANES}
+    if request.focus in shares:
+        shares[request.focus] = 3
+    heights = {}
+    for name in sorted(shares, key=lambda name: request.height(name, room) / shares[name]):
+        share_of_the_rest = shares[name] / sum(shares.values())
+        del shares[name]
+        most = min(int(room * share_of_the_rest), room - _LEAST_HEIGHT * len(shares))
+        heights[name] = request.height(name, most)
+        room -= heights[name]
+    return heights
 
 
-def _between(wanted: int, least: int, most: int) -> int:
-    return max(least, min(wanted, most))
+def _tabbed(area: Region, request: LayoutRequest) -> dict[str, Region]:
+    most = max(area.height // 4, 4) + 1
+    if area.height < most + 4:
+        return {request.focus: area}
+    if request.focus == "checks":
+        most = max(most, area.height // 2)
+    elif request.focus != "diff":
+        most = max(most, area.height * 2 // 5)
+    tab, diff = area.split_horizontal(request.height(request.tab, most))
+    return {request.tab: tab, "diff": diff}

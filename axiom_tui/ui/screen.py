@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.screen import Screen
 
 from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.layout import PANES, TABS, LayoutRequest, arrange, is_tabbed, side_width
+from axiom_tui.ui.layout import PANES, TABS, LayoutRequest, arrange, is_tabbed, width_of
 from axiom_tui.ui.panes.bars import ActionClicked, Footer, Header, root_labels
 from axiom_tui.ui.panes.checks import ChecksPane
 from axiom_tui.ui.panes.files import FilesPane
@@ -33,7 +33,8 @@ from axiom_tui.ui.widgets.segments import Segments, cells, safe
 if TYPE_CHECKING:
     from axiom_tui.ui.controller import Controller
 
-_MEASURED_FINDINGS = 30
+# Two borders, the cursor's marker and the scroll bar.
+_FRAME_COLUMNS = 4
 
 
 class MainScreen(Screen[None]):
@@ -47,7 +48,11 @@ class MainScreen(Screen[None]):
         self.header = Header(ui, roots)
         self.footer = Footer(ui)
         self.plans = PlansPane(
-            ui, root_labels(roots), controller.plan_selected, controller.assessments
+            ui,
+            root_labels(roots),
+            controller.plan_selected,
+            controller.assessments,
+            controller.summaries,
         )
         self.files = FilesPane(ui, controller.file_selected)
         self.diff = DiffPane(ui, controller.diff_moved)
@@ -88,11 +93,11 @@ class MainScreen(Screen[None]):
 
     def rearrange(self) -> None:
         size = self.app.size
-        check_lines = self.checks.lines_wanted(side_width(size) - 4, _MEASURED_FINDINGS)
-        plans = self.plans.lines_wanted(side_width(size) - 4, size.height)
-        regions = arrange(
-            size, LayoutRequest(self.focus_name, self.tab, self.zoomed, plans, check_lines)
-        )
+        lines = {
+            name: pane.lines_wanted(width_of(name, size) - _FRAME_COLUMNS, size.height)
+            for name, pane in self.lists.items()
+        }
+        regions = arrange(size, LayoutRequest(self.focus_name, self.tab, self.zoomed, lines))
         for name, pane in self.panes.items():
             region = regions.get(name)
             pane.display = region is not None

@@ -160,7 +160,8 @@ class Machine:
 
     def open_app(self, folder=None):
         app = self._open(App(self._socket, "app"), "app", [COMMAND], {}, folder)
-        app.sees("chain ok")
+        app.sees("5 Journal")
+        until(lambda: "Reading the history" not in app.screen, lambda: app.screen)
         return app
 
     def open_agent(self, *arguments, under=(), name="agent"):

@@ -56,7 +56,7 @@ async def test_a_mistake_in_the_terms_is_named_and_allows_nothing(root):
             await reviewer.press("enter")
             assert complaint in reviewer.words
         await reviewer.press("escape")
-        assert "watching" in reviewer.screen
+        assert "auto" not in reviewer.screen.splitlines()[0]
 
 
 async def test_what_a_person_rejected_waits_for_a_person_when_it_comes_again(root):

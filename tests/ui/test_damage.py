@@ -26,7 +26,7 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
     async with reviewing(busy, MEDIUM) as reviewer:
         await reviewer.until(lambda: reviewer.pane("plans").count("invalid") == 2)
         assert "5 waiting" in reviewer.screen
-        assert "chain broken" in reviewer.screen.splitlines()[0]
+        assert "history damaged" in reviewer.screen.splitlines()[0]
 
         await reviewer.select("journal", "corrupt")
         assert "The chain is broken" in reviewer.pane("diff")

@@ -1,10 +1,12 @@
 """Panes, tabs, zoom and sizes; and the table of actions."""
 
+import random
+
 import pytest
 from textual.geometry import Region, Size
 
 from axiom_tui.ui.keymap import ACTIONS
-from axiom_tui.ui.layout import PANES, LayoutRequest, arrange
+from axiom_tui.ui.layout import PANES, TABS, LayoutRequest, arrange
 from tests.support.projects import sealed, write_files
 from tests.support.reviewer import NARROW, WIDE, reviewing
 from tests.support.screen import cursor_line, numbered, search
@@ -20,8 +22,9 @@ async def resize(reviewer, size):
 def test_the_panes_tile_the_screen_at_any_size(focus):
     for width in (10, 80, 99, 100, 300):
         for height in range(5, 70):
-            wishes = LayoutRequest(focus, focus.replace("diff", "files"), False, 40, 90)
-            regions = arrange(Size(width, height), wishes)
+            lines = dict(zip(TABS, random.Random(height).choices((0, 1, 12, 90), k=4), strict=True))
+            request = LayoutRequest(focus, focus.replace("diff", "files"), False, lines)
+            regions = arrange(Size(width, height), request)
             area = Region(0, 1, width, height - 2)
             assert focus in regions
             assert all(area.contains_region(each) and each.height > 2 for each in regions.values())
@@ -31,7 +34,7 @@ def test_the_panes_tile_the_screen_at_any_size(focus):
 async def test_nothing_is_cut_off_at_80_by_24(busy):
     async with reviewing(busy, NARROW) as reviewer:
         await reviewer.select("plans", "add-discount")
-        for text in ("1 Plans", "2 Files (3)", "4 Checks pass", "5 Journal", "chain ok", "q quit"):
+        for text in ("1 Plans", "2 Files (3)", "4 Checks pass", "5 Journal", "6 waiting", "q quit"):
             assert text in reviewer.screen
         assert "add-discount ─ sha256:" in reviewer.pane("diff")
 
@@ -56,8 +59,7 @@ async def test_resizing_keeps_the_place(root):
     async with reviewing(root) as reviewer:
         await reviewer.press("3")
         await search(reviewer, "new-90;")
-        await reviewer.press("ctrl+d")
-        reviewer.burst(*"j" * 13)
+        reviewer.burst(*"j" * 30)
         await reviewer.rest()
         assert "new-120;" in cursor_line(reviewer)
 

@@ -154,7 +154,7 @@ def test_a_read_only_checkout_can_be_read_but_not_decided():
         home = f"import os; os.environ['XDG_CONFIG_HOME'] = {os.fspath(folder)!r}"
 
         with in_a_terminal("--root", root, prelude=home + UNPRIVILEGED) as terminal:
-            terminal.until(lambda: "chain ok" in terminal.screen or terminal.process.poll())
+            terminal.until(lambda: "6 waiting" in terminal.screen or terminal.process.poll())
             if terminal.process.poll() == 77:
                 pytest.skip("root's privileges cannot be dropped here")
             terminal.type("/add-discount" + ENTER + "a")

@@ -84,7 +84,7 @@ async def test_a_users_theme_and_each_of_ours_can_be_worn(root):
             await reviewer.press("T")
             assert f"Theme {name}." in reviewer.screen
             background = built_in_theme(name).ui.background
-            for text in ("Make a change", "3 Diff", "╰", "chain ok"):
+            for text in ("Make a change", "3 Diff", "╰", "1 waiting"):
                 assert style_of(reviewer, text).bgcolor.name == background, (name, text)
 
 

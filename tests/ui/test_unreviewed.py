@@ -131,7 +131,7 @@ async def test_a_held_turn_is_sent_back_revised_and_kept(root, agent, hook):
     agent.send("SessionStart")
 
     async with reviewing(root) as reviewer:
-        await reviewer.press("M", "y")
+        await reviewer.press("ctrl+t", "y")
         assert "by turn" in reviewer.screen
         await asyncio.to_thread(agent.prompt, "Spell the numbers")
         await asyncio.to_thread(agent.shell, SPELL)

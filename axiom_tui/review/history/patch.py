@@ -11,15 +11,10 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation, omissions_of
 from axiom_tui.model.turn import Omission
 from axiom_tui.review.history.details import details_of
-from axiom_tui.review.history.refs import (
-    group_named,
-    numbered_entry,
-    writes_behind,
-    writes_in_range,
-)
+from axiom_tui.review.history.refs import group_named, writes_behind, writes_in_range
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import files_of_net, preview_of
-from axiom_tui.review.state.refs import resolve
+from axiom_tui.review.state.refs import numbered_entry, resolve
 from axiom_tui.store.data_path import checkout_around
 from axiom_tui.store.git.run import git_text
 from axiom_tui.store.store import Store

@@ -1,7 +1,8 @@
-"""The filter of the journal and of `log`, as it is typed."""
+"""The filter of the inbox, the journal and `log`, as it is typed."""
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import get_args
@@ -38,6 +39,7 @@ class Query:
     states: list[str] = field(default_factory=list)
     since: Moment | None = None
     until: Moment | None = None
+    known_states: Sequence[str] = _STATES
 
     def add(self, key: str | None, value: str) -> None:
         match key:
@@ -57,15 +59,21 @@ class Query:
                 self.turns.append(turn_number(value))
             case "state":
                 starts = filter(None, value.split(","))
-                self.states += [state for start in starts for state in _states(start)]
+                self.states += [state for start in starts for state in self._states(start)]
             case "since" | "until":
                 setattr(self, key, _moment(key, value))
             case _:
                 self.words.append((f"{key}:{value}" if key else value).casefold())
 
+    def _states(self, start: str) -> list[str]:
+        states = [state for state in self.known_states if state.startswith(start.lower())]
+        if not states:
+            raise AxiomError(Code.USAGE, f"state: takes one of {', '.join(self.known_states)}.")
+        return states
 
-def query_from(text: str) -> Query:
-    query = Query()
+
+def query_from(text: str, known_states: Sequence[str] = _STATES) -> Query:
+    query = Query(known_states=known_states)
     for term in _TERM.finditer(text):
         value = term["quoted"] or term["bare"] or ""
         if value or (term["key"] and term["key"] not in KEYS):
@@ -112,13 +120,6 @@ def _line(value: str) -> tuple[str, int]:
     if found := _LINE.fullmatch(value):
         return found["path"], int(found["number"])
     raise AxiomError(Code.USAGE, "line: takes a path and a number, such as line:src/cart.py:12")
-
-
-def _states(start: str) -> list[str]:
-    states = [state for state in _STATES if state.startswith(start.lower())]
-    if not states:
-        raise AxiomError(Code.USAGE, f"state: takes one of {', '.join(_STATES)}.")
-    return states
 
 
 def _moment(key: str, value: str) -> Moment:

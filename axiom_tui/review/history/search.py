@@ -1,7 +1,8 @@
 """Finding the entries of a root's history that a query asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.model.errors import AxiomError, Code
@@ -41,7 +42,7 @@ class HistorySearch:
             yield len(entries)
             digest, entry = entries.popitem()
             with suppress(AxiomError, OSError):  # its other words still find it
-                store.changed_lines.add(digest, _changed_lines(details_of(store, entry).preview))
+                store.changed_lines.add(digest, changed_lines(details_of(store, entry).preview))
 
     def find(self, query: Query) -> list[Operation]:
         found = list(zip(self.history, self._texts, strict=True))
@@ -81,18 +82,11 @@ class HistorySearch:
         return entries
 
     def _inside(self, path: str) -> str:
-        """A traceback gives whole paths."""
-        return path.removeprefix(f"{self._store.root.as_posix()}/").removeprefix("./").strip("/")
+        return path_inside(self._store.root, path)
 
     def _touching(self, pattern: str) -> set[str]:
-        """A pattern is whole segments of a path, at any depth, or a glob."""
-        globs = None if _GLOB_SIGNS.isdisjoint(pattern) else GlobSet([f"**/{pattern}"])
-        return {
-            digest
-            for digest, paths in self._paths.items()
-            if f"/{pattern}/" in "/" + paths.replace("\n", "/\n/") + "/"
-            or (globs and any(map(globs.matches, paths.split("\n"))))
-        }
+        matches = path_matcher(pattern)
+        return {digest for digest, paths in self._paths.items() if matches(paths)}
 
     def _writing(self, path: str) -> set[str]:
         return {digest for digest, paths in self._paths.items() if f"\n{path}\n" in f"\n{paths}\n"}
@@ -109,7 +103,7 @@ class HistorySearch:
         return (entry.parent or entry.id) - (other.parent or other.id)
 
     def _text_of(self, entry: Operation) -> str:
-        parts = [entry.label, entry.digest, entry.state, entry.intent, entry.agent]
+        parts = [entry.label, entry.name, entry.digest, entry.state, entry.intent, entry.agent]
         parts += [approver_of(entry), entry.decision.reason if entry.decision else None]
         parts += [
             entry.origin.command,
@@ -120,6 +114,23 @@ class HistorySearch:
         parts += [comment.text for comment in self._comments.get(review, ())]
         parts += self._notes.get(review, ())
         return "\n".join(filter(None, parts)).casefold()
+
+
+def path_inside(root: Path, path: str) -> str:
+    """A traceback gives whole paths."""
+    return path.removeprefix(f"{root.as_posix()}/").removeprefix("./").strip("/")
+
+
+def path_matcher(pattern: str) -> Callable[[str], bool]:
+    """It tests paths, one a line. A pattern is whole segments, at any depth, or a glob."""
+    globs = None if _GLOB_SIGNS.isdisjoint(pattern) else GlobSet([f"**/{pattern}"])
+
+    def matches(paths: str) -> bool:
+        if f"/{pattern}/" in "/" + paths.replace("\n", "/\n/") + "/":
+            return True
+        return globs is not None and any(map(globs.matches, paths.split("\n")))
+
+    return matches
 
 
 def approver_of(entry: Operation) -> str:
@@ -139,7 +150,7 @@ def _notes_by_review(store: Store) -> dict[int, list[str]]:
     return by_review
 
 
-def _changed_lines(preview: Preview) -> set[str]:
+def changed_lines(preview: Preview) -> set[str]:
     lines: set[str] = set()
     for file in preview.changes:
         diff = file.load()

@@ -56,7 +56,7 @@ def _summary(store: Store, entries: list[Operation]) -> str:
 
 def _row(entry: Operation) -> str:
     event = f"{entry.event}, since {entry.fate}" if entry.taken_back else entry.event
-    plan = f"{entry.name} {short(entry.digest)}" if entry.digest else ""
+    plan = f"{entry.title} {short(entry.digest)}" if entry.digest else ""
     reason = redacted(entry.decision.reason) if entry.decision else ""
     cells = [local_time(entry.at), str(entry.seq or ""), event, plan, approver_of(entry), reason]
     return f"| {' | '.join(map(plain, cells))} |"

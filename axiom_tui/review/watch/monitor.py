@@ -57,6 +57,7 @@ class Snapshot:
     working: frozenset[str] = frozenset()
     """The sessions that are in a turn."""
     scan_problem: str = ""
+    is_disk_full: bool = False
     mode: ReviewMode = "edit"
     freeze: Decision | None = None
     stuck: dict[str, str] = field(default_factory=dict)
@@ -260,8 +261,8 @@ class Monitor:
 
     def _take(self, plans: list[PlanState]) -> None:
         store, old = self._store, self.snapshot
-        freeze = store.decisions.freeze()
-        policy = policy_stat_keys(store.tree), store.waivers.all(), freeze
+        freeze, is_disk_full = store.decisions.freeze(), store.database.is_disk_full
+        policy = policy_stat_keys(store.tree), store.waivers.all(), freeze, is_disk_full
         same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
         if not same_plans or policy != old.policy or old.error:
             self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, error=None)
@@ -272,6 +273,7 @@ class Monitor:
             behind=self._inbox.behind,
             working=frozenset(working),
             scan_problem=store.database.recall(SCAN_PROBLEM) or "",
+            is_disk_full=is_disk_full,
             mode=review_mode(store.data),
         )
         if about_work != self.snapshot:

@@ -4,12 +4,14 @@ from functools import partial
 
 from axiom_tui.engine.write.context import Progress, WriteContext
 from axiom_tui.model.journal import ApplyResult
+from axiom_tui.model.report import Assessment
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
 from axiom_tui.review.decide import approve, dismiss, reject, reopen
 from axiom_tui.review.state.plan_state import PlanState, key_of, plan_state_of
 from axiom_tui.review.state.work import session_entry
 from axiom_tui.ui.actions.base import Actions
+from axiom_tui.ui.actions.several import SeveralActions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.approval import approval_dialog
@@ -21,11 +23,15 @@ from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 
 class DecideActions(Actions):
-    def __init__(self, controller: Controller, tasks: Tasks) -> None:
+    def __init__(self, controller: Controller, tasks: Tasks, several: SeveralActions) -> None:
         super().__init__(controller, tasks)
+        self._several = several
         self._drafts: dict[str, str] = {}
 
     async def do_approve(self) -> None:
+        if marked := self._marked():
+            await self._several.approve(marked)
+            return
         selection, plan = self._controller.selection, self._selected_plan()
         if selection is None or plan is None:
             return
@@ -35,15 +41,25 @@ class DecideActions(Actions):
         await self._tasks.wait(f"Checking {plan.label}", self._checked(selection), offer)
 
     async def do_reject(self) -> None:
+        if marked := self._marked():
+            await self._several.reject(marked)
+            return
         selection, plan = self._controller.selection, self._selected_plan()
         if selection is None or plan is None:
             return
+        assess = partial(self._controller.assessments.assess, plan)
+        offer = partial(self._offer_rejection, selection, plan)
+        await self._tasks.read(f"Checking {plan.label}", assess, offer)
+
+    async def _offer_rejection(
+        self, selection: Selection, plan: PlanState, assessment: Assessment
+    ) -> None:
+        report = assessment.report
 
         async def send(reason: str, run: VerifyRun | None) -> None:
             self._drafts[plan.key] = reason  # kept in case the rejection fails
 
             def work(_: Progress) -> None:
-                report = selection.report or self._controller.assessments.assess(plan).report
                 project = self._controller.project_of(plan)
                 reject(project.store, plan, project.actor("tui"), reason, report, run)
                 del self._drafts[plan.key]
@@ -59,18 +75,14 @@ class DecideActions(Actions):
             self._controller.monitor.pin(None)
             await self._tasks.decide(f"Rejecting {plan.label}", work, notice)
 
-        dialog = RejectionDialog(self._ui, selection, plan, self._drafts.get(plan.key, ""), send)
-        await self._app.push_screen(dialog)
+        draft = self._drafts.get(plan.key, "")
+        await self._app.push_screen(RejectionDialog(self._ui, selection, plan, report, draft, send))
 
     async def do_dismiss(self) -> None:
-        if plan := self._selected_plan():
-            await self._dismiss([plan], plan.name)
-
-    async def do_dismiss_stale(self) -> None:
-        if stale := [plan for plan in self._controller.snapshot.plans if plan.state == "stale"]:
-            await self._dismiss(stale, count(len(stale), "stale plan"))
-        else:
-            self._tell("No plan is stale.")
+        if marked := self._marked():
+            await self._several.dismiss(marked)
+        elif plan := self._selected_plan():
+            await self._dismiss(plan)
 
     async def do_reopen(self) -> None:
         entry = self._controller.selection and self._controller.selection.entry
@@ -89,9 +101,21 @@ class DecideActions(Actions):
         async def show(key: str) -> None:
             self._view.plans.select(key)
             self._controller.focus_pane("plans")
-            self._tell(f"Reopened {entry.name}.", "good")
+            self._tell(f"Reopened {entry.title}.", "good")
 
-        await self._tasks.write(f"Reopening {entry.name}", work, show)
+        await self._tasks.write(f"Reopening {entry.title}", work, show)
+
+    def _marked(self) -> list[PlanState]:
+        """The marked plans, if there are several. A single one becomes the selected plan."""
+        plans = self._view.plans
+        marked = plans.marked if self._controller.source == "plans" else []
+        if len(marked) != 1:
+            return marked
+        if not plans.select(marked[0].key):
+            plans.set_filter("")
+            plans.select(marked[0].key)
+        self._controller.plan_selected()
+        return []
 
     async def _checked(self, selection: Selection) -> bool:
         await self._controller.results.refresh(selection)
@@ -142,19 +166,19 @@ class DecideActions(Actions):
             f"{'Keeping' if plan.work else 'Applying'} {plan.label}", work, report
         )
 
-    async def _dismiss(self, plans: list[PlanState], what: str) -> None:
+    async def _dismiss(self, plan: PlanState) -> None:
+        project, what = self._controller.project_of(plan), plan.label
+
         def work(_: Progress) -> None:
-            for plan in plans:
-                project = self._controller.project_of(plan)
-                dismiss(project.store, plan, project.actor("tui"))
+            dismiss(project.store, plan, project.actor("tui"))
 
         reopen = self._ui.keys.label("reopen")
         notice = f"Dismissed {what}. In the journal, {reopen} reopens a plan."
-        if plans[0].state == "diverged":
+        if plan.state == "diverged":
             notice = f"Accepted what was written for {what}. The journal can still take it back."
-        elif (unreviewed := plans[0].work) and unreviewed.is_held:
+        elif (unreviewed := plan.work) and unreviewed.is_held:
             notice = f"Dismissed {what}, and put its files back."
-        elif plans[0].workspace:
+        elif plan.workspace:
             notice = (
                 f"Dismissed {what}, and reset its workspace. In the journal, {reopen} reopens it."
             )

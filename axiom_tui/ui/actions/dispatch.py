@@ -16,6 +16,7 @@ from axiom_tui.ui.actions.general import GeneralActions
 from axiom_tui.ui.actions.merge import MergeActions
 from axiom_tui.ui.actions.navigate import NavigateActions
 from axiom_tui.ui.actions.search import SearchActions
+from axiom_tui.ui.actions.several import SeveralActions
 from axiom_tui.ui.actions.steer import SteerActions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.actions.undo import UndoActions
@@ -39,15 +40,17 @@ class Dispatch:
         self.verify = VerifyActions(controller, tasks)
         self._work = WorkActions(controller, tasks)
         self.general = GeneralActions(controller, tasks, self.perform)
+        several = SeveralActions(controller, tasks)
         groups = (
+            several,
             self.general,
             self.search,
             self.verify,
             self.auto_approve,
             self._work,
-            NavigateActions(controller, tasks, self.search, self.verify),
+            NavigateActions(controller, tasks, self.search, self.verify, several),
             DiffActions(controller, tasks),
-            DecideActions(controller, tasks),
+            DecideActions(controller, tasks, several),
             UndoActions(controller, tasks),
             WaiveActions(controller, tasks),
             AmendActions(controller, tasks),

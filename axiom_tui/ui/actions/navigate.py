@@ -3,6 +3,7 @@
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.search import SearchActions
+from axiom_tui.ui.actions.several import SeveralActions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.actions.verify import VerifyActions
 from axiom_tui.ui.controller import Controller
@@ -15,11 +16,17 @@ _LINES_ABOVE_A_FINDING = 4
 
 class NavigateActions(Actions):
     def __init__(
-        self, controller: Controller, tasks: Tasks, search: SearchActions, verify: VerifyActions
+        self,
+        controller: Controller,
+        tasks: Tasks,
+        search: SearchActions,
+        verify: VerifyActions,
+        several: SeveralActions,
     ) -> None:
         super().__init__(controller, tasks)
         self._search = search
         self._verify = verify
+        self._several = several
 
     def do_down(self) -> None:
         self._view.pane.step(1)
@@ -72,7 +79,9 @@ class NavigateActions(Actions):
 
     async def do_open(self) -> None:
         advice = self._view.checks.selected
-        if self._view.focus_name != "checks":
+        if self._view.focus_name == "plans" and self._view.plans.marked[1:]:
+            await self._several.approve(self._view.plans.marked)
+        elif self._view.focus_name != "checks":
             self._controller.focus_pane("diff")
         elif isinstance(advice, VerifyResult):
             if self._view.selection:
@@ -90,6 +99,9 @@ class NavigateActions(Actions):
             listing.set_filter("")
         elif screen.diff.pattern:
             self._search.search_for("")
+        elif listing is screen.plans and screen.plans.marked:
+            screen.plans.unmark_all()
+            self._controller.marks_changed()
         elif screen.zoomed:
             self.do_zoom()
         else:

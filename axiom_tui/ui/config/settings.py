@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from textual.keys import Keys
@@ -16,6 +18,7 @@ from axiom_tui.ui.keymap import ACTIONS, RARE_ACTIONS
 Layout = Literal["auto", "split", "unified"]
 
 _MODIFIERS = re.compile(r"^((ctrl|alt|shift)\+)+")
+_SHELL_OPERATORS = {"|", "||", "&&", "&", ";", ">", ">>", "<"}
 _NAMED_KEYS = {key.value for key in Keys} | {"space"}
 
 
@@ -27,6 +30,10 @@ def _is_flag(value: object) -> bool:
     return isinstance(value, bool)
 
 
+def _is_command(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
 def _is_theme(value: object) -> bool:
     return isinstance(value, str) and value in theme_paths()
 
@@ -36,6 +43,8 @@ _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
     "confirm_chars": (_whole_number(4, 64), "a whole number from 4 to 64"),
     "quick_confirm": (_is_flag, "true or false"),
     "notify": (_is_flag, "true or false"),
+    "notify.terminal": (_is_flag, "true or false"),
+    "notify.command": (_is_command, 'a program and its arguments, such as ["ntfy", "pub", "me"]'),
     "view.layout": (lambda value: value in ("auto", "split", "unified"), "auto, split or unified"),
     "view.wrap": (_is_flag, "true or false"),
     "view.context": (_whole_number(0, 1000), "a whole number from 0 to 1000"),
@@ -49,12 +58,13 @@ _SETTINGS: dict[str, tuple[Callable[[object], bool], str]] = {
 class Config:
     theme: str = DEFAULT_THEME
     confirm_chars: int = 4
-    quick_confirm: bool = False
+    quick_confirm: bool = True
     layout: Layout = "auto"
     wrap: bool = True
     context: int = 3
     keys: dict[str, list[str]] = field(default_factory=dict)
-    notify: bool = True
+    notify_terminal: bool = True
+    notify_command: list[str] = field(default_factory=list)
     verify_command: str = ""
     verify_timeout: int = 600
     verify_copy_ignored: bool = True
@@ -66,7 +76,7 @@ def load_config() -> Config:
     try:
         document = read_toml(path) if os.path.exists(path) else {}
     except AxiomError as error:
-        return Config(mistakes=[error.message])
+        return Config(mistakes=[error.message, *_notify_given_twice(path)])
     for key, value in _flattened(document).items():
         if mistake := _take(config, key, value):
             config.mistakes.append(f"{path.name}: {key}: {mistake}.")
@@ -76,6 +86,17 @@ def load_config() -> Config:
         remedy = f"give {owner} another, or [] for none"
         config.mistakes.append(f"{path.name}: keys.{thief}: {key} is {owner}'s only key; {remedy}.")
     return config
+
+
+def _notify_given_twice(path: Path) -> list[str]:
+    """TOML lets `notify` be a flag or a table, and its own message names neither."""
+    try:
+        text = path.read_text("utf-8-sig")
+    except (OSError, UnicodeDecodeError):
+        return []
+    if re.search(r"(?m)^notify\s*=", text) and re.search(r"(?m)^(\[notify\]|notify\.)", text):
+        return ["Delete the line `notify = …`. Beside notify.command, it is notify.terminal."]
+    return []
 
 
 def _stolen_key(rebound: dict[str, list[str]]) -> tuple[str, str, str] | None:
@@ -105,11 +126,23 @@ def _take(config: Config, key: str, value: object) -> str | None:
     if key not in _SETTINGS:
         return f"unknown key; there are {', '.join(_SETTINGS)} and keys.ACTION"
     accepts, expected = _SETTINGS[key]
+    if key == "notify.command" and isinstance(value, str):
+        value = _arguments_in(value)
     if not accepts(value):
         choices = f": {', '.join(theme_paths())}" if key == "theme" else ""
         return f"should be {expected}{choices}"
-    setattr(config, key.removeprefix("view.").replace(".", "_"), value)
+    name = "notify.terminal" if key == "notify" else key
+    setattr(config, name.removeprefix("view.").replace(".", "_"), value)
     return None
+
+
+def _arguments_in(line: str) -> list[str] | None:
+    """None for a line that only a shell could run."""
+    try:
+        arguments = shlex.split(line)
+    except ValueError:
+        return None
+    return arguments if _SHELL_OPERATORS.isdisjoint(arguments) else None
 
 
 def _rebind(config: Config, action: str, value: object) -> str | None:

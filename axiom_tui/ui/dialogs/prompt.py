@@ -14,9 +14,15 @@ from axiom_tui.ui.dialogs.dialog import Modal
 class Field(Input):
     """Textual's Input, but each key has had its effect when `take_key` returns."""
 
-    def __init__(self, value: str = "") -> None:
+    def __init__(self, value: str = "", is_suggestion: bool = False) -> None:
+        """A suggestion starts out selected, so that typing replaces it."""
         super().__init__(value, select_on_focus=False, compact=True)
         self.cursor_blink = False
+        self._is_suggestion = is_suggestion
+
+    def on_mount(self) -> None:
+        if self._is_suggestion:
+            self.select_all()
 
     async def take_key(self, event: events.Key) -> None:
         if event.is_printable and event.character:

@@ -4,16 +4,36 @@ from collections.abc import Awaitable, Callable
 
 from textual import events
 
+from axiom_tui.diff.visible import visible
+from axiom_tui.model.report import CheckReport
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
+from axiom_tui.review.history.descriptions import place_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.prompt import Field
 from axiom_tui.ui.dialogs.question import InputDialog
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.context import UiContext
-from axiom_tui.ui.widgets.paragraphs import say
+from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
-_NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
+NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
+
+_MOST_FINDINGS = 3
+
+
+def reason_from(report: CheckReport | None) -> str:
+    """What fails the plan, as one line for its agent. Empty if nothing does."""
+    findings = report.findings if report else []
+    failing = [each for each in findings if each.severity == "error" and not each.could_not_run]
+    sentences = []
+    for finding in failing[:_MOST_FINDINGS]:
+        place = place_of(finding)
+        is_placed = not place or place in finding.message
+        sentence = finding.message if is_placed else f"{place}: {finding.message}"
+        sentences.append(f"{sentence.removesuffix('.')}.")
+    if rest := failing[_MOST_FINDINGS:]:
+        sentences.append(f"And {count(len(rest), 'more finding')}.")
+    return visible(" ".join(sentences))
 
 
 class RejectionDialog(InputDialog):
@@ -24,6 +44,7 @@ class RejectionDialog(InputDialog):
         ui: UiContext,
         selection: Selection,
         plan: PlanState,
+        report: CheckReport | None,
         draft: str,
         then: Callable[[str, VerifyRun | None], Awaitable[None]],
     ) -> None:
@@ -35,8 +56,12 @@ class RejectionDialog(InputDialog):
         if selection.comments:
             comments = count(len(selection.comments), "comment")
             body.append(say(f"The agent gets {comments} too.", "accent"))
+        suggestion = "" if draft else reason_from(report)
+        if suggestion:  # the field shows only the end of it
+            body[0] = say("The reason is the finding. Type to replace it, or press → to add to it.")
+            body += [BLANK, say(suggestion, "bad", "✗ ")]
         super().__init__(ui, f"Reject {plan.label}", body, "Enter rejects ─ Esc cancels")
-        self.field = Field(draft)
+        self.field = Field(draft or suggestion, is_suggestion=bool(suggestion))
         self._then = then
         self._has_comments = bool(selection.comments)
         result = selection.result
@@ -70,4 +95,4 @@ class RejectionDialog(InputDialog):
             foot.append(say("The agent gets the verify run. Tab holds it back.", "accent", "● "))
         elif self._run:
             foot.append(say("The agent does not get the verify run. Tab sends it.", "muted", "○ "))
-        self.set_foot([*foot, say(_NEEDS_A_REASON, "bad")] if mistaken else foot)
+        self.set_foot([*foot, say(NEEDS_A_REASON, "bad")] if mistaken else foot)

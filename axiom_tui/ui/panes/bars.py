@@ -123,14 +123,8 @@ class Header(_Bar):
             state.append(Segment("testing…", styles.accent))
         elif self._scanning:
             state.append(Segment(self._scanning, styles.accent))
-        elif not self._automatic:
-            state.append(
-                Segment("by turn" if snapshot.mode == "turn" else "watching", styles.muted)
-            )
-        if snapshot.chain_error:
-            state.append(Segment(" chain broken ", styles.alarm))
-        elif snapshot.history is not None:
-            state.append(Segment("chain ok", styles.good))
+        elif snapshot.mode == "turn":
+            state.append(Segment("by turn", styles.muted))
         return state
 
     def _alarms(self) -> Segments:
@@ -138,6 +132,8 @@ class Header(_Bar):
         states = {plan.state for plan in snapshot.plans}
         words = ["frozen"] if snapshot.freeze else []
         words += [state for state in ("interrupted", "diverged") if state in states]
+        words += ["history damaged"] if snapshot.chain_error else []
+        words += ["disk full"] if snapshot.is_disk_full else []
         words += ["scan incomplete"] if snapshot.scan_problem else []
         words += [self._unheld] if self._unheld else []
         alarms = [Segment(f" {word} ", styles.alarm) for word in words]

@@ -1,6 +1,6 @@
 """Pane 4: the findings of the checks, our own signals, and the verify run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rich.segment import Segment
 
@@ -81,6 +81,9 @@ class ChecksPane(ListPane[Advice | VerifyResult]):
 
     def draw_item(self, item: Advice | VerifyResult, width: int) -> list[Segments]:
         return _paragraph(item).lines(self.ui.styles, width)
+
+    def lines_of(self, items: Sequence[Advice | VerifyResult], width: int) -> int:
+        return sum(len(self.draw_item(item, width)) for item in items)
 
     def key_of(self, item: Advice | VerifyResult) -> str:
         return "result" if isinstance(item, VerifyResult) else repr(item)

@@ -1,32 +1,53 @@
-"""Pane 1: the inbox."""
+"""Pane 1: the inbox, with one row for each plan."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rich.segment import Segment
 
-from axiom_tui.model.clock import age
-from axiom_tui.model.wording import count, some
+from axiom_tui.model.clock import short_age
+from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.wording import count, shortened, some
 from axiom_tui.model.workspace import DEFAULT_NAME
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.status import status_of
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.diff.header import line_counts
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.list_pane import ListPane
+from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 from axiom_tui.ui.widgets.segments import Segments, cells, elided, joined, safe, spread
 from axiom_tui.ui.widgets.styles import Tone
 from axiom_tui.ui.workers.assessments import Assessments
+from axiom_tui.ui.workers.summaries import Summaries
 
-_WIDE = 64
-_SIZE_CELLS = 10
-_BY_STATE: dict[str, tuple[str, Tone]] = {
+_SHORTEST_TITLE = 12
+# Columns go, from the last, until the title and the status have this many cells.
+_ROOM_BEFORE_COLUMNS = 24
+_LONGEST_AGENT = 9
+_SHORTEST_INTENT = 16
+_UNCHECKED = "…"
+_SYMBOLS: dict[str, tuple[str, Tone]] = {
+    "pass": ("●", "good"),
+    "undo": ("●", "good"),
+    "applying": ("●", "accent"),
+    "unreviewed": ("◆", "warning"),
+    "fail": ("✗", "bad"),
+    "error": ("✗", "bad"),
+    "blocked": ("✗", "warning"),
     "stale": ("◌", "warning"),
+    "mergeable": ("◌", "warning"),
+    "conflicts": ("◌", "bad"),
+    "sent back": ("◌", "muted"),
+    "newer plan": ("◌", "warning"),
+    "superseded": ("◌", "muted"),
     "approved": ("◐", "accent"),
     "diverged": ("!", "bad"),
-    "superseded": ("◌", "muted"),
     "interrupted": ("!", "bad"),
     "invalid": ("?", "bad"),
 }
+_STATES = (*(word.replace(" ", "-") for word in _SYMBOLS), "pending", "signal")
 
 
 class PlansPane(ListPane[PlanState]):
@@ -36,44 +57,85 @@ class PlansPane(ListPane[PlanState]):
         roots: dict[Path, str],
         on_select: Callable[[], None],
         assessments: Assessments,
+        summaries: Summaries,
     ) -> None:
         super().__init__(ui, "plans", on_select)
         self._roots = roots
         self._assessments = assessments
+        self._summaries = summaries
         self._snapshot = Snapshot()
+        self._marked: set[str] = set()
+        self._overlapping: set[str] = set()
+        self._column_widths: list[int] | None = None
+        self._filter_mistake = ""
+
+    @property
+    def marked(self) -> list[PlanState]:
+        """Also those that the filter hides."""
+        return [plan for plan in self.all_items if plan.key in self._marked]
+
+    def toggle_marks(self, plans: Sequence[PlanState]) -> None:
+        """Mark them all, unless they all are."""
+        keys = {plan.key for plan in plans}
+        self._marked = self._marked - keys if keys <= self._marked else self._marked | keys
+        self.redraw()
+
+    def unmark_all(self) -> None:
+        self.toggle_marks(self.marked)
 
     def follow(self, snapshot: Snapshot) -> None:
         old, self._snapshot = self._snapshot, snapshot
-        if _marks(old) != _marks(snapshot):
+        if snapshot.plans is not old.plans:
+            self._follow_marks(snapshot.plans)
+            self._overlapping = _overlapping(snapshot.plans)
+        if _shown_of(old) != _shown_of(snapshot):
             self.redraw()
 
+    def redraw(self) -> None:
+        self._column_widths = None
+        super().redraw()
+
+    def height_of(self, row: int) -> int:
+        return 1
+
     def draw_item(self, item: PlanState, width: int) -> list[Segments]:
-        styles = self.ui.styles
-        symbol, word, tone = self._status(item)
-        left = [Segment(f"{symbol} ", styles.tone(tone)), safe(item.title)]
-        counts = self._assessments.line_counts(item)
-        size = line_counts(*counts, styles) if counts else []
-        origin = self._origin(item, width - cells(size) - 1)
-        if width < _WIDE or not (item.bundle or item.work or item.scanned):
-            first = spread(left, [Segment(word, styles.tone(tone))], width)
-            return [first, spread([Segment("  "), *origin], size, width)] if origin else [first]
-        size = size or [Segment(count(len(item.paths), "file"), styles.muted)]
-        right = [
-            Segment(" " * max(_SIZE_CELLS - cells(size), 1)),
-            *size,
-            Segment(f"  {age(item.sealed_at):>10}  ", styles.muted),
-            Segment(f"{word:>8}", styles.tone(tone)),
-        ]
-        room = max(width // 4, width - cells(left + right) - 2)
-        return [spread(left, [*elided(origin, room), *right], width)]
+        styles, status = self.ui.styles, self._status(item)
+        is_marked = item.key in self._marked
+        sign, tone = _SYMBOLS.get(status, ("●", "muted"))
+        symbol = Segment(f"{sign} ", styles.tone(tone))
+        if is_marked:
+            symbol = Segment("✓ ", styles.accent + styles.strong)
+        root = [safe(f"{self._roots[item.root]}: ", styles.muted)] if self._roots else []
+        title = safe(item.title, styles.accent + styles.strong if is_marked else None)
+        right = [Segment(status or _UNCHECKED, styles.tone(tone)), *self._columns(item, width)]
+        if notes := joined(self._notes(item), " "):
+            room = width - cells([symbol, *right]) - min(cells([title]), _SHORTEST_TITLE) - 2
+            right = [*elided(notes, room), Segment(" "), *right]
+        left = [symbol, *root, title]
+        room, intent = width - cells(left + right) - 3, self._subtitle(item)
+        if intent and room >= _SHORTEST_INTENT:
+            left += [Segment("  "), safe(shortened(intent, room), styles.muted)]
+        return [spread(left, right, width)]
 
     def key_of(self, item: PlanState) -> str:
         return item.key
 
-    def words_of(self, item: PlanState) -> str:
-        origin = [segment.text for segment in self._origin(item)]
-        state = [item.state, self._status(item)[1]]
-        return " ".join([item.title, item.name, item.digest, *state, *origin, *item.paths])
+    def narrowed(self, items: Sequence[PlanState]) -> Sequence[PlanState]:
+        from axiom_tui.review.history.inbox_search import Listed, find_plans  # not at start-up
+        from axiom_tui.review.history.query import query_from
+
+        rows = [Listed(plan, self._states(plan), self._texts(plan)) for plan in items]
+        self._filter_mistake = ""
+        try:
+            return find_plans(rows, query_from(self.filter, _STATES), self._snapshot.history or [])
+        except AxiomError as error:
+            self._filter_mistake = error.message
+            return []
+
+    def when_empty(self) -> list[Paragraph]:
+        if self.filter.strip() and self._filter_mistake:
+            return [say(self._filter_mistake, "warning")]
+        return super().when_empty()
 
     def hint(self) -> str:
         if self._snapshot.error:
@@ -83,53 +145,100 @@ class PlansPane(ListPane[PlanState]):
         return "Nothing waits. An agent's plans and work appear here."
 
     def badge(self) -> Segments:
+        if marked := self.marked:
+            return [
+                Segment(f"{len(marked)} of {len(self.all_items)} marked", self.ui.styles.accent)
+            ]
         return [Segment(f"({len(self.all_items)})")] if self.all_items else []
 
-    def _origin(self, plan: PlanState, width: int = _WIDE) -> Segments:
-        styles, snapshot = self.ui.styles, self._snapshot
-        parts = [safe(self._roots[plan.root], styles.strong)] if self._roots else []
-        if plan.key in snapshot.awaited:
-            name = elided([safe(snapshot.awaited[plan.key])], width - len("   waits …"))
-            parts.append(
-                Segment(f"{''.join(segment.text for segment in name)} waits", styles.accent)
-            )
-        elif plan.agent:
-            is_working = plan.session in snapshot.working and (plan.work or plan.workspace)
-            parts.append(safe(f"{plan.agent} works" if is_working else plan.agent, styles.muted))
-        if plan.workspace not in (None, DEFAULT_NAME):
-            parts.append(safe(f"in {plan.workspace}", styles.muted))
-        if plan.work and plan.key in snapshot.behind:
-            parts.append(Segment("wrote more", styles.warning))
-        if plan.title != plan.name and not plan.scanned and (not plan.work or plan.work.is_held):
-            parts.append(safe(plan.name, styles.muted))
-        if plan.open_review and plan.open_review.session in snapshot.stuck:
-            parts.append(Segment("stuck", styles.bad))
-        if plan.amendments:
-            parts.append(Segment("changed by you", styles.warning))
-        return joined(parts)
+    def _follow_marks(self, plans: list[PlanState]) -> None:
+        """A mark ends when its plan leaves, and passes to what the reviewer made of the plan."""
+        earlier = {(each.root, each.review.id) for each in self.marked if each.review}
+        self._marked = {
+            plan.key
+            for plan in plans
+            if plan.key in self._marked
+            or (plan.review and (plan.root, plan.review.amends) in earlier)
+        }
 
-    def _status(self, plan: PlanState) -> tuple[str, str, Tone]:
-        if plan.is_outdated:
-            return "◌", "newer plan", "warning"
-        if plan.state in _BY_STATE:
-            symbol, tone = _BY_STATE[plan.state]
-            return symbol, plan.state, tone
-        if plan.being_written:
-            return "●", "applying", "accent"
-        if plan.is_sent_back:
-            return "◌", "sent back", "muted"
+    def _status(self, plan: PlanState) -> str:
+        return status_of(plan, self._assessments.known(plan), self._assessments.conflicts(plan))
+
+    def _has_signals(self, plan: PlanState) -> bool:
         assessment = self._assessments.known(plan)
-        if assessment is None:
-            return "●", "…", "muted"
-        if assessment.report and assessment.report.verdict != "pass":
-            return "✗", assessment.report.verdict, "bad"
-        if assessment.blocker:
-            return "✗", "blocked", "warning"
-        if plan.work:
-            return "◆", "unreviewed", "warning"
-        return "●", "undo" if plan.undo else "pass", "good"
+        by_the_checks = bool(assessment and assessment.signals)
+        return (
+            by_the_checks or self._summaries.of(plan).has_signals or plan.key in self._overlapping
+        )
+
+    def _columns(self, plan: PlanState, width: int) -> Segments:
+        """Each is as wide as the rows need, so that they line up."""
+        if self._column_widths is None:
+            rows = [self._cells_of(each) for each in self.all_items]
+            self._column_widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
+        columns, room = [], width - _ROOM_BEFORE_COLUMNS
+        for content, wanted in zip(self._cells_of(plan), self._column_widths, strict=True):
+            room -= wanted and wanted + 1
+            if wanted and room >= 0:
+                columns += [Segment(" " * (wanted + 1 - cells(content))), *content]
+        return columns
+
+    def _cells_of(self, plan: PlanState) -> list[Segments]:
+        styles = self.ui.styles
+        counts = self._summaries.of(plan).line_counts
+        files = [Segment(count(len(plan.paths), "file"), styles.muted)] if plan.paths else []
+        agent = self._snapshot.awaited.get(plan.key) or plan.agent or ""
+        return [
+            [Segment("!" if self._has_signals(plan) else " ", styles.warning + styles.strong)],
+            line_counts(*counts, styles) if counts else files,
+            [Segment(short_age(plan.sealed_at), styles.muted)],
+            elided([safe(agent, styles.muted)], _LONGEST_AGENT),
+        ]
+
+    def _notes(self, plan: PlanState) -> Segments:
+        """The most pressing first."""
+        styles, snapshot, notes = self.ui.styles, self._snapshot, []
+        if plan.key in snapshot.awaited:
+            notes.append(Segment("waits", styles.accent))
+        elif plan.session in snapshot.working and (plan.work or plan.workspace):
+            notes.append(Segment("works", styles.muted))
+        if plan.work and plan.key in snapshot.behind:
+            notes.append(Segment("wrote more", styles.warning))
+        if plan.open_review and plan.open_review.session in snapshot.stuck:
+            notes.append(Segment("stuck", styles.bad))
+        if any(step.kind != "merged" for step in plan.amendments):
+            notes.append(Segment("amended", styles.warning))
+        if plan.workspace not in (None, DEFAULT_NAME):
+            notes.append(safe(f"in {plan.workspace}", styles.muted))
+        return notes
+
+    def _subtitle(self, plan: PlanState) -> str:
+        intent = self._summaries.of(plan).intent
+        return "" if intent.removesuffix(".") == plan.title else intent
+
+    def _states(self, plan: PlanState) -> set[str]:
+        states = {plan.state, self._status(plan).replace(" ", "-")}
+        return states | {"signal"} if self._has_signals(plan) else states
+
+    def _texts(self, plan: PlanState) -> list[str]:
+        summary = self._summaries.of(plan)
+        words = [plan.title, plan.name, plan.digest, plan.agent, self._roots.get(plan.root)]
+        words += [summary.intent, plan.turn and plan.turn.prompt, plan.state]
+        words += [self._status(plan), *(note.text for note in self._notes(plan)), *plan.paths]
+        return ["\n".join(filter(None, words)).casefold(), summary.changed_text]
 
 
-def _marks(snapshot: Snapshot) -> object:
+def _overlapping(plans: list[PlanState]) -> set[str]:
+    """The keys of the waiting plans that share a file with another."""
+    waiting = [plan for plan in plans if plan.waiting]
+    if len(waiting) < 2:
+        return set()
+    writers = Counter((plan.root, path) for plan in waiting for path in plan.paths)
+    return {
+        plan.key for plan in waiting if any(writers[plan.root, path] > 1 for path in plan.paths)
+    }
+
+
+def _shown_of(snapshot: Snapshot) -> object:
     """What the rows show of a snapshot, besides its plans."""
     return snapshot.awaited, snapshot.stuck, snapshot.working, snapshot.behind, snapshot.error

@@ -61,7 +61,7 @@ def diff_title(selection: Selection | None, styles: Styles, focused: bool, width
         event = "written"
     elif selection.entry and event == "turn":
         event = f"turn {selection.entry.origin.turn}:"
-    words = selection.plan.title if selection.plan and selection.plan.scanned else about.name
+    words = about.title
     name = [safe(f"{event} {words}".strip(), styles.strong)]
     room = width - 2 * TITLE_INSET - cells([*title, rule])
     while details and room - sum(map(cells, details)) < min(cells(name), _SHORTEST_NAME):

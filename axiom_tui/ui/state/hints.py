@@ -1,6 +1,8 @@
 """What the screen suggests doing next."""
 
 from axiom_tui.model.operation import Operation
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.status import has_conflict_markers
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.panes.bars import Hint
@@ -37,7 +39,7 @@ _BY_PANE: dict[str, list[Hint]] = {
 _FIRST_STEPS = (
     "To let an agent work on a copy: axiom-tui run -- claude",
     "To review it as it works in the project: axiom-tui init",
-    "To seal one yourself: axiom-tui compile plan.json",
+    "To propose a plan yourself: axiom-tui compile plan.json",
     "To watch a scripted agent: axiom-tui demo",
 )
 
@@ -54,9 +56,22 @@ def hints_for(selection: Selection | None, focus: str, snapshot: Snapshot) -> li
     return [
         *hints,
         *_decisions(selection, focus),
+        *(_for_a_backlog(snapshot) if focus == "plans" else []),
         *_BY_PANE[focus],
         ("zoom", "zoom"),
         ("palette", "commands"),
+    ]
+
+
+def hints_for_several(marked: list[PlanState]) -> list[Hint]:
+    stale = any(plan.state == "stale" for plan in marked)
+    return [
+        ("approve", f"read and approve {len(marked)}"),
+        ("reject", "reject"),
+        ("dismiss", "dismiss"),
+        *([("merge_all", "merge")] if stale else []),
+        ("mark_down", "mark"),
+        ("back", "unmark"),
     ]
 
 
@@ -72,6 +87,12 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
         *(say(line, "muted") for line in ([journal] if snapshot.history else _FIRST_STEPS)),
     ]
     return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
+
+
+def _for_a_backlog(snapshot: Snapshot) -> list[Hint]:
+    stale = sum(plan.state == "stale" for plan in snapshot.plans)
+    hints: list[Hint] = [("merge_all", "merge all")] if stale > 1 else []
+    return hints + ([("mark_down", "mark"), ("search", "filter")] if snapshot.plans[1:] else [])
 
 
 def _for_an_entry(entry: Operation) -> list[Hint]:
@@ -108,6 +129,8 @@ def _decisions(selection: Selection, focus: str) -> list[Hint]:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
         if selection.report and selection.report.verdict == "fail":
             refusals.append(("waive", "waive"))
+        if has_conflict_markers(selection.plan, selection.blocker):
+            return [("merge", "resolve"), *refusals]
         if selection.plan.state == "stale":
             return [("merge", "merge"), *refusals]
         shaping: list[Hint] = [("comment", "comment"), ("leave_out", "leave out"), ("edit", "edit")]

@@ -16,9 +16,9 @@ def why_the_diff_changed(
     if now.workspace and now.digest != before.digest:  # nobody was reading, or they asked for it
         return None
     if now.state == "superseded":
-        return f"A newer plan supersedes {before.name}.", "warning"
+        return f"A newer plan supersedes {before.label}.", "warning"
     if now.tree and now.tree != before.tree:
-        return f"The files of {before.name} changed on disk.", "warning"
+        return f"The files of {before.label} changed on disk.", "warning"
     return None
 
 
@@ -64,7 +64,7 @@ def _override(old: list[Operation], new: list[Operation]) -> Phrase | None:
     known = {entry.key for entry in old if entry.overrides}
     for entry in new:
         if entry.overrides and entry.key not in known:
-            notice = f"Another program applied {entry.name} after its rejection. See the journal."
+            notice = f"Another program applied {entry.title} after its rejection. See the journal."
             return notice, "bad"
     return None
 
@@ -73,7 +73,7 @@ def _despite_the_freeze(old: list[Operation], new: list[Operation]) -> Phrase | 
     known = {entry.key for entry in old if entry.origin.despite_freeze}
     for entry in new:
         if entry.origin.despite_freeze and entry.key not in known:
-            return f"{entry.agent} wrote despite the freeze: {entry.name}.", "bad"
+            return f"{entry.agent} wrote despite the freeze: {entry.title}.", "bad"
     return None
 
 
@@ -83,7 +83,7 @@ def _dismissal(old: list[Operation], new: list[Operation]) -> Phrase | None:
     for entry in new:
         decision = entry.decision if entry.event == "dismissed" and entry.key not in known else None
         if decision and decision.actor.via == "auto":
-            return f"{entry.name}: {decision.reason}", "warning"
+            return f"{entry.title}: {decision.reason}", "warning"
     return None
 
 
@@ -92,7 +92,10 @@ def _revision(arrivals: list[PlanState], history: list[Operation]) -> Phrase | N
     rejection = history[0] if history and history[0].event == "rejected" else None
     for plan in arrivals:
         if rejection and plan.name == rejection.name and plan.agent:
-            return f"{plan.agent} has sent a revision of {plan.name}. It is in the plans.", "accent"
+            return (
+                f"{plan.agent} has sent a revision of {plan.label}. It is in the plans.",
+                "accent",
+            )
     return None
 
 
@@ -100,5 +103,5 @@ def _divergence(old: list[PlanState], new: list[PlanState]) -> Phrase | None:
     known = {plan.key for plan in old if plan.state == "diverged"}
     for plan in new:
         if plan.state == "diverged" and plan.key not in known:
-            return f"{plan.name} was not written as approved. It is in the plans.", "bad"
+            return f"{plan.label} was not written as approved. It is in the plans.", "bad"
     return None

@@ -10,6 +10,8 @@ from axiom_tui.review.history.descriptions import (
     warning_of,
 )
 from axiom_tui.review.preview.preview import Preview
+from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.state.status import has_conflict_markers
 from axiom_tui.review.state.work import Work
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.state.selection import Selection
@@ -23,8 +25,9 @@ _MOST_COMMANDS = 3
 _MOST_OMISSIONS = 20
 
 
-def preamble(selection: Selection, keys: Keymap) -> list[Paragraph]:
-    paragraphs, preview = _blocker(selection, keys), selection.preview
+def preamble(selection: Selection, keys: Keymap, conflicts: list[str] | None) -> list[Paragraph]:
+    """`conflicts` are those of merging a stale plan, if that has been tried."""
+    paragraphs, preview = _blocker(selection, keys, conflicts), selection.preview
     if selection.entry:
         paragraphs += _story(selection.entry, keys)
     if status := selection.undo_status:
@@ -45,7 +48,16 @@ def left_out_paragraph(sentence: str) -> Paragraph:
     return say(f"Left out: {sentence}", "warning")
 
 
-def _blocker(selection: Selection, keys: Keymap) -> list[Paragraph]:
+def stale_paragraph(plan: PlanState, keys: Keymap, conflicts: list[str]) -> Paragraph:
+    merge = keys.label("merge")
+    if conflicts:
+        words = f"This plan conflicts with later changes to {some(conflicts)}."
+        return say(f"{words} {merge} resolves that.", "bad", "◌ ")
+    words = f"{some(plan.drifted_paths())} changed after this plan was made."
+    return say(f"{words} It merges cleanly: press {merge}.", "warning", "◌ ")
+
+
+def _blocker(selection: Selection, keys: Keymap, conflicts: list[str] | None) -> list[Paragraph]:
     plan, blocker = selection.plan, selection.blocker
     if blocker is None:
         return []
@@ -53,10 +65,11 @@ def _blocker(selection: Selection, keys: Keymap) -> list[Paragraph]:
         return [say(blocker.message, "accent", lead="◐ ")]
     if plan and plan.is_outdated:  # its row says so, since a line here would move the diff
         return []
-    can_merge = plan and plan.state == "stale" and not plan.undo
-    if can_merge and (drifted := blocker.details.get("drifted")):
-        way_on = f"{keys.label('merge')} merges it onto today's files."
-        return [say(f"{some(drifted)} changed after this plan was sealed. {way_on}", "bad", "✗ ")]
+    if plan and conflicts is not None:
+        return [stale_paragraph(plan, keys, conflicts)]
+    if plan and has_conflict_markers(plan, blocker):
+        words = f"{blocker.path} has the markers of a conflict. {keys.label('merge')} resolves it."
+        return [say(words, "bad", "◌ ")]
     return [say(blocker.message, "bad", lead="✗ ")]
 
 

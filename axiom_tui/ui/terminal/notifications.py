@@ -6,6 +6,7 @@ from collections.abc import Callable
 from axiom_tui.diff.visible import visible
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.watch.monitor import Snapshot
+from axiom_tui.ui.workers.notify_command import NotifyCommand
 
 _NAME = "axiom-tui"
 _BELL = "\a"
@@ -13,9 +14,12 @@ _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 
 
 class Notifier:
-    def __init__(self, send: Callable[[str], None], notify: bool) -> None:
+    def __init__(
+        self, send: Callable[[str], None], in_terminal: bool, command: NotifyCommand | None
+    ) -> None:
         self._send = send
-        self._notify = notify
+        self._in_terminal = in_terminal
+        self._command = command
         self._title: str | None = None
         self._announced: set[tuple[str, str]] | None = None
 
@@ -29,12 +33,19 @@ class Notifier:
             if version not in (known or ()) and not _can_wait(plan, snapshot)
         }
         self._announced = (listed.keys() & (known or ())) | new.keys()
-        if new and known is not None and self._notify and not quietly:
-            self._send(_BELL + _notification(_notice_of(next(iter(new.values())))))
+        if new and known is not None and not quietly:
+            self._announce(list(new.values()), len(plans))
 
     def close(self) -> None:
         if self._title is not None:
             self._send(_RESTORE_TITLE)
+
+    def _announce(self, new: list[PlanState], waiting: int) -> None:
+        notice = _notice_of(new[0]) + (f", with {len(new) - 1} more" if new[1:] else "")
+        if self._in_terminal:
+            self._send(_BELL + _notification(visible(notice)))
+        if self._command:
+            self._command.send(notice, new, waiting)
 
     def _set_title(self, title: str) -> None:
         if title != self._title:
@@ -53,10 +64,11 @@ def _can_wait(plan: PlanState, snapshot: Snapshot) -> bool:
 
 
 def _notice_of(plan: PlanState) -> str:
+    title = plan.name if plan.title == plan.name else f"“{plan.title}”"
     if plan.state == "diverged":
-        return f"{plan.label} was not written as approved"
+        return f"{title} was not written as approved"
     sender = f" from {plan.agent}" if plan.agent else ""
-    return visible(f"{plan.label}{sender} waits for review")
+    return f"{title}{sender} waits for review"
 
 
 def _notification(text: str) -> str:

@@ -49,7 +49,14 @@ class ListPane(RowPane, Generic[_Item]):
         return self.items[self.cursor] if self.items else None
 
     def lines_wanted(self, width: int, most: int) -> int:
-        return sum(len(self.draw_item(item, width)) for item in self.all_items[:most])
+        """A filter does not change it, so the panes keep still while one is typed."""
+        if not self.items:
+            lines = sum(len(each.lines(self.ui.styles, width)) for each in self.when_empty())
+            return max(lines, len(self.all_items))
+        return self.lines_of(self.all_items[:most], width)
+
+    def lines_of(self, items: Sequence[_Item], width: int) -> int:
+        return len(items)
 
     def set_items(self, items: Sequence[_Item], from_the_top: bool = False) -> None:
         selected = None if from_the_top else self.selected

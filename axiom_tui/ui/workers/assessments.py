@@ -2,17 +2,21 @@
 
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from axiom_tui.model.errors import coded
+from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.report import Assessment
-from axiom_tui.review.preview.preview import line_counts_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.ui.workers.messages import PlanAssessed
 from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
-_Known = dict[str, tuple[PlanState, Assessment]]
+
+class _Assessed(NamedTuple):
+    plan: PlanState
+    assessment: Assessment
+    conflicts: list[str] | None
 
 
 class Assessments:
@@ -20,8 +24,7 @@ class Assessments:
         self._projects = projects
         self._threads = threads
         self._worker = LatestWorker(threads)
-        self._known: _Known = {}
-        self._line_counts: dict[str, tuple[int, int] | None] = {}
+        self._known: dict[str, _Assessed] = {}
         self._grounds: object = None
         self._plans: list[PlanState] = []
 
@@ -40,7 +43,12 @@ class Assessments:
 
     def known(self, plan: PlanState) -> Assessment | None:
         found = self._known.get(plan.key)
-        return found[1] if found and found[0] is plan else None
+        return found.assessment if found and found.plan is plan else None
+
+    def conflicts(self, plan: PlanState) -> list[str] | None:
+        """The files in which merging a stale plan conflicts. None unless a merge was tried."""
+        found = self._known.get(plan.key)
+        return found.conflicts if found and found.plan is plan else None
 
     def assess(self, plan: PlanState) -> Assessment:
         """Slow unless it is known: not for the event loop."""
@@ -55,31 +63,25 @@ class Assessments:
             assessment = assess(self._projects[plan.root], plan)
         except Exception as error:  # one plan that trips the checks must not hold up the rest
             assessment = Assessment(blocker=coded(error))
-        known[plan.key] = plan, assessment
+        known[plan.key] = _Assessed(plan, assessment, self._try_merging(plan))
         self._threads.post(PlanAssessed())
         return assessment
 
-    def line_counts(self, plan: PlanState) -> tuple[int, int] | None:
-        return self._line_counts.get(plan.digest)
-
     def assess_the_rest(self) -> None:
-        if any(self.known(plan) is None or self._is_uncounted(plan) for plan in self._plans):
+        if any(self.known(plan) is None for plan in self._plans):
             self._worker.start(partial(self._assess_all, self._plans))
 
     def _assess_all(self, plans: list[PlanState], job: Job) -> None:
         for plan in plans:
             if job.is_current:
                 self.assess(plan)
-        for plan in filter(self._is_uncounted, plans):
-            if job.is_current:
-                self._count_lines(plan)
 
-    def _is_uncounted(self, plan: PlanState) -> bool:
-        return bool(plan.turn or plan.work) and plan.digest not in self._line_counts
+    def _try_merging(self, plan: PlanState) -> list[str] | None:
+        from axiom_tui.review.edit.rebase import rebase_of  # after the first paint
 
-    def _count_lines(self, plan: PlanState) -> None:
-        counts = line_counts_of(self._projects[plan.root].store, plan)
-        listed = {each.digest for each in self._plans}
-        known = {digest: each for digest, each in self._line_counts.items() if digest in listed}
-        self._line_counts = {**known, plan.digest: counts}
-        self._threads.post(PlanAssessed())
+        if plan.state != "stale":
+            return None
+        try:
+            return list(rebase_of(self._projects[plan.root].store, plan).conflicts)
+        except (AxiomError, OSError):  # asking for the merge says why
+            return None

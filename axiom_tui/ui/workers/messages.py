@@ -16,7 +16,7 @@ class SnapshotChanged(Message, bubble=False):
 
 
 class PlanAssessed(Message, bubble=False):
-    """The checks of a plan in the inbox have run."""
+    """More is known of a plan in the inbox: its checks have run, or its diff was read."""
 
 
 @dataclass
