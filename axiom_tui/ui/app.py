@@ -19,8 +19,9 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.state.project import Project
 from axiom_tui.ui.config.settings import load_config
 from axiom_tui.ui.config.themes import DEFAULT_THEME, TERMINAL_THEME, built_in_theme, load_theme
+from axiom_tui.ui.config.view import with_remembered_view
 from axiom_tui.ui.controller import Controller, InboxShown
-from axiom_tui.ui.dialogs.dialog import Modal
+from axiom_tui.ui.dialogs.dialog import Modal, key_name
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.keymap import Keymap
 from axiom_tui.ui.panes.bars import ActionClicked
@@ -65,7 +66,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._failure: Exception | None = None
         self._awaits_first_paint = False
         self._dispatch: Dispatch | None = None
-        config = load_config()
+        config = with_remembered_view(load_config())
         try:
             theme = load_theme(TERMINAL_THEME if self.no_color else config.theme)
         except AxiomError as error:
@@ -200,8 +201,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         if self.dispatch.general.quitting:  # what follows was typed for the shell
             return
         self._after_first_paint()
-        printable = event.is_printable and event.key != "space"
-        action = self.ui.keys.action_for((printable and event.character) or event.key)
+        action = self.ui.keys.action_for(key_name(event))
         if overlay and not (action == "quit" and not event.is_printable):
             await overlay.take_key(event)
         elif action:

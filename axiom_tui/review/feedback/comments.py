@@ -74,4 +74,4 @@ def _anchored(comment: Comment, file: FileChange | None) -> Comment:
 
 
 def _line(side: Side, number: int) -> str:
-    return storable(side.text(side.index_of(number))[:_MOST_QUOTED_COLUMNS])
+    return storable(side.start_of_line(number, _MOST_QUOTED_COLUMNS))

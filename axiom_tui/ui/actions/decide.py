@@ -3,6 +3,7 @@
 from functools import partial
 
 from axiom_tui.engine.write.context import Progress, WriteContext
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.report import Assessment
 from axiom_tui.model.verify_run import VerifyRun
@@ -15,11 +16,12 @@ from axiom_tui.ui.actions.several import SeveralActions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.approval import approval_dialog
-from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.dialogs.notice import Notice, advised_by
 from axiom_tui.ui.dialogs.rejection import RejectionDialog
 from axiom_tui.ui.panes.checks import advice_paragraph
+from axiom_tui.ui.state.preamble import stale_paragraph
 from axiom_tui.ui.state.selection import Selection
-from axiom_tui.ui.widgets.paragraphs import BLANK, say
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 
 
 class DecideActions(Actions):
@@ -130,15 +132,22 @@ class DecideActions(Actions):
             body = [say("The plan or its files changed just now. Read the diff again.")]
             await app.push_screen(Notice(ui, title, body))
         elif selection.blocker:
-            findings = (
-                selection.report.findings if selection.report and plan.state != "stale" else []
-            )
-            details = [BLANK, *map(advice_paragraph, findings)] if findings else []
-            await app.push_screen(Notice(ui, title, [say(selection.blocker.message), *details]))
+            notice = self._why_not(selection.blocker, selection, plan)
+            await app.push_screen(Notice(ui, title, notice, advised=advised_by(selection.blocker)))
         else:
             apply = partial(self._apply, plan, len(selection.stream.sections))
             is_behind = plan.key in self._controller.snapshot.behind
             await app.push_screen(approval_dialog(ui, selection, plan, is_behind, apply))
+
+    def _why_not(
+        self, blocker: AxiomError, selection: Selection, plan: PlanState
+    ) -> list[Paragraph]:
+        conflicts = self._controller.assessments.conflicts(plan)
+        if conflicts is not None:
+            return [stale_paragraph(plan, self._ui.keys, conflicts)]
+        findings = selection.report.findings if selection.report else []
+        details = [BLANK, *map(advice_paragraph, findings)] if findings else []
+        return [say(blocker.message), *details]
 
     async def _apply(self, plan: PlanState, files_shown: int, confirmation: str) -> None:
         def work(progress: Progress) -> ApplyResult:

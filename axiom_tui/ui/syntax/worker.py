@@ -2,12 +2,12 @@
 
 import os
 import pickle
-import signal
 import sys
 import time
 from array import array
 from typing import BinaryIO
 
+from axiom_tui.review.preview.child_process import renew_cpu_allowance
 from axiom_tui.ui.syntax.lexer import spans_by_line
 from axiom_tui.ui.syntax.protocol import Chunk, LexRequest, LexSource
 
@@ -44,7 +44,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             request: LexRequest = pickle.load(requests)
         except EOFError:
             return
-        _renew_cpu_allowance()
+        renew_cpu_allowance(_STUCK_CPU_SECONDS)
         files = {key: file for key, file in files.items() if key in request.keep}
         if request.source is not None:
             files[request.key] = _OpenFile(request.source)
@@ -54,13 +54,6 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             del files[request.key]
         pickle.dump(chunk, replies)
         replies.flush()
-
-
-def _renew_cpu_allowance() -> None:
-    """Have the kernel end a stuck lexer, even if the app is gone. A busy machine uses none up."""
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_PROF, _STUCK_CPU_SECONDS)
 
 
 def main() -> None:

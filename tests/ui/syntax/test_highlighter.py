@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from axiom_tui.diff.side import Side
-from axiom_tui.ui.syntax import process
+from axiom_tui.review.preview import child_process
 from axiom_tui.ui.syntax.highlighter import Highlighter
 
 RETURN = ((0, 6, "keyword"),)
@@ -124,7 +124,7 @@ def test_a_stuck_lexer_costs_only_its_own_side(highlighter, children, monkeypatc
 def test_a_process_that_goes_silent_is_killed(highlighter, children, monkeypatch):
     assert settled(highlighter, "a.py", returns(1), 0) == RETURN
     psutil.Process(children[0].pid).suspend()
-    monkeypatch.setattr(process, "_SILENT_SECONDS", 0.05)
+    monkeypatch.setattr(child_process, "_SILENT_SECONDS", 0.05)
     assert settled(highlighter, "a.py", returns(1), 0) == ()
     assert children[0].returncode is not None
 
@@ -137,8 +137,9 @@ def test_a_process_that_died_while_idle_is_replaced(highlighter, children):
     assert settled(highlighter, "a.py", side, 1999) == RETURN
 
 
-def test_without_a_process_there_is_no_colour(highlighter, monkeypatch, tmp_path):
-    monkeypatch.setattr(process, "_COMMAND", [str(tmp_path / "missing")])
+def test_without_a_process_there_is_no_colour(request, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    highlighter = request.getfixturevalue("highlighter")
     assert settled(highlighter, "a.py", returns(1), 0) == ()
 
 
