@@ -40,7 +40,11 @@ def small() -> Edits:
 
 
 def long_file() -> Edits:
-    return {"src/long.py": source(20_000, 0.1)}
+    """Every tenth line changes. At this size a plan's content is in the CAS, not in its bundle."""
+    old, new = source(20_000, 0.0)
+    lines = new.splitlines(keepends=True)
+    lines[10::10] = [line.replace("limit", "budget") for line in lines[10::10]]
+    return {"src/long.py": (old, "".join(lines))}
 
 
 def many_files() -> Edits:

@@ -12,7 +12,8 @@ MOST_COMPARED_LINES = 2_500_000
 # Single lines tell ordinary files apart; a repetitive file needs runs of them.
 _ANCHOR_WIDTHS = (1, 16)
 _TRUSTED_LINES = WINDOW_LINES * 3 // 4
-_TRIM_STEPS = (512, 1)
+_TRIM_STEPS = (512, 16, 1)
+_FIRST_LINES = 600
 _LONGEST_SLIDE = 20
 
 
@@ -54,6 +55,39 @@ def line_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[LineEdit]:
     return edits
 
 
+def first_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[LineEdit] | None:
+    """Enough edits for a first screen, or None if finding them all takes no longer."""
+    region = _trimmed(old, new, LineEdit(0, len(old), 0, len(new)))
+    if min(region.old_count, region.new_count) <= WINDOW_LINES:
+        return None
+    end = region.old_start + _FIRST_LINES
+    edits = line_edits(old[:end], new[:end])
+    # The two ends do not belong together, so the edits near them may be none of the real ones.
+    trusted = end - _FIRST_LINES // 4
+    return [edit for edit in edits if max(edit.end) <= trusted] or edits[:1]
+
+
+def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """The lengths of the start and of the end that the two share. They do not overlap."""
+    head = _common_start(old, new)
+    return head, _common_start(old[head:][::-1], new[head:][::-1])
+
+
+def _common_start(old: Sequence[object], new: Sequence[object]) -> int:
+    length, most = 0, min(len(old), len(new))
+    for step in _TRIM_STEPS:
+        while length + step <= most and old[length : length + step] == new[length : length + step]:
+            length += step
+    return length
+
+
+def _trimmed(old: Sequence[bytes], new: Sequence[bytes], region: LineEdit) -> LineEdit:
+    old_start, old_end, new_start, new_end = region
+    old, new = old[old_start:old_end], new[new_start:new_end]
+    head, tail = common_ends(old, new)
+    return LineEdit(old_start + head, old_end - tail, new_start + head, new_end - tail)
+
+
 class _Comparison:
     """Works from top to bottom. A region is an Edit that may still hold unchanged lines."""
 
@@ -64,7 +98,7 @@ class _Comparison:
         self.edits: list[LineEdit] = []
 
     def compare(self, region: LineEdit, widths: Sequence[int]) -> None:
-        region = self._trimmed(region)
+        region = _trimmed(self._old, self._new, region)
         if not self._can_afford(region):
             self._add([region])
             return
@@ -106,25 +140,6 @@ class _Comparison:
     def _lines(self, region: LineEdit) -> tuple[Sequence[bytes], Sequence[bytes]]:
         old_start, old_end, new_start, new_end = region
         return self._old[old_start:old_end], self._new[new_start:new_end]
-
-    def _trimmed(self, region: LineEdit) -> LineEdit:
-        old, new = self._old, self._new
-        old_start, old_end, new_start, new_end = region
-        for step in _TRIM_STEPS:
-            while (
-                step <= min(old_end - old_start, new_end - new_start)
-                and old[old_start : old_start + step] == new[new_start : new_start + step]
-            ):
-                old_start += step
-                new_start += step
-        for step in _TRIM_STEPS:
-            while (
-                step <= min(old_end - old_start, new_end - new_start)
-                and old[old_end - step : old_end] == new[new_end - step : new_end]
-            ):
-                old_end -= step
-                new_end -= step
-        return LineEdit(old_start, old_end, new_start, new_end)
 
     def _add(self, edits: list[LineEdit]) -> None:
         """Take the edits of one region, of which the first may touch the last one so far."""

@@ -31,13 +31,13 @@ _TITLE = re.compile(r"#{1,6} +\S")
 _NO_DEPTH = ("#", "//", "/*", "*", ")", "{")
 
 
-def heading_above(side: Side, start: int, end: int) -> str:
-    """What encloses the lines from `start` to `end`, or "" if nothing near does."""
+def heading_above(side: Side, start: int, end: int, reach: int = _LOOK_BACK) -> str:
+    """What encloses the lines from `start` to `end`, or "" if nothing within `reach` does."""
     depth = _depth_of_first_text(side, start, end)
-    for index in range(start - 1, max(-1, start - 1 - _LOOK_BACK), -1):
+    for index in range(start - 1, max(-1, start - 1 - min(reach, _LOOK_BACK)), -1):
         line = side.text(index)
         text = line.strip()
-        if not text or side.number(index) is None:
+        if not text or side.is_long(index):
             continue
         if _is_section(side, index):
             return text

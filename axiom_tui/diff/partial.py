@@ -38,7 +38,7 @@ def _picked(
 ) -> Iterator[_Line]:
     old, new = range(edit.old_start, edit.old_end), range(edit.new_start, edit.new_end)
     is_touched = not (kept.isdisjoint(old) and dropped.isdisjoint(new))
-    if is_touched and (any(map(diff.old.continues, old)) or any(map(diff.new.continues, new))):
+    if is_touched and (any(map(diff.old.is_piece, old)) or any(map(diff.new.is_piece, new))):
         kept, dropped = set(old), set(new)  # half of a very long line is no line
     for before, after in zip_longest(old, new):
         if before is not None and before in kept:

@@ -17,8 +17,10 @@ _CREDIBLE_SHARE = 0.1
 
 def find_anchors(old: Sequence[bytes], new: Sequence[bytes], width: int) -> list[Anchor]:
     """Rising pairs of indexes at which a run of `width` lines occurs once in each file."""
-    old_runs, new_runs = _spans(old, width), _spans(new, width)
     stride = max(1, min(_WIDEST_STRIDE, min(len(old), len(new)) // _FEWEST_SAMPLES))
+    if _is_all_repeats(old, width, stride):
+        return []
+    old_runs, new_runs = _spans(old, width), _spans(new, width)
     samples = old_runs[::stride]
     wanted = set(samples)
     new_hits = [index for index, span in enumerate(new_runs) if span in wanted]
@@ -36,12 +38,18 @@ def find_anchors(old: Sequence[bytes], new: Sequence[bytes], width: int) -> list
     return chain if len(chain) >= shared * _CREDIBLE_SHARE else []
 
 
+def _is_all_repeats(lines: Sequence[bytes], width: int, stride: int) -> bool:
+    """A cheap look that spares such a file the full search, which would find nothing."""
+    samples = [*zip(*(lines[offset::stride] for offset in range(width)), strict=False)]
+    return len(set(samples)) < len(samples) * _CREDIBLE_SHARE
+
+
 def _spans(lines: Sequence[bytes], width: int) -> Sequence[Hashable]:
     if width == 1:
         return lines
     # A collision only misplaces a cut: no line is taken to be unchanged on its word.
     shifted = [islice(lines, offset, None) for offset in range(width)]
-    return [hash(span) for span in zip(*shifted, strict=False)]
+    return [*map(hash, zip(*shifted, strict=False))]
 
 
 def _longest_rising(pairs: list[Anchor]) -> list[Anchor]:

@@ -1,18 +1,23 @@
-"""A diff laid out as rows. Only runs of rows are stored, so a huge file costs no more."""
+"""A diff laid out as rows. Each is worked out when asked for, so a huge file costs little."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from axiom_tui.diff.edits import LineEdit
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.headings import heading_above
 
 RowKind = Literal["hunk", "same", "change"]
 
+# The headings of one file share this many lines of looking back, or thousands would take minutes.
+_LINES_FOR_HEADINGS = 200_000
+
 
 class Row(NamedTuple):
-    """`old` and `new` index `Side.lines`. A hunk row stands for `hidden` lines from there on."""
+    """`old` and `new` index `Side.lines`. A hunk row stands for `hidden` entries from there on."""
 
     kind: RowKind
     old: int | None
@@ -30,103 +35,131 @@ class _Block(NamedTuple):
 
 
 class Rows:
-    def __init__(self, diff: FileDiff, context: int, split: bool) -> None:
+    """A step is a gap of unchanged lines and the edit after it. The last step's edit is empty."""
+
+    def __init__(
+        self, diff: FileDiff, context: int, split: bool, folds_long_lines: bool = True
+    ) -> None:
         self._diff = diff
         self._split = split
-        self._blocks: list[_Block] = []
-        self._length = 0
-        self.hunk_starts: list[int] = []
-        self._lay_out(context)
+        old_end, new_end = len(diff.old.lines), len(diff.new.lines)
+        self._edits = edits = [*diff.edits, LineEdit(old_end, old_end, new_end, new_end)]
+        gap_starts = [0, *(edit.old_end for edit in diff.edits)]
+        self._gaps = [edit.old_start - start for start, edit in zip(gap_starts, edits, strict=True)]
+        self._contexts = self._context_of_each_gap(context)
+        if folds_long_lines and diff.has_long_lines:
+            self._contexts = [self._without_long_lines(step) for step in range(len(edits))]
+        self._starts = list(accumulate(self._heights(), initial=0))
+        self._hunks = [
+            step
+            for step, (top, bottom) in enumerate(self._contexts[:-1])
+            if step == 0 or self._gaps[step] > top + bottom
+        ]
+        self.first_changes = [self._starts[step] + self._gap_height(step) for step in self._hunks]
+        """The first changed row of each hunk."""
 
     def __len__(self) -> int:
-        return self._length
+        return self._starts[-1]
 
     def __getitem__(self, index: int) -> Row:
         if index < 0:
-            index += self._length
-        if not 0 <= index < self._length:
+            index += len(self)
+        if not 0 <= index < len(self):
             raise IndexError(index)
-        block = self._blocks[bisect_right(self._blocks, index, key=attrgetter("first_row")) - 1]
+        blocks = self._blocks(bisect_right(self._starts, index) - 1)
+        block = blocks[bisect_right(blocks, index, key=attrgetter("first_row")) - 1]
         return self._row(block, index - block.first_row)
 
     def __iter__(self) -> Iterator[Row]:
-        for block in self._blocks:
-            for offset in range(self._height(block)):
-                yield self._row(block, offset)
+        for step in range(len(self._edits)):
+            for block in self._blocks(step):
+                for offset in range(self._height(block)):
+                    yield self._row(block, offset)
 
     def row_of(self, old: int | None, new: int | None) -> int:
         """The row that shows or hides the line. One past the end gives the last row."""
-        if not self._blocks:
+        index, side = (old, "old") if new is None else (new, "new")
+        if index is None or not len(self):
             return 0
-        if new is not None:
-            block = self._block_at(new, "new_start")
-            offset = new - block.new_start
-            if block.kind == "change" and not self._split:
-                offset += block.old_count
-        elif old is not None:
-            block = self._block_at(old, "old_start")
-            offset = old - block.old_start
-        else:
-            return 0
+        step = bisect_right(self._edits, index, key=attrgetter(f"{side}_end"))
+        if step == len(self._edits):
+            return len(self) - 1
+        blocks, start_of = self._blocks(step), attrgetter(f"{side}_start")
+        block = blocks[max(bisect_right(blocks, index, key=start_of) - 1, 0)]
+        offset: int = index - start_of(block)
+        if side == "new" and block.kind == "change" and not self._split:
+            offset += block.old_count
         return block.first_row + max(0, min(offset, self._height(block) - 1))
 
     def hunk_around(self, index: int) -> range:
-        number = bisect_right(self.hunk_starts, index)
-        ends = [*self.hunk_starts[number : number + 1], self._length]
-        return range(self.hunk_starts[number - 1] if number else 0, ends[0])
+        """A hunk starts at the row that hides the lines above it."""
+        number = bisect_right(self._hunks, index, key=self._start_of_hunk)
+        starts = map(self._start_of_hunk, self._hunks[max(number - 1, 0) : number + 1])
+        start, end = [*starts, len(self)][:2] if self._hunks else (0, len(self))
+        return range(start, end)
 
     def changes_in(self, rows: range) -> list[Row]:
-        found = map(self.__getitem__, range(max(rows.start, 0), min(rows.stop, self._length)))
+        found = map(self.__getitem__, range(max(rows.start, 0), min(rows.stop, len(self))))
         return [row for row in found if row.kind == "change"]
 
-    def heading(self, row_index: int) -> str:
+    def heading(self, row: Row) -> str:
         """What encloses the first change under a hunk row. Not yet made visible."""
-        row, edits = self[row_index], self._diff.edits
+        edits = self._diff.edits
         if row.kind != "hunk" or row.old is None:
             return ""
         following = bisect_left(edits, row.old + row.hidden, key=attrgetter("old_start"))
         if following == len(edits):
             return ""
-        edit = edits[following]
+        edit, reach = edits[following], _LINES_FOR_HEADINGS // len(self._hunks)
         if edit.old_count:
-            return heading_above(self._diff.old, edit.old_start, edit.old_end)
-        return heading_above(self._diff.new, edit.new_start, edit.new_end)
+            return heading_above(self._diff.old, edit.old_start, edit.old_end, reach)
+        return heading_above(self._diff.new, edit.new_start, edit.new_end, reach)
 
-    def _lay_out(self, context: int) -> None:
-        old = new = 0
-        for number, edit in enumerate(self._diff.edits):
-            if number == 0:
-                self.hunk_starts.append(0)
-            gap = edit.old_start - old
-            hunk_row = self._add_gap(old, new, gap, context if number else 0, context)
-            if number and hunk_row is not None:
-                self.hunk_starts.append(hunk_row)
-            self._add("change", edit.old_start, edit.new_start, edit.old_count, edit.new_count)
-            old, new = edit.old_end, edit.new_end
-        rest = len(self._diff.old.lines) - old
-        shown = context if self._diff.edits or context >= rest else 0
-        self._add_gap(old, new, rest, shown, 0)
+    def _context_of_each_gap(self, context: int) -> list[tuple[int, int]]:
+        """How many lines show at its top, and at its bottom."""
+        diff = self._diff
+        if not diff.edits:
+            return [(context if context >= self._gaps[0] else 0, 0)]
+        between = [(context, context)] * (len(diff.edits) - 1)
+        return [(0, context), *between, (context if diff.is_complete else 0, 0)]
 
-    def _add_gap(self, old: int, new: int, length: int, top: int, bottom: int) -> int | None:
-        """Add unchanged lines, showing `top` and `bottom` of them. Gives the hunk row, if any."""
-        hidden = length - top - bottom
-        if hidden <= 0:
-            self._add("same", old, new, length, length)
-            return None
-        self._add("same", old, new, top, top)
-        hunk_row = self._length
-        self._add("hunk", old + top, new + top, hidden, hidden)
-        self._add("same", old + top + hidden, new + top + hidden, bottom, bottom)
-        return hunk_row
+    def _without_long_lines(self, step: int) -> tuple[int, int]:
+        def count(indexes: range) -> int:
+            long = (number for number, index in enumerate(indexes) if self._diff.old.is_long(index))
+            return next(long, len(indexes))
 
-    def _add(self, kind: RowKind, old: int, new: int, old_count: int, new_count: int) -> None:
-        if old_count or new_count:
-            block = _Block(self._length, kind, old, new, old_count, new_count)
-            self._blocks.append(block)
-            self._length += self._height(block)
+        (top, bottom), end = self._contexts[step], self._edits[step].old_start
+        gap = range(end - self._gaps[step], end)
+        return count(gap[:top]), count(gap[::-1][:bottom])
 
-    def _block_at(self, index: int, start: str) -> _Block:
-        return self._blocks[max(0, bisect_right(self._blocks, index, key=attrgetter(start)) - 1)]
+    def _heights(self) -> Iterator[int]:
+        steps = zip(self._gaps, self._contexts, self._edits, strict=True)
+        for gap, (top, bottom), (old_start, old_end, new_start, new_end) in steps:
+            removed, added = old_end - old_start, new_end - new_start
+            changed = max(removed, added) if self._split else removed + added
+            yield min(gap, top + bottom + 1) + changed
+
+    def _gap_height(self, step: int) -> int:
+        top, bottom = self._contexts[step]
+        return min(self._gaps[step], top + bottom + 1)
+
+    def _start_of_hunk(self, step: int) -> int:
+        return self._starts[step] + self._contexts[step][0]
+
+    def _blocks(self, step: int) -> list[_Block]:
+        edit, gap, (top, bottom) = self._edits[step], self._gaps[step], self._contexts[step]
+        row, old, new = self._starts[step], edit.old_start - gap, edit.new_start - gap
+        parts: list[tuple[RowKind, int]] = [("same", gap)]
+        if gap > top + bottom:
+            parts = [("same", top), ("hunk", gap - top - bottom), ("same", bottom)]
+        blocks = []
+        for kind, length in parts:
+            if length:
+                blocks.append(_Block(row, kind, old, new, length, length))
+                row, old, new = row + self._height(blocks[-1]), old + length, new + length
+        if edit.start != edit.end:
+            blocks.append(_Block(row, "change", old, new, edit.old_count, edit.new_count))
+        return blocks
 
     def _height(self, block: _Block) -> int:
         if block.kind == "hunk":

@@ -6,9 +6,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from typing import Any
 from zlib import crc32
 
 PIECE_BYTES = 4096
+LONG_LINE_BYTES = 1000
 UTF_8 = "UTF-8"
 
 _BINARY_SHARE = 0.05
@@ -36,8 +38,19 @@ class Side:
         # For each piece that continues a line: its index, and that line's number.
         self._later_pieces: list[int] = []
         self._later_piece_numbers: list[int] = []
-        if max(map(len, self.lines), default=0) > PIECE_BYTES:
-            self._cut_long_lines()
+        longest = max(map(len, self.lines), default=0)
+        self.has_long_lines = longest > LONG_LINE_BYTES
+        if longest > PIECE_BYTES:
+            self.set_pieces([piece for line in self.lines for piece in pieces(line)])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """One string crosses a pipe many times faster than its lines would."""
+        return vars(self) | ({} if self._later_pieces else {"lines": b"".join(self.lines)})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(state["lines"], bytes):
+            self.lines = BytesIO(state["lines"]).readlines()
 
     @property
     def line_count(self) -> int:
@@ -57,11 +70,14 @@ class Side:
             line = line[:-1].removesuffix(b"\r")
         return line.decode("utf-8", "surrogateescape")
 
-    def number(self, index: int) -> int | None:
-        """The line number to print: None for a piece that continues a line."""
-        if index > 0 and self.continues(index - 1):
-            return None
-        return self.line_of(index)
+    def start_of_line(self, line_number: int, length: int) -> str:
+        """The line's first characters, however it is cut into pieces."""
+        index = self.index_of(line_number)
+        text = self.text(index)
+        while len(text) < length and self.continues(index):
+            index += 1
+            text += self.text(index)
+        return text[:length]
 
     def line_of(self, index: int) -> int:
         """The number of the line that the entry is, or is a piece of."""
@@ -75,23 +91,27 @@ class Side:
     def continues(self, index: int) -> bool:
         return index + 1 < len(self.lines) and not self.lines[index].endswith(b"\n")
 
+    def is_continued(self, index: int) -> bool:
+        """Whether the entry goes on from the one before."""
+        return index > 0 and self.continues(index - 1)
+
+    def is_piece(self, index: int) -> bool:
+        return self.continues(index) or self.is_continued(index)
+
+    def is_long(self, index: int) -> bool:
+        """Whether the entry is a line that would fill a screen, or a piece of one."""
+        return len(self.lines[index]) > LONG_LINE_BYTES or self.is_piece(index)
+
     def continued_pieces(self) -> set[bytes]:
         """The entries after which their line goes on."""
         return {self.lines[index - 1] for index in self._later_pieces}
 
-    def _cut_long_lines(self) -> None:
-        entries = []
-        for number, line in enumerate(self.lines, 1):
-            if len(line) <= PIECE_BYTES:
-                entries.append(line)
-                continue
-            first, *later = _pieces(line)
-            entries.append(first)
-            for piece in later:
-                self._later_pieces.append(len(entries))
-                self._later_piece_numbers.append(number)
-                entries.append(piece)
+    def set_pieces(self, entries: list[bytes]) -> None:
+        """Take the same content, cut in other places."""
         self.lines = entries
+        later = [index for index, entry in enumerate(entries[:-1], 1) if entry[-1:] != b"\n"]
+        self._later_pieces = later
+        self._later_piece_numbers = [index - earlier for earlier, index in enumerate(later)]
 
 
 def _as_utf_8(data: bytes) -> tuple[str, bytes]:
@@ -134,10 +154,10 @@ def _usual_newline(content: bytes) -> str | None:
     return "CRLF" if content.count(b"\r\n") * 2 > endings else "LF"
 
 
-def _pieces(line: bytes) -> Iterator[bytes]:
+def pieces(line: bytes) -> Iterator[bytes]:
     start = 0
     while len(line) - start > PIECE_BYTES:
-        end = _cut_near(line, _landmark(line, start + PIECE_BYTES // 2, start + PIECE_BYTES))
+        end = cut_near(line, _landmark(line, start + PIECE_BYTES // 2, start + PIECE_BYTES))
         yield line[start:end]
         start = end
     yield line[start:]
@@ -151,10 +171,13 @@ def _landmark(line: bytes, start: int, limit: int) -> int:
     return start + stretch.rfind(max(candidates, key=crc32)) + 1
 
 
-def _cut_near(line: bytes, limit: int) -> int:
+def cut_near(line: bytes, limit: int) -> int:
+    """The last place up to `limit` that is inside neither a character nor a CRLF."""
+    if not 0 < limit < len(line):
+        return limit
     if line[limit - 1 : limit + 1] == b"\r\n":
         return limit - 1
-    for cut in range(limit, limit - 4, -1):
+    for cut in range(limit, max(limit - 4, -1), -1):
         inside_character = 0x80 <= line[cut] < 0xC0
         if not inside_character:
             return cut

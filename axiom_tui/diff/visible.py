@@ -57,6 +57,21 @@ def visible_lines(text: str) -> list[str]:
     return [visible(line) for line in _LINE_BREAK.split(text)]
 
 
+def harmless(line: str) -> str:
+    """For text that is not under review, such as a program's output or a message to an agent.
+
+    Only what could steer a terminal or hide a message is spelled out. White space stays as it is.
+    """
+
+    def shown(match: re.Match[str]) -> str:
+        character = match.group()
+        is_control = unicodedata.category(character) in ("Cc", "Cs") and character != "\t"
+        is_hidden = is_unseen(character) and not is_ordinary(line, match.start())
+        return spelled(character) if is_control or is_hidden else character
+
+    return _NOT_PLAIN.sub(shown, line)
+
+
 def escapes(text: str) -> list[Escape]:
     """What to draw in place of the text's own characters, in order and without overlaps."""
     if text.isascii() and text.isprintable() and not text.endswith(" ") and _GAP not in text:

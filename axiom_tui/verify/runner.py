@@ -31,7 +31,10 @@ from axiom_tui.worktree.repository import copy_repository
 
 MOST_LINES = 2000
 _LONGEST_LINE = 1000
-_COLOURS_AND_MOVES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+# Colours and moves; titles and links; the choice of a character set, which `tput sgr0` sends.
+_TERMINAL_COMMANDS = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][0-9A-B]"
+)
 
 
 class Transcript:
@@ -68,7 +71,7 @@ class Transcript:
 
 
 def _as_left(line: str) -> str:
-    text = _COLOURS_AND_MOVES.sub("", line.rstrip("\r").rpartition("\r")[2])
+    text = _TERMINAL_COMMANDS.sub("", line.rstrip("\r").rpartition("\r")[2])
     return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
 
 

@@ -6,7 +6,7 @@ import pytest
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.side import PIECE_BYTES, Side
 from axiom_tui.model.digests import digest_of
-from tests.support.diff_text import changes, drawn
+from tests.support.diff_text import changes, drawn, numbered
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0\x1f\x15\xc4\x89"
 
@@ -105,7 +105,7 @@ def test_no_cut_falls_inside_a_character_or_a_crlf(unit, padding):
 
 def test_pieces_share_their_line_number():
     side = Side(b"a\n" + b"b" * (PIECE_BYTES * 2 + 9) + b"\nc\n")
-    assert [side.number(index) for index in range(5)] == [1, 2, None, None, 3]
+    assert [index for index in range(5) if side.is_continued(index)] == [2, 3]
     assert [side.line_of(index) for index in range(5)] == [1, 2, 2, 2, 3]
     assert [side.index_of(number) for number in range(5)] == [0, 0, 1, 4, 4]
 
@@ -113,5 +113,15 @@ def test_pieces_share_their_line_number():
 def test_a_line_does_not_pass_for_a_piece_with_the_same_text():
     old = b"// " + b"a" * 3000 + b"~" + b"b" * 2000 + b"\n"
     first, rest = Side(old).lines
-    diff = FileDiff(old, first + b"\n" + rest)
-    assert drawn(diff, diff.new, 0) == drawn(diff, diff.old, 0) + "‹LF›"
+    assert changes(old, first + b"\n" + rest) == [f"-{'a' * 23}~", f"+{'a' * 23}~‹LF›"]
+
+
+def test_the_start_of_a_long_diff_is_completed_to_the_whole():
+    old = b"".join(numbered(5000))
+    new = old.replace(b"0\n", b"O\n")
+    start, whole = FileDiff(old, new, start_only=True), FileDiff(old, new)
+    assert not start.is_complete
+    assert start.edits == whole.edits[: len(start.edits)] != whole.edits
+    completed = start.completed()
+    assert (completed.edits, completed.added, completed.is_complete) == (whole.edits, 500, True)
+    assert FileDiff(old, old + b"end\n", start_only=True).is_complete

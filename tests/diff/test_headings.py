@@ -6,7 +6,8 @@ from axiom_tui.diff.rows import Rows
 
 def heading(text):
     diff = FileDiff(text.encode(), text.replace("OLD", "NEW").encode())
-    return Rows(diff, context=0, split=False).heading(0)
+    rows = Rows(diff, context=0, split=False)
+    return rows.heading(rows[0])
 
 
 @pytest.mark.parametrize(
@@ -33,4 +34,4 @@ def test_a_hunk_is_headed_by_what_encloses_it(text, expected):
 def test_only_a_hunk_row_above_a_change_has_a_heading():
     diff = FileDiff(b"def f():\n    a\n    b\n", b"def f():\n    a\n    new\n    b\n")
     rows = Rows(diff, context=0, split=False)
-    assert [rows.heading(index) for index in range(len(rows))] == ["def f():", "", ""]
+    assert [rows.heading(row) for row in rows] == ["def f():", "", ""]

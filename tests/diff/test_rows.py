@@ -99,7 +99,9 @@ def test_split_rows_pair_old_with_new():
     [((), []), ((0,), [0]), ((10, 13), [0]), ((10, 14), [0, 5]), ((0, 20, 39), [0, 3, 8])],
 )
 def test_edits_whose_context_touches_share_a_hunk(changed, starts):
-    assert Rows(with_lines_changed(*changed), context=1, split=False).hunk_starts == starts
+    rows = Rows(with_lines_changed(*changed), context=1, split=False)
+    assert [rows.hunk_around(row).start for row in rows.first_changes] == starts
+    assert all(rows[row].kind == "change" for row in rows.first_changes)
 
 
 def test_places_outside_the_rows():

@@ -21,9 +21,9 @@ async def test_headings_colour_emphasis_and_the_two_views(root):
         assert style_of(reviewer, "OLD").bgcolor == styles.removed.word.bgcolor
         assert style_of(reviewer, "net * RATE").bgcolor == styles.added.body.bgcolor
 
-        assert spot(reviewer, "OLD")[1] == spot(reviewer, "RATE")[1], "split, since it fits"
-        await reviewer.press("s")
         assert spot(reviewer, "OLD")[1] + 1 == spot(reviewer, "RATE")[1]
+        await reviewer.press("s")
+        assert spot(reviewer, "OLD")[1] == spot(reviewer, "RATE")[1]
 
 
 async def test_sideways_scrolling_and_context(root):
@@ -102,7 +102,7 @@ async def test_more_context_keeps_the_change_that_is_being_read(root):
         lines[number] = f"changed {number}\n"
     sealed(root, "edit", {"long.txt": "".join(lines)})
     async with reviewing(root, NARROW) as reviewer:
-        await reviewer.press("3", "]")
+        await reviewer.press("3", "]", "]")
         for key in "oO":
             await reviewer.press(key)
             assert "changed 500" in reviewer.pane("diff")

@@ -76,7 +76,7 @@ def reviewers_words(
         parts.append(_run_in_words(run))
     if is_rejection and is_stuck(store, review.session):
         parts.append(RETHINK)
-    return "\n\n".join(parts)
+    return "\n\n".join(parts).strip()
 
 
 def _safely_quoted(store: Store, comment: Comment) -> Comment:
@@ -118,4 +118,5 @@ def _told(store: Store, plan: PlanState, amendment: Amendment) -> str:
     if kind == "left-out":
         heading, sides = f"Left out of {path}, and not written:", (new, old)
     diff = redacted_diff([(path, *sides)], Privacy(store.root, store.root), _MOST_DIFF_BYTES)
-    return f"{heading}\n{diff}".rstrip("\n")
+    # The fence keeps a last blank line of context, which trimming the message would take away.
+    return f"{heading}\n{fenced(diff, 'diff')}" if diff else heading

@@ -26,6 +26,8 @@ class FileChange:
     renamed_from: str | None = None
     diff: FileDiff | None = field(default=None, repr=False)
     """None until `load` has run."""
+    start: FileDiff | None = field(default=None, repr=False)
+    """The first edits of a long diff, to be shown until `load` has run."""
     missing: str = ""
     """Which content could not be found, once `load` has run."""
     view: Literal["masked", "cells"] | None = None
@@ -36,16 +38,34 @@ class FileChange:
         return self.view == "cells" or bool(self.diff and self.diff.binary)
 
     def load(self, as_text: bool = False) -> FileDiff:
-        if self.diff is None or (as_text and self.can_show_as_text):
-            old, new = self.contents()
-            if self.after and new is None:
-                self.missing = "The content to write is not stored."
-                old = None
-            elif self.before and old is None:
-                consequence = ", so this is the whole new file" if self.after else ""
-                self.missing = f"The earlier content is gone{consequence}."
-            self.diff = FileDiff(*self._as_shown(old, new, as_text), as_text)
+        start = self.start
+        if as_text and self.can_show_as_text:
+            self.diff = self._compare(as_text=True)
+        elif self.diff is None:
+            self.diff = start.completed() if start else self._compare(as_text)
+        self.start = None
         return self.diff
+
+    def load_start(self) -> FileDiff:
+        """Quick, whatever the file. Unless the diff is long, this loads all of it."""
+        if known := self.diff or self.start:
+            return known
+        diff = self._compare(start_only=True)
+        if diff.is_complete:
+            self.diff = diff
+        else:
+            self.start = diff
+        return diff
+
+    def _compare(self, as_text: bool = False, start_only: bool = False) -> FileDiff:
+        old, new = self.contents()
+        if self.after and new is None:
+            self.missing = "The content to write is not stored."
+            old = None
+        elif self.before and old is None:
+            consequence = ", so this is the whole new file" if self.after else ""
+            self.missing = f"The earlier content is gone{consequence}."
+        return FileDiff(*self._as_shown(old, new, as_text), as_text, start_only)
 
     def _as_shown(self, old: bytes | None, new: bytes | None, as_text: bool) -> Sides:
         if self.view == "masked":
@@ -75,7 +95,8 @@ class FileChange:
         """All that changes or matters about the file besides its lines."""
         notes = [self.remark] if self.remark else []
         notes += [_VIEW_NOTES[self.view]] if self.view else []
-        return notes + self._version_notes() + (self.diff.notes if self.diff else [])
+        diff = self.diff or self.start
+        return notes + self._version_notes() + (diff.notes if diff else [])
 
     @property
     def fingerprint(self) -> str:

@@ -32,7 +32,7 @@ _FIRST_SCREEN_LINES = 60
 # Among more new and deleted files than this, only exact renames are found: no file is read.
 _MOST_COMPARED_FILES = 2_000
 _MOST_COUNTED_FILES = 200
-_EDITED_SINCE = "edited since sealing"
+_EDITED_SINCE = "edited since the plan was made"
 _EMPTY = sha256_hex(b"")
 
 
@@ -59,9 +59,9 @@ class Preview:
     def load_first_screen(self) -> None:
         lines = 0
         for file in self.files:
-            diff = file.load()
+            diff = file.load_start()
             lines += 2 + diff.added + diff.removed
-            if lines > _FIRST_SCREEN_LINES:
+            if lines > _FIRST_SCREEN_LINES or not diff.is_complete:
                 return
 
     def line_counts(self) -> tuple[int, int]:
@@ -75,7 +75,7 @@ def preview_of(store: Store, plan: PlanState) -> Preview:
     bundle = plan.bundle
     if plan.work:
         return preview_of_work(store, plan.work)
-    if plan.is_decided_work and plan.operation:
+    if plan.operation and (plan.is_decided_work or plan.operation.event == "combined"):
         return preview_operation(store, plan.operation, store.changes.of(plan.operation.id))
     if plan.state in (*LANDED, "rolled-back", "interrupted") or plan.being_written:
         preview = preview_changes(store, plan.digest, _written(store, plan), bundle)
@@ -206,6 +206,8 @@ def _written(store: Store, plan: PlanState) -> list[Change]:
     is_unsettled = plan.state == "interrupted" or plan.being_written
     if attempt and (attempt.decision or not is_unsettled):
         return changes_of(store, attempt)
+    if plan.scanned:  # as part of a batch, it has no attempt of its own
+        return list(plan.scanned.changes)
     return foreign_changes(store, plan.require_bundle(), store.journals.find(plan.digest))
 
 

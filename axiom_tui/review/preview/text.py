@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.rows import Row, Rows
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.wording import count
 from axiom_tui.review.preview.file_change import FileChange
 
 Paint = Callable[[str, str | None], str]
@@ -38,19 +37,19 @@ def diff_text(files: Iterable[FileChange]) -> str:
 
 def content_lines(diff: FileDiff, paint: Paint = _unpainted) -> Iterator[str]:
     rows = Rows(diff, _CONTEXT_LINES, split=False)
-    width = len(str(max(len(diff.old.lines), len(diff.new.lines))))
-    for index, row in enumerate(rows):
+    width = len(str(max(diff.old.line_count, diff.new.line_count)))
+    for row in rows:
         if row.kind == "hunk":
-            heading = visible(rows.heading(index).strip())
-            gap = f"@@ {count(row.hidden, 'unchanged line')} @@ {heading}"
+            heading = visible(rows.heading(row).strip())
+            gap = f"@@ {diff.unchanged(row.new or 0, row.hidden)} @@ {heading}"
             yield paint(gap.rstrip(), "cyan")
         else:
             yield _content_line(diff, row, width, paint)
 
 
 def _content_line(diff: FileDiff, row: Row, width: int, paint: Paint) -> str:
-    old = diff.old.number(row.old) if row.old is not None else None
-    new = diff.new.number(row.new) if row.new is not None else None
+    old = diff.number(diff.old, row.old) if row.old is not None else None
+    new = diff.number(diff.new, row.new) if row.new is not None else None
     sign = " " if row.kind == "same" else "-" if row.new is None else "+"
     side, index = (diff.old, row.old or 0) if row.new is None else (diff.new, row.new)
     text = visible(side.text(index)) + diff.ending(side, index)
@@ -68,4 +67,4 @@ def plain(text: str) -> str:
 def fenced(text: str, language: str = "") -> str:
     longest = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * max(longest + 1, 3)
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+    return "\n".join([fence + language, text.rstrip("\r\n"), fence])

@@ -94,12 +94,16 @@ class Tasks:
             self._controller.view.footer.tell(error.message)
             return
         body = [say(error.message), say(error.code, "muted")]
-        await self._app.push_screen(Notice(self._controller.ui, title, body))
+        advised = ["recover"] if "interrupted" in error.details else []
+        await self._app.push_screen(Notice(self._controller.ui, title, body, advised=advised))
 
     async def _await_with_progress(
         self, future: asyncio.Future[_T], dialog: ProgressDialog, title: str, then: Then[_T]
     ) -> None:
         async def conclude() -> None:
+            if seconds := dialog.seconds_until_typing_ends:
+                asyncio.get_running_loop().call_later(seconds, self._app.call_later, conclude)
+                return
             await dialog.close()
             if future.cancelled():
                 return

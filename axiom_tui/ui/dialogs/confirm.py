@@ -1,18 +1,25 @@
 """Confirming a write by typing the start of its digest."""
 
 from collections.abc import Awaitable, Callable
+from string import hexdigits
 
 from textual import events
 from textual.message import Message
 from textual.timer import Timer
 
 from axiom_tui.model.digests import PREFIX, hex_of
+from axiom_tui.ui.dialogs.dialog import key_name
 from axiom_tui.ui.dialogs.question import InputDialog
+from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 from axiom_tui.ui.widgets.rows import RowPane
 
 ARMING_SECONDS = 0.4
+
+
+def may_be_of_a_digest(key: str) -> bool:
+    return len(key) == 1 and key in hexdigits + PREFIX
 
 
 class Confirm(InputDialog):
@@ -29,7 +36,10 @@ class Confirm(InputDialog):
         remarks: list[Paragraph],
         quick: bool = False,
     ) -> None:
-        super().__init__(ui, title, body, "↑ ↓ PgDn scroll ─ Esc cancels")
+        keys = ["↑ ↓ PgDn scroll", "Esc cancels"]
+        if isinstance(body, DiffPane):
+            keys.insert(1, f"{ui.keys.label('next_hunk')} next hunk")
+        super().__init__(ui, title, body, " ─ ".join(keys))
         self._digest = digest
         self._verb = verb
         self._then = then
@@ -44,7 +54,9 @@ class Confirm(InputDialog):
 
     async def take_key(self, event: events.Key) -> None:
         if event.key != "ctrl+y":
-            await super().take_key(event)
+            is_typing = self.field.value or may_be_of_a_digest(key_name(event))
+            if is_typing or not await self.read_by_key(event):
+                await super().take_key(event)
         elif self._armed_at and event.time >= self._armed_at:
             await self._confirm()
         elif not self._armed_at:  # a key that is held down never lets the pause end

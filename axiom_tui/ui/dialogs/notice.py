@@ -1,45 +1,40 @@
 """Dialogs with nothing to type in: a notice, a choice, the help, and progress."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import re
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from textual import events
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.errors import AxiomError
-from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.ui.dialogs.dialog import Dialog
-from axiom_tui.ui.diff.pane import DiffPane
-from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.ui.dialogs.confirm import may_be_of_a_digest
+from axiom_tui.ui.dialogs.dialog import Dialog, key_name
+from axiom_tui.ui.dialogs.diff import diff_pane as diff_pane
 from axiom_tui.ui.keymap import ACTIONS, Action, Keymap
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 from axiom_tui.ui.widgets.rows import RowPane
-from axiom_tui.ui.widgets.segments import Segments
 from axiom_tui.ui.widgets.styles import Tone
 
-_AS_IN_A_PAGER = {"j": "down", "k": "up", "space": "pagedown", "b": "pageup"}
-
-
-class Notice(Dialog):
-    """It swallows what was typed for a confirmation, so that none of that acts as a command."""
-
-    def __init__(
-        self, ui: UiContext, title: str, body: RowPane | list[Paragraph], tone: Tone = "bad"
-    ) -> None:
-        super().__init__(ui, title, body, "Esc closes", tone)
-
-    async def take_key(self, event: events.Key) -> None:
-        if event.key in ("escape", "enter", "q", "question_mark"):
-            await self.close()
-        else:
-            self.scroll_by_key(_AS_IN_A_PAGER.get(event.key, event.key))
-
-    async def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
-            self.app.call_later(self.close)
+# The start of a digest and a space. What follows is the reason for an undo, in any letters.
+_DIGEST_THEN_WORDS = re.compile(r"[0-9a-fA-F]{4} ")
+_VERBS = {
+    "reject": "rejects",
+    "waive": "waives",
+    "dismiss": "dismisses",
+    "merge": "merges",
+    "roll_back": "takes it back",
+    "recover": "recovers",
+}
+_WAYS_ON = {
+    Code.CHECKS_FAILED: ["reject", "waive"],
+    Code.PREIMAGE_CHANGED: ["merge", "reject", "dismiss"],
+    Code.CONFIRM_DIGEST_MISMATCH: [],
+    Code.LOCKED: [],
+}
 
 
 class Option(NamedTuple):
@@ -47,6 +42,63 @@ class Option(NamedTuple):
     words: str
     go: Callable[[], Awaitable[None]]
     closes: bool = True
+
+
+class Notice(Dialog):
+    """It swallows what was typed for a confirmation, so that none of that acts as a command.
+
+    `advised` names the actions that its text advises. It offers their keys, and honours them.
+    A key that a digest may hold is offered after Esc.
+    """
+
+    def __init__(
+        self,
+        ui: UiContext,
+        title: str,
+        body: RowPane | list[Paragraph],
+        tone: Tone = "bad",
+        advised: Sequence[str] = (),
+    ) -> None:
+        super().__init__(ui, title, body, "", tone)
+        self._typed = ""
+        self._options: dict[str, Option] = {}
+        self._advised = advised
+        offered = []
+        for action in advised:
+            for key in ui.keys.labels(action)[:1]:
+                offered.append(f"{'Esc ' * may_be_of_a_digest(key)}{key} {_VERBS[action]}")
+        self.say_keys(" ─ ".join([*offered, "Esc closes"]))
+
+    async def take_key(self, event: events.Key) -> None:
+        key = key_name(event)
+        action = self.ui.keys.action_for(key)
+        self._typed += event.character or ""
+        if event.key in ("escape", "enter"):
+            await self.close()
+        elif event.is_printable and _DIGEST_THEN_WORDS.search(self._typed):
+            self.tell("Typing is ignored here")
+        elif option := self._options.get(key):
+            if option.closes:
+                await self.close()
+            await option.go()
+        elif action and action in self._advised and not may_be_of_a_digest(key):
+            await self.close()
+            await self.review_app.dispatch.perform(action)
+        elif event.key in ("q", "question_mark"):
+            await self.close()
+        else:
+            await self.read_by_key(event)
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.app.call_later(self.close)
+
+
+def advised_by(blocker: AxiomError) -> list[str]:
+    """The ways on from what keeps a plan from being approved."""
+    if "interrupted" in blocker.details:
+        return ["recover"]
+    return _WAYS_ON.get(blocker.code, ["reject", "dismiss"])
 
 
 class Choice(Notice):
@@ -66,39 +118,6 @@ class Choice(Notice):
         offered = (f"{option.key} {option.words}" for option in options)
         self.say_keys(" ─ ".join([*offered, "j k scroll", f"Esc {escape}"]))
 
-    async def take_key(self, event: events.Key) -> None:
-        if option := self._options.get(event.character or ""):
-            if option.closes:
-                await self.close()
-            await option.go()
-        else:
-            await super().take_key(event)
-
-
-class _LazyDiffPane(DiffPane):
-    """Loads each file as it comes on screen, since an undo may hold more than fits in memory."""
-
-    def draw_lines(self) -> list[Segments]:
-        stream = self.stream
-        first = max(stream.locate(self.top.row)[0], 0)
-        for index, section in enumerate(stream.sections[first:], first):
-            if stream.start_of(index) >= self.top.row + self.page:
-                break
-            if section.file.diff is None:
-                # What cannot be read stays marked as not loaded, and the undo refuses it.
-                with suppress(AxiomError, OSError):
-                    section.file.load()
-                    self.lay_out()
-                    self.keep_cursor_on_screen()
-        return super().draw_lines()
-
-
-def diff_pane(ui: UiContext, files: list[FileChange], preamble: list[Paragraph]) -> DiffPane:
-    pane = _LazyDiffPane(ui)
-    pane.in_colour = True
-    pane.show(Stream(files, ui.config.context), [*preamble, BLANK] if preamble else [])
-    return pane
-
 
 _KEY_COLUMN = 18
 _SIGNS = {
@@ -109,6 +128,7 @@ _SIGNS = {
     "!": "A signal: our advice, which never changes the verdict",
     "✎": "Your comment, which goes to the agent with your decision",
     "⇥ · ‹U+200B›": "A tab, a trailing space, a character that would not show",
+    "⋯": "Unchanged lines, or the unchanged part of a long line, folded",
     "↪ »": "A line that goes on: wrapped, or off to the side",
 }
 
@@ -134,29 +154,55 @@ def _line(action: Action, keys: Keymap) -> Paragraph:
 
 
 _BAR_CELLS = 30
+_TYPING_PAUSE_SECONDS = 0.5
+_MOST_ECHOED = 20
 
 
 class ProgressDialog(Dialog):
+    """It takes no key but Esc, and says so. A key kept for later would act on something unseen."""
+
     WIDTH = 64
 
     def __init__(self, ui: UiContext, title: str, on_cancel: Callable[[], object]) -> None:
         super().__init__(ui, title, [], "")
         self._on_cancel = on_cancel
         self._can_cancel = True
-        self.foot.paragraphs = [say("Starting…")]
+        self._ignored = ""
+        self._typing_ends_at = 0.0
+        self._line = say("Starting…")
+        self._show()
+
+    @property
+    def seconds_until_typing_ends(self) -> float:
+        """To close sooner would hand the second half of a sentence to the panes, as commands."""
+        return max(self._typing_ends_at - time.monotonic(), 0)
 
     def report(self, activity: str, done: int, total: int, can_cancel: bool) -> None:
         self._can_cancel = can_cancel
-        line = say(f"{activity}…")
+        self._line = say(f"{activity}…")
         if total > 1:
             filled = _BAR_CELLS * done // total
             rest = f"{'─' * (_BAR_CELLS - filled)} {done}/{total}"
-            line = Paragraph(
+            self._line = Paragraph(
                 (("━" * filled, "accent"), (rest, "muted")), (f"{activity:<15}", "text")
             )
-        self.foot.show([line])
+        self._show()
         self.say_keys("Esc cancels" if can_cancel else "it finishes even if you quit")
 
     async def take_key(self, event: events.Key) -> None:
         if event.key == "escape" and self._can_cancel:
             self._on_cancel()
+        else:
+            self.take_paste((event.is_printable and event.character) or f" {event.key.title()} ")
+
+    def take_paste(self, text: str) -> None:
+        self._ignored += text
+        self._typing_ends_at = time.monotonic() + _TYPING_PAUSE_SECONDS
+        self._show()
+
+    def _show(self) -> None:
+        typed = self._ignored[-_MOST_ECHOED:].strip()
+        ignored = say(f"Busy, so this was ignored: {typed}", "warning")
+        self.foot.show([self._line, ignored] if self._ignored else [self._line])
+        if self.is_mounted:
+            self.fit()

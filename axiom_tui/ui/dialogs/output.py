@@ -1,12 +1,13 @@
 """The output of the verify command, as it comes or as it was recorded."""
 
-from textual import events
+from rich.segment import Segment
 
+from axiom_tui.diff.visible import harmless
 from axiom_tui.ui.dialogs.notice import Choice, Option
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph
 from axiom_tui.ui.widgets.rows import RowPane
-from axiom_tui.ui.widgets.segments import Segments, padded, safe, wrapped
+from axiom_tui.ui.widgets.segments import Segments, padded, wrapped
 
 
 class _Log(RowPane):
@@ -30,7 +31,8 @@ class _Log(RowPane):
 
     def draw_row(self, row: int) -> list[Segments]:
         width = self.inner_width
-        return [padded(line, width) for line in wrapped([safe(self._output[row])], width)]
+        text = harmless(self._output[row]).expandtabs().rstrip()
+        return [padded(line, width) for line in wrapped([Segment(text)], width)]
 
 
 class OutputDialog(Choice):
@@ -44,11 +46,3 @@ class OutputDialog(Choice):
         self.offer(options, escape)
         if self.is_mounted:
             self.fit()
-
-    async def take_key(self, event: events.Key) -> None:
-        if event.character == "g":
-            self._log.move_to(0)
-        elif event.character == "G":
-            self._log.move_to_the_end()
-        else:
-            await super().take_key(event)

@@ -14,7 +14,6 @@ from axiom_tui.diff.rows import Row
 from axiom_tui.diff.side import Side
 from axiom_tui.diff.visible import Escape, escapes
 from axiom_tui.diff.words import emphasis
-from axiom_tui.model.wording import count
 from axiom_tui.ui.diff.header import header_lines
 from axiom_tui.ui.diff.section import Section
 from axiom_tui.ui.widgets.context import UiContext
@@ -97,18 +96,24 @@ class Painter:
             remark = say(section.remarks[offset - 1], "warning", lead="    ")
             return Painted([padded(line, self.width) for line in remark.lines(styles, self.width)])
         if row.kind == "hunk":
-            return Painted([self._gap(section, offset, row)])
+            return Painted([self._gap(section, diff, offset, row)])
         painted = Painted([])
         draw = self._split if section.split else self._unified
         painted.lines = draw(section, diff, row, painted)
         return painted
 
-    def _gap(self, section: Section, offset: int, row: Row) -> Segments:
-        styles = self.ui.styles
-        heading = section.rows.heading(offset - section.first_row) if section.rows else ""
+    def _gap(self, section: Section, diff: FileDiff, offset: int, row: Row) -> Segments:
+        styles, start = self.ui.styles, row.new or 0
+        heading = section.rows.heading(row) if section.rows else ""
+        if not diff.is_complete and offset == len(section) - 1:
+            words = "Comparing the rest…"
+        else:
+            words = diff.unchanged(start, row.hidden)
+            if diff.new.is_long(start) or diff.new.is_long(start + row.hidden - 1):
+                words += f", {self.ui.keys.label('more_context')} unfolds"
         indent = section.digits if section.split else 2 * section.digits + 1
         segments = [
-            Segment(f"{'⋯':>{indent}}   {count(row.hidden, 'unchanged line')}  ", styles.muted),
+            Segment(f"{'⋯':>{indent}}   {words}  ", styles.muted),
             safe(heading.strip(), styles.accent),
         ]
         return padded(elided(segments, self.width), self.width)
@@ -116,7 +121,7 @@ class Painter:
     def _unified(
         self, section: Section, diff: FileDiff, row: Row, painted: Painted
     ) -> list[Segments]:
-        numbers = [_number(diff.old, row.old), _number(diff.new, row.new)]
+        numbers = [_number(diff, diff.old, row.old), _number(diff, diff.new, row.new)]
         gutter = " ".join(number.rjust(section.digits) for number in numbers)
         side, index = (diff.old, row.old or 0) if row.new is None else (diff.new, row.new)
         segments = self._code(section, diff, side, index, row, painted)
@@ -136,7 +141,7 @@ class Painter:
                 continue
             kind = self._kind(diff, side, row)
             segments = self._code(section, diff, side, index, row, painted)
-            gutter = _number(side, index).rjust(section.digits)
+            gutter = _number(diff, side, index).rjust(section.digits)
             halves.append(self._lines(gutter, segments, kind, width, painted))
             fillers.append(padded([], width, kind[1].body))
         height = max(map(len, halves))
@@ -228,5 +233,5 @@ class Painter:
         return [*before, *Strip(segments, length).crop(start, max(start, end)), *after]
 
 
-def _number(side: Side, index: int | None) -> str:
-    return "" if index is None else str(side.number(index) or "")
+def _number(diff: FileDiff, side: Side, index: int | None) -> str:
+    return "" if index is None else str(diff.number(side, index) or "")

@@ -9,7 +9,7 @@ from rich.segment import Segment
 from axiom_tui.ui.diff.header import pinned_header
 from axiom_tui.ui.diff.painter import Painted, Painter
 from axiom_tui.ui.diff.section import WHOLE_FILE, Section
-from axiom_tui.ui.diff.stream import PREAMBLE, Place, Stream
+from axiom_tui.ui.diff.stream import PREAMBLE, Place, Stream, is_split
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph
 from axiom_tui.ui.widgets.rows import Line, RowPane
@@ -38,17 +38,30 @@ class DiffPane(RowPane):
         self._painted: dict[int, Painted] = {}
         self._ahead: asyncio.TimerHandle | None = None
         self._on_screen: list[Line] = []
-        self._width = 0
+        self.text_width = 0
+        self._first: list[Paragraph] = []
+        self._laid_out_for: object = None
+        self._awaited_end: int | None = None
+        """The last row, while the cursor is to stay at the end of a stream that is loading."""
         self._lines_seen: dict[int, set[int]] = {}
 
     def show(self, stream: Stream, preamble: list[Paragraph]) -> None:
+        preamble = [*self._first, *preamble]
         if stream is not self.stream:
             self.stream.bookmark = self.bookmark()
+            wants_the_end = not self.stream.sections and self.cursor == self._awaited_end
             self.stream, self.column, self.selection_start = stream, 0, None
-            self.top = Line(0)
+            self.top, self._awaited_end = Line(0), None
             self._lay_out(preamble, stream.bookmark)
+            if wants_the_end:
+                self._stay_at_the_end()
         else:
             self._lay_out(preamble, self.bookmark())
+
+    def start_with(self, paragraphs: list[Paragraph]) -> None:
+        if paragraphs != self._first:
+            own, self._first = self.stream.preamble[len(self._first) :], paragraphs
+            self._lay_out([*paragraphs, *own], self.bookmark())
 
     def lay_out(self) -> None:
         """Catch up with loading, folding, view settings or a new width."""
@@ -83,6 +96,12 @@ class DiffPane(RowPane):
         return None if index is None else self.stream.sections[index]
 
     @property
+    def new_line(self) -> int:
+        """The line of the file's new version that the cursor is at, or is above."""
+        index, offset = self.stream.locate(self.cursor)
+        return self.section.new_line_at(0 if index == PREAMBLE else offset) if self.section else 1
+
+    @property
     def selection(self) -> range:
         anchor = self.cursor if self.selection_start is None else self.selection_start
         return range(min(anchor, self.cursor), max(anchor, self.cursor) + 1)
@@ -99,7 +118,7 @@ class DiffPane(RowPane):
         self.lay_out()
         row = section.row_at(section.offset_of(place.old, place.new))
         if row and row.kind == "hunk":
-            section.context = WHOLE_FILE
+            section.context, section.folds_long_lines = WHOLE_FILE, False
             self.lay_out()
         self.jump_to(self.stream.row_of(place), lines_above)
 
@@ -120,6 +139,26 @@ class DiffPane(RowPane):
         self.scroll_lines(-lines_above)
         self.cursor_moved()
 
+    def show_hunk(self, row: int) -> None:
+        """Go to a hunk's first change, with as much of what leads up to it as leaves it room."""
+        index, offset = self.stream.locate(row)
+        section, start = self.stream.sections[index], row - offset
+        if section.rows and offset:
+            start_of_hunk = section.rows.hunk_around(offset - section.first_row).start
+            # One more row, for the file's header or for the pinned header to cover.
+            start += section.first_row + start_of_hunk - 1
+        lines_above = sum(map(self.height_of, range(max(start, row - self.page), row)))
+        self.jump_to(row, min(lines_above, self.page // 2))
+
+    def move_to_the_end(self) -> None:
+        self._stay_at_the_end()
+        self.cursor_moved()
+
+    def draw_lines(self) -> list[Segments]:
+        if self._laid_out_for != self._view_settings:  # a diff in a dialog has changed them
+            self.lay_out()
+        return super().draw_lines()
+
     @property
     def row_count(self) -> int:
         return self.stream.row_count
@@ -138,7 +177,7 @@ class DiffPane(RowPane):
     def finish_frame(self, shown: list[Line], lines: list[Segments]) -> None:
         self._on_screen = shown
         if section := self._pinned(shown):
-            header = pinned_header(section, self.ui.styles, self._width)
+            header = pinned_header(section, self.ui.styles, self.text_width)
             lines[0], shown = [Segment(" "), *header], shown[1:]
         if self.steady and self.screen.is_active:
             self._note_seen(shown)
@@ -162,10 +201,20 @@ class DiffPane(RowPane):
             self.cursor_moved()
 
     def take_size(self) -> None:
-        if max(self.inner_width - 1, 1) != self._width:
+        if max(self.inner_width - 1, 1) != self.text_width:
             self.lay_out()
         if all(line.row != self.cursor for line in self._uncovered_lines()):
             self.reveal_cursor()
+
+    @property
+    def _view_settings(self) -> object:
+        return self.ui.config.layout, self.ui.config.wrap
+
+    def _stay_at_the_end(self) -> None:
+        self.cursor = max(self.row_count - 1, 0)
+        self.top = Line(self.cursor)
+        self.scroll_lines(self.height_of(self.cursor) if self.row_count else 0)
+        self._awaited_end = None if self.stream.is_loaded else self.cursor
 
     def _uncovered_lines(self) -> list[Line]:
         shown = self.shown_lines()
@@ -181,8 +230,11 @@ class DiffPane(RowPane):
     def _lay_out(self, preamble: list[Paragraph], bookmark: tuple[Place, Place] | None) -> None:
         stream, offset = self.stream, self.top.offset
         anchor = None if self.selection_start is None else stream.place_of(self.selection_start)
-        self._width = max(self.inner_width - 1, 1)
-        stream.lay_out(preamble, self.ui.config.layout, self._width)
+        self.text_width = max(self.inner_width - 1, 1)
+        wants_the_end, self._awaited_end = self.cursor == self._awaited_end, None
+        self._laid_out_for = self._view_settings
+        self.column = 0 if self.ui.config.wrap else self.column
+        stream.lay_out(preamble, is_split(self.ui.config.layout, self.text_width))
         self.cursor, top = map(stream.row_of, bookmark) if bookmark else (0, 0)
         self.top = Line(top, offset)
         self.selection_start = stream.row_of(anchor) if anchor else None
@@ -190,6 +242,8 @@ class DiffPane(RowPane):
         self.repaint()
         if offset and self.row_count:  # the top row may take fewer lines now
             self.top = Line(top, min(offset, self.height_of(top) - 1))
+        if wants_the_end:
+            self._stay_at_the_end()
 
     def _paint(self, row: int) -> Painted:
         if row not in self._painted:
@@ -225,9 +279,9 @@ class DiffPane(RowPane):
     def _paint_afresh(self, row: int) -> Painted:
         section, offset = self.stream.locate(row)
         if section == PREAMBLE:
-            lines = self.stream.preamble[offset].lines(self.ui.styles, self._width)
-            return Painted([padded(line, self._width) for line in lines])
-        painter = Painter(self.ui, self._width, self.column, self.pattern, self.in_colour)
+            lines = self.stream.preamble[offset].lines(self.ui.styles, self.text_width)
+            return Painted([padded(line, self.text_width) for line in lines])
+        painter = Painter(self.ui, self.text_width, self.column, self.pattern, self.in_colour)
         return painter.paint(self.stream.sections[section], offset)
 
     def _note_seen(self, shown: list[Line]) -> None:

@@ -1,20 +1,15 @@
 """One file's part of the stream: a header, any remarks, then its rows."""
 
-from itertools import islice
+from bisect import bisect_left
+from operator import attrgetter
 
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.generated import generated_kind
 from axiom_tui.diff.rows import Row, Rows
 from axiom_tui.model.feedback import Comment
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.ui.config.settings import Layout
 
 WHOLE_FILE = 10**9
-
-_NARROWEST_SPLIT = 40
-_NARROWEST_AUTO_SPLIT = 100
-_SAMPLED_ROWS = 60
-_SHARE_THAT_MUST_FIT = 0.8
 
 
 class Section:
@@ -25,6 +20,7 @@ class Section:
         self.rows: Rows | None = None
         self.split = False
         self.folded = False
+        self.folds_long_lines = True
         self.generated: str | None = None
         self.marked = False
         self.seen_before = False
@@ -45,7 +41,7 @@ class Section:
 
     @property
     def digits(self) -> int:
-        longest = max(len(self.diff.old.lines), len(self.diff.new.lines)) if self.diff else 0
+        longest = max(self.diff.old.line_count, self.diff.new.line_count) if self.diff else 0
         return max(len(str(longest)), 2)
 
     @property
@@ -53,28 +49,34 @@ class Section:
         return bool(self.diff and self.diff.old.lines and self.diff.new.lines)
 
     @property
+    def is_loaded(self) -> bool:
+        return bool(self.diff and self.diff.is_complete)
+
+    @property
     def seen(self) -> bool:
         """Whether its header, its remarks and every changed line have been on screen in full."""
-        top_seen = len(self._top_rows_seen) >= self.first_row
+        top_seen = self.is_loaded and len(self._top_rows_seen) >= self.first_row
         return self.seen_before or (top_seen and len(self._lines_seen) == self._changed_lines)
 
     @property
     def viewed(self) -> bool:
         return self.marked or self.seen
 
-    def lay_out(self, layout: Layout, width: int) -> None:
-        """Catch up with the file's loading, the view settings and the pane's width."""
-        diff = self.file.diff
+    def lay_out(self, split: bool) -> None:
+        """Catch up with the file's loading and the view settings."""
+        start = self.file.start  # read first, as another thread drops it once the diff is there
+        diff = self.file.diff or start
         if diff is not None and diff is not self.diff:
             self._take(diff)
-        wanted = diff, self.context, self.folded, layout, width
+        self.split = self.two_sided and split
+        wanted = diff, self.context, self.folded, self.folds_long_lines, self.split
         if diff is None or wanted == self._layout:
             return
         self._layout = wanted
         self.remarks = [*filter(None, [self.file.missing]), *diff.summaries]
-        wants_split = layout == "split" or (layout == "auto" and self._fits(width))
-        self.split = self.two_sided and wants_split and width >= _NARROWEST_SPLIT
-        self.rows = None if self.folded else Rows(diff, self.context, self.split)
+        self.rows = None
+        if not self.folded:
+            self.rows = Rows(diff, self.context, self.split, self.folds_long_lines)
 
     def row_at(self, offset: int) -> Row | None:
         """None for the header and the remarks."""
@@ -92,9 +94,22 @@ class Section:
         return [each for each in self.comments if self._offset_for(each) == offset]
 
     def hunk_offsets(self) -> list[int]:
-        """Where `]` stops. The first hunk starts at the header."""
-        later = self.rows.hunk_starts[1:] if self.rows else []
-        return [0, *(self.first_row + start for start in later)]
+        """Where `]` stops: at the first change of each hunk, or else at the header."""
+        first_row, changes = self.first_row, self.rows.first_changes if self.rows else []
+        return [first_row + row for row in changes] or [0]
+
+    def new_line_at(self, offset: int) -> int:
+        """The line of the new file that a row is about. Above a change, that is the change."""
+        diff, row = self.diff, self.row_at(offset)
+        if diff is None or not diff.edits or self.file.view:
+            return 1
+        if row and row.kind != "hunk" and row.new is not None:
+            return diff.new.line_of(row.new)
+        # A removed line is in the first edit that ends after it. A gap is before that edit.
+        old = 0 if row is None else (row.old or 0) + max(row.hidden, 1)
+        following = bisect_left(diff.edits, old, key=attrgetter("old_end"))
+        edit = diff.edits[min(following, len(diff.edits) - 1)]
+        return max(diff.new.line_of(min(edit.new_start, len(diff.new.lines) - 1)), 1)
 
     def saw(self, offset: int) -> None:
         row = self.row_at(offset)
@@ -119,15 +134,3 @@ class Section:
         self.diff = diff
         self._changed_lines = sum(edit.old_count + edit.new_count for edit in diff.edits)
         self._lines_seen = set()
-
-    def _fits(self, width: int) -> bool:
-        diff = self.diff
-        if diff is None or width < _NARROWEST_AUTO_SPLIT:
-            return False
-        room = width // 2 - self.digits - 4
-        lengths = [
-            len(diff.old.lines[row.old or 0] if row.new is None else diff.new.lines[row.new])
-            for row in islice(Rows(diff, 1, split=False), _SAMPLED_ROWS)
-            if row.kind != "hunk"
-        ]
-        return sum(length <= room for length in lengths) >= _SHARE_THAT_MUST_FIT * len(lengths)

@@ -21,6 +21,13 @@ class Place(NamedTuple):
 
 PREAMBLE = -1
 
+# By the pane's width alone, so that the layout is the same from one file or plan to the next.
+_NARROWEST_SPLIT = {"split": 40, "auto": 120}
+
+
+def is_split(layout: Layout, width: int) -> bool:
+    return layout != "unified" and width >= _NARROWEST_SPLIT[layout]
+
 
 class Stream:
     def __init__(self, files: list[FileChange], context: int) -> None:
@@ -35,10 +42,14 @@ class Stream:
     def row_count(self) -> int:
         return self._starts[-1]
 
-    def lay_out(self, preamble: list[Paragraph], layout: Layout, width: int) -> None:
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self.sections) and all(section.is_loaded for section in self.sections)
+
+    def lay_out(self, preamble: list[Paragraph], split: bool) -> None:
         self.preamble = preamble
         for section in self.sections:
-            section.lay_out(layout, width)
+            section.lay_out(split)
         self._starts = list(accumulate(map(len, self.sections), initial=len(preamble)))
         self._hunks = None
 

@@ -47,6 +47,9 @@ class RowPane(Canvas):
     def when_empty(self) -> list[Paragraph]:
         return []
 
+    def start_with(self, paragraphs: list[Paragraph]) -> None:
+        """As a dialog's body: show first what the dialog has no other room for."""
+
     def cursor_moved(self) -> None:
         """Called when the user has moved the cursor."""
 

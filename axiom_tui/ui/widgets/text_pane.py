@@ -10,25 +10,34 @@ class TextPane(RowPane):
     def __init__(self, ui: UiContext, name: str, paragraphs: list[Paragraph]) -> None:
         super().__init__(ui, name)
         self.paragraphs = paragraphs
+        self._first: list[Paragraph] = []
+
+    def start_with(self, paragraphs: list[Paragraph]) -> None:
+        self._first = paragraphs
+        self.redraw()
 
     def show(self, paragraphs: list[Paragraph]) -> None:
         self.paragraphs = paragraphs
         self.redraw()
 
     def lines_wanted(self, width: int, most: int) -> int:
-        wanted = (len(each.lines(self.ui.styles, width - 1)) for each in self.paragraphs[:most])
-        return min(sum(wanted), most)
+        rows = map(self._paragraph, range(min(self.row_count, most)))
+        return min(sum(len(each.lines(self.ui.styles, width - 1)) for each in rows), most)
 
     @property
     def row_count(self) -> int:
-        return len(self.paragraphs)
+        return len(self._first) + len(self.paragraphs)
 
     def draw_row(self, row: int) -> list[Segments]:
         width = self.inner_width
-        return [padded(line, width) for line in self.paragraphs[row].lines(self.ui.styles, width)]
+        return [padded(line, width) for line in self._paragraph(row).lines(self.ui.styles, width)]
 
     def step(self, direction: int) -> None:
         self.scroll_lines(direction)
 
     def take_size(self) -> None:
         """There is no cursor to keep in view."""
+
+    def _paragraph(self, row: int) -> Paragraph:
+        first = self._first
+        return first[row] if row < len(first) else self.paragraphs[row - len(first)]
