@@ -1,5 +1,6 @@
 """An operation: one entry of the log."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from axiom_tui.model.decision import Decision, DecisionAction
 from axiom_tui.model.journal import ChainState
 from axiom_tui.model.states import OperationStatus
 from axiom_tui.model.turn import NO_ORIGIN, Omission, Origin, Turn
+from axiom_tui.model.wording import shortened
 
 Event = Literal[
     "applied",
@@ -16,6 +18,7 @@ Event = Literal[
     "undone",
     "failed",
     "kept",
+    "combined",
     "rejected",
     "dismissed",
     "reopened",
@@ -28,6 +31,7 @@ Event = Literal[
     "turn",
 ]
 """An `undone` apply met an error and took itself back; a `failed` one could not.
+`combined` follows the entries of plans that were approved together, and stands for them all.
 Two are never stored. `corrupt` stands for a line of AXIOM's chain that cannot be read, and `turn`
 for all that one turn wrote."""
 
@@ -51,6 +55,14 @@ DECIDED_EVENTS: dict[DecisionAction, Event] = {
     "prune": "pruned",
 }
 """Of the decisions that write no file."""
+
+# A plan's name must be in kebab-case. Where we make one up, the intent has the same in words.
+_MADE_UP_NAME = re.compile(
+    r"(edit|create|delete|write|undo|redo|take-back|as-written|not-kept)(-|$)"
+)
+_MADE_UP_INTENT = re.compile(r"(Edit|Create|Delete|Undo|Redo|Take back|Changes):? ")
+_UNDO, _REDO = "Undo: ", "Redo: "
+_LONGEST_TITLE = 100
 
 
 class Operation(NamedTuple):
@@ -88,6 +100,8 @@ class Operation(NamedTuple):
     line_counts: tuple[int, int] | None = None
     """Lines added and removed. They are counted for the writes of a turn."""
     omissions: tuple[Omission, ...] = ()
+    is_partly_taken_back: bool = False
+    """Whether an undo took some of its files or lines, and the rest stands."""
 
     @property
     def state(self) -> str:
@@ -105,12 +119,29 @@ class Operation(NamedTuple):
 
     @property
     def fate(self) -> str:
-        """For an apply that no longer stands."""
-        return "overwritten" if self.state == "overwritten" else "taken back"
+        """What undos have done to an apply. Empty if all of it stands."""
+        if self.taken_back:
+            return "overwritten" if self.state == "overwritten" else "taken back"
+        return "partly taken back" if self.is_partly_taken_back else ""
+
+    @property
+    def title(self) -> str:
+        """What a person calls it. `name` is for programs."""
+        return plain_title(self.name, self.intent)
+
+    @property
+    def is_an_undo(self) -> bool:
+        """Whether taking it back is a redo."""
+        return self.event == "rolled-back" or (bool(self.undoes) and self.title.startswith(_UNDO))
+
+    @property
+    def topic(self) -> str:
+        """Its title, or for an undo or a redo the title of what that is about."""
+        return self.title.removeprefix(_UNDO).removeprefix(_REDO) if self.undoes else self.title
 
     @property
     def label(self) -> str:
-        return f"#{self.seq} {self.name}" if self.seq else self.name
+        return f"#{self.seq} {self.title}" if self.seq else self.title
 
     @property
     def key(self) -> str:
@@ -128,8 +159,9 @@ class Operation(NamedTuple):
 
     @property
     def settles_work(self) -> bool:
-        """Whether it took unreviewed work out of the inbox."""
-        return self.is_about_work and self.event in ("kept", "dismissed")
+        """Whether it took unreviewed work, or several plans at once, out of the inbox."""
+        is_decided_work = self.is_about_work and self.event in ("kept", "dismissed")
+        return is_decided_work or self.event == "combined"
 
     @property
     def is_unseen(self) -> bool:
@@ -146,9 +178,11 @@ class Operation(NamedTuple):
             "chainLine": self.line,
             "event": self.event,
             "state": self.state,
+            "partlyTakenBack": self.is_partly_taken_back,
             "at": self.at or None,
             "manifestDigest": self.digest,
             "name": self.name,
+            "title": self.title,
             "intent": self.intent,
             "agent": self.agent,
             "files": self.files,
@@ -165,6 +199,23 @@ class Operation(NamedTuple):
             "removed": self.line_counts and self.line_counts[1],
             "notKept": [each._asdict() for each in self.omissions],
         }
+
+
+def may_be_made_up(name: str) -> bool:
+    """Whether `plain_title` needs the intent of a plan with this name."""
+    return bool(_MADE_UP_NAME.match(name))
+
+
+def plain_title(name: str, intent: str | None) -> str:
+    """The name that its author gave a plan, or plain words in place of one that we made up."""
+    if not may_be_made_up(name):
+        return name
+    words = shortened((intent or "").strip().partition("\n")[0], _LONGEST_TITLE).removesuffix(".")
+    if name.startswith("as-written-"):
+        return "What the agent's tool wrote instead"
+    if name.startswith("write-"):  # from the MCP tool, whose intent is the agent's own
+        return words or "Write files"
+    return words if _MADE_UP_INTENT.match(words) else name
 
 
 def commands_of(writes: list[Operation]) -> list[str]:
@@ -189,10 +240,21 @@ class Undo:
     """While it waits as a plan: the exact permission bits to restore, by path."""
     cleared: list[str] = field(default_factory=list)
     """Other files that it deletes, because they are in the way of one that comes back."""
+    only: list[str] | None = None
+    """If it leaves some of the targets' files alone: the others."""
+    spared: list[tuple[int, str]] = field(default_factory=list)
+    """By write and path, the targets' changes that a person chose to keep in a conflict."""
+    partly: list[tuple[int, str]] = field(default_factory=list)
+    """The changes, of a target or a later write, from which it takes only some lines."""
+    overwritten: list[tuple[int, str]] = field(default_factory=list)
+    """The later changes that a person chose to drop in a conflict."""
 
 
 class Effect(NamedTuple):
-    """What an undo does to the status of one change of an earlier apply."""
+    """What an undo does to the status of one change of an earlier apply.
+
+    One that takes only some of the change's lines leaves the status as it was.
+    """
 
     target: int
     path: str

@@ -217,7 +217,7 @@ def test_a_change_that_a_forced_undo_brought_back_can_be_taken_back_again(cli, r
     fee = applied(root, "fee", {"src/cart.py": NEW.replace("fee = 1", "fee = 2")}).manifest_digest
     undo(cli, root, tax, "--merge")
     (root / "src/cart.py").chmod(0o600)
-    assert "#3 undo-raise-tax" in undo(cli, root, fee, "--force").json["warnings"][0]
+    assert "#3 Undo: raise-tax" in undo(cli, root, fee, "--force").json["warnings"][0]
     assert files_of(root)["src/cart.py"] == (NEW.encode(), 0o600)
 
     undo(cli, root, tax)

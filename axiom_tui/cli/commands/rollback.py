@@ -1,107 +1,165 @@
-"""`axiom-tui rollback`."""
+"""`axiom-tui undo`, which scripts know as `rollback`."""
 
+import posixpath
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from axiom_tui.cli import output
-from axiom_tui.cli.context import CommandContext, project_command, write_context
+from axiom_tui.cli import completion, output
+from axiom_tui.cli.ask import ask_for_digest, can_ask
+from axiom_tui.cli.context import CommandContext, paint, project_command, write_context
 from axiom_tui.cli.options import confirm_option, reason_option
+from axiom_tui.diff.visible import visible
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.wording import count
-from axiom_tui.review.history.refs import group_named, numbered_entry
+from axiom_tui.model.wording import count, some
+from axiom_tui.review.history.log import whole_history
+from axiom_tui.review.history.refs import group_named
 from axiom_tui.review.preview.text import diff_text
 from axiom_tui.review.record.turns import catch_up
-from axiom_tui.review.state.refs import resolve
+from axiom_tui.review.state.refs import numbered_entry, resolve
 from axiom_tui.review.undo.apply import RollbackResult, UndoRequest, carry_out, latest_entry
-from axiom_tui.review.undo.plan import Strategy
+from axiom_tui.review.undo.part import Part
 from axiom_tui.review.undo.preview import UndoPreview, preview_undo
+from axiom_tui.review.undo.rewind import Strategy
 
 
 @project_command("rollback")
-@click.argument("ref")
+@click.argument("ref", required=False, shell_complete=completion.past_changes)
 @confirm_option
 @click.option("--dry-run", is_flag=True, help="Print the undo and the digest to confirm.")
+@click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    metavar="PATH",
+    help="Take back only this file or folder. Can be repeated.",
+)
 @click.option("--and-later", is_flag=True, help="Also take back every later change, in one step.")
-@click.option("--merge", is_flag=True, help="Keep the edits made since. A conflict writes nothing.")
-@click.option("--force", is_flag=True, help="Overwrite the edits made since, after saving them.")
+@click.option("--merge", is_flag=True, help="Keep the edits made since, as `undo` does by itself.")
+@click.option("--force", is_flag=True, help="Wipe the edits made since, after saving them.")
 @click.option("--redo", is_flag=True, help="Take back the plan's rollback instead.")
 @reason_option
 def rollback_command(
     call: CommandContext,
-    ref: str,
+    ref: str | None,
     confirm: str | None,
     dry_run: bool,
+    paths: tuple[str, ...],
     and_later: bool,
     merge: bool,
     force: bool,
     redo: bool,
     message: str,
 ) -> int:
-    """Take back an applied plan or an agent's work, wholly or not at all.
+    """Take back an applied plan or an agent's work, and keep the edits made since.
 
-    REF can also be an entry of `log`, such as '#12', or turn:3 or session:ID. The undo of an
-    entry of work, a turn or a session keeps other edits as --merge does.
+    REF is a digest, an entry of `log` such as '#12', turn:3 or session:ID. At a terminal, `undo`
+    shows the diff and asks for the start of its digest. Without REF, it takes the latest change.
+
+    A script passes REF and --confirm. `rollback` is the same command, but never asks, and needs
+    --merge to take back a plan whose files have changed since.
     """
     if not dry_run:
         call.require_reviewer()
+    if ref is None and (confirm or not can_ask(call)):
+        raise click.UsageError("Missing argument 'REF'.")
     if merge and force:
         raise AxiomError(Code.USAGE, "Pass --merge to keep later edits, or --force not to.")
-    request = _request(call, ref, redo)
+    request = _request(call, ref, redo) if ref is not None else _latest(call, redo)
     if request is None:
         call.answer(_document(RollbackResult("", "", "noop"), None))
-        call.say(f"Nothing of {ref} is left to take back. Nothing was written.")
+        call.say(f"Nothing{f' of {ref}' if ref else ''} is left to take back. Nothing was written.")
         return 0
     if request.is_of_a_group and (redo or and_later):
         raise _only_for_one_entry("--redo" if redo else "--and-later")
-    merge = merge or request.is_of_a_group
-    strategy: Strategy = "force" if force else "merge" if merge else "refuse"
-    request = request._replace(strategy=strategy, and_later=and_later)
-    return _roll_back(call, request, redo, dry_run, confirm, message)
+    merges_unasked = request.is_of_a_group or click.get_current_context().info_name == "undo"
+    strategy: Strategy = "force" if force else "merge" if merge or merges_unasked else "refuse"
+    part = Part(tuple(_from_the_root(call, each) for each in paths)) if paths else None
+    request = request._replace(strategy=strategy, and_later=and_later, part=part)
+    is_moot = redo and ref is not None and request.entry.event == "applied"
+    undo = None if is_moot else preview_undo(call.store, request)
+    if undo is None or (undo.overtaken and undo.edited and not (merge or force)):
+        _report_nothing_to_do(call, request, undo, redo)
+    else:
+        _roll_back(call, request, undo, dry_run, confirm, message)
+    return 0
+
+
+def _report_nothing_to_do(
+    call: CommandContext, request: UndoRequest, undo: UndoPreview | None, redo: bool
+) -> None:
+    digest = request.work.digest if request.work else request.entry.digest or ""
+    call.answer(_document(RollbackResult(digest, digest, "noop"), None))
+    if undo:
+        call.say(f"{undo.overtaken} If its change is in the files all the same, pass --merge.")
+    else:
+        state = "not rolled back" if redo or request.is_redo else "rolled back already"
+        call.say(f"{request.name} is {state}.")
+    call.say("Nothing was written.")
 
 
 def _roll_back(
     call: CommandContext,
     request: UndoRequest,
-    redo: bool,
+    undo: UndoPreview,
     dry_run: bool,
     confirm: str | None,
     message: str,
-) -> int:
-    entry, and_later = request.entry, request.and_later
-    digest = request.work.digest if request.work else entry.digest or ""
-    undo = None if redo and entry.event == "applied" else preview_undo(call.store, request)
-    redo = redo or request.is_redo
-    if undo is None or (undo.overtaken and undo.edited and request.strategy == "refuse"):
-        call.answer(_document(RollbackResult(digest, digest, "noop"), None))
-        state = "not rolled back" if redo else "rolled back already"
-        call.say(f"{undo.blocker}" if undo else f"{request.name} is {state}.")
-        call.say("Nothing was written.")
-        return 0
+) -> None:
     if dry_run or undo.blocker:
-        _show(call, undo)
+        for line in [*_lines_of(undo), ""]:
+            call.write(line)
     if undo.blocker:
-        raise undo.blocker
+        raise _refusal(call, undo, undo.blocker)
+    remarks = _warnings(undo)
     if dry_run:
+        digest = request.work.digest if request.work else request.entry.digest or ""
         result = RollbackResult(digest, undo.preview.digest, "dry-run", undo.changes)
         notice = f"Nothing was written. To do this, pass --confirm {result.confirm_digest}"
     else:
+        if confirm is None and can_ask(call):
+            confirm, remarks = _ask(request, undo), []
         with write_context(call, message) as context:
             result = carry_out(call.store, request, confirm, context, undo.changes)
-        others = undo.taken[1:] if and_later else ()
+        others = undo.taken[1:] if request.and_later else ()
         later = f" and {count(len(others), 'later change')}" if others else ""
-        files = count(len(result.changes), "file")
-        notice = f"{'Redid' if redo else 'Rolled back'} {request.name}{later}: {files}."
+        done = "Redid" if request.entry.is_an_undo and not request.is_of_a_group else "Rolled back"
+        notice = f"{done} {request.name}{later}: {count(len(result.changes), 'file')}."
     if request.extent != "entry":  # a turn or a session has no digest
         result = replace(result, digest="")
     call.answer(_document(result, undo))
-    for remark in undo.remarks:
+    for remark in remarks:
         call.say(remark, "yellow")
     for path, place in result.rescued.items():
         call.say(f"The edited {path} is now at {place}")
     call.say(notice)
-    return 0
+
+
+def _ask(request: UndoRequest, undo: UndoPreview) -> str:
+    """The number is named, since a shell takes an unquoted #12 for a comment."""
+    number = f" (#{request.entry.seq})" if request.entry.seq and not request.is_of_a_group else ""
+    title = f"{undo.preview.name}{number}, in {count(len(undo.changes), 'file')}"
+    summary = [paint(visible(each), "yellow") for each in _warnings(undo)]
+    summary.append(paint(visible(title), "bold"))
+    verb = "redo" if request.is_redo else "undo"
+    return ask_for_digest(_lines_of(undo), undo.preview.digest, verb, summary)
+
+
+def _latest(call: CommandContext, redo: bool) -> UndoRequest | None:
+    """The latest change that stands and is no undo, or with `redo` the latest undo."""
+    catch_up(call.store)
+    for entry in whole_history(call.store, with_derived=False):
+        if entry.event not in ("applied", "rolled-back") or entry.taken_back:
+            continue
+        is_in_sight = entry.origin.review_state != "ignored" and entry.origin.source != "git"
+        if entry.is_an_undo == redo and is_in_sight:
+            return UndoRequest(entry)
+    return None
+
+
+def _from_the_root(call: CommandContext, path: str) -> str:
+    return posixpath.normpath(path).removeprefix(f"{call.store.root.as_posix()}/")
 
 
 def _request(call: CommandContext, ref: str, redo: bool) -> UndoRequest | None:
@@ -118,11 +176,11 @@ def _request(call: CommandContext, ref: str, redo: bool) -> UndoRequest | None:
     plan = resolve(store, ref)
     if plan.work:
         return UndoRequest.of_work(plan.work)
-    if plan.is_decided_work:
-        if plan.operation is None or not plan.operation.settles_work:
-            message = f"That work has changed since {ref} was rejected. See `axiom-tui list`."
-            raise AxiomError(Code.CONFLICT, message)
+    if plan.operation and plan.operation.settles_work:
         return UndoRequest(plan.operation)
+    if plan.is_decided_work:
+        message = f"That work has changed since {ref} was rejected. See `axiom-tui list`."
+        raise AxiomError(Code.CONFLICT, message)
     undone = latest_entry(store, plan.digest, "rolled-back") if redo else None
     entry = undone or latest_entry(store, plan.digest, "applied")
     if entry is None:
@@ -137,20 +195,26 @@ def _only_for_one_entry(option: str) -> AxiomError:
     return AxiomError(Code.USAGE, message)
 
 
-def _show(call: CommandContext, undo: UndoPreview) -> None:
-    if undo.taken[1:]:
-        call.say(f"This takes back {', '.join(undo.taken)}.")
-    for line in [*output.diff_lines(undo.preview.files), ""][1:]:
-        call.write(line)
-    if undo.blocker:
-        for remark in undo.remarks:
-            call.say(remark, "yellow")
-        undo.blocker.details |= {
-            "diff": diff_text(undo.preview.files),
-            "warnings": undo.remarks,
-        }
+def _lines_of(undo: UndoPreview) -> list[str]:
+    heading = [visible(f"This takes back {', '.join(undo.taken)}.")] if undo.taken[1:] else []
+    return [*heading, *list(output.diff_lines(undo.preview.files))[1:]]
+
+
+def _warnings(undo: UndoPreview) -> list[str]:
+    return [*undo.remarks, *filter(None, [undo.wipes])]
+
+
+def _refusal(call: CommandContext, undo: UndoPreview, blocker: AxiomError) -> AxiomError:
+    for remark in undo.remarks:
+        call.say(remark, "yellow")
+    if undo.restorable:
+        call.say(
+            f"The other files can be taken back, each with --path: {some(undo.restorable, 10)}."
+        )
+    blocker.details |= {"diff": diff_text(undo.preview.files), "warnings": undo.remarks}
+    return blocker
 
 
 def _document(result: RollbackResult, undo: UndoPreview | None) -> dict[str, Any]:
     diff = {"diff": diff_text(undo.preview.files)} if undo and result.status == "dry-run" else {}
-    return result.to_wire() | {"warnings": list(undo.remarks) if undo else []} | diff
+    return result.to_wire() | {"warnings": _warnings(undo) if undo else []} | diff

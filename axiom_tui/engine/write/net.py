@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from axiom_tui.diff.merge import merge
+from axiom_tui.diff.merge import three_way
 from axiom_tui.engine.write.past import changes_of, find_content
 from axiom_tui.model.change import Change, ReadContent, Version, image_of
 from axiom_tui.model.digests import sha256_hex
@@ -40,13 +40,13 @@ def merge_change(
     contents = [each and read(path, each.sha256) for each in versions]
     if any(each and data is None for each, data in zip(versions, contents, strict=True)):
         return MergedVersion(now, is_lost=True)
-    base, ours, theirs = contents
-    content, conflicts = merge(base, ours, theirs, labels, joins_neighbours=True)
+    merge = three_way(*contents)
+    content, conflicts = merge.content(labels), not merge.is_clean
     changes_its_mode = before and after and before.mode != after.mode
     mode_of = after if changes_its_mode else now or after
     if content is None or mode_of is None:
-        return MergedVersion(None, conflicts=bool(conflicts))
-    return MergedVersion(Version(sha256_hex(content), mode_of.mode), content, bool(conflicts))
+        return MergedVersion(None, conflicts=conflicts)
+    return MergedVersion(Version(sha256_hex(content), mode_of.mode), content, conflicts)
 
 
 def take_out(
@@ -63,7 +63,7 @@ class NetChanges:
     mixed: set[str] = field(default_factory=set)
     """The paths at which a change includes someone else's, because it is on the same lines."""
     merged: dict[str, bytes] = field(default_factory=dict, repr=False)
-    """By hash, the old contents that no file ever had."""
+    """By hash, the contents that no file ever had."""
 
     def read(self, path: str, sha256: str) -> bytes | None:
         if sha256 in self.merged:
@@ -87,31 +87,42 @@ class NetChanges:
             self.changes.append(Change(path, before, after))
 
 
-def standing_changes(store: Store, write: Operation) -> list[Change]:
-    """Without those that an undo has overwritten, or has not brought back with the rest."""
+def standing_changes(store: Store, write: Operation, made: dict[str, bytes]) -> list[Change]:
+    """Without the files and lines that undos have taken. `made` gets the new contents."""
     changes = changes_of(store, write)
     if write.status == "rolled-back":
         return changes
     undone = store.changes.undone_paths(write.id)
-    return [change for change in changes if change.path not in undone]
+    changes = [change for change in changes if change.path not in undone]
+    if not write.fate:
+        return changes
+    from axiom_tui.engine.write.lines import what_is_left  # seldom needed for the first paint
+
+    return what_is_left(store, write, changes, made)
 
 
 def net_changes(
     store: Store,
     writes: list[Operation],
     leave_out: Container[str] = (),
-    changes_in: Callable[[Store, Operation], list[Change]] = standing_changes,
+    changes_in: Callable[[Store, Operation], list[Change]] | None = None,
 ) -> NetChanges:
-    """Each change ends at the version that its last write left."""
+    """Each change ends at the version that its last write left.
+
+    Unless `changes_in` says otherwise, only what still stands of each write counts.
+    """
+    net = NetChanges(store)
     runs: dict[str, list[Change]] = defaultdict(list)
     for write in sorted(writes, key=lambda each: each.id):
-        for change in changes_in(store, write):
+        changes = (
+            changes_in(store, write) if changes_in else standing_changes(store, write, net.merged)
+        )
+        for change in changes:
             known = runs[change.path]
             if known and known[-1].after == change.before:
                 known[-1] = known[-1]._replace(after=change.after)
             else:
                 known.append(change)
-    net = NetChanges(store)
     for path in sorted(runs):
         if path not in leave_out:
             net.add(runs[path])

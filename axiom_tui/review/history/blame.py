@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from axiom_tui.diff.edits import line_edits
 from axiom_tui.diff.side import Side
 from axiom_tui.engine.write.past import find_content, import_changes
-from axiom_tui.model.change import Version, image_of
+from axiom_tui.model.change import Version
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.paths import PATH_ERROR_TEXT, path_errors
@@ -38,13 +38,15 @@ def author_of(
     side = Side(content, as_text=True)
     index = side.index_of(number)
     restored: tuple[Operation, int] | None = None
-    wanted = None
     for past, before, after in _versions(store, path, up_to):
-        # An undo only restores a line. Its author is found from where that version stood before.
-        if restored and image_of(after) != wanted:
-            restored = None if image_of(before) == wanted else restored
+        # An undo only restores a line. The search goes on from the write that had removed it.
+        if restored:
+            if past.id < (restored[0].undoes or 0):
+                break
+            earlier = _side(store, past, path, before)
+            if (found := _index_in(earlier, side, index)) is not None:
+                restored, side, index = None, earlier, found
             continue
-        restored = None
         written = _side(store, past, path, after)
         as_written = _index_in(written, side, index)
         if as_written is None:
@@ -54,7 +56,7 @@ def author_of(
         if as_replaced is not None:
             index = as_replaced
         elif past.undoes and not _repeats_a_plan(store, past):
-            restored, wanted = (past, written.line_of(as_written)), image_of(after)
+            restored = past, written.line_of(as_written)
             side, index = written, as_written
         else:
             return past, written.line_of(as_written)

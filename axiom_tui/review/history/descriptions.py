@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 
+from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.model.change import Amendment, AmendmentKind
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.operation import Operation
@@ -38,6 +39,7 @@ _REVIEW_STATES = {
     "dismissed": "It was dismissed without a review.",
 }
 _MOST_NAMED = 20
+_MOST_DIFF_BYTES = 3000
 
 
 def intent_of(preview: Preview) -> str:
@@ -108,19 +110,45 @@ def _who_wrote(entry: Operation) -> str:
     return f"Found at {when}, in a turn of {agent}. It may be yours, or another program's."
 
 
-def about_undo(store: Store, writes: list[Operation], reason: str) -> dict[str, str]:
-    """By session: what to tell the agents whose writes are taken back."""
-    paths: dict[str, set[str]] = defaultdict(set)
+def about_undo(
+    store: Store, writes: list[Operation], reason: str, change_set: ChangeSet
+) -> dict[str, str]:
+    """By session: what to tell the agents whose writes are taken back, or brought back."""
+    undo, changed = change_set.undo, set(change_set.paths)
+    paths: dict[tuple[str, bool], set[str]] = defaultdict(set)
     for write in writes:
-        if write.origin.session and write.event == "applied":
-            paths[write.origin.session].update(each.path for each in store.changes.of(write.id))
+        own = {each.path for each in store.changes.of(write.id)}
+        original, comes_back = write, False
+        while original.undoes and not original.origin.session and len(writes) == 1:
+            original, comes_back = store.operations.get(original.undoes), not comes_back
+        if original.origin.session and original.event == "applied":
+            paths[original.origin.session, comes_back] |= own & changed
     why = f" Their reason: {reason}" if reason else ""
-    return {
-        session: f"The reviewer took back your changes to {some(sorted(each), _MOST_NAMED)}. "
-        f"Read those files again, and do not redo the changes unless you are asked to.{why}"
-        for session, each in paths.items()
-        if each
-    }
+    is_partial = bool(undo and undo.partly)
+    news = {}
+    for (session, comes_back), each in paths.items():
+        what = f"your changes to {some(sorted(each), _MOST_NAMED)}"
+        if each and comes_back:
+            news[session] = f"The reviewer brought back {what}. Read those files again.{why}"
+        elif each:
+            news[session] = (
+                f"The reviewer took back {'a part of ' if is_partial else ''}{what}. "
+                f"Read those files again, and do not redo the changes unless you are asked to.{why}"
+            )
+            news[session] += f"\n{diff_for_an_agent(store, change_set)}" if is_partial else ""
+    return news
+
+
+def diff_for_an_agent(store: Store, change_set: ChangeSet) -> str:
+    from axiom_tui.review.privacy.private_files import Privacy  # after the first paint
+    from axiom_tui.review.privacy.redaction import redacted_diff  # after the first paint
+
+    sides = [
+        (path, old and change_set.read(path, old.sha256), new and change_set.read(path, new.sha256))
+        for path, old, new in change_set.changes
+    ]
+    diff = redacted_diff(sides, Privacy(store.root, store.root), _MOST_DIFF_BYTES)
+    return f"They made this change:\n{diff}".rstrip()
 
 
 def amendments_in_words(amendments: list[Amendment]) -> list[str]:
@@ -149,7 +177,8 @@ def warning_of(entry: Operation) -> str | None:
         return "This was written while the gate was frozen."
     if entry.error:
         return (
-            f"The chain is broken: {entry.error}. Restore the file; until then it is not extended."
+            f"The record of past writes is damaged or was altered: {entry.error}. "
+            "Restore that file. Until then, no line is added to it."
         )
     if entry.event == "failed":
         return "The apply failed, and so did undoing it."

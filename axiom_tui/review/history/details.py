@@ -42,11 +42,11 @@ def _preview(store: Store, entry: Operation) -> Preview:
         if scanned := store.scanned_plans.get(digest):
             return preview_scanned(store, digest, scanned, tree={})
         bundle = store.bundles.find(digest) if digest else None
-        return preview_unwritten(store, bundle) if bundle else Preview(digest, entry.name)
+        return preview_unwritten(store, bundle) if bundle else Preview(digest, entry.title)
     try:
         return preview_operation(store, entry, _changes(store, entry))
     except AxiomError:  # a write of AXIOM's whose files are lost or damaged
-        return Preview(digest, entry.name)
+        return Preview(digest, entry.title)
 
 
 def _preview_turn(store: Store, turn: Turn) -> Preview:

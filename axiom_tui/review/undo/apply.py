@@ -19,7 +19,10 @@ from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.refs import require_confirmed
 from axiom_tui.review.state.resealing import seal_stamp
 from axiom_tui.review.state.work import Work, entry_of, work_named
-from axiom_tui.review.undo.plan import Strategy, UndoPlan
+from axiom_tui.review.undo.conflict import Resolution
+from axiom_tui.review.undo.part import Part
+from axiom_tui.review.undo.plan import UndoPlan
+from axiom_tui.review.undo.rewind import Strategy
 from axiom_tui.review.undo.targets import session_targets, targets_of, turn_targets, work_targets
 from axiom_tui.store.store import Store
 
@@ -34,6 +37,9 @@ class UndoRequest(NamedTuple):
     """How much goes with the entry."""
     work: Work | None = None
     """If this is given, all of it goes, and `entry` is its last write."""
+    part: Part | None = None
+    """If this is given, the rest stays."""
+    resolutions: tuple[Resolution, ...] = ()
 
     @classmethod
     def of_work(cls, work: Work, strategy: Strategy = "merge") -> "UndoRequest":
@@ -47,10 +53,14 @@ class UndoRequest(NamedTuple):
 
     @property
     def is_redo(self) -> bool:
-        return self.entry.event == "rolled-back" and not (self.and_later or self.is_of_a_group)
+        return self.entry.is_an_undo and not (self.and_later or self.is_of_a_group)
 
     @property
     def name(self) -> str:
+        return f"{self.part.name} in {self._whole_name}" if self.part else self._whole_name
+
+    @property
+    def _whole_name(self) -> str:
         entry = self.entry
         if self.work:
             return f"the work of {self.work.agent or 'the agent'}"
@@ -58,7 +68,7 @@ class UndoRequest(NamedTuple):
             return f"the session of {entry.agent or 'the agent'}"
         if entry.turn and "turn" in (self.extent, entry.event):
             return f"turn {entry.turn.id}"
-        return entry.name
+        return entry.topic
 
 
 @dataclass(frozen=True)
@@ -104,7 +114,9 @@ def standing_apply(store: Store, digest: str) -> Operation | None:
     """What an agent's rollback would take back. None if the plan is rolled back already."""
     entry = latest_entry(store, digest, "applied")
     if entry and entry.state == "overwritten":
-        message = f"An undo has overwritten {entry.name}. Only a person can take back what is left."
+        message = (
+            f"An undo has overwritten {entry.title}. Only a person can take back what is left."
+        )
         raise AxiomError(Code.CONFLICT, message)
     return None if entry is None or entry.taken_back else entry
 
@@ -119,7 +131,7 @@ def undo_plan_for(store: Store, request: UndoRequest) -> UndoPlan:
         targets = turn_targets(store, entry.turn)
     else:
         targets = targets_of(store, entry, request.and_later)
-    return UndoPlan(store, targets, request.strategy)
+    return UndoPlan(store, targets, request.strategy, request.part, request.resolutions)
 
 
 def take_back(store: Store, digest: str, context: WriteContext) -> None:
@@ -214,7 +226,7 @@ def _close_divergences(store: Store) -> None:
 
 def _settle_undone_rollbacks(store: Store, undo_plan: UndoPlan) -> None:
     """Unlike an apply, a rollback keeps its status when it is taken back."""
-    writes = undo_plan.targets.writes
+    writes = [] if undo_plan.part else undo_plan.targets.writes
     rollbacks = [each for each in writes if each.event == "rolled-back" and each.is_unreviewed]
     if rollbacks:
         store.operations.set_review_state(rollbacks, "ignored")

@@ -1,55 +1,59 @@
 """What taking back past writes would do to the tree as it is now. Nothing is written here."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from axiom_tui.engine.write.change_set import ChangeSet, content_gone
-from axiom_tui.engine.write.net import standing_changes, take_out
 from axiom_tui.engine.write.past import changes_of, find_content
 from axiom_tui.engine.write.prepare import tree_moved
 from axiom_tui.engine.write.sealing import seal_changes
-from axiom_tui.engine.write.swap import versions_now
-from axiom_tui.model.change import Change, Version, Versions, image_of, keeping_later_chmod
+from axiom_tui.model.change import Change, Version, image_of
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Effect, Operation, Undo
 from axiom_tui.model.turn import Visibility
 from axiom_tui.model.wording import count, some
+from axiom_tui.review.undo.conflict import Resolution
+from axiom_tui.review.undo.later import Authorship, Step, steps_of
+from axiom_tui.review.undo.part import Part, Share
+from axiom_tui.review.undo.rewind import Rewind, Strategy
 from axiom_tui.review.undo.targets import Targets
 from axiom_tui.store.store import Store
 
-Strategy = Literal["refuse", "merge", "force"]
-"""What to do about edits that were made since."""
 UndoMethod = Literal["rollback", "reapply", "inverse"]
 """AXIOM's own kind of rollback; the plan itself once more; or an undo that is a plan of its own."""
 
 
-@dataclass
 class UndoPlan:
-    store: Store = field(repr=False)
-    targets: Targets
-    strategy: Strategy
-    tree: Versions = field(default_factory=dict)
-    wanted: Versions = field(default_factory=dict)
-    taken: list[tuple[Operation, list[Change]]] = field(default_factory=list, repr=False)
-    """Each write, newest first, with those of its changes that are to go."""
-    edits: list[Change] = field(default_factory=list)
-    """What others did to these files: from the gate's version to theirs."""
-    conflicts: list[str] = field(default_factory=list)
-    _merged: dict[str, bytes] = field(default_factory=dict, repr=False)
-    _lost: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.taken = [(write, self._changes_to_take(write)) for write in self.targets.writes]
-        changes = [change for _, changes in self.taken for change in changes]
-        self.tree = versions_now(self.store.tree, sorted({change.path for change in changes}))
-        self.wanted = dict(self.tree)
-        for _, changes in self.taken:
-            for change in self._following_moves(changes) if self.strategy == "merge" else changes:
-                self._take_back(change)
-        for path in [path for path, now in self.tree.items() if self.wanted[path] and not now]:
-            self._clear_the_way(path)
+    def __init__(
+        self,
+        store: Store,
+        targets: Targets,
+        strategy: Strategy,
+        part: Part | None = None,
+        resolutions: Sequence[Resolution] = (),
+    ) -> None:
+        self.store = store
+        self.strategy = strategy
+        self._made: dict[str, bytes] = {}
+        self._steps: dict[str, list[Step]] = {}
+        self._authorships: dict[str, Authorship] = {}
+        self._share = Share(store, targets, part, self._made)
+        self.part, self.taken = self._share.part, self._share.taken
+        self.targets = targets._replace(writes=[write for write, _ in self.taken])
+        self.ids = {write.id for write in self.targets.writes}
+        self.visibility: dict[str, Visibility] = store.changes.visibility(sorted(self.ids))
+        ignored = {path for path, each in self.visibility.items() if each == "ignored"}
+        writes = [changes for _, changes in self.taken]
+        self._rewind = Rewind(
+            store.tree, writes, strategy, self.read, self._made, ignored, resolutions
+        )
+        self.tree, self.wanted = self._rewind.tree, self._rewind.wanted
+        self.conflicts = list(self._rewind.conflicts.values())
+        self.contested = {*self._rewind.conflicts, *self._rewind.resolved}
+        self.contested.update(path for each in self.conflicts for path, _ in each.obstacles)
+        self.edited = list(dict.fromkeys(edit.path for edit in self._rewind.edits))
 
     @property
     def first(self) -> Operation:
@@ -59,17 +63,19 @@ class UndoPlan:
     def verb(self) -> str:
         return "undo" if self.first.event == "applied" else "redo"
 
+    @property
+    def title(self) -> str:
+        first, later = self.first, len(self.taken) - 1
+        verb, what = "Redo" if first.is_an_undo else "Undo", first.topic
+        if self.targets.subject:
+            verb, what = "Undo", self.targets.subject
+        elif later:
+            verb, what = "Undo", f"{first.title} and {count(later, 'later change')}"
+        return f"{verb}: {self.part.name} in {what}" if self.part else f"{verb}: {what}"
+
     @cached_property
     def changes(self) -> list[Change]:
         return [change for change in self._all_changes() if change.before != change.after]
-
-    @cached_property
-    def visibility(self) -> dict[str, Visibility]:
-        return self.store.changes.visibility([write.id for write in self.targets.writes])
-
-    @property
-    def edited(self) -> list[str]:
-        return list(dict.fromkeys(edit.path for edit in self.edits))
 
     @cached_property
     def effects(self) -> list[Effect]:
@@ -80,22 +86,27 @@ class UndoPlan:
 
     @property
     def undo(self) -> Undo:
-        puts_back = self.verb == "redo" or any(each.now == "done" for each in self.effects)
+        brings_back = any(each.was != each.now == "done" for each in self.effects)
+        puts_back = self.verb == "redo" or brings_back or self.first.is_an_undo
         return replace(self._scope, puts_back=puts_back)
 
     @property
     def is_void(self) -> bool:
         """Whether the tree and the records are as wanted already."""
-        return not self.changes and (bool(self.targets.overtaken) or not self.effects)
+        if self.changes or self.conflicts or self.missing:
+            return False
+        return bool(self.targets.overtaken) or not self.effects
 
     @cached_property
     def method(self) -> UndoMethod:
-        if len(self.taken) != 1 or self.edits or self.targets.overtaken or self.targets.subject:
+        targets, first = self.targets, self.first
+        if len(self.taken) != 1 or self.edited or self.part or targets.overtaken or targets.subject:
             return "inverse"
-        if self.first.event == "applied":
-            return "rollback" if self.first.status == "done" else "inverse"
+        if first.event == "applied":
+            is_whole = not (first.fate or self.store.changes.took_lines(first.id))
+            return "rollback" if is_whole else "inverse"
         # The plan's digest must stand for just what is wanted, on just this tree.
-        applied = changes_of(self.store, self.store.operations.get(self.first.subject))
+        applied = changes_of(self.store, self.store.operations.get(first.subject))
         return "reapply" if _images(applied) == _images(self._all_changes()) else "inverse"
 
     @cached_property
@@ -120,47 +131,90 @@ class UndoPlan:
         self.require_possible()
         # A plan needs a file, even where only the records have to change.
         changes = self.changes or self._all_changes()[:1]
-        undoes = [write.digest for write in self.targets.writes]
-        sealed = seal_changes(*self._words(), changes, self.read, undoes=undoes)
+        sealed = seal_changes(
+            self._name(), f"{self.title}.", changes, self.read, **self._metadata()
+        )
         return replace(sealed, undo=self.undo)
 
     def read(self, path: str, sha256: str) -> bytes | None:
-        if sha256 in self._merged:
-            return self._merged[sha256]
+        if sha256 in self._made:
+            return self._made[sha256]
         digest = self._digests.get((path, sha256))
         return find_content(self.store, digest, path, sha256)
 
-    def require_possible(self) -> None:
-        if self.edits and self.strategy == "refuse":
-            raise self._refusal()
-        self.require_contents()
-        if self.conflicts:
-            message = (
-                f"The undo conflicts with later edits in {some(self.conflicts)}. "
-                "Resolve that by hand, or force to set the edits aside."
-            )
-            raise AxiomError(Code.CONFLICT, message, self.conflicts[0], conflicts=self.conflicts)
+    def content(self, path: str, version: Version | None) -> bytes | None:
+        return version and self.read(path, version.sha256)
 
-    def require_contents(self) -> None:
-        if self._missing:
-            raise content_gone(self._missing)
+    def later_steps(self, path: str) -> list[Step]:
+        """What others have done to the file since, oldest first."""
+        return [step for step in self._steps_of(path) if not step.is_among(self.ids)]
+
+    def authorship(self, path: str) -> Authorship:
+        """Of the file as it is today."""
+        if path not in self._authorships:
+            self._authorships[path] = Authorship.after(self.store, self._steps_of(path))
+        return self._authorships[path]
+
+    def require_possible(self) -> None:
+        if self.edited and self.strategy == "refuse":
+            raise self.refusal()
+        if self.missing:
+            raise content_gone(self.missing)
+        if paths := [each.path for each in self.conflicts]:
+            message = (
+                f"The undo conflicts with later edits in {some(paths)}. "
+                "To choose what stays, take it back in the app. Force would wipe those edits."
+            )
+            raise AxiomError(Code.CONFLICT, message, paths[0], conflicts=paths)
 
     @cached_property
-    def _missing(self) -> list[str]:
+    def missing(self) -> list[str]:
+        """The files whose earlier content is gone."""
         unreadable = [
             path
             for path, _, wanted in self.changes
-            if wanted and self.read(path, wanted.sha256) is None
+            if wanted and self.content(path, wanted) is None
         ]
-        return list(dict.fromkeys(self._lost + unreadable))
+        return list(dict.fromkeys(self._rewind.lost + unreadable))
 
     @cached_property
     def _scope(self) -> Undo:
-        """Only force takes later changes away with it."""
+        """Later changes go with it only by force, or by a choice in a conflict."""
         targets = [write.id for write in self.targets.writes]
-        forced = set(self.edited) if self.strategy == "force" else set()
+        gone = {path for path, now, wanted in self.changes if now and not wanted}
+        forced = set(self.edited) if self.strategy == "force" else gone & self._rewind.resolved
         paths = {path for write in targets for path, *_ in self.store.changes.of(write)}
-        return Undo(targets, merged=sorted(paths - forced), cleared=sorted(forced - paths))
+        only = {change.path for _, changes in self.taken for change in changes}
+        scope = Undo(
+            targets,
+            merged=sorted(paths - forced),
+            cleared=sorted(forced - paths),
+            only=sorted(only) if self.part else None,
+            partly=list(self._share.partly),
+        )
+        for path in sorted(self._rewind.resolved - forced):
+            self._add_choices(scope, path)
+        return scope
+
+    def _add_choices(self, scope: Undo, path: str) -> None:
+        """The records follow the lines: whose have gone from the file, and whose have stayed."""
+        today = self.authorship(path)
+        had, has = today.shares(), today.undone_to(self.content(path, self.wanted[path])).shares()
+        for step, share in had.items():
+            if step.write is None:
+                continue
+            key, is_target = (step.write.id, path), step.is_among(self.ids)
+            if is_target and has[step] and self.wanted[path] == self.tree[path]:
+                scope.spared.append(key)
+            elif has[step] and (is_target or has[step] < share):
+                scope.partly.append(key)
+            elif not (has[step] or is_target):
+                scope.overwritten.append(key)
+
+    def _steps_of(self, path: str) -> list[Step]:
+        if path not in self._steps:
+            self._steps[path] = steps_of(self.store, path, self.ids, self.tree[path])
+        return self._steps[path]
 
     @cached_property
     def _digests(self) -> dict[tuple[str, str], str | None]:
@@ -175,94 +229,8 @@ class UndoPlan:
     def _all_changes(self) -> list[Change]:
         return [Change(path, self.tree[path], self.wanted[path]) for path in sorted(self.tree)]
 
-    def _changes_to_take(self, write: Operation) -> list[Change]:
-        is_alone = len(self.targets.writes) == 1 and not self.targets.overtaken
-        if is_alone or self.targets.subject:
-            return standing_changes(self.store, write)
-        return changes_of(self.store, write)
-
-    def _take_back(self, change: Change) -> None:
-        path = change.path
-        self._follow_hard_link(change)
-        now = self.wanted[path]
-        wanted = keeping_later_chmod(change, now)
-        if image_of(now) != image_of(change.after):
-            self.edits.append(Change(path, change.after, now))
-            if self.strategy == "merge":
-                wanted = self._merge(change, now)
-            elif wanted and now and change.after and change.after.mode == wanted.mode:
-                keeps_chmod = now.is_link == wanted.is_link
-                wanted = Version(wanted.sha256, now.mode if keeps_chmod else wanted.mode)
-        self.wanted[path] = wanted
-
-    def _follow_hard_link(self, change: Change) -> None:
-        """A later write, now taken back, may have reached this file under another name."""
-        path, before, after = change
-        if after is None or self.wanted[path] == after:
-            return
-        for other in self._hard_links.get(path, []):
-            if self.wanted[other] == after:
-                self.wanted[path] = after
-                if before and not before.is_link:  # the write to `path` reaches `other` too
-                    self.wanted[other] = self.tree[other]
-                return
-
-    @cached_property
-    def _hard_links(self) -> dict[str, list[str]]:
-        """For each of the files that has several names, those among the undo's paths."""
-        by_inode = defaultdict(list)
-        for path, version in self.tree.items():
-            if version and (status := self.store.tree.stat(path)) and status.st_nlink > 1:
-                by_inode[status.st_ino].append(path)
-        return {path: names for names in by_inode.values() for path in names}
-
-    def _clear_the_way(self, path: str) -> None:
-        """A file comes back where a folder has been made since, or under what is now a file."""
-        for obstacle in self.store.tree.obstacles(path):
-            if obstacle in self.wanted and self.wanted[obstacle] is None:
-                continue
-            if obstacle not in self.tree:
-                self.tree |= versions_now(self.store.tree, [obstacle])
-                self.edits.append(Change(obstacle, None, self.tree[obstacle]))
-            self.wanted[obstacle] = None
-            if self.strategy == "merge":
-                self._note_conflict(obstacle)
-
-    def _merge(self, change: Change, now: Version | None) -> Version | None:
-        path, result = change.path, take_out(change, now, self.read)
-        if result.conflicts and self.visibility.get(path) == "ignored":
-            return now  # such as a log that has grown, which is no reason to give up the undo
-        if result.conflicts:
-            self._note_conflict(path)
-        if result.is_lost:
-            self._lost.append(path)
-        if result.version and result.content is not None:
-            self._merged[result.version.sha256] = result.content
-        return result.version
-
-    def _following_moves(self, changes: list[Change]) -> list[Change]:
-        """A file that was moved, and then edited, moves back with the edit."""
-        deleted = {before: path for path, before, after in changes if before and not after}
-        replaced: dict[str, Change] = {}
-        for path, before, after in changes:
-            now = self.wanted[path]
-            source = deleted.get(after) if after and not before else None
-            if (
-                source
-                and now
-                and now != after
-                and not self.wanted[source]
-                and source not in replaced
-            ):
-                self.edits.append(Change(path, after, now))
-                replaced |= {source: Change(source, now, None), path: Change(path, None, now)}
-        return [replaced.get(change.path, change) for change in changes]
-
-    def _note_conflict(self, path: str) -> None:
-        if path not in self.conflicts:
-            self.conflicts.append(path)
-
-    def _refusal(self) -> AxiomError:
+    def refusal(self) -> AxiomError:
+        """Of an undo that may not touch a file which has changed since."""
         if self.targets.overtaken:
             message = f"{self.targets.overtaken} If its change is in the files all the same, merge."
             return AxiomError(Code.CONFLICT, message)
@@ -272,18 +240,19 @@ class UndoPlan:
         )
         return tree_moved(message, "rollback", self.edited)
 
-    def _words(self) -> tuple[str, str]:
-        later = len(self.taken) - 1
-        name = f"{self.verb}-{self.first.name}"
-        intent = f"{self.verb.capitalize()} {self.first.name}"
-        if subject := self.targets.subject:
-            name, intent = f"undo-{subject}", f"Undo {subject}: {count(len(self.taken), 'change')}"
-        elif later:
-            name, intent = f"{name}-and-later", f"{intent} and {count(later, 'later change')}"
-        if self.edits:
-            merging = self.strategy == "merge"
-            intent += ", keeping later edits" if merging else ", setting later edits aside"
-        return name, f"{intent}."
+    def _name(self) -> str:
+        if self.targets.subject:
+            return f"undo-{self.targets.subject}"
+        return f"{self.verb}-{self.first.name}{'-and-later' if self.taken[1:] else ''}"
+
+    def _metadata(self) -> dict[str, Any]:
+        # After a choice in a conflict, some of the lines that were asked for may have stayed.
+        unsure = {*self._scope.partly, *self._scope.spared} - {*self._share.partly}
+        lines = [
+            each.to_wire(key[0]) for key, each in self._share.lines.items() if key not in unsure
+        ]
+        undoes = {"undoes": [write.digest for write in self.targets.writes]}
+        return {**undoes, "lines": lines} if lines else undoes
 
 
 def _images(changes: list[Change]) -> dict[str, tuple[str, str]]:

@@ -1,14 +1,15 @@
 """An undo or a recovery as it is put to a person: its diff, its warnings, or what blocks it."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from axiom_tui.diff.merge import merge
+from axiom_tui.diff.merge import Conflict, three_way
+from axiom_tui.diff.resolution import ConflictedFile
 from axiom_tui.engine.write.recovery import examine
-from axiom_tui.model.change import Change
+from axiom_tui.model.change import Change, Version
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.operation import Operation
-from axiom_tui.model.states import OperationStatus
-from axiom_tui.model.wording import some
+from axiom_tui.model.operation import Effect, Operation
+from axiom_tui.model.wording import count, some
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import (
     Preview,
@@ -19,58 +20,143 @@ from axiom_tui.review.preview.preview import (
 )
 from axiom_tui.review.record.turns import catch_up
 from axiom_tui.review.undo.apply import UndoRequest, undo_plan_for
-from axiom_tui.review.undo.plan import Strategy, UndoPlan
+from axiom_tui.review.undo.conflict import UndoConflict
+from axiom_tui.review.undo.later import Step, authors_of
+from axiom_tui.review.undo.plan import UndoPlan
+from axiom_tui.review.undo.rewind import Strategy
 from axiom_tui.store.git.repo import checkout_of
 from axiom_tui.store.git.run import blob_reader
 from axiom_tui.store.store import Store
 
+_MOST_NEIGHBOURS = 8
+_MOST_AUTHORS = 5
+_MOST_TRACED_FILES = 200
+
 
 class UndoStatus(NamedTuple):
-    """How an apply or a rollback stands today."""
+    """How an entry of the journal stands today."""
 
+    sentence: str
     edited: list[str]
     """Its files that have changed since."""
+    conflicts: list[str]
     blocker: AxiomError | None
-    """To a plain undo."""
-
-    @property
-    def sentence(self) -> str:
-        if self.blocker is None:
-            return "Its files have not changed since, and it can be taken back."
-        if self.edited and self.blocker.details.get("drifted"):
-            return f"{some(self.edited)} changed since. Taking it back needs a merge, or force."
-        return self.blocker.message
+    """To an undo that merges."""
+    obstacle: AxiomError | None
+    """To one that does not."""
 
     def to_wire(self) -> dict[str, Any]:
-        return {"changedSince": self.edited, "obstacle": self.blocker and self.blocker.to_wire()}
+        obstacle = self.obstacle and self.obstacle.to_wire()
+        return {"changedSince": self.edited, "conflicts": self.conflicts, "obstacle": obstacle}
 
 
 def undo_status_of(store: Store, entry: Operation) -> UndoStatus | None:
-    """None for an entry that changed no file."""
-    if entry.event not in ("applied", "rolled-back"):
+    """None for an entry that stands for no write."""
+    request = UndoRequest(entry, "merge")
+    if entry.event not in ("applied", "rolled-back") and not request.is_of_a_group:
         return None
-    edited: list[str] = []
     try:
-        undo_plan = undo_plan_for(store, UndoRequest(entry))
-        edited = undo_plan.edited
-        if undo_plan.targets.overtaken and edited:
-            return UndoStatus(edited, AxiomError(Code.CONFLICT, undo_plan.targets.overtaken))
-        undo_plan.require_contents()
-        undo_plan.require_possible()
+        undo_plan = undo_plan_for(store, request)
+        return _status_of(undo_plan) if undo_plan.taken else None
     except (AxiomError, OSError) as error:
-        return UndoStatus(edited, coded(error))
-    return UndoStatus(edited, None)
+        return UndoStatus(coded(error).message, [], [], coded(error), coded(error))
+
+
+def _status_of(undo_plan: UndoPlan) -> UndoStatus:
+    edited, conflicts = undo_plan.edited, [each.path for each in undo_plan.conflicts]
+    if edited and (fate := undo_plan.targets.overtaken):
+        error = AxiomError(Code.CONFLICT, fate)
+        return UndoStatus(fate, edited, conflicts, error, error)
+    blocker = _blocker_of(undo_plan)
+    if undo_plan.missing:
+        return UndoStatus(str(blocker), edited, conflicts, blocker, blocker)
+    is_partial = any(write.is_partly_taken_back for write in undo_plan.targets.writes)
+    opening, it = ("Partly taken back. ", "the rest") if is_partial else ("", "it")
+    if conflicts:
+        authors = (
+            author
+            for conflict in undo_plan.conflicts[:_MOST_TRACED_FILES]
+            for author in _authors_in_the_way(undo_plan, conflict)
+        )
+        sentence = (
+            f"Taking {it} back conflicts in {some(conflicts)}, with {_listed(authors)}. "
+            "You choose what stays."
+        )
+    elif edited:
+        sentence = (
+            f"{some(edited)} changed since, by {_later_authors(undo_plan)}. "
+            f"{it.capitalize()} can be taken back cleanly, and those edits stay."
+        )
+    else:
+        sentence = f"Its files have not changed since, and {it} can be taken back cleanly."
+    obstacle = undo_plan.refusal() if edited else None
+    return UndoStatus(opening + sentence, edited, conflicts, blocker, obstacle)
+
+
+def _blocker_of(undo_plan: UndoPlan) -> AxiomError | None:
+    try:
+        undo_plan.require_possible()
+    except AxiomError as error:
+        return error
+    return None
+
+
+def _later_authors(undo_plan: UndoPlan) -> str:
+    paths = undo_plan.edited[:_MOST_TRACED_FILES]
+    return _listed(step.author for path in paths for step in undo_plan.later_steps(path))
+
+
+def _listed(authors: Iterable[str]) -> str:
+    return some(list(dict.fromkeys(authors)), _MOST_AUTHORS) or "an earlier undo"
+
+
+def _authors_in_the_way(
+    undo_plan: UndoPlan, conflict: UndoConflict, lines: list[range] | None = None
+) -> list[str]:
+    """Of these lines of the file as the conflict has it, or of all that conflict."""
+    path = conflict.path
+    if lines is None:
+        lines = [each.ours_lines for each in conflict.merge(undo_plan.read).conflicts]
+    steps: list[Step] = []
+    if lines:
+        authorship = undo_plan.authorship(path)
+        if conflict.ours != undo_plan.tree[path]:  # newer writes have been taken out already
+            authorship = authorship.undone_to(undo_plan.content(path, conflict.ours))
+        found = (step for each in lines for step in authorship.within(each))
+        steps = [step for step in found if not step.is_among(undo_plan.ids)]
+    paths = [each for each, _ in conflict.obstacles[:_MOST_TRACED_FILES]] or [path]
+    return authors_of(steps or [step for each in paths for step in undo_plan.later_steps(each)])
 
 
 def warnings_about(store: Store, undo_plan: UndoPlan) -> list[str]:
+    if undo_plan.conflicts:
+        return _other_branches(store, undo_plan)
     warnings = [
         *_other_branches(store, undo_plan),
         *_side_effects(store, undo_plan),
+        *_neighbours(undo_plan),
         *_left_to_commit(store, undo_plan),
     ]
     if not undo_plan.changes and undo_plan.strategy != "refuse":
         warnings.append("No file changes. This only marks it as taken back.")
     return warnings
+
+
+def _neighbours(undo_plan: UndoPlan) -> list[str]:
+    """Lines that merge can still depend on one another."""
+    found = []
+    for path in undo_plan.edited[:_MOST_TRACED_FILES] if undo_plan.strategy == "merge" else ():
+        wanted = undo_plan.content(path, undo_plan.wanted[path])
+        if wanted is None or b"\0" in wanted or not undo_plan.tree[path]:
+            continue
+        for line, step in undo_plan.authorship(path).beside_changes_to(wanted):
+            if not step.is_among(undo_plan.ids):
+                found.append(
+                    f"{path}:{line} is right beside the undo, and was changed by {step.author}."
+                )
+    if more := len(found[_MOST_NEIGHBOURS:]):
+        found[_MOST_NEIGHBOURS:] = [f"The same goes for {count(more, 'more line')}."]
+    return found
 
 
 def _other_branches(store: Store, undo_plan: UndoPlan) -> list[str]:
@@ -87,14 +173,16 @@ def _side_effects(store: Store, undo_plan: UndoPlan) -> list[str]:
     """On the changes that are not being taken back."""
     named = {write.subject for write in undo_plan.targets.writes}
 
-    def becoming(status: OperationStatus) -> list[str]:
-        others = {each.target for each in undo_plan.effects if each.now == status} - named
+    def labels(effects: Iterable[Effect]) -> list[str]:
+        others = {each.target for each in effects} - named
         return [store.operations.get(each).label for each in sorted(others)]
 
-    warnings = []
-    if overwritten := becoming("overwritten"):
+    effects, warnings = undo_plan.effects, []
+    if overwritten := labels(each for each in effects if each.now == "overwritten"):
         warnings.append(f"This also overwrites what {some(overwritten, 10)} did to those files.")
-    if back := becoming("done"):
+    if partly := labels(each for each in effects if each.was == each.now):
+        warnings.append(f"This also overwrites a part of what {some(partly, 10)} did.")
+    if back := labels(each for each in effects if each.was != each.now == "done"):
         warnings.append(f"This brings back what {some(back, 10)} did.")
     return warnings
 
@@ -132,27 +220,34 @@ def _holds(content: bytes | None, change: Change, undo_plan: UndoPlan) -> bool:
         before and undo_plan.read(path, before.sha256),
     ]
     base, ours, theirs = (each and each.replace(b"\r\n", b"\n") for each in sides)
-    return merge(base, ours, theirs, ("", "")) != (ours, 0)
+    merge = three_way(base, ours, theirs)
+    return not merge.is_clean or merge.content() != ours
 
 
 _OF_EDITS: dict[Strategy, str] = {
-    "refuse": "edited since",
-    "merge": "edited since; this stays",
-    "force": "edited since; this is set aside",
+    "refuse": "edited since by {}",
+    "merge": "stays: edited since by {}",
+    "force": "wiped: edited since by {}",
 }
 
 
 class UndoPreview(NamedTuple):
     preview: Preview
-    """Its digest is the one to confirm."""
+    """Its digest is the one to confirm, and its name is the undo's title."""
     changes: list[Change]
     blocker: AxiomError | None = None
     remarks: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     taken: tuple[str, ...] = ()
     """The entries that it takes back, newest first."""
-    overtaken: bool = False
-    """Whether the records say that this was taken back, or applied again, since."""
+    overtaken: str = ""
+    """If the records say that this was taken back, or applied again, since: what they say."""
+    conflicts: tuple[tuple[UndoConflict, ConflictedFile], ...] = ()
+    """Each with what the conflict view makes of it."""
+    restorable: tuple[str, ...] = ()
+    """If the earlier content of some files is gone: the others."""
+    wipes: str = ""
+    """For a forced undo: which later edits it destroys."""
 
 
 def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
@@ -166,8 +261,11 @@ def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
         digest = undo_plan.change_set.digest
     except AxiomError as error:
         blocker = error
-    preview = Preview(digest, request.name, files=masking(_files(undo_plan), undo_plan.visibility))
+    files = masking(_files(undo_plan), undo_plan.visibility)
+    preview = Preview(digest, undo_plan.title, files=files)
     preview.load_first_screen()
+    paths = {change.path for _, changes in undo_plan.taken for change in changes}
+    conflicts = () if undo_plan.missing else undo_plan.conflicts
     return UndoPreview(
         preview,
         undo_plan.changes,
@@ -175,7 +273,45 @@ def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
         tuple(warnings_about(store, undo_plan)),
         tuple(undo_plan.edited),
         tuple(write.label for write in undo_plan.targets.writes),
-        bool(undo_plan.targets.overtaken),
+        undo_plan.targets.overtaken,
+        tuple((each, _conflicted_file(undo_plan, each)) for each in conflicts),
+        tuple(sorted(paths.difference(undo_plan.missing))) if undo_plan.missing else (),
+        _wipes(undo_plan),
+    )
+
+
+def _conflicted_file(undo_plan: UndoPlan, conflict: UndoConflict) -> ConflictedFile:
+    theirs = f"the {undo_plan.title.partition(':')[0].lower()}"
+
+    def labels_of(hunk: Conflict) -> tuple[str, str]:
+        return _listed(_authors_in_the_way(undo_plan, conflict, [hunk.ours_lines])), theirs
+
+    notes = _note_on(conflict.ours), _note_on(conflict.theirs)
+    if obstacles := [path for path, _ in conflict.obstacles]:
+        notes = f"keeps {some(obstacles)}", f"deletes {some(obstacles)}, in its way"
+    return ConflictedFile(
+        conflict.path,
+        conflict.merge(undo_plan.read),
+        (_listed(_authors_in_the_way(undo_plan, conflict, [])), theirs),
+        labels_of,
+        masked=undo_plan.visibility.get(conflict.path) == "masked",
+        notes=notes,
+    )
+
+
+def _note_on(version: Version | None) -> str:
+    return "link" if version and version.is_link else ""
+
+
+def _wipes(undo_plan: UndoPlan) -> str:
+    changing = {change.path for change in undo_plan.changes}
+    paths = [path for path in undo_plan.edited if path in changing]
+    if undo_plan.strategy != "force" or not paths:
+        return ""
+    authors = (step.author for path in paths for step in undo_plan.later_steps(path))
+    return (
+        f"This wipes every later edit of {some(paths)}: "
+        f"those by {some(list(dict.fromkeys(authors)), 10) or 'an earlier undo'}."
     )
 
 
@@ -191,11 +327,11 @@ def preview_recover(store: Store, digest: str) -> UndoPreview:
 def _files(undo_plan: UndoPlan) -> list[FileChange]:
     """Whatever needs a decision comes first: conflicts, or the edits that would be lost."""
     read, strategy = undo_plan.read, undo_plan.strategy
-    edits = [FileChange(*edit, read, "drift", _OF_EDITS[strategy]) for edit in undo_plan.edits]
+    edits = [each for path in undo_plan.edited for each in _later_edits(undo_plan, path)]
     if undo_plan.conflicts:
         return [
             FileChange(path, undo_plan.tree[path], undo_plan.wanted[path], read, remark="conflict")
-            for path in undo_plan.conflicts
+            for path, *_ in undo_plan.conflicts
         ] + edits
     changes = [FileChange(*change, read) for change in undo_plan.changes]
     if strategy == "refuse":
@@ -205,3 +341,12 @@ def _files(undo_plan: UndoPlan) -> list[FileChange]:
     add_remarks(undo_plan.store, changes, undo_plan.undo)
     changes = with_renames(changes)
     return changes + edits if strategy == "merge" else edits + changes
+
+
+def _later_edits(undo_plan: UndoPlan, path: str) -> list[FileChange]:
+    """One for each author in turn."""
+    remark = _OF_EDITS["refuse" if path in undo_plan.contested else undo_plan.strategy]
+    return [
+        FileChange(*step.change, undo_plan.read, "drift", remark.format(step.author))
+        for step in undo_plan.later_steps(path)
+    ]

@@ -23,7 +23,7 @@ def request_undo(store: Store, entry: Operation, agent: str, session: str) -> st
         return digest
     sealed = undo_plan.as_a_plan()
     if sealed.bundle is None or sealed.sealed_plan is None:
-        message = f"No plan can hold the undo of {entry.name}. Ask your user to take it back."
+        message = f"No plan can hold the undo of {entry.title}. Ask your user to take it back."
         raise AxiomError(Code.UNSUPPORTED_OP, message)
     restored = [(path, after) for path, _, after in sealed.changes if after]
     outside = [

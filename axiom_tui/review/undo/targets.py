@@ -43,7 +43,9 @@ def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targe
         return turn_targets(store, entry.turn)
     if entry.settles_work and entry.decision and not and_later:
         writes = store.operations.reviewed_by(entry.decision.seq)
-        return Targets(writes, subject=f"{entry.event} work")
+        return Targets(
+            writes, subject=entry.name if entry.event == "combined" else f"{entry.event} work"
+        )
     if entry.event == "corrupt" or (
         entry.event not in ("applied", "rolled-back") and not and_later
     ):
@@ -63,7 +65,9 @@ def _write_behind(store: Store, entry: Operation) -> Operation:
     if entry.parent:
         return store.operations.get(entry.subject if entry.event == "applied" else entry.parent)
     if entry.event == "rolled-back" and entry.about is None:
-        raise AxiomError(Code.NOT_FOUND, f"{entry.name} never landed, so there is nothing to redo.")
+        raise AxiomError(
+            Code.NOT_FOUND, f"{entry.title} never landed, so there is nothing to redo."
+        )
     return store.operations.get(entry.id)
 
 
@@ -79,4 +83,4 @@ def _overtaken(store: Store, write: Operation) -> str:
     cause = latest.parent or latest.id
     if is_current:
         fate, cause = "overwritten", store.changes.last_undo_of(write.id) or cause
-    return f"{write.name} has been {fate}: see {store.operations.get(cause).label}."
+    return f"{write.title} has been {fate}: see {store.operations.get(cause).label}."

@@ -16,14 +16,11 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.turn import Origin
 from axiom_tui.model.wording import some
 from axiom_tui.review.gate.transaction import transaction
-from axiom_tui.review.privacy.private_files import Privacy
-from axiom_tui.review.privacy.redaction import redacted_diff
+from axiom_tui.review.history.descriptions import diff_for_an_agent
 from axiom_tui.review.record.turns import catch_up
 from axiom_tui.review.state.work import Work, require_current
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
-
-_MOST_DIFF_BYTES = 3000
 
 
 @dataclass
@@ -120,12 +117,6 @@ def _mask(store: Store, work: Work, operation: int) -> None:
 
 
 def _tell(store: Store, work: Work, heading: str, change_set: ChangeSet) -> None:
-    sides = [
-        (path, old and change_set.read(path, old.sha256), new and change_set.read(path, new.sha256))
-        for path, old, new in change_set.changes
-    ]
-    diff = redacted_diff(sides, Privacy(store.root, store.root), _MOST_DIFF_BYTES)
-    store.messages.add(
-        work.session, f"{heading} They made this change:\n{diff}".rstrip(), resumes=False
-    )
+    text = f"{heading} {diff_for_an_agent(store, change_set)}"
+    store.messages.add(work.session, text, resumes=False)
     set_outbox_flag(store.data, work.session)

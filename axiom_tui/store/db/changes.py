@@ -108,11 +108,22 @@ class Changes:
                 wanted[operation, path] = "rolled-back"
             elif status == "done" and operation > rewound_to.get(path, operation):
                 wanted[operation, path] = "overwritten"
-        return [
+        wanted |= {key: "overwritten" for key in undo.overwritten if statuses.get(key) == "done"}
+        if undo.only is not None:
+            concerned = {*undo.only, *undo.cleared}
+            wanted = {key: now for key, now in wanted.items() if key[1] in concerned}
+        # While some of an undo's own change stays, what it took back does not count as restored.
+        unfinished = {path for each, path in [*undo.partly, *undo.spared] if each in taken}
+        staying = {*undo.partly, *undo.spared}
+        effects = [
             Effect(*key, statuses[key], now)
             for key, now in wanted.items()
             if statuses.get(key, now) != now
+            and key not in staying
+            and not (now == "done" and key[1] in unfinished)
         ]
+        partly = (key for key in dict.fromkeys(undo.partly) if statuses.get(key) == "done")
+        return effects + [Effect(*key, "done", "done") for key in partly]
 
     def add_effects(self, operation: int, effects: Iterable[Effect]) -> None:
         rows = ((operation, target, os.fsencode(path), *step) for target, path, *step in effects)
@@ -143,6 +154,21 @@ class Changes:
             WHERE id IN (SELECT operation FROM effects WHERE target = ?) AND {HAPPENED}"""
         found: int | None = self._database.query(sql, target)[0][0]
         return found
+
+    def standing_undos_of(self, target: int) -> list[tuple[str, str]]:
+        """The digest of each undo that still keeps something of the apply from a path, and that."""
+        sql = """
+            SELECT u.digest, e.path FROM effects e
+            CROSS JOIN operations u ON u.id = e.operation
+            LEFT JOIN changes own ON own.operation = u.id AND own.path = e.path
+            WHERE e.target = ? AND e.was = 'done' AND u.event = 'applied'
+            AND u.status IN ('done', 'overwritten') AND coalesce(own.status, 'done') = 'done'"""
+        return [(digest, os.fsdecode(path)) for digest, path in self._database.query(sql, target)]
+
+    def took_lines(self, undo: int) -> bool:
+        """Whether it took some lines of a change, and left the others."""
+        sql = "SELECT 1 FROM effects WHERE operation = ? AND was = now LIMIT 1"
+        return bool(self._database.query(sql, undo))
 
     def _paths(self, operations: list[int]) -> list[tuple[int, str]]:
         """Newest first."""

@@ -3,18 +3,19 @@
 from contextlib import suppress
 from functools import partial
 
-from axiom_tui.diff.partial import can_pick, without
 from axiom_tui.engine.compile.draft import File
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.wording import count
 from axiom_tui.review.edit.amend import amend, take_back_amendment
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState
+from axiom_tui.review.undo.part import Part
 from axiom_tui.review.unreviewed.amend import edit_file, take_back_part
 from axiom_tui.store.store import Store
 from axiom_tui.ui.actions.amender import Amender
 from axiom_tui.ui.actions.base import Actions
+from axiom_tui.ui.actions.picking import part_at_cursor
 from axiom_tui.ui.actions.tasks import Tasks
+from axiom_tui.ui.actions.undo import UndoActions
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.diff.section import Section
 
@@ -23,6 +24,7 @@ class AmendActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         super().__init__(controller, tasks)
         self._amender = Amender(controller, tasks)
+        self._undo = UndoActions(controller, tasks)
 
     def do_toggle_revision(self) -> None:
         selection = self._controller.selection
@@ -36,25 +38,15 @@ class AmendActions(Actions):
             self._controller.show_revision(False)
             self._tell("This is the whole plan. Choose here what to leave out.")
             return
-        if not (found := self._plan_and_section()):
-            return
-        plan, section = found
-        file, rows, diff = section.file, self._rows_meant(section), section.diff
-        is_whole = file.after is None or any(
-            each and each.is_link for each in (file.before, file.after)
-        )
-        if rows is None or section.rows is None or diff is None or is_whole:
-            paths = filter(None, [file.path, file.renamed_from])
-            await self._leave_out(plan, file, dict.fromkeys(paths), file.path)
-        elif file.view:
-            self._tell("These lines are a view of the file. Leave it out as a whole, in the files.")
-        elif not can_pick(diff):
-            self._tell("This file changes its encoding, so it can be left out only as a whole.")
-        elif unwanted := section.rows.changes_in(rows):
-            what = f"{count(len(unwanted), 'line')} of {file.path}"
-            await self._leave_out(plan, file, {file.path: without(diff, unwanted)}, what)
-        else:
-            self._tell("No changed line is selected.")
+        if self._controller.selection and self._controller.selection.entry:
+            await self._undo.take_back_part()
+        elif found := self._plan_and_section():
+            plan, section = found
+            part = part_at_cursor(self._diff, self._view.focus_name)
+            if isinstance(part, str):
+                self._tell(part)
+            else:
+                await self._leave_out(plan, section.file, part)
 
     async def do_edit(self) -> None:
         if not (found := self._plan_and_section()):
@@ -94,11 +86,13 @@ class AmendActions(Actions):
             else:
                 self._tell("This is the plan as the agent sent it.")
 
-    async def _leave_out(
-        self, plan: PlanState, file: FileChange, rest: dict[str, bytes | None], what: str
-    ) -> None:
-        """`rest` has what is to be left of each file. None leaves nothing of its change."""
+    async def _leave_out(self, plan: PlanState, file: FileChange, part: Part) -> None:
         executable = bool(file.after and file.after.executable)
+        # What is to be left of each file. None leaves nothing of its change.
+        rest: dict[str, bytes | None] = dict.fromkeys(part.paths)
+        if part.picked and file.diff:
+            rest[file.path] = part.picked.lines.taken_from(file.diff)
+        what = part.name if part.picked else file.path
 
         def step(store: Store) -> str:
             if plan.work:
@@ -116,17 +110,6 @@ class AmendActions(Actions):
     def _plan_and_section(self) -> tuple[PlanState, Section] | None:
         plan, section = self._selected_plan(), self._diff.section
         return (plan, section) if plan and section and self._amender.is_amendable(plan) else None
-
-    def _rows_meant(self, section: Section) -> range | None:
-        """The selection or the cursor's hunk, among the section's rows. None is the whole file."""
-        diff = self._diff
-        start = diff.stream.start_of(diff.section_index or 0) + section.first_row
-        if diff.selection_start is not None:
-            return range(diff.selection.start - start, diff.selection.stop - start)
-        on_the_file = self._view.focus_name == "files" or diff.cursor < start
-        if on_the_file or not section.rows or section.file.before is None:
-            return None
-        return section.rows.hunk_around(diff.cursor - start)
 
 
 def _text_to_edit(store: Store, plan: PlanState, file: FileChange) -> bytes | None:

@@ -1,10 +1,10 @@
 """The dialogs that show an undo: to confirm it, or to say what is in its way."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
+
+from textual import events
 
 from axiom_tui.model.wording import count, some
-from axiom_tui.review.undo.plan import Strategy
 from axiom_tui.review.undo.preview import UndoPreview
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.dialogs.notice import Choice, Option, diff_pane
@@ -12,8 +12,7 @@ from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
 
-# Neither is a hex digit, which may have been typed ahead for a confirmation.
-_KEYS: dict[Strategy, tuple[str, str]] = {"merge": ("m", "merges"), "force": ("F", "forces")}
+FORCE_KEY = "!"
 _MOST_NAMED = 40
 
 
@@ -27,14 +26,17 @@ class ConfirmUndo(Confirm):
         undo: UndoPreview,
         verb: str,
         then: Callable[[str, str], Awaitable[None]],
+        force: Option | None = None,
     ) -> None:
         self._reason = ""
+        self._force = force
         files = count(len(undo.changes), "file")
         remarks = [
+            *([say(undo.wipes, "bad", lead="! ")] if undo.wipes else []),
             say(f"This changes {files}. A copy of all that it replaces is kept."),
             say("For the record, say why after the digest's characters and a space.", "muted"),
         ]
-        preamble = []
+        preamble = [say(undo.overtaken, "warning", lead="! ")] if undo.overtaken else []
         if undo.taken[1:]:
             names = some(undo.taken, _MOST_NAMED)
             preamble.append(say(f"{count(len(undo.taken), 'change')} in one step: {names}."))
@@ -43,6 +45,17 @@ class ConfirmUndo(Confirm):
         super().__init__(
             ui, title, pane, digest, verb, lambda _: then(digest, self._reason), remarks
         )
+        if force:
+            hunks, forcing = f"{ui.keys.label('next_hunk')} next hunk", f"{force.key} {force.words}"
+            self.say_keys(" ─ ".join(["↑ ↓ PgDn scroll", hunks, forcing, "Esc cancels"]))
+
+    async def take_key(self, event: events.Key) -> None:
+        """Once something is typed, the key for force is a part of the reason."""
+        if self._force and event.character == self._force.key and not self.field.value:
+            await self.close()
+            await self._force.go()
+        else:
+            await super().take_key(event)
 
     async def submit(self, text: str) -> None:
         typed, _, reason = text.partition(" ")
@@ -53,16 +66,10 @@ class ConfirmUndo(Confirm):
             self.field.cursor_position = 0
 
 
-def blocked_undo(
-    ui: UiContext,
-    title: str,
-    undo: UndoPreview,
-    strategies: list[Strategy],
-    retry: Callable[[Strategy], Awaitable[None]],
-) -> Choice:
-    options = [Option(*_KEYS[each], partial(retry, each)) for each in strategies]
-    blocker = say(str(undo.blocker), "bad", lead="✗ ")
-    return Choice(ui, title, _diff_pane(ui, undo, [blocker]), options)
+def blocked_undo(ui: UiContext, undo: UndoPreview, options: list[Option]) -> Choice:
+    words = undo.overtaken if undo.conflicts else str(undo.blocker)
+    pane = _diff_pane(ui, undo, [say(words, "bad", lead="✗ ")])
+    return Choice(ui, undo.preview.name, pane, options)
 
 
 def _diff_pane(ui: UiContext, undo: UndoPreview, preamble: list[Paragraph]) -> DiffPane:

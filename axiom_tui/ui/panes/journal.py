@@ -20,6 +20,7 @@ _SIZE_CELLS = 10
 _TONES: dict[str, Tone] = {
     "turn": "accent",
     "kept": "good",
+    "combined": "good",
     "applied": "good",
     "rolled-back": "warning",
     "recovered": "warning",
@@ -114,7 +115,7 @@ class JournalPane(ListPane[Operation]):
         if alarm := _alarm(entry):
             return [[Segment(f" {alarm} ", styles.alarm)]]
         who = safe(_who(entry), styles.warning if entry.is_unseen else styles.muted)
-        if entry.taken_back:
+        if entry.fate:
             size = [Segment(entry.fate, styles.muted)]
         elif entry.line_counts and any(entry.line_counts):
             size = line_counts(*entry.line_counts, styles)
@@ -135,11 +136,12 @@ def _event_of(entry: Operation) -> str:
 def _words_of(entry: Operation) -> tuple[str, str | None]:
     """What it is, and what there is to add."""
     if entry.origin.command:
-        return f"$ {entry.origin.command}", entry.intent
+        return f"$ {entry.origin.command}", entry.title
     if entry.origin.source:
-        return entry.intent or entry.name, None
+        return entry.title, None
     reason = entry.decision.reason if entry.decision else ""
-    return entry.name, entry.intent if entry.event == "applied" else reason or entry.intent
+    intent = entry.intent if entry.title == entry.name else None  # else the title has its words
+    return entry.title, intent if entry.event == "applied" and intent else reason or intent
 
 
 def _line(text: str, width: int) -> str:
@@ -163,5 +165,5 @@ def _alarm(entry: Operation) -> str | None:
     if entry.origin.despite_freeze:
         return "despite the freeze"
     if entry.error:
-        return "chain broken"
+        return "record damaged"
     return "not as approved" if entry.decision and entry.decision.action == "diverge" else None
