@@ -1,6 +1,7 @@
 """A reviewer's decisions about any entry of the inbox, be it a plan or unreviewed work."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from axiom_tui.engine.write import results
 from axiom_tui.engine.write.context import WriteContext
@@ -21,6 +22,9 @@ from axiom_tui.review.workspace.manage import reopen_in_workspace
 from axiom_tui.review.workspace.update import catch_up_workspaces
 from axiom_tui.store.store import Store
 
+if TYPE_CHECKING:
+    from axiom_tui.review.batch.combine import Batch
+
 
 def approve(
     project: Project,
@@ -38,10 +42,20 @@ def approve(
         if plan.work is None:
             require_waiting(plan)
         else:
-            decisions.keep_work(project, plan.work, confirmation, context)
+            decisions.keep_work(project.decided_by(context.actor), plan.work, confirmation, context)
     except (AxiomError, OSError) as error:
         return results.failure(project.store, plan.digest, coded(error))
     return results.kept(project.store, plan.digest)
+
+
+def approve_together(
+    project: Project, shown: "Batch", confirmation: str | None, context: WriteContext
+) -> None:
+    """Write all of a batch's plans and keep all of its work, or raise and do nothing."""
+    from axiom_tui.review.batch.approve import approve_batch  # no command needs it
+
+    approve_batch(project, shown, confirmation, context)
+    _update_workspaces(project.store)
 
 
 def dry_run(project: Project, plan: PlanState) -> ApplyResult:

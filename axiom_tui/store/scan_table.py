@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 import zstandard
 
 from axiom_tui.model.change import Version
-from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.errors import AxiomError, Code, disk_full
 from axiom_tui.store import layout
 from axiom_tui.store.data_dir import DataDir
+from axiom_tui.store.fs import space
 
 _BUSY_STEP_SECONDS = 0.05
 _CACHE_KIB = 16_384
@@ -171,6 +172,8 @@ def scan_table(
             _begin(connection, must_stop)
             yield ScanTable(connection)
     except sqlite3.OperationalError as error:
+        if space.is_full(data.root):
+            raise disk_full() from error
         raise AxiomError(Code.INTERNAL, f"{name} cannot be used: {error}.") from error
     except (sqlite3.DatabaseError, zstandard.ZstdError) as error:
         data.remove(place)

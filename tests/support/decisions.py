@@ -2,9 +2,11 @@
 
 from axiom_tui.engine.write.context import WriteContext, unwatched
 from axiom_tui.model.decision import Actor
+from axiom_tui.review.batch.combine import combine
+from axiom_tui.review.decide import approve_together
 from axiom_tui.review.gate import reject
 from axiom_tui.review.gate.approve import approve
-from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.undo.apply import take_back
 
 ADA = Actor("Ada", "tui")
@@ -29,3 +31,13 @@ def rejecting(store, bundle):
 
 def rolling_back(store, bundle):
     return take_back(store, bundle.manifest_digest, WriteContext(ADA))
+
+
+def batch_of(project, *entries):
+    """Of bundles and of entries of the inbox."""
+    plans = [each if isinstance(each, PlanState) else plan(project.store, each) for each in entries]
+    return combine(project, plans)
+
+
+def approving_together(project, batch, progress=unwatched):
+    approve_together(project, batch, batch.digest, WriteContext(ADA, progress=progress))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from axiom_tui.engine.write import export, log
+from axiom_tui.engine.write.batch import batch_being_written
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.commit import commit, edits_among, rescue, staging_dirs
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.engine.write.parts import batch_being_written
 from axiom_tui.engine.write.past import (
     bundle_behind,
     changes_of,

@@ -4,8 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from axiom_tui.engine.compile.sealed_plan import verified_intent
+from axiom_tui.engine.write.batch import batch_being_written
 from axiom_tui.engine.write.export import has_foreign_interruption
-from axiom_tui.engine.write.parts import batch_being_written
 from axiom_tui.engine.write.prepare import drifted_paths
 from axiom_tui.engine.write.scanned import targets_now
 from axiom_tui.model import clock
@@ -14,7 +15,7 @@ from axiom_tui.model.change import Amendment, Versions, image_of
 from axiom_tui.model.digests import ABSENT, short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ErrorInfo, Journal
-from axiom_tui.model.operation import Operation, Undo
+from axiom_tui.model.operation import Operation, Undo, may_be_made_up, plain_title
 from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
 from axiom_tui.model.turn import Turn
 from axiom_tui.model.wording import shortened
@@ -55,6 +56,8 @@ class PlanState:
     turn: Turn | None = None
     scanned: ScannedPlan | None = field(default=None, repr=False)
     """For a plan from a workspace. It stands in for the bundle."""
+    plain_name: str = ""
+    """Words in place of its name, if that is one that we made up."""
 
     @property
     def waiting(self) -> bool:
@@ -82,12 +85,12 @@ class PlanState:
     @property
     def title(self) -> str:
         """The prompt of its turn, else its name."""
-        return (self.turn and self.turn.title) or self.name
+        return (self.turn and self.turn.title) or self.plain_name or self.name
 
     @property
     def label(self) -> str:
         """Its name, to stand within a sentence."""
-        if self.scanned and self.title != self.name:
+        if (self.scanned or self.plain_name) and self.title != self.name:
             return f"“{shortened(self.title, _LONGEST_LABEL)}”"
         return f"“{self.name}”" if self.work and not self.work.is_held else self.name
 
@@ -213,15 +216,15 @@ def plan_state_of(
         plan, turn=store.turns.get(review.turn) if review else operation and operation.turn
     )
     is_ours = bool(writing or (operation and operation.decision))
+    # The log needs no file of AXIOM's.
+    needs_bundle = not (writing or (is_ours and not plan.open_review))
     scanned = store.scanned_plans.get(digest)
     try:
         if scanned:
-            plan = replace(plan, scanned=scanned, name=scanned.name, paths=scanned.paths)
-            plan = replace(plan, bundle=store.bundles.find(digest) if operation else None)
-        elif writing or (is_ours and not plan.open_review):  # the log needs no file of AXIOM's
-            plan = _described(store, plan, bundle or store.bundles.find(digest))
+            plan = _described_by_scan(store, plan, scanned)
         else:
-            plan = _described(store, plan, bundle or store.bundles.load(digest))
+            read = store.bundles.load if needs_bundle else store.bundles.find
+            plan = _described(store, plan, bundle or read(digest))
         if journal is None and not is_ours:
             store.journals.load(digest)  # raises if it is corrupt
     except (AxiomError, OSError) as error:
@@ -306,9 +309,30 @@ def _has_the_say(operation: Operation, review: Review | None) -> bool:
 
 def _described(store: Store, plan: PlanState, bundle: Bundle | None) -> PlanState:
     if bundle:
-        return replace(plan, bundle=bundle, name=bundle.manifest.name, paths=bundle.manifest.paths)
-    summary = store.plan_index.summary(plan.digest)
-    return replace(plan, name=summary.name, paths=summary.paths) if summary else plan
+        plan = replace(plan, bundle=bundle, name=bundle.manifest.name, paths=bundle.manifest.paths)
+    elif summary := store.plan_index.summary(plan.digest):
+        plan = replace(plan, name=summary.name, paths=summary.paths)
+    if not may_be_made_up(plan.name):  # reading and verifying an intent takes time
+        return plan
+    stored = store.plan_index.plan(plan.digest)
+    intent = verified_intent(stored, bundle.manifest) if bundle else (stored or {}).get("intent")
+    return replace(plan, plain_name=_plain_name(plan.name, intent))
+
+
+def _described_by_scan(store: Store, plan: PlanState, scanned: ScannedPlan) -> PlanState:
+    return replace(
+        plan,
+        scanned=scanned,
+        name=scanned.name,
+        plain_name=_plain_name(scanned.name, scanned.intent),
+        paths=scanned.paths,
+        bundle=store.bundles.find(plan.digest) if plan.operation else None,
+    )
+
+
+def _plain_name(name: str, intent: str | None) -> str:
+    title = plain_title(name, intent)
+    return "" if title == name else title
 
 
 def _unsettled(

@@ -14,10 +14,14 @@ from typing import NamedTuple
 import pytest
 
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.feedback.wait import amended_plan_state
 from axiom_tui.review.maintenance.fsck import verify
+from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.plan_state import plan_state_of
+from axiom_tui.review.state.project import Project
 from axiom_tui.review.undo import recover as recovery
 from axiom_tui.store import layout
+from tests.support.decisions import approving_together, batch_of
 from tests.support.faults import (
     at_step,
     crash_before,
@@ -50,6 +54,9 @@ STORAGE_PAGE = CHECKOUT / "docs/internals/storage.md"
 FAULTS_A_STEP = 7
 OLD = {"d/a": b"old a", "d/b": b"old b"}
 NEW = {"d/a": b"new a", "d/e/c": b"new c"}
+# Both plans of the batch change d/a.
+OLD_OF_A_BATCH = OLD | {"d/a": b"old a\n"}
+NEW_OF_A_BATCH = NEW | {"d/a": b"second\nold a\nfirst\n"}
 # A file turns into a folder and a folder into a link; a name changes its case.
 OLD_SHAPE = {"d/e": b"file", "d/f/g": b"inner", "d/n": b"named"}
 NEW_SHAPE = {"d/e/c": b"inner", "d/f": Link("e"), "d/N": b"named"}
@@ -58,6 +65,7 @@ UNDONE = {("new", "committed"), ("old", "committed", "rolled-back")}
 ENDINGS = {
     "apply": {("old",), ("old", "rolled-back"), ("new", "committed")},
     "apply in place": {("old",), ("old", "rolled-back"), ("new", "committed")},
+    "batch": {("old",), ("new", "committed")},
     "rollback": UNDONE,
     "rewind": UNDONE,
     "recovery": {("old", "rolled-back")},
@@ -72,9 +80,13 @@ class Scene(NamedTuple):
     digest: str
     write: Callable[[Path], object]
     steps: list[str]
+    merged: str | None = None
+    """For a batch: its second plan, which is merged onto the first."""
 
     @property
     def sides(self):
+        if self.kind == "batch":
+            return OLD_OF_A_BATCH, NEW_OF_A_BATCH
         return (OLD_SHAPE, NEW_SHAPE) if "reshape" in self.kind else (OLD, NEW)
 
     def roots(self):
@@ -86,7 +98,7 @@ class Scene(NamedTuple):
 
     def attempt(self, root):
         """Write, and return the tree that the answer promises: None if it asks for recovery."""
-        is_forward = self.kind in ("apply", "apply in place", "reshape")
+        is_forward = self.kind in ("apply", "apply in place", "batch", "reshape")
         start, goal = self.sides if is_forward else reversed(self.sides)
         try:
             error = getattr(self.write(root), "error", None)
@@ -113,11 +125,18 @@ def scene(request, scratch):
     make_repository(template)
     lay_out(template, OLD_SHAPE if "reshape" in request.param else OLD)
     applied(template, "earlier", {"absent": None})
+    merged = None
     if "reshape" in request.param:
         files = dict.fromkeys(OLD_SHAPE) | NEW_SHAPE
         with opened(template) as store:
             digest = change_set_for(store, files).digest
         write = partial(write_changes, files=files)
+    elif request.param == "batch":
+        lay_out(template, OLD_OF_A_BATCH)
+        first = sealed(template, "first", {"d/a": b"old a\nfirst\n", "d/b": None})
+        second = sealed(template, "second", {"d/a": b"second\nold a\n", "d/e/c": b"new c"})
+        digest, merged = first.manifest_digest, second.manifest_digest
+        write = partial(apply_together, bundles=[first, second])
     else:
         bundle = sealed(template, "sample", {"d/b": None} | NEW)
         digest, write = bundle.manifest_digest, partial(apply, bundle=bundle)
@@ -136,7 +155,15 @@ def scene(request, scratch):
     rehearsal, steps = copy_of(template, scratch / "rehearsal", request.param), []
     with watching_steps(steps.append):
         write(rehearsal)
-    return Scene(request.param, template, digest, write, steps)
+    return Scene(request.param, template, digest, write, steps, merged)
+
+
+def apply_together(root, bundles):
+    with Project(root) as project:
+        batch = batch_of(project, *bundles)
+        for obstacle in batch.obstacles:
+            raise obstacle.error
+        approving_together(project, batch)
 
 
 def remove_lock(root):
@@ -165,6 +192,9 @@ def ending_after_recovery(scene, root, cleaned=False):
             journal = store.journals.load(scene.digest)
             witnesses["journal"] = bool(journal and journal.phase == "committed")
             witnesses["marker"] = store.journals.has_marker(scene.digest)
+        if scene.merged:
+            witnesses["other member"] = amended_plan_state(store, scene.merged).state == "applied"
+            witnesses["inbox"] = not Inbox(store).scan_all()
         assert witnesses == dict.fromkeys(witnesses, is_new), root.name
         assert verify(store).damage == [], root.name
         kept = {store.copies.read(sha256) for sha256 in store.copies.hashes()}

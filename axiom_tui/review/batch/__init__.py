@@ -1,0 +1,1 @@
+"""Combines several entries of the inbox, and approves them under one digest."""
