@@ -37,7 +37,7 @@ async def test_a_changed_line_leads_to_the_plan_and_all_since_go_in_one_step(roo
 
     async with reviewing(root, NARROW) as reviewer:
         reviewer.burst("5", "/", *"11.9", "enter", "U")
-        await reviewer.sees("Roll back to before #2 raise-tax")
+        await reviewer.sees("Undo: raise-tax and 1 later change")
         assert "2 changes in one step: #3 comment, #2 raise-tax." in reviewer.words
         await confirm_shown(reviewer, "checkout is down")
         assert files_of(root) == before
@@ -56,8 +56,8 @@ async def test_later_edits_are_merged_or_set_aside(root):
 
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.press("5")
-        assert "cart.py changed since." in reviewer.words_in("diff")
-        await reviewer.press("u", "m")
+        await reviewer.sees("cart.py changed since, by you.")
+        await reviewer.press("u")
         await confirm_shown(reviewer)
         assert (root / "cart.py").read_text() == CART + "# by hand\n"
         await reviewer.press("u")
@@ -65,11 +65,12 @@ async def test_later_edits_are_merged_or_set_aside(root):
 
         mine = CART.replace("1.19", "1.2")
         write_files(root, {"cart.py": mine})
-        await reviewer.select("journal", "applied raise-tax")
-        await reviewer.press("u", "m")
-        assert "+ <<<<<<< edited since" in reviewer.dialog, reviewer.screen
+        await reviewer.select("journal", "raise-tax script")
+        await reviewer.press("u", "F")
+        assert "conflict 1 of 1" in reviewer.words
+        await reviewer.press("!")
+        assert "This wipes every later edit of cart.py: those by you." in reviewer.words
         assert (root / "cart.py").read_text() == mine
-        await reviewer.press("F")
         await confirm_shown(reviewer)
         assert (root / "cart.py").read_text() == CART
         assert "cart.py is now at .axiom/review/rescued" in reviewer.words

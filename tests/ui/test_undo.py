@@ -6,6 +6,7 @@ import pygit2
 
 from tests.support.projects import applied, files_of, recorded_plans, sealed, write_files
 from tests.support.reviewer import MEDIUM, NARROW, reviewing
+from tests.ui.test_incident import confirm_shown
 
 
 async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
@@ -25,7 +26,7 @@ async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
         await reviewer.press("u")
         for text in ("Approved by Ada", "Say [b +", "- old", "+ new"):
             assert text in reviewer.pane("diff")
-        assert "profile default at the decision" in reviewer.words_in("checks")
+        assert "profile review at the decision" in reviewer.words_in("checks")
 
         await reviewer.press("u", "space", "y", "enter")
         assert "No match." in reviewer.dialog
@@ -54,7 +55,7 @@ async def test_every_file_of_a_long_undo_can_be_read_before_it_is_confirmed(root
     assert [name for name in names if f"- a line of {name}" not in shown] == []
 
 
-async def test_a_hand_edit_stops_a_rollback_and_is_shown(root):
+async def test_an_edit_made_after_the_undo_was_shown_stops_it(root):
     write_files(root, {"a.txt": "old\n", "b.txt": "old\n"})
     digest = applied(root, "edit", {"a.txt": "new\n", "b.txt": "new\n"}).manifest_digest
 
@@ -63,25 +64,82 @@ async def test_a_hand_edit_stops_a_rollback_and_is_shown(root):
         write_files(root, {"b.txt": "new\nby hand\n"})
         before = files_of(root)
         await reviewer.confirm(digest)
-        assert "b.txt" in reviewer.dialog
-
-        await reviewer.press("escape", "u")
-        assert "edit cannot be rolled back" in reviewer.dialog
-        assert "+ by hand" in reviewer.dialog
-        assert "b.txt  if forced" in reviewer.dialog
-        await reviewer.confirm(digest)
+        assert "b.txt changed after the undo was shown" in reviewer.words
 
     assert files_of(root) == before
 
 
-async def test_the_edit_at_stake_comes_first_in_a_long_undo(root):
-    applied(root, "long", {"a.txt": "line\n" * 50})
-    write_files(root, {"a.txt": "line\n" * 50 + "by hand\n"})
+async def test_a_bad_line_goes_from_beside_a_hand_edit_and_five_later_changes(root):
+    lines = [f"setting_{number} = 0\n" for number in range(12)]
+
+    def change(name, *numbers):
+        for number in numbers:
+            lines[number] = lines[number].replace("0\n", f"'{name}'\n")
+        applied(root, name, {"conf.py": "".join(lines)})
+
+    write_files(root, {"conf.py": "".join(lines)})
+    change("bad", 3, 11)
+    for number in (0, 1, 2, 5, 6):
+        change(f"later-{number}", number)
+    lines[4] = "by_hand = 1\n"
+    write_files(root, {"conf.py": "".join(lines)})
 
     async with reviewing(root, NARROW) as reviewer:
-        await reviewer.press("5", "u")
-        assert "edited since" in reviewer.dialog
-        assert "+ by hand" in reviewer.dialog
+        await reviewer.select("journal", "bad")
+        assert "It can be taken back cleanly" in reviewer.words_in("diff")
+        await reviewer.press("enter", "]", "-")
+        assert "Undo: 2 lines of conf.py in bad" in reviewer.words
+        assert "conf.py:3 is right beside the undo, and was changed by #4 later-2" in reviewer.words
+        assert "conf.py:5 is right beside the undo, and was changed by you" in reviewer.words
+        await confirm_shown(reviewer)
+        lines[3] = "setting_3 = 0\n"
+        assert (root / "conf.py").read_text() == "".join(lines)
+
+        await reviewer.select("journal", "bad partly")
+        assert "The rest can be taken back cleanly" in reviewer.words_in("diff")
+        await reviewer.press("u")
+        await confirm_shown(reviewer)
+
+    assert (root / "conf.py").read_text() == "".join(lines[:-1]) + "setting_11 = 0\n"
+
+
+async def test_u_takes_the_file_in_the_files_and_the_selected_lines_in_the_diff(root):
+    write_files(root, {"a.txt": "old\n", "b.txt": "old\n"})
+    applied(root, "edit", {"a.txt": "old\none\ntwo\n", "b.txt": "new\n"})
+
+    async with reviewing(root) as reviewer:
+        await reviewer.press("5", "2", "j", "u")
+        assert "Undo: b.txt in edit" in reviewer.words
+        await confirm_shown(reviewer)
+
+        await reviewer.select("journal", "edit partly")
+        await reviewer.press("2", "k", "3", "/", *"two", "enter", "V", "u")
+        await confirm_shown(reviewer)
+
+    assert [content for content, _ in files_of(root).values()] == [b"old\none\n", b"old\n"]
+
+
+async def test_a_choice_in_a_conflict_is_shown_as_a_diff_and_outlasts_a_cancel(root):
+    write_files(root, {"a.txt": "old\n"})
+    applied(root, "edit", {"a.txt": "new\n"})
+    applied(root, "edit-again", {"a.txt": "newer\n"}, agent="codex")
+
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.select("journal", "#1")
+        assert "conflicts in a.txt, with #2 edit-again (codex)" in reviewer.words_in("diff")
+        await reviewer.press("u")
+        assert "#2 edit-again (codex)" in reviewer.words
+        await reviewer.press("t", "enter")
+        for text in ("- newer", "+ old", "also overwrites what #2 edit-again did"):
+            assert text in reviewer.words
+        await reviewer.press("escape")
+        assert (root / "a.txt").read_text() == "newer\n"
+
+        await reviewer.press("u", "enter")
+        await confirm_shown(reviewer)
+        await reviewer.select("journal", "edit-again overwritten")
+
+    assert (root / "a.txt").read_text() == "old\n"
 
 
 async def test_recovery_rescues_an_edit_made_since_the_crash(crashed):

@@ -69,9 +69,10 @@ def labels_of(finding: Finding) -> list[str]:
     return labels
 
 
-def who_decided(decision: Decision) -> str:
+def who_decided(decision: Decision, verb: str = "") -> str:
     checkout = " ".join(filter(None, [decision.branch, (decision.commit or "")[:7]]))
-    sentence = f"{_DECIDED[decision.action]} by {decision.actor} at {local_time(decision.at)}"
+    verb = verb or _DECIDED[decision.action]
+    sentence = f"{verb} by {decision.actor} at {local_time(decision.at)}"
     return sentence + (f", on {checkout}." if checkout else ".")
 
 
@@ -86,7 +87,10 @@ def story_of(entry: Operation) -> list[str]:
         ]
     if entry.decision:
         reason = entry.decision.reason
-        lines = [who_decided(entry.decision), *([f"Reason: {reason}"] if reason else [])]
+        verb = ""
+        if entry.event == "applied" and entry.undoes:
+            verb = "Rolled back" if entry.is_an_undo else "Redone"
+        lines = [who_decided(entry.decision, verb), *([f"Reason: {reason}"] if reason else [])]
     elif entry.digest:
         lines = [f"Done outside this review at {local_time(entry.at)}. AXIOM records no approver."]
     else:
@@ -140,6 +144,7 @@ def about_undo(
 
 
 def diff_for_an_agent(store: Store, change_set: ChangeSet) -> str:
+    from axiom_tui.review.preview.text import fenced  # after the first paint
     from axiom_tui.review.privacy.private_files import Privacy  # after the first paint
     from axiom_tui.review.privacy.redaction import redacted_diff  # after the first paint
 
@@ -148,7 +153,7 @@ def diff_for_an_agent(store: Store, change_set: ChangeSet) -> str:
         for path, old, new in change_set.changes
     ]
     diff = redacted_diff(sides, Privacy(store.root, store.root), _MOST_DIFF_BYTES)
-    return f"They made this change:\n{diff}".rstrip()
+    return f"They made this change:\n{fenced(diff, 'diff')}"
 
 
 def amendments_in_words(amendments: list[Amendment]) -> list[str]:

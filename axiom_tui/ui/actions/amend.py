@@ -60,10 +60,7 @@ class AmendActions(Actions):
         if file.after is None or shown is None:
             self._tell(f"There is no {file.path} to edit.")
             return
-        place = self._diff.stream.place_of(self._diff.cursor)
-        index = place.new if place.section >= 0 else None
-        line = 1 if index is None or file.view else file.load().new.line_of(index)
-        if not (edited := await self._amender.edited(file.path, shown, line)):
+        if not (edited := await self._amender.edited(file.path, shown, self._diff.new_line)):
             return
         (scratch, content), executable = edited, file.after.executable
 

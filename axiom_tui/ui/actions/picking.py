@@ -22,6 +22,8 @@ def part_at_cursor(pane: DiffPane, focus: str) -> Part | str:
         return "These lines are a view of the file. Choose it as a whole, in the files."
     if not can_pick(diff):
         return "This file changes its encoding. Choose it as a whole, in the files."
+    if diff.has_long_lines and not diff.is_complete:  # its rows are about to be cut anew
+        return "This file is still being compared. Try again in a moment."
     changed = section.rows.changes_in(rows)
     old, new = file.contents()
     if file.missing or new is None:

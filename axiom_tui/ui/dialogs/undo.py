@@ -7,7 +7,8 @@ from textual import events
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.undo.preview import UndoPreview
 from axiom_tui.ui.dialogs.confirm import Confirm
-from axiom_tui.ui.dialogs.notice import Choice, Option, diff_pane
+from axiom_tui.ui.dialogs.diff import diff_pane
+from axiom_tui.ui.dialogs.notice import Choice, Option
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import Paragraph, say
