@@ -167,8 +167,13 @@ class Planted(NamedTuple):
     format: str
     path: str
     secret: str
-    """Its part on line 2 of the file, or a key's first line."""
-    content: bytes
+    """Of a key, its first line."""
+    text: str
+    encoding: str = "utf-8"
+
+    @property
+    def content(self) -> bytes:
+        return self.text.encode(self.encoding)
 
 
 def generated(template: str, chance: random.Random) -> str:
@@ -187,7 +192,7 @@ def corpus(chance: random.Random) -> Iterator[Planted]:
         for context in ASSIGNMENTS + (() if label in NAMED else WITHOUT_A_NAME):
             secret = generated(template, chance)
             text = context.template.replace("NAME", name).replace("VALUE", secret)
-            yield Planted(label, context.path, secret, text.encode(context.encoding))
+            yield Planted(label, context.path, secret, text, context.encoding)
     for label in KEYS:
         yield from planted_keys(label, chance)
 
@@ -197,15 +202,15 @@ def planted_keys(label: str, chance: random.Random) -> Iterator[Planted]:
     key = "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----", ""])
     encoded = base64.b64encode(key.encode()).decode()
     files = {
-        "deploy.pem": key.encode(),
-        "key.txt": key.replace("\n", "\r\n").encode("utf-16"),
-        "account.json": f'{{\n"pem": {json.dumps(key)}}}\n'.encode(),
-        "values.yaml": f"pem: |\n{textwrap.indent(key, '  ')}".encode(),
-        "Keys.java": " +\n".join(f'"{line}\\n"' for line in key.splitlines()).encode(),
+        "deploy.pem": key,
+        "account.json": f'{{\n"pem": {json.dumps(key)}}}\n',
+        "values.yaml": f"pem: |\n{textwrap.indent(key, '  ')}",
+        "Keys.java": " +\n".join(f'"{line}\\n"' for line in key.splitlines()),
     }
-    for path, content in files.items():
-        yield Planted(label, path, lines[0], content)
-    yield Planted(label, "kubeconfig", encoded, f"user:\n  data: {encoded}\n".encode())
+    for path, text in files.items():
+        yield Planted(label, path, lines[0], text)
+    yield Planted(label, "key.txt", lines[0], key.replace("\n", "\r\n"), "utf-16")
+    yield Planted(label, "kubeconfig", encoded, f"user:\n  data: {encoded}\n")
 
 
 def report_on(planted: Planted, store: Store, profile: str) -> CheckReport:

@@ -77,6 +77,8 @@ def test_a_findings_match_confirms_no_guess(cli, tmp_path):
     for name in ("theirs", "guessed"):
         (root := tmp_path / name).mkdir()
         digest = sealed(root, "db", {"db.py": "db_pwd = 'three plain words'\n"}).manifest_digest
-        (finding,) = json.loads(cli(root, "check", digest, "--json").out)["findings"]
+        (finding,) = json.loads(cli(root, "check", digest, "--json", "--profile=default").out)[
+            "findings"
+        ]
         matches.append(finding["facts"]["match"])
     assert matches[0] != matches[1]

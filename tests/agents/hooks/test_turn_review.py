@@ -7,6 +7,8 @@ from axiom_tui.model.decision import AUTOMATIC, Actor
 from axiom_tui.model.feedback import Comment
 from axiom_tui.review import decide
 from axiom_tui.review.feedback.comments import save_comment
+from axiom_tui.review.policy.assessment import assess
+from axiom_tui.review.policy.waivers import waive
 from axiom_tui.review.preview.interdiff import revision_of
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.unreviewed.amend import edit_file, take_back_part
@@ -60,6 +62,34 @@ def test_an_edit_that_fails_a_check_or_is_protected_does_not_pass(shop, agent):
     loose = {"file_path": "a.txt", "old_string": " a ", "new_string": "b"}
     assert "content.noSecrets" in agent.use("Edit", loose, f"echo {SECRET} > a.txt")
     assert tree_of(shop) == start
+
+
+def test_an_edit_of_a_lock_file_flows_and_is_kept_with_its_signal(shop, agent, person):
+    (shop / "uv.lock").write_text("old\n")
+    agent.prompt()
+    assert write(agent, "uv.lock", "new") == ""
+    agent.stop()
+    assert "dependency-file" in person.signals()
+    person.approve()
+    assert (shop / "uv.lock").read_text() == "new\n"
+
+
+def test_a_written_env_file_is_kept_once_its_finding_is_waived(shop, agent, person):
+    agent.turn(f"echo KEY={SECRET} > .env; mv a.txt aux.c")
+    plan = person.entry()
+    assert decide.approve(person.project, plan, plan.digest, WriteContext(PERSON)).error
+    (finding,) = assess(person.project, plan).report.findings
+    waive(person.store, plan, finding, PERSON, "I asked for it", permanent=False)
+    person.approve()
+    assert person.inbox() == []
+    assert (shop / ".env").read_text() == f"KEY={SECRET}\n"
+
+
+def test_a_file_with_a_secret_can_be_moved(shop, agent, person):
+    (shop / "keys.py").write_text(SECRET)
+    agent.turn("mv keys.py src/fixtures.py")
+    assert assess(person.project, person.entry()).report.findings[0].preexisting
+    person.approve()
 
 
 def test_a_freeze_stops_an_edit(shop, agent, person):

@@ -1,10 +1,16 @@
+import json
+
 import pytest
 
 from axiom_tui.engine.checks.secrets import find_secrets
-from tests.support.projects import write_files
+from tests.support.projects import sealed, write_files
 from tests.support.signals import places, raised
 
 SECRET = "q7Zr" + "9vLk" + "2mXw"
+
+
+def credentials(root, files):
+    return [each for each in raised(root, files) if each.kind == "credential"]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +35,7 @@ def test_what_the_scan_misses_is_signalled_and_never_repeated(root, path, templa
     content = "first\n" + template.replace("@", secret, 1) + "\n"
     assert find_secrets(content.encode()) == []
 
-    signals = raised(root, {path: content})
+    signals = credentials(root, {path: content})
 
     assert places(signals) == [("credential", path, 2)]
     assert secret[:4] not in signals[0].message
@@ -51,20 +57,38 @@ def test_what_the_scan_misses_is_signalled_and_never_repeated(root, path, templa
     ],
 )
 def test_labels_references_and_placeholders_raise_nothing(root, path, line):
-    assert raised(root, {path: line + "\n"}) == []
+    assert credentials(root, {path: line + "\n"}) == []
 
 
-def test_a_finding_of_the_scan_is_not_repeated_as_a_signal(root):
-    content = f"api_key = '{SECRET}'\n"
+@pytest.mark.parametrize(
+    ("profile", "findings", "signals"),
+    [
+        ("review", [("a.py", 1), (".env", None)], [("a.py", 2)]),
+        ("default", [("a.py", 2)], [(".env", None), ("a.py", 1)]),
+    ],
+)
+def test_each_is_a_finding_or_a_signal_and_never_both(cli, root, profile, findings, signals):
+    files = {"a.py": f"charge('sk_live_{SECRET * 2}')\npassword = 'admin2024'\n", ".env": "A=1\n"}
+    digest = sealed(root, "pay", files).manifest_digest
 
-    assert find_secrets(content.encode())
-    assert raised(root, {"a.py": content}) == []
+    shown = json.loads(cli(root, "show", digest, "--json", "--profile", profile).out)
+
+    reported = shown["report"]["findings"]
+    assert [(each["path"], each["facts"].get("line")) for each in reported] == findings
+    assert [(each["path"], each["line"]) for each in shown["signals"]] == signals
+
+
+@pytest.mark.parametrize(
+    ("path", "is_signalled"), [("app/.env", True), ("prod.env", True), ("sample.env", False)]
+)
+def test_a_file_of_environment_settings_is_signalled(root, path, is_signalled):
+    assert places(raised(root, {path: "A=1\n"})) == [("env-file", path, None)] * is_signalled
 
 
 def test_a_credential_that_was_there_before_raises_nothing(root):
     write_files(root, {".env": f"TOKEN={SECRET}\n"})
 
-    assert raised(root, {".env": f"TOKEN={SECRET}\nDEBUG=1\n"}) == []
+    assert credentials(root, {".env": f"TOKEN={SECRET}\nDEBUG=1\n"}) == []
 
 
 def test_a_credential_in_the_intent_is_signalled(root):

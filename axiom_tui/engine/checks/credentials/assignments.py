@@ -64,7 +64,7 @@ _OPERATOR = rb"""
       | ["']?\s{1,40}+value[ \t]?[:=][ \t]?           # Kubernetes, and .NET's settings
       | >(?=[^\s<]{6,256}+</)                         # XML
     )
-  | (?P<follows> (?:["'][\])]?)?+ [ \t]?+ (?:[,(]|\|\||\?\?|or\b) [ \t]?+ | [ \t]{1,40}+ | :- )
+  | (?P<follows> (?:["'][\])]?)?+ [ \t]?+ (?:[,(]|\|\||\?\?|or\b) [ \t]?+ | [ \t]{1,40}+ )
 """
 _VALUE = rb"""
     (?= (?:[br@]|[\w.]{1,20}+\()? \\?(?P<quote>["'`])(?P<quoted>[^\s"'`\\]{6,512}+)\\?(?P=quote)
@@ -96,9 +96,11 @@ _NAME_PATTERNS = {
 _NOT_PRIVATE = re.compile(
     rb"\b(?:public|pub|publishable|anon|site|search|hashed|encrypted)\b"
     rb"|\b(?:page|next|continuation|sync|cancel|csrf|xsrf|verification) token"
+    rb"|\b(?:lock|request|change|update|idempotency) token"
     rb"|\b(?:cache|gpg|pgp|host|idempotency|storage|partition|primary|foreign|sort|row) key"
 )
 _END_OF_AN_INLINE_VALUE = re.compile(rb"[,;&<)\]}\\]|\Z")
+_UNBROKEN = re.compile(rb"""[^\s"'`,;&<)\]}\\?]{64,512}+""")
 _PLAIN_VALUE = re.compile(rb"[\w+/-]+=*")
 _CALL = re.compile(rb"[a-z_.]{3,}\w*[(\[]")
 _LINE_START = re.compile(rb"(?:\A|\n|\xef\xbb\xbf)[ \t#-]*(?:(?:export|ENV|set) )?\Z")
@@ -115,9 +117,13 @@ _AUTHORIZATIONS = [
 def assigned_values(text: bytes, place: Place) -> Iterator[Credential]:
     lowered = text.lower()
     for pattern in _ASSIGNMENTS:
-        for found in pattern.finditer(lowered):
+        position = 0
+        while found := pattern.search(lowered, position):
             if credential := _assigned_value(text, found, place):
                 yield credential
+            # Or `token=token=…` would have the same long value judged again and again.
+            unbroken = _UNBROKEN.match(lowered, found.end())
+            position = (unbroken or found).end()
 
 
 def _assigned_value(text: bytes, found: re.Match[bytes], place: Place) -> Credential | None:
@@ -132,12 +138,13 @@ def _assigned_value(text: bytes, found: re.Match[bytes], place: Place) -> Creden
     if found["bare"] and not (place.takes_bare_values and _LINE_START.search(ahead_of_name)):
         end = start + len(_END_OF_AN_INLINE_VALUE.split(text[start:end], maxsplit=1)[0])
     value = text[start:end]
-    if found["bare"] and _CALL.match(value):
+    is_in_an_address = ahead_of_name.endswith(b":") and found["assigns"] == b":"
+    if found["bare"] and (is_in_an_address or _CALL.match(value)):
         return None
     # In these places a value is mostly something else, so only a random one counts.
     is_code = bool(found["bare"]) and not place.takes_bare_values
     if is_code or found["follows"] or holds is _Holds.SOME_KEY:
-        is_prose = found["follows"] and found["bare"] and not _is_setting(name)
+        is_prose = found["follows"] and found["bare"] and not _is_setting(name, found["follows"])
         if is_prose or not is_random(value) or (is_code and not _PLAIN_VALUE.fullmatch(value)):
             return None
     is_password = holds is _Holds.PASSWORD and not place.shows_examples
@@ -149,9 +156,10 @@ def _assigned_value(text: bytes, found: re.Match[bytes], place: Place) -> Creden
     return Credential(start, end, _ASSIGNED, confidence) if confidence else None
 
 
-def _is_setting(name: bytes) -> bool:
-    """Whether a mere space can join it to a value, as in a Dockerfile, an option or `.netrc`."""
-    return name.isupper() or name.startswith(b"--") or name.endswith(b"password")
+def _is_setting(name: bytes, separator: bytes) -> bool:
+    """Whether a mere space joins it to a value, as in a Dockerfile, an option or `.netrc`."""
+    takes_a_space = name.isupper() or name.startswith(b"--") or name.endswith(b"password")
+    return takes_a_space and separator.isspace()
 
 
 def url_passwords(text: bytes, place: Place) -> Iterator[Credential]:

@@ -161,10 +161,10 @@ def _key_between(text: bytes, start: int, end: int) -> Credential | None:
     if not lines or lines[0].start() > start + _LONGEST_KEY_PREAMBLE:
         return None
     body = b"".join(line[0] for line in lines)
-    if len(body) < _SHORTEST_KEY or not is_random(body[:_LONGEST_KEY_PREAMBLE]):
+    if len(body) < _SHORTEST_KEY or not is_random(body):
         return None
-    is_shortened = b"..." in text[start:end]
-    confidence = Confidence.LIKELY if is_shortened else Confidence.SURE
+    is_an_example = b"..." in text[start:end] or b"EXAMPLE" in body
+    confidence = Confidence.LIKELY if is_an_example else Confidence.SURE
     return Credential(lines[0].start(), lines[-1].end(), _PRIVATE_KEY, confidence)
 
 

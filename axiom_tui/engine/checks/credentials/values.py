@@ -14,7 +14,10 @@ _PLACEHOLDER = re.compile(
     rb"x{5}|X{5}|\bxxx|\bXXX|\*\*\*|\.\.\.|0{8}|(?=[A-Z]?[a-z]{3}|[A-Z]{4}|[_-])(?i:%s)"
     % _PLACEHOLDER_WORDS
 )
-_COUNTING = re.compile(rb"12345678|abcdefgh|a1b2c3d4|deadbeef|\A(?:12345|abcdef|abc123)", re.I)
+_COUNTING = re.compile(
+    rb"12345678|abcdefgh|a1b2c3d4|1a2b3c4d|abcd1234|1234abcd|deadbeef|\A(?:abcdef|abc123)",
+    re.IGNORECASE,
+)
 # The starts of the keys that vendors and standards print in their documentation.
 _DOCUMENTED = (
     b"4eC39HqLyjWDarjt",  # Stripe
@@ -57,7 +60,7 @@ _WORDS = re.compile(rb"[-A-Za-z_./:!?*\\]+")
 _NAME_WITH_A_NUMBER = re.compile(rb"(?:[A-Za-z]++\d{0,3}+[-_./:])++[A-Za-z]*+\d{0,3}+")
 # With one of these, a value is made up for a local setup, or names an algorithm.
 _STOCK_WORD = re.compile(
-    rb"pass|pwd|secret|token|key|test|admin|root|user|demo|local|default|postgres|mysql|redis"
+    rb"p[a@4][s5$]{2}|pwd|secret|token|key|test|admin|root|user|demo|local|default|postgres|mysql|redis"
     rb"|minio|guest|foo|sha\d|md5|argon|crypt|base64|utf|oauth|123",
     re.IGNORECASE,
 )
@@ -86,6 +89,8 @@ _COMMON_PAIRS = {
     )
 }
 _SHORTEST_RANDOM = 16
+_SAMPLE = 64
+_LONGEST_WORD = 8
 _SHORTEST_PASSWORD = 8
 _FEWEST_DISTINCT = 8
 # A random string has about one common pair in five, and an identifier four in five.
@@ -104,8 +109,10 @@ def is_counting(value: bytes) -> bool:
 
 def is_random(value: bytes) -> bool:
     """Whether a generator made it, or made its longest part, as in `live_<random>`."""
-    parts = _SEPARATOR.split(value)
-    return _is_random(value) or (len(parts) > 1 and _is_random(max(parts, key=len)))
+    longest = max(_SEPARATOR.split(value), key=len)
+    if len(longest) <= _LONGEST_WORD and _NAME_WITH_A_NUMBER.fullmatch(value):
+        return False  # abbreviations, as in `fs.s3.kms.keyId`
+    return _is_random(value[:_SAMPLE]) or (longest != value and _is_random(longest[:_SAMPLE]))
 
 
 def _is_random(value: bytes) -> bool:

@@ -10,10 +10,11 @@ from pydantic import Field
 from axiom_tui.engine.checks.credentials.credential import Confidence, Kind
 from axiom_tui.engine.checks.credentials.scan import Secret, secrets_in
 from axiom_tui.engine.checks.env_files import is_env_file
-from axiom_tui.engine.checks.findings import no_worse_than, violation
+from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import Predicate
+from axiom_tui.engine.checks.predicates.content import NoSecrets
 from axiom_tui.engine.checks.secrets import match_fingerprint
 from axiom_tui.model.digests import salted
 from axiom_tui.model.report import Finding
@@ -21,6 +22,9 @@ from axiom_tui.model.wording import count
 
 if TYPE_CHECKING:
     from axiom_tui.store.git.ignore import GitIgnores
+
+_IF_NEW = "Read it from the environment, or use a placeholder."
+_IF_OLD = "If it is real, replace it."
 
 
 class _WithExceptions(Predicate):
@@ -94,12 +98,15 @@ class NoNewSecrets(_WithExceptions):
         found += kind.description
         if others := len({each.line for each in secrets}) - 1:
             found += f", as {'does' if others == 1 else 'do'} {count(others, 'more line')}"
-        if is_new:
-            message = f"{found}. Read it from the environment, or use a placeholder."
-            return violation(self.name, message, path, kind.name, **facts)
-        message = f"{found}. If it is real, replace it."
-        finding = violation(self.name, message, path, kind.name, **facts, preexisting=True)
-        return no_worse_than(finding, "warn")
+        return Finding(
+            # AXIOM's scan gives the same secrets the same id and match, so one waiver serves both.
+            id=f"{NoSecrets.name}.{kind.name}",
+            severity="error" if is_new else "warn",
+            predicate=self.name,
+            message=f"{found}. {_IF_NEW if is_new else _IF_OLD}",
+            path=path,
+            facts=facts if is_new else facts | {"preexisting": True},
+        )
 
 
 def _values(content: bytes, path: str) -> set[bytes]:
