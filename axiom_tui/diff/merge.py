@@ -89,17 +89,6 @@ def whole_conflict(ours: bytes | None, theirs: bytes | None) -> Merge:
     return Merge(ours, theirs, None, is_whole=True)
 
 
-def merge(
-    base: bytes | None,
-    ours: bytes | None,
-    theirs: bytes | None,
-    labels: Labels | None,
-    joins_neighbours: bool = True,
-) -> tuple[bytes | None, int]:
-    merged = three_way(base, ours, theirs)
-    return merged.content(labels), merged.is_whole or len(merged.conflicts)
-
-
 def has_markers(content: bytes, labels: Labels) -> bool:
     """With either label on either side."""
     return any(marker(mark, label) in content for mark in (OPENING, CLOSING) for label in labels)

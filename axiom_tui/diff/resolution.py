@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from axiom_tui.diff.merge import (
     CLOSING,
@@ -51,6 +51,12 @@ class Hunk:
 Parts = list[bytes | Hunk]
 
 
+class Stray(NamedTuple):
+    part: int
+    line: int
+    """Within that part, from 0."""
+
+
 class ConflictedFile:
     def __init__(
         self,
@@ -75,12 +81,12 @@ class ConflictedFile:
                 self.parts.append(Hunk(part.ours, part.theirs, named, part.base))
             else:
                 self.parts.append(part)
-        self.stray_marker: int | None = None
-        """The first line, from 1, with a marker that belongs to no whole conflict."""
+        self.stray: Stray | None = None
+        """The first marker that belongs to no whole conflict."""
         self.copy: Path | None = None
         """Where the editor saved it last."""
         self._labels = {each.labels for each in self.hunks} or {labels}
-        self._before_edits: list[tuple[Parts, int | None]] = []
+        self._before_edits: list[tuple[Parts, Stray | None]] = []
         self._own_markers: Counter[bytes] | None = None
         """The lines of its own that look like markers."""
 
@@ -111,7 +117,7 @@ class ConflictedFile:
 
     @property
     def is_resolved(self) -> bool:
-        return self.stray_marker is None and all(each.chosen for each in self.hunks)
+        return self.stray is None and all(each.chosen for each in self.hunks)
 
     @property
     def is_edited(self) -> bool:
@@ -128,22 +134,22 @@ class ConflictedFile:
             return self.hunks[0].text_of(self.side or "ours")
         return b"".join(map(self._text, self.parts))
 
-    def line_of(self, hunk: Hunk) -> int:
+    def line_of(self, place: Hunk | Stray) -> int:
         """In `content`, from 1."""
-        before = self.parts[: self.parts.index(hunk)]
-        return sum(self._text(part).count(b"\n") for part in before) + 1
+        part, line = place if isinstance(place, Stray) else (self.parts.index(place), 0)
+        return sum(self._text(each).count(b"\n") for each in self.parts[:part]) + line + 1
 
     def take_edit(self, content: bytes) -> None:
         """Conflicts that are still between their markers can still be chosen."""
         if self._own_markers is None:
             lines = lines_of(b"".join(_all_text(part, self.newline) for part in self.parts))
             self._own_markers = Counter(lines[n].strip() for n in self._like_markers(lines))
-        self._before_edits.append((self.parts, self.stray_marker))
+        self._before_edits.append((self.parts, self.stray))
         left = {hunk.marked(self.newline): hunk for hunk in self.hunks if not hunk.chosen}
         self._read(content, left)
 
     def take_back_edit(self) -> None:
-        self.parts, self.stray_marker = self._before_edits.pop()
+        self.parts, self.stray = self._before_edits.pop()
 
     def _text(self, part: bytes | Hunk) -> bytes:
         if isinstance(part, bytes):
@@ -154,7 +160,6 @@ class ConflictedFile:
         lines = lines_of(content.removeprefix(BOM_UTF8))
         openings, closings = self._markers(OPENING), self._markers(CLOSING)
         self.parts = [BOM_UTF8] if content.startswith(BOM_UTF8) else []
-        outside: set[int] = set()
         position = 0
         for start, end in _blocks(lines, openings, closings):
             hunk = known.get(b"".join(lines[start : end + 1]))
@@ -169,23 +174,22 @@ class ConflictedFile:
             else:
                 continue
             self.parts += [b"".join(lines[position:start]), hunk]
-            outside.update(range(position, start))
             position = end + 1
         self.parts.append(b"".join(lines[position:]))
-        outside.update(range(position, len(lines)))
-        self.stray_marker = self._first_stray(lines, outside)
+        self.stray = self._first_stray()
 
     def _markers(self, mark: bytes) -> dict[bytes, str]:
         """Each with its label."""
         return {marker(mark, label).rstrip(): label for pair in self._labels for label in pair}
 
-    def _first_stray(self, lines: list[bytes], outside: set[int]) -> int | None:
+    def _first_stray(self) -> Stray | None:
         allowed = Counter(self._own_markers)
-        for number in self._like_markers(lines):
-            if number in outside:
+        for index, part in enumerate(self.parts):
+            lines = lines_of(part) if isinstance(part, bytes) else []
+            for number in self._like_markers(lines):
                 allowed[lines[number].strip()] -= 1
                 if allowed[lines[number].strip()] < 0:
-                    return number + 1
+                    return Stray(index, number)
         return None
 
     def _like_markers(self, lines: list[bytes]) -> Iterator[int]:

@@ -1,12 +1,13 @@
 """The three-way merge, against git's."""
 
 import subprocess
+from codecs import BOM_UTF8
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from axiom_tui.diff.merge import merge
+from axiom_tui.diff.merge import three_way
 
 LABELS = "ours", "theirs"
 BASE = [b"line %d\n" % number for number in range(12)]
@@ -31,16 +32,38 @@ def test_it_merges_what_git_merges_to_the_same_bytes(tmp_path, ours, theirs):
         (tmp_path / name).write_bytes(content)
     git = subprocess.run(["git", "merge-file", "-p", *versions], cwd=tmp_path, capture_output=True)
 
-    content, conflicts = merge(versions["base"], ours, theirs, LABELS)
+    merged = three_way(versions["base"], ours, theirs)
 
-    assert bool(conflicts) == bool(git.returncode)
-    assert conflicts or content == git.stdout
+    if git.returncode:  # git also stops at edits on neighbouring lines
+        assert merged.conflicts or merged.joined
+    else:
+        assert (merged.is_clean, merged.joined, merged.content()) == (True, (), git.stdout)
+    for conflict in merged.conflicts:
+        for text, content, lines in [
+            (conflict.ours, ours, conflict.ours_lines),
+            (conflict.theirs, theirs, conflict.theirs_lines),
+        ]:
+            assert b"".join(content.splitlines(keepends=True)[lines.start : lines.stop]) == text
+
+
+def test_edits_on_neighbouring_lines_are_joined_and_pointed_out():
+    merged = three_way(b"a\nb\nc\nd\n", b"0\na\nB\nc\nd\n", b"a\nb\nC\nC\nd\n")
+    assert (merged.content(), merged.joined) == (b"0\na\nB\nC\nC\nd\n", (range(2, 5),))
+
+
+def test_a_byte_order_mark_stays_in_front_of_a_new_first_line():
+    base, ours, theirs = (BOM_UTF8 + each for each in (b"a\n", b"new\na\n", b"A\n"))
+    assert three_way(base, ours, theirs).content() == BOM_UTF8 + b"new\nA\n"
+
+
+def test_two_new_files_conflict_only_where_they_differ():
+    merged = three_way(None, b"a\nx\nc\n", b"a\ny\nc\n")
+    assert [(each.ours, each.theirs) for each in merged.conflicts] == [(b"x\n", b"y\n")]
 
 
 def test_a_conflict_is_marked_in_the_files_own_line_endings():
-    content, conflicts = merge(b"a\r\nb", b"a\r\nx", b"a\r\ny", LABELS)
+    content = three_way(b"a\r\nb", b"a\r\nx", b"a\r\ny").content(LABELS)
     assert content == b"a\r\n<<<<<<< ours\r\nx\r\n=======\r\ny\r\n>>>>>>> theirs\r\n"
-    assert conflicts == 1
 
 
 @pytest.mark.parametrize(
@@ -48,4 +71,5 @@ def test_a_conflict_is_marked_in_the_files_own_line_endings():
     [(b"\0a\n\nb\n", b"\0x\n\nb\n", b"\0a\n\ny\n"), (b"a", b"b", None), (b"a", None, b"b")],
 )
 def test_binary_files_and_deletions_conflict_as_a_whole(base, ours, theirs):
-    assert merge(base, ours, theirs, LABELS) == (ours, 1)
+    merged = three_way(base, ours, theirs)
+    assert (merged.is_whole, merged.content(LABELS), merged.content()) == (True, ours, theirs)

@@ -120,25 +120,6 @@ async def test_a_stale_plan_is_merged_onto_todays_file(root):
     assert files_of(root) == {"a.txt": (BOTH.encode(), 0o755)}
 
 
-async def test_a_conflict_is_edited_until_no_marker_is_left_or_is_sent_back(root, cli, editor):
-    write_files(root, {"a.txt": "old\n"})
-    other = sealed(root, "other", {"a.txt": "other\n"}).manifest_digest
-    sealed(root, "theirs", {"a.txt": "theirs\n"})
-    write_files(root, {"a.txt": "mine\n"})
-
-    async with reviewing(root, NARROW) as reviewer:
-        await reviewer.select("plans", "other")
-        await reviewer.press("m", "x")
-        editor("text.replace('theirs', 'half done')")
-        await reviewer.press("m", "e")
-        assert "+ half done" in reviewer.dialog
-        editor("'both'")
-        await reviewer.press("e")
-        await approve(reviewer)
-    assert (root / "a.txt").read_text() == "both"
-    assert "+<<<<<<< today\n mine\n+=======\n+other" in shown(cli, root, other)["briefing"]
-
-
 async def test_comments_survive_a_restart_and_can_be_edited_copied_and_deleted(root, cli):
     write_files(root, {"a.txt": OLD})
     digest = sealed(root, "spell", {"a.txt": BOTH}).manifest_digest
@@ -210,17 +191,3 @@ async def test_the_reviewers_own_steps_are_no_version_to_hide_changes_behind(roo
         await reviewer.sees("nineteen")
         assert "+ two" in reviewer.screen
         assert ("Δ" in reviewer.screen) is False
-
-
-async def test_a_half_resolved_merge_outlasts_a_failed_editor(root, editor):
-    write_files(root, {"a.txt": "old\n", "b.txt": "old\n"})
-    sealed(root, "theirs", {"a.txt": "theirs a\n", "b.txt": "theirs b\n"})
-    write_files(root, {"a.txt": "mine\n", "b.txt": "mine\n"})
-    async with reviewing(root) as reviewer:
-        editor("'resolved' if 'theirs a' in text else sys.exit(1)")
-        await reviewer.press("m", "e")
-        assert "Your edit is kept in" in reviewer.words
-        editor("'later'")
-        await reviewer.press("escape", "m", "e")
-        await approve(reviewer)
-    assert [(root / name).read_text() for name in ("a.txt", "b.txt")] == ["resolved", "later"]

@@ -17,6 +17,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.gate.submit import open_review, open_scanned
 from axiom_tui.review.policy.assessment import require_waiting
+from axiom_tui.review.state.hand_on import hand_on
 from axiom_tui.review.state.lifecycle import capture_base, review_again, review_for
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.resealing import seal_stamp
@@ -123,7 +124,7 @@ def _amend_scanned(
 def succeed(store: Store, earlier: Review, review: Review, steps: list[Amendment]) -> None:
     store.reviews.set_amendments(review.id, earlier, [*earlier.amendments, *steps])
     store.reviews.set_request(review.id, earlier.request)
-    _hand_on(store, earlier, review)
+    hand_on(store, earlier, review)
 
 
 def take_back_amendment(store: Store, plan: PlanState) -> str:
@@ -134,7 +135,7 @@ def take_back_amendment(store: Store, plan: PlanState) -> str:
         raise AxiomError(Code.CONFLICT, "This is the plan as the agent sent it.")
     with store.database.transaction(durable=True):
         ended = _close(store, plan, earlier.digest)
-        _hand_on(store, ended, review_again(store, earlier))
+        hand_on(store, ended, review_again(store, earlier))
     return earlier.digest
 
 
@@ -154,11 +155,6 @@ def _close(store: Store, seen: PlanState, successor: str) -> Review:
     review = review_for(store, plan)
     store.reviews.close(review.id, "superseded", seal_stamp(store, plan.digest), successor)
     return review
-
-
-def _hand_on(store: Store, ended: Review, review: Review) -> None:
-    store.waivers.carry_over(ended.id, review.id)
-    store.comments.carry_over(ended.id, review.id)
 
 
 def compile_amended(

@@ -39,7 +39,7 @@ class MergedFile:
     def questions(self) -> list[ConflictedFile]:
         """What a person has to decide, or has decided."""
         text = self.text
-        asks = text.hunks or text.stray_marker or text.is_edited
+        asks = text.hunks or text.stray or text.is_edited
         return [*([text] if asks else []), *filter(None, [self.mode_conflict])]
 
     @property
@@ -184,7 +184,7 @@ def _from_markers(
         last.theirs = (last.theirs or b"").removesuffix(file.newline)
     if today.content == base.content:
         return file
-    if file.stray_marker or today.is_link:
+    if file.stray or today.is_link:
         message = f"{path} holds conflict markers, and has changed again. Reject the plan."
         raise AxiomError(Code.CONFLICT, message, path)
     # The project has moved on again. What stands between the markers must still conflict.

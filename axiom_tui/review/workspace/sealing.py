@@ -12,6 +12,7 @@ from axiom_tui.model.paths import parents_of
 from axiom_tui.model.wording import describe_edit, storable
 from axiom_tui.model.workspace import CONFLICT_LABELS, ScannedPlan, Workspace
 from axiom_tui.review.gate.submit import open_scanned
+from axiom_tui.review.state.hand_on import hand_on
 from axiom_tui.store.copies import Keep
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
@@ -122,8 +123,7 @@ def _set_left_out(store: Store, review: Review, sentences: list[str]) -> None:
 def _supersede(store: Store, ended: Review, review: Review | None) -> None:
     store.reviews.close(ended.id, "superseded", superseded_by=review and review.digest)
     if review:
-        store.comments.carry_over(ended.id, review.id)
-        store.waivers.carry_over(ended.id, review.id)
+        hand_on(store, ended, review)
 
 
 def _onto_today(

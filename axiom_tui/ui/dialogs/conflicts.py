@@ -40,7 +40,6 @@ _SIDES: dict[str, Side] = {"o": "ours", "t": "theirs"}
 _CONFLICT_STEPS = dict.fromkeys(["n", "]", "l", "right"], 1)
 _CONFLICT_STEPS |= dict.fromkeys(["p", "N", "[", "h", "left"], -1)
 _FILE_STEPS = {"}": 1, "tab": 1, "{": -1, "shift+tab": -1}
-_SCROLLING = {"j": "down", "k": "up", "space": "pagedown"}
 _LIKELY_MEANT = {"e": "E opens the editor.", "b": "+ keeps both sides."}
 _WIDE_ENOUGH_FOR_ALL_KEYS = 72
 _KEY_COLUMN = 13
@@ -49,11 +48,11 @@ _KEY_COLUMN = 13
 class _Place(NamedTuple):
     file: ConflictedFile
     hunk: Hunk | None
-    """None if the editor has left no conflict in the file."""
+    """None for a leftover marker, and for a file in which the editor has left no conflict."""
 
     @property
     def is_open(self) -> bool:
-        return not self.hunk.chosen if self.hunk else self.file.stray_marker is not None
+        return not self.hunk.chosen if self.hunk else self.file.stray is not None
 
 
 class _Status(Canvas):
@@ -124,12 +123,13 @@ class ConflictView(Dialog):
             if option.closes:
                 await self.close()
             await option.go()
-        elif key:
-            self._act(key)
+        elif not self._act(key or ""):
+            await self.read_by_key(event)
         if self.is_attached:
             self._describe()
 
-    def _act(self, key: str) -> None:
+    def _act(self, key: str) -> bool:
+        """False if the key is none of the view's own."""
         file = self._place.file
         if key in ("o", "t", "O", "T", "+", "u"):
             self._choose(key)
@@ -149,7 +149,8 @@ class ConflictView(Dialog):
         elif key in _LIKELY_MEANT:
             self._remark = say(_LIKELY_MEANT[key], "warning")
         else:
-            self.scroll_by_key(_SCROLLING.get(key, key))
+            return False
+        return True
 
     def _choose(self, key: str) -> None:
         file, hunk = self._place
@@ -182,7 +183,8 @@ class ConflictView(Dialog):
             self._remark = say("There are no lines to merge here. Keep one side.", "warning")
             return
         content = file.content() or b""
-        line = file.line_of(hunk) if hunk else file.stray_marker or 1
+        place = hunk or file.stray
+        line = file.line_of(place) if place else 1
         try:
             scratch = EditorFile(file.path, content)
         except OSError as error:
@@ -227,9 +229,9 @@ class ConflictView(Dialog):
     def _all_places(self) -> list[_Place]:
         places = []
         for file in self._files:
-            places += [_Place(file, hunk) for hunk in file.hunks]
-            if file.stray_marker is not None or not file.hunks:
+            if file.stray or not file.hunks:
                 places.append(_Place(file, None))
+            places += [_Place(file, hunk) for hunk in file.hunks]
         return places
 
     def _enter(self, file: ConflictedFile, line: int = 1) -> None:
@@ -240,7 +242,7 @@ class ConflictView(Dialog):
     def _go_to(self, place: _Place, line: int = 1) -> None:
         self._place = place
         self._describe()
-        self._pane.show(*place, place.file.stray_marker or line)
+        self._pane.show(place.file, place.hunk, line)
 
     def _moved_to(self, hunk: Hunk) -> None:
         self._place = self._place._replace(hunk=hunk)
@@ -268,8 +270,8 @@ class ConflictView(Dialog):
 
     def _advice(self, left: int) -> Paragraph:
         file, hunk = self._place
-        if hunk is None and file.stray_marker:
-            words = f"Line {file.stray_marker} is a leftover marker. E edits the file"
+        if hunk is None and file.stray:
+            words = f"Line {file.line_of(file.stray)} is a leftover marker. E edits the file"
             return say(words + (", and U takes your edit back." if file.is_edited else "."), "bad")
         is_wide = self.app.size.width >= _WIDE_ENOUGH_FOR_ALL_KEYS
         keys = {"E": "edits again", "U": "takes the edit back"} if is_wide else {"E": "edit"}

@@ -10,7 +10,7 @@ from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.resolution import ConflictedFile, Hunk
 from axiom_tui.diff.words import emphasis
 from axiom_tui.model.wording import count
-from axiom_tui.ui.diff.conflict_rows import SIDES, Block, ConflictRows
+from axiom_tui.ui.diff.conflict_rows import SIDES, Block, ConflictRows, versions_of
 from axiom_tui.ui.diff.painter import code_segments
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.rows import Line, RowPane
@@ -40,7 +40,7 @@ class ConflictPane(RowPane):
         self._drawn: dict[int, list[Segments]] = {}
 
     def show(self, file: ConflictedFile, hunk: Hunk | None, line: int = 1) -> None:
-        """Go to the conflict or, in a file that has none left, to the line."""
+        """Go to the conflict, or else to a leftover marker, or else to the line."""
         if self._rows is None or file.parts is not self._parts:
             self._rows, self._parts, self.top = ConflictRows(file), file.parts, Line(0)
         self._hunk, self._line = hunk, line
@@ -50,13 +50,12 @@ class ConflictPane(RowPane):
         if self._rows is None:
             return
         context = max(self.page // _LINES_PER_CONTEXT_LINE, _LEAST_CONTEXT)
-        self._rows.lay_out(context, self.shows_base)
+        self._rows.lay_out(context if self._hunk else None, self.shows_base)
         ends = ((each.first_number or 0) + len(each.lines) for each in self._rows.blocks)
         self._digits = len(str(max(ends, default=1)))
         self._drawn.clear()
         if self.size.height and self.row_count:
-            line = range(min(self._line, self.row_count) - 1, min(self._line, self.row_count))
-            self._reveal(self._rows.rows_of(self._hunk) if self._hunk else line, context)
+            self._reveal(self._wanted_rows(self._rows), context)
         self.redraw()
 
     @property
@@ -67,8 +66,13 @@ class ConflictPane(RowPane):
         self.scroll_lines(direction)
 
     def scroll_lines(self, lines: int) -> None:
-        """The keys act on a conflict that is on screen, if any is."""
         super().scroll_lines(lines)
+        self.cursor_moved()
+
+    def cursor_moved(self) -> None:
+        """The keys act on a conflict that is on screen, if any is."""
+        if self._hunk is None:
+            return
         hunks = [hunk for line in self.shown_lines() if (hunk := self._hunk_at(line.row))]
         if hunks and self._hunk not in hunks:
             self._take(hunks[0])
@@ -85,6 +89,13 @@ class ConflictPane(RowPane):
             bar = Segment("▌" if is_current else " ", self.ui.styles.accent)
             self._drawn[row] = [[bar, *line] for line in self._draw(self._rows, block, index)]
         return self._drawn[row]
+
+    def _wanted_rows(self, rows: ConflictRows) -> range:
+        if self._hunk:
+            return rows.rows_of(self._hunk)
+        stray = rows.file.stray
+        row = rows.row_of(stray) if stray else min(self._line, self.row_count) - 1
+        return range(row, row + 1)
 
     def _hunk_at(self, row: int) -> Hunk | None:
         return self._rows.locate(row)[0].hunk if self._rows else None
@@ -112,7 +123,9 @@ class ConflictPane(RowPane):
             words = f"{'⋯':>{self._digits}}   {count(len(block.shown), 'unchanged line')}"
             return [padded([Segment(words, styles.muted)], width)]
         left, right = self._heading(rows, block, block.hunk)
-        rule = Segment("─" * (self._digits + 1) + " ", styles.faint)
+        is_first = block.version == versions_of(block.hunk, self.shows_base)[0]
+        corner = "╰" if block.kind == "result" else "╭" if is_first else "├"
+        rule = Segment(f"{corner}{'─' * self._digits} ", styles.muted)
         left = elided([rule, *left], width - cells(right) - 1)
         filler = Segment(" " + "─" * (width - cells([*left, *right]) - 2), styles.faint)
         return [spread([*left, filler] if len(filler.text) > 1 else left, right, width)]
@@ -162,7 +175,7 @@ class ConflictPane(RowPane):
             Segment(_ending(line, rows.file), styles.warning),
         ]
         number = "" if block.first_number is None else str(block.first_number + index)
-        lines = []
+        lines: list[Segments] = []
         for piece in wrapped(segments, width - self._digits - 3):
             gutter = Segment(("↪" if lines else number).rjust(self._digits), styles.muted)
             lines.append(

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from axiom_tui.diff.merge import lines_of
-from axiom_tui.diff.resolution import ConflictedFile, Hunk, Side
+from axiom_tui.diff.resolution import ConflictedFile, Hunk, Side, Stray
 from axiom_tui.diff.side import Side as Text
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.wording import count
@@ -63,6 +63,12 @@ class ConflictRows:
     def rows_of(self, hunk: Hunk) -> range:
         return self._spans[hunk]
 
+    def row_of(self, stray: Stray) -> int:
+        """While no line is folded."""
+        lines = self._lines[stray.part, None]
+        index = next(n for n, block in enumerate(self.blocks) if block.lines is lines)
+        return self._starts[index] + stray.line
+
     def locate(self, row: int) -> tuple[Block, int]:
         """The row's block, and its index among that block's `lines`."""
         index = bisect_right(self._starts, row) - 1
@@ -78,8 +84,8 @@ class ConflictRows:
         notes = [self.file.notes[SIDES.index(side)], self._binary.get(side, kind)]
         return ", ".join(filter(None, notes))
 
-    def lay_out(self, context: int, shows_base: bool) -> None:
-        """A file with no conflict left is shown in full."""
+    def lay_out(self, context: int | None, shows_base: bool) -> None:
+        """With no `context`, the file is shown in full."""
         parts, number, extents = self.file.parts, 1, {}
         places = [index for index, part in enumerate(parts) if isinstance(part, Hunk)]
         self.blocks = []
@@ -90,8 +96,9 @@ class ConflictRows:
                 extents[part] = first, len(self.blocks)
                 continue
             lines = self._lines[index, None]
-            head = len(lines) if not places else context if index > places[0] else 0
-            tail = context if places and index < places[-1] else 0
+            head, tail = len(lines), 0
+            if context is not None:
+                head, tail = context * (index > places[0]), context * (index < places[-1])
             self._add_context(lines, number, head, tail)
             number += len(lines)
         self._starts = [0, *accumulate(block.height for block in self.blocks)]
@@ -114,10 +121,7 @@ class ConflictRows:
 
     def _add_conflict(self, hunk: Hunk, number: int, shows_base: bool) -> int:
         """Gives the next line's number. Until a choice, both sides count from the same one."""
-        versions: list[Version] = [*(hunk.chosen if hunk.chosen[1:] else SIDES)]
-        if shows_base and hunk.base is not None:
-            versions.insert(0, "base")
-        for version in versions:
+        for version in versions_of(hunk, shows_base):
             lines, is_kept = self.lines(hunk, version), version in hunk.chosen
             is_numbered = is_kept or (not hunk.chosen and version != "base")
             first_number = number if is_numbered else None
@@ -137,6 +141,12 @@ class ConflictRows:
             start = sha256_hex(content)[:_HASH_DIGITS]
             self._binary[side] = f"binary, {count(len(content), 'byte')}, {start}"
         return b"".join(text.lines)
+
+
+def versions_of(hunk: Hunk, shows_base: bool) -> list[Version]:
+    """In the order in which they are shown, which is that of the result."""
+    sides: list[Version] = [*(hunk.chosen if hunk.chosen[1:] else SIDES)]
+    return ["base", *sides] if shows_base and hunk.base is not None else sides
 
 
 def _split(texts: list[bytes], is_masked: bool) -> list[list[bytes]]:

@@ -13,7 +13,12 @@ from textual.app import App
 
 from axiom_tui.model.errors import AxiomError, Code
 
-_TAKE_A_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx"}
+_TAKE_PLUS_LINE = {
+    *("vi", "vim", "nvim", "gvim", "mvim", "view", "vis", "kak", "hx", "helix"),
+    *("emacs", "emacsclient", "mg", "nano", "pico", "micro", "joe", "jed", "ne", "gedit", "mcedit"),
+}
+_TAKE_GOTO = {"code", "code-insiders", "codium", "cursor"}
+_TAKE_COLON_LINE = {"subl", "zed"}
 
 
 class EditorFile:
@@ -26,9 +31,8 @@ class EditorFile:
 
     def edit(self, app: App[Any], line: int = 1) -> bytes:
         command = _editor()
-        at_line = [f"+{line}"] if Path(command[0]).name in _TAKE_A_LINE else []
         with nullcontext() if app.is_headless else app.suspend():
-            code = _run([*command, *at_line, str(self.file)])
+            code = _run([*command, *_at_line(Path(command[0]).stem, self.file, line)])
         if code:
             message = f"{command[0]} ended with exit code {code}, so nothing was changed."
             raise AxiomError(Code.USAGE, message)
@@ -66,6 +70,14 @@ def _editor() -> list[str]:
         message = f"The editor {setting} cannot be found. Set $EDITOR, and start the app again."
         raise AxiomError(Code.USAGE, message)
     return command
+
+
+def _at_line(editor: str, file: Path, line: int) -> list[str]:
+    if editor in _TAKE_PLUS_LINE:
+        return [f"+{line}", str(file)]
+    if editor in _TAKE_GOTO:
+        return ["--goto", f"{file}:{line}"]
+    return [f"{file}:{line}" if editor in _TAKE_COLON_LINE else str(file)]
 
 
 def _run(command: list[str]) -> int:

@@ -6,7 +6,6 @@ import pytest
 
 from axiom_tui.agents.run.supervisor import Supervisor
 from axiom_tui.review import decide
-from axiom_tui.review.edit.amend import amend
 from axiom_tui.review.edit.rebase import rebase_of
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.preview import preview_of
@@ -59,15 +58,72 @@ def test_a_conflict_keeps_both_sides_and_its_markers_cannot_land(run, root, cli)
     assert "both\n" in (root / "a.txt").read_text()
 
 
-def test_a_conflict_can_be_resolved_in_the_review(run, root):
-    replace_in(root, "a.txt", "line 2", "mine")
-    plan = run.edit("a.txt", "line 2", "theirs")
-    rebase, resolved = rebase_of(run.store, plan), LINES.replace("line 2\n", "both\n")
-    rebase.resolve("a.txt", resolved.encode())
-    amend(run.store, plan, "merged", rebase.files)
+def resolve(run, *sides):
+    rebase = rebase_of(run.store, run.plan)
+    for file in rebase.conflicted_files:
+        for hunk in file.hunks:
+            hunk.chosen = sides
+    rebase.make_plan(run.store)
+
+
+@pytest.mark.parametrize("prompt", ["never", "before", "after"])
+@pytest.mark.parametrize("sides", [("ours",), ("theirs",), ("ours", "theirs")])
+def test_a_resolution_lands_and_is_carried_back(run, root, prompt, sides):
+    replace_in(root, "a.txt", "line 2", "ours")
+    run.turn("sed -i 's/line 2$/theirs/' a.txt; echo new > new.txt")
+    if prompt == "before":
+        run.prompt()
+    resolve(run, *sides)
+    if prompt == "after":
+        run.prompt()
     run.approve()
-    assert (root / "a.txt").read_text() == (run.folder / "a.txt").read_text() == resolved
+    run.prompt()
+    assert (root / "a.txt").read_text() == LINES.replace("line 2\n", "\n".join([*sides, ""]))
+    assert tree_of(run.folder) == tree_of(root)
     assert run.stop() is None
+
+
+def test_markers_are_resolved_against_a_project_that_has_moved_on_again(run, root):
+    replace_in(root, "a.txt", "line 2", "mine")
+    run.turn("sed -i 's/line 2$/theirs/; s/line 9$/nine/' a.txt")
+    run.prompt()
+    replace_in(root, "a.txt", "mine", "mine again")
+    resolve(run, "ours", "theirs")
+    run.approve()
+    both = LINES.replace("line 2\n", "mine again\ntheirs\n").replace("line 9", "nine")
+    assert (root / "a.txt").read_text() == (run.folder / "a.txt").read_text() == both
+
+
+@pytest.mark.parametrize("edited", ["line 15", "line 2"])
+def test_a_merge_takes_a_persons_edit_to_the_name_that_the_agent_gave_the_file(run, root, edited):
+    replace_in(root, "a.txt", edited, "mine")
+    run.turn("mkdir lib; mv a.txt lib/a.txt; sed -i 's/line 2$/theirs/' lib/a.txt")
+    assert rebase_of(run.store, run.plan).conflicts == ["lib/a.txt"] * (edited == "line 2")
+    resolve(run, "ours")
+    run.approve()
+    merged = LINES.replace(f"{edited}\n", "mine\n").replace("line 2\n", "theirs\n")
+    assert (root / "lib/a.txt").read_text() == merged and not (root / "a.txt").exists()
+    assert tree_of(run.folder) == tree_of(root)
+
+
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+@pytest.mark.parametrize(
+    ("theirs", "mine"),
+    [
+        ("rm b.txt", "echo mine > b.txt"),
+        ("echo theirs > b.txt", "rm b.txt"),
+        ("ln -sf a.txt b.txt", "printf a.txt > b.txt"),
+        ("echo theirs > b.txt", "ln -sf a.txt b.txt"),
+        ("echo theirs > b.txt; chmod 755 b.txt", "echo mine > b.txt; chmod 600 b.txt"),
+    ],
+)
+def test_the_side_that_is_chosen_lands_with_its_kind_and_mode(run, root, theirs, mine, side):
+    shell(root, mine)
+    run.turn(f"{theirs}; echo new > new.txt")
+    wanted = tree_of(root if side == "ours" else run.folder).get("b.txt")
+    resolve(run, side)
+    run.approve()
+    assert tree_of(root).get("b.txt") == wanted
 
 
 @pytest.mark.parametrize(
