@@ -26,6 +26,7 @@ from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
+_READING = ("list", "show", "diff", "check", "log", "status", "verify", "path")
 ENDING_SIGNALS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
@@ -65,6 +66,8 @@ class CommandContext:
 
     def record_abandoned_turns(self) -> None:
         """So that a killed agent's work shows. Looking goes on if the store cannot be written."""
+        if self.store.database.is_disk_full:
+            return
         with suppress(OSError, AxiomError):
             end_abandoned_turns(self.store)
             if self.store.workspaces.all():
@@ -102,11 +105,20 @@ def project_command(name: str) -> Callable[[Callable[..., int]], click.Command]:
             has_paths = name in ("compile", "init") or os.path.isfile(options.get("ref") or "")
             folder = root_from(outer_root() if root is None else root, not has_paths)
             with Project(folder, profile) as project:
+                if name in _READING:
+                    _prepare_to_read(project.store)
                 return function(CommandContext(project, as_json), **options)
 
         return click.command(name)(root_option(json_option(invoke)))
 
     return decorate
+
+
+def _prepare_to_read(store: Store) -> None:
+    store.database.read_even_if_full()
+    if store.database.is_disk_full:
+        notice = "The disk is full. You can read, but nothing can be decided or recorded."
+        print(f"axiom-tui: {notice}", file=sys.stderr)
 
 
 @contextmanager

@@ -32,6 +32,8 @@ def open_app(
         require_no_agent(folder.resolve())
     with ExitStack() as stack:
         projects = [stack.enter_context(Project(folder, profile)) for folder in folders]
+        for project in projects:
+            project.store.database.read_even_if_full()
         prefetch = stack.enter_context(closing(Prefetch()))
         for project in projects if may_fork else ():
             prefetch.start(project.store)

@@ -7,6 +7,8 @@ import sys
 
 from axiom_tui.model.errors import AxiomError, Code, coded
 
+PROGRAM = "axiom-tui"
+COMPLETION_VARIABLE = "_AXIOM_TUI_COMPLETE"
 REFUSED = 1
 BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -62,6 +64,10 @@ def _answer(arguments: list[str]) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     match arguments:
+        case [] if instruction := os.environ.get(COMPLETION_VARIABLE):
+            from axiom_tui.cli.dispatch import complete
+
+            return complete(instruction)
         case [] | ["--root", _]:  # the app need not wait for click to load
             from axiom_tui.cli.launch import open_app
 

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 
 class Seconds(click.FloatRange):
@@ -16,16 +17,25 @@ class Seconds(click.FloatRange):
         return seconds
 
 
+def folders(_context: click.Context, _option: click.Parameter, typed: str) -> list[CompletionItem]:
+    """Has the shell complete a folder's name."""
+    return [CompletionItem(typed, type="dir")]
+
+
 root_option = click.option(
-    "--root", metavar="DIR", help="The project. Default: the nearest folder with .axiom or .git."
+    "--root",
+    metavar="DIR",
+    shell_complete=folders,
+    help="The project. Default: the nearest folder with .axiom or .git.",
 )
 profile_option = click.option(
     "--profile",
     metavar="NAME",
-    help="The floor of checks. Default: the checks in .axiom/axiom.json, else `default`.",
+    help="The checks that every plan must pass. Default: those in .axiom/axiom.json, "
+    "else `review` (`default` where a script approves).",
 )
 ax_code_option = click.option(
-    "--ax-code", metavar="URL", help="Steer the sessions of this AX Code server."
+    "--ax-code", metavar="URL", help="Send notes to the sessions of this AX Code server."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 confirm_option = click.option("--confirm", metavar="DIGEST", help="The whole digest.")

@@ -5,18 +5,17 @@ from typing import Any
 
 from axiom_tui.cli.context import CommandContext, paint
 from axiom_tui.diff.file_diff import FileDiff
-from axiom_tui.diff.visible import visible, visible_lines
+from axiom_tui.diff.visible import harmless, visible, visible_lines
 from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.operation import plain_title
 from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.model.turn import Turn
-from axiom_tui.model.wording import count
 from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.review.preview import text
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
-from axiom_tui.store.axiom.chain import ChainStatus
 from axiom_tui.store.store import Store
 
 _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
@@ -25,6 +24,11 @@ _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
 def quoted(text: str) -> Iterator[str]:
     """Someone's own text, set off so that none of its lines can pass for ours."""
     return (f"│ {line}" for line in visible_lines(text))
+
+
+def quoted_output(text: str) -> Iterator[str]:
+    """The same for what a program wrote, whose white space is only layout."""
+    return (f"│ {harmless(line)}" for line in text.split("\n"))
 
 
 def report_lines(report: CheckReport) -> Iterator[str]:
@@ -63,20 +67,34 @@ def plan_summary(store: Store, plan: PlanState) -> dict[str, Any]:
         "agent": plan.agent,
         "paths": plan.paths,
         "problem": plan.problem and plan.problem.to_wire(),
-        "title": plan.title,
+        "title": (plan.turn and plan.turn.title) or plan.name,
         "workspace": plan.workspace,
-        "agentWorks": _is_still_working(store, plan),
+        "agentWorks": is_still_working(store, plan),
         "session": plan.session,
         "turn": plan.turn and plan.turn.to_wire(),
     }
 
 
-def workspace_words(store: Store, plan: PlanState) -> str:
-    works = ", still working" if _is_still_working(store, plan) else ""
-    return f"in the workspace {plan.workspace}{works}"
+def name_of(store: Store, plan: PlanState) -> str:
+    """Its name, or plain words in place of one that we made up."""
+    if plan.work:
+        return plan.name
+    if plan.scanned:
+        return title_of(store, plan)
+    intent = plan.operation and plan.operation.intent
+    return plain_title(
+        plan.name, intent or (store.plan_index.plan(plan.digest) or {}).get("intent")
+    )
 
 
-def _is_still_working(store: Store, plan: PlanState) -> bool:
+def title_of(store: Store, plan: PlanState) -> str:
+    """The prompt of its turn, if it has one."""
+    if plan.turn and plan.turn.title:
+        return plan.turn.title
+    return plain_title(plan.name, plan.scanned.intent) if plan.scanned else name_of(store, plan)
+
+
+def is_still_working(store: Store, plan: PlanState) -> bool:
     workspace = store.workspaces.get(plan.workspace) if plan.workspace and plan.waiting else None
     return bool(workspace and workspace.is_working)
 
@@ -102,10 +120,6 @@ def prompt_lines(turn: Turn) -> Iterator[str]:
         yield from (f"> {line}" for line in visible_lines(turn.prompt))
     if turn.closing:
         yield from quoted(turn.closing)
-
-
-def chain_words(chain: ChainStatus) -> str:
-    return f"broken: {chain.error}" if chain.error else f"ok, {count(chain.lines, 'line')}"
 
 
 def warn_if_blocked(call: CommandContext, bundle: Bundle) -> None:

@@ -1,7 +1,10 @@
 """AXIOM's closed list of error codes, and the exception that carries one."""
 
+import errno
 from enum import StrEnum
 from typing import Any
+
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Code(StrEnum):
@@ -99,10 +102,17 @@ class AxiomError(Exception):
         return wire
 
 
+def disk_full(detail: str = "") -> AxiomError:
+    message = f"The disk is full{detail and f' ({detail})'}. Free some space, then try again."
+    return AxiomError(Code.INTERNAL, message, reason="disk-full")
+
+
 def coded(error: Exception) -> AxiomError:
     """Give any exception a code and a message fit for a user."""
     if isinstance(error, AxiomError):
         return error
+    if isinstance(error, OSError) and error.errno in NO_SPACE:
+        return disk_full(error.strerror or "")
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
         cause = error.strerror or str(error)

@@ -20,8 +20,6 @@ def test_every_plan_has_the_state_that_axiom_recorded(cli, busy):
     recorded = {name: plan["state"] for name, plan in recorded_plans("busy").items()}
 
     assert states(cli, busy) == recorded
-    rows = [line.split() for line in cli(busy, "list").out.splitlines()]
-    assert {row[2]: row[1] for row in rows} == recorded
 
 
 def test_apply_writes_exact_bytes_and_modes_and_extends_the_chain(cli, busy):

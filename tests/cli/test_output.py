@@ -124,7 +124,7 @@ def test_list_show_and_check_give_one_verdict(cli, root):
         cli(root, "check", digest, "--json").json["verdict"],
     }
     assert verdicts == {"error"}
-    assert "checks: error" in cli(root, "list").out
+    assert "  error  under-a-file" in cli(root, "list").out
 
 
 def test_compile_warns_of_a_create_over_a_file_and_keeps_the_bundle_out_of_git(cli, root):

@@ -40,7 +40,7 @@ def test_list_status_show_and_log_describe_it(cli, shop, digest):
     assert work["paths"] == ["a.txt", "old.txt"]
     assert (work["title"], work["session"], work["verdict"]) == ("Tidy up", "run-1", "pass")
     assert work["turn"] == {"id": 1, "prompt": "Tidy up", "closingMessage": "All tidy."}
-    assert "unreviewed   Tidy up  2 files  just now  +1 -2  from claude" in cli(shop, "list").out
+    assert "unreviewed  Tidy up  +1 -2  now  claude" in cli(shop, "list").out
 
     status = cli(shop, "status", "--json").json
     assert (status["unreviewed"], status["waiting"], status["reviewMode"]) == (1, 0, "edit")
@@ -56,9 +56,9 @@ def test_a_plan_keeps_the_title_of_its_turn_once_it_is_decided(cli, shop):
         recorder.begin_turn("Add a greeting")
         plan = sealed(shop, "greet", {"hello": "hi\n"}, agent="claude", run="run-1")
         recorder.end_turn()
-    assert "Add a greeting  1 file   just now  +1 -0  greet" in cli(shop, "list").out
+    assert "pass  Add a greeting  +1 -0  now  claude" in cli(shop, "list").out
     apply(cli, shop, plan.manifest_digest)
-    assert "Add a greeting  1 file   just now  +1 -0  greet" in cli(shop, "list").out
+    assert "applied  Add a greeting  +1 -0  now  claude" in cli(shop, "list", "--all").out
 
 
 def test_apply_keeps_it_and_needs_its_digest(cli, shop, digest):
@@ -209,7 +209,7 @@ def test_the_work_of_a_killed_agent_shows(cli, shop, command):
         (shop / "old.txt").unlink()
         sessions.end(recorder.store.data, "run-1")
     answer = cli(shop, command).out
-    assert ("1 unreviewed" if command == "status" else "unreviewed   Tidy up") in answer
+    assert ("unreviewed work" if command == "status" else "unreviewed  Tidy up") in answer
 
 
 def test_status_reports_a_scan_that_failed(cli, shop):

@@ -2,7 +2,7 @@
 
 import click
 
-from axiom_tui.cli import output
+from axiom_tui.cli import completion, output
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import profile_option
@@ -13,7 +13,7 @@ from axiom_tui.review.state.refs import resolve
 
 
 @project_command("check")
-@click.argument("ref")
+@click.argument("ref", shell_complete=completion.waiting_plans)
 @profile_option
 def check_command(call: CommandContext, ref: str) -> int:
     """Run the checks of a plan or of unreviewed work afresh."""

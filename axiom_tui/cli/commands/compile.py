@@ -51,11 +51,11 @@ def compile_command(
     agent: str | None,
     run: str | None,
 ) -> int:
-    """Seal a JSON, YAML or .axm plan into the inbox. `-` is standard input."""
+    """Propose a JSON, YAML or .axm plan for review. `-` is standard input."""
     parsed = read_plan(read_document(plan, "The plan"), getattr(plan, "name", None), format)
     bundle = seal(call.project, parsed, storage, agent, run)
     call.answer(bundle.to_wire())
-    call.say(f"Sealed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")
+    call.say(f"Proposed {parsed.name} ({count(len(parsed.artifacts), 'file')}) for review.")
     call.say(bundle.manifest_digest)
     warn_if_blocked(call, bundle)
     call.say(f"Read it in the app, or with `axiom-tui show {short(bundle.manifest_digest)}`.")

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from axiom_tui.cli import completion
 from axiom_tui.cli.context import CommandContext, paint, project_command
 from axiom_tui.diff.visible import visible
 from axiom_tui.review.history.patch import Patch, patch_of
@@ -13,14 +14,14 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @project_command("diff")
-@click.argument("ref")
+@click.argument("ref", shell_complete=completion.any_change)
 def diff_command(call: CommandContext, ref: str) -> int:
     """Print a change as a patch that `git apply` takes.
 
     REF is a plan, an entry of unreviewed work, or one of these:
 
     \b
-      '#12'  '#3..#7'    an entry of `log`; or the entries from one to another
+      '#12'  '#3..#7'      an entry of `log`, or those from one to another
       turn:3  session:ID   what still stands of a turn or a session
     """
     call.record_abandoned_turns()

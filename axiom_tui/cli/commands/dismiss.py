@@ -2,7 +2,9 @@
 
 import click
 
+from axiom_tui.cli import completion
 from axiom_tui.cli.context import CommandContext, project_command
+from axiom_tui.cli.output import name_of
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.decide import dismiss
@@ -11,7 +13,7 @@ from axiom_tui.review.state.refs import resolve
 
 
 @project_command("dismiss")
-@click.argument("ref", required=False)
+@click.argument("ref", required=False, shell_complete=completion.waiting_plans)
 @click.option("--stale", is_flag=True, help="Dismiss every stale plan.")
 def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
     """Take a plan or unreviewed work out of the inbox without judging it."""
@@ -21,7 +23,7 @@ def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
     plans = status_of(call.store).plans("stale") if ref is None else [resolve(call.store, ref)]
     decisions = [dismiss(call.store, plan, call.actor) for plan in plans]
     call.answer({"decisions": [decision.to_wire() for decision in decisions]})
-    call.say(f"Dismissed {', '.join(plan.name for plan in plans) or 'nothing'}.")
+    call.say(f"Dismissed {', '.join(name_of(call.store, plan) for plan in plans) or 'nothing'}.")
     for plan in plans:
         reopen = f"axiom-tui reopen {short(plan.digest)}"
         if plan.workspace:

@@ -35,7 +35,7 @@ _unused_root_option = click.option(
 @_unused_root_option
 @json_option
 def eval_command(as_json: bool) -> None:
-    """Measure an agent with and without the gate, or any two arms."""
+    """Compare an agent in two configurations, such as with and without review."""
 
 
 @eval_command.command("run")

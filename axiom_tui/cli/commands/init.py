@@ -11,24 +11,21 @@ from axiom_tui.agents.setup.agents import AGENTS, Agent, agents_used_in
 from axiom_tui.agents.setup.doctor.checks import FOREIGN_SERVER_RISK
 from axiom_tui.agents.setup.doctor.coverage import unreadable_files
 from axiom_tui.agents.setup.init import apply, plan
-from axiom_tui.agents.setup.init.plan import ConfigEdit, SetupChanges
+from axiom_tui.agents.setup.init.plan import SetupChanges
 from axiom_tui.agents.setup.program import NAME, is_on_path
-from axiom_tui.agents.setup.user_files import LAUNCHER, is_users
-from axiom_tui.cli import init_review, output
+from axiom_tui.agents.setup.user_files import LAUNCHER
+from axiom_tui.cli import init_changes, init_review
+from axiom_tui.cli.ask import answer_to
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.launch import at_terminal
 from axiom_tui.cli.main import REFUSED
-from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.cli.pager import page
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.turn import ReviewMode
 from axiom_tui.model.wording import count, some
 from axiom_tui.store.review_mode import chosen_review_mode, set_review_mode
 
 _AGENT_NAMES = click.Choice(list(AGENTS))
-_ABOUT_USER_FILES = (
-    "The files under ~/ are your own. Their entries hold an agent that starts in a subfolder, and "
-    "do nothing outside the projects that you wire. --no-user-settings leaves them out."
-)
 
 
 @project_command("init")
@@ -46,7 +43,7 @@ _ABOUT_USER_FILES = (
     help="Approve each edit before it is written, or review each turn's work as a whole.",
 )
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
-@click.option("--dry-run", is_flag=True, help="Print the changes, and make none.")
+@click.option("--dry-run", is_flag=True, help="Print the whole diff, and change nothing.")
 @click.option("--remove", is_flag=True, help="Undo `init`. The review history stays.")
 @click.option("--replace-axiom", is_flag=True, help="Take out AXIOM's own server and hook.")
 @click.option(
@@ -64,7 +61,7 @@ def init_command(
     replace_axiom: bool,
     user_settings: bool,
 ) -> int:
-    """Put the project's coding agents behind the review."""
+    """Set up the project's coding agents so that their edits wait for your review."""
     if not dry_run:
         require_no_agent(call.project.root, anywhere=True)
     if remove and (replace_axiom or mode):
@@ -85,7 +82,9 @@ def init_command(
             replace_axiom = _offer_to_replace(call, foreign_entries)
         changes = plan.plan_wiring(call.store, agents, replace_axiom, user_settings)
 
-    _show(call, changes, remove)
+    diff = init_changes.diff_lines(root, changes) if dry_run else ()
+    for line in (*diff, *init_changes.summary_lines(root, changes, remove)):
+        call.write(line)
     writes = bool(changes) and not dry_run
     if writes and not yes and not _confirm(call, changes):
         call.say("Nothing was changed.")
@@ -110,7 +109,7 @@ def init_command(
             "agents": [agent.name for agent in agents],
             "written": writes,
             "reviewMode": mode,
-            "files": [_edit_to_wire(edit) for edit in changes.edits],
+            "files": [init_changes.edit_to_wire(edit) for edit in changes.edits],
             "warnings": warnings,
             "next": steps,
         }
@@ -159,33 +158,11 @@ def _confirm(call: CommandContext, changes: SetupChanges) -> bool:
     if not _can_ask(call):
         message = "Nothing was changed. Pass --yes to make the changes, or --dry-run to see them."
         raise AxiomError(Code.USAGE, message)
-    if changes.edits:  # the diffs may have scrolled away
-        call.say(f"This changes {', '.join(edit.name for edit in changes.edits)}.")
-    return _agrees("Make these changes?")
-
-
-def _show(call: CommandContext, changes: SetupChanges, remove: bool) -> None:
-    for edit in changes.edits:
-        is_link = edit.target != call.project.root / os.path.expanduser(edit.name)
-        call.say()
-        call.say(f"{edit.action} {edit.name}" + (f" → {edit.target}" if is_link else ""), "bold")
-        for line in output.content_lines(FileDiff(edit.before, edit.after)):
-            call.write(line)
-    call.say()
-    if not remove and any(is_users(edit.name) for edit in changes.edits):
-        call.say(_ABOUT_USER_FILES)
-    if changes.makes_store:
-        call.say(
-            "create the review database, and have git ignore the runtime data in .axiom/", "bold"
-        )
-    if changes.unmakes:
-        call.say("delete the review database and .axiom/, which hold no history", "bold")
-
-
-def _edit_to_wire(edit: ConfigEdit) -> dict[str, str]:
-    lines = output.content_lines(FileDiff(edit.before, edit.after))
-    diff = "".join(f"{click.unstyle(line)}\n" for line in lines)
-    return {"path": edit.name, "action": edit.action, "diff": diff}
+    question = "Make these changes? [y/N, or d for the diff]: "
+    while (answer := answer_to(question).lower()) not in ("y", "yes", "n", "no", ""):
+        if answer in ("d", "diff"):
+            page(list(init_changes.diff_lines(call.project.root, changes)), rows_kept_free=2)
+    return answer in ("y", "yes")
 
 
 def _outcome(changes: SetupChanges, remove: bool, dry_run: bool) -> str:

@@ -1,74 +1,58 @@
 """`axiom-tui list`."""
 
-from collections.abc import Iterator
+import click
 
 from axiom_tui.cli.context import CommandContext, project_command
-from axiom_tui.cli.output import line_counts, plan_summary, workspace_words
-from axiom_tui.model.clock import age
-from axiom_tui.model.digests import short
+from axiom_tui.cli.output import plan_summary
+from axiom_tui.cli.plan_rows import row_lines
 from axiom_tui.model.report import Verdict
-from axiom_tui.model.wording import count, shortened
 from axiom_tui.review.policy.assessment import assess
-from axiom_tui.review.preview.preview import line_counts_of
-from axiom_tui.review.state.inbox import every_plan
+from axiom_tui.review.state.inbox import Inbox, every_plan
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState
-
-_LONGEST_TITLE = 50
+from axiom_tui.store.store import Store
 
 
 @project_command("list")
-def list_command(call: CommandContext) -> int:
-    """List the plans and the unreviewed work, with their states."""
+@click.option("-a", "--all", "with_decided", is_flag=True, help="Also list what was decided.")
+def list_command(call: CommandContext, with_decided: bool) -> int:
+    """List the plans and the unreviewed work that wait for you.
+
+    --json always lists every plan.
+    """
     call.record_abandoned_turns()
-    plans = every_plan(call.store)
+    store, is_whole = call.store, with_decided or call.as_json
+    plans = every_plan(store) if is_whole else Inbox(store, patience=0).scan_all()
     for plan in plans:
-        notice(call.store, plan)
-    checked = [plan for plan in plans if plan.state in ("pending", "unreviewed")]
-    verdicts = {plan.digest: _verdict(call, plan) for plan in checked}
+        notice(store, plan)
     if call.as_json:
         summaries = [
-            plan_summary(call.store, plan) | {"verdict": verdicts.get(plan.digest)}
-            for plan in plans
+            plan_summary(store, plan) | {"verdict": _verdict(call, plan)} for plan in plans
         ]
         call.answer({"plans": summaries})
         return 0
-    width = max((len(_title(plan)) for plan in plans), default=0)
-    for plan in plans:
-        details = "  ".join(_details(call, plan, verdicts.get(plan.digest, "pass")))
-        call.say(f"{short(plan.digest)}  {plan.state:<11}  {_title(plan):<{width}}  {details}")
-    if not plans:
+    plans = [plan for plan in plans if plan.in_inbox or not _is_internal(store, plan)]
+    for line in row_lines(call, plans):
+        call.write(line)
+    if plans:
+        return 0
+    if with_decided or not store.operations.history(1):
         call.say("No plans yet. To have an agent make one: `axiom-tui run -- claude`.")
+    else:
+        call.say("Nothing waits. `axiom-tui list --all` lists what was decided.")
     return 0
 
 
-def _title(plan: PlanState) -> str:
-    return shortened(plan.title, _LONGEST_TITLE) if plan.turn and plan.turn.title else plan.name
+def _is_internal(store: Store, plan: PlanState) -> bool:
+    """We make a plan of an undo, and of a tool's write that diverged. `log` has those."""
+    write = store.operations.latest_attempt(plan.digest)
+    if write is None or write.about:  # a redo applies the original plan again
+        return False
+    return bool(write.undoes or (write.decision and write.decision.action == "diverge"))
 
 
-def _details(call: CommandContext, plan: PlanState, verdict: Verdict) -> Iterator[str]:
-    size = count(len(plan.paths), "file") if plan.paths else ""
-    yield plan.problem.message if plan.problem else f"{size:<8} {age(plan.sealed_at)}"
-    if counts := _line_counts(call, plan):
-        yield line_counts(*counts)
-    if plan.title != plan.name and (plan.work is None or plan.work.is_held):
-        yield plan.name  # a turn's plans all have its title
-    if plan.agent:
-        yield f"from {plan.agent}"
-    if plan.workspace:
-        yield workspace_words(call.store, plan)
-    if plan.is_sent_back:
-        yield "sent back"
-    if verdict != "pass":
-        yield f"checks: {verdict}"
-
-
-def _line_counts(call: CommandContext, plan: PlanState) -> tuple[int, int] | None:
-    if plan.is_undecided:
-        return line_counts_of(call.store, plan)
-    return plan.operation.line_counts if plan.operation else None
-
-
-def _verdict(call: CommandContext, plan: PlanState) -> Verdict:
+def _verdict(call: CommandContext, plan: PlanState) -> Verdict | None:
+    if plan.state not in ("pending", "unreviewed"):
+        return None
     report = assess(call.project, plan).report
     return report.verdict if report else "pass" if plan.undo else "error"

@@ -38,7 +38,7 @@ def log_command(
     A filter is any of these, and all must hold:
 
     \b
-      TEXT               in a name, prompt, command, reason, note, path or changed line
+      TEXT    in a name, prompt, command, reason, note, path or changed line
       path:src  path:*.py  file:src/cart.py  line:src/cart.py:12
       by:NAME  by:auto  by:outside  agent:NAME  state:applied
       session:ID  turn:3  state:unreviewed
@@ -89,7 +89,10 @@ def _print(call: CommandContext, entries: list[Operation]) -> None:
 
 def _print_entry(call: CommandContext, entry: Operation) -> None:
     call.say(_line(entry))
-    lines = [*output.quoted(redacted(entry.intent.strip()))] if entry.intent else []
+    intent = (entry.intent or "").strip()
+    lines = (
+        [] if intent.removesuffix(".") in ("", entry.title) else [*output.quoted(redacted(intent))]
+    )
     lines += output.command_lines(entry.origin.command) if entry.origin.command else ()
     for line in lines:
         call.write(f"      {line}")
@@ -106,8 +109,8 @@ def _line(entry: Operation) -> str:
     if entry.event == "corrupt":
         return f"{number:>5} corrupt"
     line = f"{number:>5} {local_time(entry.at)} {entry.event:<11}"
-    line += f" {short(entry.digest)} {entry.name}" if entry.digest else ""
-    line += f" (since {entry.fate})" if entry.taken_back else ""
+    line += f" {short(entry.digest)} {redacted(entry.title)}" if entry.digest else ""
+    line += f" (since {entry.fate})" if entry.fate else ""
     line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
     line += " (unreviewed)" if entry.is_unseen else ""
     if entry.origin.source in ("git", "unknown"):

@@ -118,7 +118,7 @@ def _report(store: Store, result: RunResult, reporter: _Reporter, may_open: bool
     """Whether work waits that no app shows."""
     workspace = result.workspace
     if result.problem:
-        reporter.say(f"The last changes are not sealed. {result.problem.message}")
+        reporter.say(f"The last changes are in no plan yet. {result.problem.message}")
         return False
     for sentence in result.left_out:
         reporter.say(sentence)

@@ -87,7 +87,7 @@ def _validate(call: CommandContext, name: str, run: int) -> int:
     help="The agent's folder of skills, such as .claude/skills.",
 )
 def _promote(call: CommandContext, name: str, into: str) -> int:
-    """Recheck both runs, and seal the plan that creates SKILL.md."""
+    """Recheck both runs, and propose the plan that creates SKILL.md."""
     root = call.project.root
     folder = Path(os.path.normpath(root / into))
     if not folder.is_relative_to(root):
@@ -98,7 +98,7 @@ def _promote(call: CommandContext, name: str, into: str) -> int:
 @project_command("retire")
 @click.argument("name")
 def _retire(call: CommandContext, name: str) -> int:
-    """Seal the plan that deletes an unchanged SKILL.md, or withdraw a candidate."""
+    """Propose the plan that deletes an unchanged SKILL.md, or withdraw a candidate."""
     call.require_reviewer()
     return _report(call, lifecycle.retire(call.store, name, call.actor))
 

@@ -1,18 +1,22 @@
 """`axiom-tui status`."""
 
+from collections.abc import Iterator
+
 from axiom_tui.cli.context import CommandContext, project_command
-from axiom_tui.cli.output import chain_words
+from axiom_tui.cli.output import name_of
 from axiom_tui.model.digests import short
-from axiom_tui.model.wording import some
+from axiom_tui.model.wording import count, some
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.maintenance.fsck import StoreStatus, status_of
+from axiom_tui.store.axiom.leases import Lease
 from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.store.review_mode import review_mode
+from axiom_tui.store.store import Store
 
 
 @project_command("status")
 def status_command(call: CommandContext) -> int:
-    """Print what waits, who holds the lock, and any interruption."""
+    """Say what waits, and whether anything is wrong."""
     call.record_abandoned_turns()
     status, freeze = status_of(call.store), call.store.decisions.freeze()
     unreviewed, mode = len(status.plans("unreviewed")), review_mode(call.store.data)
@@ -34,31 +38,42 @@ def status_command(call: CommandContext) -> int:
             "freeze": freeze and freeze.to_wire(),
         }
     )
-    pending, stale = len(status.plans("pending")), len(status.plans("stale"))
     call.say(f"Root:    {call.project.root}")
     call.say(f"Data:    {call.store.data.shown('').rstrip('/')}")
-    call.say(f"Waiting: {pending} pending, {stale} stale, {unreviewed} unreviewed")
     call.say(f"Review:  each {mode}")
-    call.say(f"Lock:    {_lock_words(status)}")
+    call.say(f"Waiting: {_waiting(status)}")
+    if status.lock:
+        call.say(f"Lock:    {_lock_words(status.lock, len(status.queue))}")
     for intent in status.intents:
         call.say(f"Claimed: {some(intent.paths)}, by process {intent.to_wire()['pid']}")
-    call.say(f"Chain:   {chain_words(status.chain)}")
-    if scan_problem:
-        call.say(scan_problem, "red")
     if freeze:
         call.say(f"{who_decided(freeze)} Reason: {freeze.reason}", "red")
-    for plan in status.plans("interrupted"):
-        call.say(f"{plan.name} was interrupted. Run `axiom-tui recover`.", "red")
-    for plan in status.plans("diverged"):
-        call.say(f"{plan.name} diverged. See `axiom-tui show {short(plan.digest)}`.", "red")
-    for plan in status.plans("invalid"):
-        call.say(f"{plan.name} is invalid. {plan.invalidity()}", "red")
+    for problem in filter(None, [scan_problem, *_problems(call.store, status)]):
+        call.say(problem, "red")
     return 0
 
 
-def _lock_words(status: StoreStatus) -> str:
-    if status.lock is None:
-        return "free"
-    holder = status.lock.to_wire()
+def _waiting(status: StoreStatus) -> str:
+    plans, stale = len(status.plans("pending", "stale")), len(status.plans("stale"))
+    sessions = len(status.plans("unreviewed"))
+    parts = [count(plans, "plan") + (f" ({stale} stale)" if stale else "")] if plans else []
+    parts += [f"unreviewed work of {count(sessions, 'session')}"] if sessions else []
+    return ", and ".join(parts) or "nothing"
+
+
+def _lock_words(lock: Lease, queued: int) -> str:
+    holder = lock.to_wire()
     words = f"held by process {holder['pid']} on {holder['host']} since {holder['since']}"
-    return words + (f", {len(status.queue)} queued" if status.queue else "")
+    return words + (f", {queued} queued" if queued else "")
+
+
+def _problems(store: Store, status: StoreStatus) -> Iterator[str]:
+    if status.chain.error:
+        yield f"The history is damaged: {status.chain.error}. Run `axiom-tui verify`."
+    for plan in status.plans("interrupted"):
+        yield f"{name_of(store, plan)} was interrupted. Run `axiom-tui recover`."
+    for plan in status.plans("diverged"):
+        show = f"axiom-tui show {short(plan.digest)}"
+        yield f"{name_of(store, plan)} was not written as approved. See `{show}`."
+    for plan in status.plans("invalid"):
+        yield f"{name_of(store, plan)} is invalid. {plan.invalidity()}"

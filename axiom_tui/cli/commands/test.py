@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from axiom_tui.cli import output
+from axiom_tui.cli import completion, output
 from axiom_tui.cli.context import CommandContext, cancelling, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import Seconds
@@ -17,7 +17,7 @@ from axiom_tui.verify.runner import Verifier, VerifySettings, require_testable
 
 
 @project_command("test")
-@click.argument("ref")
+@click.argument("ref", shell_complete=completion.any_change)
 @click.option("--command", metavar="CMD", help="The shell command. Default: the project's.")
 @click.option("--remember", is_flag=True, help="Make --command the project's. Needs a terminal.")
 @click.option("--timeout", metavar="SECONDS", type=Seconds(0.1, 86400), help="Default: 600.")
@@ -40,9 +40,10 @@ def test_command(
 
     def show(lines: list[str]) -> None:
         if lines and not call.as_json:
-            print(*output.quoted("\n".join(lines)), sep="\n", flush=True)
+            print(*output.quoted_output("\n".join(lines)), sep="\n", flush=True)
 
-    tree = "the tree as it is" if plan.work else f"the tree with {plan.name} applied"
+    name = output.name_of(call.store, plan)
+    tree = "the tree as it is" if plan.work else f"the tree with {name} applied"
     call.say(f"Running `{command}` on a copy of {tree}.", "bold")
     with cancelling(verifier.cancelled):
         run = verifier.run(call.actor, show)

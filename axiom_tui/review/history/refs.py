@@ -1,6 +1,5 @@
 """From what a user typed to the writes in the log that it names."""
 
-import re
 from typing import Literal, NamedTuple
 
 from axiom_tui.model.errors import AxiomError, Code
@@ -8,11 +7,8 @@ from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import some
 from axiom_tui.review.history.query import names_session, turn_number
 from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.store.foreign import import_foreign
+from axiom_tui.review.state.refs import RANGE, numbered_entry
 from axiom_tui.store.store import Store
-
-_NUMBER = re.compile(r"#[0-9]{1,18}")
-_RANGE = re.compile(rf"({_NUMBER.pattern})\.\.#?([0-9]{{1,18}})")
 
 
 class Group(NamedTuple):
@@ -21,20 +17,9 @@ class Group(NamedTuple):
     """Those that have not been taken back, newest first."""
 
 
-def numbered_entry(store: Store, ref: str) -> Operation:
-    """For `#12`."""
-    if _RANGE.fullmatch(ref):
-        raise AxiomError(Code.USAGE, f"{ref} is a range, which only `diff` takes. Name one entry.")
-    import_foreign(store)
-    entry = store.operations.numbered(int(ref[1:])) if _NUMBER.fullmatch(ref) else None
-    if entry is None:
-        raise AxiomError(Code.NOT_FOUND, f"{ref} never landed. `axiom-tui log` shows what did.")
-    return entry
-
-
 def writes_in_range(store: Store, ref: str) -> list[Operation]:
     """For `#3..#7`, which includes both ends. Newest first."""
-    found = _RANGE.fullmatch(ref)
+    found = RANGE.fullmatch(ref)
     if found is None:
         raise AxiomError(Code.USAGE, f"{ref} is no range. Give two entries, as in '#3..#7'.")
     ends = numbered_entry(store, found[1]), numbered_entry(store, f"#{found[2]}")

@@ -10,11 +10,12 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from axiom_tui.model import clock
-from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.errors import AxiomError, Code, disk_full
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.db.migrations import migrate
+from axiom_tui.store.fs import space
 
 SCAN_PROBLEM = "scan"
 """The property that says why the last scan did not see everything."""
@@ -41,6 +42,18 @@ class Database:
         self._opened_as: object = None
         self._on_disk = False
         self._openings = 0
+        self._reads_a_full_disk = False
+        self._is_disk_full = False
+
+    def read_even_if_full(self) -> None:
+        """Let memory stand in while the disk is full. An agent's processes must fail instead."""
+        self._reads_a_full_disk = True
+
+    @property
+    def is_disk_full(self) -> bool:
+        """Whether memory stands in for that reason."""
+        with self._connected():
+            return self._is_disk_full
 
     @property
     def on_disk(self) -> bool:
@@ -54,6 +67,8 @@ class Database:
         prepare_axiom_folder(self._data)
 
     def require_writable(self) -> None:
+        if self.is_disk_full:
+            raise disk_full()
         if self._is_wanted() and not self.on_disk:
             message = f"{self._data.shown('.')} cannot be written, so nothing can be decided here."
             raise AxiomError(Code.ROOT_NOT_ALLOWED, f"{message} Check its owner and permissions.")
@@ -124,6 +139,10 @@ class Database:
             try:
                 yield self._current()
             except sqlite3.OperationalError as error:
+                if space.is_full(self._data.root):  # SQLite often calls that a "disk I/O error"
+                    if self._reads_a_full_disk:
+                        self._opened_as = None
+                    raise disk_full() from error
                 message = f"{self._name} cannot be used: {error}. Fix that, then try again."
                 raise AxiomError(Code.INTERNAL, message) from error
             except sqlite3.DatabaseError as error:
@@ -148,11 +167,12 @@ class Database:
         _require_recent_sqlite()
         self.close()
         self._data.locate()
-        if self._creates:
+        self._is_disk_full = self._is_low() and space.is_full(self._data.root)
+        if self._creates and not self._is_disk_full:
             self._data.move_under_git()
             self._data.follow_a_rename()
         self._require_not_lost()
-        self._on_disk = self._can_write()
+        self._on_disk = not self._is_disk_full and self._can_write()
         connection = self._open_file() if self._on_disk else _connect(":memory:")
         try:
             if self._on_disk:
@@ -198,7 +218,10 @@ class Database:
         if self._on_disk:
             return stat_key and (stat_key[0], bool(stat_key[1]))
         log = self._data.stat_key(layout.DATABASE + "-wal")
-        return stat_key, log, self._data.project.stat_key(layout.AXIOM)
+        return stat_key, log, self._data.project.stat_key(layout.AXIOM), self._is_low()
+
+    def _is_low(self) -> bool:
+        return self._reads_a_full_disk and space.is_low(self._data.root)
 
     def _is_wanted(self) -> bool:
         return bool(self._data.stat_key(".") or self._data.project.stat_key(layout.AXIOM))
@@ -220,11 +243,24 @@ class Database:
 
     def _copy_file_into(self, connection: sqlite3.Connection) -> None:
         file = self._data.root / layout.DATABASE
-        if os.access(file, os.R_OK):
-            # With no log beside it, SQLite would want to create one even to read.
-            access = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
-            with closing(sqlite3.connect(f"{file.as_uri()}?{access}", uri=True)) as source:
-                source.backup(connection)
+        if not os.access(file, os.R_OK):
+            return
+        # With no log beside it, SQLite would want to create one even to read.
+        log = self._data.stat_key(layout.DATABASE + "-wal")
+        try:
+            _copy(f"{file.as_uri()}?{'mode=ro' if log and log[1] else 'immutable=1'}", connection)
+        except sqlite3.OperationalError:
+            if not self._is_disk_full:
+                raise
+            # A killed process left its log. Under an exclusive lock, its index needs no file.
+            _copy(file.as_uri(), connection, locking="EXCLUSIVE")
+
+
+def _copy(uri: str, target: sqlite3.Connection, locking: str = "NORMAL") -> None:
+    with closing(sqlite3.connect(uri, uri=True)) as source:
+        source.execute(f"PRAGMA locking_mode = {locking}")
+        source.execute("PRAGMA schema_version")  # a backup would report this error as "unknown"
+        source.backup(target)
 
 
 def _require_recent_sqlite() -> None:

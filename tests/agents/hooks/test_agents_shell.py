@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from tests.support.agent_settings import SETTINGS, data_of, write
 from tests.support.cli import COMMAND, in_a_process, states
 from tests.support.hook_payloads import captured
 from tests.support.projects import files_of, sealed
@@ -49,7 +50,11 @@ def in_agents_shell(root, script):
     "words",
     [
         "apply {0} --confirm {0}",
+        "approve {0} --confirm {0}",
+        "approve",
         "rollback {0} --confirm {0}",
+        "undo {0} --confirm {0}",
+        "undo",
         "reject {0} -m No",
         "reopen {0}",
         "dismiss {0}",
@@ -78,6 +83,15 @@ def test_an_agent_can_still_look_and_freeze(words, digest, session, root, cli, m
     assert cli(root, *words.format(digest).split()).code == 0
 
 
+def test_the_deny_rules_are_not_what_stops_it(digest, root, cli):
+    """Those of version 0.2 name neither `approve` nor `undo`."""
+    settings = data_of(root, SETTINGS)
+    write(root, SETTINGS, settings | {"permissions": {}})
+    commands = [f"{AXIOM_TUI} {verb} {digest} --confirm {digest}" for verb in ("approve", "undo")]
+    assert in_agents_shell(root, "\n".join(commands)).count(REFUSAL) == 2
+    assert states(cli, root) == {"greet": "pending"}
+
+
 def test_no_spelling_gets_round_it(digest, root, cli, tmp_path):
     apply = f"apply {digest} --confirm {digest}"
     other = tmp_path / "other"
@@ -86,6 +100,8 @@ def test_no_spelling_gets_round_it(digest, root, cli, tmp_path):
     edit = "from axiom_tui import *; Gate('.').edit(1, 'Mine.', [Write('b.txt', 'b')])"
     commands = [
         f"{AXIOM_TUI} --root . {apply}",
+        f"{AXIOM_TUI} --root . approve {digest} --confirm {digest}",
+        f"{AXIOM_TUI} --root . undo {digest} --confirm {digest}",
         "sh decide.sh",
         f"{AXIOM_TUI} mcp --autonomy auto",
         f"{AXIOM_TUI} init --root {other} --agent claude --yes",
@@ -95,9 +111,10 @@ def test_no_spelling_gets_round_it(digest, root, cli, tmp_path):
     assert states(cli, root) == {"greet": "pending"}
 
 
-def test_an_agent_cannot_open_the_app_to_press_its_keys(session, root, monkeypatch):
+@pytest.mark.parametrize("words", [[], ["approve"], ["undo"]], ids=["app", "approve", "undo"])
+def test_an_agent_with_a_terminal_is_never_asked(words, session, root, monkeypatch):
     monkeypatch.setenv(*session.popitem())
-    with in_a_terminal("--root", root) as terminal:
+    with in_a_terminal("--root", root, *words) as terminal:
         terminal.sees(REFUSAL)
 
 

@@ -215,6 +215,21 @@ def test_at_a_terminal_it_asks_and_takes_no_for_an_answer(repo):
     assert snapshot(empty) == {}
 
 
+def test_it_asks_on_one_screen_and_shows_the_diff_on_request(repo, monkeypatch):
+    monkeypatch.delenv("PAGER", raising=False)
+    with in_a_terminal("init", "--root", repo, "--agent", "claude", "--agent", "codex") as terminal:
+        terminal.sees("Make these changes?")
+        assert "Agents: Claude Code, Codex" in terminal.screen
+        assert "hooks, permissions" in terminal.screen
+        assert b"PreToolUse" not in terminal.output
+        terminal.type("d" + ENTER)
+        terminal.until(lambda: terminal.output.count(b"Make these changes?") == 2)
+        assert b"PreToolUse" in terminal.output
+        terminal.type("n" + ENTER)
+        assert terminal.exit_code() == 1
+    assert snapshot(repo) == {}
+
+
 def test_a_personal_server_named_axiom_does_not_get_our_permission(cli, repo):
     servers = {"mcpServers": {"axiom": AXIOM_SERVER}}
     write(Path.home(), ".claude.json", {"projects": {str(repo): servers}})

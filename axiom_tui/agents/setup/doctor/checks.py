@@ -14,7 +14,7 @@ from axiom_tui.agents.setup.doctor.coverage import (
     why_not_held_below,
 )
 from axiom_tui.agents.setup.doctor.probes import ProbeError
-from axiom_tui.agents.setup.entries.base import RUN_INIT, read_source
+from axiom_tui.agents.setup.entries.base import RUN_INIT, Caution, read_source
 from axiom_tui.agents.setup.entries.server import runs_axiom
 from axiom_tui.agents.setup.init import runtime_data
 from axiom_tui.agents.setup.init.plan import foreign_entries_of, is_wired, setup_of
@@ -39,8 +39,11 @@ _MODES = {
 }
 
 
+_Status = Literal["ok", "info", "warn", "fail"]
+
+
 class Diagnosis(NamedTuple):
-    status: Literal["ok", "info", "warn", "fail"]
+    status: _Status
     subject: str
     message: str
     fix: str | None = None
@@ -135,8 +138,10 @@ def _examine_agent(
 def _problems_in_files(root: Path, agent: Agent) -> Iterator[Diagnosis]:
     setup = setup_of(root, agent)
     for part in agent.parts:
-        for cause, fix in part.problems(read_source(root, part.file), setup):
-            yield Diagnosis("fail", f"{agent.name} files", f"{part.file}: {cause}", fix)
+        for problem in part.problems(read_source(root, part.file), setup):
+            status: _Status = "warn" if isinstance(problem, Caution) else "fail"
+            message = f"{part.file}: {problem.cause}"
+            yield Diagnosis(status, f"{agent.name} files", message, problem.fix)
 
 
 def _coverage(root: Path, folder: Path, agent: Agent) -> Diagnosis:

@@ -26,6 +26,10 @@ class Problem(NamedTuple):
     fix: str = RUN_INIT
 
 
+class Caution(Problem):
+    """A problem that lets no edit past the review."""
+
+
 @dataclass(frozen=True)
 class ConfigEntry:
     """Every method does nothing by default: a part overrides those that apply to it."""
@@ -33,6 +37,8 @@ class ConfigEntry:
     file: str
     mode: ClassVar[int | None] = None
     """For a file that `init` makes."""
+    purpose: ClassVar[str] = ""
+    """A word or two for the summary that `init` prints."""
 
     @property
     def is_users(self) -> bool:

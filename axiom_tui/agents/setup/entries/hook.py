@@ -53,6 +53,8 @@ class HookItem(NamedTuple):
 class HookRunner(ConfigEntry):
     """Whatever makes an agent run our hook."""
 
+    purpose = "hooks"
+
     @property
     def scope_arguments(self) -> tuple[str, ...]:
         """They come first: that is how `wired_projects` tells the user's entry from a project's."""
@@ -243,6 +245,8 @@ class HookEntry(HookRunner):
 @dataclass(frozen=True)
 class AxiomsHook(HookEntry):
     """A file of AXIOM's, which we take its hook out of and never add to."""
+
+    purpose = ""
 
     def install(self, source: ConfigText, setup: Setup) -> None:
         return

@@ -50,6 +50,7 @@ class Launcher(ConfigEntry):
     """Leads to an installation that is not on the PATH, so that no entry needs its path."""
 
     mode = 0o755
+    purpose = "launcher"
 
     def install(self, source: ConfigText, setup: Setup) -> None:
         source.text = launcher_script()

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from axiom_tui.agents.setup.entries.base import ConfigEntry, Problem, Setup, document_of
+from axiom_tui.agents.setup.entries.base import Caution, ConfigEntry, Problem, Setup, document_of
 from axiom_tui.agents.setup.formats.document import ConfigText, Keys
 from axiom_tui.agents.setup.program import NAME
 
-REVIEWERS_COMMANDS = ("apply", "rollback", "init", "gc", "test")
+_SECOND_NAMES = ("approve", "undo")
+REVIEWERS_COMMANDS = ("apply", "rollback", "init", "gc", "test", *_SECOND_NAMES)
 
-_NOT_DENIED = Problem(f"The agent is not denied our commands {', '.join(REVIEWERS_COMMANDS)}.")
 _MARK = "# Written by `axiom-tui init`."
 
 
@@ -31,11 +31,11 @@ class _Rules(ConfigEntry):
                 document.remove((*self.keys, index))
                 document.prune(self.keys, document_of(original))
 
-    def _missing(self, source: ConfigText, setup: Setup) -> list[str]:
+    def _missing(self, source: ConfigText, setup: Setup, only: str | None = None) -> list[str]:
         rules = dict.fromkeys(
             template.format(server=setup.server_name, subcommand=subcommand)
             for template in self.templates
-            for subcommand in REVIEWERS_COMMANDS
+            for subcommand in ([only] if only else REVIEWERS_COMMANDS)
         )
         present = document_of(source).array(self.keys)
         return [rule for rule in rules if rule not in present]
@@ -45,22 +45,30 @@ class _Rules(ConfigEntry):
 class AllowedTools(_Rules):
     """The review is the prompt, so the agent need not ask before it calls `{server}`."""
 
+    purpose = "permissions"
+
 
 @dataclass(frozen=True)
 class DeniedCommands(_Rules):
     """Each template gives a rule for each `{subcommand}`."""
 
+    purpose = "permissions"
+
     def is_installed(self, source: ConfigText, setup: Setup) -> bool:
-        return not self._missing(source, setup)
+        return set(self._allowed(source, setup)) <= set(_SECOND_NAMES)
 
     def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
-        if self._missing(source, setup):
-            yield _NOT_DENIED
+        return _not_denied(self._allowed(source, setup))
+
+    def _allowed(self, source: ConfigText, setup: Setup) -> list[str]:
+        return [each for each in REVIEWERS_COMMANDS if self._missing(source, setup, each)]
 
 
 @dataclass(frozen=True)
 class CodexRules(ConfigEntry):
     """A line of Starlark in a file of its own."""
+
+    purpose = "permissions"
 
     def install(self, source: ConfigText, setup: Setup) -> None:
         pattern = json.dumps([[NAME], REVIEWERS_COMMANDS])
@@ -81,8 +89,17 @@ class CodexRules(ConfigEntry):
         return _MARK in source.text
 
     def problems(self, source: ConfigText, setup: Setup) -> Iterator[Problem]:
-        if not self.is_installed(source, setup):
-            yield _NOT_DENIED
+        rule = next((line for line in source.text.splitlines() if _MARK in line), "")
+        return _not_denied([each for each in REVIEWERS_COMMANDS if f'"{each}"' not in rule])
+
+
+def _not_denied(commands: list[str]) -> Iterator[Problem]:
+    """Rules that know `apply` and `rollback` by those names alone are outdated, not broken."""
+    cause = f"The agent is not denied our commands {', '.join(commands)}."
+    if set(commands) - set(_SECOND_NAMES):
+        yield Problem(cause)
+    elif commands:
+        yield Caution(f"{cause} They still refuse to run for it.")
 
 
 @dataclass(frozen=True)

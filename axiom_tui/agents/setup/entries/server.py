@@ -26,6 +26,7 @@ class Server(ConfigEntry):
     """For an entry that does not have these options yet."""
     has_args_key: bool = True
     """False if `command` is the whole command line, as a list."""
+    purpose = "MCP server"
 
     def name_in(self, source: ConfigText, taken_elsewhere: Collection[str] = ()) -> str:
         """The name that our entry has, else the first that is free."""

@@ -44,6 +44,7 @@ class ConfigEdit(NamedTuple):
     after: bytes | None
     mode: int | None = None
     """For a new file."""
+    purposes: tuple[str, ...] = ()
 
     @property
     def action(self) -> str:
@@ -178,9 +179,9 @@ def _plan_file(root: Path, changes: SetupChanges, file: _File, replace_axiom: bo
         written=sha256_hex(wired),
         replaced_axiom=replaces or bool(earlier and earlier.replaced_axiom),
     )
-    changes.edits.append(
-        ConfigEdit(file.name, file.target, file.content, wired, file.parts[0][0].mode)
-    )
+    purposes = [part.purpose for part, _ in file.parts] + ["without AXIOM's entries"] * replaces
+    mode, named = file.parts[0][0].mode, tuple(filter(None, dict.fromkeys(purposes)))
+    changes.edits.append(ConfigEdit(file.name, file.target, file.content, wired, mode, named))
     receipt.made_folders += _missing_folders(root, file.name, file.target, receipt)
 
 
