@@ -69,7 +69,7 @@ async def test_an_edit_is_checked_afresh_and_a_failed_editor_loses_nothing(root,
         kept.unlink()
         kept.parent.rmdir()
 
-        editor("""text + "db_pwd = 'three plain words'" """)
+        editor("""text + "db_pwd = 'k8Zq2vXw9Lr4Tn7B'" """)
         await reviewer.press("escape", "e", "a")
         assert "The checks fail" in reviewer.words
     assert files_of(root) == {}
@@ -95,7 +95,7 @@ async def test_a_waiting_hook_is_told_what_landed_and_its_tool_does_not_write(ro
 
     async with reviewing(root) as reviewer:
         held = hook(sent, "--root", root)
-        await reviewer.sees("claude waits")
+        await reviewer.sees("waits", "plans")
         await reviewer.press("e")
         await approve(reviewer)
         told = held.denial()

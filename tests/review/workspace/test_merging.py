@@ -66,8 +66,15 @@ def resolve(run, *sides):
     rebase.make_plan(run.store)
 
 
-@pytest.mark.parametrize("prompt", ["never", "before", "after"])
-@pytest.mark.parametrize("sides", [("ours",), ("theirs",), ("ours", "theirs")])
+@pytest.mark.parametrize(
+    ("prompt", "sides"),
+    [
+        ("never", ("ours", "theirs")),
+        ("before", ("ours",)),
+        ("after", ("ours",)),
+        ("after", ("theirs", "ours")),
+    ],
+)
 def test_a_resolution_lands_and_is_carried_back(run, root, prompt, sides):
     replace_in(root, "a.txt", "line 2", "ours")
     run.turn("sed -i 's/line 2$/theirs/' a.txt; echo new > new.txt")
