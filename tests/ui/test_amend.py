@@ -95,7 +95,7 @@ async def test_a_waiting_hook_is_told_what_landed_and_its_tool_does_not_write(ro
 
     async with reviewing(root) as reviewer:
         held = hook(sent, "--root", root)
-        await reviewer.sees("waits", "plans")
+        await reviewer.sees("a.txt", "files")
         await reviewer.press("e")
         await approve(reviewer)
         told = held.denial()
