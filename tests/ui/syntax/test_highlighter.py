@@ -46,13 +46,13 @@ def returns(count):
 def children(monkeypatch):
     """Every lexing process that the test has caused to start."""
     started = []
-    start_child = process._start_child
+    start_child = child_process.ChildProcess._start
 
-    def start_and_record():
-        started.append(start_child())
+    def start_and_record(process):
+        started.append(start_child(process))
         return started[-1]
 
-    monkeypatch.setattr(process, "_start_child", start_and_record)
+    monkeypatch.setattr(child_process.ChildProcess, "_start", start_and_record)
     return started
 
 
