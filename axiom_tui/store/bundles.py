@@ -120,7 +120,7 @@ class Bundles:
         if not content:
             return self._copies.read(sha256) if sha256 != sha256_hex(b"") else content
         if sha256_hex(content) != sha256:
-            message = f"The stored content of {path} is corrupt. Ask the agent to seal it again."
+            message = f"The stored content of {path} is corrupt. Ask the agent to send it again."
             raise AxiomError(Code.DIGEST_MISMATCH, message, path)
         return content
 
@@ -163,5 +163,5 @@ def missing_content(path: str, by_reference: bool) -> AxiomError:
     if by_reference:
         message = f"{path} refers to content that is not in the CAS, and nothing is downloaded."
         return AxiomError(Code.REF_OFFLINE, f"{message} Put it there first.", path)
-    message = f"The content of {path} is not stored. Ask the agent to seal the plan again."
+    message = f"The content of {path} is not stored. Ask the agent to send the plan again."
     return AxiomError(Code.BLOB_MISSING, message, path)

@@ -82,8 +82,8 @@ def drifted_paths(manifest: Manifest, tree: Versions) -> list[str]:
 def require_base(manifest: Manifest, tree: Versions) -> None:
     if drifted := drifted_paths(manifest, tree):
         message = (
-            f"{some(drifted)} changed after this plan was sealed. "
-            "Merge it in the app, ask the agent to seal it again, or dismiss it."
+            f"{some(drifted)} changed after this plan was made. "
+            "Merge it in the app, ask the agent to send it again, or dismiss it."
         )
         raise tree_moved(message, "prepare", drifted)
 

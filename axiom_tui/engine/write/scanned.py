@@ -44,7 +44,7 @@ def targets_now(tree: Tree, paths: list[str]) -> Versions:
 def require_applicable(tree: Tree, plan: ScannedPlan) -> None:
     if drifted := plan.drifted_paths(versions_now(tree, plan.paths)):
         message = (
-            f"{some(drifted)} changed after this plan was sealed. `axiom-tui list` shows whether "
+            f"{some(drifted)} changed after this plan was made. `axiom-tui list` shows whether "
             "a newer plan has merged that. If not, merge it in the app, or reject the plan."
         )
         raise tree_moved(message, "prepare", drifted)

@@ -172,7 +172,7 @@ def _require_as_rolled_back(store: Store, plan: PlanState, tree: Versions) -> No
     if edited := [path for path, before, _ in changes if image_of(before) != image_of(tree[path])]:
         message = (
             f"{plan.name} was rolled back, and {some(edited)} changed since. "
-            "Ask the agent to seal a new plan."
+            "Ask the agent to send a new plan."
         )
         raise tree_moved(message, "prepare", edited)
 
@@ -193,6 +193,6 @@ def _require_unedited(name: str, edited: list[str]) -> None:
     if edited:
         message = (
             f"{name} was applied before, and {some(edited)} changed since. "
-            "Ask the agent to seal a new plan."
+            "Ask the agent to send a new plan."
         )
         raise tree_moved(message, "prepare", edited)
