@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from axiom_tui.diff.unified import unified_diff
+from axiom_tui.engine.checks.credentials.scan import suspect_spans
 from axiom_tui.engine.checks.secrets import PATTERNS
 from axiom_tui.review.privacy.private_files import Privacy
-from axiom_tui.review.signals.credentials import suspect_spans
 
 REDACTED = "[redacted]"
 

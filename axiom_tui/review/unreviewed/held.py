@@ -12,6 +12,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.wording import describe_edit
 from axiom_tui.review.gate.submit import put_up_for_review
 from axiom_tui.review.gate.transaction import transaction
+from axiom_tui.review.state.hand_on import hand_on
 from axiom_tui.review.state.work import Work, unreviewed_writes
 from axiom_tui.review.undo.plan import UndoPlan
 from axiom_tui.review.undo.targets import Targets
@@ -40,8 +41,7 @@ def resubmit(store: Store, work: Work, request: str) -> Review | None:
         return None
     review = put_up_for_review(store, compiled, work.agent, work.session, request)
     if held := store.reviews.undecided_of_work(work.name):
-        store.comments.carry_over(held.id, review.id)
-        store.waivers.carry_over(held.id, review.id)
+        hand_on(store, held, review)
     return review
 
 

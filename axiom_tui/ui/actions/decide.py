@@ -21,7 +21,7 @@ from axiom_tui.ui.dialogs.rejection import RejectionDialog
 from axiom_tui.ui.panes.checks import advice_paragraph
 from axiom_tui.ui.state.preamble import stale_paragraph
 from axiom_tui.ui.state.selection import Selection
-from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
+from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 
 class DecideActions(Actions):
@@ -132,22 +132,23 @@ class DecideActions(Actions):
             body = [say("The plan or its files changed just now. Read the diff again.")]
             await app.push_screen(Notice(ui, title, body))
         elif selection.blocker:
-            notice = self._why_not(selection.blocker, selection, plan)
-            await app.push_screen(Notice(ui, title, notice, advised=advised_by(selection.blocker)))
+            await app.push_screen(self._refusal(title, selection.blocker, selection, plan))
         else:
             apply = partial(self._apply, plan, len(selection.stream.sections))
             is_behind = plan.key in self._controller.snapshot.behind
             await app.push_screen(approval_dialog(ui, selection, plan, is_behind, apply))
 
-    def _why_not(
-        self, blocker: AxiomError, selection: Selection, plan: PlanState
-    ) -> list[Paragraph]:
+    def _refusal(
+        self, title: str, blocker: AxiomError, selection: Selection, plan: PlanState
+    ) -> Notice:
         conflicts = self._controller.assessments.conflicts(plan)
         if conflicts is not None:
-            return [stale_paragraph(plan, self._ui.keys, conflicts)]
+            body = [stale_paragraph(plan, self._ui.keys, conflicts)]
+            return Notice(self._ui, title, body, advised=["merge", "reject", "dismiss"])
         findings = selection.report.findings if selection.report else []
         details = [BLANK, *map(advice_paragraph, findings)] if findings else []
-        return [say(blocker.message), *details]
+        body = [say(blocker.message), *details]
+        return Notice(self._ui, title, body, advised=advised_by(blocker))
 
     async def _apply(self, plan: PlanState, files_shown: int, confirmation: str) -> None:
         def work(progress: Progress) -> ApplyResult:

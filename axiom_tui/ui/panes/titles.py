@@ -59,6 +59,8 @@ def diff_title(selection: Selection | None, styles: Styles, focused: bool, width
     event = selection.entry.event.replace("-", " ") if selection.entry else ""
     if selection.entry and selection.entry.origin.source:
         event = "written"
+    elif selection.entry and selection.entry.undoes and event == "applied":
+        event = ""  # its title says that it is an undo
     elif selection.entry and event == "turn":
         event = f"turn {selection.entry.origin.turn}:"
     words = about.title

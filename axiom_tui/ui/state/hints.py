@@ -28,8 +28,8 @@ _BY_PANE: dict[str, list[Hint]] = {
     ],
     "checks": [("open", "open")],
     "journal": [
+        ("open", "read, or undo a part"),
         ("search", "filter"),
-        ("open", "read"),
         ("freeze", "freeze"),
         ("page_diff", "page"),
         ("export", "export"),
@@ -95,34 +95,41 @@ def _for_a_backlog(snapshot: Snapshot) -> list[Hint]:
     return hints + ([("mark_down", "mark"), ("search", "filter")] if snapshot.plans[1:] else [])
 
 
-def _for_an_entry(entry: Operation) -> list[Hint]:
-    session: list[Hint] = [("roll_back_session", "the session")] if entry.origin.session else []
-    if entry.event == "turn" or entry.settles_work:
-        reopening: list[Hint] = [("reopen", "reopen")] if entry.event == "dismissed" else []
-        return [*reopening, ("roll_back", "roll back"), *session]
-    if entry.event == "dismissed" or (entry.event == "rejected" and not entry.is_about_work):
-        return [("reopen", "reopen")]
-    if entry.event == "rolled-back":
-        return [("roll_back", "redo")]
-    if entry.state != "applied":
-        return []
-    turn: list[Hint] = [("roll_back_turn", "the turn")] if entry.turn and entry.turn.prompt else []
-    return [("roll_back", "roll back"), ("roll_back_since", "and later"), *turn, *session]
+def _for_an_entry(entry: Operation, focus: str) -> list[Hint]:
+    is_group = entry.event == "turn" or entry.settles_work
+    can_reopen = entry.event == "dismissed" or (
+        entry.event == "rejected" and not entry.is_about_work
+    )
+    hints: list[Hint] = [("reopen", "reopen")] if can_reopen else []
+    if not (is_group or entry.event == "rolled-back" or entry.state == "applied"):
+        return hints
+    verb = "redo" if entry.is_an_undo else "undo"
+    if focus == "files":
+        hints.append(("roll_back", f"{verb} file"))
+    elif focus == "diff":
+        hints += [("leave_out", f"{verb} hunk or lines"), ("select_lines", "select lines")]
+        hints.append(("roll_back", f"{verb} all"))
+    else:
+        hints.append(("roll_back", f"{verb} the rest" if entry.is_partly_taken_back else verb))
+    if entry.state == "applied" and not is_group:
+        hints.append(("roll_back_since", "and later"))
+        hints += [("roll_back_turn", "the turn")] if entry.turn and entry.turn.prompt else []
+    return hints + ([("roll_back_session", "the session")] if entry.origin.session else [])
 
 
 def _for_work(selection: Selection, focus: str) -> list[Hint]:
     hints: list[Hint] = [] if selection.blocker else [("approve", "keep")]
-    hints += [("reject", "send back"), ("roll_back", "take back")]
+    hints += [("reject", "send back"), ("roll_back", "undo file" if focus == "files" else "undo")]
     if selection.report and selection.report.verdict == "fail":
         hints.append(("waive", "waive"))
     if focus in ("diff", "files"):
-        hints += [("comment", "comment"), ("leave_out", "take back part"), ("edit", "edit")]
+        hints += [("comment", "comment"), ("leave_out", "undo part"), ("edit", "edit")]
     return [*hints, ("test", "test"), ("steer", "steer")]
 
 
 def _decisions(selection: Selection, focus: str) -> list[Hint]:
     if selection.entry:
-        return _for_an_entry(selection.entry)
+        return _for_an_entry(selection.entry, focus)
     if selection.plan and selection.plan.work:
         return _for_work(selection, focus)
     if selection.plan and selection.plan.waiting and not selection.plan.being_written:

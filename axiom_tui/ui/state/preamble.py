@@ -117,6 +117,8 @@ def _purpose(selection: Selection, preview: Preview, keys: Keymap) -> list[Parag
         return [*paragraphs, *closing, *map(left_out_paragraph, selection.plan.left_out)]
     if entry and (entry.origin.source or entry.is_about_work):
         return paragraphs
+    if preview.intent and preview.intent.removesuffix(".") == about.title != about.name:
+        return paragraphs
     if preview.intent:
         return [*paragraphs, *quote(preview.intent)]
     return [*paragraphs, say(intent_of(preview), "muted")] if preview.files else paragraphs
