@@ -29,7 +29,7 @@ atexit.register(_process.kill)
 def parsed_signals(files: list[FileChange]) -> list[Signal]:
     """Any thread may call this. The same changes are parsed once."""
     files = [file for file in files if _needs_parsing(file)]
-    key = tuple((file.fingerprint, file.view) for file in files)
+    key = tuple((file.fingerprint, file.view, file.missing) for file in files)
     signals = _remembered.get(key)
     if signals is None:
         signals = list(_signals(files))
@@ -58,6 +58,8 @@ def _signals(files: list[FileChange]) -> Iterator[Signal]:
             yield Signal("not-parsed", message)
             return  # a test that seems gone may have moved to one of those
         request = _request_for(file)
+        if file.missing and file.after and request.new is None:
+            continue  # the plan cannot be approved, and its tests are not known to be gone
         reply = _parse(request)
         if reply is None:
             message = "The file is too large or too slow to parse, so its syntax was not checked."
@@ -97,8 +99,9 @@ def _parse(request: Request) -> Reply | None:
 
 def _syntax_signal(file: FileChange, request: Request, error: ParseError) -> Signal:
     assert request.new is not None
-    message = "The file no longer parses" if request.old else "The new file does not parse"
-    message += f" as {request.new.language}"
+    subject = "The file" if file.before else "The new file"
+    verb = "no longer parses" if request.old else "does not parse"
+    message = f"{subject} {verb} as {request.new.language}"
     if file.view != "masked":  # a parser's words can quote the file
         reason = shortened(error.reason, _REASON_CHARACTERS).rstrip(".")
         message += f": {reason[:1].lower()}{reason[1:]}"

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from axiom_tui.model.report import Signal
@@ -16,8 +17,8 @@ _SHARED_BY_A_RENAMED_TEST = 0.6
 _SHARED_BY_A_MERGED_TEST = 0.9
 _MOST_COMPARISONS = 250_000
 _NAME_CHARACTERS = 60
-# In Rust these fail a test as an assertion does.
-_CHECKING_CALLS = {"unwrap", "unwrap_err", "expect", "expect_err"}
+# These fail a test as an assertion does.
+_CHECKING_CALLS = {"unwrap", "unwrap_err", "expect", "expect_err", "throw", "raise"}
 
 
 class ChangedTests(NamedTuple):
@@ -43,10 +44,10 @@ def weakened_test_signals(changes: list[ChangedTests]) -> Iterator[Signal]:
     olds = [_Test(each.file, case) for each in changes for case in each.old.cases]
     news = [_Test(each.file, case) for each in changes for case in each.new.cases]
     _pair(olds, news)
-    gone = _by_file(_not_merged([test for test in olds if not test.other], news))
+    moved = _arriving_assertions(changes, news)
+    unpaired = [test for test in _unpaired(olds) if not _has_moved(test.case, moved)]
+    gone = _by_file(_not_merged(unpaired, news))
     present = _by_file(news)
-    moved = Counter(_assertions(news)) - Counter(_assertions(olds))
-    moved.update(_assertions([test for test in news if not test.other]))
     for change in changes:
         file = change.file
         yield from _gone_signals(change, gone[file])
@@ -56,7 +57,9 @@ def weakened_test_signals(changes: list[ChangedTests]) -> Iterator[Signal]:
         stripped = [
             _Entry(test.case.name, test.case.line)
             for test in present[file]
-            if test.other and _is_stripped(test.other.case, test.case, moved)
+            if test.other
+            and not _new_skip(test)
+            and _is_stripped(test.other.case, test.case, moved)
         ]
         yield from _signal("assertions-removed", "Removes assertions from {}", file, stripped)
 
@@ -68,8 +71,20 @@ def _by_file(tests: list[_Test]) -> defaultdict[FileChange, list[_Test]]:
     return by_file
 
 
-def _assertions(tests: list[_Test]) -> Iterator[str]:
-    return (assertion for test in tests for assertion in test.case.assertions)
+def _arriving_assertions(changes: list[ChangedTests], news: list[_Test]) -> set[str]:
+    """Those that a test or a helper gains."""
+    arriving: set[str] = set()
+    for change in changes:
+        arriving |= change.new.helper_assertions - change.old.helper_assertions
+    for test in news:
+        earlier = test.other.case.assertions if test.other else ()
+        arriving.update(Counter(test.case.assertions) - Counter(earlier))
+    return arriving
+
+
+def _has_moved(case: Case, moved: set[str]) -> bool:
+    """A single assertion, such as one of an exit code, is too common to go by."""
+    return len({*case.assertions}) > 1 and moved.issuperset(case.assertions)
 
 
 def _pair(olds: list[_Test], news: list[_Test]) -> None:
@@ -79,17 +94,18 @@ def _pair(olds: list[_Test], news: list[_Test]) -> None:
     _pair_by(lambda test: (test.case.name, test.case.words), olds, news)
     _pair_by(lambda test: (test.case.words, test.case.assertions), olds, news)
     _pair_by(lambda test: test.case.name, olds, news)
-    olds, news = _unpaired(olds), _unpaired(news)
+    _pair_similar(_unpaired(olds), _unpaired(news))
+
+
+def _pair_similar(olds: list[_Test], news: list[_Test]) -> None:
     if len(olds) * len(news) > _MOST_COMPARISONS:
         return
-    new_words = [(new, _all_words(new.case)) for new in news]
+    words = {test: _all_words(test.case) for test in (*olds, *news)}
     candidates = []
-    for old in olds:
-        words = _all_words(old.case)
-        for new, others in new_words:
-            share = 2 * len(words & others) / (len(words) + len(others) or 1)
-            if share >= _SHARED_BY_A_RENAMED_TEST:
-                candidates.append((share, old, new))
+    for old, new in product(olds, news):
+        share = 2 * len(words[old] & words[new]) / (len(words[old]) + len(words[new]) or 1)
+        if share >= _SHARED_BY_A_RENAMED_TEST:
+            candidates.append((share, old, new))
     for _, old, new in sorted(candidates, key=lambda candidate: -candidate[0]):
         if not old.other and not new.other:
             old.other, new.other = new, old
@@ -121,8 +137,9 @@ def _not_merged(gone: list[_Test], news: list[_Test]) -> list[_Test]:
 
     def is_merged(old: Case, new: _Test) -> bool:
         shared = old.words & new.case.words
-        had = new.other.case.words if new.other and new.other.case.name == new.case.name else set()
-        return len(shared) >= _SHARED_BY_A_MERGED_TEST * len(old.words) and bool(shared - had)
+        if new.other and new.other.case.name == new.case.name and shared <= new.other.case.words:
+            return False  # it gained nothing from the old one
+        return len(shared) > _SHARED_BY_A_MERGED_TEST * len(old.words)
 
     return [old for old in gone if not any(is_merged(old.case, new) for new in grown)]
 
@@ -149,6 +166,8 @@ def _is_no_longer_a_test_file(change: ChangedTests) -> bool:
     file = change.file
     if change.old.cases or not file.before or not has_test_name(file.renamed_from or file.path):
         return False
+    if file.path.endswith(".go"):
+        return False  # every Go test can be listed, so this one holds only helpers
     return file.after is None or not re.search("test|spec", file.path.rpartition(".")[0], re.I)
 
 
@@ -182,12 +201,12 @@ def _focus_signals(change: ChangedTests) -> Iterator[Signal]:
             return
 
 
-def _is_stripped(old: Case, new: Case, moved: Counter[str]) -> bool:
+def _is_stripped(old: Case, new: Case, moved: set[str]) -> bool:
     """An assertion that was reworded, moved, or replaced by a call is not lost."""
     before, after = Counter(old.assertions), Counter(new.assertions)
-    if after - before or all(assertion in moved for assertion in before - after):
+    if after - before or moved.issuperset(before - after):
         return False
-    new_calls = new.calls - old.words
+    new_calls = new.calls - old.words - old.calls
     return not (new_calls if after else new_calls & _CHECKING_CALLS)
 
 

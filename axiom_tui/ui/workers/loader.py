@@ -150,6 +150,7 @@ class SelectionLoader:
             if time.monotonic() - updated_at > _SECONDS_BETWEEN_UPDATES:
                 updated_at = time.monotonic()
                 post(lambda: None)
+        post(lambda: None)  # the rest of the diff must not wait for the signals
 
 
 def _take_preview(

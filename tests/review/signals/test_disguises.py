@@ -31,11 +31,11 @@ FAMILY = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
     ],
 )
 def test_a_disguise_is_named_at_its_line(root, line, kind, words):
-    write_files(root, {"a.py": "one\ntwo\nthree\n"})
+    write_files(root, {"a.sh": "one\ntwo\nthree\n"})
 
-    signals = raised(root, {"a.py": f"zero\none\ntwo\nnew\n{line}\nthree\n{line}\n"})
+    signals = raised(root, {"a.sh": f"zero\none\ntwo\nnew\n{line}\nthree\n{line}\n"})
 
-    assert places(signals) == [(kind, "a.py", 5)]
+    assert places(signals) == [(kind, "a.sh", 5)]
     assert words in signals[0].message
 
 
@@ -87,9 +87,9 @@ def test_cutting_a_long_line_into_pieces_neither_hides_nor_invents_a_signal(root
 
 
 def test_the_last_of_very_many_lines_is_found(root):
-    signals = raised(root, {"a.yml": "token: значение 値\n" * 200_000 + "p\u0430ss\n"})
+    signals = raised(root, {"a.conf": "token: значение 値\n" * 200_000 + "p\u0430ss\n"})
 
-    assert places(signals) == [("lookalike", "a.yml", 200_001)]
+    assert places(signals) == [("lookalike", "a.conf", 200_001)]
 
 
 @given(st.text("aя\u0430 _\\\t\r\x1b\xa0\u200b\u200c\u200d\ufe0f\u2065\u212aی値❤", max_size=8))

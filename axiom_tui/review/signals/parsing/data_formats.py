@@ -67,8 +67,10 @@ def yaml_error(text: str) -> ParseError | None:
             if lines := list(_lines_of_repeated_keys(document)):
                 return ParseError(min(lines), "a key is repeated")
     except MarkedYAMLError as error:
-        # These two are noticed only later, and the context is where the mistake is.
-        is_late = error.context in ("while scanning a simple key", "while scanning a quoted scalar")
+        # What is left open is noticed only later, and the context is where it was opened.
+        is_late = re.search(
+            "simple key|a quoted scalar|flow (sequence|mapping)", error.context or ""
+        )
         mark = error.context_mark if is_late else error.problem_mark
         return ParseError(mark.line + 1, error.problem)
     except ReaderError as error:

@@ -13,7 +13,10 @@ from axiom_tui.review.signals.parsing.protocol import Skip
 _PYTHON_SKIP = re.compile(r"\b(?:skip|xfail|expectedFailure|(skipif|skipIf|skipUnless))\b")
 _PYTHON_CONDITION = re.compile(r"\bparam\(|\bxfail\(\s*(?!reason|strict|raises|run|\))")
 _ALWAYS_TRUE = re.compile(r"\bskip[iI]f\(\s*(?:True|true)\b")
-_SCRIPT_RUNNER = re.compile(r"([xf]?)(?:(it|test|specify)|describe|suite|context)")
+# A name such as `browserTest` or `itOnLinux` is taken for a project's wrapper around `test`.
+_SCRIPT_RUNNER = re.compile(
+    r"([xf]??)(?:(it|test|specify|(\w+Test|(?:it|test)[A-Z]\w*))|describe|suite|context)"
+)
 _SCRIPT_SKIPS = {"skip", "todo", "fixme", "failing", "fails", "fail", "ignore"}
 _SCRIPT_CONDITIONS = {"skipIf", "runIf"}
 _SCRIPT_MODIFIERS = {"only", "each", "for", "concurrent", "sequential", "serial", "parallel"}
@@ -68,7 +71,8 @@ def _script(node: Node) -> Declaration | None:
         return None
     values = [each for each in arguments.named_children if each.type != "comment"]
     has_title = bool(values) and values[0].type in ("string", "template_string")
-    if not has_title and not any("function" in each.type for each in values[1:]):
+    has_function = any("function" in each.type for each in values[1:])
+    if not ((has_title and has_function) if runner[3] else (has_title or has_function)):
         return None
     options = " ".join(text_of(each) for each in values[1:-1] if each.type == "object")
     skips = []

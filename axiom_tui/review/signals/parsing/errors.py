@@ -3,11 +3,13 @@
 import re
 
 from axiom_tui.review.signals.parsing import data_formats
-from axiom_tui.review.signals.parsing.grammars import grammar_error
+from axiom_tui.review.signals.parsing.grammars import grammar_error, valid_tree_of
 from axiom_tui.review.signals.parsing.paths import JAVASCRIPT, JSON, PYTHON, TOML, YAML, is_fixture
 from axiom_tui.review.signals.parsing.protocol import ParseError, Request, Source
 from axiom_tui.review.signals.parsing.python import python_error
 
+# The exact parser takes up to a second for this much. tree-sitter is 25 times as fast.
+_LARGE_YAML_BYTES = 64 << 10
 # `${{ }}` is GitHub's, and has to be valid YAML.
 _PLACEHOLDER = re.compile(r"(?<!\$)\{\{[-~ ]*[\w.$#/(][^\n]*\}\}|\{%[^\n]*%\}|<%[^\n]*%>")
 _DIRECTIVE = re.compile(r"^[ \t]*(?:\{%|<%|\{\{-|\{\{ *(?:if|range|end|include)\b)", re.MULTILINE)
@@ -34,6 +36,8 @@ def _error_in(source: Source, earlier: Source | None) -> ParseError | None:
     if source.language == JSON:
         return data_formats.json_error(source, earlier)
     if source.language == YAML:
+        if len(source.data) > _LARGE_YAML_BYTES and not valid_tree_of(source).has_error:
+            return None
         return data_formats.yaml_error(source.text)
     if source.language == TOML:
         return data_formats.toml_error(source.text)

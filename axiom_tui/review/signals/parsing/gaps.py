@@ -7,6 +7,7 @@ so a stand-in must be harmless there.
 from axiom_tui.review.signals.parsing.paths import GO, JAVASCRIPT, RUST, TSX, TYPESCRIPT
 
 _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+_ARGUMENTS = r"""\((?:[\w\s,=:]|"[^"\n]*"|\((?:[\w\s,=:]|"[^"\n]*"|\([\w\s,]*\))*\))*\)"""
 
 _JAVASCRIPT = [
     (r"&", "|"),  # in JSX, one that starts no entity
@@ -40,7 +41,7 @@ _RUST = [
     (r"\b(?:try|str)!", "name!"),
     (r"~|\$(?![\w(])", "+"),  # as tokens of a macro
     (
-        r"#\[(?:cfg|cfg_attr|allow|expect)\([^][]*\)\]",
+        rf"#\[(?:cfg|cfg_attr|allow|expect){_ARGUMENTS}\]",
         "",
     ),  # on a field of a pattern, or on an expression
     (r"\(\)(?= *: *\w)", "Name"),  # in a where clause

@@ -8,7 +8,15 @@ from importlib import import_module
 from tree_sitter import Language, Node, Parser
 
 from axiom_tui.review.signals.parsing.gaps import GAPS
-from axiom_tui.review.signals.parsing.paths import GO, JAVASCRIPT, PYTHON, RUST, TSX, TYPESCRIPT
+from axiom_tui.review.signals.parsing.paths import (
+    GO,
+    JAVASCRIPT,
+    PYTHON,
+    RUST,
+    TSX,
+    TYPESCRIPT,
+    YAML,
+)
 from axiom_tui.review.signals.parsing.protocol import ParseError, Source
 
 _GRAMMARS = {
@@ -18,6 +26,18 @@ _GRAMMARS = {
     TSX: ("tree_sitter_typescript", "language_tsx"),
     GO: ("tree_sitter_go", "language"),
     RUST: ("tree_sitter_rust", "language"),
+    YAML: ("tree_sitter_yaml", "language"),
+}
+_BINDING_FIELDS = {
+    "export_statement": ("declaration",),
+    "class_declaration": ("name",),
+    "variable_declarator": ("name",),
+    "import_specifier": ("alias", "name"),
+    "pair_pattern": ("value",),
+}
+_BINDING_LISTS = {
+    *("import_statement", "import_clause", "named_imports", "namespace_import"),
+    *("lexical_declaration", "object_pattern", "array_pattern"),
 }
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "${": "}"}
 
@@ -69,7 +89,9 @@ def grammar_error(source: Source) -> ParseError | None:
     root = valid_tree_of(source)
     if root.has_error:
         return _first_error(root)
-    return _go_error(root) if source.language == GO else None
+    if source.language == GO:
+        return _go_error(root)
+    return None if source.language == RUST else _repeated_declaration(root)
 
 
 def _first_error(node: Node) -> ParseError:
@@ -96,3 +118,31 @@ def _go_error(root: Node) -> ParseError | None:
         if item.type == "short_var_declaration" or not item.type.endswith("_declaration"):
             return ParseError(line_of(item), "a statement is outside any function")
     return None
+
+
+def _repeated_declaration(root: Node) -> ParseError | None:
+    """JavaScript refuses the whole file for it. An edit that is applied twice leaves one."""
+    for block in descendants(root):
+        if block.type not in ("program", "statement_block"):
+            continue
+        seen = set()
+        for statement in block.named_children:
+            for name in _names_bound_by(statement):
+                # In TypeScript an imported type may share its name with a value.
+                key = (statement.type == "import_statement", name.text)
+                if key in seen:
+                    return ParseError(line_of(name), f"'{text_of(name)}' is declared twice")
+                seen.add(key)
+    return None
+
+
+def _names_bound_by(node: Node) -> Iterator[Node]:
+    if node.type in ("identifier", "type_identifier", "shorthand_property_identifier_pattern"):
+        yield node
+    elif node.type in _BINDING_LISTS:
+        for child in node.named_children:
+            yield from _names_bound_by(child)
+    for field in _BINDING_FIELDS.get(node.type, ()):
+        if bound := node.child_by_field_name(field):
+            yield from _names_bound_by(bound)
+            return

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from axiom_tui.review.signals.parsing.declarations import READERS, Declaration, python_skips
 from axiom_tui.review.signals.parsing.grammars import descendants, line_of, text_of, valid_tree_of
-from axiom_tui.review.signals.parsing.paths import GO
+from axiom_tui.review.signals.parsing.paths import GO, RUST
 from axiom_tui.review.signals.parsing.protocol import Case, Outline, Skip, Source
 
 _CALLS = ("call", "call_expression", "macro_invocation")
@@ -53,7 +53,11 @@ class _Reader:
             self._note(node)
         ignored = [Skip(line, True) for text, line in self._comments if _GO_IGNORED.match(text)]
         self._read_group([self._root], (), ignored)
-        return Outline(tuple(self._cases), tuple(self._focused), tuple(self._comments))
+        used = self._functions.keys() & {word for case in self._cases for word in case.words}
+        helpers = (each for name in used for each in self._assertions_in(self._functions[name]))
+        return Outline(
+            tuple(self._cases), tuple(self._focused), tuple(self._comments), frozenset(helpers)
+        )
 
     def _note(self, node: Node) -> None:
         if _is_comment(node):
@@ -92,13 +96,16 @@ class _Reader:
     def _case(
         self, declaration: Declaration, scope: tuple[str, ...], line: int, skips: list[Skip]
     ) -> Case:
-        assertions, calls, words = [], set(), set()
+        assertions: list[str] = []
+        calls, words = set(), set()
         for part in declaration.parts:
             assertions += self._assertions_in(part)
             for node in descendants(part):
                 if node.type in _CALLS:
                     calls.update(re.findall(r"\w+", _callee_of(node))[-1:])
                     skips += _call_skips(node)
+                elif node.type in ("throw_statement", "raise_statement"):
+                    calls.add(text_of(node.child(0)))
                 elif not node.named_child_count and not _is_comment(node):
                     words.update(re.findall(r"\w+", text_of(node)))
         skips += _early_returns(declaration.parts[-1]) if declaration.parts else []
@@ -131,8 +138,10 @@ class _Reader:
         if node.type not in _CALLS:
             return False
         callee = _callee_of(node)
+        if callee == "expect" and node.parent and node.parent.type == "expression_statement":
+            return False  # without a matcher it checks nothing
         if _ASSERTION.search(callee):
-            return not (node.type == "call_expression" and callee.endswith(".expect"))
+            return self._language != RUST or ".expect" not in callee  # that one unwraps
         arguments = text_of(node.child_by_field_name("arguments"))
         if self._language == GO and re.match(r"\(t[,)]", arguments):
             return True

@@ -57,6 +57,8 @@ class Outline(NamedTuple):
     """The name and line of each test or group that is marked `.only`."""
     comments: tuple[tuple[str, int], ...] = ()
     """The text and first line of each."""
+    helper_assertions: frozenset[str] = frozenset()
+    """Those of the functions that a test uses."""
 
 
 class Reply(NamedTuple):

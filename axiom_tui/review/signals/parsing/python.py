@@ -5,6 +5,7 @@ the new strings, but accepts bad indentation. So what is new is rewritten, and c
 """
 
 import ast
+import codecs
 import re
 
 from axiom_tui.review.signals.parsing.grammars import descendants, tree_of
@@ -27,7 +28,7 @@ _INTERPOLATED = re.compile(rb"r?[ft]", re.IGNORECASE)
 def python_error(source: Source) -> ParseError | None:
     if _compiler_error(source.data) is None:
         return None
-    return _compiler_error(_without_new_syntax(source.data))
+    return _compiler_error(_without_new_syntax(source.data.removeprefix(codecs.BOM_UTF8)))
 
 
 def _compiler_error(data: bytes) -> ParseError | None:
