@@ -47,7 +47,7 @@ def arrange(size: Size, request: LayoutRequest) -> dict[str, Region]:
         return _tabbed(area, request)
     side, main = area.split_vertical(width_of("plans", size))
     heights = _side_heights(side.height, request)
-    plans, rest = side.split_horizontal(side.height - heights["files"] - heights["checks"])
+    plans, rest = side.split_horizontal(heights["plans"])
     files, checks = rest.split_horizontal(heights["files"])
     most = area.height * 2 // 5 if request.focus == "journal" else max(area.height // 6, 5)
     diff, journal = main.split_horizontal(-request.height("journal", most))

@@ -76,8 +76,10 @@ async def test_a_stale_plan_gets_one_piece_of_advice(root, backlog):
 
 
 async def test_the_filter_takes_the_terms_of_the_journal(root, backlog):
+    sealed(root, "plain", {"notes.txt": "fine\n"})
     async with reviewing(root) as reviewer:
         for terms, names in (
+            ("state:clean", ["plain"]),
             ("state:stale", ["clashes", "merges"]),
             ("state:merge,fail", ["leaks", "merges"]),
             ("state:signal file:go", ["script"]),

@@ -47,7 +47,7 @@ _SYMBOLS: dict[str, tuple[str, Tone]] = {
     "interrupted": ("!", "bad"),
     "invalid": ("?", "bad"),
 }
-_STATES = (*(word.replace(" ", "-") for word in _SYMBOLS), "pending", "signal")
+_STATES = (*(word.replace(" ", "-") for word in _SYMBOLS), "pending", "signal", "clean")
 
 
 class PlansPane(ListPane[PlanState]):
@@ -166,10 +166,14 @@ class PlansPane(ListPane[PlanState]):
 
     def _has_signals(self, plan: PlanState) -> bool:
         assessment = self._assessments.known(plan)
-        by_the_checks = bool(assessment and assessment.signals)
-        return (
-            by_the_checks or self._summaries.of(plan).has_signals or plan.key in self._overlapping
-        )
+        return bool(assessment and assessment.signals) or self._summaries.of(plan).has_signals
+
+    def _signal_mark(self, plan: PlanState) -> Segment:
+        """Plans of a backlog often share a file, and that must not hide the graver signals."""
+        styles = self.ui.styles
+        if self._has_signals(plan):
+            return Segment("!", styles.warning + styles.strong)
+        return Segment("=" if plan.key in self._overlapping else " ", styles.muted)
 
     def _columns(self, plan: PlanState, width: int) -> Segments:
         """Each is as wide as the rows need, so that they line up."""
@@ -189,7 +193,7 @@ class PlansPane(ListPane[PlanState]):
         files = [Segment(count(len(plan.paths), "file"), styles.muted)] if plan.paths else []
         agent = self._snapshot.awaited.get(plan.key) or plan.agent or ""
         return [
-            [Segment("!" if self._has_signals(plan) else " ", styles.warning + styles.strong)],
+            [self._signal_mark(plan)],
             line_counts(*counts, styles) if counts else files,
             [Segment(short_age(plan.sealed_at), styles.muted)],
             elided([safe(agent, styles.muted)], _LONGEST_AGENT),
@@ -218,7 +222,10 @@ class PlansPane(ListPane[PlanState]):
 
     def _states(self, plan: PlanState) -> set[str]:
         states = {plan.state, self._status(plan).replace(" ", "-")}
-        return states | {"signal"} if self._has_signals(plan) else states
+        if self._has_signals(plan):
+            return states | {"signal"}
+        is_read = self._summaries.of(plan).line_counts is not None
+        return states | {"clean"} if is_read and "pass" in states else states
 
     def _texts(self, plan: PlanState) -> list[str]:
         summary = self._summaries.of(plan)
