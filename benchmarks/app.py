@@ -97,7 +97,7 @@ class Bench:
         for name, plans in {"new store": 0, f"{PAST_PLANS:,} past plans": PAST_PLANS}.items():
             root = projects.with_history(self.scratch / f"arrival-{plans}", plans)
             with self.start(APP, root) as app:
-                app.wait_for("chain ok")
+                app.wait_for("Nothing waits")
                 times = [self._arrive(app, root, number) for number in range(self.rounds)]
             report(
                 f"sealed to on screen: {name}", median(times), f"worst {max(times) * 1000:.0f} ms"

@@ -57,10 +57,10 @@ def line_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[LineEdit]:
 
 def first_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[LineEdit] | None:
     """Enough edits for a first screen, or None if finding them all takes no longer."""
-    region = _trimmed(old, new, LineEdit(0, len(old), 0, len(new)))
-    if min(region.old_count, region.new_count) <= WINDOW_LINES:
+    head, tail = common_ends(old, new)
+    if min(len(old), len(new)) - head - tail <= WINDOW_LINES:
         return None
-    end = region.old_start + _FIRST_LINES
+    end = head + _FIRST_LINES
     edits = line_edits(old[:end], new[:end])
     # The two ends do not belong together, so the edits near them may be none of the real ones.
     trusted = end - _FIRST_LINES // 4
@@ -69,16 +69,19 @@ def first_edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[LineEdit] | 
 
 def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
     """The lengths of the start and of the end that the two share. They do not overlap."""
-    head = _common_start(old, new)
-    return head, _common_start(old[head:][::-1], new[head:][::-1])
-
-
-def _common_start(old: Sequence[object], new: Sequence[object]) -> int:
-    length, most = 0, min(len(old), len(new))
+    head, old_end, new_end = 0, len(old), len(new)
     for step in _TRIM_STEPS:
-        while length + step <= most and old[length : length + step] == new[length : length + step]:
-            length += step
-    return length
+        while head + step <= min(old_end, new_end) and (
+            old[head : head + step] == new[head : head + step]
+        ):
+            head += step
+    for step in _TRIM_STEPS:
+        while head + step <= min(old_end, new_end) and (
+            old[old_end - step : old_end] == new[new_end - step : new_end]
+        ):
+            old_end -= step
+            new_end -= step
+    return head, len(old) - old_end
 
 
 def _trimmed(old: Sequence[bytes], new: Sequence[bytes], region: LineEdit) -> LineEdit:

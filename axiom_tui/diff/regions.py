@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from math import ceil
 
@@ -16,40 +16,32 @@ _CREDIBLE_SHARE = 0.1
 
 
 def find_anchors(old: Sequence[bytes], new: Sequence[bytes], width: int) -> list[Anchor]:
-    """Rising pairs of indexes at which a run of `width` lines occurs once in each file."""
+    """Rising pairs of indexes at which a run of `width` lines occurs once in each file.
+
+    Of the old file, only a sample of the runs is looked at.
+    """
     stride = max(1, min(_WIDEST_STRIDE, min(len(old), len(new)) // _FEWEST_SAMPLES))
-    if _is_all_repeats(old, width, stride):
+    samples = list(_runs(old, width, stride))
+    old_counts = Counter(samples)
+    if len(old_counts) < len(samples) * _CREDIBLE_SHARE:  # nearly all of them repeat
         return []
-    old_runs, new_runs = _spans(old, width), _spans(new, width)
-    samples = old_runs[::stride]
-    wanted = set(samples)
-    new_hits = [index for index, span in enumerate(new_runs) if span in wanted]
-    new_index = {new_runs[index]: index for index in new_hits}
-    new_counts = Counter(new_runs[index] for index in new_hits)
-    old_counts = Counter(span for span in old_runs if span in wanted)
+    hits = [(run, index) for index, run in enumerate(_runs(new, width, 1)) if run in old_counts]
+    new_index, new_counts = dict(hits), Counter(run for run, _ in hits)
     unique = [
-        (number * stride, new_index[span])
-        for number, span in enumerate(samples)
-        if old_counts[span] == 1 and new_counts[span] == 1
+        (number * stride, new_index[run])
+        for number, run in enumerate(samples)
+        if old_counts[run] == 1 and new_counts[run] == 1
     ]
     chain = _longest_rising(unique)
     # In a repetitive file, one rare line that moved would pull all the rest out of step.
-    shared = sum(span in new_index for span in samples)
+    shared = sum(run in new_index for run in samples)
     return chain if len(chain) >= shared * _CREDIBLE_SHARE else []
 
 
-def _is_all_repeats(lines: Sequence[bytes], width: int, stride: int) -> bool:
-    """A cheap look that spares such a file the full search, which would find nothing."""
-    samples = [*zip(*(lines[offset::stride] for offset in range(width)), strict=False)]
-    return len(set(samples)) < len(samples) * _CREDIBLE_SHARE
-
-
-def _spans(lines: Sequence[bytes], width: int) -> Sequence[Hashable]:
-    if width == 1:
-        return lines
+def _runs(lines: Sequence[bytes], width: int, stride: int) -> Iterator[Hashable]:
+    shifted = [islice(lines, offset, None, stride) for offset in range(width)]
     # A collision only misplaces a cut: no line is taken to be unchanged on its word.
-    shifted = [islice(lines, offset, None) for offset in range(width)]
-    return [*map(hash, zip(*shifted, strict=False))]
+    return shifted[0] if width == 1 else map(hash, zip(*shifted, strict=False))
 
 
 def _longest_rising(pairs: list[Anchor]) -> list[Anchor]:

@@ -33,6 +33,7 @@ class Side:
             content = content.removeprefix(codecs.BOM_UTF8)
         self.valid_text = _is_utf_8(content)
         self.newline = _usual_newline(content)
+        self._content = content
         # Unlike splitlines, this does not break at a lone CR.
         self.lines: list[bytes] = BytesIO(content).readlines()
         # For each piece that continues a line: its index, and that line's number.
@@ -44,13 +45,13 @@ class Side:
             self.set_pieces([piece for line in self.lines for piece in pieces(line)])
 
     def __getstate__(self) -> dict[str, Any]:
-        """One string crosses a pipe many times faster than its lines would."""
-        return vars(self) | ({} if self._later_pieces else {"lines": b"".join(self.lines)})
+        """The content crosses a pipe many times faster than its lines would."""
+        return vars(self) | ({} if self._later_pieces else {"lines": None})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if isinstance(state["lines"], bytes):
-            self.lines = BytesIO(state["lines"]).readlines()
+        if state["lines"] is None:
+            self.lines = BytesIO(self._content).readlines()
 
     @property
     def line_count(self) -> int:
@@ -100,6 +101,8 @@ class Side:
 
     def is_long(self, index: int) -> bool:
         """Whether the entry is a line that would fill a screen, or a piece of one."""
+        if not self.has_long_lines:
+            return False
         return len(self.lines[index]) > LONG_LINE_BYTES or self.is_piece(index)
 
     def continued_pieces(self) -> set[bytes]:

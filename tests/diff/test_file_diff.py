@@ -6,7 +6,7 @@ import pytest
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.side import PIECE_BYTES, Side
 from axiom_tui.model.digests import digest_of
-from tests.support.diff_text import changes, drawn, numbered
+from tests.support.diff_text import changes, numbered
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0\x1f\x15\xc4\x89"
 

@@ -106,4 +106,4 @@ async def test_more_context_keeps_the_change_that_is_being_read(root):
         for key in "oO":
             await reviewer.press(key)
             assert "changed 500" in reviewer.pane("diff")
-            assert "line 495" in reviewer.pane("diff")
+            assert "line 496" in reviewer.pane("diff")

@@ -253,6 +253,15 @@ async def test_a_notice_honours_the_keys_that_it_names_and_no_others(root, cli):
     assert (shown["state"], shown["decisions"][-1]["reason"]) == ("rejected", "no secrets")
 
 
+async def test_an_error_that_advises_rejecting_takes_that_key(root):
+    sealed(root, "add", {"a.txt": "a\n"})
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.press("-", "d")
+        assert "x rejects ─ Esc d dismisses" in reviewer.dialog
+        await reviewer.press("x")
+        assert "Enter rejects" in reviewer.dialog
+
+
 async def test_a_search_ends_with_its_plan_and_can_be_repeated(root):
     sealed(root, "older", {"a.txt": "one\n", "b.txt": "DEBUG\n"})
     sealed(root, "newer", {"c.txt": "DEBUG\n"})
@@ -320,7 +329,12 @@ async def test_a_diff_in_a_dialog_is_read_with_the_same_keys(root):
     applied(root, "edit", {"a.txt": numbered(300, {10, 100, 200}), "b.txt": "last\n"})
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.press("5", "u")
-        for keys, text in [("]]]", "edit-200"), ("g", "edit-10;"), ("}", "last"), ("g]o", "line-6;")]:
+        for keys, text in [
+            ("]]]", "edit-200"),
+            ("g", "edit-10;"),
+            ("}", "last"),
+            ("g]o", "line-6;"),
+        ]:
             assert text not in reviewer.dialog
             await reviewer.press(*keys)
             assert text in reviewer.dialog

@@ -8,7 +8,7 @@ from axiom_tui.ui.diff.search import Search
 from axiom_tui.ui.diff.stream import Place
 
 _FILTER_EXAMPLES = {
-    "plans": "text path:src agent:codex state:stale state:fail since:2h",
+    "plans": "text path:src agent:codex state:clean state:stale since:2h",
     "journal": "text path:src line:a.py:12 turn:3 by:ada state:applied since:2h",
 }
 

@@ -11,7 +11,7 @@ from axiom_tui.engine.write.context import Progress
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.ui.controller import Controller
-from axiom_tui.ui.dialogs.notice import Notice, ProgressDialog
+from axiom_tui.ui.dialogs.notice import Notice, ProgressDialog, advised_by
 from axiom_tui.ui.widgets.paragraphs import say
 
 _T = TypeVar("_T")
@@ -94,7 +94,10 @@ class Tasks:
             self._controller.view.footer.tell(error.message)
             return
         body = [say(error.message), say(error.code, "muted")]
-        advised = ["recover"] if "interrupted" in error.details else []
+        selection, words = self._controller.selection, error.message.lower()
+        advised = [action for action in advised_by(error) if action in words]
+        if not (selection and selection.plan):  # all other advice is about the selected plan
+            advised = [action for action in advised if action == "recover"]
         await self._app.push_screen(Notice(self._controller.ui, title, body, advised=advised))
 
     async def _await_with_progress(

@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from axiom_tui.ui.diff.pane import DiffPane
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
-from axiom_tui.ui.widgets.rows import Line, RowPane
+from axiom_tui.ui.widgets.rows import RowPane
 from axiom_tui.ui.widgets.segments import content, elided, safe
 from axiom_tui.ui.widgets.styles import Tone
 from axiom_tui.ui.widgets.text_pane import TextPane
@@ -140,7 +140,7 @@ class Dialog(Modal):
         while sum(heights[first:]) > room and first < len(paragraphs) - 1:
             first += 1
         self.body.start_with([each for each in paragraphs[:first] if each != BLANK])
-        self.foot.top = Line(first)
+        self.foot.skipped = first
         self.foot.styles.height = lines = sum(heights[first:])
         self.foot.redraw()
         return lines

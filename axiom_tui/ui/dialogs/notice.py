@@ -12,7 +12,6 @@ from axiom_tui.diff.visible import visible
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.ui.dialogs.confirm import may_be_of_a_digest
 from axiom_tui.ui.dialogs.dialog import Dialog, key_name
-from axiom_tui.ui.dialogs.diff import diff_pane as diff_pane
 from axiom_tui.ui.keymap import ACTIONS, Action, Keymap
 from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
@@ -26,12 +25,12 @@ _VERBS = {
     "waive": "waives",
     "dismiss": "dismisses",
     "merge": "merges",
-    "roll_back": "takes it back",
     "recover": "recovers",
 }
 _WAYS_ON = {
     Code.CHECKS_FAILED: ["reject", "waive"],
     Code.PREIMAGE_CHANGED: ["merge", "reject", "dismiss"],
+    Code.CONFLICT: ["merge", "reject", "dismiss"],
     Code.CONFIRM_DIGEST_MISMATCH: [],
     Code.LOCKED: [],
 }
@@ -66,7 +65,8 @@ class Notice(Dialog):
         offered = []
         for action in advised:
             for key in ui.keys.labels(action)[:1]:
-                offered.append(f"{'Esc ' * may_be_of_a_digest(key)}{key} {_VERBS[action]}")
+                keys = f"Esc {key}" if may_be_of_a_digest(key) else key
+                offered.append(f"{keys} {_VERBS[action]}")
         self.say_keys(" ─ ".join([*offered, "Esc closes"]))
 
     async def take_key(self, event: events.Key) -> None:
@@ -122,9 +122,10 @@ class Choice(Notice):
 _KEY_COLUMN = 18
 _SIGNS = {
     "● ✗ ◌": "A plan that can be approved, one that cannot, one whose files moved",
+    "=": "A plan that shares a file with another waiting plan",
     "A M D R": "A file that is added, modified, deleted, renamed",
     "~": "What someone else did to a file; shown, never written",
-    "✓ ·": "A file marked as viewed; one that has been on screen in full",
+    "✓ ·": "A file marked as viewed, or a marked plan; a file that was on screen in full",
     "!": "A signal: our advice, which never changes the verdict",
     "✎": "Your comment, which goes to the agent with your decision",
     "⇥ · ‹U+200B›": "A tab, a trailing space, a character that would not show",

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 from collections.abc import Callable
 
 from rich.segment import Segment
@@ -18,6 +19,7 @@ from axiom_tui.ui.widgets.segments import Segments, padded
 _MOST_PAINTED_ROWS = 600
 _ROWS_AT_A_TIME = 6
 _PAUSE_SECONDS = 0.002
+_THE_END = Place(PREAMBLE, new=sys.maxsize), Place(PREAMBLE, new=sys.maxsize)
 
 
 class DiffPane(RowPane):
@@ -49,11 +51,10 @@ class DiffPane(RowPane):
         preamble = [*self._first, *preamble]
         if stream is not self.stream:
             self.stream.bookmark = self.bookmark()
-            wants_the_end = not self.stream.sections and self.cursor == self._awaited_end
             self.stream, self.column, self.selection_start = stream, 0, None
             self.top, self._awaited_end = Line(0), None
             self._lay_out(preamble, stream.bookmark)
-            if wants_the_end:
+            if stream.bookmark == _THE_END:
                 self._stay_at_the_end()
         else:
             self._lay_out(preamble, self.bookmark())
@@ -215,6 +216,8 @@ class DiffPane(RowPane):
         self.top = Line(self.cursor)
         self.scroll_lines(self.height_of(self.cursor) if self.row_count else 0)
         self._awaited_end = None if self.stream.is_loaded else self.cursor
+        if not self.stream.sections:  # the stream that it stands in for takes this over
+            self.stream.bookmark = _THE_END
 
     def _uncovered_lines(self) -> list[Line]:
         shown = self.shown_lines()

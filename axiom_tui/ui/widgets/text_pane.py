@@ -11,6 +11,8 @@ class TextPane(RowPane):
         super().__init__(ui, name)
         self.paragraphs = paragraphs
         self._first: list[Paragraph] = []
+        self.skipped = 0
+        """How many of the paragraphs, from the first on, are shown elsewhere."""
 
     def start_with(self, paragraphs: list[Paragraph]) -> None:
         self._first = paragraphs
@@ -26,7 +28,7 @@ class TextPane(RowPane):
 
     @property
     def row_count(self) -> int:
-        return len(self._first) + len(self.paragraphs)
+        return len(self._first) + max(len(self.paragraphs) - self.skipped, 0)
 
     def draw_row(self, row: int) -> list[Segments]:
         width = self.inner_width
@@ -40,4 +42,4 @@ class TextPane(RowPane):
 
     def _paragraph(self, row: int) -> Paragraph:
         first = self._first
-        return first[row] if row < len(first) else self.paragraphs[row - len(first)]
+        return first[row] if row < len(first) else self.paragraphs[row - len(first) + self.skipped]
