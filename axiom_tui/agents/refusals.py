@@ -9,6 +9,8 @@ _REMEDIES = {
     "repo.noOverwriteOf": "For a lock file, edit the list of dependencies instead, "
     "and let the package manager write it.",
     "content.noSecrets": "Never write the value itself, even in a test or an example.",
+    "path.noEnvFiles": "If the file must change, ask your user to change it or to waive the "
+    "finding.",
 }
 _ALREADY_THERE = (
     "It was in the file before your edit. Leave it, and ask your user to waive the finding."

@@ -50,7 +50,9 @@ def answer_to(question: str) -> str:
     print(question, end="", flush=True)
     line = b""
     try:
-        line = sys.stdin.buffer.raw.readline()  # type: ignore[attr-defined]  # keeps no buffer
+        # With a buffer, a second line would wait there for the next question.
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keys:
+            line = keys.readline()
     finally:
         if not line.endswith(b"\n"):  # Ctrl-C or Ctrl-D
             print()

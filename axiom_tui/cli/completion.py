@@ -8,7 +8,6 @@ import click
 from click.shell_completion import CompletionItem
 
 from axiom_tui.cli.launch import root_from
-from axiom_tui.cli.output import title_of
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.digests import hex_of, short
 from axiom_tui.model.errors import AxiomError
@@ -54,13 +53,13 @@ def _offer(digest: str, title: str, start: str) -> CompletionItem:
 
 
 def _inbox(store: Store) -> Iterator[tuple[str, str]]:
-    return ((plan.digest, title_of(store, plan)) for plan in Inbox(store).scan())
+    return ((plan.digest, plan.title) for plan in Inbox(store).scan())
 
 
 def _set_aside(store: Store) -> Iterator[tuple[str, str]]:
     for plan in every_plan(store):
         if plan.state in ("rejected", "dismissed", "superseded"):
-            yield plan.digest, title_of(store, plan)
+            yield plan.digest, plan.title
 
 
 def _work(store: Store) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,6 @@ from axiom_tui.diff.visible import harmless, visible, visible_lines
 from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.operation import plain_title
 from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.history.descriptions import labels_of, place_of
@@ -75,23 +74,9 @@ def plan_summary(store: Store, plan: PlanState) -> dict[str, Any]:
     }
 
 
-def name_of(store: Store, plan: PlanState) -> str:
-    """Its name, or plain words in place of one that we made up."""
-    if plan.work:
-        return plan.name
-    if plan.scanned:
-        return title_of(store, plan)
-    intent = plan.operation and plan.operation.intent
-    return plain_title(
-        plan.name, intent or (store.plan_index.plan(plan.digest) or {}).get("intent")
-    )
-
-
-def title_of(store: Store, plan: PlanState) -> str:
-    """The prompt of its turn, if it has one."""
-    if plan.turn and plan.turn.title:
-        return plan.turn.title
-    return plain_title(plan.name, plan.scanned.intent) if plan.scanned else name_of(store, plan)
+def name_of(plan: PlanState) -> str:
+    """Its own name if its author gave it one. Several plans can share a turn's title."""
+    return plan.title if plan.scanned else plan.plain_name or plan.name
 
 
 def is_still_working(store: Store, plan: PlanState) -> bool:

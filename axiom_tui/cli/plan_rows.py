@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from axiom_tui.cli.context import CommandContext, paint
-from axiom_tui.cli.output import is_still_working, line_counts, title_of
+from axiom_tui.cli.output import is_still_working, line_counts
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.clock import short_age
 from axiom_tui.model.digests import short
@@ -131,7 +131,7 @@ def _row(call: CommandContext, plan: PlanState, inbox: list[PlanState]) -> _Row:
     return _Row(
         short(plan.digest),
         status_of(plan, assessment, conflicts),
-        visible(shortened(title_of(call.store, plan), _LONGEST_TITLE)),
+        visible(shortened(plan.title, _LONGEST_TITLE)),
         line_counts(*counts) if counts else files,
         short_age(plan.sealed_at),
         visible(", ".join(_origin(call.store, plan, assessment))),

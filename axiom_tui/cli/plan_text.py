@@ -24,7 +24,7 @@ def heading_lines(
 ) -> Iterator[str]:
     """What it is, where it came from, and what was decided about it."""
     status = status_of(plan, assessment, conflicts_of(store, plan))
-    yield _line(f"{output.name_of(store, plan)}  {status}", "bold")
+    yield _line(f"{output.name_of(plan)}  {status}", "bold")
     yield _line(plan.digest)
     yield from _origin_lines(store, plan)
     if not plan.is_work:

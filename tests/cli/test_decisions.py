@@ -104,8 +104,9 @@ def test_failing_and_stale_plans_are_refused(cli, busy, name, code):
 
     assert (*answer.refusal, answer.json["status"]) == (1, code, "failed")
     assert cli(busy, "apply", BUSY[name], "--dry-run", "--json").refusal == (1, code)
-    assert cli(busy, "show", BUSY[name], "--json").json["obstacle"]["code"] == code
-    assert cli(busy, "check", BUSY[name]).code == 1
+    as_for_a_script = (BUSY[name], "--profile", "default", "--json")
+    assert cli(busy, "show", *as_for_a_script).json["obstacle"]["code"] == code
+    assert cli(busy, "check", *as_for_a_script).code == 1
     assert (files_of(busy), chain_lines(busy)) == before
 
 

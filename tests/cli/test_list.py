@@ -51,6 +51,17 @@ def test_a_stale_plan_gets_one_piece_of_advice(line, status, advice, cli, root):
         assert not re.search("error|Cannot|seal", text)
 
 
+def test_a_name_that_we_made_up_is_printed_as_words(cli, root):
+    digest = sealed(root, "create-a-txt", {"a.txt": "1"}, intent="Create a.txt.").manifest_digest
+    printed = [cli(root, "list").out, cli(root, "show", digest).out]
+    printed.append(cli(root, "approve", digest, "--confirm", digest).out)
+    printed += [cli(root, "list", "--all").out, cli(root, "log").out]
+    for text in printed:
+        assert "Create a.txt" in text
+        assert "create-a-txt" not in text
+    assert cli(root, "list", "--json").json["plans"][0]["title"] == "create-a-txt"
+
+
 def test_what_blocks_every_plan_is_said_once(cli, root):
     sealed(root, "one", {"a": "1"})
     sealed(root, "two", {"b": "1"})

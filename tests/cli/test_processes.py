@@ -55,7 +55,8 @@ if os.getuid() == 0:
         os.setuid(65534)
     except OSError:
         sys.exit(77)
-print(json.dumps([answer(read_only, command) for command in commands]))
+print(json.dumps([answer(read_only, command) for command in commands]), flush=True)
+os._exit(0)  # it may no longer signal the children that it started with its privileges
 """
 
 

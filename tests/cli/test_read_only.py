@@ -96,7 +96,7 @@ def test_a_corrupt_chain_line_shows_among_the_others(cli, busy):
 
     assert [entry["event"] for entry in entries] == ["rolled-back", *["applied"] * 5]
     assert [entry["chainLine"] for entry in entries if entry["fault"]] == [5]
-    assert "The chain is broken" in cli(busy, "log").out
+    assert "past writes is damaged" in cli(busy, "log").out
     assert cli(busy, "verify", "--json").json["chain"]["firstBad"]["seq"] == 5
     assert states(cli, busy) == before
     assert apply(cli, busy, DISCOUNT).code == 0

@@ -213,7 +213,7 @@ def test_a_quiet_workspace_is_sealed_while_the_agent_still_works(shop, shell, cl
     agent = shell()
     pid = agent.do("echo n > n.txt; echo $$")
     assert eventually(lambda: waiting(cli, shop))[0]["agentWorks"]
-    assert "still working" in cli(shop, "list").out
+    assert "sh works" in cli(shop, "list").out
     agent.do("echo m > m.txt")
     os.kill(int(pid), signal.SIGKILL)
     assert agent.process.wait(30) == 137
@@ -268,7 +268,7 @@ def test_in_a_terminal_ctrl_c_is_the_commands_and_then_the_app_opens(shop, is_mo
         terminal.sees("1 Plans")
         terminal.sees("pass")
         terminal.type("a")
-        terminal.sees("Approve create-n-txt")
+        terminal.sees("Approve “Create n.txt”")
         terminal.type(waiting(cli, shop)[0]["manifestDigest"][7:11] + ENTER)
         terminal.sees("Applied")
         terminal.type("q")

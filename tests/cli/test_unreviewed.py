@@ -82,7 +82,7 @@ def test_a_digest_does_not_keep_what_was_written_after_it(cli, shop, digest):
 
 
 def test_failing_checks_stop_it_from_being_kept(cli, shop):
-    works(shop, "Log in", "echo 'password = \"not-a-real-password\"' > login.py")
+    works(shop, "Log in", "echo PASSWORD=mine > .env")
     work = entry(cli, shop)
     assert work["verdict"] == "fail"
     assert cli(shop, "check", work["manifestDigest"]).code == 1

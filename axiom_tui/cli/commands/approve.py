@@ -111,7 +111,7 @@ def _ask_and_approve(call: CommandContext, plan: PlanState, reason: str) -> Appl
     heading = plan_text.heading_lines(store, plan, preview, assessment)
     change = [*heading, *output.diff_lines(preview.files)]  # which loads what is counted below
     size = f"{count(len(preview.files), 'file')}, {output.line_counts(*preview.line_counts())}"
-    title = f"{'Keep' if plan.work else 'Approve'} {output.name_of(store, plan)}: {size}"
+    title = f"{'Keep' if plan.work else 'Approve'} {output.name_of(plan)}: {size}"
     summary = [paint(visible(title), "bold"), *plan_text.verdict_lines(store, plan, assessment)]
     confirmed = ask_for_digest(change, plan.digest, "keep it" if plan.work else "approve", summary)
     with write_context(call, reason) as context:
@@ -145,7 +145,7 @@ def _report(call: CommandContext, plan: PlanState, result: ApplyResult, dry_run:
         if not call.as_json:
             complain(result.error.as_exception())
         return REFUSED
-    call.say(_outcome(output.name_of(call.store, plan), plan, result, dry_run))
+    call.say(_outcome(output.name_of(plan), plan, result, dry_run))
     for sentence in plan.left_out:
         call.say(f"Left out: {sentence}", "yellow")
     return 0

@@ -23,7 +23,7 @@ def dismiss_command(call: CommandContext, ref: str | None, stale: bool) -> int:
     plans = status_of(call.store).plans("stale") if ref is None else [resolve(call.store, ref)]
     decisions = [dismiss(call.store, plan, call.actor) for plan in plans]
     call.answer({"decisions": [decision.to_wire() for decision in decisions]})
-    call.say(f"Dismissed {', '.join(name_of(call.store, plan) for plan in plans) or 'nothing'}.")
+    call.say(f"Dismissed {', '.join(name_of(plan) for plan in plans) or 'nothing'}.")
     for plan in plans:
         reopen = f"axiom-tui reopen {short(plan.digest)}"
         if plan.workspace:

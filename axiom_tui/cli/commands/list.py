@@ -1,10 +1,13 @@
 """`axiom-tui list`."""
 
+from dataclasses import replace
+
 import click
 
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.output import plan_summary
 from axiom_tui.cli.plan_rows import row_lines
+from axiom_tui.model.operation import plain_title
 from axiom_tui.model.report import Verdict
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.state.inbox import Inbox, every_plan
@@ -31,7 +34,8 @@ def list_command(call: CommandContext, with_decided: bool) -> int:
         ]
         call.answer({"plans": summaries})
         return 0
-    plans = [plan for plan in plans if plan.in_inbox or not _is_internal(store, plan)]
+    decided = (plan for plan in plans if not (plan.in_inbox or _is_internal(store, plan)))
+    plans = [plan for plan in plans if plan.in_inbox] + [_named(store, plan) for plan in decided]
     for line in row_lines(call, plans):
         call.write(line)
     if plans:
@@ -49,6 +53,12 @@ def _is_internal(store: Store, plan: PlanState) -> bool:
     if write is None or write.about:  # a redo applies the original plan again
         return False
     return bool(write.undoes or (write.decision and write.decision.action == "diverge"))
+
+
+def _named(store: Store, plan: PlanState) -> PlanState:
+    """A decided plan is read without its intent, which has the words for a made-up name."""
+    intent = (store.plan_index.plan(plan.digest) or {}).get("intent")
+    return replace(plan, plain_name=plain_title(plan.name, intent))
 
 
 def _verdict(call: CommandContext, plan: PlanState) -> Verdict | None:

@@ -26,11 +26,11 @@ def reject_command(call: CommandContext, ref: str, message: str, with_test: bool
     run = call.store.verify_runs.latest(plan.digest) if with_test else None
     if with_test and run is None:
         remedy = f"Run `axiom-tui test {short(plan.digest)}` first."
-        raise AxiomError(Code.NOT_FOUND, f"{name_of(call.store, plan)} has no verify run. {remedy}")
+        raise AxiomError(Code.NOT_FOUND, f"{name_of(plan)} has no verify run. {remedy}")
     call.answer(reject(call.store, plan, call.actor, message, report, run).to_wire())
     if plan.work and not plan.work.is_held:
         undo = f"axiom-tui undo {short(plan.digest)}"
         call.say(f"Sent back {plan.label}. The files stay as they are: `{undo}` takes them back.")
     else:
-        call.say(f"Rejected {name_of(call.store, plan)}.")
+        call.say(f"Rejected {name_of(plan)}.")
     return 0

@@ -16,5 +16,5 @@ def reopen_command(call: CommandContext, ref: str) -> int:
     call.require_reviewer()
     plan = resolve(call.store, ref)
     call.answer(reopen(call.store, plan, call.actor).to_wire())
-    call.say(f"Reopened {name_of(call.store, plan)}.")
+    call.say(f"Reopened {name_of(plan)}.")
     return 0

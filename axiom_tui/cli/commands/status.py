@@ -11,7 +11,6 @@ from axiom_tui.review.maintenance.fsck import StoreStatus, status_of
 from axiom_tui.store.axiom.leases import Lease
 from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.store.review_mode import review_mode
-from axiom_tui.store.store import Store
 
 
 @project_command("status")
@@ -48,7 +47,7 @@ def status_command(call: CommandContext) -> int:
         call.say(f"Claimed: {some(intent.paths)}, by process {intent.to_wire()['pid']}")
     if freeze:
         call.say(f"{who_decided(freeze)} Reason: {freeze.reason}", "red")
-    for problem in filter(None, [scan_problem, *_problems(call.store, status)]):
+    for problem in filter(None, [scan_problem, *_problems(status)]):
         call.say(problem, "red")
     return 0
 
@@ -67,13 +66,13 @@ def _lock_words(lock: Lease, queued: int) -> str:
     return words + (f", {queued} queued" if queued else "")
 
 
-def _problems(store: Store, status: StoreStatus) -> Iterator[str]:
+def _problems(status: StoreStatus) -> Iterator[str]:
     if status.chain.error:
         yield f"The history is damaged: {status.chain.error}. Run `axiom-tui verify`."
     for plan in status.plans("interrupted"):
-        yield f"{name_of(store, plan)} was interrupted. Run `axiom-tui recover`."
+        yield f"{name_of(plan)} was interrupted. Run `axiom-tui recover`."
     for plan in status.plans("diverged"):
         show = f"axiom-tui show {short(plan.digest)}"
-        yield f"{name_of(store, plan)} was not written as approved. See `{show}`."
+        yield f"{name_of(plan)} was not written as approved. See `{show}`."
     for plan in status.plans("invalid"):
-        yield f"{name_of(store, plan)} is invalid. {plan.invalidity()}"
+        yield f"{name_of(plan)} is invalid. {plan.invalidity()}"

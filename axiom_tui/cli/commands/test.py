@@ -42,7 +42,7 @@ def test_command(
         if lines and not call.as_json:
             print(*output.quoted_output("\n".join(lines)), sep="\n", flush=True)
 
-    name = output.name_of(call.store, plan)
+    name = output.name_of(plan)
     tree = "the tree as it is" if plan.work else f"the tree with {name} applied"
     call.say(f"Running `{command}` on a copy of {tree}.", "bold")
     with cancelling(verifier.cancelled):

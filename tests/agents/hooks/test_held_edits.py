@@ -223,7 +223,7 @@ def test_a_write_after_its_approval_was_withdrawn_is_flagged_and_can_be_undone(
     cli(root, "dismiss", allowed)
     write_files(root, {"cart.py": NEW})
     assert "without the reviewer's approval" in str(hook(edit(root, after=True)).reply())
-    assert "edit-cart-py diverged" in cli(root, "status").out
+    assert "cart.py was not written as approved" in cli(root, "status").out
     assert roll_back(cli, root, digest_named(cli, root, "as-written-edit-cart-py")).code == 0
     assert cart(root) == OLD
 
