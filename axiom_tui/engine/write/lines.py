@@ -36,7 +36,7 @@ class Lines(NamedTuple):
         return cls(path, source, frozenset(removed), frozenset(added))
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return len(self.removed) + len(self.added)
 
     def plus(self, other: "Lines") -> "Lines":

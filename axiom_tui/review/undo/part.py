@@ -13,6 +13,7 @@ from axiom_tui.model.change import Change, Version
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
+from axiom_tui.model.paths import parents_of
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import with_renames
@@ -34,13 +35,10 @@ class Part(NamedTuple):
     """Files, or folders for all that is in them."""
     picked: PickedLines | None = None
 
-    def has(self, path: str) -> bool:
-        return any(path == each or path.startswith(f"{each}/") for each in self.paths)
-
     @property
     def name(self) -> str:
         if self.picked:
-            return f"{count(self.picked.lines.count, 'line')} of {self.picked.lines.path}"
+            return f"{count(self.picked.lines.size, 'line')} of {self.picked.lines.path}"
         return some(self.paths)
 
 
@@ -82,31 +80,34 @@ class Share:
     def _narrow_to(self, part: Part) -> None:
         self._require_known(part)
         everything = self.taken
+        named = set(part.paths)
         if not part.picked:
-            part = Part((*part.paths, *self._other_ends_of_moves(part)))
+            named |= set(self._other_ends_of_moves(named))
         narrowed = [
-            (write, [each for each in changes if part.has(each.path)])
+            (write, [each for each in changes if _is_in(each.path, named)])
             for write, changes in everything
         ]
         self.taken = [(write, changes) for write, changes in narrowed if changes]
         if self.taken == everything and not part.picked:
             self.part = None
 
-    def _other_ends_of_moves(self, part: Part) -> Iterator[str]:
+    def _other_ends_of_moves(self, named: set[str]) -> Iterator[str]:
         """Taking back half of a move would lose the file, or leave two."""
         for write, changes in self.taken:
             ends = [each for each in changes if not (each.before and each.after)]
-            if any(part.has(each.path) for each in ends):
+            if any(_is_in(each.path, named) for each in ends):
                 read = partial(find_content, self.store, write.digest)
                 for file in with_renames([FileChange(*each, read) for each in ends]):
-                    if file.renamed_from and any(map(part.has, (file.path, file.renamed_from))):
-                        yield from (file.path, file.renamed_from)
+                    pair = (file.path, file.renamed_from) if file.renamed_from else ()
+                    if any(_is_in(each, named) for each in pair):
+                        yield from pair
 
     def _require_known(self, part: Part) -> None:
         changes = (each for write in self.targets.writes for each in changes_of(self.store, write))
         paths = sorted({change.path for change in changes})
+        known = {each for path in paths for each in (path, *parents_of(path))}
         for wanted in part.paths if paths else ():
-            if wanted not in paths and not any(map(Part((wanted,)).has, paths)):
+            if wanted not in known:
                 message = f"That did not change {wanted}. It changed {some(paths, 10)}."
                 raise AxiomError(Code.NOT_FOUND, message, wanted)
 
@@ -147,7 +148,7 @@ class Share:
         changes_only_lines = (
             change.before.mode == like.mode if change.before else not diff.old.present
         )
-        if not going.count:
+        if not going.size:
             self.taken = []
         elif going == left and changes_only_lines:
             self._note_the_remaining_lines()
@@ -165,3 +166,7 @@ class Share:
         own = [step for step in steps if step.write is None or step.write.id <= writes[0].id]
         changed = Authorship.after(self.store, own).undone_to(content).changed_by(rest)
         return [each for each in writes if any(s.is_among([each.id]) for s in changed)] or writes
+
+
+def _is_in(path: str, named: set[str]) -> bool:
+    return path in named or not named.isdisjoint(parents_of(path))

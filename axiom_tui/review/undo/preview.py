@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from axiom_tui.diff.merge import Conflict, three_way
+from axiom_tui.diff.merge import three_way
 from axiom_tui.diff.resolution import ConflictedFile
 from axiom_tui.engine.write.recovery import examine
-from axiom_tui.model.change import Change, Version
+from axiom_tui.model.change import Change
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.operation import Effect, Operation
-from axiom_tui.model.wording import count, some
+from axiom_tui.model.wording import some
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import (
     Preview,
@@ -19,18 +19,14 @@ from axiom_tui.review.preview.preview import (
     with_renames,
 )
 from axiom_tui.review.record.turns import catch_up
+from axiom_tui.review.undo import attribution
 from axiom_tui.review.undo.apply import UndoRequest, undo_plan_for
 from axiom_tui.review.undo.conflict import UndoConflict
-from axiom_tui.review.undo.later import Step, authors_of
 from axiom_tui.review.undo.plan import UndoPlan
 from axiom_tui.review.undo.rewind import Strategy
 from axiom_tui.store.git.repo import checkout_of
 from axiom_tui.store.git.run import blob_reader
 from axiom_tui.store.store import Store
-
-_MOST_NEIGHBOURS = 8
-_MOST_AUTHORS = 5
-_MOST_TRACED_FILES = 200
 
 
 class UndoStatus(NamedTuple):
@@ -72,23 +68,18 @@ def _status_of(undo_plan: UndoPlan) -> UndoStatus:
         return UndoStatus(str(blocker), edited, conflicts, blocker, blocker)
     is_partial = any(write.is_partly_taken_back for write in undo_plan.targets.writes)
     opening, it = ("Partly taken back. ", "the rest") if is_partial else ("", "it")
+    is_redo = undo_plan.title.startswith("Redo")
+    doing, done = (f"Redoing {it}", "redone") if is_redo else (f"Taking {it} back", "taken back")
     if conflicts:
-        authors = (
-            author
-            for conflict in undo_plan.conflicts[:_MOST_TRACED_FILES]
-            for author in _authors_in_the_way(undo_plan, conflict)
-        )
-        sentence = (
-            f"Taking {it} back conflicts in {some(conflicts)}, with {_listed(authors)}. "
-            "You choose what stays."
-        )
+        authors = attribution.opponents(undo_plan)
+        sentence = f"{doing} conflicts in {some(conflicts)}, with {authors}. You choose what stays."
     elif edited:
         sentence = (
-            f"{some(edited)} changed since, by {_later_authors(undo_plan)}. "
-            f"{it.capitalize()} can be taken back cleanly, and those edits stay."
+            f"{some(edited)} changed since, by {attribution.later_authors(undo_plan)}. "
+            f"{it.capitalize()} can be {done} cleanly, and those edits stay."
         )
     else:
-        sentence = f"Its files have not changed since, and {it} can be taken back cleanly."
+        sentence = f"Its files have not changed since, and {it} can be {done} cleanly."
     obstacle = undo_plan.refusal() if edited else None
     return UndoStatus(opening + sentence, edited, conflicts, blocker, obstacle)
 
@@ -101,62 +92,18 @@ def _blocker_of(undo_plan: UndoPlan) -> AxiomError | None:
     return None
 
 
-def _later_authors(undo_plan: UndoPlan) -> str:
-    paths = undo_plan.edited[:_MOST_TRACED_FILES]
-    return _listed(step.author for path in paths for step in undo_plan.later_steps(path))
-
-
-def _listed(authors: Iterable[str]) -> str:
-    return some(list(dict.fromkeys(authors)), _MOST_AUTHORS) or "an earlier undo"
-
-
-def _authors_in_the_way(
-    undo_plan: UndoPlan, conflict: UndoConflict, lines: list[range] | None = None
-) -> list[str]:
-    """Of these lines of the file as the conflict has it, or of all that conflict."""
-    path = conflict.path
-    if lines is None:
-        lines = [each.ours_lines for each in conflict.merge(undo_plan.read).conflicts]
-    steps: list[Step] = []
-    if lines:
-        authorship = undo_plan.authorship(path)
-        if conflict.ours != undo_plan.tree[path]:  # newer writes have been taken out already
-            authorship = authorship.undone_to(undo_plan.content(path, conflict.ours))
-        found = (step for each in lines for step in authorship.within(each))
-        steps = [step for step in found if not step.is_among(undo_plan.ids)]
-    paths = [each for each, _ in conflict.obstacles[:_MOST_TRACED_FILES]] or [path]
-    return authors_of(steps or [step for each in paths for step in undo_plan.later_steps(each)])
-
-
 def warnings_about(store: Store, undo_plan: UndoPlan) -> list[str]:
     if undo_plan.conflicts:
         return _other_branches(store, undo_plan)
     warnings = [
         *_other_branches(store, undo_plan),
         *_side_effects(store, undo_plan),
-        *_neighbours(undo_plan),
+        *attribution.neighbours(undo_plan),
         *_left_to_commit(store, undo_plan),
     ]
     if not undo_plan.changes and undo_plan.strategy != "refuse":
         warnings.append("No file changes. This only marks it as taken back.")
     return warnings
-
-
-def _neighbours(undo_plan: UndoPlan) -> list[str]:
-    """Lines that merge can still depend on one another."""
-    found = []
-    for path in undo_plan.edited[:_MOST_TRACED_FILES] if undo_plan.strategy == "merge" else ():
-        wanted = undo_plan.content(path, undo_plan.wanted[path])
-        if wanted is None or b"\0" in wanted or not undo_plan.tree[path]:
-            continue
-        for line, step in undo_plan.authorship(path).beside_changes_to(wanted):
-            if not step.is_among(undo_plan.ids):
-                found.append(
-                    f"{path}:{line} is right beside the undo, and was changed by {step.author}."
-                )
-    if more := len(found[_MOST_NEIGHBOURS:]):
-        found[_MOST_NEIGHBOURS:] = [f"The same goes for {count(more, 'more line')}."]
-    return found
 
 
 def _other_branches(store: Store, undo_plan: UndoPlan) -> list[str]:
@@ -274,44 +221,9 @@ def preview_undo(store: Store, request: UndoRequest) -> UndoPreview | None:
         tuple(undo_plan.edited),
         tuple(write.label for write in undo_plan.targets.writes),
         undo_plan.targets.overtaken,
-        tuple((each, _conflicted_file(undo_plan, each)) for each in conflicts),
+        tuple((each, attribution.conflicted_file(undo_plan, each)) for each in conflicts),
         tuple(sorted(paths.difference(undo_plan.missing))) if undo_plan.missing else (),
-        _wipes(undo_plan),
-    )
-
-
-def _conflicted_file(undo_plan: UndoPlan, conflict: UndoConflict) -> ConflictedFile:
-    theirs = f"the {undo_plan.title.partition(':')[0].lower()}"
-
-    def labels_of(hunk: Conflict) -> tuple[str, str]:
-        return _listed(_authors_in_the_way(undo_plan, conflict, [hunk.ours_lines])), theirs
-
-    notes = _note_on(conflict.ours), _note_on(conflict.theirs)
-    if obstacles := [path for path, _ in conflict.obstacles]:
-        notes = f"keeps {some(obstacles)}", f"deletes {some(obstacles)}, in its way"
-    return ConflictedFile(
-        conflict.path,
-        conflict.merge(undo_plan.read),
-        (_listed(_authors_in_the_way(undo_plan, conflict, [])), theirs),
-        labels_of,
-        masked=undo_plan.visibility.get(conflict.path) == "masked",
-        notes=notes,
-    )
-
-
-def _note_on(version: Version | None) -> str:
-    return "link" if version and version.is_link else ""
-
-
-def _wipes(undo_plan: UndoPlan) -> str:
-    changing = {change.path for change in undo_plan.changes}
-    paths = [path for path in undo_plan.edited if path in changing]
-    if undo_plan.strategy != "force" or not paths:
-        return ""
-    authors = (step.author for path in paths for step in undo_plan.later_steps(path))
-    return (
-        f"This wipes every later edit of {some(paths)}: "
-        f"those by {some(list(dict.fromkeys(authors)), 10) or 'an earlier undo'}."
+        attribution.wipes(undo_plan),
     )
 
 

@@ -1,6 +1,6 @@
 """Taking back a part of unreviewed work, or editing one of its files. Both write at once."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from axiom_tui.engine.write.change_set import ChangeSet, content_gone
@@ -38,17 +38,24 @@ class _Contents:
         return self.new[sha256] if sha256 in self.new else self.work.net.read(path, sha256)
 
 
+def needs_a_choice(store: Store, work: Work, paths: Container[str]) -> bool:
+    """Whether someone else has edited the same lines of these files, so that an undo must ask."""
+    changes = [change for change in work.changes if change.path in paths]
+    try:
+        return any(
+            change.path in work.net.mixed
+            or take_out(change, store.tree.current(change.path), work.net.read).conflicts
+            for change in changes
+        )
+    except (AxiomError, OSError):  # such as a link in place of its folder
+        return True
+
+
 def take_back_part(
     store: Store, work: Work, wanted: Mapping[str, bytes | None], actor: Actor
 ) -> None:
     """`wanted` has what is to be left of the entry's version of each file. None leaves nothing."""
     contents, by_path = _Contents(work), {change.path: change for change in work.changes}
-    if mixed := sorted(path for path in work.net.mixed & wanted.keys() if wanted[path] is None):
-        message = (
-            f"The change to {some(mixed)} includes someone else's edit, which would go too. "
-            "Take back single hunks or lines, or edit the file."
-        )
-        raise AxiomError(Code.CONFLICT, message, mixed[0])
     catch_up(store)
     with transaction(store, WriteContext(actor, origin=_within(work)), work.digest) as gate:
         require_current(store, work)
@@ -97,7 +104,10 @@ def _without(change: Change, now: Version | None, contents: _Contents) -> Versio
     if result.is_lost:
         raise content_gone([change.path])
     if result.conflicts:
-        message = f"Those lines of {change.path} have changed since. Edit the file instead."
+        message = (
+            f"Those lines of {change.path} have changed since. "
+            "Edit the file, or take it back as a whole and choose what stays."
+        )
         raise AxiomError(Code.CONFLICT, message, change.path)
     if result.version and result.content is not None:
         return contents.add(result.content, result.version.mode)

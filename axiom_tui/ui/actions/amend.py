@@ -9,7 +9,7 @@ from axiom_tui.review.edit.amend import amend, take_back_amendment
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.undo.part import Part
-from axiom_tui.review.unreviewed.amend import edit_file, take_back_part
+from axiom_tui.review.unreviewed.amend import edit_file, needs_a_choice, take_back_part
 from axiom_tui.store.store import Store
 from axiom_tui.ui.actions.amender import Amender
 from axiom_tui.ui.actions.base import Actions
@@ -42,9 +42,12 @@ class AmendActions(Actions):
             await self._undo.take_back_part()
         elif found := self._plan_and_section():
             plan, section = found
+            store = self._controller.project_of(plan).store
             part = part_at_cursor(self._diff, self._view.focus_name)
             if isinstance(part, str):
                 self._tell(part)
+            elif plan.work and not part.picked and needs_a_choice(store, plan.work, part.paths):
+                await self._undo.take_back_part()
             else:
                 await self._leave_out(plan, section.file, part)
 
