@@ -27,9 +27,9 @@ def text_for_model(decision: HookDecision) -> str:
     """All that a model reads from the hook is finished here, for every tool and both events."""
     if not decision.message:
         return ""
-    from axiom_tui.diff.visible import visible  # most calls have nothing to say
+    from axiom_tui.diff.visible import harmless  # most calls have nothing to say
 
-    text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in _lines(decision.message))
+    text = "\n".join(map(harmless, _lines(decision.message)))
     return OUR_NAME + text[:MOST_CHARACTERS] + (_CUT if text[MOST_CHARACTERS:] else "")
 
 

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from axiom_tui.engine.checks.credentials.credential import Confidence
-from axiom_tui.engine.checks.credentials.scan import secrets_in, suspect_spans
+from axiom_tui.engine.checks.credentials.scan import secrets_in
 from axiom_tui.engine.checks.predicates.review import NoEnvFiles
 from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.review.signals.passage import Passage
 from axiom_tui.review.signals.sensitive_paths import ENV_FILE
-
-__all__ = ["credential_signals", "suspect_spans", "without_repeats"]
 
 _KIND = "credential"
 

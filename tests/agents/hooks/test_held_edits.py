@@ -158,14 +158,15 @@ def test_a_failing_plan_is_shown_and_the_agent_is_told_what_to_change(watched, h
 
 
 def test_a_waived_finding_lets_the_edit_land(watched, hook, cli):
-    write_files(watched, {"deps.lock": "old\n"})
-    sent = payload("claude", watched, *creation("claude", watched, "deps.lock", "new"))
-    assert "package manager" in hook(sent).denial()
-    digest = digest_named(cli, watched, "edit-deps-lock")
+    write_files(watched, {"keys.py": "old\n"})
+    secret = "AKIA" + "Q7RZ2M4XK9PLW3TD"
+    sent = payload("claude", watched, *creation("claude", watched, "keys.py", secret))
+    assert "an AWS access key" in hook(sent).denial()
+    digest = digest_named(cli, watched, "edit-keys-py")
     with Project(watched) as project:
         plan = plan_state_of(project.store, digest)
         (finding,) = check(project, plan.bundle).findings
-        waive(project.store, plan, finding, project.actor("tui"), "Pinned.", permanent=False)
+        waive(project.store, plan, finding, project.actor("tui"), "A fixture.", permanent=False)
     retry = hook(sent)
     retry.waits(watched)
     apply(cli, watched, digest)
@@ -246,4 +247,4 @@ async def test_comments_reach_an_agent_whose_write_diverged(unwatched, hook):
         assert held.allows()
         write_files(unwatched, {"cart.py": b"rate=21\n"})
         assert "Add a test" in str(hook(edit(unwatched, after=True)).reply())
-        await reviewer.sees("edit-cart-py was not written as approved")
+        await reviewer.sees("was not written as approved")

@@ -31,7 +31,7 @@ async def test_checks_and_dry_runs_write_nothing_at_all(busy, has_our_database):
     if has_our_database:
         sealed(busy, "ours", {"uv.lock": "{}"})
     verdicts = set()
-    async with agent_in_memory(busy) as agent:
+    async with agent_in_memory(busy, profile="default") as agent:
         await agent.client.list_tools()  # which makes the agent known, as one to send notes to
         waiting = (await agent.gets("status"))["waiting"]  # which takes AXIOM's past into the log
         before = everything_in(busy)

@@ -5,6 +5,7 @@ import binascii
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from posixpath import basename
 from typing import NamedTuple, Self
 from urllib.parse import unquote_to_bytes
@@ -70,10 +71,6 @@ _VALUE = rb"""
     (?= (?:[br@]|[\w.]{1,20}+\()? \\?(?P<quote>["'`])(?P<quoted>[^\s"'`\\]{6,512}+)\\?(?P=quote)
       | (?P<bare>[^\s"'`]{6,512}+) )
 """
-_ASSIGNMENTS = [
-    re.compile(rb"%s(?P<rest>[\w-]{0,24}+)(?:%s)%s" % (keyword, _OPERATOR, _VALUE), re.VERBOSE)
-    for keyword in _KEYWORDS
-]
 _LONGEST_NAME = 60
 _NAME_CHARACTERS = bytes(byte for byte in range(128) if chr(byte).isalnum()) + b"_-."
 _WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -114,11 +111,17 @@ _AUTHORIZATIONS = [
 ]
 
 
+@cache
+def _assignment(keyword: bytes) -> re.Pattern[bytes]:
+    """Compiled on demand: the hook starts anew for each edit."""
+    return re.compile(rb"%s(?P<rest>[\w-]{0,24}+)(?:%s)%s" % (keyword, _OPERATOR, _VALUE), re.X)
+
+
 def assigned_values(text: bytes, place: Place) -> Iterator[Credential]:
     lowered = text.lower()
-    for pattern in _ASSIGNMENTS:
-        position = 0
-        while found := pattern.search(lowered, position):
+    for keyword in _KEYWORDS:
+        position = lowered.find(keyword)
+        while position >= 0 and (found := _assignment(keyword).search(lowered, position)):
             if credential := _assigned_value(text, found, place):
                 yield credential
             # Or `token=token=…` would have the same long value judged again and again.

@@ -83,6 +83,8 @@ _MARKED = bytes(ord("t" if byte in _TOKEN_CHARACTERS else " ") for byte in range
 # A token can follow an escape, as in "\n" or "%3D", but it is no part of a longer word.
 _WORD_START = rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _WORD_END = rb"(?![A-Za-z0-9])"
+# Words after a vendor's prefix, as in the CSS class `sk-ant-spinner-…`.
+_NAME = re.compile(rb"(?:[a-z]{1,15}+\d{0,3}+(?:[-_./]++|\Z))++")
 
 _KEY_HEADER = re.compile(
     rb"PRIVATE KEY(?: BLOCK)?(?:-----| ----)|Private-Lines: \d+|LS0tLS1CRUdJTi[A-Za-z0-9+/]{30}"
@@ -128,15 +130,9 @@ def _long_runs(text: bytes) -> Iterator[tuple[int, int]]:
 def _confidence_in(token: bytes) -> Confidence:
     if is_placeholder(token):
         return Confidence.POSSIBLE
-    # Words with a vendor's prefix, such as the CSS class `sk-ant-spinner-…`, are only a name.
-    is_a_name = not any(map(_could_be_generated, re.split(rb"[-_./]", token)))
-    if is_counting(token) or (is_a_name and not is_random(token)):
+    if is_counting(token) or _NAME.fullmatch(token):
         return Confidence.LIKELY
     return Confidence.SURE
-
-
-def _could_be_generated(part: bytes) -> bool:
-    return len(part) >= _SHORTEST_TOKEN or (part.isalnum() and is_random(part))
 
 
 def private_keys(text: bytes) -> Iterator[Credential]:

@@ -5,15 +5,13 @@ from itertools import pairwise
 
 from axiom_tui.engine.checks.credentials.credential import Confidence
 
-# Only in the letter cases that people write, or a long random token would spell one by chance.
-_PLACEHOLDER_WORDS = (
-    rb"placeholder|example|dummy|sample|redacted|fake|mock|your[_-]|not[_-]?a?[_-]?real"
-    rb"|(?:change|replace)[_-]?(?:me|this|it)|insert[_-]|[_-]here\Z"
-)
+# These match a value in lower case.
 _PLACEHOLDER = re.compile(
-    rb"x{5}|X{5}|\bxxx|\bXXX|\*\*\*|\.\.\.|0{8}|(?=[A-Z]?[a-z]{3}|[A-Z]{4}|[_-])(?i:%s)"
-    % _PLACEHOLDER_WORDS
+    rb"placeholder|example|redacted|(?:change|replace)[_-]?(?:me|this|it)|not[_-]?a?[_-]?real"
+    rb"|x{8}|0{8}|\*\*\*|\.\.\.|(?<![a-z0-9])(?:fake|mock|dummy|sample|your|insert|xxxx+)[_-]"
 )
+# A long random token can spell one of these by chance.
+_SHORT_PLACEHOLDER = re.compile(rb"fake|mock|dummy|sample|your|xxx|[_-]here\Z")
 _COUNTING = re.compile(
     rb"12345678|abcdefgh|a1b2c3d4|1a2b3c4d|abcd1234|1234abcd|deadbeef|\A(?:abcdef|abc123)",
     re.IGNORECASE,
@@ -44,11 +42,11 @@ _INTERPOLATED = re.compile(
     rb"|\A\$[A-Za-z_][\w:]*\Z|\A<.*>\Z|\A\[.*\]\Z|\A%.*%\Z"
 )
 _NO_SECRET = re.compile(
-    rb"[a-z][a-z0-9+]*://|arn:|urn:|(?:npm|git|github|file|workspace|patch):"  # addresses
+    rb"[a-z][a-z+]*3?://|arn:|urn:|(?:npm|git|github|file|workspace|patch):"  # addresses
     rb"|(?:~|\.{0,2})/[a-z._]{3,}/|[\w/.-]+\.(?:pem|key|crt|json|ya?ml|txt|[jt]s|py|png|svg)\Z"
     rb"|sha\d+[-:]|\$(?:2[abxy]|[156PHS]|argon2\w*|apr1|pbkdf2[\w-]*)\$|pbkdf2_|ENC[\[(]"  # hashes
     rb"|0x[0-9a-fA-F]{40}\Z|pk_(?:live|test)_|phc_|pk\.eyJ"  # made to be published
-    rb"|[\^~<>=v]*\d+[.-]\d+[.-]\d+(?!\w{3})"  # a version or a date
+    rb"|[\^~<>=v]*\d{1,4}[.-]\d{1,4}[.-]\d+(?!\w{3})"  # a version or a date
     rb"|.*(?:\(\?[=:!]|\[[aA]-[zZ]|\[0-9)"  # a regular expression
 )
 _EXPRESSION = re.compile(
@@ -99,7 +97,10 @@ _MOST_COMMON_PAIRS_IN_ONE_CASE = 0.45
 
 
 def is_placeholder(value: bytes) -> bool:
-    return bool(_PLACEHOLDER.search(value)) or any(start in value for start in _DOCUMENTED)
+    lowered = value.lower()
+    if _PLACEHOLDER.search(lowered) or any(start in value for start in _DOCUMENTED):
+        return True
+    return bool(_SHORT_PLACEHOLDER.search(lowered)) and not is_random(value)
 
 
 def is_counting(value: bytes) -> bool:
