@@ -13,7 +13,7 @@ from tests.support.mcp_client import agent_in_memory, confirming, held
 from tests.support.projects import sealed
 from tests.support.reviewer import NARROW, reviewing
 
-SECRET = "db_pwd = 'three plain words'\n"
+SECRET = "db_pwd = 'q7Zr" + "9vLk2mXw'\n"
 
 
 def steer(cli, root, text, *options):

@@ -16,21 +16,21 @@ def shown(cli, root, digest):
 
 
 async def test_leaving_out_the_failing_file_makes_a_plan_that_passes(root, cli):
-    write_files(root, {"uv.lock": "old\n"})
-    digest = sealed(root, "bump", {"a.txt": "a\n", "uv.lock": "new\n"}).manifest_digest
+    write_files(root, {"z/.env": "old\n"})
+    digest = sealed(root, "bump", {"a.txt": "a\n", "z/.env": "new\n"}).manifest_digest
 
     async with reviewing(root, NARROW) as reviewer:
-        await reviewer.select("files", "uv.lock")
+        await reviewer.select("files", "z/.env")
         await reviewer.press("-", "-")
         assert "Nothing of the plan would be left" in reviewer.words
         await reviewer.press("escape", "a")
-        assert "Left out: uv.lock." in reviewer.words
+        assert "Left out: z/.env." in reviewer.words
         assert "Not viewed" not in reviewer.words
         await reviewer.confirm(digest)
         assert "No match." in reviewer.words
         await reviewer.confirm(rest := reviewer.app.controller.selection.about.digest)
 
-    assert files_of(root) == {"a.txt": (b"a\n", 0o644), "uv.lock": (b"old\n", 0o644)}
+    assert files_of(root) == {"a.txt": (b"a\n", 0o644), "z/.env": (b"old\n", 0o644)}
     original = shown(cli, root, digest)
     assert original["state"] == "superseded"
     assert original["supersededBy"] == rest

@@ -11,6 +11,7 @@ from axiom_tui.store.axiom.lock import locked
 from axiom_tui.ui.actions import tasks
 from axiom_tui.ui.dialogs import confirm
 from tests.support.axiom_server import BUSY, axiom_stores, compiled
+from tests.support.checks import AWS_KEY
 from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import NARROW, configure, key_event, reviewing
 
@@ -41,7 +42,7 @@ async def test_quick_confirm_is_only_for_a_plain_plan_that_was_seen_whole(root, 
     monkeypatch.setattr(confirm, "ARMING_SECONDS", 0.001)
     configure("quick_confirm = true")
     sealed(root, "signalled", {"run": "true\n"}, executable=["run"])
-    sealed(root, "failing", {"db.py": "db_pwd = 'three plain words'\n"})
+    sealed(root, "failing", {"db.py": AWS_KEY})
     sealed(root, "long", {"long.txt": "line\n" * 20})
 
     async with reviewing(root, NARROW) as reviewer:
@@ -158,7 +159,7 @@ async def test_a_stored_report_is_never_trusted(busy):
 
 
 async def test_the_floor_holds_whatever_profile_a_plan_names(root):
-    secret = {"db.py": "db_pwd = 'three plain words'\n"}
+    secret = {"db.py": AWS_KEY}
     digest = sealed(root, "lax", secret, profile="permissive").manifest_digest
 
     async with reviewing(root, NARROW) as reviewer:

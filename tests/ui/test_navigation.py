@@ -57,7 +57,7 @@ async def test_enter_on_a_finding_goes_to_its_file_and_line(root):
     write_files(root, {"uv.lock": "old\n"})
     code = numbered(150).replace("line-90;", "ad\u200bmin")
     sealed(root, "sneak", {"a.txt": numbered(50), "b.txt": code, "uv.lock": "relocked\n"})
-    async with reviewing(root, NARROW) as reviewer:
+    async with reviewing(root, NARROW, profile="default") as reviewer:
         await reviewer.select("checks", "b.txt:90:")
         await reviewer.press("enter")
         assert "90 + ad‹U+200B›min" in cursor_line(reviewer)

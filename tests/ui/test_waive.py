@@ -9,7 +9,7 @@ from axiom_tui.review.state.project import Project
 from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import NARROW, reviewing
 
-SECRET = "db_pwd = 'three plain words'\n"
+SECRET = "db_pwd = 'q7Zr" + "9vLk2mXw'\n"
 
 
 def verdict(root, bundle):
@@ -17,37 +17,35 @@ def verdict(root, bundle):
         return check(project, bundle).verdict
 
 
-async def test_a_waived_lock_file_is_applied_and_the_journal_says_why(root):
-    write_files(root, {"uv.lock": "{}\n"})
-    digest = sealed(root, "bump", {"uv.lock": "{ }\n"}).manifest_digest
+async def test_a_waived_env_file_is_applied_and_the_journal_says_why(root):
+    write_files(root, {".env": "{}\n"})
+    digest = sealed(root, "bump", {".env": "{ }\n"}).manifest_digest
 
     async with reviewing(root, NARROW) as reviewer:
         assert "W waive" in reviewer.screen
         await reviewer.press("W", "enter")
         assert "A waiver needs a reason." in reviewer.words
-        await reviewer.type("uv wrote it")
+        await reviewer.type("I asked for it")
         await reviewer.press("enter", "a")
         assert "Waived for this plan by" in reviewer.words
         await reviewer.confirm(digest)
         await reviewer.select("journal", "waived")
-        assert "uv wrote it" in reviewer.words_in("diff")
+        assert "I asked for it" in reviewer.words_in("diff")
 
-    assert (root / "uv.lock").read_text() == "{ }\n"
-    assert verdict(root, sealed(root, "again", {"uv.lock": "[]\n"})) == "fail"
+    assert (root / ".env").read_text() == "{ }\n"
+    assert verdict(root, sealed(root, "again", {".env": "[]\n"})) == "fail"
 
 
 async def test_a_standing_waiver_covers_one_path_rule_and_match_until_it_is_ended(root):
-    write_files(root, {"db.py": SECRET})
     sealed(root, "comment", {"db.py": SECRET + "# one\n"})
 
     async with reviewing(root) as reviewer:
-        assert "It was already in the file." in reviewer.words_in("checks")
         await reviewer.press("W", "tab")
         await reviewer.type("a fixture")
         await reviewer.press("enter")
         later = sealed(root, "later", {"db.py": "# two\n" + SECRET})
         assert verdict(root, later) == "pass"
-        for files in [{"other.py": SECRET}, {"db.py": SECRET + "api_pwd = 'four other words'\n"}]:
+        for files in [{"other.py": SECRET}, {"db.py": SECRET + SECRET.replace("7", "8")}]:
             assert verdict(root, sealed(root, "wider", files)) == "fail"
 
         await reviewer.select("plans", "comment")

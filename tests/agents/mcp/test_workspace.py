@@ -44,6 +44,14 @@ async def test_a_model_that_awaits_a_review_is_told_that_none_comes(copy):
     assert "written to your workspace" in after["message"]
 
 
+async def test_a_write_faces_the_checks_of_the_person_who_reviews_it_later(copy):
+    write_files(copy, {"uv.lock": "old"})
+    async with agent_in_memory(copy, autonomy="auto") as agent:
+        digest = await agent.seals(copy, "update", {"uv.lock": "new"})
+        await agent.gets("apply", **confirming(digest))
+    assert (copy / "uv.lock").read_text() == "new"
+
+
 async def test_read_only_stays_read_only(copy):
     async with agent_in_memory(copy, autonomy="read-only") as agent:
         refusal = await agent.is_refused("write", files=FILES)
