@@ -12,6 +12,8 @@ _NARROW = 100
 _SHORT = 20
 _BORDERS = 2
 _LEAST_HEIGHT = 3
+# These keep their height while a diff is read, so they need room for what arrives meanwhile.
+_LEAST_BESIDE_DIFF = 5
 _WIDEST_SIDE = 72
 
 
@@ -23,8 +25,8 @@ class LayoutRequest(NamedTuple):
     lines: dict[str, int]
     """How many lines each list has to show."""
 
-    def height(self, name: str, most: int) -> int:
-        return max(_LEAST_HEIGHT, min(self.lines[name] + _BORDERS, most))
+    def height(self, name: str, most: int, least: int = _LEAST_HEIGHT) -> int:
+        return max(least, min(self.lines[name] + _BORDERS, most))
 
 
 def is_tabbed(size: Size) -> bool:
@@ -49,8 +51,8 @@ def arrange(size: Size, request: LayoutRequest) -> dict[str, Region]:
     heights = _side_heights(side.height, request)
     plans, rest = side.split_horizontal(heights["plans"])
     files, checks = rest.split_horizontal(heights["files"])
-    most = area.height * 2 // 5 if request.focus == "journal" else max(area.height // 6, 5)
-    diff, journal = main.split_horizontal(-request.height("journal", most))
+    most = area.height * 2 // 5 if request.focus == "journal" else area.height // 6
+    diff, journal = main.split_horizontal(-request.height("journal", most, _LEAST_BESIDE_DIFF))
     return {"plans": plans, "files": files, "diff": diff, "checks": checks, "journal": journal}
 
 
@@ -77,5 +79,5 @@ def _tabbed(area: Region, request: LayoutRequest) -> dict[str, Region]:
         most = max(most, area.height // 2)
     elif request.focus != "diff":
         most = max(most, area.height * 2 // 5)
-    tab, diff = area.split_horizontal(request.height(request.tab, most))
+    tab, diff = area.split_horizontal(request.height(request.tab, most, _LEAST_BESIDE_DIFF))
     return {request.tab: tab, "diff": diff}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.screen import Screen
 
 from axiom_tui.ui.diff.pane import DiffPane
@@ -68,6 +68,8 @@ class MainScreen(Screen[None]):
         self.selection: Selection | None = None
         self.search_status = ""
         self._regions: dict[str, Region] = {}
+        self._lines: dict[str, int] = {}
+        self._reading: object = None
 
     @property
     def pane(self) -> RowPane:
@@ -93,11 +95,8 @@ class MainScreen(Screen[None]):
 
     def rearrange(self) -> None:
         size = self.app.size
-        lines = {
-            name: pane.lines_wanted(width_of(name, size) - _FRAME_COLUMNS, size.height)
-            for name, pane in self.lists.items()
-        }
-        regions = arrange(size, LayoutRequest(self.focus_name, self.tab, self.zoomed, lines))
+        request = LayoutRequest(self.focus_name, self.tab, self.zoomed, self._lines_wanted(size))
+        regions = arrange(size, request)
         for name, pane in self.panes.items():
             region = regions.get(name)
             pane.display = region is not None
@@ -106,6 +105,19 @@ class MainScreen(Screen[None]):
                 pane.styles.width, pane.styles.height = region.size
         self._regions = regions
         self.update_titles()
+
+    def _lines_wanted(self, size: Size) -> dict[str, int]:
+        """A list beside the diff grows only between selections, so that no arrival moves it."""
+        lines = {
+            name: pane.lines_wanted(width_of(name, size) - _FRAME_COLUMNS, size.height)
+            for name, pane in self.lists.items()
+        }
+        reading = self.selection and (self.selection.about.key, self.focus_name, size)
+        if reading and reading == self._reading:
+            kept = ["journal", "plans"] if is_tabbed(size) else ["journal"]
+            lines |= {name: self._lines[name] for name in kept}
+        self._reading, self._lines = reading if self.journal.is_read else None, lines
+        return lines
 
     def update_titles(self) -> None:
         for name, region in self._regions.items():

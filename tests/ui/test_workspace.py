@@ -39,7 +39,7 @@ async def test_a_newer_plan_shows_at_once_unless_the_last_is_being_read(run, roo
         await reviewer.rest()
         assert reviewer.pane("diff") == read and "1 waiting" in reviewer.screen
         run.prompt()
-        await reviewer.sees("works", "plans")
+        await reviewer.sees("claude works", "plans")
         await reviewer.press("a")
         assert "cannot be approved" in reviewer.words and "four" not in reviewer.screen
         await reviewer.press("escape", "m")

@@ -1,11 +1,14 @@
 """Pane 4: the findings of the checks, our own signals, and the verify run."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.report import CheckReport, Finding, Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.ui.widgets.context import UiContext
@@ -14,7 +17,10 @@ from axiom_tui.ui.widgets.paragraphs import Paragraph, Phrase, say
 from axiom_tui.ui.widgets.segments import Segments
 from axiom_tui.ui.widgets.styles import Tone
 
-Advice = Finding | Signal
+if TYPE_CHECKING:
+    from axiom_tui.model.report import CheckReport, Finding
+
+Advice: TypeAlias = "Finding | Signal"
 
 _SEVERITIES: dict[str, Phrase] = {
     "error": ("✗ ", "bad"),
@@ -31,7 +37,7 @@ def advice_paragraph(advice: Advice) -> Paragraph:
         lead = _SEVERITIES[advice.severity]
         name = f"{advice.severity} {advice.id}"
     phrases: list[Phrase] = [(visible(advice.message), "text"), (f" ({visible(name)})", "muted")]
-    if isinstance(advice, Finding):
+    if not isinstance(advice, Signal):
         phrases += [(f" {visible(label)}", "accent") for label in labels_of(advice)]
     if advice.path and not _names_its_path(advice):
         phrases.insert(0, (f"{visible(place_of(advice))}: ", "strong"))
@@ -54,10 +60,10 @@ def _paragraph(item: Advice | VerifyResult) -> Paragraph:
 
 
 def _names_its_path(advice: Advice) -> bool:
-    return isinstance(advice, Finding) and f" {advice.path} " in f" {advice.message}"
+    return not isinstance(advice, Signal) and f" {advice.path} " in f" {advice.message}"
 
 
-class ChecksPane(ListPane[Advice | VerifyResult]):
+class ChecksPane(ListPane["Advice | VerifyResult"]):
     def __init__(self, ui: UiContext, on_select: Callable[[], None]) -> None:
         super().__init__(ui, "checks", on_select)
         self._report: CheckReport | None = None

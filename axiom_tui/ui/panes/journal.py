@@ -48,10 +48,10 @@ class JournalPane(ListPane[Operation]):
         self.remark = ""
         self._roots = roots
         self._digits = 1
-        self._read = False
+        self.is_read = False
 
     def show(self, entries: list[Operation], from_the_top: bool) -> None:
-        self._read = True
+        self.is_read = True
         self._digits = len(str(len(entries)))
         # Caches that a command rewrites would bury the rest. A filter finds them.
         shown = [each for each in entries if each.origin.review_state != "ignored"]
@@ -105,7 +105,7 @@ class JournalPane(ListPane[Operation]):
         return item.key
 
     def hint(self) -> str:
-        if not self._read:
+        if not self.is_read:
             return "Reading the history…"
         return "Nothing has happened yet. Every apply, rollback and rejection appears here."
 

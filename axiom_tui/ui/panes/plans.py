@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from rich.segment import Segment
@@ -24,8 +25,8 @@ from axiom_tui.ui.workers.summaries import Summaries
 
 _SHORTEST_TITLE = 12
 # Columns go, from the last, until the title and the status have this many cells.
-_ROOM_BEFORE_COLUMNS = 24
-_LONGEST_AGENT = 9
+_ROOM_BEFORE_COLUMNS = 22
+_LONGEST_AGENT = 10
 _SHORTEST_INTENT = 16
 _UNCHECKED = "…"
 _SYMBOLS: dict[str, tuple[str, Tone]] = {
@@ -105,10 +106,14 @@ class PlansPane(ListPane[PlanState]):
         symbol = Segment(f"{sign} ", styles.tone(tone))
         if is_marked:
             symbol = Segment("✓ ", styles.accent + styles.strong)
-        root = [safe(f"{self._roots[item.root]}: ", styles.muted)] if self._roots else []
+        root = (
+            [safe(f"{self._roots[item.root]}:", styles.muted), Segment(" ")] if self._roots else []
+        )
         title = safe(item.title, styles.accent + styles.strong if is_marked else None)
-        right = [Segment(status or _UNCHECKED, styles.tone(tone)), *self._columns(item, width)]
-        if notes := joined(self._notes(item), " "):
+        *columns, agent = self._columns(item, width)
+        right = [Segment(status or _UNCHECKED, styles.tone(tone)), *chain(*columns), *agent]
+        activity = [] if agent else self._activity(item)
+        if notes := joined([*activity, *self._notes(item)], " "):
             room = width - cells([symbol, *right]) - min(cells([title]), _SHORTEST_TITLE) - 2
             right = [*elided(notes, room), Segment(" "), *right]
         left = [symbol, *root, title]
@@ -175,37 +180,41 @@ class PlansPane(ListPane[PlanState]):
             return Segment("!", styles.warning + styles.strong)
         return Segment("=" if plan.key in self._overlapping else " ", styles.muted)
 
-    def _columns(self, plan: PlanState, width: int) -> Segments:
-        """Each is as wide as the rows need, so that they line up."""
+    def _columns(self, plan: PlanState, width: int) -> list[Segments]:
+        """Each is as wide as the rows need, so that they line up, or empty if it does not fit."""
         if self._column_widths is None:
             rows = [self._cells_of(each) for each in self.all_items]
             self._column_widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
         columns, room = [], width - _ROOM_BEFORE_COLUMNS
         for content, wanted in zip(self._cells_of(plan), self._column_widths, strict=True):
             room -= wanted and wanted + 1
-            if wanted and room >= 0:
-                columns += [Segment(" " * (wanted + 1 - cells(content))), *content]
+            padding = Segment(" " * (wanted + 1 - cells(content)))
+            columns.append([padding, *content] if wanted and room >= 0 else [])
         return columns
 
     def _cells_of(self, plan: PlanState) -> list[Segments]:
         styles = self.ui.styles
         counts = self._summaries.of(plan).line_counts
         files = [Segment(count(len(plan.paths), "file"), styles.muted)] if plan.paths else []
-        agent = self._snapshot.awaited.get(plan.key) or plan.agent or ""
+        name = self._snapshot.awaited.get(plan.key) or plan.agent or ""
+        agent = elided([safe(name, styles.muted)], _LONGEST_AGENT)
         return [
             [self._signal_mark(plan)],
             line_counts(*counts, styles) if counts else files,
             [Segment(short_age(plan.sealed_at), styles.muted)],
-            elided([safe(agent, styles.muted)], _LONGEST_AGENT),
+            agent + [each for word in self._activity(plan) for each in (Segment(" "), word)],
         ]
+
+    def _activity(self, plan: PlanState) -> Segments:
+        """What its agent is doing."""
+        if plan.key in self._snapshot.awaited:
+            return [Segment("waits", self.ui.styles.accent)]
+        is_working = plan.session in self._snapshot.working and (plan.work or plan.workspace)
+        return [Segment("works", self.ui.styles.muted)] if is_working else []
 
     def _notes(self, plan: PlanState) -> Segments:
         """The most pressing first."""
         styles, snapshot, notes = self.ui.styles, self._snapshot, []
-        if plan.key in snapshot.awaited:
-            notes.append(Segment("waits", styles.accent))
-        elif plan.session in snapshot.working and (plan.work or plan.workspace):
-            notes.append(Segment("works", styles.muted))
         if plan.work and plan.key in snapshot.behind:
             notes.append(Segment("wrote more", styles.warning))
         if plan.open_review and plan.open_review.session in snapshot.stuck:
@@ -231,7 +240,8 @@ class PlansPane(ListPane[PlanState]):
         summary = self._summaries.of(plan)
         words = [plan.title, plan.name, plan.digest, plan.agent, self._roots.get(plan.root)]
         words += [summary.intent, plan.turn and plan.turn.prompt, plan.state]
-        words += [self._status(plan), *(note.text for note in self._notes(plan)), *plan.paths]
+        words += [self._status(plan), *plan.paths]
+        words += [note.text for note in self._activity(plan) + self._notes(plan)]
         return ["\n".join(filter(None, words)).casefold(), summary.changed_text]
 
 
