@@ -11,8 +11,8 @@ import pygit2
 from pygit2.enums import FileMode
 
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.change import Version
-from axiom_tui.model.report import Signal
 from axiom_tui.review.history.descriptions import place_of
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import Preview

@@ -17,9 +17,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.change import Version
 from axiom_tui.model.digests import sha256_hex
-from axiom_tui.model.report import Signal
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.signals.parsed import parsed_signals
 from axiom_tui.review.signals.parsing.paths import is_fixture, language_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.signals.credentials import credential_signals

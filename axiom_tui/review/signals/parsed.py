@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.wording import count, shortened
 from axiom_tui.review.preview.child_process import ChildProcess
 from axiom_tui.review.preview.file_change import FileChange

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.wording import count, shortened, some
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.signals.parsing.paths import has_test_name
 from axiom_tui.review.signals.parsing.protocol import Case, Outline
 
 _SHARED_BY_A_RENAMED_TEST = 0.6
+_SHARED_BY_A_REWORDED_NAME = 0.66
 _SHARED_BY_A_MERGED_TEST = 0.9
 _MOST_COMPARISONS = 250_000
 _NAME_CHARACTERS = 60
@@ -95,6 +96,7 @@ def _pair(olds: list[_Test], news: list[_Test]) -> None:
     _pair_by(lambda test: (test.case.words, test.case.assertions), olds, news)
     _pair_by(lambda test: test.case.name, olds, news)
     _pair_similar(_unpaired(olds), _unpaired(news))
+    _pair_reworded(_unpaired(olds), _unpaired(news))
 
 
 def _pair_similar(olds: list[_Test], news: list[_Test]) -> None:
@@ -108,6 +110,18 @@ def _pair_similar(olds: list[_Test], news: list[_Test]) -> None:
             candidates.append((share, old, new))
     for _, old, new in sorted(candidates, key=lambda candidate: -candidate[0]):
         if not old.other and not new.other:
+            old.other, new.other = new, old
+
+
+def _pair_reworded(olds: list[_Test], news: list[_Test]) -> None:
+    """A test that is written anew often keeps its name, but for a word more or less."""
+    if len(olds) * len(news) > _MOST_COMPARISONS:
+        return
+    words = {test: _name_words(test.case) for test in (*olds, *news)}
+    for old, new in product(olds, news):
+        fewer, more = sorted((words[old], words[new]), key=len)
+        is_close = fewer < more and len(fewer) >= _SHARED_BY_A_REWORDED_NAME * len(more)
+        if is_close and not old.other and not new.other:
             old.other, new.other = new, old
 
 
@@ -126,7 +140,11 @@ def _unpaired(tests: list[_Test]) -> list[_Test]:
 
 
 def _all_words(case: Case) -> frozenset[str]:
-    return case.words | {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", case.name)} - {"test"}
+    return case.words | _name_words(case)
+
+
+def _name_words(case: Case) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", case.name)} - {"test"}
 
 
 def _not_merged(gone: list[_Test], news: list[_Test]) -> list[_Test]:

@@ -1,5 +1,7 @@
 """Fills in a selection off the event loop: the first screen, then the checks, then the rest."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections.abc import Callable
@@ -7,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from axiom_tui.model.assessment import Assessment, Signal
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.report import Assessment, CheckReport, Signal
 from axiom_tui.review.history.details import details_of
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.interdiff import Revision, revision_of
@@ -26,6 +28,7 @@ from axiom_tui.ui.workers.messages import SelectionLoaded
 from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
 if TYPE_CHECKING:
+    from axiom_tui.model.report import CheckReport
     from axiom_tui.review.undo.preview import UndoStatus
 
 _SECONDS_BETWEEN_UPDATES = 0.15
@@ -118,7 +121,7 @@ class SelectionLoader:
         store = self._projects[selection.about.root].store
         return comments_on(store, review_behind(store, selection.about), preview.files)
 
-    def _undo_status(self, entry: Operation) -> "UndoStatus | None":
+    def _undo_status(self, entry: Operation) -> UndoStatus | None:
         from axiom_tui.review.undo.preview import undo_status_of  # after the first paint
 
         return undo_status_of(self._projects[entry.root].store, entry)

@@ -135,6 +135,13 @@ def test_tests_may_be_merged_into_a_table():
     assert parsed({PY: before}, {PY: after}) == []
 
 
+def test_a_test_may_be_written_anew_under_almost_the_same_name():
+    before = "def test_even_numbers():\n    assert even(2)\n"
+    after = "def test_all_even_numbers(values):\n    assert all(map(divides, values))\n"
+
+    assert parsed({PY: before}, {PY: after}) == []
+
+
 def test_what_was_skipped_or_focused_already_is_not_signalled_again():
     before = FILES[JS].replace("it(", "it.skip(").replace("test(", "test.only(")
 
