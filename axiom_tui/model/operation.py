@@ -1,15 +1,19 @@
 """An operation: one entry of the log."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from axiom_tui.model.decision import Decision, DecisionAction
-from axiom_tui.model.journal import ChainState
 from axiom_tui.model.states import OperationStatus
 from axiom_tui.model.turn import NO_ORIGIN, Omission, Origin, Turn
 from axiom_tui.model.wording import shortened
+
+if TYPE_CHECKING:
+    from axiom_tui.model.journal import ChainState
 
 Event = Literal[
     "applied",
@@ -248,6 +252,8 @@ class Undo:
     """The changes, of a target or a later write, from which it takes only some lines."""
     overwritten: list[tuple[int, str]] = field(default_factory=list)
     """The later changes that a person chose to drop in a conflict."""
+    revived: list[tuple[int, str]] = field(default_factory=list)
+    """The changes that were taken back while a target hid their lines, which it now restores."""
 
 
 class Effect(NamedTuple):

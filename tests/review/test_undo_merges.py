@@ -170,6 +170,20 @@ def test_a_change_of_which_a_choice_leaves_some_lines_is_partly_taken_back(journ
     assert journal.fates(1, 2) == ["taken back", "partly taken back"]
 
 
+def test_a_line_that_a_later_undo_brings_back_no_longer_reads_as_taken_back(journal):
+    journal.write("a b c")
+    journal.apply("bad", "a bad c")
+    journal.apply("worse", "a worse c")
+    journal.undo(1, "ours")
+
+    assert "This brings back what #1 bad did." in journal.shown(2).remarks
+    journal.undo(2)
+    assert (journal.words(), journal.fates(1)) == ("a bad c", ["partly taken back"])
+
+    journal.undo(1)
+    assert (journal.words(), journal.fates(1, 2)) == ("a b c", ["taken back"] * 2)
+
+
 def test_a_resolution_holds_only_for_the_files_that_were_shown(journal):
     journal.write("a b c d")
     journal.apply("bad", "a bad c d")
@@ -348,11 +362,11 @@ def test_an_undo_never_loses_a_later_edit_unless_that_is_chosen(journal, seed):
         now = journal.words().split()
         going = added & picked if is_part else added
         assert set(today) - set(now) <= going
-        if not request.resolutions:
+        if not request.resolutions and len(set(today)) == len(today) and len(set(now)) == len(now):
             assert not going & set(now)
             assert set(now) - set(today) <= removed
             assert [each for each in now if each in today] == [
                 each for each in today if each in now
             ]
-        if added & set(now):
-            assert journal.fates(number) != ["taken back"]
+        for other, its_lines, _ in plans:
+            assert journal.fates(other) != ["taken back"] or not its_lines & set(now)

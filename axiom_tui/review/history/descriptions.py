@@ -1,16 +1,22 @@
 """Sentences that the app and the commands share. None of them has been made visible yet."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from axiom_tui.engine.write.change_set import ChangeSet
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.change import Amendment, AmendmentKind
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.report import Finding, Signal
 from axiom_tui.model.wording import some
 from axiom_tui.review.preview.preview import Preview
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.report import Finding
 
 NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
 

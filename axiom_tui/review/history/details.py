@@ -1,13 +1,14 @@
 """One entry of the history in full: what it changed, and the report that it was decided on."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from axiom_tui.engine.write.net import net_changes
 from axiom_tui.engine.write.past import changes_of
 from axiom_tui.model.change import Amendment, Change
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.operation import CHAIN_STATES, Operation
-from axiom_tui.model.report import CheckReport
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.preview.preview import (
     Preview,
@@ -17,6 +18,9 @@ from axiom_tui.review.preview.preview import (
     preview_unwritten,
 )
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.report import CheckReport
 
 
 class EntryDetails(NamedTuple):

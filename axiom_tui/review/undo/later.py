@@ -131,6 +131,16 @@ class Authorship(NamedTuple):
         return Authorship(lines, steps + self.steps[position:])
 
 
+def lines_left_of(store: Store, step: Step, content: bytes | None) -> int:
+    """How many of the lines that the step wrote are in the content, whoever put them there last."""
+    written = Authorship.after(store, [step])
+    in_place = sum(map(bool, written.undone_to(content).steps[1::2]))
+    # A line that was new to the file is known by its text, even where the order has changed.
+    new = {line for line in written.lines if line.strip()}
+    new -= set(_lines(store, step, step.change.before))
+    return max(in_place, len(new.intersection(lines_of(content or b""))))
+
+
 def authors_of(steps: list[Step]) -> list[str]:
     return list(dict.fromkeys(step.author for step in steps))
 

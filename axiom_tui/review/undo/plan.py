@@ -1,6 +1,6 @@
 """What taking back past writes would do to the tree as it is now. Nothing is written here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
@@ -15,7 +15,7 @@ from axiom_tui.model.operation import Effect, Operation, Undo
 from axiom_tui.model.turn import Visibility
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.undo.conflict import Resolution
-from axiom_tui.review.undo.later import Authorship, Step, steps_of
+from axiom_tui.review.undo.later import Authorship, Step, lines_left_of, steps_of
 from axiom_tui.review.undo.part import Part, Share
 from axiom_tui.review.undo.rewind import Rewind, Strategy
 from axiom_tui.review.undo.targets import Targets
@@ -191,6 +191,7 @@ class UndoPlan:
             cleared=sorted(forced - paths),
             only=sorted(only) if self.part else None,
             partly=list(self._share.partly),
+            revived=list(self._revived()),
         )
         for path in sorted(self._rewind.resolved - forced):
             self._add_choices(scope, path)
@@ -198,18 +199,27 @@ class UndoPlan:
 
     def _add_choices(self, scope: Undo, path: str) -> None:
         """The records follow the lines: whose have gone from the file, and whose have stayed."""
-        today = self.authorship(path)
-        had, has = today.shares(), today.undone_to(self.content(path, self.wanted[path])).shares()
-        for step, share in had.items():
+        today, wanted = self.authorship(path), self.content(path, self.wanted[path])
+        had, has = today.shares(), today.undone_to(wanted).shares()
+        is_unchanged = self.wanted[path] == self.tree[path]
+        for step in self._steps_of(path):
             if step.write is None:
                 continue
-            key, is_target = (step.write.id, path), step.is_among(self.ids)
-            if is_target and has[step] and self.wanted[path] == self.tree[path]:
-                scope.spared.append(key)
-            elif has[step] and (is_target or has[step] < share):
-                scope.partly.append(key)
-            elif not (has[step] or is_target):
-                scope.overwritten.append(key)
+            key = step.write.id, path
+            if not step.is_among(self.ids):
+                if has[step] < had[step]:
+                    (scope.partly if has[step] else scope.overwritten).append(key)
+            elif has[step] or lines_left_of(self.store, step, wanted):
+                (scope.spared if is_unchanged else scope.partly).append(key)
+
+    def _revived(self) -> Iterator[tuple[int, str]]:
+        store, changes = self.store, {change.path: change for change in self.changes}
+        for number, path in store.changes.taken_back_since(max(self.ids)):
+            if path in changes:
+                step = Step(store.changes.of(number, path)[0], store.operations.get(number))
+                today, wanted = (self.content(path, each) for each in changes[path][1:])
+                if lines_left_of(store, step, wanted) > lines_left_of(store, step, today):
+                    yield number, path
 
     def _steps_of(self, path: str) -> list[Step]:
         if path not in self._steps:

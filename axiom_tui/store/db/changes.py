@@ -99,6 +99,7 @@ class Changes:
             start = rewound_to.get(path, operation)
             if (operation in taken or operation > start) and target < start:
                 wanted[target, path] = was
+        wanted |= dict.fromkeys(undo.revived, "done")
         since = min([*targets, *(each for each, _ in wanted)])
         statuses = self._statuses(since, _PATHS_CONCERNED, json.dumps(targets), json.dumps(targets))
         for path in undo.cleared:
@@ -120,7 +121,7 @@ class Changes:
             for key, now in wanted.items()
             if statuses.get(key, now) != now
             and key not in staying
-            and not (now == "done" and key[1] in unfinished)
+            and (now != "done" or key[1] not in unfinished or key in undo.revived)
         ]
         partly = (key for key in dict.fromkeys(undo.partly) if statuses.get(key) == "done")
         return effects + [Effect(*key, "done", "done") for key in partly]
@@ -164,6 +165,14 @@ class Changes:
             WHERE e.target = ? AND e.was = 'done' AND u.event = 'applied'
             AND u.status IN ('done', 'overwritten') AND coalesce(own.status, 'done') = 'done'"""
         return [(digest, os.fsdecode(path)) for digest, path in self._database.query(sql, target)]
+
+    def taken_back_since(self, operation: int) -> list[tuple[int, str]]:
+        """By apply and path, the changes from before the operation that an undo took after it."""
+        sql = """
+            SELECT DISTINCT e.target, e.path FROM effects e
+            CROSS JOIN changes c ON c.operation = e.target AND c.path = e.path
+            WHERE e.operation > ?1 AND e.target < ?1 AND c.status = 'rolled-back'"""
+        return [(each, os.fsdecode(path)) for each, path in self._database.query(sql, operation)]
 
     def took_lines(self, undo: int) -> bool:
         """Whether it took some lines of a change, and left the others."""
