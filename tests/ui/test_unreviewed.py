@@ -101,7 +101,7 @@ async def test_the_journal_groups_by_turn_and_takes_back_a_turn_or_the_session(r
         assert set(files_of(root)) == {"a.txt", "old.txt", "more.txt"}
 
         await reviewer.press("/", *"turn:3", "enter", "j", "Z")
-        assert "Roll back turn 3" in reviewer.words
+        assert "Undo: turn 3" in reviewer.words
         await reviewer.press("escape", "S")
         await confirm_the_dialog(reviewer)
     assert files_of(root) == start
@@ -195,7 +195,7 @@ async def test_work_is_tested_as_it_is_and_its_lines_are_traced(root, agent):
         await reviewer.press("escape")
         await go_to(reviewer, "nineteen")
         await reviewer.press("B")
-        assert "#1 edit-a-txt wrote this line." in reviewer.screen
+        assert "#1 Edit a.txt wrote this line." in reviewer.screen
         assert f"$ {SPELL}" in reviewer.words_in("diff")
 
 
@@ -231,7 +231,7 @@ async def test_taking_back_a_shared_line_leaves_the_persons_other_edits(root, ag
     async with reviewing(root) as reviewer:
         assert "my 5" not in reviewer.pane("diff")
         await reviewer.press("2", "-")
-        assert "includes someone else's edit" in reviewer.words
+        assert "conflict 1 of 1" in reviewer.words
         await reviewer.press("escape")
         await go_to(reviewer, "Nineteen")
         await reviewer.press("-")
