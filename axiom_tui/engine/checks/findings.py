@@ -5,8 +5,9 @@ from typing import Any
 
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.engine.checks.profiles import GATE_FILES, SELF_PROTECT
+from axiom_tui.model.decision import Waiver
 from axiom_tui.model.errors import Code
-from axiom_tui.model.report import CheckReport, Finding, Verdict, Waiver
+from axiom_tui.model.report import CheckReport, Finding, Verdict
 from axiom_tui.model.wire import Severity
 
 SEVERITY_RANK: dict[Severity, int] = {"error": 0, "warn": 1, "info": 2}

@@ -7,12 +7,13 @@ from axiom_tui.engine.checks.integrity import PRE_IMAGE
 from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions
 from axiom_tui.engine.write.scanned import reader_of, require_applicable
+from axiom_tui.model.assessment import Assessment, Signal
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyResult
-from axiom_tui.model.report import Assessment, CheckReport, Signal
+from axiom_tui.model.report import CheckReport
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import CONFLICT_LABELS, ScannedPlan

@@ -10,9 +10,9 @@ from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.scanned import reader_of
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
-from axiom_tui.model.decision import Actor
+from axiom_tui.model.decision import Actor, Waiver
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.report import CheckReport, Finding, Waiver
+from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.policy.floors import fallbacks_of
 from axiom_tui.review.state.lifecycle import review_for

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from axiom_tui.engine.checks.credentials.credential import Confidence
 from axiom_tui.engine.checks.credentials.scan import secrets_in
 from axiom_tui.engine.checks.predicates.review import NoEnvFiles
-from axiom_tui.model.report import CheckReport, Signal
+from axiom_tui.model.assessment import Signal
+from axiom_tui.model.report import CheckReport
 from axiom_tui.review.signals.passage import Passage
 from axiom_tui.review.signals.sensitive_paths import ENV_FILE
 

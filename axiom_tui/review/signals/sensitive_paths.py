@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from axiom_tui.diff.generated import is_lock_file
 from axiom_tui.engine.checks.env_files import holds_settings
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.signals.protected_paths import changes_gate_settings, is_editor_settings
 

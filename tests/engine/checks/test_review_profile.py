@@ -76,6 +76,7 @@ def test_every_planted_secret_fails_and_is_redacted(root):
             "call.sh",
             f"curl -H 'Authorization: Basic {BASIC}'",
         ),
+        ("db.py", "connect('mysql://app:Correct" + "HorseBattery@db.shop.io/shop')"),
         (".env.sample", f"TOKEN={TOKEN}"),
         ("yarn.lock", f'resolved "https://ada:{RANDOM}@npm.shop.io/a.tgz"'),
     ],
@@ -120,6 +121,11 @@ def test_a_secret_fails_however_it_is_written(root, path, text):
 )
 def test_what_only_resembles_a_secret_passes(root, path, text):
     assert reviewed(root, {path: text + "\n"}).findings == []
+
+
+@pytest.mark.parametrize("text", [f"AIza{RANDOM}longer", f"Use password=ab){RANDOM}&x, please"])
+def test_what_may_be_a_secret_is_redacted_whole(text):
+    assert RANDOM.encode() not in redacted_file(text.encode())
 
 
 def test_a_finding_reads_as_a_reason_and_covers_every_line(root):

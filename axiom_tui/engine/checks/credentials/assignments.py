@@ -96,7 +96,7 @@ _NOT_PRIVATE = re.compile(
     rb"|\b(?:lock|request|change|update|idempotency) token"
     rb"|\b(?:cache|gpg|pgp|host|idempotency|storage|partition|primary|foreign|sort|row) key"
 )
-_END_OF_AN_INLINE_VALUE = re.compile(rb"[,;&<)\]}\\]|\Z")
+_END_OF_AN_INLINE_VALUE = re.compile(rb"[,;<\\]|&(?=[\w.-]{1,40}+[=;]|&|\Z)|[)\]}](?!\w)|\Z")
 _UNBROKEN = re.compile(rb"""[^\s"'`,;&<)\]}\\?]{64,512}+""")
 _PLAIN_VALUE = re.compile(rb"[\w+/-]+=*")
 _CALL = re.compile(rb"[a-z_.]{3,}\w*[(\[]")
@@ -168,7 +168,7 @@ def _is_setting(name: bytes, separator: bytes) -> bool:
 def url_passwords(text: bytes, place: Place) -> Iterator[Credential]:
     for found in _URL_PASSWORD.finditer(text):
         is_real = not place.shows_examples and not _LOCAL_HOST.fullmatch(found["host"])
-        if confidence := confidence_in(unquote_to_bytes(found["value"]), is_real, False):
+        if confidence := confidence_in(unquote_to_bytes(found["value"]), is_real, is_real):
             yield Credential(*found.span("value"), _IN_A_URL, confidence)
 
 

@@ -39,7 +39,7 @@ _FORMATS = {
     Kind("azureSecret", "an Azure client secret"): r"[\w~.]{3}\dQ~[\w~.-]{31,34}",
     Kind("stripeKey", "a Stripe key"): r"sk_(?:live|test)_@{20,}+|rk_(?:live|test)_@{20,}+",
     Kind("webhookSecret", "a webhook's signing secret"): r"whsec_[\w+/]{32,}+",
-    Kind("squareToken", "a Square token"): r"sq0(?:atp|csp)-[\w-]{22,}+|EAAA[\w-]{60}",
+    Kind("squareToken", "a Square token"): r"sq0(?:atp|csp)-[\w-]{22,}+|EAAA[\w-]{60}(?!@)",
     Kind("shopifyToken", "a Shopify token"): r"shp(?:at|ca|pa|ss)_#{32}",
     Kind("registryToken", "a package registry's token"): (
         r"npm_@{36}|pypi-Ag[\w-]{40,}+|rubygems_#{48}|oy2[a-z0-9]{43}|dckr_[po]at_[\w-]{27,}+"
@@ -82,7 +82,7 @@ _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-.+/=~:@").encode(
 _MARKED = bytes(ord("t" if byte in _TOKEN_CHARACTERS else " ") for byte in range(256))
 # A token can follow an escape, as in "\n" or "%3D", but it is no part of a longer word.
 _WORD_START = rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
-_WORD_END = rb"(?![A-Za-z0-9])"
+_REST_OF_THE_WORD = rb"[A-Za-z0-9]*+"
 # Words after a vendor's prefix, as in the CSS class `sk-ant-spinner-…`.
 _NAME = re.compile(rb"(?:[a-z]{1,15}+\d{0,3}+(?:[-_./]++|\Z))++")
 
@@ -104,7 +104,7 @@ def _patterns() -> dict[Kind, re.Pattern[bytes]]:
 @cache
 def _any_token() -> re.Pattern[bytes]:
     formats = _expanded("|".join(_FORMATS.values()))
-    return re.compile(b"%s(?:%s)%s" % (_WORD_START, formats, _WORD_END))
+    return re.compile(b"%s(%s)%s" % (_WORD_START, formats, _REST_OF_THE_WORD))
 
 
 def _expanded(formats: str) -> bytes:
@@ -114,9 +114,11 @@ def _expanded(formats: str) -> bytes:
 def vendor_tokens(text: bytes) -> Iterator[Credential]:
     for start, end in _long_runs(text):
         for found in _any_token().finditer(text, start, end):
-            token = found[0]
+            token = found[1]
             kind = next(kind for kind, each in _patterns().items() if each.fullmatch(token))
-            yield Credential(*found.span(), kind, _confidence_in(token))
+            is_too_long = found[0] != token
+            confidence = Confidence.POSSIBLE if is_too_long else _confidence_in(token)
+            yield Credential(*found.span(), kind, confidence)
 
 
 def _long_runs(text: bytes) -> Iterator[tuple[int, int]]:

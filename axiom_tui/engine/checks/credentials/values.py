@@ -90,6 +90,7 @@ _SHORTEST_RANDOM = 16
 _SAMPLE = 64
 _LONGEST_WORD = 8
 _SHORTEST_PASSWORD = 8
+_SHORTEST_PASSWORD_OF_LETTERS = 12
 _FEWEST_DISTINCT = 8
 # A random string has about one common pair in five, and an identifier four in five.
 _MOST_COMMON_PAIRS = 0.55
@@ -154,8 +155,11 @@ def confidence_in(value: bytes, is_password: bool, words_count: bool) -> Confide
     if _EXPRESSION.search(value) or _SETTING.fullmatch(value):
         return Confidence.NONE
     if _WORDS.fullmatch(value) or _NAME_WITH_A_NUMBER.fullmatch(value):
-        return Confidence.LIKELY if words_count else Confidence.NONE
-    is_chosen = len(value) >= _SHORTEST_PASSWORD and _DIGIT.search(value)
+        if not words_count:
+            return Confidence.NONE
+        is_chosen = value.isalpha() and len(value) >= _SHORTEST_PASSWORD_OF_LETTERS
+    else:
+        is_chosen = bool(_DIGIT.search(value)) and len(value) >= _SHORTEST_PASSWORD
     if is_password and is_chosen and not _STOCK_WORD.search(value):
         return Confidence.SURE
     return Confidence.LIKELY
