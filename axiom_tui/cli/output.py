@@ -7,9 +7,10 @@ from axiom_tui.cli.context import CommandContext, paint
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.visible import harmless, visible, visible_lines
 from axiom_tui.engine.write.prepare import prepare
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.report import CheckReport, Signal
+from axiom_tui.model.report import CheckReport
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.review.preview import text

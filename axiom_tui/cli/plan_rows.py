@@ -13,10 +13,10 @@ from rich.cells import cell_len, set_cell_size
 from axiom_tui.cli.context import CommandContext, paint
 from axiom_tui.cli.output import is_still_working, line_counts
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.clock import short_age
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.report import Assessment
 from axiom_tui.model.wording import count, shortened, some
 from axiom_tui.model.workspace import DEFAULT_NAME
 from axiom_tui.review.edit.rebase import rebase_of

@@ -6,8 +6,8 @@ from axiom_tui.cli import output
 from axiom_tui.cli.context import paint
 from axiom_tui.cli.plan_rows import conflicts_of, stale_advice
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.operation import Operation, commands_of, omissions_of
-from axiom_tui.model.report import Assessment
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.feedback.wait import Answer, answer_for
 from axiom_tui.review.history.descriptions import amendments_in_words, intent_of, who_decided

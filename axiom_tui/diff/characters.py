@@ -27,9 +27,8 @@ _EMOJI = re.compile(
     r"[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u21aa\u231a-\u23ff\u24c2\u25aa-\u27bf"
     r"\u2934\u2935\u2b05-\u2b55\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
 )
-_IDEOGRAPH_VARIANT = re.compile(
-    r"[\u3400-\u9fff\U00020000-\U0003ffff][\ufe00-\ufe02\U000e0100-\U000e01ef]"
-)
+# This and `_MIXED_WORD` are slow to compile and seldom needed, so that waits for their first use.
+_IDEOGRAPH_VARIANT = r"[\u3400-\u9fff\U00020000-\U0003ffff][\ufe00-\ufe02\U000e0100-\U000e01ef]"
 # Only England, Scotland and Wales: any other run of tags can carry a message.
 _FLAG = re.compile(
     r"\U0001f3f4\U000e0067\U000e0062(?:\U000e0065\U000e006e\U000e0067"
@@ -51,7 +50,7 @@ _LOOKALIKES = frozenset(
 # Chinese, Japanese and Korean put no space around a Latin word, so their letters end it.
 _IN_WORD = r"[^\W\u2e80-\ud7ff]"
 # The letter of an escape such as `\n` or `%s` belongs to no word.
-_MIXED_WORD = re.compile(
+_MIXED_WORD = (
     rf"[\\%][A-Za-z]|(?:(?<!{_IN_WORD})|(?<=[\\%][A-Za-z]))"
     rf"(?={_IN_WORD}*?[{''.join(sorted(_LOOKALIKES))}])(?={_IN_WORD}*?[A-Za-z])"
     rf"(?P<word>{_IN_WORD}+)"
@@ -111,7 +110,7 @@ def is_ordinary(text: str, index: int) -> bool:
     if character in _EMOJI_STYLES:
         return bool(_EMOJI.match(before)) or (before in set("#*0123456789") and after == _KEYCAP)
     if _BLANK.match(character):
-        return bool(_IDEOGRAPH_VARIANT.match(before + character)) or _is_in_flag(text, index)
+        return bool(re.match(_IDEOGRAPH_VARIANT, before + character)) or _is_in_flag(text, index)
     return _is_ordinary_anywhere(character)
 
 
@@ -137,7 +136,7 @@ def lookalike_indexes(text: str) -> Iterator[int]:
     """Where Cyrillic or Greek letters pass for Latin ones inside a Latin word."""
     if _LOOKALIKES.isdisjoint(text):
         return
-    for match in _MIXED_WORD.finditer(text):
+    for match in re.finditer(_MIXED_WORD, text):
         word = match["word"] or ""
         others = {letter for letter in word if letter.isalpha()} - _LOOKALIKES
         if all("LATIN" in unicodedata.name(letter, "") for letter in others):

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from axiom_tui.model.digests import canonical_digest, digest_of, hex_of
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_BUNDLE_BLOB_BYTES, MAX_PLAN_BYTES
+from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_BUNDLE_BLOB_BYTES
 from axiom_tui.model.wire import (
     ApiVersion,
     Check,
@@ -138,12 +138,6 @@ def require_blobs_fit(total_bytes: int) -> None:
     if total_bytes > MAX_BUNDLE_BLOB_BYTES:
         message = "Inline content is over the limit of 4 MiB a bundle. Store it in the CAS."
         raise AxiomError(Code.BUNDLE_TOO_LARGE, message, bytes=total_bytes)
-
-
-def require_plan_fits(total_bytes: int) -> None:
-    if total_bytes > MAX_PLAN_BYTES:
-        message = "The plan is over the limit of 64 MiB. Split it into several."
-        raise AxiomError(Code.BUNDLE_TOO_LARGE, message)
 
 
 def is_plain_text(content: bytes) -> bool:

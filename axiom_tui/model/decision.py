@@ -68,3 +68,15 @@ class Decision:
             "reason": self.reason,
             "hash": self.hash,
         }
+
+
+class Waiver(NamedTuple):
+    decision: int
+    review: int | None
+    """None if it stands for every plan."""
+    finding: str
+    path: str | None
+    match: str | None
+    """For a secret: the fingerprint of what was matched."""
+    by: str
+    reason: str

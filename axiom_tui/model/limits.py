@@ -1,5 +1,7 @@
 """AXIOM's size limits, and the scanner's."""
 
+from axiom_tui.model.errors import AxiomError, Code
+
 MIB = 1024 * 1024
 
 MAX_ARTIFACTS = 2000
@@ -15,3 +17,9 @@ MAX_DOCUMENT_BYTES = 256 * MIB
 
 MAX_SCANNED_PATHS = 50_000
 MAX_IGNORED_FILE_BYTES = MIB
+
+
+def require_plan_fits(total_bytes: int) -> None:
+    if total_bytes > MAX_PLAN_BYTES:
+        message = "The plan is over the limit of 64 MiB. Split it into several."
+        raise AxiomError(Code.BUNDLE_TOO_LARGE, message)

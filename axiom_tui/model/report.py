@@ -1,32 +1,10 @@
-"""Check profiles and their reports, and our waivers, signals and assessments beside them."""
+"""Check profiles and their reports."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.wire import ApiVersion, Check, Digest, Omittable, Positive, Severity, Wire
-
-
-class Waiver(NamedTuple):
-    decision: int
-    review: int | None
-    """None if it stands for every plan."""
-    finding: str
-    path: str | None
-    match: str | None
-    """For a secret: the fingerprint of what was matched."""
-    by: str
-    reason: str
-
-
-class Signal(NamedTuple):
-    kind: str
-    message: str
-    path: str | None = None
-    line: int | None = None
-
 
 PROFILE_NAME = r"^[a-z0-9][a-z0-9._-]{0,63}$"
 
@@ -105,10 +83,3 @@ class CheckReport(Wire):
     duration_ms: int | float
     providers: list[ProviderRun]
     pre_image: Omittable[PreImageStatus] = None
-
-
-@dataclass(frozen=True)
-class Assessment:
-    report: CheckReport | None = None
-    blocker: AxiomError | None = None
-    signals: list[Signal] = field(default_factory=list)

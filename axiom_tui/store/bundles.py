@@ -1,20 +1,25 @@
 """Bundles and their contents. AXIOM's are in `.axiom/`, and we keep a copy of each."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from axiom_tui.model import clock
-from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.digests import PREFIX, sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES
-from axiom_tui.model.report import CheckReport
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.copies import Copies
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.fs.atomic import publish
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Artifact, Bundle
+    from axiom_tui.model.report import CheckReport
 
 
 class Bundles:
@@ -154,6 +159,8 @@ def _parsed_as(digest: str, data: bytes) -> Bundle:
 
 
 def parse_bundle(data: bytes, what: str) -> Bundle:
+    from axiom_tui.model.bundle import Bundle  # after the first paint
+
     bundle = Bundle.from_json(data, Code.INVALID_MANIFEST, what)
     bundle.verify()
     return bundle

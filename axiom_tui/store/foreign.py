@@ -1,16 +1,20 @@
 """Taking AXIOM's own applies and rollbacks into the log, once each."""
 
+from __future__ import annotations
+
 import heapq
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.journal import ChainEntry, ChainState, Journal
 from axiom_tui.model.operation import CHAIN_STATES, Event, Operation
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.chain import ChainError, ChainStatus, ChainView
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.journal import ChainEntry, ChainState, Journal
 
 _EVENTS: dict[str, Event] = {
     "committed": "applied",
@@ -31,11 +35,11 @@ class ForeignWrite(NamedTuple):
     started_at: str | None = None
 
     @classmethod
-    def of_line(cls, line: int, entry: ChainEntry) -> "ForeignWrite":
+    def of_line(cls, line: int, entry: ChainEntry) -> ForeignWrite:
         return cls(entry.at, entry.manifest_digest, entry.state, entry.files, line)
 
     @classmethod
-    def of_journal(cls, journal: Journal) -> "ForeignWrite":
+    def of_journal(cls, journal: Journal) -> ForeignWrite:
         state: ChainState = "committed" if journal.phase == "committed" else "rolled-back"
         at = journal.started_at
         return cls(at, journal.manifest_digest, state, len(journal.steps), None, at)
@@ -169,3 +173,23 @@ def _is_news(store: Store, journal: Journal) -> bool:
         return not store.operations.has_run(digest, started_at)
     was_rolled_back = journal.phase == "rolled-back" and latest.event == "applied"
     return was_rolled_back and latest.started_at in (None, started_at)
+
+
+def has_foreign_interruption(store: Store, digest: str) -> bool:
+    """Whether a journal is unfinished, or unreadable, with no write of ours behind it."""
+    operations = store.operations
+    try:
+        journal = store.journals.load(digest)
+    except AxiomError:
+        latest = operations.latest(digest)
+        is_ours = (latest and latest.decision) or digest in operations.unexported()
+        return not is_ours and not operations.under_way("writing", digest)
+    if journal is None or not journal.unfinished:
+        return False
+    if journal.started_at in (each.started_at for each in operations.under_way("writing", digest)):
+        return False
+    if not operations.has_run(digest, journal.started_at) and digest not in operations.unexported():
+        return True
+    latest = operations.latest(digest)
+    is_standing = latest is not None and latest.event == "applied"
+    return journal.phase == "rolling-back" and is_standing and digest not in operations.unexported()

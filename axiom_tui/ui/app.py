@@ -44,6 +44,7 @@ _OUTPUT_SECONDS = 0.005
 # Background threads must hand the interpreter back quickly, or a key waits for them.
 _THREAD_TURN_SECONDS = 0.001
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+_DOCUMENTS = ("axiom_tui.model.bundle", "axiom_tui.model.journal", "axiom_tui.model.report")
 _NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.actions.dispatch")
 
 
@@ -216,6 +217,9 @@ class ReviewApp(App[None], inherit_bindings=False):
         """Also called for a key that comes sooner, which may need what this starts."""
         if self.controller.loader.first_painted.is_set():
             return
+        # Before any thread needs them: pydantic's circular imports can fail in two threads at once.
+        for name in _DOCUMENTS:
+            import_module(name)
         if not gc.isenabled():
             gc.freeze()
             gc.enable()

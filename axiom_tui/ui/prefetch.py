@@ -1,5 +1,6 @@
 """Reads the inbox and the first diff in a child process, while the launcher loads Textual."""
 
+import copyreg
 import io
 import os
 import pickle
@@ -100,6 +101,7 @@ class _Sender(pickle.Pickler):
     def __init__(self, pipe: BinaryIO) -> None:
         self._buffer = io.BytesIO()
         super().__init__(self._buffer)
+        self.dispatch_table = copyreg.dispatch_table | {Store: lambda _: (Store, ())}
         self._pipe = pipe
         self._writer = ThreadPoolExecutor(max_workers=1)
 
@@ -115,14 +117,13 @@ class _Sender(pickle.Pickler):
         self._writer.submit(self._pipe.write, self._buffer.getvalue()[start:])
         self._writer.submit(self._pipe.flush)
 
-    def persistent_id(self, obj: Any) -> str | None:
-        return "store" if isinstance(obj, Store) else None
-
 
 class _Receiver(pickle.Unpickler):
     def __init__(self, pipe: BinaryIO, store: Store) -> None:
         super().__init__(pipe)
         self._store = store
 
-    def persistent_load(self, pid: Any) -> Store:
-        return self._store
+    def find_class(self, module: str, name: str) -> Any:
+        """What referred to the child's store gets this process's own."""
+        found = super().find_class(module, name)
+        return (lambda: self._store) if found is Store else found

@@ -35,7 +35,7 @@ def contrast(one, other):
 def text_on_backgrounds(theme):
     ui, diff = theme.ui, theme.diff
     tones = [getattr(ui, name) for name in TONES]
-    syntax = [colour for _, colour in theme.syntax]
+    syntax = list(theme.syntax)
     signs = [diff.added_sign, diff.removed_sign]
     for background in (ui.background, ui.surface, ui.selection):
         yield from ((colour, background) for colour in tones + signs)

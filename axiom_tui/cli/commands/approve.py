@@ -10,9 +10,9 @@ from axiom_tui.cli.options import confirm_option, profile_option, reason_option
 from axiom_tui.cli.plan_rows import assessed, conflicts_of, row_lines, stale_advice
 from axiom_tui.diff.visible import visible
 from axiom_tui.engine.checks.floor import load_floor
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult
-from axiom_tui.model.report import Assessment
 from axiom_tui.model.wording import count, some
 from axiom_tui.review import decide
 from axiom_tui.review.edit.rebase import rebase_of

@@ -8,8 +8,8 @@ from axiom_tui.cli import completion, output, plan_text
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.options import profile_option
 from axiom_tui.cli.plan_rows import assessed
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.operation import commands_of, omissions_of
-from axiom_tui.model.report import Assessment
 from axiom_tui.model.states import IN_INBOX
 from axiom_tui.review.feedback.comments import comments_on, review_behind
 from axiom_tui.review.history.refs import writes_behind

@@ -14,12 +14,11 @@ from axiom_tui.model.bundle import (
     PreImage,
     Toolchain,
     require_blobs_fit,
-    require_plan_fits,
 )
 from axiom_tui.model.change import Versions, image_of
 from axiom_tui.model.digests import ABSENT, PREFIX, canonical_digest, hex_of, sha256_hex
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.limits import MAX_BUNDLE_BLOB_BYTES, MAX_INLINE_BYTES
+from axiom_tui.model.limits import MAX_BUNDLE_BLOB_BYTES, MAX_INLINE_BYTES, require_plan_fits
 from axiom_tui.model.plan import PatchSource, Plan, PlanArtifact
 from axiom_tui.model.wire import Sha256
 from axiom_tui.store.store import Store

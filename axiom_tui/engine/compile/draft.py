@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from axiom_tui.engine.compile.compiler import AtHand, Compiled, compile_plan
-from axiom_tui.model.bundle import is_plain_text, require_plan_fits
+from axiom_tui.model.bundle import is_plain_text
 from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import digest_of
 from axiom_tui.model.errors import AxiomError, Code
@@ -18,6 +18,7 @@ from axiom_tui.model.limits import (
     MAX_FILE_BYTES,
     MAX_INLINE_BYTES,
     MIB,
+    require_plan_fits,
 )
 from axiom_tui.model.plan import MAX_INTENT_LENGTH, Plan
 from axiom_tui.model.wire import API_VERSION

@@ -1,15 +1,17 @@
 """A Plan in the form that `planDigest` hashes, and the provenance statement beside a manifest."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any
 
-from axiom_tui.model.bundle import Artifact, Manifest
 from axiom_tui.model.digests import PREFIX, canonical_digest, hex_of
 
 if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Artifact, Manifest
     from axiom_tui.model.plan import Plan
 
 
-def seal_plan(plan: "Plan", artifacts: list[Artifact]) -> dict[str, Any]:
+def seal_plan(plan: Plan, artifacts: list[Artifact]) -> dict[str, Any]:
     header = plan.model_dump(exclude={"artifacts"})
     return header | {"artifacts": [_shrunk(artifact) for artifact in artifacts]}
 

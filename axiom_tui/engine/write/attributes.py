@@ -47,6 +47,9 @@ def remarks_on(
     tree: Tree, changes: list[Change], restored: Mapping[str, Attributes] | None = None
 ) -> dict[str, str]:
     """By path, what a person must know before approving. `restored` is for files that come back."""
+    statuses = tree.stats([change.path for change in changes if change.before])
+    # Reading the attributes of thousands of files is slow, and few files have any to lose.
+    changes = [each for each in changes if not _is_ordinary(statuses.get(each.path))]
     replaced, remarks = replaced_files(tree, changes), {}
     for path, before, after in changes:
         if before == after:
@@ -56,6 +59,13 @@ def remarks_on(
         elif after and restored and path in restored and not restored[path].can_be_given:
             remarks[path] = "its owner or group cannot be restored"
     return {path: remark for path, remark in remarks.items() if remark}
+
+
+def _is_ordinary(status: os.stat_result | None) -> bool:
+    """Whether it is a file with one name, and an owner and group that a new file can be given."""
+    if status is None or not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+        return False
+    return Attributes(status.st_uid, status.st_gid, {}).can_be_given
 
 
 def _remark(file: Replaced, stays: bool) -> str:

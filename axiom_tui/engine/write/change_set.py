@@ -1,15 +1,19 @@
 """A change set that is ready to be written, with the digest that names it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, ReadContent, Version, Versions
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Undo
 from axiom_tui.model.wording import some
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Bundle
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class ChangeSet:
     """The apply that it rolls back, recovers from, or repeats."""
     emptied: Sequence[str] = ()
     """The folders to remove if that leaves them empty."""
-    parts: Sequence["ChangeSet"] = ()
+    parts: Sequence[ChangeSet] = ()
     """For a batch: those that it is the net change of, in order."""
 
     @property

@@ -1,19 +1,24 @@
 """Who has decided, and how a write reports its progress."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from axiom_tui.model import clock
 from axiom_tui.model.change import Change, digest_of_changes
 from axiom_tui.model.decision import Actor, Decision, DecisionAction
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import DECIDED_EVENTS
-from axiom_tui.model.report import CheckReport
 from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.git.repo import checkout_of
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.report import CheckReport
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being done, and how many of how many files."""

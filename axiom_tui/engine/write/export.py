@@ -19,7 +19,7 @@ from axiom_tui.model.journal import ApplyResult, Journal, Phase, Step
 from axiom_tui.model.operation import Operation
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.folder import prepare_axiom_folder
-from axiom_tui.store.foreign import seen_chain, set_seen
+from axiom_tui.store.foreign import has_foreign_interruption, seen_chain, set_seen
 from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.store import Store
 
@@ -84,26 +84,6 @@ def catch_up(store: Store, tidied: str | None = None, closed: OpenJournal | None
     for digest in settled:
         store.journals.tidy(digest)
     prune_backups(store)
-
-
-def has_foreign_interruption(store: Store, digest: str) -> bool:
-    """Whether a journal is unfinished, or unreadable, with no write of ours behind it."""
-    operations = store.operations
-    try:
-        journal = store.journals.load(digest)
-    except AxiomError:
-        latest = operations.latest(digest)
-        is_ours = (latest and latest.decision) or digest in operations.unexported()
-        return not is_ours and not operations.under_way("writing", digest)
-    if journal is None or not journal.unfinished:
-        return False
-    if journal.started_at in (each.started_at for each in operations.under_way("writing", digest)):
-        return False
-    if not operations.has_run(digest, journal.started_at) and digest not in operations.unexported():
-        return True
-    latest = operations.latest(digest)
-    is_standing = latest is not None and latest.event == "applied"
-    return journal.phase == "rolling-back" and is_standing and digest not in operations.unexported()
 
 
 def result_of(store: Store, operation: Operation) -> ApplyResult:

@@ -3,20 +3,25 @@
 For our own writes, the log and our copies say it all. AXIOM's are read from its files, once.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from axiom_tui.engine.write.prepare import PLAIN_MODE
-from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.change import Change, Version
 from axiom_tui.model.digests import ABSENT, PREFIX, sha256_hex, short
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.journal import Journal, Step
 from axiom_tui.model.operation import Effect, Folders, Operation
 from axiom_tui.model.paths import parents_of, require_writable_paths
 from axiom_tui.store import layout
 from axiom_tui.store.git.history import find_in_commits
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Artifact, Bundle
+    from axiom_tui.model.journal import Journal, Step
 
 UNKNOWN = ""
 """The hash of a version that existed but of which no record is left."""
@@ -35,8 +40,10 @@ def _candidates(
 ) -> Iterator[bytes | None]:
     if sha256 == UNKNOWN:
         return
-    digest = plan.manifest_digest if isinstance(plan, Bundle) else plan
-    if isinstance(plan, Bundle):
+    if plan is None or isinstance(plan, str):
+        digest = plan
+    else:
+        digest = plan.manifest_digest
         yield _blob(plan, sha256)
     yield store.copies.read(sha256)
     for place in [path, layout.cas(sha256), *([backup_path(digest, path)] if digest else [])]:

@@ -1,18 +1,23 @@
 """Everything that can refuse an apply before a byte is written, except the checks."""
 
+from __future__ import annotations
+
 import os
 import unicodedata
+from typing import TYPE_CHECKING
 
 from axiom_tui.engine.write.change_set import ChangeSet
-from axiom_tui.model.bundle import Artifact, Bundle, Manifest, require_plan_fits
 from axiom_tui.model.change import EXECUTABLE_BITS, Change, Version, Versions, image_of
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.limits import MAX_FILE_BYTES
+from axiom_tui.model.limits import MAX_FILE_BYTES, require_plan_fits
 from axiom_tui.model.operation import Undo
 from axiom_tui.model.paths import parents_of, require_writable_paths
 from axiom_tui.model.wording import some
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Artifact, Bundle, Manifest
 
 
 def _read_umask() -> int:

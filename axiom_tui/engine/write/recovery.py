@@ -24,7 +24,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import Journal
 from axiom_tui.model.operation import CHAIN_STATES, Operation, Undo
 from axiom_tui.store.axiom.lock import lock_holder
-from axiom_tui.store.foreign import import_foreign
+from axiom_tui.store.foreign import has_foreign_interruption, import_foreign
 from axiom_tui.store.fs.atomic import Batch
 from axiom_tui.store.store import Store
 from axiom_tui.store.tempfiles import sweep_if_due
@@ -64,7 +64,7 @@ def examine(store: Store, digest: str) -> Interruption | None:
     """
     if batch := batch_being_written(store, store.reviews.latest(digest)):
         digest = batch.digest or ""
-    if export.has_foreign_interruption(store, digest):
+    if has_foreign_interruption(store, digest):
         journal = store.journals.load(digest)
         return _examine_foreign(store, journal) if journal else None
     writing = store.operations.under_way("writing", digest)
@@ -144,7 +144,7 @@ def others_interruptions(store: Store) -> list[str]:
         journal = store.journals.find(digest)
         if journal and not _was_only_staged(journal):
             with suppress(AxiomError):
-                if export.has_foreign_interruption(store, digest):
+                if has_foreign_interruption(store, digest):
                     found.append(bundle_behind(store, journal).manifest_digest)
     return [] if found and lock_holder(store.tree) else found
 

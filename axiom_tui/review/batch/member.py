@@ -15,10 +15,11 @@ from axiom_tui.engine.write.prepare import PLAIN_MODE, prepare, targets_of, vers
 from axiom_tui.engine.write.scanned import prepare_scanned, require_applicable, seal_scanned
 from axiom_tui.engine.write.swap import versions_now
 from axiom_tui.model.change import Amendment, Change, ReadContent, Version, Versions, image_of
+from axiom_tui.model.decision import Waiver
 from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.paths import parents_of
-from axiom_tui.model.report import CheckReport, Waiver
+from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.edit.amend import compile_amended

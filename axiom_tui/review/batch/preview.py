@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.report import Signal
 from axiom_tui.review.batch.combine import Batch
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.file_change import FileChange

@@ -1,12 +1,13 @@
 """What changed between an agent's plan and the version of it that the reviewer last saw."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from axiom_tui.engine.write.net import net_changes
 from axiom_tui.engine.write.past import find_content
 from axiom_tui.engine.write.prepare import version_after
 from axiom_tui.engine.write.scanned import reader_of
-from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import ReadContent, Versions
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.preview.file_change import FileChange
@@ -15,6 +16,9 @@ from axiom_tui.review.state.plan_state import PlanState, tree_of
 from axiom_tui.review.state.work import Work, last_rejection
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Bundle
 
 _MOST_EARLIER_PLANS = 20
 

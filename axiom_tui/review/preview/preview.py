@@ -1,5 +1,7 @@
 """What the reviewer is shown of a plan, a past write, an undo or a recovery."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,11 +14,11 @@ from axiom_tui.engine.write.attributes import remarks_on
 from axiom_tui.engine.write.net import NetChanges
 from axiom_tui.engine.write.past import changes_of, find_content, foreign_changes
 from axiom_tui.engine.write.prepare import PLAIN_MODE, drifted_paths, version_after
-from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Change, ReadContent, Version, Versions
 from axiom_tui.model.digests import ABSENT, sha256_hex, short
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.operation import Operation, Undo
+from axiom_tui.model.packed import Packed
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.turn import Visibility
 from axiom_tui.model.workspace import ScannedPlan
@@ -27,6 +29,7 @@ from axiom_tui.store.store import Store
 
 if TYPE_CHECKING:
     from axiom_tui.engine.write.recovery import Interruption
+    from axiom_tui.model.bundle import Bundle
 
 _FIRST_SCREEN_LINES = 60
 # Among more new and deleted files than this, only exact renames are found: no file is read.
@@ -72,25 +75,25 @@ class Preview:
 
 def preview_of(store: Store, plan: PlanState) -> Preview:
     """A plan against the tree, or against its base once the tree has moved."""
-    bundle = plan.bundle
+    packed = plan.packed_bundle
     if plan.work:
         return preview_of_work(store, plan.work)
     if plan.operation and (plan.is_decided_work or plan.operation.event == "combined"):
         return preview_operation(store, plan.operation, store.changes.of(plan.operation.id))
     if plan.state in (*LANDED, "rolled-back", "interrupted") or plan.being_written:
-        preview = preview_changes(store, plan.digest, _written(store, plan), bundle)
+        preview = preview_changes(store, plan.digest, _written(store, plan), plan.bundle)
         attempt = store.operations.latest_attempt(plan.digest)
         masking(preview.files, store.changes.visibility([attempt.id] if attempt else []))
         return preview
     if plan.scanned:
         return preview_scanned(store, plan.digest, plan.scanned, plan.tree)
-    if bundle is None:
+    if packed is None:
         return Preview(plan.digest, plan.name)
     if plan.waiting:
-        return _preview_plan(store, bundle, plan.tree, True, plan.undo)
+        return _preview_plan(store, packed, plan.tree, True, plan.undo)
     if plan.state in ("approved", "diverged"):
-        return _preview_handed(store, plan, bundle)
-    return preview_unwritten(store, bundle)
+        return _preview_handed(store, plan, packed.value)
+    return preview_unwritten(store, packed.value)
 
 
 def line_counts_of(store: Store, plan: PlanState) -> tuple[int, int] | None:
@@ -134,7 +137,7 @@ def preview_operation(store: Store, operation: Operation, changes: list[Change])
 
 
 def preview_unwritten(store: Store, bundle: Bundle) -> Preview:
-    return _preview_plan(store, bundle, tree_of(store, bundle), with_drift=False)
+    return _preview_plan(store, Packed(bundle), tree_of(store, bundle), with_drift=False)
 
 
 def preview_scanned(store: Store, digest: str, plan: ScannedPlan, tree: Versions) -> Preview:
@@ -175,7 +178,7 @@ def add_remarks(store: Store, files: list[FileChange], undo: Undo | None) -> Non
             file.remark = file.remark or remarks.get(file.path, "")
 
 
-def preview_recovery(store: Store, interruption: "Interruption") -> Preview:
+def preview_recovery(store: Store, interruption: Interruption) -> Preview:
     preview = preview_changes(store, interruption.digest, interruption.changes)
     edited = {change.path for change in interruption.edited}
     for file in preview.files:
@@ -217,9 +220,9 @@ def _last_write(store: Store, digest: str) -> list[Change]:
 
 
 def _preview_plan(
-    store: Store, bundle: Bundle, tree: Versions, with_drift: bool, undo: Undo | None = None
+    store: Store, packed: Packed[Bundle], tree: Versions, with_drift: bool, undo: Undo | None = None
 ) -> Preview:
-    read = _reader(store, bundle)
+    bundle, read = packed.value, partial(_find_packed_content, store, packed)
     sealed_on = bundle.manifest.base
     drifted = set(drifted_paths(bundle.manifest, tree))
     files, drift = [], []
@@ -251,6 +254,12 @@ def _preview(
 
 def _reader(store: Store, bundle: Bundle | None) -> ReadContent:
     return partial(find_content, store, bundle)
+
+
+def _find_packed_content(
+    store: Store, bundle: Packed[Bundle], path: str, sha256: str
+) -> bytes | None:
+    return find_content(store, bundle.value, path, sha256)
 
 
 def with_renames(files: list[FileChange]) -> list[FileChange]:

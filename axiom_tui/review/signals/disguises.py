@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from axiom_tui.diff.characters import first_hidden, first_lookalike
 from axiom_tui.diff.visible import LONG_GAP, TAB_CELLS
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.review.signals.passage import Passage
 
 _PLAIN_BYTES = bytes(range(0x20, 0x7F)) + b"\t\n"

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from axiom_tui.diff.file_diff import FileDiff
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.digests import short
-from axiom_tui.model.report import Signal
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.plan_state import PlanState

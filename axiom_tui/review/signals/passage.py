@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.side import Side
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.review.preview.file_change import FileChange
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from axiom_tui.model.report import Signal
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.state.work import Work

@@ -1,10 +1,12 @@
 """Opening a review, and binding it to the files that were seen."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from typing import TYPE_CHECKING
 
 from axiom_tui.engine.write.context import WriteContext
-from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Version, Versions, image_of
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.turn import Origin
@@ -14,6 +16,9 @@ from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.foreign import import_writes_of
 from axiom_tui.store.open_calls import open_calls
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Bundle
 
 # It equals no file.
 _DISPUTED = Version("", 0)

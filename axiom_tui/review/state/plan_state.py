@@ -1,21 +1,22 @@
 """Where one digest stands: what its review says, and what the log does."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from axiom_tui.engine.compile.sealed_plan import verified_intent
 from axiom_tui.engine.write.batch import batch_being_written
-from axiom_tui.engine.write.export import has_foreign_interruption
 from axiom_tui.engine.write.prepare import drifted_paths
 from axiom_tui.engine.write.scanned import targets_now
 from axiom_tui.model import clock
-from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Amendment, Versions, image_of
 from axiom_tui.model.digests import ABSENT, short
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.journal import ErrorInfo, Journal
 from axiom_tui.model.operation import Operation, Undo, may_be_made_up, plain_title
+from axiom_tui.model.packed import Packed
 from axiom_tui.model.states import IN_INBOX, WAITING, PlanStatus
 from axiom_tui.model.turn import Turn
 from axiom_tui.model.wording import shortened
@@ -25,8 +26,12 @@ from axiom_tui.review.state.work import Work
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.db.reviews import Review
-from axiom_tui.store.foreign import import_writes_of
+from axiom_tui.store.foreign import has_foreign_interruption, import_writes_of
 from axiom_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Bundle
+    from axiom_tui.model.journal import ErrorInfo, Journal
 
 _LONGEST_LABEL = 40
 
@@ -38,8 +43,7 @@ class PlanState:
     state: PlanStatus
     name: str
     sealed_at: str
-    bundle: Bundle | None = field(default=None, repr=False)
-    """None for an invalid plan, and for a change set that AXIOM's formats cannot express."""
+    packed_bundle: Packed[Bundle] | None = field(default=None, repr=False)
     paths: list[str] = field(default_factory=list, repr=False)
     operation: Operation | None = None
     """The log's last word on the digest. For a waiting plan, that is of an earlier occurrence.
@@ -58,6 +62,11 @@ class PlanState:
     """For a plan from a workspace. It stands in for the bundle."""
     plain_name: str = ""
     """Words in place of its name, if that is one that we made up."""
+
+    @property
+    def bundle(self) -> Bundle | None:
+        """None for an invalid plan, and for a change set that AXIOM's formats cannot express."""
+        return self.packed_bundle.value if self.packed_bundle else None
 
     @property
     def waiting(self) -> bool:
@@ -153,7 +162,7 @@ class PlanState:
         review = self.open_review if self.waiting else self.review
         return review.amendments if review else []
 
-    def same_as(self, other: "PlanState") -> bool:
+    def same_as(self, other: PlanState) -> bool:
         """Whether a reviewer would see no difference."""
         requests = [
             (each.agent, each.session, each.undo, each.amendments, each.workspace, each.left_out)
@@ -180,7 +189,7 @@ class PlanState:
         raise AxiomError(Code.UNSUPPORTED_OP, message)
 
     def invalidity(self) -> AxiomError:
-        problem = self.problem or ErrorInfo(code=Code.INVALID_MANIFEST, message="It is unreadable.")
+        problem = self.problem or AxiomError(Code.INVALID_MANIFEST, "It is unreadable.")
         folder = layout.JOURNALS if self.bundle else layout.MANIFESTS
         remedy = f"Restore {layout.document(folder, self.digest)}, or dismiss the plan."
         return AxiomError(problem.code, f"{problem.message} {remedy}")
@@ -309,7 +318,8 @@ def _has_the_say(operation: Operation, review: Review | None) -> bool:
 
 def _described(store: Store, plan: PlanState, bundle: Bundle | None) -> PlanState:
     if bundle:
-        plan = replace(plan, bundle=bundle, name=bundle.manifest.name, paths=bundle.manifest.paths)
+        manifest = bundle.manifest
+        plan = replace(plan, packed_bundle=Packed(bundle), name=manifest.name, paths=manifest.paths)
     elif summary := store.plan_index.summary(plan.digest):
         plan = replace(plan, name=summary.name, paths=summary.paths)
     if not may_be_made_up(plan.name):  # reading and verifying an intent takes time
@@ -320,13 +330,14 @@ def _described(store: Store, plan: PlanState, bundle: Bundle | None) -> PlanStat
 
 
 def _described_by_scan(store: Store, plan: PlanState, scanned: ScannedPlan) -> PlanState:
+    bundle = store.bundles.find(plan.digest) if plan.operation else None
     return replace(
         plan,
         scanned=scanned,
         name=scanned.name,
         plain_name=_plain_name(scanned.name, scanned.intent),
         paths=scanned.paths,
-        bundle=store.bundles.find(plan.digest) if plan.operation else None,
+        packed_bundle=Packed(bundle) if bundle else None,
     )
 
 
@@ -364,6 +375,8 @@ def _was_sealed_again(store: Store, plan: PlanState, state: PlanStatus, just_sto
 
 
 def _unreadable(store: Store, plan: PlanState, error: AxiomError) -> PlanState:
+    from axiom_tui.model.journal import ErrorInfo  # after the first paint
+
     if error.code == Code.NOT_FOUND:
         if not store.tree.stat_key(layout.document(layout.JOURNALS, plan.digest)):
             raise error

@@ -1,7 +1,7 @@
 """The one word that the inbox, and `list`, have for each plan."""
 
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.report import Assessment
 from axiom_tui.review.state.plan_state import PlanState
 
 

@@ -1,18 +1,22 @@
 """`chain.jsonl`: AXIOM's history, in which each line holds the hash of the line before."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from axiom_tui.model.digests import PREFIX, digest_of
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.journal import ChainEntry
 from axiom_tui.model.limits import MAX_DOCUMENT_BYTES
 from axiom_tui.model.operation import CHAIN_STATES, Operation
 from axiom_tui.store import layout
 from axiom_tui.store.fs.tree import Tree, write_all
+
+if TYPE_CHECKING:
+    from axiom_tui.model.journal import ChainEntry
 
 GENESIS = PREFIX + "0" * 64
 
@@ -96,6 +100,8 @@ class Chain:
 
 
 def _line_for(operation: Operation, status: ChainStatus) -> bytes:
+    from axiom_tui.model.journal import ChainEntry  # after the first paint
+
     entry = ChainEntry(
         seq=status.lines + 1,
         manifest_digest=operation.digest or "",
@@ -109,6 +115,8 @@ def _line_for(operation: Operation, status: ChainStatus) -> bytes:
 
 
 def _parse(line: bytes) -> ChainEntry | None:
+    from axiom_tui.model.journal import ChainEntry  # after the first paint
+
     if not line.endswith(b"\n"):
         return None
     try:

@@ -3,14 +3,19 @@
 None of them is synced: after a power cut, the log says what they should hold.
 """
 
+from __future__ import annotations
+
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.journal import ApplyResult, Journal
 from axiom_tui.store import layout
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
+
+if TYPE_CHECKING:
+    from axiom_tui.model.journal import ApplyResult, Journal
 
 KEEP_BACKUPS = 3
 
@@ -31,6 +36,8 @@ class Journals:
         return flagged | layout.named_digests(self._tree.entries(layout.STAGING))
 
     def load(self, digest: str) -> Journal | None:
+        from axiom_tui.model.journal import Journal  # after the first paint
+
         data = self._tree.read(layout.document(layout.JOURNALS, digest))
         if data is None:
             return None

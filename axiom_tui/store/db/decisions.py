@@ -1,15 +1,19 @@
 """The log of decisions. Each is hashed together with the one before it."""
 
-import json
-from typing import Any
+from __future__ import annotations
 
-from axiom_tui.model.decision import NO_PLAN, Actor, Decision, DecisionAction
+import json
+from typing import TYPE_CHECKING, Any
+
+from axiom_tui.model.decision import NO_PLAN, Actor, Decision, DecisionAction, Waiver
 from axiom_tui.model.digests import fingerprint
 from axiom_tui.model.errors import Code
-from axiom_tui.model.report import CheckReport, Waiver
 from axiom_tui.model.wording import storable
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.git.repo import Checkout
+
+if TYPE_CHECKING:
+    from axiom_tui.model.report import CheckReport
 
 _HASHED = "seq, review, digest, action, actor, via, at, branch, git_commit, reason"
 _SELECT = f"SELECT {_HASHED}, hash FROM decisions"
@@ -82,6 +86,8 @@ class Decisions:
 
     def report(self, decision: Decision) -> CheckReport | None:
         """The checks as they stood when it was made."""
+        from axiom_tui.model.report import CheckReport  # after the first paint
+
         wire = self.details(decision).get("report")
         return wire and CheckReport.from_wire(wire, Code.JOURNAL_CORRUPT, "A decision's report")
 

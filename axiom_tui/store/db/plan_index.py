@@ -1,14 +1,18 @@
 """What we remember about a digest: its name, its paths, its Plan and its changed lines."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.wording import storable
 from axiom_tui.store.db.connection import Database
 from axiom_tui.store.db.reviews import DECIDED
+
+if TYPE_CHECKING:
+    from axiom_tui.model.bundle import Bundle
 
 _HASH_DIGITS = 16
 

@@ -50,6 +50,17 @@ class Tree:
             return os.lstat(spot.name, dir_fd=spot.folder)
         return None
 
+    def stats(self, paths: list[str]) -> dict[str, os.stat_result]:
+        """Of those that can be reached. A folder is walked to once, as in `versions`."""
+        found = {}
+        for _, group in groupby(paths, folder_of):
+            neighbours = list(group)
+            with suppress(OSError, AxiomError), self._at(neighbours[0]) as spot:
+                for path in neighbours:
+                    with suppress(OSError):
+                        found[path] = os.lstat(spot.beside(path).name, dir_fd=spot.folder)
+        return found
+
     def exists(self, path: str) -> bool:
         return self.stat(path) is not None
 

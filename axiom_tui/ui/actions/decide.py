@@ -3,9 +3,9 @@
 from functools import partial
 
 from axiom_tui.engine.write.context import Progress, WriteContext
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.journal import ApplyResult
-from axiom_tui.model.report import Assessment
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
 from axiom_tui.review.decide import approve, dismiss, reject, reopen

@@ -2,12 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from typing import Any, NamedTuple
 
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.wire import validation_issues
 from axiom_tui.ui.config.files import config_folder, read_toml
 
 DEFAULT_THEME = "dark"
@@ -22,56 +19,43 @@ _COLOUR = re.compile(
 )
 
 
-def _colour(text: str) -> str:
-    if not _COLOUR.fullmatch(text):
-        raise ValueError('should be "#rrggbb", an ANSI colour such as "red", or "default"')
-    return text
+class UiColours(NamedTuple):
+    background: str
+    surface: str
+    selection: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    good: str
+    warning: str
+    bad: str
 
 
-Colour = Annotated[str, AfterValidator(_colour)]
+class DiffColours(NamedTuple):
+    added: str
+    added_word: str
+    added_sign: str
+    removed: str
+    removed_word: str
+    removed_sign: str
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
+class SyntaxColours(NamedTuple):
+    keyword: str
+    string: str
+    number: str
+    comment: str
+    function: str
+    type: str
+    constant: str
+    operator: str
+    tag: str
+    attribute: str
+    heading: str
 
 
-class UiColours(_Table):
-    background: Colour
-    surface: Colour
-    selection: Colour
-    border: Colour
-    text: Colour
-    muted: Colour
-    accent: Colour
-    good: Colour
-    warning: Colour
-    bad: Colour
-
-
-class DiffColours(_Table):
-    added: Colour
-    added_word: Colour
-    added_sign: Colour
-    removed: Colour
-    removed_word: Colour
-    removed_sign: Colour
-
-
-class SyntaxColours(_Table):
-    keyword: Colour
-    string: Colour
-    number: Colour
-    comment: Colour
-    function: Colour
-    type: Colour
-    constant: Colour
-    operator: Colour
-    tag: Colour
-    attribute: Colour
-    heading: Colour
-
-
-class ThemeFile(_Table):
+class ThemeFile(NamedTuple):
     dark: bool
     ui: UiColours
     diff: DiffColours
@@ -96,12 +80,41 @@ def built_in_theme(name: str) -> ThemeFile:
 
 
 def _load(path: Path) -> ThemeFile:
-    try:
-        return ThemeFile.model_validate(_document(path))
-    except ValidationError as error:
-        issue = validation_issues(error)[0]
-        message = f"{path.name}: {issue['path']}: {issue['message']}."
-        raise AxiomError(Code.INVALID_INPUT, message) from error
+    document = _document(path)
+    _require_keys(path, "", document, ThemeFile._fields)
+    if not isinstance(document["dark"], bool):
+        raise _mistake(path, "dark", "should be true or false")
+    return ThemeFile(
+        document["dark"],
+        UiColours(**_colours(path, document, "ui", UiColours._fields)),
+        DiffColours(**_colours(path, document, "diff", DiffColours._fields)),
+        SyntaxColours(**_colours(path, document, "syntax", SyntaxColours._fields)),
+    )
+
+
+def _colours(
+    path: Path, document: dict[str, Any], name: str, roles: tuple[str, ...]
+) -> dict[str, str]:
+    table = document[name]
+    if not isinstance(table, dict):
+        raise _mistake(path, name, "should be a table")
+    _require_keys(path, f"{name}.", table, roles)
+    for role, colour in table.items():
+        if not isinstance(colour, str) or not _COLOUR.fullmatch(colour):
+            advice = 'should be "#rrggbb", an ANSI colour such as "red", or "default"'
+            raise _mistake(path, f"{name}.{role}", advice)
+    return table
+
+
+def _require_keys(path: Path, prefix: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:
+    if unknown := [key for key in table if key not in keys]:
+        raise _mistake(path, prefix + unknown[0], "unknown key")
+    if missing := [key for key in keys if key not in table]:
+        raise _mistake(path, prefix + missing[0], "is missing")
+
+
+def _mistake(path: Path, key: str, problem: str) -> AxiomError:
+    return AxiomError(Code.INVALID_INPUT, f"{path.name}: {key}: {problem}.")
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -111,8 +124,7 @@ def _document(path: Path) -> dict[str, Any]:
         return document
     built_in = {each.stem: each for each in sorted(_BUILT_IN.glob("*.toml"))}
     if not isinstance(parent, str) or parent not in built_in:
-        message = f"{path.name}: extends: should be one of {', '.join(built_in)}."
-        raise AxiomError(Code.INVALID_INPUT, message)
+        raise _mistake(path, "extends", f"should be one of {', '.join(built_in)}")
     merged = _document(built_in[parent])
     for key, value in document.items():
         both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)

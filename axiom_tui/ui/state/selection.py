@@ -1,13 +1,15 @@
 """What the files, diff and checks panes are about: a plan, or an entry of the journal."""
 
+from __future__ import annotations
+
 import asyncio
 from typing import TYPE_CHECKING
 
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.change import Amendment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.report import CheckReport, Signal
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.review.preview.interdiff import Revision
 from axiom_tui.review.preview.preview import Preview
@@ -15,6 +17,7 @@ from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.diff.stream import Stream
 
 if TYPE_CHECKING:
+    from axiom_tui.model.report import CheckReport
     from axiom_tui.review.undo.preview import UndoStatus
 
 

@@ -44,7 +44,7 @@ class Styles:
         self.same = LineStyles(self.text, self.text, self.text)
         self.added = _changed_line(diff.added, diff.added_word, diff.added_sign, ui.text)
         self.removed = _changed_line(diff.removed, diff.removed_word, diff.removed_sign, ui.text)
-        self.syntax = {name: Style(color=colour) for name, colour in theme.syntax}
+        self.syntax = {name: Style(color=colour) for name, colour in theme.syntax._asdict().items()}
 
     def tone(self, tone: Tone) -> Style:
         style: Style = getattr(self, tone)
@@ -52,12 +52,14 @@ class Styles:
 
 
 def textual_theme(name: str, theme: ThemeFile) -> Theme:
-    ui = theme.ui
-    css = {role: colour if colour.startswith("#") else f"ansi_{colour}" for role, colour in ui}
+    ui = theme.ui._asdict()
+    css = {
+        role: colour if colour.startswith("#") else f"ansi_{colour}" for role, colour in ui.items()
+    }
     return Theme(
         name=name,
         dark=theme.dark,
-        ansi=any(not colour.startswith("#") for _, colour in ui),
+        ansi=any(not colour.startswith("#") for colour in theme.ui),
         primary=css["accent"],
         secondary=css["accent"],
         accent=css["accent"],

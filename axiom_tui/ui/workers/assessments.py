@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.errors import AxiomError, coded
-from axiom_tui.model.report import Assessment
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.watch.monitor import Snapshot

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.report import Signal
 from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
