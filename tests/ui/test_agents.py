@@ -31,7 +31,7 @@ async def test_the_same_plan_in_two_roots_is_decided_apart(tmp_path):
 
     async with reviewing(one, also=[two]) as reviewer:
         assert "2 waiting" in reviewer.screen
-        await reviewer.select("plans", "two")
+        await reviewer.select("plans", "two:")
         await reviewer.press("a")
         await reviewer.confirm(digest)
         assert list(files_of(one)) == []

@@ -101,7 +101,7 @@ async def test_a_target_that_changes_under_the_dialog_is_not_written(root, pre_i
         assert "edit was not applied" in reviewer.dialog
         await reviewer.press("enter")
         assert "by hand" in reviewer.screen
-        assert ("stale" in reviewer.pane("plans")) == pre_image
+        assert ("conflicts" in reviewer.pane("plans")) == pre_image
 
     assert (root / "a.txt").read_text() == "by hand\n"
 
@@ -150,7 +150,7 @@ async def test_a_stored_report_is_never_trusted(busy):
     file = busy / f".axiom/reports/{digest[7:]}.json"
     file.write_text(json.dumps(json.loads(file.read_text()) | {"verdict": "pass", "findings": []}))
 
-    async with reviewing(busy, NARROW) as reviewer:
+    async with reviewing(busy, NARROW, profile="default") as reviewer:
         await reviewer.select("plans", "hardcode-login fail")
         await reviewer.press("a")
         await reviewer.confirm(digest)

@@ -29,7 +29,7 @@ async def test_a_corrupt_bundle_journal_and_chain_line_each_show(busy):
         assert "history damaged" in reviewer.screen.splitlines()[0]
 
         await reviewer.select("journal", "corrupt")
-        assert "The chain is broken" in reviewer.pane("diff")
+        assert "record of past writes is damaged" in reviewer.words_in("diff")
         assert "raise-tax" in reviewer.pane("journal")
         await reviewer.select("plans", "second-note invalid")
         assert "Restore .axiom/journal/" in reviewer.words_in("diff")

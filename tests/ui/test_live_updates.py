@@ -29,7 +29,7 @@ async def test_a_plan_arrives_goes_stale_and_is_applied_elsewhere(root, monkeypa
         write_files(root, {"src/a.txt": "by hand\n"})
         await reviewer.sees("The files of edit changed on disk.")
         await reviewer.sees("+ by hand", "diff")
-        assert "stale" in reviewer.pane("plans")
+        await reviewer.sees("conflicts", "plans")
 
         write_files(root, {"src/a.txt": "old\n"})
         with Project(root) as other:

@@ -73,7 +73,7 @@ def events_in(root):
 def test_keys_typed_during_start_up_act_in_order(busy):
     with in_a_terminal("--root", busy) as terminal:
         terminal.type("5jju")
-        terminal.sees("Roll back raise-tax")
+        terminal.sees("Undo: raise-tax")
         terminal.type(BUSY["raise-tax"][7:11] + ENTER)
         terminal.until(lambda: (busy / "src/legacy.py").exists())
         terminal.type(CTRL_Q + "1d")

@@ -41,13 +41,13 @@ async def test_each_plan_has_its_recorded_state_and_looking_changes_nothing(busy
     obstacles = {
         "bump-lockfile": "Reject the plan",
         "hardcode-login": "seems to hold a password",
-        "extend-faq": "seal",
+        "extend-faq": "conflicts with later changes",
     }
 
-    async with reviewing(busy, MEDIUM) as reviewer:
+    async with reviewing(busy, MEDIUM, profile="default") as reviewer:
         rows = (row.strip("│▌▐ ").split() for row in reviewer.pane("plans").splitlines()[1:-1])
-        words = {row[1]: row[-1] for row in rows if row}
-        states = {name: "stale" if word == "stale" else "pending" for name, word in words.items()}
+        words = {row[1]: row[2] for row in rows if row}
+        states = {name: "stale" if word == "conflicts" else "pending" for name, word in words.items()}
         await reviewer.press("5", "z")
         for event, name in reversed(re.findall(EVENT, reviewer.pane("journal"))):
             states[name] = event.replace(" ", "-")
@@ -55,7 +55,7 @@ async def test_each_plan_has_its_recorded_state_and_looking_changes_nothing(busy
         await reviewer.press("z")
 
         for name, blocker in obstacles.items():
-            assert words[name] in ("fail", "stale")
+            assert words[name] in ("fail", "conflicts")
             await reviewer.select("plans", name)
             await reviewer.press("a")
             assert f"{name} cannot be approved" in reviewer.dialog

@@ -45,7 +45,7 @@ async def test_one_burst_of_keys_decides_each_plan_in_turn(root, monkeypatch):
     before = files_of(root)
 
     async with reviewing(root, NARROW) as reviewer:
-        reviewer.burst(*"/bad", "enter", "x", *"a dud", "enter", *"/dull", "enter", "d", "D")
+        reviewer.burst(*"/bad", "enter", "x", *"a dud", "enter", *"/dull", "enter", "d", "D", "y")
         reviewer.burst("5", "G", "r", "D")
         await reviewer.sees("No plan is stale.")
         assert "2 waiting" in reviewer.screen

@@ -53,9 +53,9 @@ def test_text_has_enough_contrast_on_each_of_its_backgrounds(name):
 
 def test_the_colour_blind_theme_has_neither_red_nor_green():
     theme = built_in_theme("colour-blind")
-    for role, colour in [*theme.ui, *theme.diff, *theme.syntax]:
+    for colour in [*theme.ui, *theme.diff, *theme.syntax]:
         hue = colorsys.rgb_to_hsv(*channels(colour))[0] * 360
-        assert 20 < hue < 70 or 180 < hue < 300, role
+        assert 20 < hue < 70 or 180 < hue < 300, colour
 
 
 @pytest.mark.parametrize(
@@ -79,12 +79,12 @@ async def test_a_users_theme_and_each_of_ours_can_be_worn(root):
     configure('theme = "paper"')
     sealed(root, "add", {"a.txt": "hello\n"})
     async with reviewing(root, (80, 24)) as reviewer:
-        assert style_of(reviewer, "Make a change").bgcolor.name == "#fff8e0"
+        assert style_of(reviewer, "Make a change", "diff").bgcolor.name == "#fff8e0"
         for name in THEMES:
             await reviewer.press("T")
             assert f"Theme {name}." in reviewer.screen
             background = built_in_theme(name).ui.background
-            for text in ("Make a change", "3 Diff", "╰", "1 waiting"):
+            for text in ("│ Make a change", "3 Diff", "╰", "1 waiting"):
                 assert style_of(reviewer, text).bgcolor.name == background, (name, text)
 
 

@@ -38,10 +38,10 @@ async def test_a_turn_is_one_entry_that_one_decision_keeps(root, agent):
 
     async with reviewing(root, NARROW) as reviewer:
         assert "1 unreviewed" in reviewer.screen
-        assert "Spell the numbers claude +2 −3" in reviewer.words_in("plans")
+        assert "Spell the numbers unreviewed +2 −3 now claude" in reviewer.words_in("plans")
         shown = reviewer.words_in("diff")
         assert "> Spell the numbers I spelled two of them. $ sed -i" in shown
-        assert "a keep x send back u take back" in reviewer.words
+        assert "a keep x send back u undo" in reviewer.words
         await approve(reviewer)
         assert "Kept 2 files" in reviewer.screen
         assert "unreviewed" not in reviewer.screen
