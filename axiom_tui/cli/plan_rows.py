@@ -20,6 +20,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.wording import count, shortened, some
 from axiom_tui.model.workspace import DEFAULT_NAME
 from axiom_tui.review.edit.rebase import rebase_of
+from axiom_tui.review.history.descriptions import why_it_fails
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.signals.collect import signals_of
@@ -163,4 +164,7 @@ def _advice(plan: PlanState, assessment: Assessment, conflicts: list[str] | None
         return plan.invalidity().message
     if plan.state == "interrupted":
         return "Its write was cut off. Run `axiom-tui recover`."
-    return assessment.blocker.message if assessment.blocker else ""
+    if assessment.blocker is None:
+        return ""
+    fails = assessment.blocker.details.get("verdict") == "fail"
+    return why_it_fails(assessment.report) if fails else assessment.blocker.message

@@ -111,7 +111,9 @@ class Bundle(Wire):
         _require_canonical(self.manifest)
         actual = self.manifest.digest()
         if actual != self.manifest_digest:
-            message = "The manifest was edited after sealing: it no longer hashes to its digest."
+            message = (
+                "The manifest was edited after it was made: it no longer hashes to its digest."
+            )
             raise AxiomError(
                 Code.DIGEST_MISMATCH, message, expected=self.manifest_digest, actual=actual
             )
@@ -128,7 +130,7 @@ class Bundle(Wire):
                 message = f"The blob {digest} is not valid {blob.encoding}."
                 raise AxiomError(Code.INVALID_MANIFEST, message) from error
             if digest_of(content) != digest:
-                message = f"The blob {digest} was edited after sealing: its hash differs."
+                message = f"The blob {digest} was edited after it was made: its hash differs."
                 raise AxiomError(Code.DIGEST_MISMATCH, message)
             total += len(content)
         require_blobs_fit(total)

@@ -18,7 +18,7 @@ from axiom_tui.review.state.lifecycle import newest_version
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.unreviewed import decisions
-from axiom_tui.review.workspace.manage import reopen_in_workspace
+from axiom_tui.review.workspace.lifecycle import reopen_in_workspace
 from axiom_tui.review.workspace.update import catch_up_workspaces
 from axiom_tui.store.store import Store
 

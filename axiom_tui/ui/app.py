@@ -46,6 +46,11 @@ _THREAD_TURN_SECONDS = 0.001
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 _DOCUMENTS = ("axiom_tui.model.bundle", "axiom_tui.model.journal", "axiom_tui.model.report")
 _NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.actions.dispatch")
+_NEEDED_FOR_A_NEW_PLAN = (
+    "pygit2",
+    "axiom_tui.review.policy.assessment",
+    "axiom_tui.review.signals.collect",
+)
 
 
 class ReviewApp(App[None], inherit_bindings=False):
@@ -61,6 +66,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         # Under NO_COLOR, Textual would otherwise draw the terminal's own colours black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
+        self._disable_tooltips = self._disable_notifications = True  # unused, and slow to mount
         self._projects = projects
         self._remote = remote
         self._prefetch = prefetch or Prefetch()
@@ -76,6 +82,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         highlighter = Highlighter(lambda: self.controller.threads.call(self._add_colour))
         self.ui = UiContext(config, Keymap(config.keys), Styles(theme), highlighter)
         self.ui.apply_theme(self, theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_for = self.current_theme
 
     @cached_property
     def controller(self) -> Controller:
@@ -122,6 +130,12 @@ class ReviewApp(App[None], inherit_bindings=False):
         from axiom_tui.ui.terminal.driver import ClosableDriver
 
         return ClosableDriver
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse and apply all styles a second time for the first theme."""
+        if self.current_theme is not self._styled_for:
+            self._styled_for = self.current_theme
+            super().refresh_css(animate)
 
     def get_default_screen(self) -> Screen[None]:
         return self.controller.view
@@ -230,9 +244,14 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.controller.threads.run(self._load_the_rest)
 
     def _load_the_rest(self) -> None:
+        from axiom_tui.model.bundle import Bundle
+
         for name in _NEEDED_AFTER_THE_FIRST_PAINT:
             import_module(name)
         self.controller.threads.call(self._add_colour)
+        for name in _NEEDED_FOR_A_NEW_PLAN:
+            import_module(name)
+        Bundle.model_rebuild()
 
     def _quit_on_signals(self) -> None:
         if self.is_headless or sys.platform == "win32":

@@ -352,6 +352,7 @@ class Controller(Widget):
         if is_new:
             screen.files.set_items(stream.sections, from_the_top=True)
             self.post_message(DiffReplaced())
+            screen.refresh()  # in the next frame; the panes' own requests can miss that one
         screen.files.redraw()
         self.diff_moved()
         screen.rearrange()

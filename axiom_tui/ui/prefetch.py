@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from axiom_tui.review.preview.preview import Preview, preview_of
-from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.inbox import Inbox, ScannedInbox
 from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.review.watch.monitor import ScannedInbox
 from axiom_tui.store.store import Store
 
 

@@ -149,6 +149,11 @@ class MainScreen(Screen[None]):
         if event.chain == 2 and event.get_content_offset(self.pane) is not None:
             self.post_message(ActionClicked("open"))
 
+    def _compositor_refresh(self) -> None:
+        """Until the app has started, Textual would draw frames only to throw them away."""
+        if not self.app._batch_count:
+            super()._compositor_refresh()
+
     @property
     def _shows_tabs(self) -> bool:
         return is_tabbed(self.app.size) and not self.zoomed

@@ -10,7 +10,7 @@ from axiom_tui.agents.run.supervisor import Supervisor
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.review import decide
 from axiom_tui.review.state.inbox import Inbox
-from axiom_tui.review.workspace.manage import make_workspace, take_workspace
+from axiom_tui.review.workspace.lifecycle import make_workspace, take_workspace
 from axiom_tui.review.workspace.update import catch_up_workspaces
 from axiom_tui.worktree.workspace.home import is_complete
 from tests.support.decisions import ADA

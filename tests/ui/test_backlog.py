@@ -125,7 +125,7 @@ async def test_marked_plans_are_rejected_together_each_with_its_own_finding(root
         assert listed(reviewer) == ["clashes", "merges"]
         assert "marked" not in reviewer.pane("plans")
     assert reason_for(root, backlog["script"]) == "Not now."
-    assert reason_for(root, backlog["leaks"]).startswith("Not now. ci.py")
+    assert reason_for(root, backlog["leaks"]).startswith("Not now. Line 2 of ci.py adds")
     assert files_of(root) == before
 
 
@@ -157,7 +157,7 @@ async def test_a_rejection_starts_from_the_failing_finding(root, backlog, keys):
     if keys == tuple("Mine."):
         assert reason == "Mine."
     else:
-        assert reason.startswith("ci.py:2")
+        assert reason.startswith("Line 2 of ci.py adds what looks like a GitHub token.")
         assert reason.endswith("Use the vault.") == bool(keys)
         assert TOKEN not in reason
 

@@ -20,7 +20,7 @@ from axiom_tui.model.wording import some, storable
 from axiom_tui.model.workspace import Workspace
 from axiom_tui.review.record.scan import ScanRequest, scan
 from axiom_tui.review.state.project import Project
-from axiom_tui.review.workspace.manage import make_workspace, relocate_workspace, take_workspace
+from axiom_tui.review.workspace.lifecycle import make_workspace, relocate_workspace, take_workspace
 from axiom_tui.review.workspace.update import catch_up_workspaces
 from axiom_tui.store import layout, sessions
 from axiom_tui.store.fs.atomic import publish

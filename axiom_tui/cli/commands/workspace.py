@@ -12,7 +12,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.limits import MIB
 from axiom_tui.model.wording import count
 from axiom_tui.model.workspace import Workspace
-from axiom_tui.review.workspace.manage import named_workspace, remove_workspace
+from axiom_tui.review.workspace.lifecycle import named_workspace, remove_workspace
 from axiom_tui.review.workspace.update import update_workspace
 from axiom_tui.store.db.workspaces import is_in_use
 from axiom_tui.worktree.workspace.home import size_of

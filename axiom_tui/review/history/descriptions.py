@@ -11,13 +11,14 @@ from axiom_tui.model.assessment import Signal
 from axiom_tui.model.change import Amendment, AmendmentKind
 from axiom_tui.model.decision import Decision
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.wording import some
+from axiom_tui.model.wording import count, some
 from axiom_tui.review.preview.preview import Preview
 from axiom_tui.store.store import Store
 
 if TYPE_CHECKING:
-    from axiom_tui.model.report import Finding
+    from axiom_tui.model.report import CheckReport, Finding
 
+_MOST_FINDINGS = 3
 NO_INTENT = "No intent: AXIOM's own bundles do not carry one."
 
 _DECIDED = {
@@ -65,6 +66,21 @@ def place_of(advice: Finding | Signal) -> str:
     if advice.path and advice.line:
         return f"{advice.path}:{advice.line}"
     return advice.path or ""
+
+
+def why_it_fails(report: CheckReport | None) -> str:
+    """The failing findings as one line, for a person or an agent. Empty if there are none."""
+    findings = report.findings if report else []
+    failing = [each for each in findings if each.severity == "error" and not each.could_not_run]
+    sentences = []
+    for finding in failing[:_MOST_FINDINGS]:
+        place = place_of(finding)
+        is_placed = not finding.path or finding.path in finding.message
+        sentence = finding.message if is_placed else f"{place}: {finding.message}"
+        sentences.append(f"{sentence.removesuffix('.')}.")
+    if rest := failing[_MOST_FINDINGS:]:
+        sentences.append(f"And {count(len(rest), 'more finding')}.")
+    return " ".join(sentences)
 
 
 def labels_of(finding: Finding) -> list[str]:

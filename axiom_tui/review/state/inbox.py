@@ -170,6 +170,9 @@ class Inbox:
         return plan.problem is not None and plan.bundle is None and 0 <= age < self._patience
 
 
+ScannedInbox = tuple[Inbox, list[PlanState]]
+
+
 def every_plan(store: Store) -> list[PlanState]:
     """Those in the inbox are read in full. The others come from the database, with no bundle."""
     import_foreign(store)

@@ -12,7 +12,7 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.turn import ReviewMode
 from axiom_tui.review.history.log import history, index_all
-from axiom_tui.review.state.inbox import Inbox
+from axiom_tui.review.state.inbox import Inbox, ScannedInbox
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, StatKeys, policy_stat_keys
@@ -36,8 +36,6 @@ _DELETING_SECONDS = 1.5
 _DELETING_POLL_SECONDS = 0.02
 _MOST_TARGET_FOLDERS = 64
 _STEPS_A_HISTORY = 40
-
-ScannedInbox = tuple[Inbox, list[PlanState]]
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from operator import attrgetter, is_
 from pathlib import Path
 
 from axiom_tui.model.operation import Operation
-from axiom_tui.review.state.inbox import in_order
+from axiom_tui.review.state.inbox import ScannedInbox, in_order
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
-from axiom_tui.review.watch.monitor import Monitor, ScannedInbox, Snapshot
+from axiom_tui.review.watch.monitor import Monitor, Snapshot
 
 
 class Monitors:

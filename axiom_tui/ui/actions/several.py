@@ -9,12 +9,13 @@ from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import count
 from axiom_tui.review.decide import dismiss, reject
+from axiom_tui.review.history.descriptions import why_it_fails
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.batch import BatchActions
 from axiom_tui.ui.dialogs.notice import Choice, Notice, Option
 from axiom_tui.ui.dialogs.question import Question, required
-from axiom_tui.ui.dialogs.rejection import NEEDS_A_REASON, reason_from
+from axiom_tui.ui.dialogs.rejection import NEEDS_A_REASON
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 
 
@@ -70,7 +71,7 @@ class SeveralActions(Actions):
     async def _ask_for_a_reason(
         self, plans: list[PlanState], reports: dict[str, CheckReport | None]
     ) -> None:
-        findings = {key: reason_from(report) for key, report in reports.items()}
+        findings = {key: why_it_fails(report) for key, report in reports.items()}
 
         async def send(reason: str) -> None:
             def reject_one(plan: PlanState) -> None:

@@ -8,7 +8,7 @@ from axiom_tui.diff.visible import visible
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.descriptions import place_of
+from axiom_tui.review.history.descriptions import why_it_fails
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.prompt import Field
 from axiom_tui.ui.dialogs.question import InputDialog
@@ -17,23 +17,6 @@ from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
-
-_MOST_FINDINGS = 3
-
-
-def reason_from(report: CheckReport | None) -> str:
-    """What fails the plan, as one line for its agent. Empty if nothing does."""
-    findings = report.findings if report else []
-    failing = [each for each in findings if each.severity == "error" and not each.could_not_run]
-    sentences = []
-    for finding in failing[:_MOST_FINDINGS]:
-        place = place_of(finding)
-        is_placed = not place or place in finding.message
-        sentence = finding.message if is_placed else f"{place}: {finding.message}"
-        sentences.append(f"{sentence.removesuffix('.')}.")
-    if rest := failing[_MOST_FINDINGS:]:
-        sentences.append(f"And {count(len(rest), 'more finding')}.")
-    return visible(" ".join(sentences))
 
 
 class RejectionDialog(InputDialog):
@@ -56,7 +39,7 @@ class RejectionDialog(InputDialog):
         if selection.comments:
             comments = count(len(selection.comments), "comment")
             body.append(say(f"The agent gets {comments} too.", "accent"))
-        suggestion = "" if draft else reason_from(report)
+        suggestion = "" if draft else visible(why_it_fails(report))
         if suggestion:  # the field shows only the end of it
             body[0] = say("The reason is the finding. Type to replace it, or press → to add to it.")
             body += [BLANK, say(suggestion, "bad", "✗ ")]

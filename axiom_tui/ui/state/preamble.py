@@ -8,6 +8,7 @@ from axiom_tui.review.history.descriptions import (
     intent_of,
     story_of,
     warning_of,
+    why_it_fails,
 )
 from axiom_tui.review.preview.preview import Preview
 from axiom_tui.review.state.plan_state import PlanState
@@ -70,6 +71,9 @@ def _blocker(selection: Selection, keys: Keymap, conflicts: list[str] | None) ->
     if plan and has_conflict_markers(plan, blocker):
         words = f"{blocker.path} has the markers of a conflict. {keys.label('merge')} resolves it."
         return [say(words, "bad", "◌ ")]
+    if blocker.details.get("verdict") == "fail" and (why := why_it_fails(selection.report)):
+        ways_on = f"{keys.label('reject')} sends it back, and {keys.label('waive')} waives that."
+        return [say(f"The checks fail. {why} {ways_on}", "bad", "✗ ")]
     return [say(blocker.message, "bad", lead="✗ ")]
 
 

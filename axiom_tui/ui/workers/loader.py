@@ -182,7 +182,7 @@ def _finish(selection: Selection, preview: Preview, signals: list[Signal]) -> No
     selection.signals = signals
     unseen = [file.path for file in preview.changes if file.missing]
     if unseen and selection.plan and not selection.blocker:
-        message = f"{unseen[0]} changed while it was being read. Ask the agent to seal it again."
+        message = f"{unseen[0]} changed while it was being read. Ask the agent to send it again."
         if selection.plan.work:
             message = f"The copy of {unseen[0]} is gone, so this cannot be shown. Dismiss it."
         selection.blocker = AxiomError(Code.PREIMAGE_CHANGED, message)

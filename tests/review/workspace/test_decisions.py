@@ -12,7 +12,6 @@ from axiom_tui.review.edit.amend import amend, take_back_amendment
 from axiom_tui.review.feedback.comments import save_comment
 from axiom_tui.review.preview.interdiff import revision_of
 from axiom_tui.review.state.project import Project
-from axiom_tui.review.workspace import manage
 from axiom_tui.worktree.workspace.home import workspaces_folder
 from tests.support.cli import apply, states
 from tests.support.workspaces import LINES, Run, replace_in, shell, tree_of
@@ -140,19 +139,19 @@ def test_a_duplicate_of_the_project_does_not_take_its_workspace(run, root, tmp_p
 
 
 def test_names(project):
-    assert [manage.take_workspace(project.store, None, "sh").name for _ in "ab"] == [
+    assert [lifecycle.take_workspace(project.store, None, "sh").name for _ in "ab"] == [
         *("default", "default-2")
     ]
     for name, problem in {"default": "runs in the workspace", "../x": "up to 40 letters"}.items():
         with pytest.raises(AxiomError, match=problem):
-            manage.take_workspace(project.store, name, "sh")
+            lifecycle.take_workspace(project.store, name, "sh")
 
 
 def test_a_copy_that_fails_leaves_nothing(project, monkeypatch):
     def fill_the_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(manage, "copy_repository", fill_the_disk)
+    monkeypatch.setattr(lifecycle, "copy_repository", fill_the_disk)
     with pytest.raises(AxiomError, match=r"is full\. Free some space"):
         Run(project)
     assert (list(workspaces_folder().iterdir()), project.store.workspaces.all()) == ([], [])
