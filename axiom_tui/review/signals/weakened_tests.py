@@ -205,7 +205,9 @@ def _new_skip(test: _Test) -> _Entry | None:
     certain = [skip for skip in test.case.skips if not skip.conditional]
     if certain:
         return _Entry(test.case.name, certain[0].line)
-    if test.other and len(test.case.skips) > len(before):
+    # A rewritten test under a new name counts as new.
+    old, new = test.other and test.other.case, test.case
+    if old and (old.name == new.name or old.words <= new.words) and len(new.skips) > len(before):
         return _Entry(test.case.name, test.case.skips[-1].line)
     return None
 

@@ -140,6 +140,7 @@ def test_a_test_may_be_written_anew_under_almost_the_same_name():
     after = "def test_all_even_numbers(values):\n    assert all(map(divides, values))\n"
 
     assert parsed({PY: before}, {PY: after}) == []
+    assert parsed({PY: before}, {PY: f"@pytest.mark.skipif(WINDOWS)\n{after}"}) == []
 
 
 def test_what_was_skipped_or_focused_already_is_not_signalled_again():
