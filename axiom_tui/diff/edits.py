@@ -164,7 +164,11 @@ def _fits(region: LineEdit) -> bool:
 
 
 def _share_no_line(old: Sequence[bytes], new: Sequence[bytes]) -> bool:
-    return not old or not new or set(old).isdisjoint(new)
+    if not old or not new:
+        return True
+    # The shortcut spares a long file its set, which would hold the GIL for long.
+    middle = len(old) // 2
+    return set(old[middle : middle + WINDOW_LINES]).isdisjoint(new) and set(old).isdisjoint(new)
 
 
 def _parts(region: LineEdit, anchors: list[Anchor]) -> Iterator[LineEdit]:

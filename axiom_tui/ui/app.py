@@ -44,7 +44,6 @@ _OUTPUT_SECONDS = 0.005
 # Background threads must hand the interpreter back quickly, or a key waits for them.
 _THREAD_TURN_SECONDS = 0.001
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
-_DOCUMENTS = ("axiom_tui.model.bundle", "axiom_tui.model.journal", "axiom_tui.model.report")
 _NEEDED_AFTER_THE_FIRST_PAINT = ("rapidfuzz.distance", "axiom_tui.ui.actions.dispatch")
 _NEEDED_FOR_A_NEW_PLAN = (
     "pygit2",
@@ -154,6 +153,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._awaits_first_paint = True
 
     def post_display_hook(self) -> None:
+        self.controller.let_workers_go_on()
         if self._awaits_first_paint:
             self._awaits_first_paint = False
             self.set_timer(_OUTPUT_SECONDS, self._after_first_paint)
@@ -231,9 +231,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         """Also called for a key that comes sooner, which may need what this starts."""
         if self.controller.loader.first_painted.is_set():
             return
-        # Before any thread needs them: pydantic's circular imports can fail in two threads at once.
-        for name in _DOCUMENTS:
-            import_module(name)
+        _load_pydantic()
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
@@ -244,14 +242,11 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.controller.threads.run(self._load_the_rest)
 
     def _load_the_rest(self) -> None:
-        from axiom_tui.model.bundle import Bundle
-
         for name in _NEEDED_AFTER_THE_FIRST_PAINT:
             import_module(name)
         self.controller.threads.call(self._add_colour)
         for name in _NEEDED_FOR_A_NEW_PLAN:
             import_module(name)
-        Bundle.model_rebuild()
 
     def _quit_on_signals(self) -> None:
         if self.is_headless or sys.platform == "win32":
@@ -259,3 +254,10 @@ class ReviewApp(App[None], inherit_bindings=False):
         for name in _ENDING_SIGNALS:
             number = getattr(signal, name)
             asyncio.get_running_loop().add_signal_handler(number, self.call_later, self.action_quit)
+
+
+def _load_pydantic() -> None:
+    """Before the threads that need it start: two that load it at once can trip each other up."""
+    from axiom_tui.model.bundle import Bundle
+
+    Bundle.model_rebuild()

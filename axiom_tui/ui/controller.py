@@ -181,10 +181,12 @@ class Controller(Widget):
         all_forgotten = self.assessments.follow(snapshot)
         if has_new_plans := snapshot.plans is not old.plans:
             self._take_plans(old.plans, snapshot.plans)
+        before = self.selection
+        self.threads.painted.clear()
+        self._follow_selection()
+        self.let_workers_go_on()
         if self.loader.first_painted.is_set():
             self.assessments.assess_the_rest()
-        before = self.selection
-        self._follow_selection()
         moved = has_new_plans if before and before.plan else snapshot.history is not old.history
         if before and before is self.selection and (all_forgotten or moved):
             self.loader.load(before)
@@ -193,6 +195,11 @@ class Controller(Widget):
         self._tell(notices.what_is_new(old, snapshot, screen.plans.selected))
         screen.rearrange()
         self.post_message(InboxShown(self.deciding))
+
+    def let_workers_go_on(self) -> None:
+        """Unless the selection's diff is still to be painted."""
+        if self.selection is self.view.selection:
+            self.threads.painted.set()
 
     def project_of(self, about: PlanState | Operation) -> Project:
         return self.projects[about.root]

@@ -36,11 +36,11 @@ class Journals:
         return flagged | layout.named_digests(self._tree.entries(layout.STAGING))
 
     def load(self, digest: str) -> Journal | None:
-        from axiom_tui.model.journal import Journal  # after the first paint
-
         data = self._tree.read(layout.document(layout.JOURNALS, digest))
         if data is None:
             return None
+        from axiom_tui.model.journal import Journal  # after the first paint
+
         what = f"The journal of {short(digest)}"
         journal = Journal.from_json(data, Code.JOURNAL_CORRUPT, what)
         if journal.manifest_digest != digest:

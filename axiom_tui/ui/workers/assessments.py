@@ -72,6 +72,7 @@ class Assessments:
             self._worker.start(partial(self._assess_all, self._plans))
 
     def _assess_all(self, plans: list[PlanState], job: Job) -> None:
+        self._threads.wait_for_paint()
         for plan in plans:
             if job.is_current:
                 self.assess(plan)

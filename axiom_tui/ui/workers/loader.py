@@ -71,6 +71,7 @@ class SelectionLoader:
         try:
             preview = selection.preview or self._open(selection, post)
             self.first_painted.wait()
+            self._threads.wait_for_paint()
             assessment = None
             if selection.plan and job.is_current:
                 assessment = self._assessments.assess(selection.plan)

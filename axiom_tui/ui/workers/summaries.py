@@ -63,6 +63,7 @@ class Summaries:
     def _read_all(self, plans: list[PlanState], job: Job) -> None:
         from axiom_tui.review.signals.collect import signals_of  # after the first paint
 
+        self._threads.wait_for_paint()
         for plan in plans:
             if not job.is_current:
                 return

@@ -11,6 +11,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 _T = TypeVar("_T")
+_LONGEST_WAIT_FOR_PAINT_SECONDS = 0.15
 
 
 class Threads:
@@ -19,10 +20,17 @@ class Threads:
     def __init__(self, receiver: MessagePump) -> None:
         self._receiver = receiver
         self._unfinished = 0
+        self.painted = threading.Event()
+        """Clear while a plan that has just arrived is on its way to the screen."""
+        self.painted.set()
 
     @property
     def idle(self) -> bool:
         return self._unfinished == 0
+
+    def wait_for_paint(self) -> None:
+        """For work that can wait: sharing the interpreter would slow that frame down."""
+        self.painted.wait(_LONGEST_WAIT_FOR_PAINT_SECONDS)
 
     def post(self, message: Message) -> None:
         """Any thread may call this, also after the app has ended."""
