@@ -16,7 +16,7 @@ from tests.support.reviewer import NARROW, Reviewer, reviewing
 from tests.support.workspaces import Run, committed
 
 FOLDER = Path(__file__).parent
-ROOMY = (132, 38)
+ROOMY = (140, 38)
 SHIPPING_TEST = """\
 from shop.shipping import shipping_for
 
@@ -38,29 +38,34 @@ async def take_all(root: Path) -> None:
     async with reviewing(root, ROOMY) as reviewer:
         await reviewer.select("plans", "unreviewed")
         save(reviewer, "unreviewed")
-        await reviewer.select("plans", "add-discounts")
-        save(reviewer, "review")
+        await reviewer.select("plans", "discount")
         await reviewer.press("a")
         save(reviewer, "approve")
         await reviewer.press("escape")
-        await reviewer.select("plans", "extend-faq")
+        await reviewer.select("plans", "FAQ")
         await reviewer.app.dispatch.general.use_theme("light")
         await reviewer.press("1")
         save(reviewer, "stale-light")
     async with reviewing(root, NARROW) as reviewer:
-        await reviewer.select("plans", "fix-payment-login")
+        await reviewer.select("plans", "payments")
         await reviewer.press("4")
         save(reviewer, "narrow")
         await reviewer.select("journal", "more-workers")
         await reviewer.press("u")
         save(reviewer, "rollback")
     async with reviewing(root, ROOMY) as reviewer:
-        await reviewer.select("plans", "add-discounts")
+        await reviewer.select("plans", "discount")
         await reviewer.press("t", "enter")
         await reviewer.sees("passed")
         await reviewer.press("escape", "3", "/", *"self.discount = find", "enter", "escape")
         await reviewer.press("c", *"Refuse a second code.", "enter")
         save(reviewer, "pairing")
+    config = root / "config.toml"
+    config.write_text(config.read_text().replace("workers = 400", "workers = 40"))
+    async with reviewing(root, NARROW) as reviewer:
+        await reviewer.select("journal", "more-workers")
+        await reviewer.press("u")
+        save(reviewer, "conflict")
 
 
 async def take_the_workspace(root: Path) -> None:
@@ -74,7 +79,7 @@ async def take_the_workspace(root: Path) -> None:
         write_files(run.folder, {"tests/test_shipping.py": SHIPPING_TEST, ".venv/pytest": ""})
         run.supervisor.end_turn("Shipping is now free from 50. I added a test, and all tests pass.")
         with Presence(project.store.data, Waiter(workspace_entry("default"), "claude", False)):
-            async with reviewing(root, (120, 30)) as reviewer:
+            async with reviewing(root, (140, 30)) as reviewer:
                 await reviewer.sees("claude waits")
                 save(reviewer, "workspace")
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +42,7 @@ from axiom_tui.ui.workers.verify_result import VerifyResultWatch
 
 # A selection that opens sooner than this replaces the last one with no "Reading…" in between.
 _PROGRESS_DELAY_SECONDS = 0.1
+_LONGEST_HOLD_SECONDS = 0.03
 _CLOCK_SECONDS = 30
 
 
@@ -72,7 +73,7 @@ class Controller(Widget):
         self.threads = Threads(self)
         self.monitor = Monitors(projects, lambda: self.threads.post(SnapshotChanged()))
         self.assessments = Assessments(self.projects, self.threads)
-        self.summaries = Summaries(self.projects, self.threads)
+        self.summaries = Summaries(self.projects, self.assessments, self.threads)
         self.view = MainScreen(ui, list(self.projects), self)
         self.loader = SelectionLoader(
             self.projects, prefetch, self.assessments, self.threads, ui.config.context
@@ -92,6 +93,7 @@ class Controller(Widget):
         self.has_the_history = asyncio.Event()
         self._prefetch = prefetch
         self._viewed_count = 0
+        self._held_frame = ExitStack()
         self._changed = asyncio.Event()
         self._recent = RecentSelections(self.view)
 
@@ -187,6 +189,8 @@ class Controller(Widget):
         self.let_workers_go_on()
         if self.loader.first_painted.is_set():
             self.assessments.assess_the_rest()
+            if self.selection is not before and self.selection is not screen.selection:
+                self._hold_the_frame()
         moved = has_new_plans if before and before.plan else snapshot.history is not old.history
         if before and before is self.selection and (all_forgotten or moved):
             self.loader.load(before)
@@ -333,6 +337,16 @@ class Controller(Widget):
         self.view.update_titles()
         self._offer_keys()
 
+    def _hold_the_frame(self) -> None:
+        """A frame with a new plan's row alone would put off the one with its diff."""
+
+        def give_up() -> None:
+            self._held_frame.close()
+            self.view.refresh()
+
+        self._held_frame.enter_context(self.app.batch_update())
+        asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, give_up)
+
     def _summarise_the_rest(self) -> None:
         self.summaries.follow(self.snapshot.plans, self.selection.plan if self.selection else None)
 
@@ -359,6 +373,7 @@ class Controller(Widget):
         if is_new:
             screen.files.set_items(stream.sections, from_the_top=True)
             self.post_message(DiffReplaced())
+            self._held_frame.close()
             screen.refresh()  # in the next frame; the panes' own requests can miss that one
         screen.files.redraw()
         self.diff_moved()

@@ -3,8 +3,8 @@
 from axiom_tui.model.change import Version
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.preview.preview import with_renames
-from axiom_tui.review.signals.collect import content_signals
+from axiom_tui.review.preview.preview import preview_of, with_renames
+from axiom_tui.review.signals.collect import signals_of
 from axiom_tui.review.signals.parsed import parsed_signals
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
@@ -15,7 +15,7 @@ def raised(root, files, **fields):
     bundle = sealed(root, "edit", files, **fields)
     with Project(root) as project:
         plan = plan_state_of(project.store, bundle.manifest_digest)
-        return content_signals(project.store, plan)
+        return signals_of(preview_of(project.store, plan))
 
 
 def places(signals):

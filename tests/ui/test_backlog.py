@@ -63,6 +63,7 @@ async def test_a_row_has_the_status_the_signal_mark_the_size_the_age_and_the_age
     async with reviewing(root, size) as reviewer:
         assert row(reviewer, "merges")[-5:] == ["mergeable", "+1", "−1", "now", "codex"]
         assert row(reviewer, "clashes")[-5:] == ["conflicts", "+1", "−1", "now", "codex"]
+        assert row(reviewer, "leaks")[-4:] == ["fail", "+2", "now", "claude"]
         assert row(reviewer, "script")[-4:] == ["pass", "!", "+1", "now"]
 
 

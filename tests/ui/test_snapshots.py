@@ -15,19 +15,20 @@ from tests.support.reviewer import NARROW, WIDE, configure, reviewing
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 # The dialog's name, the list and the row to select, and the keys that open it.
 DIALOGS = [
-    ("approve", "plans", "add-discounts", ["a"]),
-    ("approve-refused", "plans", "fix-payment-login", ["a"]),
-    ("reject", "plans", "add-discounts", ["x"]),
-    ("waive", "plans", "fix-payment-login", ["4", "W"]),
-    ("comment", "plans", "add-discounts", ["3", "]", "c"]),
-    ("auto-approve", "plans", "add-discounts", ["A"]),
-    ("freeze", "plans", "add-discounts", ["F"]),
-    ("notes", "plans", "add-discounts", ["ctrl+s"]),
-    ("help", "plans", "add-discounts", ["?"]),
-    ("palette", "plans", "add-discounts", ["ctrl+p"]),
-    ("search", "plans", "add-discounts", ["3", "/"]),
+    ("approve", "plans", "discount", ["a"]),
+    ("approve-refused", "plans", "payments", ["a"]),
+    ("reject", "plans", "discount", ["x"]),
+    ("waive", "plans", "payments", ["4", "W"]),
+    ("comment", "plans", "discount", ["3", "]", "c"]),
+    ("auto-approve", "plans", "discount", ["A"]),
+    ("freeze", "plans", "discount", ["F"]),
+    ("notes", "plans", "discount", ["ctrl+s"]),
+    ("help", "plans", "discount", ["?"]),
+    ("palette", "plans", "discount", ["ctrl+p"]),
+    ("search", "plans", "discount", ["3", "/"]),
     ("undo", "journal", "more-workers", ["u"]),
-    ("undo-blocked", "journal", "free-shipping", ["u"]),
+    ("undo-conflict", "journal", "free-shipping", ["u"]),
+    ("dismiss-stale", "plans", "FAQ", ["D"]),
     ("export", "journal", "more-workers", ["E"]),
 ]
 # What differs from one run to the next: dates, times of day, durations and the demo's commit.
@@ -45,8 +46,8 @@ def shop():
     with ScriptedAgent(root) as agent:
         agent.set_the_scene()
         agent.play_at_once()
-    with (root / "shop/shipping.py").open("a") as file:
-        file.write("# A later edit, which blocks an undo.\n")
+    shipping = root / "shop/shipping.py"
+    shipping.write_text(shipping.read_text().replace('Decimal("50")', 'Decimal("60")'))
     return root
 
 
@@ -57,7 +58,7 @@ def text_of(reviewer):
 
 async def take_all(reviewer):
     screens = {}
-    await reviewer.select("plans", "add-discounts")
+    await reviewer.select("plans", "discount")
     for number, pane in enumerate(PANES, 1):
         await reviewer.press(str(number))
         screens[f"pane-{pane}"] = text_of(reviewer)
@@ -68,12 +69,19 @@ async def take_all(reviewer):
         screens[f"dialog-{name}"] = text_of(reviewer)
         await reviewer.press("escape")
 
-    await reviewer.select("plans", "add-discounts")
+    await reviewer.select("plans", "discount")
     await reviewer.press("t")
     await reviewer.sees("passed in")
     await reviewer.rest()
     screens["dialog-test-output"] = text_of(reviewer)
     await reviewer.press("escape")
+
+    await reviewer.select("plans", "FAQ")
+    await reviewer.press("J")
+    await reviewer.select("plans", "discount")
+    await reviewer.press("J", "a")
+    screens["dialog-approve-several"] = text_of(reviewer)
+    await reviewer.press("escape", "escape")
 
     # A real write is over too soon to be seen.
     progress = ProgressDialog(reviewer.app.controller.ui, "Applying", on_cancel=lambda: None)

@@ -4,20 +4,13 @@ from collections.abc import Iterator
 
 from axiom_tui.model.assessment import Signal
 from axiom_tui.review.preview.file_change import FileChange
-from axiom_tui.review.preview.preview import Preview, preview_of
+from axiom_tui.review.preview.preview import Preview
 from axiom_tui.review.signals.credentials import credential_signals
 from axiom_tui.review.signals.disguises import disguise_signals
 from axiom_tui.review.signals.files import whole_file_signals
 from axiom_tui.review.signals.parsed import parsed_signals
 from axiom_tui.review.signals.passage import Passage, added_lines, intent_passage, path_passage
 from axiom_tui.review.signals.sensitive_paths import path_signals
-from axiom_tui.review.state.plan_state import PlanState
-from axiom_tui.store.store import Store
-
-
-def content_signals(store: Store, plan: PlanState) -> list[Signal]:
-    """For a plan of any kind, on any thread. Raises what reading the plan raises."""
-    return signals_of(preview_of(store, plan))
 
 
 def signals_of(preview: Preview) -> list[Signal]:

@@ -99,7 +99,7 @@ class PlanState:
     @property
     def label(self) -> str:
         """Its name, to stand within a sentence."""
-        if (self.scanned or self.plain_name) and self.title != self.name:
+        if self.title != self.name:
             return f"“{shortened(self.title, _LONGEST_LABEL)}”"
         return f"“{self.name}”" if self.work and not self.work.is_held else self.name
 

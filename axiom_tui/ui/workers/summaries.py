@@ -10,6 +10,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
+from axiom_tui.ui.workers.assessments import Assessments
 from axiom_tui.ui.workers.messages import PlanAssessed
 from axiom_tui.ui.workers.threads import Job, LatestWorker, Threads
 
@@ -26,7 +27,10 @@ class Summary(NamedTuple):
 
 
 class Summaries:
-    def __init__(self, projects: dict[Path, Project], threads: Threads) -> None:
+    def __init__(
+        self, projects: dict[Path, Project], assessments: Assessments, threads: Threads
+    ) -> None:
+        self._assessments = assessments
         self._projects = projects
         self._threads = threads
         self._worker = LatestWorker(threads)
@@ -73,7 +77,9 @@ class Summaries:
 
     def _keep(self, plan: PlanState, preview: Preview, signals: list[Signal]) -> None:
         from axiom_tui.review.history.search import changed_lines  # after the first paint
+        from axiom_tui.review.signals.credentials import without_repeats
 
+        signals = without_repeats(signals, self._assessments.assess(plan).report)
         text = "\n".join(changed_lines(preview)).casefold()
         counts = preview.line_counts() if preview.changes else None
         self._known[plan.key] = plan, Summary(counts, bool(signals), preview.intent or "", text)

@@ -53,8 +53,8 @@ async def test_seal_hold_approval_by_keys_and_the_result(root):
         assert (root / "cart.py").read_text() == "RATE = 1.2\n"
 
         undoing, _ = await held(root, agent.is_refused("rollback", manifestDigest=digest))
-        await reviewer.sees("undo-raise", "plans")
-        await reviewer.select("plans", "undo-raise")
+        await reviewer.sees("Undo: raise", "plans")
+        await reviewer.select("plans", "Undo: raise")
         await reviewer.press("x")
         await reviewer.type("The law stands")
         await reviewer.press("enter")
