@@ -35,6 +35,11 @@ class Prefetch:
         """Only for an inbox's first plan, and only once."""
         return self._children[plan.root].preview_of(plan) if plan.root in self._children else None
 
+    def take_first_screen(self, preview: Preview) -> None:
+        """Fill in the diffs of a preview that came from here, which the child compares last."""
+        for child in self._children.values():
+            child.take_first_screen(preview)
+
     def close(self) -> None:
         for child in self._children.values():
             child.close()
@@ -50,6 +55,7 @@ class _Child:
         os.close(to_parent)
         self._answers = _Receiver(os.fdopen(from_child, "rb"), store)
         self._first_plan: PlanState | None = None
+        self._preview: Preview | None = None
 
     def scanned_inbox(self) -> ScannedInbox | None:
         answer: ScannedInbox | None = self._next_answer()
@@ -64,8 +70,17 @@ class _Child:
             return None
         self._first_plan = None
         preview: Preview | None = self._next_answer()
-        self.close()
+        self._preview = preview
+        if preview is None:
+            self.close()
         return preview
+
+    def take_first_screen(self, preview: Preview) -> None:
+        if preview is self._preview:
+            self._preview = None
+            for file, fields in self._next_answer() or ():
+                vars(file).update(fields)
+            self.close()
 
     def close(self) -> None:
         child, self._child = self._child, None
@@ -88,8 +103,11 @@ def _read_and_exit(store: Store, pipe: int) -> None:
             sender.send((inbox, plans))
             if plans:
                 preview = preview_of(store, plans[0])
-                preview.load_first_screen()
                 sender.send(preview)
+                preview.load_first_screen()
+                loaded = [file for file in preview.files if file.diff or file.start]
+                # Pickle sends an object only once, so what has changed in it goes beside it.
+                sender.send([(file, dict(vars(file))) for file in loaded])
     finally:
         os._exit(0)
 

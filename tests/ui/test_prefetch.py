@@ -21,7 +21,9 @@ with Project(Path(sys.argv[1])) as project:
         inbox, plans = scanned
         assert plans == Inbox(project.store).scan() == inbox.scan()
         assert prefetch.preview_of(plans[1]) is None
-        files = prefetch.preview_of(plans[0]).files
+        preview = prefetch.preview_of(plans[0])
+        prefetch.take_first_screen(preview)
+        files = preview.files
         print([file.diff is not None for file in files], files[1].contents())
     else:
         print("no answer")

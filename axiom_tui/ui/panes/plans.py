@@ -226,7 +226,8 @@ class PlansPane(ListPane[PlanState]):
         return notes
 
     def _subtitle(self, plan: PlanState) -> str:
-        if plan.bundle and plan.title != plan.plain_name:  # one prompt can lead to several plans
+        # One prompt can lead to several plans.
+        if plan.packed_bundle and plan.title != plan.plain_name:
             return plan.plain_name
         intent = self._summaries.of(plan).intent
         return "" if intent.removesuffix(".") == plan.title else intent

@@ -96,12 +96,13 @@ class SelectionLoader:
             self._open_revision(selection, revision_of(project.store, plan))
         else:
             preview, report, selection.amendments = details_of(project.store, selection.about)
-        preview.load_first_screen()
         stream = Stream(preview.files, self._context)
         fingerprints = [file.fingerprint for file in preview.files]
         marked = project.store.viewed.viewed_among(fingerprints)
         for section, fingerprint in zip(stream.sections, fingerprints, strict=True):
             section.marked = fingerprint in marked
+        self._prefetch.take_first_screen(preview)
+        preview.load_first_screen()
         known = self._assessments.known(selection.plan) if selection.plan else None
         post(partial(_take_preview, selection, preview, stream, report, known))
         return preview
