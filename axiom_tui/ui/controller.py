@@ -18,11 +18,12 @@ from axiom_tui.review.watch.monitor import Snapshot
 from axiom_tui.review.watch.multi_root import Monitors
 from axiom_tui.store.store import Store
 from axiom_tui.ui.diff.stream import Stream
+from axiom_tui.ui.layout import is_tabbed
 from axiom_tui.ui.prefetch import Prefetch
 from axiom_tui.ui.screen import MainScreen
 from axiom_tui.ui.state import notices
 from axiom_tui.ui.state.hints import hints_for, hints_for_several, welcome
-from axiom_tui.ui.state.preamble import preamble
+from axiom_tui.ui.state.preamble import preamble, signal_paragraphs
 from axiom_tui.ui.state.recent import RecentSelections
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.context import UiContext
@@ -89,6 +90,8 @@ class Controller(Widget):
         """The keys of the plans that are being approved without the reviewer."""
         self.deciding = False
         """Whether what changes now is the reviewer's own doing."""
+        self.seen_changes: set[str] = set()
+        """The fingerprints of the waiting changes that have been on screen in full."""
         self.plans_loaded = asyncio.Event()
         self.has_the_history = asyncio.Event()
         self._prefetch = prefetch
@@ -318,6 +321,7 @@ class Controller(Widget):
         if selection is not self.selection:
             if (about and about.key) != (self.selection and self.selection.about.key):
                 self.monitor.pin(None)
+            self.remember_what_was_seen()
             self.selection = selection
             self.monitor.hold(about if isinstance(about, PlanState) else None)
             self._changed.set()
@@ -347,6 +351,11 @@ class Controller(Widget):
         self._held_frame.enter_context(self.app.batch_update())
         asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, give_up)
 
+    def remember_what_was_seen(self) -> None:
+        if self.selection and self.selection.plan:
+            sections = self.selection.stream.sections
+            self.seen_changes.update(each.file.fingerprint for each in sections if each.seen)
+
     def _summarise_the_rest(self) -> None:
         self.summaries.follow(self.snapshot.plans, self.selection.plan if self.selection else None)
 
@@ -358,7 +367,8 @@ class Controller(Widget):
         is_new = stream is not screen.diff.stream
         if selection:
             conflicts = self.assessments.conflicts(selection.plan) if selection.plan else None
-            screen.diff.show(stream, preamble(selection, keys, conflicts))
+            banner = signal_paragraphs(selection, keys) if is_tabbed(self.app.size) else []
+            screen.diff.show(stream, banner + preamble(selection, keys, conflicts))
         else:
             screen.diff.show(stream, welcome(self.snapshot, keys))
         report, signals = (selection.report, selection.signals) if selection else (None, [])

@@ -1,6 +1,7 @@
 """Many waiting plans: seeing them all, finding some, and deciding about several at once."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -126,7 +127,7 @@ async def test_marked_plans_are_rejected_together_each_with_its_own_finding(root
         assert listed(reviewer) == ["clashes", "merges"]
         assert "marked" not in reviewer.pane("plans")
     assert reason_for(root, backlog["script"]) == "Not now."
-    assert reason_for(root, backlog["leaks"]).startswith("Not now. Line 2 of ci.py adds")
+    assert reason_for(root, backlog["leaks"]).startswith("Not now.\nLine 2 of ci.py adds")
     assert files_of(root) == before
 
 
@@ -205,3 +206,34 @@ async def test_a_mistake_in_the_notify_command_names_the_way_out(root, settings,
     configure(settings)
     async with reviewing(root) as reviewer:
         assert words in reviewer.words
+
+
+async def test_a_syntax_error_shows_in_a_small_terminal_and_becomes_the_reason(root):
+    write_files(root, {"a.py": "def f():\n    pass\n"})
+    bundle = sealed(root, "hints", {"a.py": "def f( -> None:\n    pass\n"})
+    async with reviewing(root, NARROW) as reviewer:
+        assert "! a.py:1: " in reviewer.pane("diff")
+        await reviewer.press("x", "enter")
+    assert reason_for(root, bundle).startswith("a.py:1: ")
+
+
+async def test_approving_together_keeps_what_was_read_and_leaves_no_merged_plan_behind(root):
+    write_files(root, {"a.txt": numbered(20)})
+    sealed(root, "merges", {"a.txt": numbered(20, {2})})
+    sealed(root, "read", {"b.txt": "b\n"})
+    write_files(root, {"a.txt": numbered(20, {15})})
+    async with reviewing(root, (80, 22)) as reviewer:
+        await reviewer.press("j", "*", "a")
+        assert "b.txt" not in reviewer.words.partition("Checks pass.")[2]
+        await reviewer.confirm(re.search(r"sha256:\w+", reviewer.dialog)[0])
+        assert listed(reviewer) == []
+    assert (root / "a.txt").read_text() == numbered(20, {2, 15})
+
+
+def test_a_plan_that_holds_a_secret_is_stored_for_the_user_alone(root, backlog):
+    def is_public(name):
+        digest = backlog[name].manifest_digest.removeprefix("sha256:")
+        return bool((root / f".axiom/manifests/{digest}.json").stat().st_mode & 0o044)
+
+    assert is_public("script")
+    assert not is_public("leaks")

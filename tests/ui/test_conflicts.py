@@ -111,7 +111,7 @@ async def test_one_key_merges_what_merges_cleanly(root, cli):
         await reviewer.press("J", "M")
         assert "Merged 1 plan." in reviewer.screen and "Dismissed" not in reviewer.screen
         await reviewer.press("escape", "M")
-        assert "Merged 1 plan. 1 conflicts: m resolves one. Dismissed 1" in reviewer.words
+        assert "Merged 1 plan. 1 has a conflict, which m resolves. Dismissed 1" in reviewer.words
         assert "broken.txt is a link now" in reviewer.words
         await reviewer.press("escape")
         await reviewer.select("plans", "clean")

@@ -15,7 +15,7 @@ from axiom_tui.model.change import Amendment, AmendmentKind, Change, Version, Ve
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.workspace import ScannedPlan
-from axiom_tui.review.gate.submit import open_review, open_scanned
+from axiom_tui.review.gate.submit import open_review, open_scanned, store_bundle
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.hand_on import hand_on
 from axiom_tui.review.state.lifecycle import capture_base, review_again, review_for
@@ -100,7 +100,7 @@ def amend(
         review = open_review(store, compiled, earlier.agent, earlier.session)
         succeed(store, earlier, review, steps)
         # Inside, so that whoever learns of the new plan can read it.
-        store.bundles.store(compiled.bundle, compiled.outside)
+        store_bundle(store, compiled.bundle, compiled.outside)
     capture_base(store, compiled.bundle, review)
     return review.digest
 

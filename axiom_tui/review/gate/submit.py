@@ -1,7 +1,12 @@
 """Putting a Plan into the inbox."""
 
+from collections.abc import Iterable, Sequence
+
+from axiom_tui.engine.checks.credentials.credential import Confidence
+from axiom_tui.engine.checks.credentials.scan import secrets_in
 from axiom_tui.engine.compile.compiler import Compiled, Storage, compile_plan
 from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.digests import PREFIX, sha256_hex
 from axiom_tui.model.operation import Undo
 from axiom_tui.model.plan import Plan
 from axiom_tui.model.workspace import ScannedPlan
@@ -10,6 +15,8 @@ from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.resealing import seal_stamp
 from axiom_tui.store.db.reviews import Review
 from axiom_tui.store.store import Store
+
+_PRIVATE_MODE = 0o600
 
 
 def seal(
@@ -42,7 +49,7 @@ def put_up_for_review(
         review = open_review(store, compiled, agent, session, undo)
         if request:
             store.reviews.set_request(review.id, request)
-    store.bundles.store(compiled.bundle, compiled.outside, undo.modes.values() if undo else ())
+    store_bundle(store, compiled.bundle, compiled.outside, undo.modes.values() if undo else ())
     _enter(store, compiled.bundle, review)
     return review
 
@@ -53,8 +60,22 @@ def receive(store: Store, bundle: Bundle, agent: str, session: str) -> None:
     if store.bundles.find(digest) is None:
         store.database.require_on_disk()
         review = start_review(store, digest, agent, session)
-        store.bundles.store(bundle)
+        store_bundle(store, bundle)
         _enter(store, bundle, review)
+
+
+def store_bundle(
+    store: Store, bundle: Bundle, outside: Sequence[bytes] = (), modes: Iterable[int] = ()
+) -> None:
+    """A secret stays in `.axiom/` after its plan is rejected, so only the user may read it."""
+    contents = {PREFIX + sha256_hex(content): content for content in outside}
+    contents |= {digest: blob.content() for digest, blob in bundle.blobs.items()}
+    holds_a_secret = any(
+        secret.confidence is Confidence.SURE
+        for each in bundle.manifest.artifacts
+        for secret in secrets_in(contents.get(f"{PREFIX}{each.sha256}", b""), each.path)
+    )
+    store.bundles.store(bundle, outside, [_PRIVATE_MODE] if holds_a_secret else modes)
 
 
 def open_review(

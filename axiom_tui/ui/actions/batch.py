@@ -41,7 +41,10 @@ class BatchActions(Actions):
     async def _ask(self, offer: _Offer) -> None:
         then = partial(self._approve, offer)
         is_behind = any(plan.key in self._controller.snapshot.behind for plan in offer.batch.kept)
-        dialog = ConfirmBatch(self._ui, offer.batch, offer.preview, offer.results, is_behind, then)
+        seen = self._controller.seen_changes
+        dialog = ConfirmBatch(
+            self._ui, offer.batch, offer.preview, offer.results, seen, is_behind, then
+        )
         await self._app.push_screen(dialog)
 
     async def _approve(self, offer: _Offer, confirmation: str) -> None:
@@ -67,6 +70,9 @@ class BatchActions(Actions):
             files = count(len({file.path for file in offer.preview.files}), "file")
             self._tell(f"{'Approved' if batch.members else 'Kept'} {batch.name}: {files}.", "good")
 
+        # A plan that is merged on its way must not stay in the inbox as the one being read.
+        self._controller.monitor.hold(None)
+        self._controller.monitor.pin(None)
         await self._tasks.write(f"Approving {batch.name}", work, report)
 
 

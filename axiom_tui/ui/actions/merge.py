@@ -88,8 +88,8 @@ class MergeActions(Actions):
     def _summary(self, outcomes: dict[Outcome, list[PlanState]]) -> str:
         sentences = [f"Merged {count(len(outcomes['merged']), 'plan')}."]
         if number := len(outcomes["conflicts"]):
-            verb = "conflicts" if number == 1 else "conflict"
-            sentences.append(f"{number} {verb}: {self._ui.keys.label('merge')} resolves one.")
+            left = "1 has a conflict" if number == 1 else f"{number} have conflicts"
+            sentences.append(f"{left}, which {self._ui.keys.label('merge')} resolves.")
         if number := len(outcomes["dismissed"]):
             sentences.append(f"Dismissed {number} already in the files.")
         return " ".join(sentences)
@@ -108,7 +108,7 @@ class MergeActions(Actions):
         self._begun = {key: each for key, each in self._begun.items() if key in waiting}
         self._begun[plan.key] = rebase
         options = [
-            Option("-", "leaves open files out", partial(self._finish, rebase)),
+            Option("-", "leaves the unresolved files out", partial(self._finish, rebase)),
             Option("x", "sends the plan back", partial(self._send_back, rebase)),
         ]
         title = f"Merge {plan.label}"

@@ -9,13 +9,12 @@ from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import count
 from axiom_tui.review.decide import dismiss, reject
-from axiom_tui.review.history.descriptions import why_it_fails
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.batch import BatchActions
 from axiom_tui.ui.dialogs.notice import Choice, Notice, Option
 from axiom_tui.ui.dialogs.question import Question, required
-from axiom_tui.ui.dialogs.rejection import NEEDS_A_REASON
+from axiom_tui.ui.dialogs.rejection import NEEDS_A_REASON, suggested_reason
 from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, say
 
 
@@ -38,6 +37,7 @@ class SeveralActions(Actions):
             self._tell("No plan is stale.")
 
     async def approve(self, plans: list[PlanState]) -> None:
+        self._controller.remember_what_was_seen()
         await BatchActions(self._controller, self._tasks).offer(plans)
 
     async def reject(self, plans: list[PlanState]) -> None:
@@ -71,12 +71,17 @@ class SeveralActions(Actions):
     async def _ask_for_a_reason(
         self, plans: list[PlanState], reports: dict[str, CheckReport | None]
     ) -> None:
-        findings = {key: why_it_fails(report) for key, report in reports.items()}
+        findings = {
+            plan.key: suggested_reason(
+                reports[plan.key], self._controller.summaries.of(plan).signals
+            )
+            for plan in plans
+        }
 
         async def send(reason: str) -> None:
             def reject_one(plan: PlanState) -> None:
                 project, report = self._controller.project_of(plan), reports[plan.key]
-                why = " ".join(filter(None, [reason, findings[plan.key]]))
+                why = "\n".join(filter(None, [reason, findings[plan.key]]))
                 reject(project.store, plan, project.actor("tui"), why, report)
 
             await self._decide_each(plans, reject_one, "Rejected", "plan")

@@ -1,7 +1,7 @@
 """The dialogs for several entries of the inbox: their combined diff, and what is in its way."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Container, Mapping
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.verify_run import VerifyResult
@@ -32,12 +32,17 @@ class ConfirmBatch(Confirm):
         batch: Batch,
         preview: BatchPreview,
         results: Mapping[str, VerifyResult],
+        seen: Container[str],
         is_behind: bool,
         then: Callable[[str], Awaitable[None]],
     ) -> None:
+        """`seen` has the fingerprints of the changes that were read in their own plans."""
         self._pane = pane = DiffPane(ui, self._note_what_was_seen)
         pane.in_colour = pane.steady = True
-        pane.show(Stream(preview.files, ui.config.context), _preamble(batch, preview, results))
+        stream = Stream(preview.files, ui.config.context)
+        for section in stream.sections:
+            section.seen_before = section.file.fingerprint in seen
+        pane.show(stream, _preamble(batch, preview, results))
         signals = len(preview.signals) + sum(len(each.signals) for each in preview.members)
         has_failed = not all(result.all_passed for result in results.values())
         self._may_be_quick = ui.config.quick_confirm and not (signals or has_failed)

@@ -1,14 +1,15 @@
 """The dialog in which a plan is rejected."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from textual import events
 
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.assessment import Signal
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
-from axiom_tui.review.history.descriptions import why_it_fails
+from axiom_tui.review.history.descriptions import place_of, why_it_fails
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.prompt import Field
 from axiom_tui.ui.dialogs.question import InputDialog
@@ -17,6 +18,16 @@ from axiom_tui.ui.widgets.context import UiContext
 from axiom_tui.ui.widgets.paragraphs import BLANK, say
 
 NEEDS_A_REASON = "A rejection needs a reason. To give none, dismiss the plan."
+
+_MISTAKES = ("syntax-error", "test-deleted", "test-skipped", "assertions-removed")
+_MOST_SIGNALS = 3
+
+
+def suggested_reason(report: CheckReport | None, signals: Sequence[Signal]) -> str:
+    """The failing findings, or else the signals that point to a mistake of the agent's."""
+    mistakes = [each for each in signals if each.kind in _MISTAKES][:_MOST_SIGNALS]
+    by_signals = " ".join(f"{place_of(each)}: {each.message}" for each in mistakes)
+    return why_it_fails(report) or by_signals
 
 
 class RejectionDialog(InputDialog):
@@ -39,9 +50,9 @@ class RejectionDialog(InputDialog):
         if selection.comments:
             comments = count(len(selection.comments), "comment")
             body.append(say(f"The agent gets {comments} too.", "accent"))
-        suggestion = "" if draft else visible(why_it_fails(report))
+        suggestion = "" if draft else visible(suggested_reason(report, selection.signals))
         if suggestion:  # the field shows only the end of it
-            body[0] = say("The reason is the finding. Type to replace it, or press → to add to it.")
+            body[0] = say("Enter sends this as the reason. Type to replace it, or → to add to it.")
             body += [BLANK, say(suggestion, "bad", "✗ ")]
         super().__init__(ui, f"Reject {plan.label}", body, "Enter rejects ─ Esc cancels")
         self.field = Field(draft or suggestion, is_suggestion=bool(suggestion))

@@ -43,9 +43,10 @@ def line_counts(added: int, removed: int, styles: Styles) -> Segments:
     return joined(parts, " ") or [Segment("±0", styles.muted)]
 
 
-def header_lines(section: Section, styles: Styles, width: int) -> list[Segments]:
+def header_lines(section: Section, styles: Styles, width: int, unfold_key: str) -> list[Segments]:
     """The whole path and every note, on as many lines as that takes."""
     lead, title, notes, right = _parts(section, styles)
+    notes += [safe(f"{unfold_key} unfolds", styles.muted)] if section.folded else []
     room = width - cells(lead + right) - 1
     first, *rest = wrapped(joined([title, *notes]), room)
     indent = Segment(" " * cells(lead))

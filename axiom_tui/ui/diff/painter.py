@@ -91,7 +91,8 @@ class Painter:
     def _row(self, section: Section, offset: int) -> Painted:
         styles, row, diff = self.ui.styles, section.row_at(offset), section.diff
         if offset == 0:
-            return Painted(header_lines(section, styles, self.width))
+            unfold_key = self.ui.keys.label("more_context")
+            return Painted(header_lines(section, styles, self.width, unfold_key))
         if row is None or diff is None:
             remark = say(section.remarks[offset - 1], "warning", lead="    ")
             return Painted([padded(line, self.width) for line in remark.lines(styles, self.width)])

@@ -103,6 +103,7 @@ class PlansPane(ListPane[PlanState]):
         styles, status = self.ui.styles, self._status(item)
         is_marked = item.key in self._marked
         sign, tone = _SYMBOLS.get(status, ("●", "muted"))
+        tone = "warning" if tone == "good" and self._has_signals(item) else tone
         symbol = Segment(f"{sign} ", styles.tone(tone))
         if is_marked:
             symbol = Segment("✓ ", styles.accent + styles.strong)
@@ -171,7 +172,7 @@ class PlansPane(ListPane[PlanState]):
 
     def _has_signals(self, plan: PlanState) -> bool:
         assessment = self._assessments.known(plan)
-        return bool(assessment and assessment.signals) or self._summaries.of(plan).has_signals
+        return bool((assessment and assessment.signals) or self._summaries.of(plan).signals)
 
     def _signal_mark(self, plan: PlanState) -> Segment:
         """Plans of a backlog often share a file, and that must not hide the graver signals."""

@@ -6,6 +6,7 @@ from axiom_tui.model.wording import count, shortened, some
 from axiom_tui.review.history.descriptions import (
     amendments_in_words,
     intent_of,
+    place_of,
     story_of,
     warning_of,
     why_it_fails,
@@ -43,6 +44,17 @@ def preamble(selection: Selection, keys: Keymap, conflicts: list[str] | None) ->
     paths = {file.path for file in preview.changes}
     strays = [each for each in selection.comments if each.path not in paths]
     return [*paragraphs, *(comment_paragraph(each, with_path=True) for each in strays), BLANK]
+
+
+def signal_paragraphs(selection: Selection, keys: Keymap) -> list[Paragraph]:
+    """For a terminal so small that the checks pane is hidden behind a tab."""
+    signals = [each for each in selection.signals if each.kind != "overlap"]
+    if not signals:
+        return []
+    first, rest = signals[0], signals[1:]
+    words = f"{place_of(first)}: {first.message}" if first.path else first.message
+    more = f" {keys.label('focus_checks')} shows {count(len(rest), 'more signal')}." if rest else ""
+    return [say(words + more, "warning", "! ")]
 
 
 def left_out_paragraph(sentence: str) -> Paragraph:

@@ -73,7 +73,7 @@ class Selection:
         """What the checks pane says when it has nothing to list."""
         if self.report:
             when = " at the decision" if self.entry else ""
-            return f"No findings under the profile {self.report.profile}{when}."
+            return f"No findings{when} (profile: {self.report.profile})."
         if self.plan and self.plan.undo:
             return "An undo restores old bytes, so no check runs on it."
         if self.plan and self.plan.state in ("approved", "diverged"):

@@ -1,5 +1,6 @@
 """What the inbox shows and searches of each plan's diff, read in the background."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ _MOST_FILES = 200
 
 class Summary(NamedTuple):
     line_counts: tuple[int, int] | None = None
-    has_signals: bool = False
+    signals: Sequence[Signal] = ()
     intent: str = ""
     changed_text: str = ""
     """The added and removed lines, case-folded for the filter."""
@@ -82,5 +83,5 @@ class Summaries:
         signals = without_repeats(signals, self._assessments.assess(plan).report)
         text = "\n".join(changed_lines(preview)).casefold()
         counts = preview.line_counts() if preview.changes else None
-        self._known[plan.key] = plan, Summary(counts, bool(signals), preview.intent or "", text)
+        self._known[plan.key] = plan, Summary(counts, signals, preview.intent or "", text)
         self._threads.post(PlanAssessed())
