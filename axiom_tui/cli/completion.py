@@ -1,8 +1,10 @@
 """What a shell offers for a REF."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 import click
 from click.shell_completion import CompletionItem
@@ -14,6 +16,7 @@ from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.wording import shortened
 from axiom_tui.review.state.inbox import Inbox, every_plan
 from axiom_tui.review.state.project import Project
+from axiom_tui.review.state.refs import with_number_sign
 from axiom_tui.review.state.work import all_work
 from axiom_tui.store.store import Store
 
@@ -25,6 +28,8 @@ _MOST_OFFERS = 50
 _MOST_ENTRIES = 500
 _LONGEST_TITLE = 60
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
+_NAME = re.compile(r"(?![0-9a-f]+$)[a-z0-9][a-z0-9-]*")
+"""One that needs no quotes, and cannot be taken for a digest."""
 
 
 def _completing(*sources: Source) -> Completer:
@@ -72,7 +77,35 @@ def _standing_writes(store: Store) -> Iterator[tuple[str, str]]:
             yield entry.digest, entry.label
 
 
+def _names_and_numbers(store: Store, typed: str) -> Iterator[CompletionItem]:
+    """Of the changes that stand. bash shows no titles, so the word itself has to tell."""
+    uses = Counter(each.name for each in store.plan_index.summaries().values())
+    for entry in store.operations.history(_MOST_ENTRIES, with_derived=False):
+        if not (entry.digest and entry.state == "applied"):
+            continue
+        offer = _offer(entry.digest, entry.label, "")
+        is_named = entry.title == entry.name and uses[entry.name] == 1
+        if is_named and _NAME.fullmatch(entry.name):
+            offer.value = entry.name
+        elif str(entry.seq).startswith(typed):
+            with suppress(AxiomError):  # the number begins a digest too
+                offer.value = with_number_sign(store, str(entry.seq)).removeprefix("#")
+        if offer.value.startswith(typed):
+            yield offer
+
+
+def past_changes(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> list[CompletionItem]:
+    """By digest only if what was typed begins no name or number."""
+    offers: list[CompletionItem] = []
+    with suppress(AxiomError, OSError), _project_of(context) as project:
+        project.store.database.read_even_if_full()
+        offers = list(islice(_names_and_numbers(project.store, typed), _MOST_OFFERS))
+    by_digest = _completing(_work) if offers else _completing(_work, _standing_writes)
+    return [*by_digest(context, parameter, typed), *offers][:_MOST_OFFERS]
+
+
 waiting_plans = _completing(_inbox)
 closed_plans = _completing(_set_aside)
-past_changes = _completing(_work, _standing_writes)
 any_change = _completing(_inbox, _standing_writes)

@@ -32,7 +32,7 @@ _JOBS = {
     "Look back and undo": {
         "log": "Print or search the history",
         "diff": "Print a change as a patch for git",
-        "undo": "Take back a change or a whole turn (also: rollback)",
+        "undo": "Undo a change or a whole turn (also: rollback)",
         "freeze": "Stop all approvals until you lift the freeze",
         "recover": "Clean up after a write that was cut off",
     },
@@ -65,7 +65,8 @@ _MODULES = {name: name for name in _SUMMARIES} | {
 _GUESSES = {
     "approve": ("accept", "keep", "merge"),
     "reject": ("deny", "decline"),
-    "undo": ("revert", "restore", "reset", "redo"),
+    "undo": ("revert", "restore", "reset"),
+    "undo --redo": ("redo",),
     "list": ("ls", "pending", "inbox", "plans"),
     "log": ("history", "journal", "blame"),
     "show": ("view", "cat"),
@@ -120,8 +121,8 @@ def _suggestion(typed: str) -> str:
     cls=_Commands,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
-    epilog="To name a change, give the start of its digest from `list`, or its number from `log` "
-    "in quotes, such as '#12'. `axiom-tui help COMMAND` explains a command.",
+    epilog="To name a change, give its name, the start of its digest, or its number from `log`, "
+    "such as '#12' in quotes. `axiom-tui help COMMAND` explains a command.",
 )
 @click.option(
     "--root",

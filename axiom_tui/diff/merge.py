@@ -1,5 +1,6 @@
 """Three-way merge of bytes, line by line. Unlike in git, edits on neighbouring lines merge."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BytesIO
@@ -38,6 +39,8 @@ class Merge(NamedTuple):
     """Whether it conflicts with no lines to merge, so that one side has to be chosen."""
     joined: tuple[range, ...] = ()
     """The lines of the result, from 0, in which edits of the two sides meet."""
+    converted_to: bytes | None = None
+    """The line ending to which one side converted the file. All the parts have it."""
 
     @property
     def conflicts(self) -> list[Conflict]:
@@ -49,6 +52,8 @@ class Merge(NamedTuple):
 
     @property
     def newline(self) -> bytes:
+        if self.converted_to:
+            return self.converted_to
         return b"\r\n" if b"\r\n" in (self.ours or self.theirs or b"") else b"\n"
 
     def content(self, labels: Labels | None = None) -> bytes | None:
@@ -76,13 +81,17 @@ def three_way(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> M
     if ours is None or theirs is None or any(b"\0" in each for each in (base or b"", ours, theirs)):
         return whole_conflict(ours, theirs)
     texts = base or b"", ours, theirs
-    original, *sides = (lines_of(each.removeprefix(BOM_UTF8)) for each in texts)
+    bodies = [each.removeprefix(BOM_UTF8) for each in texts]
+    # A conversion of the line endings belongs to the file, and is no edit of each line.
+    endings = {ending for side in bodies[1:] if (ending := _conversion(bodies[0], side))}
+    newline = endings.pop() if len(endings) == 1 else None
+    original, *sides = (lines_of(_converted(each, newline) if newline else each) for each in bodies)
     parts, joined = (_compared(*sides), []) if base is None else _merged(original, sides)
     # A byte order mark belongs to the file, whatever becomes of its first line.
     in_base, in_ours, in_theirs = (each.startswith(BOM_UTF8) for each in texts)
     if in_theirs if in_ours == in_base else in_ours:
         parts.insert(0, BOM_UTF8)
-    return Merge(ours, theirs, parts, joined=tuple(joined))
+    return Merge(ours, theirs, parts, joined=tuple(joined), converted_to=newline)
 
 
 def whole_conflict(ours: bytes | None, theirs: bytes | None) -> Merge:
@@ -106,6 +115,24 @@ def lines_of(content: bytes) -> list[bytes]:
 
 def ended(text: bytes, newline: bytes) -> bytes:
     return text if not text or text.endswith(b"\n") else text + newline
+
+
+def _conversion(base: bytes, side: bytes) -> bytes | None:
+    """The ending that all lines of the side have, if some of them had the other in the base."""
+    newline = b"\r\n" if b"\r\n" in side else b"\n"
+    if not _ends_all_lines(newline, side) or _ends_all_lines(newline, base):
+        return None
+    others = b"".join(line for line in lines_of(base) if not _ends_all_lines(newline, line))
+    new_lines = set(lines_of(side)).difference(lines_of(base))
+    return None if new_lines.isdisjoint(lines_of(_converted(others, newline))) else newline
+
+
+def _ends_all_lines(newline: bytes, text: bytes) -> bool:
+    return text.count(b"\r\n") == (text.count(b"\n") if newline == b"\r\n" else 0)
+
+
+def _converted(text: bytes, newline: bytes) -> bytes:
+    return re.sub(rb"\r?\n", newline, text)
 
 
 def _merged(

@@ -67,6 +67,7 @@ _MADE_UP_NAME = re.compile(
 _MADE_UP_INTENT = re.compile(r"(Edit|Create|Delete|Undo|Redo|Take back|Changes):? ")
 _UNDO, _REDO = "Undo: ", "Redo: "
 _LONGEST_TITLE = 100
+_LONGEST_QUOTED_TITLE = 40
 
 
 class Operation(NamedTuple):
@@ -106,6 +107,12 @@ class Operation(NamedTuple):
     omissions: tuple[Omission, ...] = ()
     is_partly_taken_back: bool = False
     """Whether an undo took some of its files or lines, and the rest stands."""
+    is_about_a_reversal: bool = False
+    """Whether the apply that it is about was itself an undo or a redo."""
+    repeats_a_plan: bool = False
+    """Whether it applies a plan once more, to reverse that plan's rollback."""
+    last_seq: int | None = None
+    """The last number of the entries that an undo or a redo left, or else its own."""
 
     @property
     def state(self) -> str:
@@ -124,9 +131,10 @@ class Operation(NamedTuple):
     @property
     def fate(self) -> str:
         """What undos have done to an apply. Empty if all of it stands."""
+        done = "redone" if self.is_an_undo else "undone"
         if self.taken_back:
-            return "overwritten" if self.state == "overwritten" else "taken back"
-        return "partly taken back" if self.is_partly_taken_back else ""
+            return "overwritten" if self.state == "overwritten" else done
+        return f"partly {done}" if self.is_partly_taken_back else ""
 
     @property
     def title(self) -> str:
@@ -134,18 +142,54 @@ class Operation(NamedTuple):
         return plain_title(self.name, self.intent)
 
     @property
+    def direction(self) -> Literal["undo", "redo"] | None:
+        """What it does to the original change, however many reversals lie between."""
+        is_plan_of_an_undo = self._is_plan_of_a_reversal and self.title.startswith(_UNDO)
+        if self.event == "rolled-back":
+            return "redo" if is_plan_of_an_undo else "undo"
+        if self.event != "applied":
+            return None
+        if is_plan_of_an_undo:
+            return "undo"
+        return "redo" if self._is_plan_of_a_reversal or self.repeats_a_plan else None
+
+    @property
+    def _is_plan_of_a_reversal(self) -> bool:
+        """The title alone will not do, since an agent can give its plan any."""
+        is_reversal = self.is_about_a_reversal if self.about else bool(self.undoes)
+        return is_reversal and self.title.startswith((_UNDO, _REDO))
+
+    @property
     def is_an_undo(self) -> bool:
-        """Whether taking it back is a redo."""
-        return self.event == "rolled-back" or (bool(self.undoes) and self.title.startswith(_UNDO))
+        """Whether reversing it is a redo."""
+        return self.direction == "undo"
+
+    @property
+    def kind(self) -> str:
+        """Its event for a person, to whom "undone" is what an undo does."""
+        return self.direction or ("aborted" if self.event == "undone" else self.event)
 
     @property
     def topic(self) -> str:
         """Its title, or for an undo or a redo the title of what that is about."""
-        return self.title.removeprefix(_UNDO).removeprefix(_REDO) if self.undoes else self.title
+        return self.title.partition(": ")[2] if self._is_plan_of_a_reversal else self.title
+
+    @property
+    def heading(self) -> str:
+        """Its title, which for an undo or a redo says which of the two it is."""
+        return f"{self.direction.title()}: {self.topic}" if self.direction else self.title
+
+    @property
+    def numbers(self) -> str:
+        """With those of the entries that it left, so that a list without them has no gap."""
+        if not self.seq:
+            return ""
+        has_more = self.last_seq and self.last_seq > self.seq
+        return f"#{self.seq}-{self.last_seq}" if has_more else f"#{self.seq}"
 
     @property
     def label(self) -> str:
-        return f"#{self.seq} {self.title}" if self.seq else self.title
+        return f"#{self.seq} {self.heading}" if self.seq else self.heading
 
     @property
     def key(self) -> str:
@@ -220,6 +264,11 @@ def plain_title(name: str, intent: str | None) -> str:
     if name.startswith("write-"):  # from the MCP tool, whose intent is the agent's own
         return words or "Write files"
     return words if _MADE_UP_INTENT.match(words) else name
+
+
+def quoted_title(title: str) -> str:
+    """For the middle of a sentence."""
+    return f"“{shortened(title, _LONGEST_QUOTED_TITLE)}”"
 
 
 def commands_of(writes: list[Operation]) -> list[str]:

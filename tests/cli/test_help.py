@@ -81,11 +81,12 @@ def test_completion_offers_commands_options_and_the_digests_that_fit(offers, cli
     assert offers("rol") == ["rollback"]
     assert offers("approve --d") == ["--dry-run"]
     assert offers("approve ") == offers("reject ") == offers(f"apply {waiting[:3]}") == [waiting]
-    assert offers("undo ") == [past]
+    assert offers("undo ") == offers("undo pa") == ["past"]
+    assert offers(f"undo {past[:5]}") == [past]
     assert offers("reopen ") == [rejected]
     assert offers("show ") == [waiting, past]
     assert offers(f"approve {waiting} --confirm ") == []
-    assert offers("undo ", "zsh") == ["plain", past, "#1 past"]
+    assert offers("undo ", "zsh") == ["plain", "past", "#1 past"]
 
 
 def test_completion_is_silent_and_leaves_nothing_where_there_is_no_project(offers, root):

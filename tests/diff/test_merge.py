@@ -73,3 +73,22 @@ def test_a_conflict_is_marked_in_the_files_own_line_endings():
 def test_binary_files_and_deletions_conflict_as_a_whole(base, ours, theirs):
     merged = three_way(base, ours, theirs)
     assert (merged.is_whole, merged.content(LABELS), merged.content()) == (True, ours, theirs)
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"\n", b"\r\n"), (b"\r\n", b"\n")])
+def test_a_conversion_of_line_endings_merges_with_an_edit_on_either_side(old, new):
+    def text(words, newline):
+        return b"".join(word + newline for word in words.split())
+
+    base, converted, edit = text(b"a b c d", old), text(b"a b c D", new), text(b"a B c d", old)
+    for sides in ((converted, edit), (edit, converted)):
+        assert three_way(base, *sides).content(LABELS) == text(b"a B c D", new)
+
+    [conflict] = three_way(base, text(b"a x c d", new), edit).conflicts
+    assert (conflict.ours, conflict.theirs) == (b"x" + new, b"B" + new)
+
+
+def test_mixed_line_endings_stay_where_nobody_converted_them():
+    merge = three_way(b"a\nb\r\nc\n", b"a\nc\n", b"a\nb\r\nc\nd\r\n")
+
+    assert merge.content(LABELS) == b"a\nc\nd\r\n"

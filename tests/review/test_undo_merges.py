@@ -132,16 +132,16 @@ def test_each_later_edit_and_each_neighbour_has_its_author(agent, journal):
 @pytest.mark.parametrize(
     ("sides", "words", "fates"),
     [
-        (["ours"], "a worse c d", ["taken back", ""]),
-        (["theirs"], "a b c d", ["taken back", "overwritten"]),
-        (["ours", "theirs"], "a worse b c d", ["taken back", ""]),
+        (["ours"], "a worse c d", ["undone", ""]),
+        (["theirs"], "a b c d", ["undone", "overwritten"]),
+        (["ours", "theirs"], "a worse b c d", ["undone", ""]),
     ],
 )
 def test_the_journal_follows_what_was_chosen(journal, sides, words, fates):
     journal.write("a b c d")
     journal.apply("bad", "a bad c D")
     journal.apply("worse", "a worse c D")
-    assert "conflicts in a.txt, with #2 worse" in (
+    assert "conflicts with later edits of a.txt, made by #2 worse" in (
         undo_status_of(journal.store, journal.entry(1)).sentence
     )
 
@@ -160,14 +160,14 @@ def test_a_change_of_which_a_choice_leaves_some_lines_is_partly_taken_back(journ
     first = journal.undo(1, "ours")
     assert (journal.words(), journal.fates(1, 2)) == (
         "a b one TWO c d E",
-        ["partly taken back", ""],
+        ["partly undone", ""],
     )
     assert journal.resolved(journal.request(1), ["ours"])[1] is None
 
     journal.undo(first)
     journal.undo(1, "theirs")
     assert journal.words() == "a b c d E"
-    assert journal.fates(1, 2) == ["taken back", "partly taken back"]
+    assert journal.fates(1, 2) == ["undone", "partly undone"]
 
 
 def test_a_line_that_a_later_undo_brings_back_no_longer_reads_as_taken_back(journal):
@@ -178,10 +178,10 @@ def test_a_line_that_a_later_undo_brings_back_no_longer_reads_as_taken_back(jour
 
     assert "This brings back what #1 bad did." in journal.shown(2).remarks
     journal.undo(2)
-    assert (journal.words(), journal.fates(1)) == ("a bad c", ["partly taken back"])
+    assert (journal.words(), journal.fates(1)) == ("a bad c", ["partly undone"])
 
     journal.undo(1)
-    assert (journal.words(), journal.fates(1, 2)) == ("a b c", ["taken back"] * 2)
+    assert (journal.words(), journal.fates(1, 2)) == ("a b c", ["undone"] * 2)
 
 
 def test_a_resolution_holds_only_for_the_files_that_were_shown(journal):
@@ -222,7 +222,7 @@ def test_a_conflict_of_a_whole_file_has_a_way_through_on_either_side(journal, ro
 
     restored = journal.undo(1, "theirs")
     assert tree_of(root).items() >= before.items()
-    assert journal.fates(1) == ["taken back"]
+    assert journal.fates(1) == ["undone"]
     journal.undo(restored)
     assert tree_of(root) == today
 
@@ -248,7 +248,7 @@ def test_where_a_content_is_gone_the_other_files_can_be_taken_back(journal, root
     journal.confirm(*journal.resolved(journal.request(1, part=Part(undo.restorable)), []))
 
     assert (journal.words(), journal.words("b.txt")) == ("new", "old")
-    assert journal.fates(1) == ["partly taken back"]
+    assert journal.fates(1) == ["partly undone"]
 
 
 def test_lines_of_one_hunk_go_and_come_back_in_any_order(journal):
@@ -256,16 +256,16 @@ def test_lines_of_one_hunk_go_and_come_back_in_any_order(journal):
     journal.apply("bad", "A B C d")
 
     first = journal.undo(1, lines="b B")
-    assert (journal.words(), journal.fates(1)) == ("A b C d", ["partly taken back"])
-    assert journal.entry(first).title == "Undo: 2 lines of a.txt in bad"
+    assert (journal.words(), journal.fates(1)) == ("A b C d", ["partly undone"])
+    assert journal.entry(first).title == "Undo: 1 line of a.txt in bad"
     assert journal.shown(1, lines="b B") is None
 
     rest = journal.undo(1)
-    assert (journal.words(), journal.fates(1)) == ("a b c d", ["taken back"])
+    assert (journal.words(), journal.fates(1)) == ("a b c d", ["undone"])
 
     redo = journal.undo(first)
-    assert (journal.words(), journal.fates(1)) == ("a B c d", ["partly taken back"])
-    assert journal.entry(redo).title == "Redo: 2 lines of a.txt in bad"
+    assert (journal.words(), journal.fates(1)) == ("a B c d", ["partly undone"])
+    assert journal.entry(redo).title == "Redo: 1 line of a.txt in bad"
 
     journal.undo(rest)
     assert (journal.words(), journal.fates(1)) == ("A B C d", [""])
@@ -310,10 +310,10 @@ def test_lines_of_a_turn_mark_only_the_write_that_made_them(agent, journal):
     turn = by_turn(whole_history(journal.store))[0]
 
     journal.undo(turn, lines="a A")
-    assert (journal.words(), journal.fates(1, 2)) == ("a b C", ["partly taken back", ""])
+    assert (journal.words(), journal.fates(1, 2)) == ("a b C", ["partly undone", ""])
 
     journal.undo(turn)
-    assert (journal.words(), journal.fates(1, 2)) == ("a b c", ["taken back"] * 2)
+    assert (journal.words(), journal.fates(1, 2)) == ("a b c", ["undone"] * 2)
 
 
 def test_a_moved_file_goes_back_whole_or_line_by_line(journal, root):
@@ -369,4 +369,4 @@ def test_an_undo_never_loses_a_later_edit_unless_that_is_chosen(journal, seed):
                 each for each in today if each in now
             ]
         for other, its_lines, _ in plans:
-            assert journal.fates(other) != ["taken back"] or not its_lines & set(now)
+            assert journal.fates(other) != ["undone"] or not its_lines & set(now)

@@ -92,7 +92,7 @@ async def test_from_a_file_to_its_plans_and_from_a_line_to_its_author(root):
         assert "#2 raise-tax wrote this line." in reviewer.screen
         assert "Sent by codex." in reviewer.words_in("diff")
         await reviewer.press("j", "B")
-        assert "No plan wrote this line" in reviewer.screen
+        assert "No recorded change wrote this line" in reviewer.screen
 
 
 async def test_a_mistake_in_the_filter_is_named(root):

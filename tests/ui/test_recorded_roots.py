@@ -7,7 +7,7 @@ from tests.support.projects import files_of, recorded_plans, write_files
 from tests.support.reviewer import MEDIUM, NARROW, reviewing
 
 BUSY = recorded_plans("busy")
-EVENT = r"(applied|rolled back) +(\S+)"
+EVENT = r"(applied|undo) +(\S+)"
 
 
 def chain_of(root):
@@ -47,10 +47,12 @@ async def test_each_plan_has_its_recorded_state_and_looking_changes_nothing(busy
     async with reviewing(busy, MEDIUM, profile="default") as reviewer:
         rows = (row.strip("│▌▐ ").split() for row in reviewer.pane("plans").splitlines()[1:-1])
         words = {row[1]: row[2] for row in rows if row}
-        states = {name: "stale" if word == "conflicts" else "pending" for name, word in words.items()}
+        states = {
+            name: "stale" if word == "conflicts" else "pending" for name, word in words.items()
+        }
         await reviewer.press("5", "z")
         for event, name in reversed(re.findall(EVENT, reviewer.pane("journal"))):
-            states[name] = event.replace(" ", "-")
+            states[name] = "rolled-back" if event == "undo" else event
         assert states == {name: plan["state"] for name, plan in BUSY.items()}
         await reviewer.press("z")
 
@@ -77,7 +79,7 @@ async def test_rolling_back_restores_the_old_bytes_and_nothing_else(busy):
         await reviewer.press("u")
         assert "+ TAX_RATE = 0.19" in reviewer.dialog
         await reviewer.confirm(digest)
-        assert "Rolled back raise-tax: 3 files." in reviewer.screen
+        assert "Undid “raise-tax”: 3 files." in reviewer.screen
 
     assert files_of(busy) == expected
     assert chain_of(busy)[6]["manifestDigest"] == digest

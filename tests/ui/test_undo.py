@@ -26,17 +26,18 @@ async def test_an_entry_shows_what_was_decided_and_can_be_taken_back(root):
         await reviewer.press("u")
         for text in ("Approved by Ada", "Say [b +", "- old", "+ new"):
             assert text in reviewer.pane("diff")
-        assert "profile review at the decision" in reviewer.words_in("checks")
+        assert "at the decision (profile: review)" in reviewer.words_in("checks")
 
         await reviewer.press("u", "space", "y", "enter")
         assert "No match." in reviewer.dialog
         assert (root / "a.txt").read_text() == "new\n"
         await reviewer.confirm(digest)
-        assert "Rolled back by Ada" in reviewer.pane("diff")
+        assert "Undone by Ada" in reviewer.pane("diff")
 
         await reviewer.press("j", "u")
-        assert "edit has been rolled back already: see #2" in reviewer.words_in("diff")
-        assert reviewer.dialog == ""
+        assert "Redo: edit" in reviewer.dialog
+        await reviewer.press("escape")
+        assert "“edit” has been undone already: see #2" in reviewer.words_in("diff")
 
     assert files_of(root) == before
 
@@ -86,9 +87,9 @@ async def test_a_bad_line_goes_from_beside_a_hand_edit_and_five_later_changes(ro
 
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.select("journal", "bad")
-        assert "It can be taken back cleanly" in reviewer.words_in("diff")
+        assert "It can be undone cleanly" in reviewer.words_in("diff")
         await reviewer.press("enter", "]", "-")
-        assert "Undo: 2 lines of conf.py in bad" in reviewer.words
+        assert "Undo: 1 line of conf.py in bad" in reviewer.words
         assert "conf.py:3 is right beside the undo, and was changed by #4 later-2" in reviewer.words
         assert "conf.py:5 is right beside the undo, and was changed by you" in reviewer.words
         await confirm_shown(reviewer)
@@ -96,7 +97,7 @@ async def test_a_bad_line_goes_from_beside_a_hand_edit_and_five_later_changes(ro
         assert (root / "conf.py").read_text() == "".join(lines)
 
         await reviewer.select("journal", "bad partly")
-        assert "The rest can be taken back cleanly" in reviewer.words_in("diff")
+        assert "The rest can be undone cleanly" in reviewer.words_in("diff")
         await reviewer.press("u")
         await confirm_shown(reviewer)
 
@@ -126,7 +127,10 @@ async def test_a_choice_in_a_conflict_is_shown_as_a_diff_and_outlasts_a_cancel(r
 
     async with reviewing(root, NARROW) as reviewer:
         await reviewer.select("journal", "#1")
-        assert "conflicts in a.txt, with #2 edit-again (codex)" in reviewer.words_in("diff")
+        assert (
+            "conflicts with later edits of a.txt, made by #2 edit-again (codex)"
+            in reviewer.words_in("diff")
+        )
         await reviewer.press("u")
         assert "#2 edit-again (codex)" in reviewer.words
         await reviewer.press("t", "enter")
@@ -161,3 +165,53 @@ async def test_recovery_rescues_an_edit_made_since_the_crash(crashed):
 
     assert (crashed / place.replace(" ", "")).read_text() == "# by hand\n"
     assert (crashed / "README.md").read_text() == "# shop\n"
+
+
+async def test_a_change_that_went_in_parts_is_marked_and_comes_back_whole(root):
+    write_files(root, {"a.txt": "old\n", "b.txt": "old\n"})
+    applied(root, "edit", {"a.txt": "new\n", "b.txt": "new\n"})
+
+    async with reviewing(root, MEDIUM) as reviewer:
+        await reviewer.press("5", "enter", "]", "-")
+        await confirm_shown(reviewer)
+        await reviewer.press("5", "G")
+        assert "a.txt undone" in reviewer.words_in("diff")
+        await reviewer.press("u")
+        await confirm_shown(reviewer)
+        assert "Undid the rest of “edit”: 1 file." in reviewer.words
+        await reviewer.press("G", "u")
+        assert "Redo: edit" in reviewer.dialog
+        await confirm_shown(reviewer)
+        assert [(root / name).read_text() for name in ("a.txt", "b.txt")] == ["new\n"] * 2
+        await reviewer.press("u")
+        assert "Undo: edit" in reviewer.dialog
+
+
+async def test_undone_lines_are_named_and_later_edits_are_folded(root):
+    middle = "same\n" * 12
+    write_files(root, {"a.txt": f"old\n{middle}old\n"})
+    applied(root, "edit", {"a.txt": f"new\n{middle}new\n"})
+    write_files(root, {"a.txt": f"new\n{middle}new\nby hand\n"})
+
+    async with reviewing(root, MEDIUM) as reviewer:
+        await reviewer.press("5", "enter", "]", "]", "-")
+        assert "Later edits (~) stay as they are" in reviewer.dialog
+        assert "+ by hand" not in reviewer.dialog
+        await reviewer.press("end", "]", "]", "o", "pagedown")
+        assert "+ by hand" in reviewer.dialog
+        await confirm_shown(reviewer)
+        await reviewer.press("5", "G")
+        assert "partly undone: lines -14, +14" in reviewer.words_in("diff")
+        assert (root / "a.txt").read_text() == f"new\n{middle}old\nby hand\n"
+
+
+async def test_blame_on_a_removed_line_names_who_removed_it_and_who_wrote_it(root):
+    write_files(root, {"a.txt": "first\n"})
+    applied(root, "second", {"a.txt": "second\n"})
+    applied(root, "third", {"a.txt": "third\n"})
+
+    async with reviewing(root, MEDIUM) as reviewer:
+        await reviewer.press("5", "enter", "]", "]", "B")
+        await reviewer.sees("#2 removed this line. #1 second had written it.")
+        await reviewer.press("k", "B")
+        await reviewer.sees("#1 removed this line. No recorded change had written it.")

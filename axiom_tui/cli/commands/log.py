@@ -18,6 +18,7 @@ from axiom_tui.review.privacy.redaction import redacted, redacted_wire
 from axiom_tui.store.foreign import import_foreign
 
 _MANY_PLANS = 500
+_NUMBER_CELLS = 5
 _MOST_OMISSIONS = 20
 
 
@@ -78,21 +79,22 @@ def _print(call: CommandContext, entries: list[Operation]) -> None:
         documents = redacted_wire([entry.to_wire() for entry in entries])
         call.answer({"entries": documents, "chain": import_foreign(call.store).to_wire()})
         return
+    width = max([_NUMBER_CELLS, *(len(entry.numbers) for entry in entries)])
     for entry in by_turn(entries):
         if entry.event == "turn" and entry.turn:
             call.say(output.turn_heading(entry.turn), "bold")
             for line in output.prompt_lines(entry.turn):
                 call.write(f"      {line}")
         else:
-            _print_entry(call, entry)
+            _print_entry(call, entry, width)
 
 
-def _print_entry(call: CommandContext, entry: Operation) -> None:
-    call.say(_line(entry))
+def _print_entry(call: CommandContext, entry: Operation, width: int) -> None:
+    call.say(_line(entry, width))
     intent = (entry.intent or "").strip()
-    lines = (
-        [] if intent.removesuffix(".") in ("", entry.title) else [*output.quoted(redacted(intent))]
-    )
+    # The intent of an undo's plan only repeats its title, and says "Undo" on the redo's line too.
+    says_more = entry.topic == entry.title and intent.removesuffix(".") not in ("", entry.title)
+    lines = [*output.quoted(redacted(intent))] if says_more else []
     lines += output.command_lines(entry.origin.command) if entry.origin.command else ()
     for line in lines:
         call.write(f"      {line}")
@@ -104,12 +106,12 @@ def _print_entry(call: CommandContext, entry: Operation) -> None:
         call.say(f"      {warning}", "red")
 
 
-def _line(entry: Operation) -> str:
-    number = f"#{entry.seq}" if entry.seq else ""
+def _line(entry: Operation, width: int) -> str:
+    number = entry.numbers.rjust(width)
     if entry.event == "corrupt":
-        return f"{number:>5} corrupt"
-    line = f"{number:>5} {local_time(entry.at)} {entry.event:<11}"
-    line += f" {short(entry.digest)} {redacted(entry.title)}" if entry.digest else ""
+        return f"{number} corrupt"
+    line = f"{number} {local_time(entry.at)} {entry.kind:<11}"
+    line += f" {short(entry.digest)} {redacted(entry.topic)}" if entry.digest else ""
     line += f" (since {entry.fate})" if entry.fate else ""
     line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
     line += " (unreviewed)" if entry.is_unseen else ""

@@ -17,11 +17,13 @@ from axiom_tui.review.history.log import whole_history
 from axiom_tui.review.history.refs import group_named
 from axiom_tui.review.preview.text import diff_text
 from axiom_tui.review.record.turns import catch_up
-from axiom_tui.review.state.refs import numbered_entry, resolve
+from axiom_tui.review.state.refs import numbered_entry, resolve, with_number_sign
 from axiom_tui.review.undo.apply import RollbackResult, UndoRequest, carry_out, latest_entry
 from axiom_tui.review.undo.part import Part
 from axiom_tui.review.undo.preview import UndoPreview, preview_undo
 from axiom_tui.review.undo.rewind import Strategy
+
+_NOT_NAMED = "No change was named, so this is the latest. A number needs quotes: '#12'."
 
 
 @project_command("rollback")
@@ -33,12 +35,12 @@ from axiom_tui.review.undo.rewind import Strategy
     "paths",
     multiple=True,
     metavar="PATH",
-    help="Take back only this file or folder. Can be repeated.",
+    help="Undo only this file or folder. Can be repeated.",
 )
-@click.option("--and-later", is_flag=True, help="Also take back every later change, in one step.")
+@click.option("--and-later", is_flag=True, help="Also undo every later change, in one step.")
 @click.option("--merge", is_flag=True, help="Keep the edits made since, as `undo` does by itself.")
 @click.option("--force", is_flag=True, help="Wipe the edits made since, after saving them.")
-@click.option("--redo", is_flag=True, help="Take back the plan's rollback instead.")
+@click.option("--redo", is_flag=True, help="Bring back all that was undone of the change.")
 @reason_option
 def rollback_command(
     call: CommandContext,
@@ -52,13 +54,14 @@ def rollback_command(
     redo: bool,
     message: str,
 ) -> int:
-    """Take back an applied plan or an agent's work, and keep the edits made since.
+    """Undo an applied plan or an agent's work, and keep the edits made since.
 
-    REF is a digest, an entry of `log` such as '#12', turn:3 or session:ID. At a terminal, `undo`
-    shows the diff and asks for the start of its digest. Without REF, it takes the latest change.
+    REF is a name, a digest, an entry of `log` such as '#12', turn:3 or session:ID. At a terminal,
+    `undo` shows the diff and asks for the start of its digest. Without REF, it takes the latest
+    change.
 
     A script passes REF and --confirm. `rollback` is the same command, but never asks, and needs
-    --merge to take back a plan whose files have changed since.
+    --merge to undo a plan whose files have changed since.
     """
     if not dry_run:
         call.require_reviewer()
@@ -69,7 +72,8 @@ def rollback_command(
     request = _request(call, ref, redo) if ref is not None else _latest(call, redo)
     if request is None:
         call.answer(_document(RollbackResult("", "", "noop"), None))
-        call.say(f"Nothing{f' of {ref}' if ref else ''} is left to take back. Nothing was written.")
+        what, verb = f"Nothing of {ref}" if ref else "Nothing", "redo" if redo else "undo"
+        call.say(f"{what} is left to {verb}. Nothing was written.")
         return 0
     if request.is_of_a_group and (redo or and_later):
         raise _only_for_one_entry("--redo" if redo else "--and-later")
@@ -77,7 +81,9 @@ def rollback_command(
     strategy: Strategy = "force" if force else "merge" if merge or merges_unasked else "refuse"
     part = Part(tuple(_from_the_root(call, each) for each in paths)) if paths else None
     request = request._replace(strategy=strategy, and_later=and_later, part=part)
-    is_moot = redo and ref is not None and request.entry.event == "applied"
+    if redo:
+        request = request.as_a_redo or request
+    is_moot = redo and request.entry.event == "applied" and not request.is_redo
     undo = None if is_moot else preview_undo(call.store, request)
     if undo is None or (undo.overtaken and undo.edited and not (merge or force)):
         _report_nothing_to_do(call, request, undo, redo)
@@ -94,8 +100,9 @@ def _report_nothing_to_do(
     if undo:
         call.say(f"{undo.overtaken} If its change is in the files all the same, pass --merge.")
     else:
-        state = "not rolled back" if redo or request.is_redo else "rolled back already"
-        call.say(f"{request.name} is {state}.")
+        state = "not undone" if redo or request.is_redo else "undone already"
+        hint = " To bring it back, pass --redo." if request.as_a_redo else ""
+        call.say(f"{request.name} is {state}.{hint}")
     call.say("Nothing was written.")
 
 
@@ -122,10 +129,7 @@ def _roll_back(
             confirm, remarks = _ask(request, undo), []
         with write_context(call, message) as context:
             result = carry_out(call.store, request, confirm, context, undo.changes)
-        others = undo.taken[1:] if request.and_later else ()
-        later = f" and {count(len(others), 'later change')}" if others else ""
-        done = "Redid" if request.entry.is_an_undo and not request.is_of_a_group else "Rolled back"
-        notice = f"{done} {request.name}{later}: {count(len(result.changes), 'file')}."
+        notice = request.outcome(len(result.changes), len(undo.taken[1:]))
     if request.extent != "entry":  # a turn or a session has no digest
         result = replace(result, digest="")
     call.answer(_document(result, undo))
@@ -140,10 +144,12 @@ def _ask(request: UndoRequest, undo: UndoPreview) -> str:
     """The number is named, since a shell takes an unquoted #12 for a comment."""
     number = f" (#{request.entry.seq})" if request.entry.seq and not request.is_of_a_group else ""
     title = f"{undo.preview.name}{number}, in {count(len(undo.changes), 'file')}"
-    summary = [paint(visible(each), "yellow") for each in _warnings(undo)]
-    summary.append(paint(visible(title), "bold"))
-    verb = "redo" if request.is_redo else "undo"
-    return ask_for_digest(_lines_of(undo), undo.preview.digest, verb, summary)
+    heading = [paint(visible(title), "bold")]
+    if click.get_current_context().params["ref"] is None:
+        heading.insert(0, paint(_NOT_NAMED, "yellow"))
+    summary = [*(paint(visible(each), "yellow") for each in _warnings(undo)), *heading]
+    lines = [*heading, "", *_lines_of(undo)]
+    return ask_for_digest(lines, undo.preview.digest, request.verb, summary)
 
 
 def _latest(call: CommandContext, redo: bool) -> UndoRequest | None:
@@ -151,6 +157,9 @@ def _latest(call: CommandContext, redo: bool) -> UndoRequest | None:
     catch_up(call.store)
     for entry in whole_history(call.store, with_derived=False):
         if entry.event not in ("applied", "rolled-back") or entry.taken_back:
+            continue
+        latest = call.store.operations.latest(entry.digest or "") or entry
+        if entry.event == "rolled-back" and latest.id != entry.id:  # it was reversed since
             continue
         is_in_sight = entry.origin.review_state != "ignored" and entry.origin.source != "git"
         if entry.is_an_undo == redo and is_in_sight:
@@ -165,6 +174,7 @@ def _from_the_root(call: CommandContext, path: str) -> str:
 def _request(call: CommandContext, ref: str, redo: bool) -> UndoRequest | None:
     """None for a turn or a session of which nothing stands."""
     store = call.store
+    ref = with_number_sign(store, ref)
     if ref.startswith("#"):
         return UndoRequest(numbered_entry(store, ref))
     if ref.startswith(("turn:", "session:")):
@@ -181,8 +191,9 @@ def _request(call: CommandContext, ref: str, redo: bool) -> UndoRequest | None:
     if plan.is_decided_work:
         message = f"That work has changed since {ref} was rejected. See `axiom-tui list`."
         raise AxiomError(Code.CONFLICT, message)
-    undone = latest_entry(store, plan.digest, "rolled-back") if redo else None
-    entry = undone or latest_entry(store, plan.digest, "applied")
+    entry = latest_entry(store, plan.digest, "applied")
+    if redo and (entry is None or (entry.is_an_undo and entry.taken_back)):
+        entry = latest_entry(store, plan.digest, "rolled-back")
     if entry is None:
         raise AxiomError(Code.NOT_FOUND, f"{ref} never landed. `axiom-tui log` shows what did.")
     return UndoRequest(entry)
@@ -191,12 +202,12 @@ def _request(call: CommandContext, ref: str, redo: bool) -> UndoRequest | None:
 def _only_for_one_entry(option: str) -> AxiomError:
     message = f"{option} needs a plan, or one entry of `axiom-tui log`, such as '#12'."
     if option == "--redo":
-        message += " To bring work back, roll back the entry of its undo."
+        message += " To bring work back, run `undo` on the entry of its undo."
     return AxiomError(Code.USAGE, message)
 
 
 def _lines_of(undo: UndoPreview) -> list[str]:
-    heading = [visible(f"This takes back {', '.join(undo.taken)}.")] if undo.taken[1:] else []
+    heading = [visible(f"This reverses {', '.join(undo.taken)}.")] if undo.taken[1:] else []
     return [*heading, *list(output.diff_lines(undo.preview.files))[1:]]
 
 
@@ -208,9 +219,7 @@ def _refusal(call: CommandContext, undo: UndoPreview, blocker: AxiomError) -> Ax
     for remark in undo.remarks:
         call.say(remark, "yellow")
     if undo.restorable:
-        call.say(
-            f"The other files can be taken back, each with --path: {some(undo.restorable, 10)}."
-        )
+        call.say(f"The other files can be undone, each with --path: {some(undo.restorable, 10)}.")
     blocker.details |= {"diff": diff_text(undo.preview.files), "warnings": undo.remarks}
     return blocker
 

@@ -69,6 +69,22 @@ def lines_taken_back(store: Store, write: Operation) -> dict[str, Lines]:
     return found
 
 
+def line_numbers_taken_back(store: Store, write: Operation) -> dict[str, list[str]]:
+    """By path, such as `-4` for a line that the write removed and `+4..6` for three it added."""
+    found: dict[str, list[str]] = {}
+    for path, lines in lines_taken_back(store, write).items():
+        if diff := diff_behind(store, write, lines):
+            found[path] = [
+                f"{sign}{start}" if end == start + 1 else f"{sign}{start}..{end - 1}"
+                for sign, side, places in (
+                    ("-", diff.old, lines.removed),
+                    ("+", diff.new, lines.added),
+                )
+                for start, end in _runs({side.line_of(place) for place in places})
+            ]
+    return found
+
+
 def diff_behind(store: Store, write: Operation, lines: Lines) -> FileDiff | None:
     """None if a content is gone."""
     read = partial(find_content, store, write.digest)

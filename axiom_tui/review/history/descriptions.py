@@ -31,7 +31,7 @@ _DECIDED = {
     "reject": "Rejected",
     "dismiss": "Dismissed",
     "reopen": "Reopened",
-    "rollback": "Rolled back",
+    "rollback": "Undone",
     "recover": "Recovered",
     "freeze": "Frozen",
     "thaw": "The freeze was lifted",
@@ -109,9 +109,7 @@ def story_of(entry: Operation) -> list[str]:
         ]
     if entry.decision:
         reason = entry.decision.reason
-        verb = ""
-        if entry.event == "applied" and entry.undoes:
-            verb = "Rolled back" if entry.is_an_undo else "Redone"
+        verb = {"undo": "Undone", "redo": "Redone", None: ""}[entry.direction]
         lines = [who_decided(entry.decision, verb), *([f"Reason: {reason}"] if reason else [])]
     elif entry.digest:
         lines = [f"Done outside this review at {local_time(entry.at)}. AXIOM records no approver."]
@@ -119,8 +117,10 @@ def story_of(entry: Operation) -> list[str]:
         lines = []
     if entry.agent:
         lines.append(f"Sent by {entry.agent}.")
+    if entry.seq and (entry.last_seq or 0) > entry.seq:
+        lines.append(f"It has the numbers {entry.numbers}: each change that it affects gets one.")
     if entry.event == "undone":
-        lines.append("The apply met an error and was undone: nothing of it is in the tree.")
+        lines.append("The apply met an error and was aborted: nothing of it is in the tree.")
     return lines
 
 

@@ -10,6 +10,7 @@ from axiom_tui.model.change import Amendment, Change
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.operation import CHAIN_STATES, Operation
 from axiom_tui.model.turn import Turn
+from axiom_tui.model.wording import some
 from axiom_tui.review.preview.preview import (
     Preview,
     files_of_net,
@@ -48,9 +49,27 @@ def _preview(store: Store, entry: Operation) -> Preview:
         bundle = store.bundles.find(digest) if digest else None
         return preview_unwritten(store, bundle) if bundle else Preview(digest, entry.title)
     try:
-        return preview_operation(store, entry, _changes(store, entry))
+        preview = preview_operation(store, entry, _changes(store, entry))
     except AxiomError:  # a write of AXIOM's whose files are lost or damaged
         return Preview(digest, entry.title)
+    if entry.is_partly_taken_back:
+        _mark_what_is_undone(store, entry, preview)
+    return preview
+
+
+def _mark_what_is_undone(store: Store, entry: Operation, preview: Preview) -> None:
+    from axiom_tui.engine.write.lines import line_numbers_taken_back  # after the first paint
+
+    gone, lines = store.changes.undone_paths(entry.id), line_numbers_taken_back(store, entry)
+    touched = {path for _, path in store.changes.standing_undos_of(entry.id)}
+    done = "redone" if entry.is_an_undo else "undone"
+    for file in preview.files:
+        if file.path in gone:
+            file.remark = done
+        elif numbers := lines.get(file.path):
+            file.remark = f"partly {done}: lines {some(numbers)}"
+        elif file.path in touched:
+            file.remark = f"partly {done}"
 
 
 def _preview_turn(store: Store, turn: Turn) -> Preview:

@@ -14,7 +14,7 @@ from axiom_tui.review.history.details import details_of
 from axiom_tui.review.history.refs import group_named, writes_behind, writes_in_range
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import files_of_net, preview_of
-from axiom_tui.review.state.refs import numbered_entry, resolve
+from axiom_tui.review.state.refs import numbered_entry, resolve, with_number_sign
 from axiom_tui.store.data_path import checkout_around
 from axiom_tui.store.git.run import git_text
 from axiom_tui.store.store import Store
@@ -67,6 +67,7 @@ def _prefix_in_checkout(root: Path) -> str:
 
 
 def _files_and_writes(store: Store, ref: str) -> tuple[list[FileChange], list[Operation]]:
+    ref = with_number_sign(store, ref)
     if ref.startswith("#") and ".." not in ref:
         entry = numbered_entry(store, ref)
         return details_of(store, entry).preview.files, [entry]

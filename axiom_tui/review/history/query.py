@@ -96,6 +96,9 @@ def query_from_arguments(arguments: tuple[str, ...]) -> Query:
 def why_nothing(query: Query) -> str:
     if query.lines:
         return "No entry matches. A line that was written outside the gate has no plan."
+    for word in query.words:
+        if re.fullmatch(r"[^:]+:[0-9]+", word):
+            return f"No entry holds that text. To find who wrote that line, use line:{word}"
     if any(re.match("[a-z]+:", word) for word in query.words):
         return f"No entry holds that text. The filters are {', '.join(f'{key}:' for key in KEYS)}."
     return "No entry matches."

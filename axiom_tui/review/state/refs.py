@@ -19,12 +19,15 @@ from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
 
 _HEX = re.compile(r"[0-9a-f]{1,64}")
+_LIKE_A_DIGEST = re.compile(r"sha256:.*|[0-9a-f]{7,}")
+_MOST_CANDIDATES = 10
 _NUMBER = re.compile(r"#[0-9]{1,18}")
 RANGE = re.compile(rf"({_NUMBER.pattern})\.\.#?([0-9]{{1,18}})")
 
 
 def resolve(store: Store, ref: str) -> PlanState:
-    """A REF is a digest, a unique prefix of its hex, a number of the log, or a bundle file."""
+    """A REF is a digest, a unique prefix of its hex, a number of the log, a file, or a name."""
+    ref = with_number_sign(store, ref)
     if ref.startswith("#") and not os.path.isfile(ref):
         ref = numbered_entry(store, ref).digest or ref
     prefix = hex_of(ref.lower())
@@ -41,7 +44,45 @@ def resolve(store: Store, ref: str) -> PlanState:
     if os.path.isfile(ref):  # unlike Path.is_file, this does not raise for an impossible name
         bundle = _bundle_in(ref)
         return plan_state_of(store, bundle.manifest_digest, bundle)
+    if digest := _digest_named(store, ref):
+        return resolve(store, digest)
     raise AxiomError(Code.NOT_FOUND, _why_not_found(store, ref))
+
+
+def with_number_sign(store: Store, ref: str) -> str:
+    """`#12` for a bare 12 that is an entry's number. Anything else stays as it is."""
+    if not _NUMBER.fullmatch(f"#{ref}") or ref.startswith("0") or os.path.isfile(ref):
+        return ref
+    import_foreign(store)
+    entry = store.operations.numbered(int(ref))
+    if entry is None:
+        return ref
+    of_work = [work.digest for work in all_work(store)]
+    if others := [d for d in _digests_from(store, PREFIX + ref, of_work) if d != entry.digest]:
+        message = (
+            f"{ref} is an entry's number, and also begins {some([short(d) for d in others])}. "
+            f"Write '#{ref}' in quotes for the entry, or give more of the digest."
+        )
+        raise AxiomError(Code.USAGE, message)
+    return f"#{ref}"
+
+
+def _digest_named(store: Store, name: str) -> str | None:
+    """By the name or the title that the app shows. What looks like a digest is never a name."""
+    from axiom_tui.review.state.inbox import every_plan
+
+    if not name or _LIKE_A_DIGEST.fullmatch(name):
+        return None
+    plans = (plan for plan in every_plan(store) if name in (plan.name, plan.title))
+    found = {plan.digest: f"{short(plan.digest)} ({plan.state})" for plan in plans}
+    for entry in reversed(store.operations.history(with_derived=False)):
+        if entry.digest and entry.event == "applied" and name in (entry.name, entry.title):
+            found[entry.digest] = f"{short(entry.digest)} (#{entry.seq}, {entry.fate or 'applied'})"
+    if len(found) > 1:
+        candidates = some(sorted(found.values()), _MOST_CANDIDATES)
+        message = f"Several changes are called {name}: {candidates}. Give the digest of one."
+        raise AxiomError(Code.USAGE, message)
+    return next(iter(found), None)
 
 
 def numbered_entry(store: Store, ref: str) -> Operation:
@@ -58,9 +99,10 @@ def numbered_entry(store: Store, ref: str) -> Operation:
 def _why_not_found(store: Store, ref: str) -> str:
     if ref.startswith(("turn:", "session:")):
         return f"Only `diff` and `undo` take {ref}. `axiom-tui log {ref}` lists its changes."
-    message = f"{ref} is neither a plan's digest nor a bundle file. See `axiom-tui list`."
-    if _NUMBER.fullmatch(f"#{ref}") and store.operations.numbered(int(ref)):
-        return f"{message} For that entry of the log, write '#{ref}'."
+    message = (
+        f"No change has the number, name or digest {ref}, and there is no such file. "
+        "`axiom-tui log` shows past changes, and `axiom-tui list` those that wait."
+    )
     if store.operations.unreviewed():
         return f"{message} Unreviewed work gets a new digest whenever it changes."
     return message

@@ -11,7 +11,8 @@ from axiom_tui.engine.write.recovery import needs_recovery
 from axiom_tui.model.change import Change
 from axiom_tui.model.digests import hex_of, short
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.operation import Event, Operation
+from axiom_tui.model.operation import Event, Operation, quoted_title
+from axiom_tui.model.wording import count
 from axiom_tui.review.gate.handoff import reconcile_handoffs, require_no_handoff
 from axiom_tui.review.gate.transaction import Transaction, transaction
 from axiom_tui.review.record.turns import catch_up
@@ -23,7 +24,13 @@ from axiom_tui.review.undo.conflict import Resolution
 from axiom_tui.review.undo.part import Part
 from axiom_tui.review.undo.plan import UndoPlan
 from axiom_tui.review.undo.rewind import Strategy
-from axiom_tui.review.undo.targets import session_targets, targets_of, turn_targets, work_targets
+from axiom_tui.review.undo.targets import (
+    redo_targets,
+    session_targets,
+    targets_of,
+    turn_targets,
+    work_targets,
+)
 from axiom_tui.store.store import Store
 
 
@@ -40,6 +47,8 @@ class UndoRequest(NamedTuple):
     part: Part | None = None
     """If this is given, the rest stays."""
     resolutions: tuple[Resolution, ...] = ()
+    brings_back: bool = False
+    """Whether it is the entry's undos that go, all of them, so that the entry is redone."""
 
     @classmethod
     def of_work(cls, work: Work, strategy: Strategy = "merge") -> "UndoRequest":
@@ -53,7 +62,30 @@ class UndoRequest(NamedTuple):
 
     @property
     def is_redo(self) -> bool:
-        return self.entry.is_an_undo and not (self.and_later or self.is_of_a_group)
+        is_alone = not (self.and_later or self.is_of_a_group)
+        return self.brings_back or (self.entry.is_an_undo and is_alone)
+
+    @property
+    def verb(self) -> str:
+        return "redo" if self.is_redo else "undo"
+
+    @property
+    def as_a_redo(self) -> "UndoRequest | None":
+        """None unless it is of one change, or of whole files of one."""
+        is_a_change = self.entry.event == "applied" and not self.entry.is_an_undo
+        is_other = self.is_redo or self.and_later or self.is_of_a_group
+        if is_other or not is_a_change or (self.part and self.part.picked):
+            return None
+        return self._replace(brings_back=True, resolutions=())
+
+    def outcome(self, files: int, later: int = 0) -> str:
+        """The sentence that says it is done."""
+        others = f" and {count(later, 'later change')}" if self.and_later and later else ""
+        is_the_rest = self.entry.is_partly_taken_back and not (
+            self.part or self.brings_back or self.is_of_a_group
+        )
+        what = f"the rest of {self.name}" if is_the_rest else self.name
+        return f"{'Redid' if self.is_redo else 'Undid'} {what}{others}: {count(files, 'file')}."
 
     @property
     def name(self) -> str:
@@ -68,7 +100,7 @@ class UndoRequest(NamedTuple):
             return f"the session of {entry.agent or 'the agent'}"
         if entry.turn and "turn" in (self.extent, entry.event):
             return f"turn {entry.turn.id}"
-        return entry.topic
+        return quoted_title(entry.heading if self.and_later else entry.topic)
 
 
 @dataclass(frozen=True)
@@ -105,7 +137,7 @@ def latest_entry(store: Store, digest: str, event: Event) -> Operation | None:
         message = f"{short(digest)} is an entry of work, not a plan. Ask your user to take it back."
         raise AxiomError(Code.UNSUPPORTED_OP, message)
     if plan.operation is None:
-        message = f"{short(digest)} was never applied, so there is nothing to roll back."
+        message = f"{short(digest)} was never applied, so there is nothing to undo."
         raise AxiomError(Code.NOT_FOUND, f"{message} `axiom-tui log` shows what was.")
     return store.operations.latest(digest, event)
 
@@ -122,8 +154,11 @@ def standing_apply(store: Store, digest: str) -> Operation | None:
 
 
 def undo_plan_for(store: Store, request: UndoRequest) -> UndoPlan:
-    entry = request.entry
-    if request.work:
+    entry, part = request.entry, request.part
+    if request.brings_back:
+        targets = redo_targets(store, entry)
+        part = part or _own_files(store, entry, targets.writes)
+    elif request.work:
         targets = work_targets(store, request.work)
     elif request.extent == "session" and entry.origin.session:
         targets = session_targets(store, entry.origin.session)
@@ -131,7 +166,14 @@ def undo_plan_for(store: Store, request: UndoRequest) -> UndoPlan:
         targets = turn_targets(store, entry.turn)
     else:
         targets = targets_of(store, entry, request.and_later)
-    return UndoPlan(store, targets, request.strategy, request.part, request.resolutions)
+    return UndoPlan(store, targets, request.strategy, part, request.resolutions)
+
+
+def _own_files(store: Store, entry: Operation, undos: list[Operation]) -> Part | None:
+    """An undo of a turn or a range has other changes' files too, and those stay undone."""
+    own = {change.path for change in store.changes.of(entry.subject)}
+    undone = {change.path for undo in undos for change in store.changes.of(undo.id)}
+    return Part(tuple(sorted(own & undone))) if undone - own else None
 
 
 def take_back(store: Store, digest: str, context: WriteContext) -> None:

@@ -17,10 +17,10 @@ _MOST_NEIGHBOURS = 8
 
 
 def opponents(undo_plan: UndoPlan) -> str:
-    """Each later version has to be read, and this runs for every entry that the cursor passes."""
+    """Empty if they are many: each has to be read, for every entry that the cursor passes."""
     conflicts = undo_plan.conflicts[:_MOST_TRACED_FILES]
     if sum(len(undo_plan.later_steps(each.path)) for each in conflicts) > _MOST_TRACED_STEPS:
-        return "later edits"
+        return ""
     return _listed(name for each in conflicts for name in _authors_in_the_way(undo_plan, each))
 
 

@@ -31,9 +31,7 @@ class Step(NamedTuple):
         if origin.source in ("git", "unknown"):
             return f"{'git' if origin.source == 'git' else 'an unknown writer'} ({number})"
         words = write.label
-        if write.event == "rolled-back":
-            words = f"{number} Undo: {write.title}"
-        elif origin.command:
+        if origin.command and write.event != "rolled-back":
             words = f"{number} $ {shortened(origin.command, _LONGEST_COMMAND)}"
         return f"{words} ({write.agent})" if write.agent else words
 

@@ -29,6 +29,18 @@ class PickedLines(NamedTuple):
     old: bytes | None
     new: bytes
 
+    @property
+    def size(self) -> int:
+        """A line that was replaced counts once, though the diff has two rows for it."""
+        removed, added = self.lines.removed, self.lines.added
+        return sum(
+            max(
+                len(removed.intersection(range(edit.old_start, edit.old_end))),
+                len(added.intersection(range(edit.new_start, edit.new_end))),
+            )
+            for edit in FileDiff(self.old, self.new, as_text=True).edits
+        )
+
 
 class Part(NamedTuple):
     paths: tuple[str, ...]
@@ -38,7 +50,7 @@ class Part(NamedTuple):
     @property
     def name(self) -> str:
         if self.picked:
-            return f"{count(self.picked.lines.size, 'line')} of {self.picked.lines.path}"
+            return f"{count(self.picked.size, 'line')} of {self.picked.lines.path}"
         return some(self.paths)
 
 

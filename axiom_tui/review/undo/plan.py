@@ -68,9 +68,12 @@ class UndoPlan:
         first, later = self.first, len(self.taken) - 1
         verb, what = "Redo" if first.is_an_undo else "Undo", first.topic
         if self.targets.subject:
-            verb, what = "Undo", self.targets.subject
+            verb, what = "Redo" if self.targets.is_redo else "Undo", self.targets.subject
         elif later:
-            verb, what = "Undo", f"{first.title} and {count(later, 'later change')}"
+            oldest = f"the {first.direction} of {what}" if first.direction else what
+            verb, what = "Undo", f"{oldest} and {count(later, 'later change')}"
+        elif first.is_partly_taken_back and not self.part:
+            what = f"the rest of {what}"
         return f"{verb}: {self.part.name} in {what}" if self.part else f"{verb}: {what}"
 
     @cached_property
@@ -100,7 +103,9 @@ class UndoPlan:
     @cached_property
     def method(self) -> UndoMethod:
         targets, first = self.targets, self.first
-        if len(self.taken) != 1 or self.edited or self.part or targets.overtaken or targets.subject:
+        if len(self.taken) != 1 or self.edited or self.part or targets.overtaken:
+            return "inverse"
+        if targets.subject and not targets.is_redo:
             return "inverse"
         if first.event == "applied":
             is_whole = not (first.fate or self.store.changes.took_lines(first.id))
@@ -163,7 +168,7 @@ class UndoPlan:
         if paths := [each.path for each in self.conflicts]:
             message = (
                 f"The undo conflicts with later edits in {some(paths)}. "
-                "To choose what stays, take it back in the app. Force would wipe those edits."
+                "To choose what stays, undo it in the app. --force would wipe those edits."
             )
             raise AxiomError(Code.CONFLICT, message, paths[0], conflicts=paths)
 
@@ -252,7 +257,7 @@ class UndoPlan:
 
     def _name(self) -> str:
         if self.targets.subject:
-            return f"undo-{self.targets.subject}"
+            return f"{'redo' if self.targets.is_redo else 'undo'}-{self.targets.subject}"
         return f"{self.verb}-{self.first.name}{'-and-later' if self.taken[1:] else ''}"
 
     def _metadata(self) -> dict[str, Any]:

@@ -67,12 +67,15 @@ def _status_of(undo_plan: UndoPlan) -> UndoStatus:
     if undo_plan.missing:
         return UndoStatus(str(blocker), edited, conflicts, blocker, blocker)
     is_partial = any(write.is_partly_taken_back for write in undo_plan.targets.writes)
-    opening, it = ("Partly taken back. ", "the rest") if is_partial else ("", "it")
+    opening, it = ("Partly undone. ", "the rest") if is_partial else ("", "it")
     is_redo = undo_plan.title.startswith("Redo")
-    doing, done = (f"Redoing {it}", "redone") if is_redo else (f"Taking {it} back", "taken back")
+    doing, done = (f"Redoing {it}", "redone") if is_redo else (f"Undoing {it}", "undone")
     if conflicts:
         authors = attribution.opponents(undo_plan)
-        sentence = f"{doing} conflicts in {some(conflicts)}, with {authors}. You choose what stays."
+        sentence = (
+            f"{doing} conflicts with later edits of {some(conflicts)}"
+            f"{f', made by {authors}' if authors else ''}. You choose what stays."
+        )
     elif edited:
         sentence = (
             f"{some(edited)} changed since, by {attribution.later_authors(undo_plan)}. "
@@ -102,7 +105,7 @@ def warnings_about(store: Store, undo_plan: UndoPlan) -> list[str]:
         *_left_to_commit(store, undo_plan),
     ]
     if not undo_plan.changes and undo_plan.strategy != "refuse":
-        warnings.append("No file changes. This only marks it as taken back.")
+        warnings.append("No file changes. This only marks it as undone.")
     return warnings
 
 

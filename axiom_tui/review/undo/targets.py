@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from axiom_tui.engine.write.past import import_changes
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.model.operation import Operation
+from axiom_tui.model.operation import Operation, quoted_title
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.state.work import Work
 from axiom_tui.store.foreign import import_foreign
@@ -18,6 +18,8 @@ class Targets(NamedTuple):
     """If the one write no longer stands: what became of it."""
     subject: str = ""
     """If they are a turn's, a session's or an entry's of the inbox: what to call them."""
+    is_redo: bool = False
+    """Whether they are the undos of one change, which is the subject."""
 
 
 def turn_targets(store: Store, turn: Turn) -> Targets:
@@ -36,6 +38,18 @@ def work_targets(store: Store, work: Work) -> Targets:
     )
 
 
+def redo_targets(store: Store, entry: Operation) -> Targets:
+    """Every undo that keeps something of the change out of the files."""
+    import_foreign(store)
+    import_changes(store, entry.subject)
+    latest = store.operations.latest_attempt(entry.digest or "")
+    is_applied_again = latest and latest.id != entry.subject and latest.state == "applied"
+    undos = (
+        [] if is_applied_again and entry.taken_back else store.operations.undos_of(entry.subject)
+    )
+    return Targets(undos, subject=entry.topic, is_redo=True)
+
+
 def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targets:
     """Taking back a rollback is a redo."""
     import_foreign(store)
@@ -49,7 +63,7 @@ def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targe
     if entry.event == "corrupt" or (
         entry.event not in ("applied", "rolled-back") and not and_later
     ):
-        message = "This entry changed no file. Only an apply or a rollback can be taken back."
+        message = "This entry changed no file. There is nothing to undo."
         raise AxiomError(Code.CONFLICT, message)
     writes = (
         store.operations.writes_since(entry.parent or entry.id)
@@ -79,8 +93,12 @@ def _overtaken(store: Store, write: Operation) -> str:
         is_current = latest.subject == write.id and latest.event == "applied"
     if is_current and (write.status != "overwritten" or store.changes.standing_paths(write.id)):
         return ""
-    fate = "applied again" if latest.event == "applied" else "rolled back already"
+    fate = "applied again" if latest.event == "applied" else "undone already"
+    if write.is_an_undo:
+        fate = "redone already"
+    elif write.event == "rolled-back":
+        fate = "undone already"
     cause = latest.parent or latest.id
     if is_current:
         fate, cause = "overwritten", store.changes.last_undo_of(write.id) or cause
-    return f"{write.title} has been {fate}: see {store.operations.get(cause).label}."
+    return f"{quoted_title(write.topic)} has been {fate}: see #{store.operations.get(cause).seq}."

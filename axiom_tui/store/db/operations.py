@@ -31,6 +31,11 @@ _IS_PARTLY_TAKEN_BACK = """
         WHERE e.target = o.id AND (c.status = 'rolled-back' OR (
             e.was = 'done' AND u.event = 'applied' AND u.status IN ('done', 'overwritten')
             AND coalesce(own.status, 'done') = 'done')))"""
+# The entries that an undo leaves are numbered right after it.
+_LAST_SEQ = """
+    iif(o.undoes IS NULL, o.seq, coalesce(
+        (SELECT seq - 1 FROM operations WHERE seq > o.seq AND parent IS NULL ORDER BY seq LIMIT 1),
+        (SELECT max(seq) FROM operations WHERE seq IS NOT NULL)))"""
 # An entry that only says that a plan was put back shares the status of that plan's apply.
 _SELECT = f"""
     SELECT o.id, o.event, o.at, iif(o.event = 'applied', coalesce(a.status, o.status), o.status),
@@ -38,7 +43,9 @@ _SELECT = f"""
         o.session, o.turn, o.source, o.command, o.call, o.review_state, o.despite_freeze,
         o.added, o.removed, o.omissions,
         manifests.name, plans.intent, reviews.agent, reviews.work, o.overrides,
-        {_IS_PARTLY_TAKEN_BACK},
+        {_IS_PARTLY_TAKEN_BACK}, a.undoes IS NOT NULL, {_LAST_SEQ},
+        (SELECT t.event = 'rolled-back' AND t.digest = o.digest
+            FROM operations t WHERE t.id = o.undoes),
         {decisions.COLUMNS}
     FROM operations o
     LEFT JOIN operations a ON a.id = o.about
@@ -166,6 +173,22 @@ class Operations:
         )
         return self._latest(clause, digest, review)
 
+    def undos_of(self, target: int) -> list[Operation]:
+        """Those that took something of an apply and have not been reversed, newest first."""
+        took = "SELECT operation FROM effects WHERE target = ?1 AND was = 'done'"
+        # An undo that was reversed and then restored is part of the one that restored it.
+        restored = f"""
+            SELECT target FROM effects
+            WHERE operation IN ({took}) AND was = 'rolled-back' AND now = 'done'"""
+        clause = f"""
+            o.id IN ({took}) AND o.id NOT IN ({restored})
+            AND o.status IN ('done', 'overwritten') ORDER BY o.id DESC"""
+        return [
+            each
+            for each in self._select(clause, target)
+            if each.event == "applied" or (self.latest(each.digest or "") or each).id == each.id
+        ]
+
     def last_undo(self) -> int | None:
         found: int | None = self._database.query("SELECT max(operation) FROM effects")[0][0]
         return found
@@ -253,8 +276,9 @@ class Operations:
 
     def _operation(self, row: tuple[Any, ...], origin: Origin, turn: Turn | None) -> Operation:
         own = Operation(*row[:_OWN_COLUMNS])
-        rest = row[_ORIGIN_COLUMNS.stop :]
-        added, removed, omissions, name, intent, agent, work, overrides, is_partly, *decision = rest
+        rest = list(row[_ORIGIN_COLUMNS.stop :])
+        added, removed, omissions, name, intent, agent, work, overrides, *rest = rest
+        is_partly, is_about_a_reversal, last_seq, repeats_a_plan, *decision = rest
         return own._replace(
             name=name or short(own.digest or ""),
             intent=intent,
@@ -263,6 +287,9 @@ class Operations:
             overrides=overrides and decisions.Decisions(self._database).get(overrides),
             is_about_work=work is not None,
             is_partly_taken_back=bool(is_partly),
+            is_about_a_reversal=bool(is_about_a_reversal),
+            repeats_a_plan=bool(repeats_a_plan),
+            last_seq=last_seq,
             root=self._root,
             origin=origin,
             turn=turn,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
+from axiom_tui.model.wording import shortened
 from axiom_tui.review.history.blame import author_of
 from axiom_tui.review.history.query import term_for
 from axiom_tui.review.maintenance.export import json_lines, markdown_report
@@ -16,6 +17,7 @@ from axiom_tui.ui.diff.stream import Place
 from axiom_tui.ui.widgets.paragraphs import say
 
 _LINES_ABOVE = 4
+_LONGEST_TITLE = 40
 
 
 class BlameActions(Actions):
@@ -57,7 +59,8 @@ class BlameActions(Actions):
             content = file.contents()[is_new] or b""
             return author_of(project.store, path, content, side.line_of(index or 0), up_to)
 
-        await self._tasks.read("Tracing the line", trace, partial(self._go_to, path))
+        removal = f"{_remover(writes)} removed this line." if writes and not is_new else ""
+        await self._tasks.read("Tracing the line", trace, partial(self._go_to, path, removal))
 
     async def do_export(self) -> None:
         entries = [each for each in self._view.journal.items if each.event != "turn"]
@@ -73,27 +76,30 @@ class BlameActions(Actions):
         dialog = Question(self._ui, "Export", body, "writes it", _new_file, then, draft)
         await self._app.push_screen(dialog)
 
-    async def _go_to(self, path: str, found: tuple[Operation, int] | None) -> None:
+    async def _go_to(self, path: str, removal: str, found: tuple[Operation, int] | None) -> None:
+        if found is None and removal:
+            self._tell(f"{removal} No recorded change had written it.")
+            return
         if found is None:
-            self._tell("No plan wrote this line: it came from outside the gate.")
+            self._tell("No recorded change wrote this line: it is older, or was written by hand.")
             return
         entry, number = found
+        writer = _named(entry)
+        news = f"{removal} {writer} had written it." if removal else f"{writer} wrote this line."
         self._view.journal.set_filter("")
         self._view.journal.select(entry.key)
         self._controller.entry_selected()
         if selection := self._controller.selection:
-            show = partial(self._show_line, entry, path, number)
+            show = partial(self._show_line, news, path, number)
             await self._tasks.wait("Reading", self._controller.completed(selection), show)
 
-    async def _show_line(
-        self, entry: Operation, path: str, number: int, still_current: bool
-    ) -> None:
+    async def _show_line(self, news: str, path: str, number: int, still_current: bool) -> None:
         diff = self._diff
         index = diff.stream.find(path) if still_current else None
         if index is not None and (loaded := diff.stream.sections[index].file.diff):
             self._controller.focus_pane("diff")
             diff.uncover(Place(index, new=loaded.new.index_of(number)), _LINES_ABOVE)
-        self._tell(f"{entry.label} wrote this line.")
+        self._tell(news)
 
     async def _export(self, entries: list[Operation], target: Path) -> None:
         def work() -> None:
@@ -112,6 +118,14 @@ class BlameActions(Actions):
             self._tell(f"Exported to {target}", "good")
 
         await self._tasks.read("Exporting", work, tell)
+
+
+def _named(entry: Operation) -> str:
+    return f"#{entry.seq} {shortened(entry.heading, _LONGEST_TITLE)}"
+
+
+def _remover(writes: list[Operation]) -> str:
+    return "The selected work" if writes[1:] else f"#{writes[0].seq}"
 
 
 def _is_in(entry: Operation, heading: Operation) -> bool:

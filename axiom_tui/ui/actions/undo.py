@@ -24,6 +24,10 @@ from axiom_tui.ui.dialogs.undo import FORCE_KEY, ConfirmUndo, blocked_undo
 from axiom_tui.ui.widgets.paragraphs import say
 
 
+def _done_already(request: UndoRequest) -> str:
+    return f"That has been {'redone' if request.is_redo else 'undone'} already."
+
+
 class UndoActions(Actions):
     def __init__(self, controller: Controller, tasks: Tasks) -> None:
         super().__init__(controller, tasks)
@@ -36,7 +40,7 @@ class UndoActions(Actions):
         has_lines = focus == "diff" and self._diff.selection_start is not None
         if work and has_lines:
             key = self._ui.keys.label("leave_out")
-            self._tell(f"{key} takes back the selected lines. With none selected, this takes all.")
+            self._tell(f"{key} undoes the selected lines. With none selected, this undoes all.")
         elif self._is_on_the_past() and (has_lines or focus == "files"):
             await self.take_back_part()
         elif work:
@@ -52,7 +56,7 @@ class UndoActions(Actions):
             return
         request = UndoRequest(entry, "merge", work=work)
         if not (request.entry.wrote or request.is_of_a_group):
-            self._tell("This entry changed no file, so there is nothing to take back.")
+            self._tell("This entry changed no file, so there is nothing to undo.")
         elif self._view.focus_name == "journal":
             files, diff = (self._ui.keys.label(f"focus_{pane}") for pane in ("files", "diff"))
             self._tell(f"First go to a file with {files}, or to a hunk with {diff}.")
@@ -103,7 +107,7 @@ class UndoActions(Actions):
         if entry is None:
             self._controller.focus_pane("journal")
             key = self._ui.keys.label(action)
-            self._tell(f"Select the change to take back, then press {key} again.")
+            self._tell(f"Select the change to undo, then press {key} again.")
         return entry
 
     def _part_of_a_turn(self, action: str) -> Operation | None:
@@ -121,20 +125,23 @@ class UndoActions(Actions):
             store.database.require_writable()
             return preview_undo(store, request)
 
-        await self._tasks.read(f"Taking back {request.name}", work, partial(self._ask, request))
+        doing = f"{request.verb.title()}ing {request.name}"
+        await self._tasks.read(doing, work, partial(self._ask, request))
 
     async def _ask(self, request: UndoRequest, undo: UndoPreview | None) -> None:
         if undo is None and request.resolutions:
-            self._tell("You kept the files as they are, so nothing was taken back.")
+            self._tell("You kept the files as they are, so nothing was changed.")
+        elif undo is None and request.entry.taken_back and (redo := request.as_a_redo):
+            await self._offer(redo)
         elif undo is None:
-            self._tell("That has been taken back already.")
+            self._tell(_done_already(request))
         elif undo.conflicts and (request.resolutions or not undo.overtaken):
             await self._resolve(request, undo)
         elif undo.blocker:
             options = self._ways_on(request, undo)
             await self._app.push_screen(blocked_undo(self._ui, undo, options))
         else:
-            verb, then = "redo" if request.is_redo else "undo", partial(self._undo, request, undo)
+            verb, then = request.verb, partial(self._undo, request, undo)
             force = next(iter(self._forcing(request, undo)), None)
             dialog = ConfirmUndo(self._ui, undo.preview.name, undo, verb, then, force)
             await self._app.push_screen(dialog)
@@ -155,10 +162,12 @@ class UndoActions(Actions):
         """No key is a hex digit, which may have been typed ahead for a confirmation."""
         if undo.conflicts:
             resolving = Option("m", "merges all the same", partial(self._resolve, request, undo))
-            return [resolving, *self._forcing(request, undo)]
+            redo = request.as_a_redo if request.entry.taken_back else None
+            redoing = [Option("r", "redoes it", partial(self._offer, redo))] if redo else []
+            return [*redoing, resolving, *self._forcing(request, undo)]
         if undo.restorable:
             others = request._replace(part=Part(undo.restorable))
-            return [Option("o", "takes back the other files", partial(self._offer, others))]
+            return [Option("o", "undoes the other files", partial(self._offer, others))]
         return []
 
     def _forcing(self, request: UndoRequest, undo: UndoPreview) -> list[Option]:
@@ -166,7 +175,7 @@ class UndoActions(Actions):
         if request.strategy == "force" or not undo.edited or (request.part and request.part.picked):
             return []
         forced = request._replace(strategy="force", resolutions=())
-        return [Option(FORCE_KEY, "forces", partial(self._offer, forced))]
+        return [Option(FORCE_KEY, "wipes later edits", partial(self._offer, forced))]
 
     async def _undo(
         self, request: UndoRequest, undo: UndoPreview, digest: str, reason: str
@@ -180,15 +189,11 @@ class UndoActions(Actions):
         async def report(result: RollbackResult) -> None:
             self._choices.clear()
             if result.status == "noop":
-                self._tell("That had been taken back already.")
+                self._tell(_done_already(request))
                 return
             if self._controller.source == "journal":
                 self._controller.show_newest_entry()
-            done = "Redid" if request.is_redo else "Rolled back"
-            later = " and all after it" if request.and_later else ""
-            self._tell(
-                f"{done} {request.name}{later}: {count(len(result.changes), 'file')}.", "good"
-            )
+            self._tell(request.outcome(len(result.changes), len(undo.taken[1:])), "good")
             await self._point_to("Copies of what was wiped", result.rescued)
 
         self._controller.monitor.pin(None)

@@ -42,6 +42,15 @@ class ConfirmUndo(Confirm):
             names = some(undo.taken, _MOST_NAMED)
             preamble.append(say(f"{count(len(undo.taken), 'change')} in one step: {names}."))
         pane = _diff_pane(ui, undo, preamble)
+        staying = [each for each in pane.stream.sections if each.file.role == "drift"]
+        if staying and not undo.wipes:  # in red and green, they would look like a part of the undo
+            for section in staying:
+                section.folded = True
+            pane.lay_out()
+            key = ui.keys.label("more_context")
+            remarks.insert(
+                0, say(f"Later edits (~) stay as they are, and are folded. {key} unfolds one.")
+            )
         digest = undo.preview.digest
         super().__init__(
             ui, title, pane, digest, verb, lambda _: then(digest, self._reason), remarks

@@ -22,9 +22,10 @@ _TONES: dict[str, Tone] = {
     "kept": "good",
     "combined": "good",
     "applied": "good",
-    "rolled-back": "warning",
+    "undo": "warning",
+    "redo": "good",
     "recovered": "warning",
-    "undone": "warning",
+    "aborted": "warning",
     "failed": "bad",
     "corrupt": "bad",
     "rejected": "bad",
@@ -47,12 +48,13 @@ class JournalPane(ListPane[Operation]):
         self._found: list[Operation] | None = None
         self.remark = ""
         self._roots = roots
-        self._digits = 1
+        self._number_cells = 2
         self.is_read = False
 
     def show(self, entries: list[Operation], from_the_top: bool) -> None:
         self.is_read = True
-        self._digits = len(str(len(entries)))
+        numbers = (each.numbers for each in entries if each.undoes)
+        self._number_cells = max(map(len, [f"#{len(entries)}", *numbers]))
         # Caches that a command rewrites would bury the rest. A filter finds them.
         shown = [each for each in entries if each.origin.review_state != "ignored"]
         self.set_items(by_turn(without_derived(shown)), from_the_top)
@@ -80,11 +82,10 @@ class JournalPane(ListPane[Operation]):
 
     def draw_item(self, item: Operation, width: int) -> list[Segments]:
         styles = self.ui.styles
-        number = f"#{item.seq}" if item.seq else ""
         when = "" if item.event == "corrupt" else age(item.at)
-        tone: Tone = "muted" if item.taken_back else _TONES.get(item.event, "muted")
+        tone: Tone = "muted" if item.taken_back else _TONES.get(item.kind, "muted")
         left = [
-            Segment(f"{number:>{self._digits + 1}}  {when:<10}  ", styles.muted),
+            Segment(f"{item.numbers:>{self._number_cells}}  {when:<10}  ", styles.muted),
             Segment(f"{_event_of(item):<11}  ", styles.tone(tone)),
         ]
         if item.event != "turn" and item.turn and item.turn.prompt:
@@ -107,7 +108,7 @@ class JournalPane(ListPane[Operation]):
     def hint(self) -> str:
         if not self.is_read:
             return "Reading the history…"
-        return "Nothing has happened yet. Every apply, rollback and rejection appears here."
+        return "Nothing has happened yet. Every apply, undo and rejection appears here."
 
     def _details(self, entry: Operation) -> list[Segments]:
         """Those in front go first when there is no room."""
@@ -128,9 +129,9 @@ class JournalPane(ListPane[Operation]):
 def _event_of(entry: Operation) -> str:
     if entry.event == "turn":
         return f"turn {entry.origin.turn}"
-    if entry.origin.source:
+    if entry.origin.source and not entry.direction:
         return "from git" if entry.origin.source == "git" else "written"
-    return entry.event.replace("-", " ")
+    return entry.kind
 
 
 def _words_of(entry: Operation) -> tuple[str, str | None]:
@@ -138,10 +139,10 @@ def _words_of(entry: Operation) -> tuple[str, str | None]:
     if entry.origin.command:
         return f"$ {entry.origin.command}", entry.title
     if entry.origin.source:
-        return entry.title, None
+        return entry.topic, None
     reason = entry.decision.reason if entry.decision else ""
     intent = entry.intent if entry.title == entry.name else None  # else the title has its words
-    return entry.title, intent if entry.event == "applied" and intent else reason or intent
+    return entry.topic, intent if entry.kind == "applied" and intent else reason or intent
 
 
 def _line(text: str, width: int) -> str:

@@ -56,14 +56,14 @@ def diff_title(selection: Selection | None, styles: Styles, focused: bool, width
         details.append([rule, Segment("revision", styles.accent)])
     elif selection.preview and selection.preview.files and selection.preview.loaded:
         details.append([rule, *line_counts(*selection.preview.line_counts(), styles)])
-    event = selection.entry.event.replace("-", " ") if selection.entry else ""
-    if selection.entry and selection.entry.origin.source:
+    event = selection.entry.kind if selection.entry else ""
+    if selection.entry and selection.entry.direction:
+        event = ""  # its heading says which
+    elif selection.entry and selection.entry.origin.source:
         event = "written"
-    elif selection.entry and selection.entry.undoes and event == "applied":
-        event = ""  # its title says that it is an undo
     elif selection.entry and event == "turn":
         event = f"turn {selection.entry.origin.turn}:"
-    words = about.title
+    words = selection.entry.heading if selection.entry else about.title
     name = [safe(f"{event} {words}".strip(), styles.strong)]
     room = width - 2 * TITLE_INSET - cells([*title, rule])
     while details and room - sum(map(cells, details)) < min(cells(name), _SHORTEST_NAME):
