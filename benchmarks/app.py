@@ -68,10 +68,11 @@ class Bench:
     def keys(self) -> None:
         huge = self.plan("huge", projects.huge_diff)
         with self.start(BARE, self.scratch) as bare, self.start(APP, huge) as app:
-            for terminal in (bare, app):
-                terminal.wait_for(MARKER)
-            app.send("3")
+            bare.wait_for(MARKER)
             app.wait_for("No findings")
+            app.send("3")
+            while app.cpu_share(1.0) > 0.05:  # its signals are still being looked for
+                pass
             places = {"top": ("j" * 60, "", KEYS), "end": ("G" + "k" * 60, "\x1b[F", UP_KEYS)}
             for place, (ours, theirs, keys) in places.items():
                 app.send(ours)

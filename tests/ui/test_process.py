@@ -98,7 +98,7 @@ def test_the_demo_can_be_approved_and_cleans_up_after_itself(tmp_path, monkeypat
         terminal.sees("Enter to apply")
         digest = terminal.screen.partition("│ sha256:")[2][:4]
         terminal.type(digest + ENTER)
-        terminal.sees("Applied add-discount")
+        terminal.sees("Applied “Add discount codes”")
         assert files_of(project) != before
         terminal.type("q")
         assert terminal.exit_code() == 0

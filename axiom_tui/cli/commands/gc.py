@@ -70,7 +70,7 @@ def _tell_the_cost(call: CommandContext, pruning: GcPlan) -> None:
     if pruning.lost:
         call.say("These could no longer be undone, unless a bundle or git has their old content:")
     for entry in pruning.lost:
-        call.say(f"  {local_time(entry.at)} {entry.event:<11} {entry.label}", "yellow")
+        call.say(f"  {local_time(entry.at)} {entry.kind:<11} {entry.label}", "yellow")
 
 
 def _agrees(call: CommandContext) -> bool:

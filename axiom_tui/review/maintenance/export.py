@@ -55,7 +55,7 @@ def _summary(store: Store, entries: list[Operation]) -> str:
 
 
 def _row(entry: Operation) -> str:
-    event = f"{entry.event}, since {entry.fate}" if entry.taken_back else entry.event
+    event = f"{entry.kind}, since {entry.fate}" if entry.fate else entry.kind
     plan = f"{entry.title} {short(entry.digest)}" if entry.digest else ""
     reason = redacted(entry.decision.reason) if entry.decision else ""
     cells = [local_time(entry.at), str(entry.seq or ""), event, plan, approver_of(entry), reason]
@@ -64,7 +64,7 @@ def _row(entry: Operation) -> str:
 
 def _account(store: Store, entry: Operation) -> Iterator[str]:
     preview, undo_status = details_of(store, entry).preview, undo_status_of(store, entry)
-    yield f"## {plain(entry.label)}: {entry.event}"
+    yield f"## {plain(entry.label)}: {entry.kind}"
     facts = [entry.digest, warning_of(entry), *story_of(entry)]
     facts += [preview.intent and f"Intent: {preview.intent}", undo_status and undo_status.sentence]
     yield "\n".join(f"- {plain(redacted(fact))}" for fact in facts if fact)

@@ -101,6 +101,8 @@ def _for_an_entry(entry: Operation, focus: str) -> list[Hint]:
         entry.event == "rejected" and not entry.is_about_work
     )
     hints: list[Hint] = [("reopen", "reopen")] if can_reopen else []
+    if entry.state == "rolled-back" and entry.event == "applied" and not entry.is_an_undo:
+        return [("roll_back", "redo")]
     if not (is_group or entry.event == "rolled-back" or entry.state == "applied"):
         return hints
     verb = "redo" if entry.is_an_undo else "undo"
