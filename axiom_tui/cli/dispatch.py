@@ -29,6 +29,10 @@ _JOBS = {
         "check": "Run the checks of a change again",
         "steer": "Send a note to the running agent",
     },
+    "Commit": {
+        "commit": "Commit what was approved, and nothing else",
+        "audit": "Say which commits of a range were reviewed",
+    },
     "Look back and undo": {
         "log": "Print or search the history",
         "diff": "Print a change as a patch for git",
@@ -43,6 +47,11 @@ _JOBS = {
         "workspace": "List or remove the copies that `run` made",
         "completion": "Turn on Tab completion in your shell",
         "help": "Explain a command",
+    },
+    "Sign plans": {
+        "keygen": "Make a key with which to sign plans",
+        "sign": "Sign a plan",
+        "trust": "Choose whose signatures count",
     },
     "For agents": {
         "compile": "Propose a plan file for review",
