@@ -63,7 +63,7 @@ async def test_renames_folds_and_binaries(root):
         shown = " ".join(reviewer.pane("diff").split())
         assert "R old.txt → new.txt +1 −1" in shown
         assert "uv.lock lock file, folded o unfolds +2 −1" in shown
-        assert "api.py generated file, folded +1" in shown
+        assert "api.py generated file, folded o unfolds +1" in shown
         assert "pinned" not in shown
         assert "built" not in shown
 

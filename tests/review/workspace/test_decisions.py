@@ -12,6 +12,7 @@ from axiom_tui.review.edit.amend import amend, take_back_amendment
 from axiom_tui.review.feedback.comments import save_comment
 from axiom_tui.review.preview.interdiff import revision_of
 from axiom_tui.review.state.project import Project
+from axiom_tui.review.workspace import lifecycle
 from axiom_tui.worktree.workspace.home import workspaces_folder
 from tests.support.cli import apply, states
 from tests.support.workspaces import LINES, Run, replace_in, shell, tree_of
