@@ -2,10 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
 
 _OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
@@ -17,15 +18,38 @@ _OPTIONS = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-op
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints. None if it fails, or is not installed."""
+    try:
+        return git_output(folder, *arguments, stdin=stdin)
+    except AxiomError:
+        return None
+
+
+def git_output(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    as_user: bool = False,
+) -> bytes:
+    """What git prints, or an error in its words. `as_user` leaves out the options of a question."""
     import subprocess  # not at start-up
 
+    command = git_command(folder, *arguments, as_user=as_user)
+    environment = {**git_environment(), **(env or {})}
     try:
-        done = subprocess.run(
-            _command(folder, *arguments), input=stdin, capture_output=True, env=git_environment()
-        )
-    except OSError:
-        return None
-    return done.stdout if done.returncode == 0 else None
+        done = subprocess.run(command, input=stdin, capture_output=True, env=environment)
+    except OSError as error:
+        raise not_started(error) from error
+    if done.returncode == 0:
+        return done.stdout
+    said = (done.stderr or done.stdout).decode(errors="replace").strip()
+    message = f"git failed: {said or f'it exited with {done.returncode}.'}"
+    raise AxiomError(Code.GIT_FAILED, message, exitCode=done.returncode, stderr=said)
+
+
+def not_started(error: OSError) -> AxiomError:
+    message = f"git could not be started ({error.strerror}). Install it, then try again."
+    return AxiomError(Code.GIT_NOT_FOUND, message)
 
 
 def git_text(folder: Path, *arguments: str) -> str:
@@ -43,7 +67,7 @@ def blob_reader(folder: Path) -> Iterator[Callable[[str], bytes | None]]:
     import subprocess
 
     pipe = subprocess.PIPE
-    command = _command(folder, "cat-file", "--batch")
+    command = git_command(folder, "cat-file", "--batch")
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=git_environment()
     ) as process:
@@ -68,10 +92,10 @@ def blob_reader(folder: Path) -> Iterator[Callable[[str], bytes | None]]:
         yield read
 
 
-def _command(folder: Path, *arguments: str) -> list[str]:
+def git_command(folder: Path, *arguments: str, as_user: bool = False) -> list[str]:
     # An agent may start its hook with a PATH that has next to nothing on it.
     program = shutil.which("git") or shutil.which("git", path=os.defpath) or "git"
-    return [program, "-C", str(folder), *_OPTIONS, *arguments]
+    return [program, "-C", str(folder), *(() if as_user else _OPTIONS), *arguments]
 
 
 def git_environment() -> dict[str, str]:
