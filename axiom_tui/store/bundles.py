@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import stat
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from axiom_tui.model import clock
 from axiom_tui.model.digests import PREFIX, sha256_hex, short
@@ -15,11 +17,16 @@ from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.copies import Copies
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.db.connection import Database
-from axiom_tui.store.fs.atomic import publish
+from axiom_tui.store.fs.atomic import publish, temporary_beside
 
 if TYPE_CHECKING:
     from axiom_tui.model.bundle import Artifact, Bundle
     from axiom_tui.model.report import CheckReport
+
+SIGNED = "signed"
+"""The property that changes whenever a stored plan's signatures do."""
+# Each holds the whole manifest, so a flood of them would make a bundle too large to read.
+_MOST_GATHERED_SIGNATURES = 32
 
 
 class Bundles:
@@ -58,11 +65,59 @@ class Bundles:
             return _parsed_as(digest, self._kept(digest) or b"")
         return None
 
-    def keep(self, digest: str, document: bytes) -> None:
+    def keep(self, digest: str, document: bytes, kept_at: str | None = None) -> None:
         import zstandard  # not at start-up
 
         sql = "INSERT OR REPLACE INTO bundles VALUES (?, ?, ?)"
-        self._database.write(sql, digest, clock.now(), zstandard.compress(document, level=1))
+        packed = zstandard.compress(document, level=1)
+        self._database.write(sql, digest, kept_at or clock.now(), packed)
+
+    def with_signatures(self, bundle: Bundle) -> Bundle:
+        """With the stored ones too. The digest does not cover them, so copies can differ."""
+        envelopes = self.signatures(bundle.manifest_digest)
+        envelopes += [each for each in bundle.signatures or () if each not in envelopes]
+        return bundle.model_copy(update={"signatures": envelopes}) if envelopes else bundle
+
+    def signatures(self, digest: str) -> list[dict[str, Any]]:
+        """Those of AXIOM's file and of our copy. None has been verified."""
+        documents = [self._kept(digest)]
+        with suppress(AxiomError, OSError):
+            documents.append(self._tree.read(_file_of(digest), MAX_DOCUMENT_BYTES))
+        envelopes: list[dict[str, Any]] = []
+        for document in dict.fromkeys(documents):
+            if document and b'"signatures"' in document:  # spares nearly every plan the parsing
+                with suppress(AxiomError):
+                    found = _parsed_as(digest, document).signatures or ()
+                    envelopes += [each for each in found if each not in envelopes]
+        return envelopes
+
+    def add_signatures(self, bundle: Bundle) -> None:
+        """Let the stored plan with this digest, if there is one, have these signatures too."""
+        if not bundle.signatures or not self._database.on_disk:
+            return
+        with self._database.transaction(durable=True):
+            stored = self.find(bundle.manifest_digest)
+            known = self.signatures(bundle.manifest_digest)
+            room = max(_MOST_GATHERED_SIGNATURES - len(known), 0)
+            new = [each for each in bundle.signatures if each not in known][:room]
+            if stored and new:
+                self.set_signatures(stored, [*known, *new])
+
+    def set_signatures(self, bundle: Bundle, envelopes: list[dict[str, Any]]) -> None:
+        """The plan keeps its time, by which the inbox is ordered and a new submission is told."""
+        digest = bundle.manifest_digest
+        document = bundle.model_copy(update={"signatures": envelopes}).to_json()
+        if len(document) > MAX_DOCUMENT_BYTES:
+            message = "With these signatures the bundle would be too large. Split the plan."
+            raise AxiomError(Code.BUNDLE_TOO_LARGE, message)
+        with self._database.transaction(durable=True):
+            self.keep(digest, document, self.kept_at(digest))
+            self._database.remember(SIGNED, sha256_hex(document))
+            if status := self._tree.stat(_file_of(digest)):
+                temporary = temporary_beside(_file_of(digest))
+                self._tree.create(temporary, document, stat.S_IMODE(status.st_mode))
+                os.utime(self._tree.root / temporary, ns=(status.st_atime_ns, status.st_mtime_ns))
+                self._tree.rename(temporary, _file_of(digest))
 
     def keep_contents(self, bundle: Bundle) -> None:
         """Copy those that are in AXIOM's CAS."""
@@ -77,6 +132,7 @@ class Bundles:
         self, bundle: Bundle, contents: Sequence[bytes] = (), modes: Iterable[int] = ()
     ) -> None:
         """For a plan that is to wait. `contents` are those that the bundle does not hold."""
+        bundle = self.with_signatures(bundle)  # a plan that is sent again stays signed
         if self._database.on_disk:
             self._copies.keep_all(contents)
             with self._database.transaction(durable=True):
@@ -89,6 +145,8 @@ class Bundles:
 
     def export(self, bundle: Bundle, mode: int | None) -> None:
         """See that AXIOM finds the bundle and its contents."""
+        self.add_signatures(bundle)
+        bundle = self.with_signatures(bundle)
         for sha256 in _outside(bundle):
             is_there = self._tree.stat_key(layout.cas(sha256))
             if not is_there and (content := self._copies.read(sha256)) is not None:

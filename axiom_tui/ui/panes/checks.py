@@ -1,4 +1,4 @@
-"""Pane 4: the findings of the checks, our own signals, and the verify run."""
+"""Pane 4: the findings of the checks, our own signals, the signers and the verify run."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.assessment import Signal
+from axiom_tui.model.assessment import Signal, Signer, unreported
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.ui.widgets.context import UiContext
@@ -21,11 +21,17 @@ if TYPE_CHECKING:
     from axiom_tui.model.report import CheckReport, Finding
 
 Advice: TypeAlias = "Finding | Signal"
+_Item: TypeAlias = "Advice | Signer | VerifyResult"
 
 _SEVERITIES: dict[str, Phrase] = {
     "error": ("✗ ", "bad"),
     "warn": ("▲ ", "warning"),
     "info": ("i ", "muted"),
+}
+_SIGNERS: dict[str, Phrase] = {
+    "trusted": ("✓ ", "good"),
+    "untrusted": ("? ", "warning"),
+    "bad": ("✗ ", "bad"),
 }
 
 
@@ -44,6 +50,11 @@ def advice_paragraph(advice: Advice) -> Paragraph:
     return Paragraph(tuple(phrases), lead)
 
 
+def signer_paragraph(signer: Signer) -> Paragraph:
+    sign, tone = _SIGNERS[signer.status]
+    return Paragraph(((visible(signer.message), tone),), (sign, tone))
+
+
 def result_paragraph(result: VerifyResult) -> Paragraph:
     sign, tone = _sign_of(result)
     return say(result.sentence, tone, lead=f"{sign} ")
@@ -55,7 +66,9 @@ def _sign_of(result: VerifyResult) -> Phrase:
     return ("✓", "good") if result.all_passed else ("✗", "bad")
 
 
-def _paragraph(item: Advice | VerifyResult) -> Paragraph:
+def _paragraph(item: _Item) -> Paragraph:
+    if isinstance(item, Signer):
+        return signer_paragraph(item)
     return result_paragraph(item) if isinstance(item, VerifyResult) else advice_paragraph(item)
 
 
@@ -63,7 +76,7 @@ def _names_its_path(advice: Advice) -> bool:
     return not isinstance(advice, Signal) and f" {advice.path} " in f" {advice.message}"
 
 
-class ChecksPane(ListPane["Advice | VerifyResult"]):
+class ChecksPane(ListPane[_Item]):
     def __init__(self, ui: UiContext, on_select: Callable[[], None]) -> None:
         super().__init__(ui, "checks", on_select)
         self._report: CheckReport | None = None
@@ -77,24 +90,26 @@ class ChecksPane(ListPane["Advice | VerifyResult"]):
         signals: list[Signal],
         result: VerifyResult | None,
         remark: str,
+        signers: Sequence[Signer] = (),
     ) -> None:
         """`remark` stands in the pane if there is nothing to list."""
         self._report, self._signals, self._remark = report, len(signals), remark
         self._result = result
-        items: list[Advice | VerifyResult] = [*(report.findings if report else ()), *signals]
+        items: list[_Item] = [*(report.findings if report else ()), *signals]
+        items += unreported(signers, report)
         items += [result] if result else []
         self.set_items(items, from_the_top=items != self.all_items)
 
-    def draw_item(self, item: Advice | VerifyResult, width: int) -> list[Segments]:
+    def draw_item(self, item: _Item, width: int) -> list[Segments]:
         return _paragraph(item).lines(self.ui.styles, width)
 
-    def lines_of(self, items: Sequence[Advice | VerifyResult], width: int) -> int:
+    def lines_of(self, items: Sequence[_Item], width: int) -> int:
         return sum(len(self.draw_item(item, width)) for item in items)
 
-    def key_of(self, item: Advice | VerifyResult) -> str:
+    def key_of(self, item: _Item) -> str:
         return "result" if isinstance(item, VerifyResult) else repr(item)
 
-    def words_of(self, item: Advice | VerifyResult) -> str:
+    def words_of(self, item: _Item) -> str:
         return " ".join(text for text, _ in _paragraph(item).phrases)
 
     def hint(self) -> str:

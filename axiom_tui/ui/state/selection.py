@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
-from axiom_tui.model.assessment import Signal
+from axiom_tui.model.assessment import Signal, Signer
 from axiom_tui.model.change import Amendment
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.feedback import Comment
@@ -42,6 +42,7 @@ class Selection:
         self.result: VerifyResult | None = None
         """Of the verify command."""
         self.signals: list[Signal] = []
+        self.signers: list[Signer] = []
         self.content_signals: list[Signal] | None = None
         """The part of the signals that is slow to find and cannot change."""
         self.opened = asyncio.Event()

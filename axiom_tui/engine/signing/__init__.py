@@ -1,0 +1,1 @@
+"""Signing a bundle, and verifying its signatures against a trust store."""

@@ -1,0 +1,1 @@
+"""What a project trusts: its keys, and the counter that keeps old plans out."""
