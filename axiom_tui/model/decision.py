@@ -8,6 +8,7 @@ DecisionAction = Literal[
     "diverge",
     "record",
     "keep",
+    "branch",
     "reject",
     "dismiss",
     "reopen",
@@ -21,7 +22,8 @@ DecisionAction = Literal[
 ]
 """`diverge`: an agent's tool wrote something other than what was approved, and this is what.
 
-`record`: the scanner found this written. `keep`: unreviewed work stays, now that it was read."""
+`record`: the scanner found this written. `keep`: unreviewed work stays, now that it was read.
+`branch`: a plan was approved for a new branch, which the decision names with its commit."""
 Via = Literal["tui", "cli", "script", "auto"]
 
 

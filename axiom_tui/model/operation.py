@@ -23,6 +23,7 @@ Event = Literal[
     "failed",
     "kept",
     "combined",
+    "branched",
     "rejected",
     "dismissed",
     "reopened",
@@ -49,6 +50,7 @@ CHAIN_STATES: dict[Event, ChainState] = {
 
 DECIDED_EVENTS: dict[DecisionAction, Event] = {
     "keep": "kept",
+    "branch": "branched",
     "reject": "rejected",
     "dismiss": "dismissed",
     "reopen": "reopened",

@@ -375,7 +375,7 @@ class Controller(Widget):
         result, remark = (
             (selection.result, selection.remark_on_checks()) if selection else (None, "")
         )
-        screen.checks.show(report, signals, result, remark)
+        screen.checks.show(report, signals, result, remark, selection.signers if selection else [])
         screen.files.with_findings = (
             {each.path for each in report.findings if not each.waiver} if report else set()
         )

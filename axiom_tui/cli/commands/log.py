@@ -115,6 +115,8 @@ def _line(entry: Operation, width: int) -> str:
     line += f" (since {entry.fate})" if entry.fate else ""
     line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
     line += " (unreviewed)" if entry.is_unseen else ""
+    if entry.event == "branched" and entry.decision:
+        line += f" ({(entry.decision.commit or '')[:7]} on {entry.decision.branch})"
     if entry.origin.source in ("git", "unknown"):
         return f"{line}  by {'git' if entry.origin.source == 'git' else 'an unknown writer'}"
     if decision := entry.decision:

@@ -92,6 +92,11 @@ def labels_of(finding: Finding) -> list[str]:
 
 
 def who_decided(decision: Decision, verb: str = "") -> str:
+    if decision.action == "branch":
+        return (
+            f"Approved by {decision.actor} at {local_time(decision.at)}, and committed to the "
+            f"branch {decision.branch} as {(decision.commit or '')[:7]}. The files were left alone."
+        )
     checkout = " ".join(filter(None, [decision.branch, (decision.commit or "")[:7]]))
     verb = verb or _DECIDED[decision.action]
     sentence = f"{verb} by {decision.actor} at {local_time(decision.at)}"

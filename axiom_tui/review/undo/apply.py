@@ -29,6 +29,7 @@ from axiom_tui.review.undo.targets import (
     session_targets,
     targets_of,
     turn_targets,
+    went_to_a_branch,
     work_targets,
 )
 from axiom_tui.store.store import Store
@@ -136,6 +137,9 @@ def latest_entry(store: Store, digest: str, event: Event) -> Operation | None:
     if plan.is_decided_work:
         message = f"{short(digest)} is an entry of work, not a plan. Ask your user to take it back."
         raise AxiomError(Code.UNSUPPORTED_OP, message)
+    if plan.state == "branched":
+        decisions = store.decisions.about(digest)
+        raise went_to_a_branch(plan.name, [d for d in decisions if d.action == "branch"][-1])
     if plan.operation is None:
         message = f"{short(digest)} was never applied, so there is nothing to undo."
         raise AxiomError(Code.NOT_FOUND, f"{message} `axiom-tui log` shows what was.")

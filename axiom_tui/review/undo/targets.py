@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from axiom_tui.engine.write.past import import_changes
+from axiom_tui.model.decision import Decision
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation, quoted_title
 from axiom_tui.model.turn import Turn
@@ -53,6 +54,8 @@ def redo_targets(store: Store, entry: Operation) -> Targets:
 def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targets:
     """Taking back a rollback is a redo."""
     import_foreign(store)
+    if entry.event == "branched" and entry.decision and not and_later:
+        raise went_to_a_branch(entry.title, entry.decision)
     if entry.event == "turn" and entry.turn and not and_later:
         return turn_targets(store, entry.turn)
     if entry.settles_work and entry.decision and not and_later:
@@ -73,6 +76,14 @@ def targets_of(store: Store, entry: Operation, and_later: bool = False) -> Targe
     if writes:
         import_changes(store, writes[-1].subject)
     return Targets(writes, _overtaken(store, writes[0]) if len(writes) == 1 else "")
+
+
+def went_to_a_branch(title: str, decision: Decision) -> AxiomError:
+    message = (
+        f"{title} went to the branch {decision.branch} and changed no file here, so there is "
+        f"nothing to undo. To drop it, run `git branch -D {decision.branch}`."
+    )
+    return AxiomError(Code.NOT_FOUND, message)
 
 
 def _write_behind(store: Store, entry: Operation) -> Operation:

@@ -6,15 +6,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from axiom_tui.engine.checks.layers.watch import layer_stat_keys
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store import layout
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.tree import Tree
 
-FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.PROFILES)
+FOLDERS = (layout.AXIOM, layout.MANIFESTS, layout.JOURNALS, layout.PROFILES, layout.TRUST)
 
 _DATA_PATHS = (".", layout.DATABASE, layout.DATABASE + "-wal", layout.REVIEW_MODE)
-_STORE_PATHS = (*FOLDERS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING)
+_TRUST_PATHS = (layout.TRUST_KEYS, layout.TRUST_STATE, layout.TRUST_STATE_KEY)
+_STORE_PATHS = (*FOLDERS, *_TRUST_PATHS, layout.CHAIN, layout.LOCK, layout.PENDING, layout.STAGING)
 # Polling thousands of targets takes at most this share of a processor.
 _POLL_SHARE = 0.002
 
@@ -44,8 +46,8 @@ def policy_stat_keys(tree: Tree) -> object:
     profiles: list[str] = []
     with suppress(OSError, AxiomError):  # the checks report a folder that cannot be read
         profiles = sorted(tree.entries(layout.PROFILES))
-    paths = [layout.CONFIG, *(f"{layout.PROFILES}/{name}" for name in profiles)]
-    return [tree.stat_key(path) for path in paths]
+    paths = (f"{layout.PROFILES}/{name}" for name in profiles)
+    return [tree.stat_key(path) for path in paths], layer_stat_keys(tree.root)
 
 
 # Each step wakes a thread, so a shorter one costs more at rest than it saves on an arrival.

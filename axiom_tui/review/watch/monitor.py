@@ -26,6 +26,7 @@ from axiom_tui.store.presence import Presence, waiters
 from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.sessions import live_sessions
 from axiom_tui.store.store import Store
+from axiom_tui.store.trust.revision import trust_revision
 
 POLL_SECONDS = 0.5
 # The slower steps would share the interpreter with the painting of a plan that has just arrived.
@@ -260,7 +261,8 @@ class Monitor:
     def _take(self, plans: list[PlanState]) -> None:
         store, old = self._store, self.snapshot
         freeze, is_disk_full = store.decisions.freeze(), store.database.is_disk_full
-        policy = policy_stat_keys(store.tree), store.waivers.all(), freeze, is_disk_full
+        rules = policy_stat_keys(store.tree), trust_revision(store), store.waivers.all()
+        policy = rules, freeze, is_disk_full
         same_plans = [id(plan) for plan in plans] == [id(plan) for plan in old.plans]
         if not same_plans or policy != old.policy or old.error:
             self.snapshot = replace(old, plans=plans, policy=policy, freeze=freeze, error=None)

@@ -285,6 +285,7 @@ MIGRATIONS: list[list[str]] = [
         "CREATE INDEX reviews_by_workspace ON reviews (workspace, id) WHERE workspace IS NOT NULL",
     ],
     ["ALTER TABLE reviews ADD COLUMN batch TEXT"],
+    ["ALTER TABLE reviews ADD COLUMN branch_request TEXT"],
 ]
 
 _FIRST_WITH_OPERATIONS = 3

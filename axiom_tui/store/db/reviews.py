@@ -11,7 +11,7 @@ from axiom_tui.model.operation import Undo
 from axiom_tui.model.states import REVIEW_STEPS, PlanStatus, leading_to
 from axiom_tui.store.db.connection import Database
 
-DECIDED = "state IN ('applied', 'rejected', 'dismissed')"
+DECIDED = "state IN ('applied', 'branched', 'rejected', 'dismissed')"
 """SQL for a review whose outcome, with its comments, is the agent's to hear."""
 
 
@@ -49,6 +49,8 @@ class Review(NamedTuple):
     """What else the agent changed in its workspace, as a sentence on each line."""
     batch: str | None
     """The digest under which it was last approved together with other plans."""
+    branch_request: str | None
+    """As JSON, if the plan is to go to a new branch and not into the files."""
 
     def is_taken_by_other(self, call_id: str) -> bool:
         return self.taken_by not in (None, call_id)
@@ -276,9 +278,15 @@ class Reviews:
             AND coalesce(taken_by, ?1) = ?1 RETURNING 1"""
         return bool(self._database.write(sql, call_id, review))
 
+    def set_branch_request(self, review: int, request: str | None) -> None:
+        self._set(review, "branch_request", request)
+
     def _copy_source(self, review: int, source: Review) -> None:
-        sql = "UPDATE reviews SET turn = ?, workspace = ?, left_out = ? WHERE id = ?"
-        self._database.write(sql, source.turn, source.workspace, source.left_out, review)
+        sql = """
+            UPDATE reviews SET turn = ?, workspace = ?, left_out = ?, branch_request = ?
+            WHERE id = ?"""
+        values = source.turn, source.workspace, source.left_out, source.branch_request
+        self._database.write(sql, *values, review)
 
     def _set_lineage(self, review: int, *lineage: object) -> None:
         sql = "UPDATE reviews SET origin = ?, amends = ?, amended = ? WHERE id = ?"

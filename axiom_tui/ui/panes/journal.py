@@ -21,6 +21,7 @@ _TONES: dict[str, Tone] = {
     "turn": "accent",
     "kept": "good",
     "combined": "good",
+    "branched": "good",
     "applied": "good",
     "undo": "warning",
     "redo": "good",
@@ -140,6 +141,8 @@ def _words_of(entry: Operation) -> tuple[str, str | None]:
         return f"$ {entry.origin.command}", entry.title
     if entry.origin.source:
         return entry.topic, None
+    if entry.event == "branched" and entry.decision:
+        return entry.topic, f"on {entry.decision.branch}"
     reason = entry.decision.reason if entry.decision else ""
     intent = entry.intent if entry.title == entry.name else None  # else the title has its words
     return entry.topic, intent if entry.kind == "applied" and intent else reason or intent
