@@ -16,17 +16,27 @@ import click
 from axiom_tui.agents.ancestry import require_no_agent
 from axiom_tui.agents.signals import handling_signals
 from axiom_tui.cli.launch import root_from
-from axiom_tui.cli.options import json_option, outer_option, outer_root, root_option
+from axiom_tui.cli.options import (
+    guard_flags,
+    guard_options,
+    json_option,
+    outer_option,
+    outer_root,
+    root_option,
+)
 from axiom_tui.diff.visible import visible
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.guards import GuardOptions
 from axiom_tui.review.record.turns import end_abandoned_turns
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.store import Store
 
 _READING = ("list", "show", "diff", "check", "log", "status", "verify", "path")
+_CHECKING = ("list", "show", "check", "approve", "reject")
+_SECONDS_FOR_ADVICE = 5.0
 ENDING_SIGNALS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
@@ -104,14 +114,27 @@ def project_command(name: str) -> Callable[[Callable[..., int]], click.Command]:
             # The paths in a plan or a bundle file start at the nearest checkout.
             has_paths = name in ("compile", "init") or os.path.isfile(options.get("ref") or "")
             folder = root_from(outer_root() if root is None else root, not has_paths)
-            with Project(folder, profile) as project:
+            with Project(folder, profile, guards=_guards_for(name)) as project:
+                project.guard_runs.on_start = cache(_announce_guards)
                 if name in _READING:
                     _prepare_to_read(project.store)
                 return function(CommandContext(project, as_json), **options)
 
-        return click.command(name)(root_option(json_option(invoke)))
+        command = guard_options(invoke) if name in _CHECKING else invoke
+        return click.command(name)(root_option(json_option(command)))
 
     return decorate
+
+
+def _guards_for(command: str) -> GuardOptions:
+    if command == "reject":  # the agent gets a quick guard's findings, and waits for no other
+        return guard_flags()._replace(patience=_SECONDS_FOR_ADVICE, is_advisory=True)
+    return guard_flags()
+
+
+def _announce_guards() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Running the project's guards…", file=sys.stderr)
 
 
 def _prepare_to_read(store: Store) -> None:

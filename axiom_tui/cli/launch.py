@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.guards import GuardOptions
 
 if TYPE_CHECKING:
     from axiom_tui.extras.ax_code.channel import AxCodeChannel
@@ -18,6 +19,7 @@ def open_app(
     profile: str | None = None,
     may_fork: bool = True,
     ax_code: str | None = None,
+    guards: GuardOptions | None = None,
 ) -> int:
     """Forking is safe only while no other thread runs in this process."""
     require_terminal()
@@ -31,7 +33,9 @@ def open_app(
     for folder in folders:
         require_no_agent(folder.resolve())
     with ExitStack() as stack:
-        projects = [stack.enter_context(Project(folder, profile)) for folder in folders]
+        projects = [
+            stack.enter_context(Project(folder, profile, guards=guards)) for folder in folders
+        ]
         for project in projects:
             project.store.database.read_even_if_full()
         prefetch = stack.enter_context(closing(Prefetch()))

@@ -86,7 +86,9 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     @cached_property
     def controller(self) -> Controller:
-        return Controller(self._projects, self.ui, self._prefetch)
+        controller = Controller(self._projects, self.ui, self._prefetch)
+        controller.assessments.on_outdated = controller.read_again
+        return controller
 
     @cached_property
     def _notifier(self) -> Notifier:
@@ -162,6 +164,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.ui.highlighter.close()
         if self._dispatch:
             self._dispatch.verify.stop()
+        for project in self._projects:
+            project.guard_runs.close()
         self._hook_servers.close()
         self.controller.close()
         self._notifier.close()

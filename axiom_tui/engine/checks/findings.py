@@ -6,11 +6,24 @@ from typing import Any
 from axiom_tui.engine.checks.globs import GlobSet
 from axiom_tui.engine.checks.profiles import GATE_FILES, SELF_PROTECT
 from axiom_tui.model.decision import Waiver
-from axiom_tui.model.errors import Code
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.guards import SCRIPT_CHANGED, why_no_result
 from axiom_tui.model.report import CheckReport, Finding, Verdict
-from axiom_tui.model.wire import Severity
+from axiom_tui.model.wire import Check, Severity
 
 SEVERITY_RANK: dict[Severity, int] = {"error": 0, "warn": 1, "info": 2}
+
+_REPORTED_AS_RAISED = (
+    Code.FACT_DISABLED,
+    Code.GUARD_OUTPUT,
+    Code.GUARD_TIMEOUT,
+    Code.KEYLESS_UNAVAILABLE,
+    Code.NOT_FOUND,
+    Code.PREDICATE_PARAMS,
+    Code.PREDICATE_UNKNOWN,
+    Code.TASK_CANCELLED,
+    Code.TRUST_STATE_CORRUPT,
+)
 
 
 def violation(
@@ -41,6 +54,16 @@ def provider_error(
     )
 
 
+def fault_of(check: Check, cause: AxiomError) -> Finding:
+    """The error's details `reason` and `facts` become the finding's facts."""
+    code = cause.code if cause.code in _REPORTED_AS_RAISED else Code.PROVIDER_FAILED
+    message = f"The check {check.id} could not run. {cause}"
+    fault = provider_error(check.id, check.predicate, code, message, cause.path)
+    reason = {"reason": cause.details["reason"]} if cause.details.get("reason") else {}
+    facts = fault.facts | reason | cause.details.get("facts", {})
+    return fault.model_copy(update={"facts": facts})
+
+
 def no_worse_than(finding: Finding, severity: Severity) -> Finding:
     if finding.could_not_run or SEVERITY_RANK[finding.severity] >= SEVERITY_RANK[severity]:
         return finding
@@ -60,8 +83,14 @@ def verdict_of(findings: list[Finding]) -> Verdict:
 
 
 def why_not_waivable(finding: Finding) -> str | None:
+    if why_no_result(finding) == SCRIPT_CHANGED:  # or no change to a guard could be approved
+        return None
     if finding.could_not_run:
         return "A check that could not run cannot be waived. Fix what it names."
+    if finding.predicate == "manifest.requireSigned":
+        return "A signature cannot be waived. Have the plan signed with a trusted key."
+    if finding.predicate == "gate" and finding.facts.get("hard"):
+        return "The policy lists this rule under `hard`. Take the change back."
     if finding.predicate == "path.reservedNames":
         return "The gate never writes such a path."
     protected = finding.path and GlobSet(GATE_FILES, ignore_case=True).matches(finding.path)
@@ -94,6 +123,5 @@ def _waived(finding: Finding, waiver: Waiver | None) -> Finding:
         "reason": waiver.reason,
         "standing": waiver.review is None,
     }
-    return finding.model_copy(
-        update={"severity": "warn", "facts": finding.facts | {"waived": record}}
-    )
+    facts = {key: each for key, each in finding.facts.items() if key != "__provider"}
+    return finding.model_copy(update={"severity": "warn", "facts": facts | {"waived": record}})

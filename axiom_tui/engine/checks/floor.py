@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from axiom_tui.engine.checks.config import configured_profile
+from axiom_tui.engine.checks.config import layer_warnings, layered_profile
 from axiom_tui.engine.checks.findings import SEVERITY_RANK, provider_error
 from axiom_tui.engine.checks.predicates.content import NoSecrets
-from axiom_tui.engine.checks.profiles import DEFAULT, load_profile, profile_exists, stand_in
-from axiom_tui.engine.checks.registry import OURS, predicate_of, reads_repository, why_not_run
+from axiom_tui.engine.checks.profiles import DEFAULT
+from axiom_tui.engine.checks.registry import OURS, predicate_of, reads_repository
 from axiom_tui.model.bundle import Manifest
 from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.guards import GUARD
 from axiom_tui.model.report import FactSwitches, Finding, Limits, Profile
 from axiom_tui.model.wire import Check
 from axiom_tui.store.fs.tree import Tree
@@ -24,18 +25,8 @@ class Policy(NamedTuple):
 
 
 def load_floor(tree: Tree | None, name: str | None = None, fallback: str = DEFAULT) -> Profile:
-    """The caller's profile, else the checks section of `axiom.json`, else the `fallback`.
-
-    As in AXIOM, the section also answers to `default` and to its own name.
-    Without a tree there are only the built-in profiles.
-    """
-    if name is None:
-        return configured_profile(tree, fallback) or load_profile(stand_in(fallback, tree), tree)
-    if name == DEFAULT or not profile_exists(name, tree):
-        configured = configured_profile(tree)
-        if configured and name in (DEFAULT, configured.name):
-            return configured
-    return load_profile(name, tree)
+    """The caller's profile, else the layers of `axiom.json`, else the `fallback`."""
+    return layered_profile(tree, name, fallback)
 
 
 def policy_for(
@@ -43,7 +34,7 @@ def policy_for(
 ) -> Policy:
     """Raises if the floor cannot be loaded. A fault of the plan's making is a refusal."""
     profile = load_floor(tree, floor_name, fallback)
-    refusals = []
+    refusals = layer_warnings(tree)
     try:
         profile = _raised(profile, _named_profile(manifest, profile, tree))
     except AxiomError as error:
@@ -129,8 +120,11 @@ def _blocker_of(check: Check, namesake: Check | None, profile: Profile) -> str |
         if _identical(check, namesake):
             return None
         return f"The plan redefines the profile's check {check.id}. Give its check another id."
-    if check.predicate == "guard.external" and not profile.facts.allow_plan_guards:
-        return f"The plan's check {check.id} would start a program. {why_not_run(check.predicate)}"
+    if check.predicate == GUARD and not profile.facts.allow_plan_guards:
+        return (
+            f"The plan's check {check.id} would start a program, which only a profile's may. "
+            "Move the check into the profile, or set `facts.allowPlanGuards` there."
+        )
     return None
 
 

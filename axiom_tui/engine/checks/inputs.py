@@ -14,7 +14,7 @@ from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import PREFIX
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.limits import MAX_PLAN_BYTES
-from axiom_tui.model.report import Finding
+from axiom_tui.model.report import Finding, Profile
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.store import Store
 from axiom_tui.worktree.walk import walk
@@ -25,6 +25,11 @@ _NEVER_LISTED = {".git", ".axiom", "node_modules", "dist"}
 
 
 class CheckInputs:
+    is_written = False
+    """Whether a scan found these changes, so that no bundle holds them."""
+    profile: Profile
+    """The one whose checks are running."""
+
     def __init__(self, bundle: Bundle, store: Store | None, tree: Versions | None) -> None:
         self.bundle = bundle
         self.manifest = bundle.manifest
@@ -33,7 +38,7 @@ class CheckInputs:
         """Why the content of a path could not be read."""
         self.bytes_read = 0
         self.has_root = store is not None
-        self._store = store
+        self.store = store
         self._listing: Iterator[str] | None = None
         self._tree = tree or {}
         self._deadline = time.monotonic() + TIME_LIMIT_SECONDS
@@ -42,10 +47,14 @@ class CheckInputs:
     def declared_bytes(self) -> int:
         return sum(artifact.bytes or 0 for artifact in self.manifest.artifacts)
 
+    @property
+    def allow_repo(self) -> bool:
+        return self.profile.facts.allow_repo
+
     @cached_property
     def salt(self) -> str:
         """The project's own, so that a waiver knows its secret again. Any, without a project."""
-        return str(self._store.database.recall("salt")) if self._store else secrets.token_hex()
+        return str(self.store.database.recall("salt")) if self.store else secrets.token_hex()
 
     def listing(self) -> Iterator[str]:
         """The repository's files, nearest the root first. They are read once, and on demand."""
@@ -124,10 +133,10 @@ class CheckInputs:
         return b""
 
     def require_root(self) -> Tree:
-        if self._store is None:
+        if self.store is None:
             message = "It reads the repository, and no root was given. Check again with a root."
             raise AxiomError(Code.FACT_DISABLED, message)
-        return self._store.tree
+        return self.store.tree
 
     def require_time_left(self) -> None:
         if time.monotonic() > self._deadline:
@@ -135,8 +144,8 @@ class CheckInputs:
             raise AxiomError(Code.PROVIDER_FAILED, message)
 
     def _content_of(self, artifact: Artifact) -> bytes:
-        if self._store:
-            return self._store.bundles.content(self.bundle, artifact)
+        if self.store:
+            return self.store.bundles.content(self.bundle, artifact)
         if blob := self.bundle.blobs.get(f"{PREFIX}{artifact.sha256}"):
             return blob.content()
         message = f"The content of {artifact.path} is not in the bundle. Check again with a root."

@@ -1,15 +1,10 @@
 """Running a bundle's checks. A check that cannot run is an error, never a pass."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from axiom_tui.engine.checks.facts import Providers, facts_digest, provider_of
-from axiom_tui.engine.checks.findings import (
-    in_report_order,
-    no_worse_than,
-    provider_error,
-    verdict_of,
-)
+from axiom_tui.engine.checks.findings import fault_of, in_report_order, no_worse_than, verdict_of
 from axiom_tui.engine.checks.floor import Policy, is_enabled, policy_for
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.integrity import SIZES, check_pre_images, check_sizes, pre_image_status
@@ -20,11 +15,13 @@ from axiom_tui.engine.checks.registry import predicate_of, reads_repository
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.errors import Code, coded
+from axiom_tui.model.guards import GUARD
 from axiom_tui.model.report import CheckReport, Finding, PreImageStatus, Profile
 from axiom_tui.model.wire import API_VERSION, Check
 from axiom_tui.store.store import Store
 
-_REPORTED_AS_RAISED = (Code.PREDICATE_UNKNOWN, Code.PREDICATE_PARAMS, Code.FACT_DISABLED)
+RunGuards = Callable[[list[Check], CheckInputs], list[list[Finding]]]
+"""From the checks that name a guard to the findings of each."""
 
 
 def run_checks(
@@ -35,6 +32,7 @@ def run_checks(
     fallback: str = DEFAULT,
     contents: Mapping[str, bytes] | None = None,
     tree: Versions | None = None,
+    guards: RunGuards | None = None,
 ) -> CheckReport:
     """Check a verified bundle against the floor that `profile` names. Writes nothing.
 
@@ -56,14 +54,28 @@ def run_checks(
     with providers.using(SIZES) as found:
         found.extend(check_sizes(inputs, policy.profile.limits))
         found.extend(_unreported_content(inputs, providers.findings))
+    run_guards(inputs, providers, guards)
     return report_of(policy, inputs, providers, started, pre_image_status(inputs, drift))
 
 
 def run_profile(profile: Profile, inputs: CheckInputs, providers: Providers) -> None:
+    """All but its guards."""
+    inputs.profile = profile
     for check in profile.checks:
-        if is_enabled(check, profile):
+        if is_enabled(check, profile) and check.predicate != GUARD:
             with providers.using(provider_of(check.predicate)) as found:
                 found.extend(_run_check(check, inputs))
+
+
+def run_guards(inputs: CheckInputs, providers: Providers, guards: RunGuards | None) -> None:
+    """They come last, and each has a time limit of its own."""
+    checks = [check for check in inputs.profile.checks if check.predicate == GUARD]
+    if not checks:
+        return
+    with providers.using(provider_of(GUARD)) as found:
+        results = guards(checks, inputs) if guards else [_run_check(c, inputs) for c in checks]
+        for check, findings in zip(checks, results, strict=True):
+            found.extend(no_worse_than(finding, check.severity) for finding in findings)
 
 
 def report_of(
@@ -113,10 +125,7 @@ def _run_check(check: Check, inputs: CheckInputs) -> Iterator[Finding]:
                 finding = finding.model_copy(update={"facts": finding.facts | {"check": check.id}})
             yield no_worse_than(finding, check.severity)
     except Exception as error:
-        cause = coded(error)
-        code = cause.code if cause.code in _REPORTED_AS_RAISED else Code.PROVIDER_FAILED
-        message = f"The check {check.id} could not run. {cause}"
-        yield provider_error(check.id, check.predicate, code, message, cause.path)
+        yield fault_of(check, coded(error))
 
 
 def _unreported_content(inputs: CheckInputs, findings: list[Finding]) -> Iterator[Finding]:

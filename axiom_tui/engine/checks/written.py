@@ -3,16 +3,21 @@
 import time
 from collections.abc import Iterator, Mapping
 
+from axiom_tui.engine.checks.config import layer_warnings
 from axiom_tui.engine.checks.facts import Providers
 from axiom_tui.engine.checks.floor import Policy, load_floor
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.plan import MaxArtifacts, MaxTotalBytes, ReservedNames
-from axiom_tui.engine.checks.runner import report_of, run_profile
-from axiom_tui.model.bundle import Artifact, Bundle, Manifest
+from axiom_tui.engine.checks.profiles import DEFAULT
+from axiom_tui.engine.checks.rules.files import gate_findings
+from axiom_tui.engine.checks.runner import RunGuards, report_of, run_guards, run_profile
+from axiom_tui.engine.compile.compiler import TOOLCHAIN_VERSION
+from axiom_tui.model.bundle import Artifact, Bundle, Manifest, PreImage, Toolchain
 from axiom_tui.model.change import Change, ReadContent
+from axiom_tui.model.digests import ABSENT
 from axiom_tui.model.limits import MAX_ARTIFACTS, MAX_PLAN_BYTES
 from axiom_tui.model.report import CheckReport
-from axiom_tui.model.wire import Check
+from axiom_tui.model.wire import API_VERSION, Check, Sha256
 from axiom_tui.model.wording import storable
 from axiom_tui.store.store import Store
 
@@ -28,13 +33,16 @@ def check_written(
     store: Store,
     profile: str | None,
     fallback: str,
+    guards: RunGuards | None = None,
 ) -> CheckReport:
     """Against the floor, as if the changes were yet to be made."""
     started, floor = time.perf_counter(), load_floor(store.tree, profile, fallback)
     checks = [check for check in floor.checks if not _is_about_the_format(check)]
-    policy = Policy(floor.model_copy(update={"checks": checks}), [])
+    by_the_layers = layer_warnings(store.tree) + gate_findings(store, changes, read)
+    policy = Policy(floor.model_copy(update={"checks": checks}), by_the_layers)
     inputs, providers = _WrittenInputs(digest, changes, read, store), Providers()
     run_profile(policy.profile, inputs, providers)
+    run_guards(inputs, providers, guards)
     return report_of(policy, inputs, providers, started, "verified")
 
 
@@ -67,20 +75,51 @@ class _Contents(Mapping[str, bytes]):
         return len(self._hashes)
 
 
+def _artifact_of(name: str, change: Change, size: int) -> Artifact:
+    """Not validated: a file on the disk can have a name that a plan cannot."""
+    if change.after is None:
+        return Artifact.model_construct(path=name, op="delete", mode="0644")
+    return Artifact.model_construct(
+        path=name,
+        op="overwrite" if change.before else "create",
+        mode="0755" if change.after.executable else "0644",
+        digest=Sha256(sha256=change.after.sha256),
+        bytes=size,
+        origin="inline",
+    )
+
+
+def _manifest_of(digest: str, artifacts: list[Artifact], changes: dict[str, Change]) -> Manifest:
+    """What expressions and guards are shown in place of a plan's."""
+    return Manifest.model_construct(
+        api_version=API_VERSION,
+        kind="Manifest",
+        name="changes",
+        profile=DEFAULT,
+        plan_digest=digest,
+        artifacts=artifacts,
+        checks=[],
+        toolchain=Toolchain(axiom=TOOLCHAIN_VERSION, emitters={}),
+        pre_image=[
+            PreImage.model_construct(path=name, sha256=before.sha256 if before else ABSENT)
+            for name, (_, before, _) in changes.items()
+        ],
+    )
+
+
 class _WrittenInputs(CheckInputs):
+    is_written = True
+
     def __init__(self, digest: str, changes: list[Change], read: ReadContent, store: Store) -> None:
-        self._changes = {storable(change.path): change for change in changes}
+        by_name = {storable(change.path): change for change in changes}
+        self._changes = {name: by_name[name] for name in sorted(by_name)}
         self._read = read
         artifacts, lost = [], []
-        for name, (path, before, after) in self._changes.items():
-            content = read(path, after.sha256) if after else b""
+        for name, change in self._changes.items():
+            content = read(change.path, change.after.sha256) if change.after else b""
             lost += [name] if content is None else []
-            operation = "delete" if after is None else "overwrite" if before else "create"
-            # Not validated: a file on the disk can have a name that a plan cannot.
-            artifacts.append(
-                Artifact.model_construct(path=name, op=operation, bytes=len(content or b""))
-            )
-        manifest = Manifest.model_construct(artifacts=artifacts)
+            artifacts.append(_artifact_of(name, change, len(content or b"")))
+        manifest = _manifest_of(digest, artifacts, self._changes)
         bundle = Bundle.model_construct(manifest=manifest, manifest_digest=digest)
         super().__init__(bundle, store, {name: each.before for name, each in self._changes.items()})
         self.contents = _Contents(self._changes, read)

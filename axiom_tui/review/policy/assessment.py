@@ -12,22 +12,25 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.guards import GUARD, RUNNING, why_no_result
 from axiom_tui.model.journal import ApplyResult
-from axiom_tui.model.report import CheckReport
+from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import CONFLICT_LABELS, ScannedPlan
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.policy.floors import fallbacks_of
 from axiom_tui.review.policy.freeze import require_not_frozen
+from axiom_tui.review.policy.signers import signers_of
 from axiom_tui.review.policy.waivers import check, check_scanned, check_work, named
+from axiom_tui.review.signals.gate_paths import gate_signals
 from axiom_tui.review.signals.work import conflict_signals, work_signals
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.review.state.work import Work
 from axiom_tui.store.store import Store
 
-_DECISIONS = ("approve", "reject", "reopen", "rollback")
+_DECISIONS = ("approve", "reject", "reopen", "rollback", "branch")
 _REMEDY = "Reject the plan, or waive the finding."
 _REMEDY_IF_WRITTEN = "Take that change back, send the work back, or waive the finding."
 
@@ -37,11 +40,14 @@ def assess(project: Project, plan: PlanState) -> Assessment:
     if plan.work:
         return _assess_work(project, plan.work)
     store, bundle, scanned = project.store, plan.bundle, plan.scanned
-    report, signals = None, []
+    report, signals, signers = None, [], signers_of(project, plan)
+    if plan.state == "stale":  # merging it makes another plan, which they would judge anew
+        project = project.without_guards()
     try:
         if scanned and plan.waiting and not plan.being_written:
             report = check_scanned(project, plan.digest, scanned)
             signals = [*conflict_signals(scanned), *_refused_before(store, plan)]
+            signals += gate_signals(store.root, scanned.paths)
         elif bundle and plan.waiting and not (plan.being_written or plan.undo):
             # None also stands for a link or a folder, which the checks must find for themselves.
             files: Versions = {path: each for path, each in plan.tree.items() if each}
@@ -49,6 +55,7 @@ def assess(project: Project, plan: PlanState) -> Assessment:
             if plan.state == "stale":
                 report = _without_drift(report)
             signals = _weaker_profile(project, bundle) + _refused_before(store, plan)
+            signals += gate_signals(store.root, bundle.manifest.paths)
         require_waiting(plan)
         if interrupted := others_interruptions(store):
             raise needs_recovery(interrupted)
@@ -61,8 +68,8 @@ def assess(project: Project, plan: PlanState) -> Assessment:
         require_pass(report)
         store.database.require_writable()
     except (AxiomError, OSError) as error:
-        return Assessment(report, coded(error), signals)
-    return Assessment(report, None, signals)
+        return Assessment(report, coded(error), signals, signers=signers)
+    return Assessment(report, None, signals, signers=signers)
 
 
 def _without_drift(report: CheckReport) -> CheckReport:
@@ -73,6 +80,7 @@ def _without_drift(report: CheckReport) -> CheckReport:
 
 def _assess_work(project: Project, work: Work) -> Assessment:
     report, signals = None, list(work_signals(work))
+    signals += gate_signals(project.root, [each.path for each in work.changes])
     try:
         report = check_work(project, work)
         require_not_frozen(project.store)
@@ -117,7 +125,7 @@ def require_waiting(plan: PlanState) -> None:
             "Roll it back in the journal, or dismiss this to accept it."
         )
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
-    if state in (*LANDED, "rolled-back"):
+    if state in (*LANDED, "rolled-back", "branched"):
         message = f"{name} is already {state}. To review it anew, have it sent again."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason=state)
     if plan.is_outdated:
@@ -154,11 +162,22 @@ def require_pass(report: CheckReport | None, is_written: bool = False) -> None:
     if report.verdict == "error":
         culprits = [each for each in report.findings if each.could_not_run]
         cause, remedy = "A check could not run", "Fix what its finding names, or reject the plan."
+        if all(each.predicate == GUARD for each in culprits):
+            raise AxiomError(Code.CHECKS_FAILED, _about_guards(culprits), verdict=report.verdict)
     else:
         culprits = [each for each in report.findings if each.severity == "error"]
         cause, remedy = "The checks fail", _REMEDY_IF_WRITTEN if is_written else _REMEDY
+        if unsigned := [each for each in culprits if each.predicate == "manifest.requireSigned"]:
+            remedy = unsigned[0].message  # it names the next step, and cannot be waived
     names = some(list(dict.fromkeys(map(named, culprits))))
     raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
+
+
+def _about_guards(findings: list[Finding]) -> str:
+    """A fault's own message has the next step."""
+    if faults := [each for each in findings if why_no_result(each) != RUNNING]:
+        return faults[0].message
+    return f"{findings[0].message} This can be approved once it has passed."
 
 
 def _weaker_profile(project: Project, bundle: Bundle) -> list[Signal]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from axiom_tui.engine.checks.findings import why_not_waivable, with_waivers
+from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.runner import run_checks
 from axiom_tui.engine.checks.written import check_written
 from axiom_tui.engine.write.context import WriteContext
@@ -13,6 +14,7 @@ from axiom_tui.model.change import Versions
 from axiom_tui.model.decision import Actor, Waiver
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import CheckReport, Finding
+from axiom_tui.model.wire import Check
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.policy.floors import fallbacks_of
 from axiom_tui.review.state.lifecycle import review_for
@@ -31,12 +33,7 @@ def check(
 ) -> CheckReport:
     """Run the checks afresh, under the waivers in force. Writes nothing."""
     store = project.store
-
-    def run(fallback: str) -> CheckReport:
-        return run_checks(
-            bundle, store, project.profile, fallback=fallback, contents=contents, tree=tree
-        )
-
+    run = partial(run_checks, bundle, store, project.profile, contents=contents, tree=tree)
     return _checked(project, run, partial(store.reviews.latest, bundle.manifest_digest))
 
 
@@ -53,11 +50,11 @@ def check_scanned(project: Project, digest: str, plan: ScannedPlan) -> CheckRepo
 
 
 def _checked(
-    project: Project, run: Callable[[str], CheckReport], find_review: Callable[[], Review | None]
+    project: Project, run: Callable[..., CheckReport], find_review: Callable[[], Review | None]
 ) -> CheckReport:
     """Of several floors, the report of the first that the plan does not pass."""
     for fallback in fallbacks_of(project):
-        report = run(fallback)
+        report = run(fallback=fallback, guards=partial(_run_guards, project))
         if report.verdict == "pass":
             continue
         review = find_review()
@@ -66,6 +63,12 @@ def _checked(
         if report.verdict != "pass":
             break
     return report
+
+
+def _run_guards(project: Project, checks: list[Check], inputs: CheckInputs) -> list[list[Finding]]:
+    from axiom_tui.review.policy.guards.checking import check_with_guards  # few projects have any
+
+    return check_with_guards(project, checks, inputs)
 
 
 def waive(

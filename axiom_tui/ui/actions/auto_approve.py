@@ -28,7 +28,8 @@ class AutoApproveActions(Actions):
         super().__init__(controller, tasks)
         self._auto_approval: AutoApproval | None = None
         self._timer: Timer | None = None
-        self._tried: dict[str, PlanState] = {}
+        self._tried: dict[str, tuple[PlanState, int]] = {}
+        """With how many guards had ended by then: a plan may have waited only for one."""
         self._trying: PlanState | None = None
         self._approved: PlanState | None = None
 
@@ -74,15 +75,19 @@ class AutoApproveActions(Actions):
         controller.automatic = {plan.key for plan in [*due, self._trying, self._approved] if plan}
         if due and self._trying is None:
             self._trying = plan = min(due, key=lambda each: each.seal_order)
-            self._tried[plan.key] = plan
+            self._tried[plan.key] = plan, controller.assessments.guards_ended
             inbox, project = controller.snapshot.plans, controller.project_of(plan)
-            work = partial(approve_automatically, project, plan, inbox, auto_approval)
+            work = partial(
+                approve_automatically, project.without_waiting(), plan, inbox, auto_approval
+            )
             future = controller.threads.run(work, must_finish=True)
             future.add_done_callback(partial(self._on_tried, plan))
 
     def _is_due(self, plan: PlanState) -> bool:
         controller = self._controller
-        if self._auto_approval is None or self._tried.get(plan.key) is plan:
+        tried, guards_ended = self._tried.get(plan.key, (None, 0))
+        is_tried = tried is plan and guards_ended == controller.assessments.guards_ended
+        if self._auto_approval is None or is_tried:
             return False
         if plan.workspace and plan.session in controller.snapshot.working:  # it is half a turn
             return False

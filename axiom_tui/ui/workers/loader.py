@@ -177,7 +177,7 @@ def _take_preview(
 
 def _take_assessment(selection: Selection, assessment: Assessment) -> None:
     selection.report, selection.blocker = assessment.report, assessment.blocker
-    selection.assessed = True
+    selection.signers, selection.assessed = assessment.signers, True
 
 
 def _finish(selection: Selection, preview: Preview, signals: list[Signal]) -> None:

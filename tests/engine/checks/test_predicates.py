@@ -8,10 +8,9 @@ import pytest
 from axiom_tui.engine.checks.registry import predicate_of
 from axiom_tui.model.errors import Code
 from axiom_tui.model.wire import Check
-from tests.support.checks import check, codes, found, report_on, write_profile
+from tests.support.checks import check, codes, found, report_on
 from tests.support.projects import write_files
 
-UNSUPPORTED = ["manifest.requireSigned", "guard.external", "expr.cel", "expr.cedar"]
 DOCS = {"name": "docs", "match": "docs/**"}
 TESTS = {"name": "tests", "match": "tests/**"}
 LISTED = {"name": "listed", "when": "src/*", "in": "INDEX", "mustContain": "${path}"}
@@ -82,19 +81,7 @@ def test_the_entry_to_remove_is_named(root):
     assert 'Remove "pad" from devDependencies' in report.findings[0].message
 
 
-@pytest.mark.parametrize("predicate", UNSUPPORTED)
-@pytest.mark.parametrize("asked_by", ["profile", "plan"])
-def test_an_unsupported_feature_is_an_error_that_says_so(predicate, asked_by, root):
-    checks = [check(predicate, "mine", "info")]
-    write_profile(root, "team", checks=checks if asked_by == "profile" else [])
-    report = report_on(root, {"a": ""}, floor="team", checks=checks if asked_by == "plan" else [])
-    (finding,) = report.findings
-    assert report.verdict == "error"
-    assert f"{predicate} is an AXIOM feature" in finding.message
-    assert "axiom-tui does not support" in finding.message
-
-
-def test_a_mistyped_predicate_is_not_called_unsupported(root):
+def test_a_mistyped_predicate_is_named_beside_the_real_ones(root):
     report = report_on(root, {"a": ""}, checks=[check("path.alow")])
     assert codes(report) == [("path.alow", Code.PREDICATE_UNKNOWN)]
     assert "no predicate named path.alow" in report.findings[0].message
