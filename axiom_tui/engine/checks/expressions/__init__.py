@@ -1,0 +1,1 @@
+"""Evaluating CEL expressions and Cedar policies, which may come from a plan."""
