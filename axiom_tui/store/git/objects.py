@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -148,11 +148,11 @@ def _folder_or_leaf(entry: Entry | None) -> tuple[str | None, Entry | None]:
 
 
 @contextmanager
-def objects_of(folder: Path) -> Iterator[Objects]:
+def objects_of(folder: Path, env: Mapping[str, str] | None = None) -> Iterator[Objects]:
     import subprocess  # not at start-up
 
     command = git_command(folder, *_AS_STORED, "cat-file", "--batch")
-    environment = git_environment() | _AS_STORED_ENV
+    environment = {**git_environment(), **_AS_STORED_ENV, **(env or {})}
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(

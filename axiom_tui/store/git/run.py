@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
@@ -30,21 +30,43 @@ def git_output(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     as_user: bool = False,
+    timeout: float | None = None,
 ) -> bytes:
     """What git prints, or an error in its words. `as_user` leaves out the options of a question."""
     import subprocess  # not at start-up
 
     command = git_command(folder, *arguments, as_user=as_user)
     environment = {**git_environment(), **(env or {})}
+    pipe = subprocess.PIPE
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, env=environment)
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
     except OSError as error:
         raise not_started(error) from error
-    if done.returncode == 0:
-        return done.stdout
-    said = (done.stderr or done.stdout).decode(errors="replace").strip()
-    message = f"git failed: {said or f'it exited with {done.returncode}.'}"
-    raise AxiomError(Code.GIT_FAILED, message, exitCode=done.returncode, stderr=said)
+    with process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired as error:
+            _end_with_children(process.pid)
+            message = f"git took more than {timeout:g} s and was stopped. A hook may be waiting."
+            raise AxiomError(Code.GIT_FAILED, message, reason="timeout") from error
+    if process.returncode == 0:
+        return output
+    said = (errors or output).decode(errors="replace").strip()
+    message = f"git failed: {said or f'it exited with {process.returncode}.'}"
+    raise AxiomError(Code.GIT_FAILED, message, exitCode=process.returncode, stderr=said)
+
+
+def _end_with_children(pid: int) -> None:
+    """A group of its own would cut git off from the terminal at which it asks for a passphrase."""
+    import psutil
+
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        children = parent.children(recursive=True)
+        parent.terminate()  # on which git removes its lock files
+        for child in children:
+            with suppress(psutil.Error):
+                child.kill()
 
 
 def not_started(error: OSError) -> AxiomError:

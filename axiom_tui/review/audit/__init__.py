@@ -1,0 +1,1 @@
+"""Which commits of a range were reviewed. It reads git alone, and none of our data."""
