@@ -27,6 +27,16 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_policy_of_the_machine(tmp_path_factory):
+    """For the fixtures that outlive a test, and so are made before it has a home."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home))
+        patch.setenv("AXIOM_ORG_POLICY", str(home / "organisation" / "axiom.json"))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path_factory, monkeypatch):
     """Keep the developer's configuration, git identity and colour settings out of every test."""
@@ -36,6 +46,7 @@ def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("AXIOM_ORG_POLICY", str(home / "organisation" / "axiom.json"))
     for name in ("NO_COLOR", "FORCE_COLOR", "AXIOM_APPLY", "AXIOM_TUI_WORKSPACE", *_AGENT_HOMES):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")  # or every child compiles the package anew

@@ -1,5 +1,6 @@
 """What a model is told about a refusal: what to change, and never the content at fault."""
 
+from axiom_tui.engine.checks.rules.breach import Breach
 from axiom_tui.model.report import Finding
 from axiom_tui.review.feedback.wait import Answer
 from axiom_tui.review.policy.freeze import frozen_by
@@ -51,10 +52,52 @@ def about_findings(findings: list[Finding]) -> str:
     return "\n".join(lines)
 
 
+def about_breaches(breaches: list[Breach]) -> str:
+    heading = "The call was stopped: the project's policy forbids it. Do not try another way."
+    return _listed(heading, breaches)
+
+
+def about_asked_command(breaches: list[Breach]) -> str:
+    heading = "The call was stopped: only a person may decide about it. Ask your user to run it."
+    return _listed(heading, breaches)
+
+
+def question_about(breaches: list[Breach]) -> str:
+    """The agent shows this to its user."""
+    return _listed("The project's policy leaves this command to you.", breaches)
+
+
+def about_warnings(breaches: list[Breach]) -> str:
+    return _listed("The project's policy warns of this. Undo it if it was a mistake.", breaches)
+
+
+def about_written(breaches: list[Breach]) -> str:
+    if denied := [each for each in breaches if each.outcome == "deny"]:
+        heading = (
+            "What you wrote breaks the project's policy, and the reviewer is shown that. "
+            "Put it right, or tell your user why it must stay."
+        )
+        return _listed(heading, denied)
+    return about_warnings(breaches) if breaches else ""
+
+
+def _listed(heading: str, breaches: list[Breach]) -> str:
+    lines = [f"- {each.message} [{each.code}]" for each in breaches[:_MOST_FINDINGS]]
+    if len(breaches) > _MOST_FINDINGS:
+        lines.append(f"- {len(breaches) - _MOST_FINDINGS} more.")
+    return "\n".join([heading, *lines])
+
+
 def about_answer(answer: Answer) -> str:
     """For any state but `applied`."""
     if answer.freeze:
         return f"Nothing was written. {frozen_by(answer.freeze)} Stop, and tell your user."
+    if answer.state == "branched" and (decision := answer.decision):
+        return (
+            f"The reviewer approved this change onto the new branch {decision.branch}, as the "
+            f"commit {(decision.commit or '')[:12]}. The project's files are unchanged. "
+            "Do not make the change again."
+        )
     ending = _ENDINGS[answer.state]
     return f"{ending} {answer.feedback}".strip()
 

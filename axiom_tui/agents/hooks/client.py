@@ -9,6 +9,7 @@ import time
 from axiom_tui.agents.hooks.decision import HookDecision
 from axiom_tui.agents.hooks.request import Request
 from axiom_tui.store.data_path import HOOK_SERVER, data_path
+from axiom_tui.store.policy_files import ORGANISATION_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,11 +26,12 @@ def ask_server(request: Request, address: str | None = None) -> HookDecision | N
         return None
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
+        named_policy = None if address else os.environ.get(ORGANISATION_VARIABLE)
         if address is None:
             with open(data_path(request.root, HOOK_SERVER), "rb") as file:
                 address = os.fsdecode(file.read())
         connection.connect(address)
-        connection.sendall(_heading(request) + b"\n" + request.call.data)
+        connection.sendall(_heading(request, named_policy) + b"\n" + request.call.data)
         on_interrupt(lambda: _pass_on_interrupt(request, connection))
         verdict, message = json.loads(b"".join(iter(lambda: connection.recv(_CHUNK_BYTES), b"")))
     except (OSError, ValueError):
@@ -49,7 +51,7 @@ def _pass_on_interrupt(request: Request, connection: _socket.socket) -> None:
     connection.sendall(INTERRUPT)
 
 
-def _heading(request: Request) -> bytes:
+def _heading(request: Request, named_policy: str | None) -> bytes:
     fields = {
         "agent": request.agent,
         "root": os.path.realpath(request.root or ""),
@@ -57,5 +59,6 @@ def _heading(request: Request) -> bytes:
         "profile": request.profile,
         "pid": request.pid,
         "seconds": request.until - time.monotonic(),
+        "guards": request.guards,
     }
-    return json.dumps([fields, request.call.cwd, len(request.call.data)]).encode()
+    return json.dumps([fields, request.call.cwd, len(request.call.data), named_policy]).encode()

@@ -16,9 +16,14 @@ _LONGEST_PREFACE = 40
 
 
 class HookDecision:
-    """`allow` only after an approval. `abstain` leaves the call to the agent's own permissions."""
+    """`allow` only after an approval. `abstain` leaves the call to the agent's own permissions.
 
-    def __init__(self, verdict: Literal["allow", "deny", "abstain"], message: str = "") -> None:
+    `ask` has the agent put a shell command to its user.
+    """
+
+    def __init__(
+        self, verdict: Literal["allow", "deny", "ask", "abstain"], message: str = ""
+    ) -> None:
         self.verdict = verdict
         self.message = message
 

@@ -13,6 +13,7 @@ from axiom_tui.agents.hooks.client import INTERRUPT
 from axiom_tui.agents.hooks.decision import HookDecision
 from axiom_tui.agents.hooks.payload import HookEvent
 from axiom_tui.agents.hooks.request import Request
+from axiom_tui.store.policy_files import ORGANISATION_VARIABLE
 
 
 class Listener:
@@ -44,10 +45,14 @@ class Listener:
         """Whatever fails here is met again by the hook's own process, or by the next seal."""
         self._answering.add(threading.current_thread())
         with suppress(Exception), connection, connection.makefile("rb") as incoming:
-            fields, cwd, length = json.loads(incoming.readline())
+            fields, cwd, length, named_policy = json.loads(incoming.readline())
             request = Request(HookEvent(incoming.read(length), cwd), **fields)
             request.handed_back = self.closing
-            if request.root == self._root and not request.is_unheard:
+            # An agent that was started under another policy than the app is held to its own.
+            has_our_policy = not named_policy or named_policy == os.environ.get(
+                ORGANISATION_VARIABLE
+            )
+            if request.root == self._root and has_our_policy and not request.is_unheard:
                 threading.Thread(target=_follow, args=[incoming, request], daemon=True).start()
                 try:
                     decision = self._handle(request)

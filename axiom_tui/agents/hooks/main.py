@@ -93,14 +93,18 @@ class _Exchange:
         if not is_wanted:
             return HookDecision("abstain")
         seconds = self._wait_until - time.monotonic()
-        request = Request(call, dialect.name, root, entry, options.profile, os.getpid(), seconds)
+        request = Request(
+            call, dialect.name, root, entry, options.profile, os.getpid(), seconds, options.guards
+        )
         return ask_server(request) or _handle_here(request)
 
     def _tell_the_supervisor(self, call: HookEvent, marker: Marker | None) -> HookDecision:
-        """In a workspace, no call is held or stopped."""
+        """In a workspace no call is held, and only the project's `gate` section stops one."""
         options, self._is_concerned = self._options, False
         self._dialect = dialect = dialect_of(call, options.agent)
-        if marker is None or call.kind in ("before", "other"):
+        if marker is None or call.kind == "other":
+            return HookDecision("abstain")
+        if call.is_before and call.only_looks:
             return HookDecision("abstain")
         entry, seconds = f"{options.agent} {options.scope}", self._wait_until - time.monotonic()
         request = Request(call, dialect.name, marker.project, entry, None, os.getpid(), seconds)
@@ -144,6 +148,8 @@ class _Exchange:
             return dialect.continue_turn(text)
         if decision.verdict == "deny":
             return dialect.deny(text)
+        if decision.verdict == "ask":
+            return dialect.ask(text)
         return dialect.allow() if decision.verdict == "allow" else dialect.abstain()
 
 

@@ -10,13 +10,21 @@ SCOPES = ("project", "user", "workspace")
 
 class Options:
     def __init__(
-        self, agent: str | None, root: str | None, deadline: float, profile: str | None, scope: str
+        self,
+        agent: str | None,
+        root: str | None,
+        deadline: float,
+        profile: str | None,
+        scope: str,
+        guards: tuple[bool, tuple[str, ...]] = (False, ()),
     ) -> None:
         self.agent = agent
         self.root = root
         self.deadline = deadline
         self.profile = profile
         self.scope = scope
+        self.guards = guards
+        """Whether guards are allowed, and the programs that they may name."""
         self.is_users = scope == "user"
         """Whether the entry is in the user's own settings, and so acts in wired projects alone."""
 

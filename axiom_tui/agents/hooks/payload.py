@@ -136,7 +136,13 @@ class HookEvent:
         """What a shell tool was asked to run."""
         command = self._input.get("command")
         is_a_patch = self.tool == "apply_patch" or any(map(self._input.get, _PATH_FIELDS))
-        return None if command is None or is_a_patch else str(command)
+        if command is None or is_a_patch:
+            return None
+        if isinstance(command, list):
+            import shlex  # few agents send a command as its words
+
+            return shlex.join(map(str, command))
+        return str(command)
 
     @property
     def key(self) -> str:

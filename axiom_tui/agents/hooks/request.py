@@ -16,6 +16,7 @@ class Request:
         profile: str | None,
         pid: int,
         seconds: float,
+        guards: tuple[bool, tuple[str, ...]] = (False, ()),
     ) -> None:
         self.call = call
         self.agent = agent
@@ -25,6 +26,8 @@ class Request:
         self.entry = entry
         """Which of the agent's hook entries this is."""
         self.profile = profile
+        self.guards = guards
+        """As in `Options`."""
         self.pid = pid
         """Of the hook."""
         self.until = time.monotonic() + seconds

@@ -6,6 +6,7 @@ import os
 from axiom_tui.agents.hooks.payload import HookEvent
 from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.store.data_path import data_path
+from axiom_tui.store.policy_files import has_layers
 from axiom_tui.store.session_files import outbox_flag, session_file, tools_folder
 
 _TAKEN = ".taken"
@@ -16,8 +17,8 @@ def needs_handling(call: HookEvent, root: str | None, session: str, entry: str) 
     if not root or call.kind == "other":
         return False
     data = data_path(root)
-    if not os.path.isdir(data) and root not in wired_projects(root):
-        return False
+    if not os.path.isdir(data) and not is_recorded(root):
+        return call.is_before and call.command is not None and has_layers(root)
     is_known = _touch(data, session)
     if call.kind in ("start", "end"):
         return True
@@ -26,6 +27,11 @@ def needs_handling(call: HookEvent, root: str | None, session: str, entry: str) 
     return not is_known or (
         call.is_after and os.path.lexists(os.path.join(data, outbox_flag(session)))
     )
+
+
+def is_recorded(root: str) -> bool:
+    """Where it is not, a shell's call is only held to the policy."""
+    return os.path.isdir(data_path(root)) or root in wired_projects(root)
 
 
 def is_first_entry(call: HookEvent, root: str, session: str, entry: str) -> bool:

@@ -1,10 +1,14 @@
 """A call that is no edit, such as a shell's: a scan before it, and a scan after it."""
 
+from axiom_tui.agents import refusals
 from axiom_tui.agents.hooks.context import HookContext
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.wording import some
 from axiom_tui.review.policy.freeze import frozen_by
 from axiom_tui.review.record.scan import ScanResult
+from axiom_tui.review.state.work import work_of
 from axiom_tui.store.open_calls import OpenCall, find_call
+from axiom_tui.store.policy_files import has_layers
 
 
 def handle_call(context: HookContext) -> str:
@@ -20,7 +24,21 @@ def handle_call(context: HookContext) -> str:
         recorder.open(new_call(context, paths), call.runs_in_background)
         return ""
     result = recorder.after_call(ending_call(context, paths))
-    return context.with_outbox(about_scan(context, result))
+    return context.with_outbox(about_scan(context, result) or _about_the_policy(context, result))
+
+
+def _about_the_policy(context: HookContext, result: ScanResult) -> str:
+    """No hook can tell beforehand all that a command will write."""
+    store, writes = context.store, [each for each in result.operations if each.is_unreviewed]
+    if not writes or not has_layers(str(store.root)):
+        return ""
+    from axiom_tui.agents.hooks.policy import written_breaches  # most projects never need it
+
+    work = work_of(store, writes)
+    try:
+        return refusals.about_written(written_breaches(store, work.changes, work.net.read))
+    except AxiomError as error:
+        return f"The project's policy cannot be used. Tell your user: {error}"
 
 
 def new_call(context: HookContext, paths: list[str] | None) -> OpenCall:

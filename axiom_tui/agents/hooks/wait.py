@@ -24,6 +24,7 @@ from axiom_tui.review.gate.submit import put_up_for_review
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.signals.gate_paths import asked_about
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.db.reviews import Review
@@ -90,6 +91,8 @@ def _can_wait_for_the_turn(project: Project, draft: Draft, compiled: Compiled) -
     if review_mode(project.store.data) != "turn":
         return False
     require_not_frozen(project.store)
+    if asked_about(project.root, draft.files):
+        return False
     contents = {path: file.content for path, file in draft.files.items() if file}
     return check(project, compiled.bundle, contents, draft.base).verdict == "pass"
 

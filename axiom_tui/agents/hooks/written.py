@@ -14,6 +14,7 @@ from axiom_tui.review.feedback.wait import answer_for, await_change
 from axiom_tui.review.gate.handoff import divert, handoffs_on, reconcile_handoffs, record_unapproved
 from axiom_tui.review.policy.assessment import assess
 from axiom_tui.review.policy.freeze import frozen_by
+from axiom_tui.review.signals.gate_paths import asked_about
 from axiom_tui.review.signals.protected_paths import protected_among
 from axiom_tui.review.state.work import Work, edit_entry, unreviewed_writes, work_named
 from axiom_tui.review.state.work_entries import state_of_work
@@ -66,7 +67,8 @@ def hold_written(context: HookContext, edit: EditRequest) -> str:
         return ""
     if refusal := _refusal(context, work, edit):
         return refusal
-    if review_mode(store.data) == "turn":
+    paths = [change.path for change in work.changes]
+    if review_mode(store.data) == "turn" and not asked_about(store.root, paths):
         store.operations.set_review_state(work.writes, "unreviewed")
         return ""
     decided_before = _decided(store, name)

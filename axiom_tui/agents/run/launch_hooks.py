@@ -30,7 +30,7 @@ def agent_name(command: list[str]) -> str:
 
 
 def with_hooks(
-    command: list[str], variables: dict[str, str], folder: Path
+    command: list[str], variables: dict[str, str], folder: Path, has_a_gate: bool = False
 ) -> tuple[list[str], dict[str, str]]:
     """The command and its whole environment. `folder` is ours, and lasts as long as the run."""
     found = _find_agent(command)
@@ -46,7 +46,7 @@ def with_hooks(
         program.insert(position, "--")
         if "--" in arguments:
             arguments.remove("--")
-    launch = Launch(arguments, dict(variables), folder)
+    launch = Launch(arguments, dict(variables), folder, has_a_gate)
     ADD_HOOKS[name](launch)
     return [*program, *launch.arguments], launch.variables
 

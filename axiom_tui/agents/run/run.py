@@ -15,6 +15,7 @@ from axiom_tui.agents.run.launch_hooks import after_launch, agent_name, with_hoo
 from axiom_tui.agents.run.mount import mount_arguments, mount_problem
 from axiom_tui.agents.run.process import Process
 from axiom_tui.agents.run.supervisor import Supervisor
+from axiom_tui.engine.checks.layers.stack import gate_of
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.wording import some, storable
 from axiom_tui.model.workspace import Workspace
@@ -26,6 +27,7 @@ from axiom_tui.store import layout, sessions
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree, folder_of
 from axiom_tui.store.git.run import git_environment
+from axiom_tui.store.policy_files import has_layers
 from axiom_tui.store.workspace_marker import MARKER_FILE, MARKER_VARIABLE, Marker
 from axiom_tui.worktree.mirror.config import install_push_refusal
 from axiom_tui.worktree.relocate import variables_for
@@ -115,11 +117,11 @@ def _supervise(
     top = root if is_mounted else copy.root
     folder = top / _current_subfolder(root, copy)
     with process.taking_signals():
-        with _listening(project, supervisor) as address:
+        with _listening(project, Events(project, supervisor, is_mounted)) as address:
             marker = Marker(str(top), str(root), str(address))
             _mark(copy, marker)
             variables = _variables(marker, folder, is_mounted)
-            command, variables = with_hooks(command, variables, address.parent)
+            command, variables = with_hooks(command, variables, address.parent, _has_a_gate(root))
             mount = mount_arguments(root, copy.root, folder) if is_mounted else None
             process.start(command, folder, variables, mount)
             _attend(supervisor, process, marker)
@@ -133,14 +135,21 @@ def _supervise(
     return RunResult(workspace, process.exit_code, process.was_told_to_end, left_out, problem)
 
 
+def _has_a_gate(root: Path) -> bool:
+    try:
+        return has_layers(str(root)) and gate_of(root) is not None
+    except AxiomError:
+        return True
+
+
 @contextmanager
-def _listening(project: Project, supervisor: Supervisor) -> Iterator[Path]:
+def _listening(project: Project, events: Events) -> Iterator[Path]:
     """Gives the socket's path. Its folder is private, and lasts as long as the command."""
     with ExitStack() as stack:
         folder = tempfile.TemporaryDirectory(prefix="axiom-", dir=_temporary_folder(project.root))
         address = Path(stack.enter_context(folder), "hook")
         if hasattr(socket, "AF_UNIX"):
-            listener = Listener(address, project.root, Events(project, supervisor).handle)
+            listener = Listener(address, project.root, events.handle)
             stack.enter_context(closing(listener))
         yield address
 

@@ -11,7 +11,13 @@ from axiom_tui.agents.hooks.options import (
     Options,
     is_deadline,
 )
-from axiom_tui.cli.options import outer_option, outer_root, profile_option
+from axiom_tui.cli.options import (
+    guard_flags,
+    guard_options,
+    outer_option,
+    outer_root,
+    profile_option,
+)
 
 
 @click.command("hook")
@@ -40,6 +46,7 @@ from axiom_tui.cli.options import outer_option, outer_root, profile_option
     help="Deny the edit by then. Keep it under the agent's own timeout.",
 )
 @profile_option
+@guard_options
 def hook_command(
     agent: str | None, root: str | None, scope: str, deadline: float, profile: str | None
 ) -> None:
@@ -50,4 +57,5 @@ def hook_command(
     if not is_deadline(deadline):
         raise click.UsageError(f"--deadline must be over 0 and at most {LONGEST_DEADLINE:.0f}")
     root = outer_root() if root is None else root
-    serve(Options(agent, root, deadline, profile or outer_option("profile"), scope))
+    flags, profile = guard_flags(), profile or outer_option("profile")
+    serve(Options(agent, root, deadline, profile, scope, (flags.allowed, flags.allowlist)))

@@ -12,6 +12,7 @@ from axiom_tui.agents.setup.doctor.checks import FOREIGN_SERVER_RISK
 from axiom_tui.agents.setup.doctor.coverage import unreadable_files
 from axiom_tui.agents.setup.init import apply, plan
 from axiom_tui.agents.setup.init.plan import SetupChanges
+from axiom_tui.agents.setup.policy import about_gate
 from axiom_tui.agents.setup.program import NAME, is_on_path
 from axiom_tui.agents.setup.user_files import LAUNCHER
 from axiom_tui.cli import init_changes, init_review
@@ -20,6 +21,7 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.launch import at_terminal
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.pager import page
+from axiom_tui.engine.checks.layers.stack import load_layers
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.turn import ReviewMode
 from axiom_tui.model.wording import count, some
@@ -85,6 +87,10 @@ def init_command(
     diff = init_changes.diff_lines(root, changes) if dry_run else ()
     for line in (*diff, *init_changes.summary_lines(root, changes, remove)):
         call.write(line)
+    enforced, policy_warnings = (
+        (None, []) if remove else _policy(root, replace_axiom and bool(foreign_entries))
+    )
+    _conclude(call, enforced, policy_warnings, [])
     writes = bool(changes) and not dry_run
     if writes and not yes and not _confirm(call, changes):
         call.say("Nothing was changed.")
@@ -110,7 +116,8 @@ def init_command(
             "written": writes,
             "reviewMode": mode,
             "files": [init_changes.edit_to_wire(edit) for edit in changes.edits],
-            "warnings": warnings,
+            "gate": enforced,
+            "warnings": policy_warnings + warnings,
             "next": steps,
         }
     )
@@ -119,8 +126,26 @@ def init_command(
     return 0
 
 
-def _conclude(call: CommandContext, outcome: str, warnings: list[str], steps: list[str]) -> None:
-    call.say(outcome)
+def _policy(root: Path, replaces_axiom: bool) -> tuple[str | None, list[str]]:
+    """What our hook will enforce, and what it will not. It is said before anything is changed."""
+    try:
+        layers = load_layers(root)
+    except AxiomError as error:
+        return None, [f"Until the policy can be used, the hook stops edits and commands. {error}"]
+    if replaces_axiom and layers.gate is None:
+        built_in = (
+            "No layer of axiom.json has a `gate`, so the built-in rules of AXIOM's hook end with "
+            'it. To keep them, put {"gate": {"mode": "enforce"}} into .axiom/axiom.json.'
+        )
+        return None, [*layers.warnings, built_in]
+    return about_gate(layers), layers.warnings
+
+
+def _conclude(
+    call: CommandContext, outcome: str | None, warnings: list[str], steps: list[str]
+) -> None:
+    if outcome:
+        call.say(outcome)
     for warning in warnings:
         call.say(warning, "yellow")
     for number, step in enumerate(steps, start=1):

@@ -133,7 +133,7 @@ def test_config_layers_merge_by_id_and_key(root):
     write_files(root, {"policy/shared.json": shared % no_deletes})
     own = {"checks": [NO_VENDOR, NO_DELETES | {"id": "keep"}], "limits": {"maxArtifacts": 7}}
     write_config(root, extends=["axiom:permissive", "../policy/shared.json"], checks=own)
-    assert check_ids(root) == ["path.reservedNames", "keep", "vendor"]
+    assert check_ids(root) == ["path.reservedNames", "keep", "vendor", "self.protect"]
     assert load_floor(Tree(root)).limits.to_wire() == {"maxArtifacts": 7, "maxBlobBytes": 9}
 
 

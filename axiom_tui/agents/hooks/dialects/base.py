@@ -18,6 +18,8 @@ class Dialect(ABC):
     """Whether it leaves a hook waiting when its user interrupts the turn."""
     listens_at_prompt = True
     """Whether a hook can add text to a prompt."""
+    can_ask = False
+    """Whether a hook can make it ask its user about a call, whatever its permissions allow."""
 
     def sent(self, call: HookEvent) -> bool:
         """Whether the payload bears a sign of this agent."""
@@ -49,6 +51,9 @@ class Dialect(ABC):
 
     def allow(self) -> HookOutput:
         return before_tool(permissionDecision="allow")
+
+    def ask(self, reason: str) -> HookOutput:
+        return before_tool(permissionDecision="ask", permissionDecisionReason=reason)
 
     def abstain(self) -> HookOutput:
         return None

@@ -8,6 +8,7 @@ from axiom_tui.agents.hooks.payload import Fields, HookEvent
 class Claude(Dialect):
     name = "claude"
     title = "Claude Code"
+    can_ask = True
 
     def edits(self, call: HookEvent) -> list[ToolEdit]:
         match call.tool:

@@ -18,8 +18,10 @@ from axiom_tui.agents.setup.entries.base import RUN_INIT, Caution, read_source
 from axiom_tui.agents.setup.entries.server import runs_axiom
 from axiom_tui.agents.setup.init import runtime_data
 from axiom_tui.agents.setup.init.plan import foreign_entries_of, is_wired, setup_of
+from axiom_tui.agents.setup.policy import about_gate, about_layer
 from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installation, locate
 from axiom_tui.engine.checks.floor import load_floor
+from axiom_tui.engine.checks.layers.stack import load_layers
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.wording import some
 from axiom_tui.review.maintenance.fsck import verify
@@ -78,6 +80,7 @@ def examine(store: Store, folder: Path) -> list[Diagnosis]:
     closed = "It is not open. Run `axiom-tui` before an agent edits."
     return [
         *results,
+        *_examine_policy(store),
         _examine_mount(),
         Diagnosis("info", "app", "It is open." if app_is_open(store.data) else closed),
     ]
@@ -89,7 +92,7 @@ class _Trials:
     def __init__(self, root: Path, pool: ThreadPoolExecutor) -> None:
         self._root, self._pool = root, pool
         self._servers: dict[Invocation, Future[list[str]]] = {}
-        self._has_held_an_edit = False
+        self._has_held_an_edit = not probes.sample_edit_can_pass()
 
     def hooks(self, agent: Agent, invocations: list[Invocation]) -> Future[Diagnosis]:
         holds_an_edit, self._has_held_an_edit = not self._has_held_an_edit, True
@@ -230,12 +233,24 @@ def _examine_store(store: Store) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "warn", "scan", problem, "Fix that, then run `axiom-tui init` to scan again."
         )
-    load_floor(store.tree)
     if damage := verify(store).damage:
         message = f"{damage[0].path}: {damage[0].message}"
         yield Diagnosis("fail", "store", message, "`axiom-tui verify` lists all the damage.")
     else:
-        yield Diagnosis("ok", "store", "It is whole and writable, and the policy loads.")
+        yield Diagnosis("ok", "store", "It is whole and writable.")
+
+
+def _examine_policy(store: Store) -> Iterator[Diagnosis]:
+    try:
+        layers = load_layers(store.root)
+        load_floor(store.tree)
+    except AxiomError as error:
+        yield _failure("policy", "It cannot be used, so nothing can be approved.", error)
+        return
+    yield from (Diagnosis("ok", "policy", about_layer(each)) for each in layers.in_force)
+    if enforced := about_gate(layers):
+        yield Diagnosis("info", "policy", enforced)
+    yield from (Diagnosis("warn", "policy", each) for each in layers.warnings)
 
 
 def _examine_git(root: Path) -> Iterator[Diagnosis]:

@@ -12,7 +12,10 @@ from typing import IO, Any, NamedTuple
 
 from axiom_tui.agents.setup.doctor import samples
 from axiom_tui.agents.setup.program import Invocation, is_this_installation
+from axiom_tui.engine.checks.layers.stack import ORGANISATION, USER, load_layers
+from axiom_tui.engine.checks.rules.files import path_breaches
 from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.model.errors import AxiomError
 from axiom_tui.review.gate.approve import approve
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
@@ -123,6 +126,16 @@ def try_hooks(hooks: list[ConfiguredHook], holds_an_edit: bool) -> None:
                 hook.expect(child, "deny", "a call without arguments")
         if holds_an_edit:
             _hold_an_edit(hooks[0], project)
+
+
+def sample_edit_can_pass() -> bool:
+    """The user's and the organisation's layers hold in a scratch project too."""
+    try:
+        layers = load_layers(None)
+    except AxiomError:
+        return False
+    is_refused = layers.gate and any(path_breaches(layers.gate, [_FILE]))
+    return not (is_refused or layers.checks_of(USER, ORGANISATION).checks)
 
 
 def _hold_an_edit(hook: ConfiguredHook, project: Project) -> None:

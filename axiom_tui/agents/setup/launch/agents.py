@@ -8,7 +8,7 @@ from axiom_tui.agents.setup.entries.hook import DEADLINE_SECONDS
 from axiom_tui.agents.setup.entries.own_files import plugin_text
 from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.agents.setup.launch import codex, gemini
-from axiom_tui.agents.setup.launch.base import HOOK, PLUGIN_NAME, Launch, hook_table, other_server
+from axiom_tui.agents.setup.launch.base import HOOK, PLUGIN_NAME, Launch, other_server
 
 _CLAUDE_PLUGINS = "CLAUDE_CODE_PLUGIN_DIRS"
 _OPENCODE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
@@ -16,14 +16,14 @@ _OPENCODE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 def _claude(launch: Launch) -> None:
     manifest = launch.write_json("claude/.claude-plugin/plugin.json", {"name": PLUGIN_NAME})
-    launch.write_json("claude/hooks/hooks.json", {"hooks": hook_table("claude")})
+    launch.write_json("claude/hooks/hooks.json", {"hooks": launch.hook_table("claude")})
     folders = [launch.variables.get(_CLAUDE_PLUGINS), str(manifest.parents[1])]
     launch.variables[_CLAUDE_PLUGINS] = os.pathsep.join(filter(None, folders))
 
 
 def _copilot(launch: Launch) -> None:
     manifest = launch.write_json("copilot/plugin.json", {"name": PLUGIN_NAME})
-    launch.write_json("copilot/hooks.json", {"version": 1, "hooks": hook_table("copilot")})
+    launch.write_json("copilot/hooks.json", {"version": 1, "hooks": launch.hook_table("copilot")})
     launch.arguments = ["--plugin-dir", str(manifest.parent), *launch.arguments]
 
 

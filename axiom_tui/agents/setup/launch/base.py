@@ -22,6 +22,7 @@ class Launch:
     """Those after the program's name."""
     variables: dict[str, str]
     folder: Path
+    has_a_gate: bool
 
     def has_option(self, *names: str) -> bool:
         options = takewhile(lambda word: word != "--", self.arguments)
@@ -36,11 +37,11 @@ class Launch:
     def write_json(self, name: str, data: object) -> Path:
         return self.write(name, json.dumps(data, indent=2))
 
-
-def hook_table(agent: str) -> dict[str, list[dict[str, Any]]]:
-    """The entries for each event. A workspace holds no edit, so none runs before a tool."""
-    hooks = [hook for hook in AGENTS[agent].hooks if isinstance(hook, HookEntry)]
-    return {hook.event: [hook.item_for(HOOK)] for hook in hooks if not hook.holds}
+    def hook_table(self, agent: str) -> dict[str, list[dict[str, Any]]]:
+        """The entries for each event. Only a `gate` section needs one before each tool."""
+        hooks = [hook for hook in AGENTS[agent].hooks if isinstance(hook, HookEntry)]
+        wanted = [hook for hook in hooks if self.has_a_gate or not hook.holds]
+        return {hook.event: [hook.item_for(HOOK)] for hook in wanted}
 
 
 def other_server(what: str) -> AxiomError:

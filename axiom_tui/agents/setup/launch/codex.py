@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from axiom_tui.agents.setup.entries.hook import HookItem
-from axiom_tui.agents.setup.launch.base import Launch, hook_table, other_server
+from axiom_tui.agents.setup.launch.base import Launch, other_server
 from axiom_tui.agents.setup.trust import codex_trust
 
 # What Codex calls the file of a hook that came from the command line.
@@ -19,7 +19,7 @@ def add_hooks(launch: Launch) -> None:
     if launch.has_option("--remote"):
         raise other_server("codex --remote")
     hooks, arguments = _without_hook_overrides(launch.arguments)
-    for event, (group,) in hook_table("codex").items():
+    for event, (group,) in launch.hook_table("codex").items():
         groups = hooks.setdefault(event, [])
         item = HookItem((len(groups), "hooks", 0), group["hooks"][0], matcher=None)
         key, digest = codex_trust(_SOURCE, event, item)

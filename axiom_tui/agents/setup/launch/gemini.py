@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from axiom_tui.agents.setup.entries.base import document_of, read_source
-from axiom_tui.agents.setup.launch.base import PLUGIN_NAME, Launch, hook_table
+from axiom_tui.agents.setup.launch.base import PLUGIN_NAME, Launch
 from axiom_tui.model.errors import AxiomError
 
 _HOME = "gemini/home"
@@ -33,7 +33,7 @@ def add_hooks(launch: Launch) -> None:
         return
     extension = f"{_HOME}/{_EXTENSIONS}/{PLUGIN_NAME}"
     launch.write_json(f"{extension}/gemini-extension.json", {"name": PLUGIN_NAME, "version": "1"})
-    launch.write_json(f"{extension}/hooks/hooks.json", {"hooks": hook_table("gemini")})
+    launch.write_json(f"{extension}/hooks/hooks.json", {"hooks": launch.hook_table("gemini")})
     variables["GEMINI_CLI_HOME"] = str(home)
     if launch.has_option("-e", "--extensions"):  # then only the named ones load
         launch.arguments = [f"--extensions={PLUGIN_NAME}", *launch.arguments]

@@ -1,0 +1,44 @@
+"""What `doctor` and `init` say about the layers of `axiom.json`."""
+
+from collections.abc import Iterator
+
+from axiom_tui.engine.checks.layers.gate import GatePolicy
+from axiom_tui.engine.checks.layers.stack import Layer, Layers
+from axiom_tui.model.wording import count
+
+
+def about_layer(layer: Layer) -> str:
+    sections = {"checks": layer.checks.model_fields_set, "gate": not layer.gate.is_empty}
+    given = " and ".join(f"`{name}`" for name, is_given in sections.items() if is_given)
+    extended = f" It extends {', '.join(layer.extended)}." if layer.extended else ""
+    return f"The {layer.kind} layer is {layer.file}, with {given or 'no rules'}.{extended}"
+
+
+def about_gate(layers: Layers) -> str | None:
+    if layers.gate is None:
+        return None
+    files = ", ".join(each.file for each in layers.in_force if not each.gate.is_empty)
+    text = f"Our hook enforces the `gate` of {files}: {', '.join(_rules(layers.gate))}."
+    if layers.gate.only_warns:
+        text += " Under `mode: warn`, only the rules in `hard` deny."
+    if layers.gate.shadow:
+        text += " Under `shadow`, the command rules only warn."
+    if keys := layers.gate.replaced_by_the_log:
+        text += f" {', '.join(keys)} has no effect: our own log records writes and undoes them."
+    return text
+
+
+def _rules(gate: GatePolicy) -> Iterator[str]:
+    yield count(len(gate.deny), "denied glob")
+    optional = {
+        f"{count(len(gate.ask), 'glob')} to ask about": gate.ask,
+        "the allowed paths": gate.allow,
+        "the paths that change only through a plan": gate.only_as_plans,
+        "no secrets" + (" or personal data" if gate.pii else ""): gate.no_secrets,
+        f"at most {gate.max_bytes or 0:,} bytes a file": gate.max_bytes,
+        "no writes outside the project": gate.outside == "deny",
+        count(len(gate.command_rules), "command rule"): gate.command_rules,
+        f"the command pack {' and '.join(gate.packs)}": gate.packs,
+        "named paths in a commit": gate.require_pathspec,
+    }
+    yield from (text for text, is_set in optional.items() if is_set)

@@ -1,0 +1,1 @@
+"""The layers of `axiom.json`: finding, reading and merging them."""

@@ -1,0 +1,1 @@
+"""What the `gate` section says about an agent's edits and shell commands."""
