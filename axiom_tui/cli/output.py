@@ -1,5 +1,7 @@
 """Reports and diffs as lines of text. Each line that comes out is safe to print."""
 
+import json
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -7,7 +9,7 @@ from axiom_tui.cli.context import CommandContext, paint
 from axiom_tui.diff.file_diff import FileDiff
 from axiom_tui.diff.visible import harmless, visible, visible_lines
 from axiom_tui.engine.write.prepare import prepare
-from axiom_tui.model.assessment import Signal
+from axiom_tui.model.assessment import Signal, Signer
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.model.report import CheckReport
@@ -19,6 +21,7 @@ from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.store.store import Store
 
 _SEVERITY_COLOURS = {"error": "red", "warn": "yellow", "info": None}
+_SIGNER_COLOURS = {"trusted": "green", "untrusted": "yellow", "bad": "red"}
 
 
 def quoted(text: str) -> Iterator[str]:
@@ -44,6 +47,18 @@ def signal_lines(signals: Iterable[Signal]) -> Iterator[str]:
     for signal in signals:
         advice = _advice(signal.kind, place_of(signal), signal.message)
         yield f"  {paint('signal', 'yellow')} {advice}"
+
+
+def signer_lines(signers: Iterable[Signer]) -> Iterator[str]:
+    return (paint(visible(each.message), _SIGNER_COLOURS[each.status]) for each in signers)
+
+
+def answer_as_axiom(document: Any, sentences: Iterable[str], as_json: bool) -> None:
+    """For a command of AXIOM's that always prints JSON: only a terminal gets sentences instead."""
+    if as_json or not (sys.stdout and sys.stdout.isatty()):
+        print(json.dumps(document))
+    else:
+        print(*map(visible, sentences), sep="\n")
 
 
 def diff_lines(files: Iterable[FileChange]) -> Iterator[str]:
@@ -72,6 +87,7 @@ def plan_summary(store: Store, plan: PlanState) -> dict[str, Any]:
         "agentWorks": is_still_working(store, plan),
         "session": plan.session,
         "turn": plan.turn and plan.turn.to_wire(),
+        "pr": plan.branch_request and plan.branch_request.to_wire(),
     }
 
 

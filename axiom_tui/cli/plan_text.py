@@ -6,7 +6,7 @@ from axiom_tui.cli import output
 from axiom_tui.cli.context import paint
 from axiom_tui.cli.plan_rows import conflicts_of, stale_advice
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.assessment import Assessment
+from axiom_tui.model.assessment import Assessment, unreported
 from axiom_tui.model.operation import Operation, commands_of, omissions_of
 from axiom_tui.model.turn import Turn
 from axiom_tui.review.feedback.wait import Answer, answer_for
@@ -29,6 +29,8 @@ def heading_lines(
     yield from _origin_lines(store, plan)
     if not plan.is_work:
         yield from output.quoted(intent_of(preview))
+    if plan.branch_request:
+        yield from (_line(each, "yellow") for each in plan.branch_request.sentences())
     yield from _record_lines(store, plan)
 
 
@@ -39,6 +41,7 @@ def verdict_lines(store: Store, plan: PlanState, assessment: Assessment) -> Iter
     yield from map(_line, amendments_in_words(plan.amendments))
     yield from output.report_lines(assessment.report) if assessment.report else ()
     yield from output.signal_lines(assessment.signals)
+    yield from output.signer_lines(unreported(assessment.signers, assessment.report))
     if plan.state == "stale":
         yield _line(stale_advice(plan, conflicts_of(store, plan)), "yellow")
     elif assessment.blocker:

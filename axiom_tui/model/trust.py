@@ -38,7 +38,7 @@ class Envelope(Wire):
 
     payload_type: str
     payload: str
-    signatures: Annotated[list[Signature], Field(min_length=1)]
+    signatures: list[Signature]
 
 
 class TrustedKey(Wire):

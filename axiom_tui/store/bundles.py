@@ -80,28 +80,24 @@ class Bundles:
 
     def signatures(self, digest: str) -> list[dict[str, Any]]:
         """Those of AXIOM's file and of our copy. None has been verified."""
-        documents = [self._kept(digest)]
+        kept, published = self._kept(digest), None
         with suppress(AxiomError, OSError):
-            documents.append(self._tree.read(_file_of(digest), MAX_DOCUMENT_BYTES))
-        envelopes: list[dict[str, Any]] = []
-        for document in dict.fromkeys(documents):
-            if document and b'"signatures"' in document:  # spares nearly every plan the parsing
-                with suppress(AxiomError):
-                    found = _parsed_as(digest, document).signatures or ()
-                    envelopes += [each for each in found if each not in envelopes]
-        return envelopes
+            published = self._tree.read(_file_of(digest), MAX_DOCUMENT_BYTES)
+        envelopes = _signatures_in(digest, kept)
+        others = [] if published == kept else _signatures_in(digest, published)
+        return envelopes + [each for each in others if each not in envelopes]
 
     def add_signatures(self, bundle: Bundle) -> None:
         """Let the stored plan with this digest, if there is one, have these signatures too."""
+        digest = bundle.manifest_digest
         if not bundle.signatures or not self._database.on_disk:
             return
         with self._database.transaction(durable=True):
-            stored = self.find(bundle.manifest_digest)
-            known = self.signatures(bundle.manifest_digest)
+            stored, known = self.find(digest), self.signatures(digest)
             room = max(_MOST_GATHERED_SIGNATURES - len(known), 0)
-            new = [each for each in bundle.signatures if each not in known][:room]
-            if stored and new:
-                self.set_signatures(stored, [*known, *new])
+            known += [each for each in bundle.signatures if each not in known][:room]
+            if stored and known != _signatures_in(digest, self._kept(digest)):
+                self.set_signatures(stored, known)
 
     def set_signatures(self, bundle: Bundle, envelopes: list[dict[str, Any]]) -> None:
         """The plan keeps its time, by which the inbox is ordered and a new submission is told."""
@@ -207,6 +203,13 @@ def _outside(bundle: Bundle) -> dict[str, str]:
     artifacts = bundle.manifest.artifacts
     paths = {each.sha256: each.path for each in artifacts if each.sha256}
     return {sha256: path for sha256, path in paths.items() if PREFIX + sha256 not in bundle.blobs}
+
+
+def _signatures_in(digest: str, document: bytes | None) -> list[dict[str, Any]]:
+    if document and b'"signatures"' in document:  # spares nearly every plan the parsing
+        with suppress(AxiomError):
+            return list(_parsed_as(digest, document).signatures or ())
+    return []
 
 
 def _parsed_as(digest: str, data: bytes) -> Bundle:

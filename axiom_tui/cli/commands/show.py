@@ -1,5 +1,6 @@
 """`axiom-tui show`."""
 
+import os
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from axiom_tui.model.operation import commands_of, omissions_of
 from axiom_tui.model.states import IN_INBOX
 from axiom_tui.review.feedback.comments import comments_on, review_behind
 from axiom_tui.review.history.refs import writes_behind
+from axiom_tui.review.policy.signers import signers_of
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import Preview, preview_of
 from axiom_tui.review.preview.text import diff_text
@@ -36,10 +38,14 @@ def show_command(call: CommandContext, ref: str) -> int:
     plan = resolve(store, ref)
     if plan.problem and not plan.bundle:
         raise plan.invalidity()
+    if plan.bundle and os.path.isfile(ref):
+        store.bundles.add_signatures(plan.bundle)
     remember_shown(store, plan)
-    preview, assessment = preview_of(store, plan), Assessment()
+    preview = preview_of(store, plan)
     if plan.state in IN_INBOX:
         assessment = assessed(call, plan, preview, Inbox(store).scan())
+    else:
+        assessment = Assessment(signers=signers_of(call.project, plan))
     if call.as_json:
         call.answer(
             output.plan_summary(store, plan)
@@ -89,6 +95,7 @@ def _details(preview: Preview, assessment: Assessment) -> dict[str, Any]:
         "intent": preview.intent,
         "report": assessment.report and assessment.report.to_wire(),
         "signals": [signal._asdict() for signal in assessment.signals],
+        "signers": [signer._asdict() for signer in assessment.signers],
         "obstacle": assessment.blocker and assessment.blocker.to_wire(),
         "files": [_file(file) for file in preview.files],
         "diff": diff_text(preview.files),

@@ -117,7 +117,7 @@ class _Verifier:
             return Failure("bad", "Bad signature: it is no DSSE envelope.", facts)
         envelope, payload = found
         hints = [storable(each.keyid) for each in envelope.signatures if each.keyid]
-        failure = self._fault_in_payload(envelope, payload)
+        failure = self._fault_in(envelope, payload)
         if failure is None:
             message = signed_bytes(envelope.payload_type, payload)
             keys = [
@@ -132,7 +132,10 @@ class _Verifier:
             failure.facts["index"] = index
         return failure._replace(hint=next(iter(hints), None))
 
-    def _fault_in_payload(self, envelope: Envelope, payload: bytes) -> Failure | None:
+    def _fault_in(self, envelope: Envelope, payload: bytes) -> Failure | None:
+        if not envelope.signatures:
+            message = "Bad signature: its envelope is empty."
+            return Failure("bad", message, {"reason": "NO_SIGNATURES"})
         if envelope.payload_type not in (UNBOUND, BOUND):
             message = "Bad signature: what it signs is no manifest."
             return Failure("bad", message, {"reason": "BAD_PAYLOAD_TYPE"})
@@ -143,10 +146,7 @@ class _Verifier:
             return Failure("bad", message, {"reason": "PAYLOAD_MISMATCH", "payloadDigest": digest})
         if self._root_id is not None and root_id != self._root_id:
             return _unbound(self._root_id, root_id)
-        if not _is_canonical(payload):
-            message = "Bad signature: what it signs is not in the canonical form."
-            return Failure("notCanonical", message, {"reason": "NOT_CANONICAL"})
-        return None
+        return _fault_in_form(payload)
 
     def _fits_no_key(self, hints: list[str]) -> Failure:
         if claimed := [key for key in self._eligible.values() if key.keyid in hints]:
@@ -171,10 +171,15 @@ def _read_bound(payload: bytes) -> tuple[str, str | None]:
     return digest_of(b""), None
 
 
-def _is_canonical(payload: bytes) -> bool:
-    with suppress(*_NOT_JSON):
-        return canonical_json(load_json(payload)) == payload
-    return False
+def _fault_in_form(payload: bytes) -> Failure | None:
+    try:
+        if canonical_json(load_json(payload)) == payload:
+            return None
+    except _NOT_JSON:
+        message = "Bad signature: what it signs is not JSON."
+        return Failure("bad", message, {"reason": "BAD_PAYLOAD"})
+    message = "Bad signature: what it signs is not in the canonical form."
+    return Failure("notCanonical", message, {"reason": "NOT_CANONICAL"})
 
 
 def _unbound(expected: str, got: str | None) -> Failure:

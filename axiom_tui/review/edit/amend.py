@@ -94,7 +94,24 @@ def amend(
     if plan.scanned:
         return _amend_scanned(store, plan, plan.scanned._replace(metadata=metadata), kept, steps)
     files = {path: proposed_file(store, plan, path, version) for path, version in kept.items()}
-    compiled = compile_amended(store, plan, files, plan.tree, metadata)
+    return _supersede(store, plan, compile_amended(store, plan, files, plan.tree, metadata), steps)
+
+
+def renumber(store: Store, plan: PlanState, counter: int) -> str:
+    """The digest of a plan that writes the same, and has this counter."""
+    require_amendable(plan)
+    if plan.scanned:
+        message = (
+            "A workspace's plan cannot have a counter. "
+            "Reject it, and have the change proposed as a plan with one."
+        )
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
+    metadata = {"amends": plan.digest, "steps": len(plan.amendments)}
+    compiled = compile_amended(store, plan, files_of(store, plan), plan.tree, metadata, counter)
+    return _supersede(store, plan, compiled, [])
+
+
+def _supersede(store: Store, plan: PlanState, compiled: Compiled, steps: list[Amendment]) -> str:
     with store.database.transaction(durable=True):
         earlier = _close(store, plan, compiled.bundle.manifest_digest)
         review = open_review(store, compiled, earlier.agent, earlier.session)
@@ -158,10 +175,19 @@ def _close(store: Store, seen: PlanState, successor: str) -> Review:
 
 
 def compile_amended(
-    store: Store, plan: PlanState, files: Files, base: Versions, metadata: dict[str, Any]
+    store: Store,
+    plan: PlanState,
+    files: Files,
+    base: Versions,
+    metadata: dict[str, Any],
+    counter: int | None = None,
 ) -> Compiled:
-    """The agent's profile and checks stay, since they can only add to the floor."""
+    """The agent's profile and checks stay, since they can only add to the floor.
+
+    So does its counter, unless another is given. Its signatures do not: they are for other bytes.
+    """
     manifest = plan.require_bundle().manifest
+    counter = manifest.counter if counter is None else counter
     draft = draft_of(
         manifest.name,
         verified_intent(store.plan_index.plan(plan.digest), manifest) or "",
@@ -170,6 +196,7 @@ def compile_amended(
         profile=manifest.profile,
         checks=[check.to_wire() for check in manifest.checks],
         metadata=metadata,
+        **({} if counter is None else {"counter": counter}),
     )
     return compile_draft(draft)
 

@@ -37,7 +37,7 @@ class AutoApproval:
         """Older plans were not meant, unless their agent is waiting right now."""
         if plan.state != "pending" or plan.being_written or not self.seconds_left:
             return False
-        if plan.undo or plan.amendments:
+        if plan.undo or plan.amendments or plan.branch_request:
             return False
         meant = awaited or plan.sealed_at >= self.since
         return meant and all(map(GlobSet(self.globs).matches, plan.tree))

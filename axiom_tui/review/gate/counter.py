@@ -63,7 +63,7 @@ def require_rising_counters(project: Project, change_sets: Sequence[ChangeSet]) 
 
 def _counted(project: Project, change_sets: Sequence[ChangeSet]) -> Iterator[_Counted]:
     for change_set in change_sets:
-        manifest = change_set.bundle and change_set.bundle.manifest
+        manifest = change_set.bundle.manifest if change_set.bundle else None
         if manifest is None or manifest.counter is None or change_set.undo:
             continue
         if checks := list(_anti_rollback_checks(project, manifest)):

@@ -8,12 +8,15 @@ from axiom_tui.engine.checks.registry import predicate_of
 from axiom_tui.model.assessment import Signer
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.trust import TrustStore
+from axiom_tui.model.wording import count
 from axiom_tui.review.policy.floors import fallbacks_of
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
-from axiom_tui.store.trust.files import load_trust_store
+from axiom_tui.store.trust.files import EMPTY, load_trust_store
 
+# Anyone can attach signatures, and they must not push the approval's question off the screen.
+_MOST_FAILURES = 2
 _KEYLESS = "Untrusted signature: it is keyless, and axiom-tui cannot verify those."
 
 
@@ -35,7 +38,7 @@ def trust_store_of(project: Project) -> TrustStore:
             predicate = predicate_of(check) if check.predicate == RequireSigned.name else None
             if isinstance(predicate, RequireSigned):
                 path = predicate.trust_file
-    return load_trust_store(tree, path) or TrustStore(version=1, keys=[])
+    return load_trust_store(tree, path) or EMPTY
 
 
 def _signers(project: Project, plan: PlanState) -> list[Signer]:
@@ -55,9 +58,12 @@ def _signers(project: Project, plan: PlanState) -> list[Signer]:
         Signer("trusted", key.keyid, key.name, f"Signed by {key_label(key.keyid, key.name)}.")
         for key in verified.keys
     ]
-    for failure in verified.failures:
+    for failure in verified.failures[:_MOST_FAILURES]:
         is_bad = failure.kind in ("bad", "notCanonical")
         signers.append(
             Signer("bad" if is_bad else "untrusted", failure.hint, None, failure.message)
         )
+    if rest := verified.failures[_MOST_FAILURES:]:
+        message = f"And {count(len(rest), 'more untrusted or bad signature')}."
+        signers.append(Signer("untrusted", None, None, message))
     return signers

@@ -13,6 +13,8 @@ from axiom_tui.store import layout
 from axiom_tui.store.fs.atomic import Batch, publish
 from axiom_tui.store.fs.tree import Tree
 
+EMPTY = TrustStore.model_construct(version=1, keys=[])
+
 _MOST_BYTES = 256 * 1024
 _STATE_KEY = re.compile(r"[0-9a-fA-F]{64}")
 _NOT_FOR_GIT = [b"/trust/state.json", b"/trust/state.key"]

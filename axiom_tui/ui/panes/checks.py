@@ -9,6 +9,7 @@ from rich.segment import Segment
 
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.assessment import Signal, Signer, unreported
+from axiom_tui.model.guards import awaits_a_guard
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.review.history.descriptions import labels_of, place_of
 from axiom_tui.ui.widgets.context import UiContext
@@ -117,7 +118,9 @@ class ChecksPane(ListPane[_Item]):
 
     def badge(self) -> Segments:
         styles, segments = self.ui.styles, []
-        if self._report:
+        if awaits_a_guard(self._report):
+            segments.append(Segment("running", styles.tone("accent")))
+        elif self._report:
             tone: Tone = "good" if self._report.verdict == "pass" else "bad"
             segments.append(Segment(self._report.verdict, styles.tone(tone)))
         if self._signals:
