@@ -11,7 +11,7 @@ from io import BytesIO
 from pathlib import Path
 
 from axiom_tui.store.git.commits import parent_tree, read_commit
-from axiom_tui.store.git.hunks import Places, hunks_between
+from axiom_tui.store.git.hunks import contexts_of, hunks_between
 from axiom_tui.store.git.objects import Blob, Entry, Objects, PathChange, objects_of
 
 VERSION = "v1"
@@ -68,9 +68,8 @@ def _edits(objects: Objects, old_entry: Entry, new_entry: Entry) -> Iterator[Ins
     if old is None or new is None:
         yield b"content", old_blob.sha256, new_blob.sha256
         return
-    places = Places(old)
-    for hunk in hunks_between(old, new):
-        before, after = places.context_of(hunk)
+    hunks = hunks_between(old, new)
+    for hunk, (before, after) in zip(hunks, contexts_of(old, hunks), strict=True):
         start, end = hunk.old_start - before, hunk.old_end + after
         yield (
             b"hunk",

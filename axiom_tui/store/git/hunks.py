@@ -29,8 +29,7 @@ def hunks_between(old: list[bytes], new: list[bytes]) -> list[Hunk]:
     found = list(_differences(old, new, Hunk(0, len(old), 0, len(new)), _MOST_DEPTH))
     joined: list[Hunk] = []
     for index, each in enumerate(found):
-        limit = found[index + 1].old_start if index + 1 < len(found) else len(old)
-        hunk = _slid_down(old, new, each, limit)
+        hunk = _slid_down(old, new, each, _next_start(found, index, len(old)))
         if joined and hunk.old_start - joined[-1].old_end <= _JOINED_GAP:
             joined[-1] = joined[-1]._replace(old_end=hunk.old_end, new_end=hunk.new_end)
         else:
@@ -92,32 +91,41 @@ def _slid_down(old: list[bytes], new: list[bytes], hunk: Hunk, old_limit: int) -
     return Hunk(*(position + steps for position in hunk))
 
 
-class Places:
-    """Finds the context with which a hunk fits at only one place of the old file."""
+def contexts_of(old: list[bytes], hunks: list[Hunk]) -> Iterator[tuple[int, int]]:
+    """For each hunk, how many lines before and after it let it fit at only one place between its
+    neighbours. More lines than the file has stand for its start or its end."""
+    # Each line is sought with the break before it, so that only whole lines match.
+    text = b"".join([b"\n", *old])
+    offsets = list(accumulate(map(len, old), initial=0))
 
-    def __init__(self, old: list[bytes]) -> None:
-        self._old = old
-        self._counts = Counter(old)
-        self._text = b"".join([b"\n", *old])
-        self._offsets = list(accumulate(map(len, old), initial=0))
-
-    def context_of(self, hunk: Hunk) -> tuple[int, int]:
-        """How many lines before and after it. More than the file has means its start or end."""
-        size = 1
-        while True:
-            smaller = max(1, size // 2)
-            for before, after in ((size, smaller), (smaller, size), (size, size)):
-                if self._occurs_once(hunk.old_start - before, hunk.old_end + after):
-                    return before, after
-            size *= 2
-
-    def _occurs_once(self, start: int, end: int) -> bool:
-        if start < 0 or end > len(self._old):
+    def fits_once(start: int, end: int, room_above: int, room_below: int) -> bool:
+        if start < 0 or end > len(old):
             return True
-        lines = self._old[start:end]
-        if any(self._counts[line] == 1 for line in lines):
-            return True
-        # With the line break before them, so that only whole lines match.
-        at = self._offsets[start]
-        wanted = self._text[at : self._offsets[end] + 1]
-        return self._text.find(wanted) == at and self._text.find(wanted, at + 1) < 0
+        at = offsets[start]
+        wanted = text[at : offsets[end] + 1]
+        if not wanted.endswith(b"\n"):
+            return True  # only the last line can lack one
+        first = offsets[max(start - room_above, 0)]
+        last = offsets[min(end + room_below, len(old))] + 1
+        return text.find(wanted, first, last) == at and text.find(wanted, at + 1, last) < 0
+
+    for index, hunk in enumerate(hunks):
+        above = hunk.old_start - (hunks[index - 1].old_end if index else 0)
+        below = _next_start(hunks, index, len(old)) - hunk.old_end
+        yield next(
+            (before, after)
+            for before, after in _context_sizes()
+            if fits_once(hunk.old_start - before, hunk.old_end + after, above, below)
+        )
+
+
+def _context_sizes() -> Iterator[tuple[int, int]]:
+    size = 1
+    yield size, size
+    while True:
+        yield from ((2 * size, size), (size, 2 * size), (2 * size, 2 * size))
+        size *= 2
+
+
+def _next_start(hunks: list[Hunk], index: int, length: int) -> int:
+    return hunks[index + 1].old_start if index + 1 < len(hunks) else length
