@@ -23,7 +23,7 @@ class GuardOptions(NamedTuple):
     patience: float | None = None
     """For how many seconds a check waits for its guards. None: until they end."""
     is_advisory: bool = False
-    """For a caller that approves nothing: a guard that is still running does not count."""
+    """For a caller that approves nothing: a slow guard, or a changed one, is left to the review."""
     are_skipped: bool = False
     """For a plan that cannot be approved as it is, whatever they would say."""
     cancelled: Callable[[], bool] = bool

@@ -1,19 +1,15 @@
 """The findings of a project's guards: each is admitted, started once, and waited for."""
 
 import shlex
-import signal
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from axiom_tui.engine.checks.findings import fault_of
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.guard import External
-from axiom_tui.model.digests import canonical_digest, fingerprint
+from axiom_tui.model.digests import canonical_digest
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.guards import GUARD, NOT_ALLOWED, RUNNING
+from axiom_tui.model.guards import GUARD, NOT_ALLOWED, RUNNING, SCRIPT_CHANGED
 from axiom_tui.model.report import Finding, Profile
 from axiom_tui.model.wire import Check
 from axiom_tui.review.policy.guards.changes import require_unchanged
@@ -22,11 +18,15 @@ from axiom_tui.review.policy.guards.execution import execute
 from axiom_tui.review.policy.guards.permission import lasting_allowlist
 from axiom_tui.review.policy.guards.sources import Sources
 from axiom_tui.review.privacy.redaction import redacted_command
-from axiom_tui.review.state.guard_runs import POLL_SECONDS, GuardRun, holds_the_lock
+from axiom_tui.review.state.guard_runs import (
+    POLL_SECONDS,
+    GuardRun,
+    cancellation,
+    ending_guards_at_a_signal,
+    holds_the_lock,
+)
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.workspace_marker import workspace_around, workspace_of_this_run
-
-_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 
 
 def check_with_guards(
@@ -37,7 +37,7 @@ def check_with_guards(
     if project.guards.are_skipped or (workspace_of_this_run() and _is_a_workspace(project)):
         return [[] for _ in checks]
     outcomes: list[GuardRun | AxiomError] = []
-    with _ending_with_this_process(project):
+    with ending_guards_at_a_signal():
         for check in checks:
             try:
                 outcomes.append(_run_of(project, check, inputs))
@@ -75,12 +75,14 @@ def _run_of(project: Project, check: Check, inputs: CheckInputs) -> GuardRun:
             raise AxiomError(Code.PROVIDER_FAILED, message)
 
     # A member of a batch is checked under its own digest, with the files as the batch leaves them.
-    subject = canonical_digest([digest, inputs.manifest.digest(), check.to_wire()])
-    key = fingerprint(subject, sources.fingerprint)
+    files = inputs.manifest.digest() if inputs.is_written else ""
+    subject = canonical_digest([digest, files, check.to_wire()])
     if not holds_the_lock():
+        if project.guards.cancelled():
+            raise cancellation()
         work = partial(execute, guard, command, inputs, require_same_script)
-        return project.guard_runs.start(key, digest, work)
-    if run := project.guard_runs.find(key):
+        return project.guard_runs.start(subject, sources.fingerprint, digest, work)
+    if run := project.guard_runs.find(subject, sources.fingerprint):
         return run
     message = f"{guard.command} has not judged this change with today's script. Try again."
     raise AxiomError(Code.PROVIDER_FAILED, message)
@@ -117,34 +119,15 @@ def _wait(project: Project, runs: list[GuardRun]) -> None:
             run.ended.wait(POLL_SECONDS)
 
 
-@contextmanager
-def _ending_with_this_process(project: Project) -> Iterator[None]:
-    """A guard has a session of its own, so a signal that ends us would leave it running."""
-
-    def end(number: int, _frame: object) -> None:
-        raise SystemExit(128 + number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]
-    unhandled = [each for each in numbers if is_main and signal.getsignal(each) == signal.SIG_DFL]
-    for number in unhandled:
-        signal.signal(number, end)
-    try:
-        yield
-    except (SystemExit, KeyboardInterrupt):
-        project.guard_runs.end_all()
-        raise
-    finally:
-        for number in unhandled:
-            signal.signal(number, signal.SIG_DFL)
-
-
 def _findings(project: Project, check: Check, run: GuardRun | AxiomError) -> list[Finding]:
+    is_advisory = project.guards.is_advisory and not holds_the_lock()
     if isinstance(run, GuardRun) and not run.ended.is_set():
-        return [_still_running(check, project.guards.is_advisory and not holds_the_lock())]
+        return [] if is_advisory else [_still_running(check)]
     outcome = run.outcome if isinstance(run, GuardRun) else run
     if not isinstance(outcome, AxiomError):
         return outcome
+    if is_advisory and outcome.details.get("reason") == SCRIPT_CHANGED:
+        return []
     fault = fault_of(check, outcome)
     facts = dict(fault.facts)
     if isinstance(check.params, dict):
@@ -157,7 +140,7 @@ def _findings(project: Project, check: Check, run: GuardRun | AxiomError) -> lis
     return [fault.model_copy(update={"facts": facts})]
 
 
-def _still_running(check: Check, is_advisory: bool) -> Finding:
+def _still_running(check: Check) -> Finding:
     command = _params(check).command
     facts = {"code": Code.EBUSY.value, "__provider": True, "reason": RUNNING}
     return Finding(
@@ -165,5 +148,5 @@ def _still_running(check: Check, is_advisory: bool) -> Finding:
         severity="info",
         predicate=GUARD,
         message=f"The guard {command} is running.",
-        facts={"command": command} | ({} if is_advisory else facts),
+        facts={"command": command} | facts,
     )
