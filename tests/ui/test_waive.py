@@ -60,7 +60,7 @@ async def test_a_standing_waiver_covers_one_path_rule_and_match_until_it_is_ende
         ({".github/hooks/axiom-gate.json": "{}"}, {}, "own configuration is protected"),
         (
             {"a.txt": "a"},
-            {"checks": [{"id": "cel", "predicate": "expr.cel", "params": {"expression": "true"}}]},
+            {"checks": [{"id": "cel", "predicate": "expr.cel", "params": {"expression": "1 <"}}]},
             "could not run cannot be waived",
         ),
     ],

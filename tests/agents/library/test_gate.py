@@ -160,7 +160,7 @@ def test_other_failures_propagate_with_their_stage(root, gate, edits, stage, cod
 
 
 def test_a_check_that_cannot_run_propagates(root, gate):
-    check = {"id": "cel", "predicate": "expr.cel", "params": {"expression": "true"}}
+    check = {"id": "cel", "predicate": "expr.cel", "params": {"expression": "1 <"}}
     write_files(root, {layout.CONFIG: json.dumps({"checks": {"checks": [check]}})})
     with pytest.raises(GateError) as raised:
         gate.edit(1, "", [Write("a", "1")])

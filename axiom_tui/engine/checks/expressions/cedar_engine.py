@@ -10,8 +10,8 @@ from axiom_tui.model.wording import shortened
 
 _MOST_POLICIES = 256
 _REASON_CHARACTERS = 300
-# What follows these words quotes the function's argument, which can be a file's text.
-_QUOTED_VALUE = re.compile(r"(?<=extension function).*", re.DOTALL)
+# What follows these words quotes an argument, which can be a file's text.
+_QUOTED_VALUE = re.compile(r"((?<=extension function)|(?<=have the tag)).*", re.DOTALL)
 
 
 def answer(request: CedarRequest) -> dict[str, list[str]] | Fault:

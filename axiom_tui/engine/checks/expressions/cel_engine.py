@@ -1,8 +1,9 @@
 """Running a program on the CEL library. Only the worker imports this."""
 
 import re
+import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -19,19 +20,25 @@ _COMPARABLE = [
     *product((_INT, cel.Type.UINT, cel.Type.DOUBLE), repeat=2),
     *((each, each) for each in (_TEXT, _BOOL, cel.Type.BYTES)),
 ]
-# For each: the function, its result, and the arguments that it can take after the text.
-_STRING_METHODS: dict[str, tuple[Callable[..., Any], cel.Type, list[list[cel.Type]]]] = {
-    "lowerAscii": (str.lower, _TEXT, [[]]),
-    "upperAscii": (str.upper, _TEXT, [[]]),
-    "trim": (cel_strings.trim, _TEXT, [[]]),
-    "indexOf": (cel_strings.index_of, _INT, [[_TEXT], [_TEXT, _INT]]),
-    "lastIndexOf": (cel_strings.last_index_of, _INT, [[_TEXT], [_TEXT, _INT]]),
-    "substring": (cel_strings.substring, _TEXT, [[_INT], [_INT, _INT]]),
-    "split": (cel_strings.split, cel.Type.List(_TEXT), [[_TEXT], [_TEXT, _INT]]),
-    "matches": (cel_strings.matches, _BOOL, [[_TEXT]]),
+_TWO_TEXTS_AND_MAYBE_INT = [[_TEXT, _TEXT], [_TEXT, _TEXT, _INT]]
+# For each: the function, its result, and the lists of arguments that it takes.
+_METHODS: dict[str, tuple[Callable[..., Any], cel.Type, list[list[cel.Type]]]] = {
+    "lowerAscii": (str.lower, _TEXT, [[_TEXT]]),
+    "upperAscii": (str.upper, _TEXT, [[_TEXT]]),
+    "trim": (cel_strings.trim, _TEXT, [[_TEXT]]),
+    "indexOf": (cel_strings.index_of, _INT, _TWO_TEXTS_AND_MAYBE_INT),
+    "lastIndexOf": (cel_strings.last_index_of, _INT, _TWO_TEXTS_AND_MAYBE_INT),
+    "substring": (cel_strings.substring, _TEXT, [[_TEXT, _INT], [_TEXT, _INT, _INT]]),
+    "split": (cel_strings.split, cel.Type.List(_TEXT), _TWO_TEXTS_AND_MAYBE_INT),
+    "matches": (cel_strings.matches, _BOOL, [[_TEXT, _TEXT]]),
+    "digits": (cel_strings.digits, _TEXT, [[_TEXT]]),
+    "decimal": (cel_strings.decimal, _TEXT, [[cel.Type.DOUBLE]]),
+    "keys": (sorted, cel.Type.List(_ANY), [[_MAP]]),
 }
+_ACTIVATION_SECONDS = 1.0
 _OUT_OF_ROUNDS = "Iteration budget exceeded"
 _MISSING_KEY = re.compile(r'Key not found in map : "(.*)"', re.DOTALL)
+_MIXED_ITEMS = re.compile(r"'_\?_:_' applied to '\(bool, (list|map)")
 _DECORATION = re.compile(
     r"\[?\b[A-Z_]{5,}(: |\])|<input>:\d+:\d+: |\w*Error: |\bour_| \(in container.*"
 )
@@ -61,10 +68,17 @@ class _Evaluation:
         self._too_long: set[Piece] = set()
         calls: dict[str, Callable[[], Any]] = {}
         for number, loop in enumerate(program.loops):
-            calls[f"loop{number}"] = partial(self._run_loop, loop)
+            run = partial(self._run_loop, loop)
+            calls[f"loop{number}"] = cache(run) if loop.is_constant else run
             calls[f"item{loop.level}"] = partial(self._items.get, loop.level)
         self._environment = _environment(calls)
-        self._activation = self._environment.Activation(variables)
+        self._variables = variables
+        self._renew_activation()
+
+    def _renew_activation(self) -> None:
+        """An activation keeps every value that was ever computed with it."""
+        self._activation = self._environment.Activation(self._variables)
+        self._renewal_due = time.process_time() + _ACTIVATION_SECONDS
 
     def result(self) -> Any:
         _environment({}).compile(self._program.checked)
@@ -83,6 +97,8 @@ class _Evaluation:
     def _evaluate(self, text: str) -> Any:
         if text not in self._compiled:
             self._compiled[text] = self._environment.compile(text, disable_check=True)
+        if time.process_time() > self._renewal_due:
+            self._renew_activation()
         value = self._compiled[text].eval(self._activation)
         if value.type() == cel.Type.ERROR:
             raise _EvaluationError(value.value())
@@ -92,8 +108,9 @@ class _Evaluation:
         items = self._value(loop.items)
         if not isinstance(items, list | dict):
             raise _EvaluationError(f"{loop.kind} needs a list or a map")
+        items = sorted(items) if isinstance(items, dict) else items
         if loop.kind in ("all", "exists"):
-            return self._search(loop, list(items), decisive=loop.kind == "exists")
+            return self._search(loop, items, decisive=loop.kind == "exists")
         results = []
         for item in items:
             self._items[loop.level] = item
@@ -130,9 +147,9 @@ def _environment(calls: dict[str, Callable[[], Any]]) -> cel.Env:
     functions = [cel.FunctionDecl("compare", comparisons)]
     for name, call in calls.items():
         functions.append(cel.FunctionDecl(name, [cel.Overload(name, _ANY, [], impl=call)]))
-    for name, (method, result, forms) in _STRING_METHODS.items():
+    for name, (method, result, forms) in _METHODS.items():
         overloads = [
-            cel.Overload(f"{name}_{len(form)}", result, [_TEXT, *form], is_member=True, impl=method)
+            cel.Overload(f"{name}_{len(form)}", result, form, is_member=True, impl=method)
             for form in forms
         ]
         functions.append(cel.FunctionDecl(f"our_{name}", overloads))
@@ -152,10 +169,15 @@ def _reason(error: str, request: CelRequest) -> str:
     """In the library's words, but without any value that could have come from a file."""
     if _OUT_OF_ROUNDS in error:
         return "with uints it can loop only 10,000 times. Use ints"
+    if "bad_alloc" in error:
+        return "it needs too much memory. Simplify it"
+    if _MIXED_ITEMS.search(error):
+        return "the items of a list or a map must be of one type"
     if missing := _MISSING_KEY.search(error):
         paths = [artifact["path"] for artifact in request.variables["artifacts"]]
         is_known = missing[1] in request.program.checked or missing[1] in paths
         key = f"the key {missing[1]}" if is_known else "a key"
         return f"{key} is missing. Test for it first, with `has` or `in`"
     first_line = re.split(r'["\n]', error)[0]
-    return _DECORATION.sub("", first_line).strip(" :.")
+    reason = _DECORATION.sub("", first_line).strip(" :.")
+    return f"{reason[:1].lower()}{reason[1:]}. Correct it"

@@ -5,13 +5,26 @@ from enum import Enum, auto
 
 from axiom_tui.engine.checks.expressions.cel_patterns import python_pattern
 from axiom_tui.engine.checks.expressions.cel_strings import NUL_SUBSTITUTE, without_nul
-from axiom_tui.engine.checks.expressions.cel_syntax import LOOPS, Node, branches, refusal, word
+from axiom_tui.engine.checks.expressions.cel_syntax import (
+    LOOPS,
+    Node,
+    branches,
+    refusal,
+    variable_uses,
+    word,
+)
 from axiom_tui.engine.checks.expressions.protocol import Loop, Piece, Program
 from axiom_tui.model.errors import AxiomError, Code
 
 _ESCAPE = re.compile(r"\\(?:[xX](\w{2})|u(\w{4})|U(\w{8})|([0-3][0-7]{2})|(.))", re.DOTALL)
 _SHORT_ESCAPES = dict(zip("abfnrtv\\?\"'`", "\a\b\f\n\r\t\v\\?\"'`", strict=True))
 _OUR_METHODS = ("lowerAscii", "upperAscii", "trim", "indexOf", "lastIndexOf", "substring", "split")
+_CONVERSIONS = {
+    "bytes": ("string", f"replace('{NUL_SUBSTITUTE}', '\\x00')"),
+    "string": ("double", "our_decimal()"),
+    "int": ("string", "our_digits()"),
+    "uint": ("string", "our_digits()"),
+}
 _ORDERINGS = ("<", "<=", ">", ">=")
 
 
@@ -44,8 +57,13 @@ class _Writer:
         self._loops = loops
 
     def piece(self, node: Node) -> Piece:
+        earlier = len(self._loops)
+        split = self._with_variables(self.write(node))
+        own = [loop for loop in self._loops[earlier:] if loop.level == len(self._variables)]
+        if self._variables and all(loop.is_constant for loop in own):
+            return Piece(split, split)  # so that those run once, and not once for each item
         whole = _Writer(_Form.WHOLE, self._variables, self._loops).write(node)
-        return Piece(self._with_variables(whole), self._with_variables(self.write(node)))
+        return Piece(self._with_variables(whole), split)
 
     def _with_variables(self, text: str) -> str:
         for level, name in reversed(list(enumerate(self._variables))):
@@ -98,12 +116,17 @@ class _Writer:
             _pattern_in(arguments[1:])
             raise _type_error("must call matches on its text, as in text.matches('pattern')")
         written = ", ".join(map(self.write, arguments))
+        if name in _CONVERSIONS and len(arguments) == 1:
+            written = self._adjusted(written, *_CONVERSIONS[name])
         if name == "string":
             return f"string({written}).replace('\\x00', '{NUL_SUBSTITUTE}')"
-        if name == "bytes" and self._form is not _Form.CHECKED:
-            restored = f"bytes(it.replace('{NUL_SUBSTITUTE}', '\\x00'))"
-            return f"cel.bind(it, {written}, type(it) == string ? {restored} : it)"
         return f"{name}({written})"
+
+    def _adjusted(self, value: str, kind: str, method: str) -> str:
+        """The value after a call of the method, if it turns out to be of that type."""
+        if self._form is _Form.CHECKED:
+            return value
+        return f"cel.bind(it, {value}, type(it) == {kind} ? it.{method} : it)"
 
     def _member(self, steps: list[Node]) -> str:
         *before, last = steps
@@ -127,11 +150,16 @@ class _Writer:
         if arguments[0].data != "name":
             raise refusal(f"must name a variable first in {kind}, as in {kind}(a, ...)")
         if self._form is not _Form.SPLIT:
-            return f"{self._member(source)}.{kind}({', '.join(map(self.write, arguments))})"
+            items = self._member(source)
+            if kind in ("map", "filter") and source[-1].data != "method":
+                items = self._adjusted(items, "map", "our_keys()")  # the library's order is random
+            return f"{items}.{kind}({', '.join(map(self.write, arguments))})"
         inner = _Writer(self._form, [*self._variables, word(arguments[0])], self._loops)
         bodies = [inner.piece(body) for body in arguments[1:]]
-        items = self.piece(Node("member", [*source]))
-        self._loops.append(Loop(kind, len(self._variables), items, bodies))
+        piece = self.piece(Node("member", [*source]))
+        read = {name for part in (*source, *arguments) for name, _ in variable_uses(part)}
+        is_constant = read.isdisjoint(self._variables)
+        self._loops.append(Loop(kind, len(self._variables), piece, bodies, is_constant))
         return f"loop{len(self._loops) - 1}()"
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+import rfc8785
+
 # The library cuts text short at a NUL, so inside it this noncharacter takes that place.
 NUL_SUBSTITUTE = "\ufddf"
 SPACES = (
@@ -30,6 +32,17 @@ def _surrogates(character: re.Match[str]) -> str:
 def _from_code_units(units: str) -> str:
     """Raises for half a character."""
     return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+
+
+def decimal(number: float) -> str:
+    return rfc8785.dumps(number).decode()
+
+
+def digits(text: str) -> str:
+    """The library would also take a number with spaces around it."""
+    if not re.fullmatch(r"[+-]?[0-9]+", text):
+        raise ValueError("a text is not a whole number")
+    return text
 
 
 def trim(text: str) -> str:

@@ -50,10 +50,8 @@ MINUS: "-"
 NOT: "!"
 NAME: /[A-Za-z_][A-Za-z0-9_]*/
 NUMBER: /0[xX][0-9a-fA-F]+[uU]?|[0-9]+([uU]|(\.[0-9]+)?([eE][+-]?[0-9]+)?)/
-STRING.2: /[rR](?P<raw_long>'{3}|"{3})[\s\S]*?(?P=raw_long)/
-    | /[bB]?(?P<long>'{3}|"{3})(\\[\s\S]|[^\\])*?(?P=long)/
-    | /[rR]('[^'\r\n]*'|"[^"\r\n]*")/
-    | /[bB]?('(\\.|[^'\\\r\n])*'|"(\\.|[^"\\\r\n])*")/
+STRING.2: /[bBrR]?(?P<quotes>'{3}|"{3})(\\[\s\S]|[^\\])*?(?P=quotes)/
+    | /[bBrR]?('(\\.|[^'\\\r\n])*'|"(\\.|[^"\\\r\n])*")/
 COMMENT.2: /\/\/[^\n]*/
 %ignore COMMENT
 %ignore /[ \t\r\n]+/

@@ -17,6 +17,8 @@ class Loop(NamedTuple):
     """How many loops are around it. Its bodies get the current item from `itemLEVEL()`."""
     items: Piece
     bodies: list[Piece]
+    is_constant: bool
+    """Whether it reads no variable of the loops around it."""
 
 
 class Program(NamedTuple):
