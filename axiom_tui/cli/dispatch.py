@@ -8,7 +8,13 @@ from click.shell_completion import CompletionItem, shell_complete
 
 from axiom_tui.cli.launch import open_app
 from axiom_tui.cli.main import COMPLETION_VARIABLE, PROGRAM
-from axiom_tui.cli.options import ax_code_option, folders, profile_option
+from axiom_tui.cli.options import (
+    ax_code_option,
+    folders,
+    guard_flags,
+    guard_options,
+    profile_option,
+)
 from axiom_tui.model.errors import AxiomError, Code
 
 _JOBS = {
@@ -45,6 +51,7 @@ _JOBS = {
         "verify": "Check the history and the saved files for damage",
         "gc": "Delete old saved files to free space",
         "workspace": "List or remove the copies that `run` made",
+        "guards": "Allow this project's guard scripts to run",
         "completion": "Turn on Tab completion in your shell",
         "help": "Explain a command",
     },
@@ -143,6 +150,7 @@ def _suggestion(typed: str) -> str:
     "Repeat it to review several in the app.",
 )
 @profile_option
+@guard_options
 @ax_code_option
 @click.version_option(package_name="axiom-review", prog_name=PROGRAM)
 @click.pass_context
@@ -153,7 +161,9 @@ def _command(
 
     Without a command, it opens the app.
     """
-    return 0 if context.invoked_subcommand else open_app(roots, profile, ax_code=ax_code)
+    if context.invoked_subcommand:
+        return 0
+    return open_app(roots, profile, ax_code=ax_code, guards=guard_flags())
 
 
 def dispatch(arguments: list[str]) -> int:

@@ -29,9 +29,11 @@ PlanStatus = Literal[
     "superseded",
     "interrupted",
     "invalid",
+    "branched",
 ]
 """A review stores those in `REVIEW_STEPS`. Once a plan is written, its operation has the say.
-`stale`, `interrupted` and `invalid` are read from the files."""
+`stale`, `interrupted` and `invalid` are read from the files. A `branched` plan was approved onto a
+new branch, and left the files alone."""
 
 REVIEW_STEPS: dict[PlanStatus, tuple[PlanStatus, ...]] = {
     "pending": (
@@ -42,6 +44,7 @@ REVIEW_STEPS: dict[PlanStatus, tuple[PlanStatus, ...]] = {
         "rejected",
         "dismissed",
         "superseded",
+        "branched",
     ),
     "approved": ("pending", "diverged", "applied", "rejected", "dismissed"),
     "diverged": ("diverged", "applied", "dismissed"),  # to itself, as a person accepts it

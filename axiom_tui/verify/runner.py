@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from axiom_tui.engine.processes import Ending, run_to_its_end
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.prepare import prepare
 from axiom_tui.engine.write.scanned import prepare_scanned
@@ -23,7 +24,6 @@ from axiom_tui.store.fs.atomic import put_version
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.repo import checkout_of, uncommitted_paths
 from axiom_tui.store.store import Store
-from axiom_tui.verify.processes import Ending, run_to_its_end
 from axiom_tui.verify.results import Fingerprints
 from axiom_tui.worktree.copy import copy_tree
 from axiom_tui.worktree.relocate import relocate, variables_for

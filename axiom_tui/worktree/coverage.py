@@ -68,6 +68,8 @@ def is_project_entry(path: str) -> bool:
     """False for a repository's own folder, and for all of `.axiom/` but its policy."""
     if path == layout.AXIOM:
         return True
+    if path in (layout.TRUST_STATE, layout.TRUST_STATE_KEY):  # the gate writes these itself
+        return False
     try:
         require_project_path(path)
     except AxiomError:

@@ -11,7 +11,14 @@ import click
 from axiom_tui.agents.run.run import RunResult, run_in_workspace
 from axiom_tui.cli.launch import at_terminal, open_app, root_from
 from axiom_tui.cli.main import complain
-from axiom_tui.cli.options import outer_option, outer_root, profile_option, root_option
+from axiom_tui.cli.options import (
+    guard_flags,
+    guard_options,
+    outer_option,
+    outer_root,
+    profile_option,
+    root_option,
+)
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
@@ -35,6 +42,7 @@ _CLEAR_THE_LINE = "\r\x1b[K"
 )
 @root_option
 @profile_option
+@guard_options
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run_command(
     name: str | None, root: str | None, profile: str | None, command: tuple[str, ...]
@@ -56,7 +64,12 @@ def run_command(
         may_open = at_terminal() and not result.was_told_to_end
         needs_the_app = _report(project.store, result, reporter, may_open)
     if needs_the_app and may_open:
-        open_app([str(project.root)], profile or outer_option("profile"), may_fork=False)
+        open_app(
+            [str(project.root)],
+            profile or outer_option("profile"),
+            may_fork=False,
+            guards=guard_flags(),
+        )
     return result.exit_code or int(result.problem is not None)
 
 

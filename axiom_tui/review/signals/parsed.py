@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 
+from axiom_tui.engine.child_process import ChildProcess
 from axiom_tui.model.assessment import Signal
 from axiom_tui.model.wording import count, shortened
-from axiom_tui.review.preview.child_process import ChildProcess
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.signals.parsing.paths import has_test_name, language_of, may_hold_tests
 from axiom_tui.review.signals.parsing.protocol import ParseError, Reply, Request, Source

@@ -47,7 +47,8 @@ def keep_work(
     require_confirmed(work.digest, confirmation)
     _require_no_agents_script(store, context.actor)
     require_not_frozen(store)
-    report = check_work(project, work)
+    # A batch has checked it before any file moved.
+    report = context.report or check_work(project, work)
     require_pass(report, is_written=True)
     return _decide(store, work, "keep", replace(context, report=report), _KEPT)
 

@@ -1,5 +1,6 @@
 """Moving within and between the panes."""
 
+from axiom_tui.model.assessment import Signer
 from axiom_tui.model.verify_run import VerifyResult
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.search import SearchActions
@@ -86,7 +87,7 @@ class NavigateActions(Actions):
         elif isinstance(advice, VerifyResult):
             if self._view.selection:
                 await self._verify.show_result(self._view.selection, advice)
-        elif advice:
+        elif advice and not isinstance(advice, Signer):
             self._go_to(advice)
 
     def do_back(self) -> None:

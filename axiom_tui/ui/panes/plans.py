@@ -32,6 +32,7 @@ _UNCHECKED = "…"
 _SYMBOLS: dict[str, tuple[str, Tone]] = {
     "pass": ("●", "good"),
     "undo": ("●", "good"),
+    "checking": ("●", "muted"),
     "applying": ("●", "accent"),
     "unreviewed": ("◆", "warning"),
     "fail": ("✗", "bad"),

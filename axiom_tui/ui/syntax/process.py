@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from axiom_tui.review.preview.child_process import ChildProcess
+from axiom_tui.engine.child_process import ChildProcess
 from axiom_tui.ui.syntax.protocol import NO_MORE, Chunk, LexRequest, LexSource
 
 _MOST_OPEN_FILES = 8

@@ -7,7 +7,7 @@ import time
 from array import array
 from typing import BinaryIO
 
-from axiom_tui.review.preview.child_process import renew_cpu_allowance
+from axiom_tui.engine.child_process import renew_cpu_allowance
 from axiom_tui.ui.syntax.lexer import spans_by_line
 from axiom_tui.ui.syntax.protocol import Chunk, LexRequest, LexSource
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from axiom_tui.diff.side import Side
-from axiom_tui.review.preview import child_process
+from axiom_tui.engine import child_process
 from axiom_tui.ui.syntax.highlighter import Highlighter
 
 RETURN = ((0, 6, "keyword"),)

@@ -4,7 +4,7 @@ import pickle
 import sys
 import warnings
 
-from axiom_tui.review.preview.child_process import renew_cpu_allowance
+from axiom_tui.engine.child_process import limit_memory, renew_cpu_allowance
 from axiom_tui.review.signals.parsing.errors import error_brought_by
 from axiom_tui.review.signals.parsing.paths import RUST, may_hold_tests
 from axiom_tui.review.signals.parsing.protocol import Outline, Reply, Request, Source
@@ -29,20 +29,8 @@ def _outline(source: Source | None) -> Outline:
     return outline_of(source)
 
 
-def _limit_resources() -> None:
-    if sys.platform == "win32":
-        return
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-    # macOS does not enforce this limit, and may refuse it.
-    if sys.platform == "linux" and not 0 <= hard <= _MOST_MEMORY:
-        resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, hard))
-
-
 def main() -> None:
-    _limit_resources()
+    limit_memory(_MOST_MEMORY)
     warnings.simplefilter("ignore")  # or PYTHONWARNINGS=error would make errors of them
     while True:
         try:
