@@ -78,6 +78,18 @@ class Manifest(Wire):
         """Each path's hash (or `absent`) when it was sealed; empty if sealed without a root."""
         return {entry.path: entry.sha256 for entry in self.pre_image or ()}
 
+    def require_whole_base(self) -> None:
+        """For a plan that is to be written. One in the history opens without this.
+
+        A plan that was made without a root has no `preImage` at all, which is sound.
+        """
+        if self.pre_image is not None and self.base.keys() != set(self.paths):
+            message = (
+                "The manifest's preImage leaves out paths that it changes, so a later edit to "
+                "them would go unnoticed. Have the plan compiled again."
+            )
+            raise AxiomError(Code.INVALID_MANIFEST, message)
+
     def digest(self) -> str:
         return canonical_digest(self.to_wire())
 

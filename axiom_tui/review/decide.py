@@ -1,10 +1,11 @@
 """A reviewer's decisions about any entry of the inbox, be it a plan or unreviewed work."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from axiom_tui.engine.write import results
 from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.model.branch import BranchRequest
 from axiom_tui.model.change import Versions
 from axiom_tui.model.decision import Actor, Decision
 from axiom_tui.model.errors import AxiomError, Code, coded
@@ -13,6 +14,7 @@ from axiom_tui.model.report import CheckReport
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.review.gate import approve as approvals
 from axiom_tui.review.gate import reject as rejections
+from axiom_tui.review.gate.branch import approve_onto_branch
 from axiom_tui.review.policy.assessment import assess, require_waiting
 from axiom_tui.review.state.lifecycle import newest_version
 from axiom_tui.review.state.plan_state import PlanState
@@ -25,6 +27,9 @@ from axiom_tui.store.store import Store
 if TYPE_CHECKING:
     from axiom_tui.review.batch.combine import Batch
 
+Destination = BranchRequest | Literal["files"] | None
+"""Where the approver sends a plan. None means the files, unless the agent asked for a branch."""
+
 
 def approve(
     project: Project,
@@ -32,10 +37,14 @@ def approve(
     confirmation: str | None,
     context: WriteContext,
     shown: Versions | None = None,
+    destination: Destination = None,
 ) -> ApplyResult:
     """Write a plan, or keep unreviewed work. A refusal is a `failed` result."""
+    if isinstance(destination, BranchRequest):
+        return approve_onto_branch(project, plan, destination, confirmation, context, shown)
     if not plan.is_work:
-        result = approvals.approve_plan(project, plan, confirmation, context, shown)
+        overruled = plan.branch_request if destination == "files" else None
+        result = approvals.approve_plan(project, plan, confirmation, context, shown, overruled)
         _update_workspaces(project.store)
         return result
     try:

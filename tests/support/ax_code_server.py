@@ -121,6 +121,12 @@ class AxCodeServer:
         self.tasks[task["id"]] = task | fields
         return self.tasks[task["id"]]
 
+    def end_turn(self, session):
+        """The next row that is not paused starts by itself."""
+        session.end_generation()
+        for task in self._list_tasks({"sessionID": session.id, "status": "queued"})[:1]:
+            self._start(task)
+
     def fail_next(self, status, on="", body=None, headers=None):
         """`on` is a regular expression that is searched for in "METHOD /path"."""
         reply = (status, _problem(status, "Refused") if body is None else body, headers or {})
@@ -196,7 +202,7 @@ class AxCodeServer:
             case ["GET", "task-queue", task_id]:
                 return _find(self.tasks, task_id)
             case ["POST", "task-queue", task_id, action]:
-                return self._on_task(_find(self.tasks, task_id), action)
+                return self._on_task(_find(self.tasks, task_id), action, body)
         raise RefusedError(404, "No such route")
 
     def _list_sessions(self, only_roots):
@@ -221,12 +227,16 @@ class AxCodeServer:
                 return self._start(self.add_task(session, body["parts"][0]["text"], "prompt"))
         raise RefusedError(400, "Invalid input")
 
-    def _on_task(self, task, action):
+    def _on_task(self, task, action, body):
         if task["status"] not in WAITING:
             raise RefusedError(400 if action == "steer" else 409, "The task is not waiting")
         if action == "steer":
             return self._steer_task(task)
+        if action == "edit":
+            task.update(body)
+            return task
         if action == "send-now":
+            task["status"] = "queued"
             task["position"] = min(other["position"] for other in self.tasks.values()) - 1
             return self._start(task)
         task["status"] = _find({"cancel": "cancelled", "pause": "paused"}, action)

@@ -21,6 +21,7 @@ from axiom_tui.model.bundle import Artifact, Bundle
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code, coded
+from axiom_tui.model.guards import GuardOptions
 from axiom_tui.model.journal import FileResult
 from axiom_tui.model.paths import require_writable_paths
 from axiom_tui.model.wire import Sha256
@@ -63,13 +64,21 @@ class _LeftForAPersonError(GateError):
 
 
 class Gate:
-    """`profile` is the floor of checks. `agent` is the name that a reviewer sees."""
+    """`profile` names the checks that every plan must pass. `agent` is the name that a reviewer
+    sees. A guard runs only with `allow_guards`, and by an absolute path only if that is listed."""
 
     def __init__(
-        self, root: str | os.PathLike[str], *, profile: str | None = None, agent: str = "harness"
+        self,
+        root: str | os.PathLike[str],
+        *,
+        profile: str | None = None,
+        agent: str = "harness",
+        allow_guards: bool = False,
+        guard_allowlist: Iterable[str] = (),
     ) -> None:
         with _stage("compile"):
-            self._project = Project(Path(root), profile)
+            guards = GuardOptions(allow_guards, tuple(guard_allowlist))
+            self._project = Project(Path(root), profile, guards=guards)
         self._store = self._project.store
         self._agent = agent
 
@@ -80,7 +89,7 @@ class Gate:
         self.close()
 
     def close(self) -> None:
-        self._store.close()
+        self._project.close()
 
     def edit(
         self,
@@ -119,6 +128,7 @@ class Gate:
         if _is_turned_off():
             with _stage("apply"):
                 return Outcome(None, "applied", write_plainly(self._store.tree, draft))
+        self._project.guard_runs.forget()
         with _stage("apply"):
             require_no_agent(self._store.root, as_server=True)
         with _stage("compile"):
@@ -141,6 +151,7 @@ class Gate:
         """Leave the plan for a person, and wait for their decision."""
         if _is_turned_off():
             return self.apply(draft)
+        self._project.guard_runs.forget()
         with _stage("compile"):
             compiled = compile_draft(draft)
             put_up_for_review(self._store, compiled, self._agent)

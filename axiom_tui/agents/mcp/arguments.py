@@ -59,6 +59,7 @@ def bundle_from(argument: Any, project: Project | None) -> Bundle:
         argument = {key: value for key, value in argument.items() if key != FROM_REVIEWER}
     bundle = Bundle.from_wire(argument, Code.INVALID_MANIFEST, "The bundle")
     bundle.verify()
+    bundle.manifest.require_whole_base()
     return bundle
 
 
@@ -77,7 +78,9 @@ def whole_bundle(call: ToolCall, argument: Any, project: Project | None) -> Bund
 def bundle_to_check(call: ToolCall, argument: Any, project: Project | None) -> Bundle:
     bundle = whole_bundle(call, argument, project)
     if project and not isinstance(argument, str):
-        call.withholding(project).require_no_probing(bundle.manifest.checks)
+        artifacts = bundle.manifest.artifacts
+        patched = [each.path for each in artifacts if each.sha256 and each.origin != "inline"]
+        call.withholding(project).require_no_probing(bundle.manifest.checks, patched)
     return bundle
 
 

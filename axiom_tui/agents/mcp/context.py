@@ -1,11 +1,13 @@
 """What a handler works with: who is calling, and what the server holds."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from axiom_tui.agents.mcp.concurrency import is_cancelled
 from axiom_tui.agents.mcp.plan_sessions import PlanSessions
 from axiom_tui.agents.mcp.privacy import BundleFilter
 from axiom_tui.agents.mcp.roots import Roots
@@ -44,12 +46,19 @@ class Service:
 class ToolCall:
     """The projects that a call opens are closed with it."""
 
-    def __init__(self, service: Service, caller: Caller, read_only: bool) -> None:
+    def __init__(
+        self,
+        service: Service,
+        caller: Caller,
+        read_only: bool,
+        cancelled: Callable[[], bool] = is_cancelled,
+    ) -> None:
         self.service = service
         self.roots = service.roots
         self.settings = service.settings
         self.caller = caller
         self._read_only = read_only
+        self._guards = self.settings.guards._replace(cancelled=cancelled)
         self._opened = ExitStack()
 
     def __enter__(self) -> Self:
@@ -63,7 +72,8 @@ class ToolCall:
         return self.open(self.roots.resolve(root))
 
     def open(self, root: Path) -> Project:
-        project = self._opened.enter_context(Project(root, self.settings.profile, self._read_only))
+        project = Project(root, self.settings.profile, self._read_only, self._guards)
+        self._opened.enter_context(project)
         return project.decided_by(self.decider) if self.decider else project
 
     @property

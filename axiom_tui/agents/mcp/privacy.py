@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from axiom_tui.diff.side import Side
+from axiom_tui.engine.checks.predicates.expr import Expression
 from axiom_tui.engine.checks.predicates.reference import RequireReference
+from axiom_tui.engine.checks.registry import predicate_of
 from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.model.bundle import Blob, Bundle, require_blobs_fit
 from axiom_tui.model.digests import PREFIX, digest_of
@@ -53,10 +55,13 @@ class BundleFilter:
         bundle = compiled.bundle.model_copy(update={"blobs": blobs})
         return replace(compiled, bundle=bundle, outside=outside)
 
-    def require_no_probing(self, checks: list[Check]) -> None:
-        """A check that a file holds some text would spell that file out, a letter at a time."""
+    def require_no_probing(self, checks: list[Check], patched: list[str]) -> None:
+        """A check that a file holds some text would spell that file out, a letter at a time.
+
+        `patched` are the plan's paths whose content the agent did not supply.
+        """
         for check in checks:
-            for path in _searched_by(check):
+            for path in _searched_by(check, patched):
                 if self._is_private(path, b""):
                     message = (
                         f"The check {check.id} searches {path}, which is private or holds a "
@@ -99,10 +104,13 @@ def _without(bundle: Bundle, digests: set[str]) -> Bundle:
     return bundle.model_copy(update={"blobs": blobs})
 
 
-def _searched_by(check: Check) -> list[str]:
-    if check.predicate != RequireReference.name:
-        return []
+def _searched_by(check: Check, patched: list[str]) -> list[str]:
     with suppress(AxiomError):  # the checks report faulty params themselves
-        params = RequireReference.from_wire(check.params, Code.PREDICATE_PARAMS, "The check")
-        return [rule.index for rule in params.rules]
+        match predicate_of(check):
+            case RequireReference(rules=rules):
+                return [rule.index for rule in rules]
+            case Expression() as expression:
+                needs = expression.needs()
+                package = ["package.json"] if needs.package_json else []
+                return [*patched, *package] if needs.content else package
     return []

@@ -127,7 +127,7 @@ def _lock(call: ToolCall, _: str) -> Any:
 
 
 def _emitters(call: ToolCall, _: str) -> Any:
-    return {"emitters": []}
+    return []
 
 
 def _schema(call: ToolCall, name: str) -> Any:

@@ -13,7 +13,7 @@ from axiom_tui.agents.mcp.wait import applied_result, refusal
 from axiom_tui.engine.write import results
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.prepare import drifted_paths
-from axiom_tui.model.bundle import Bundle
+from axiom_tui.model.branch import BranchRequest
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.journal import ApplyResult
@@ -21,9 +21,18 @@ from axiom_tui.model.turn import Origin
 from axiom_tui.review.feedback.message import count_refusal
 from axiom_tui.review.feedback.wait import Answer, answer_for
 from axiom_tui.review.gate.approve import approve
+from axiom_tui.review.gate.branch import (
+    approve_onto_branch,
+    ask_for,
+    bundle_for_branch,
+    is_in_the_files,
+    require_possible,
+)
 from axiom_tui.review.gate.transaction import needs_a_person
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
+from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
+from axiom_tui.store.axiom.lock import lock_holder
 from axiom_tui.store.store import Store
 
 LOCK_MILLISECONDS = 30_000
@@ -82,33 +91,88 @@ _WORKSPACE_NOTE = (
 
 
 def submit(
-    call: ToolCall, project: Project, digest: str, extra: str | None, lock_milliseconds: int
+    call: ToolCall,
+    project: Project,
+    digest: str,
+    extra: str | None,
+    lock_milliseconds: int,
+    request: BranchRequest | None = None,
 ) -> Reply | Hold:
-    """Every reply holds an ApplyResult."""
+    """Every reply holds an ApplyResult. With a `request`, the mode is `pr`."""
     store = project.store
     answer = answer_for(store, digest)
+    if reply := _about_the_branch(call, project, answer, request):
+        return reply
+
+    def hold() -> Hold:
+        ask_for(store, answer.plan, request)
+        return Hold(project.root, digest, _decided)
+
     if answer.state == "applied":
         return Reply(_applied_before(project, answer), feedback=answer.feedback)
     if answer.plan.waiting and answer.plan.amendments:  # a person has it in hand
-        return Hold(project.root, digest, _decided)
+        return hold()
     automatic = call.writes_at_once(project)
     may_land = answer.plan.waiting or (automatic and _was_undone_automatically(answer))
     if not may_land:
         raise refusal(store, answer)
     # `approve` vets the plan itself, but knows nothing of an extra profile.
     if (extra or not automatic) and (blocker := _blocker(project, answer, extra)):
-        return reply_with(call, store, blocker)
+        mode = "pr" if request else "fs"
+        return reply_with(call, store, blocker.model_copy(update={"mode": mode}))
     bundle = answer.plan.require_bundle()
     if not automatic:
-        return Hold(project.root, digest, _decided)
-    result = _approve(call, project, bundle, lock_milliseconds)
+        return hold()
+    result = _approve(call, project, answer.plan, lock_milliseconds, request)
     if result.error and needs_a_person(result.error.as_exception()):
-        return Hold(project.root, digest, _decided)
+        return hold()
     reply = reply_with(call, store, for_the_agent(result, project, bundle, extra))
     if result.status != "applied":
         return reply
     _set_delivered(store, digest)
     return with_workspace_note(call, project, reply)
+
+
+def _about_the_branch(
+    call: ToolCall, project: Project, answer: Answer, request: BranchRequest | None
+) -> Reply | None:
+    store, review = project.store, answer.plan.review
+    # A person can decide between two of the agent's calls, and it hears of that once.
+    if answer.state == "branched" and review and not review.delivered:
+        return _decided(store, answer)
+    if answer.plan.branch_request:
+        ask_for(store, answer.plan, request)  # raises unless it is the same
+    result = _without_asking(call, project, answer, request) if request else None
+    if result and answer.plan.branch_request and _was_just_approved(store, answer):
+        return None
+    return Reply(result) if result else None
+
+
+def _was_just_approved(store: Store, answer: Answer) -> bool:
+    """The branch that stands in the way is then the very one that was asked for."""
+    holder = lock_holder(store.tree)
+    is_committing = holder and holder.fields.get("manifestDigest") == answer.plan.digest
+    return bool(is_committing) or answer_for(store, answer.plan.digest).state == "branched"
+
+
+def _without_asking(
+    call: ToolCall, project: Project, answer: Answer, request: BranchRequest
+) -> ApplyResult | None:
+    """The result, if git settles it. Nobody is asked to approve a branch that cannot be made."""
+    store, plan = project.store, answer.plan
+    if call.roots.is_workspace(project.root):
+        message = "A branch in this workspace would never reach the project. Leave `mode` out."
+        raise AxiomError(Code.UNSUPPORTED_OP, message)
+    bundle = bundle_for_branch(plan)
+    if plan.state == "applied" and plan.review and not plan.review.delivered:
+        return None  # a person wrote it to the files, which the agent has yet to hear
+    try:
+        require_possible(store, bundle, request)
+        if is_in_the_files(store, bundle):
+            return results.noop(store, plan.digest, bundle.manifest, "pr")
+    except AxiomError as error:
+        return results.failure(store, plan.digest, error, "pr")
+    return None
 
 
 def with_workspace_note(call: ToolCall, project: Project, reply: Reply) -> Reply:
@@ -124,16 +188,23 @@ def _blocker(project: Project, answer: Answer, extra: str | None) -> ApplyResult
         return None
     # An approval that began meanwhile moves the tree too, and its outcome is the answer.
     now = answer_for(project.store, answer.plan.digest)
-    if now.plan.being_written or now.state == "applied":
+    if now.plan.being_written or now.state in ("applied", "branched"):
         return None
-    return result.model_copy(update={"mode": "fs"})
+    return result
 
 
 def _approve(
-    call: ToolCall, project: Project, bundle: Bundle, lock_milliseconds: int
+    call: ToolCall,
+    project: Project,
+    plan: PlanState,
+    lock_milliseconds: int,
+    request: BranchRequest | None,
 ) -> ApplyResult:
     def attempt(context: WriteContext) -> ApplyResult:
-        result = approve(project, bundle, bundle.manifest_digest, context)
+        if request:
+            result = approve_onto_branch(project, plan, request, plan.digest, context)
+        else:
+            result = approve(project, plan.require_bundle(), plan.digest, context)
         if result.error and result.error.code == Code.LOCKED:
             raise result.error.as_exception()
         return result
@@ -143,7 +214,7 @@ def _approve(
     except AxiomError as error:
         if error.code != Code.LOCKED:
             raise
-        return results.failure(project.store, bundle.manifest_digest, error)
+        return results.failure(project.store, plan.digest, error, "pr" if request else "fs")
 
 
 def _decided(store: Store, answer: Answer) -> Reply:
@@ -152,8 +223,10 @@ def _decided(store: Store, answer: Answer) -> Reply:
         _set_delivered(store, plan.digest)
         return Reply(result, feedback=answer.feedback)
     if answer.state == "stale":
-        drifted = drifted_paths(plan.require_bundle().manifest, plan.tree)
-        return Reply(results.failure(store, plan.digest, moved_on(drifted)))
+        error = moved_on(drifted_paths(plan.require_bundle().manifest, plan.tree))
+        return Reply(
+            results.failure(store, plan.digest, error, "pr" if plan.branch_request else "fs")
+        )
     raise refusal(store, answer)
 
 

@@ -16,6 +16,7 @@ from axiom_tui.engine.write.export import result_of
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.review.feedback.wait import Answer, await_answer
+from axiom_tui.review.gate.branch import result_of_branch
 from axiom_tui.store.presence import Waiter, app_is_open
 from axiom_tui.store.store import Store
 from axiom_tui.store.workspace_marker import workspace_around
@@ -28,6 +29,8 @@ _IN_A_WORKSPACE = {
 
 
 def applied_result(store: Store, answer: Answer) -> ApplyResult | None:
+    if answer.state == "branched" and answer.decision:
+        return result_of_branch(store, answer.plan, answer.decision)
     apply = store.operations.standing(answer.plan.digest) if answer.state == "applied" else None
     return result_of(store, apply) if apply else None
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from axiom_tui.agents.mcp.settings import WAIT_SECONDS, Autonomy, Settings, Toolset
-from axiom_tui.cli.options import Seconds, outer_option, profile_option
+from axiom_tui.cli.options import Seconds, guard_flags, guard_options, outer_option, profile_option
 
 if TYPE_CHECKING:
     from axiom_tui.agents.mcp.registry import Registry
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     help="Whether a write waits for you, runs once its checks pass, or is refused.",
 )
 @profile_option
+@guard_options
 @click.option(
     "--wait",
     metavar="SECONDS",
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
     type=click.Choice(get_args(Toolset)),
     default="all",
     show_default=True,
-    help="List every tool, or only those to write, to wait and to find the others.",
+    help="List every tool (all or full), or only those to write, to wait and to find the others.",
 )
 @click.option("--spec", is_flag=True, help="Print the list of tools as JSON, and exit.")
 def mcp_command(
@@ -58,7 +59,7 @@ def mcp_command(
     if spec:
         print(json.dumps(registry_for(toolset).specification(), indent=2))
         return 0
-    settings = Settings(autonomy, profile or outer_option("profile"), wait)
+    settings = Settings(autonomy, profile or outer_option("profile"), wait, guard_flags())
     _serve([*outer_option("roots"), *roots], settings, toolset)
     return 0
 

@@ -16,6 +16,7 @@ _ANYTHING = "(?s:.*)"  # a bare dot would stop at a line break, and a deny rule 
 _TOKEN = re.compile(
     r"""
       (?P<folders>      (?<![^/]) \*\*/ )
+    | (?P<or_nothing>   (?<=.) /\*\*/ (?=[{(] | [?*+@!]\() )
     | (?P<or_below>     (?<=[^*]) /\*\* \Z )
     | (?P<globstar>     (?<![^/{,(|]) \*\* (?![^/},)|]) )
     | (?P<opener>       [?*+@!]?\( | \{ )
@@ -29,6 +30,8 @@ _TOKEN = re.compile(
 )
 _FIXED_TOKENS = {
     "folders": f"(?:{_ANYTHING}/)?",
+    # If the group that follows matches nothing, picomatch needs no slash before it.
+    "or_nothing": rf"(?:/{_ANYTHING}/|/|\Z)",
     "or_below": f"(?:/{_ANYTHING})?",
     "globstar": _ANYTHING,
     "star": _IN_SEGMENT,

@@ -3,15 +3,16 @@
 from pydantic import Field
 
 from axiom_tui.model.bundle import Manifest
-from axiom_tui.model.wire import Hex, RelPath, Wire
+from axiom_tui.model.digests import PREFIX
+from axiom_tui.model.wire import Digest, RelPath, Wire
 
 
 class ChangedArtifact(Wire):
     """None stands for a delete."""
 
     path: RelPath
-    before: Hex | None = Field(alias="from")
-    after: Hex | None = Field(alias="to")
+    before: Digest | None = Field(alias="from")
+    after: Digest | None = Field(alias="to")
 
 
 class ManifestDiff(Wire):
@@ -22,8 +23,7 @@ class ManifestDiff(Wire):
 
 def diff_manifests(old: Manifest, new: Manifest) -> ManifestDiff:
     """As in AXIOM, only content counts: another mode, or `create` for `overwrite`, does not."""
-    before = {artifact.path: artifact.sha256 for artifact in old.artifacts}
-    after = {artifact.path: artifact.sha256 for artifact in new.artifacts}
+    before, after = _digests(old), _digests(new)
     changed = [
         ChangedArtifact.model_validate({"path": path, "from": before[path], "to": after[path]})
         for path in sorted(before.keys() & after.keys())
@@ -34,3 +34,7 @@ def diff_manifests(old: Manifest, new: Manifest) -> ManifestDiff:
         removed=sorted(before.keys() - after.keys()),
         changed=changed,
     )
+
+
+def _digests(manifest: Manifest) -> dict[str, str | None]:
+    return {each.path: each.sha256 and PREFIX + each.sha256 for each in manifest.artifacts}

@@ -14,7 +14,7 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import DECIDED_EVENTS
 from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.store.foreign import import_foreign
-from axiom_tui.store.git.repo import checkout_of
+from axiom_tui.store.git.repo import Checkout, checkout_of
 from axiom_tui.store.store import Store
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ class WriteContext:
     report: CheckReport | None = None
     progress: Progress = unwatched
     origin: Origin = NO_ORIGIN
+    checkout: Checkout | None = None
+    """The branch and commit to record, where they are not the user's own."""
 
     def record(self, store: Store, action: DecisionAction, digest: str) -> Decision:
         """Put a decision that writes no file into the log."""
@@ -49,7 +51,8 @@ class WriteContext:
         self, store: Store, action: DecisionAction, digest: str, changes: list[Change] | None = None
     ) -> Iterator[Decision]:
         """The decision and what the block adds reach the disk together, or not at all."""
-        checkout, allowed = checkout_of(store.root), changes and digest_of_changes(changes)
+        checkout = self.checkout or checkout_of(store.root)
+        allowed = changes and digest_of_changes(changes)
         store.database.require_on_disk()
         with store.database.transaction(durable=True):
             import_foreign(store)  # what AXIOM did comes first in the log

@@ -22,6 +22,7 @@ from axiom_tui.store.axiom.folder import prepare_axiom_folder
 from axiom_tui.store.foreign import has_foreign_interruption, seen_chain, set_seen
 from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.store import Store
+from axiom_tui.store.trust.counter import settle_counter
 
 
 @dataclass
@@ -84,6 +85,7 @@ def catch_up(store: Store, tidied: str | None = None, closed: OpenJournal | None
     for digest in settled:
         store.journals.tidy(digest)
     prune_backups(store)
+    settle_counter(store)
 
 
 def result_of(store: Store, operation: Operation) -> ApplyResult:

@@ -57,6 +57,7 @@ def prepare(
 ) -> ChangeSet:
     """Work out the write for a verified bundle. `shown` is the tree that the approver saw."""
     manifest = bundle.manifest
+    manifest.require_whole_base()
     tree = targets_of(store.tree, manifest)
     require_base(manifest, tree)
     if shown is not None:

@@ -6,6 +6,7 @@ from functools import partial
 
 from axiom_tui.engine.write import export, log
 from axiom_tui.engine.write.batch import batch_being_written
+from axiom_tui.engine.write.branch import BRANCH_NOTE
 from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.commit import commit, edits_among, rescue, staging_dirs
 from axiom_tui.engine.write.context import WriteContext
@@ -113,6 +114,10 @@ def finish_interrupted(store: Store) -> list[str]:
     ask for its recovery. One that is corrupt is skipped. The caller holds the lock.
     """
     import_foreign(store)
+    if store.data.stat_key(BRANCH_NOTE):
+        from axiom_tui.engine.write.branch.attempt import settle_killed_attempt  # seldom needed
+
+        settle_killed_attempt(store)
     for operation in reversed(store.operations.under_way("writing")):
         if operation.event == "recovered":
             log.abandon(store, operation)

@@ -66,6 +66,9 @@ class Api:
     def create_task(self, fields: dict[str, Any]) -> QueuedTask:
         return self._http.post("/task-queue", _TASK, fields)
 
+    def edit_task(self, task_id: str, fields: dict[str, Any]) -> QueuedTask:
+        return self._http.post(f"/task-queue/{_checked(task_id)}/edit", _TASK, fields)
+
     def steer_task(self, task_id: str) -> SteeredTask:
         return self._http.post(f"/task-queue/{_checked(task_id)}/steer", _STEERED_TASK)
 

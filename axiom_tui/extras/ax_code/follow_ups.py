@@ -3,19 +3,10 @@
 from uuid import uuid4
 
 from axiom_tui.extras.ax_code.api import Api, text_parts
-from axiom_tui.extras.ax_code.notes import (
-    Receipts,
-    fingerprint,
-    note_of_receipt,
-    note_of_task,
-    title_of,
-)
+from axiom_tui.extras.ax_code.notes import Receipts, note_of_receipt, note_of_task, title_of
 from axiom_tui.extras.ax_code.wire import QueuedTask
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.feedback import NOT_RUNNING, Note
-
-MOST_MOVED = 10
-"""Moving a row takes up to three of the 120 writes that AX Code allows in a minute."""
 
 NOT_PLAIN = "Only plain text can join a running turn. Send it when the session is idle."
 WITHDRAWN = "It was cancelled in AX Code."
@@ -31,8 +22,9 @@ class FollowUps:
         self._starting_id: str | None = None
 
     def add(self, text: str) -> Note:
+        """It is paused, or AX Code would start it by itself when the running turn ends."""
         key = self._unconfirmed_keys.setdefault(text, uuid4().hex)
-        task = self._create_once(key, title_of(text), {"body": {"parts": text_parts(text)}})
+        task = self._paused(self._create_once(key, text))
         del self._unconfirmed_keys[text]
         return self._receipts.note_of(task)
 
@@ -71,14 +63,9 @@ class FollowUps:
             )
         if text == task.text:
             return
-        behind = [
-            other
-            for other in self._api.tasks(self._session)
-            if other.kind == "followup" and other.is_waiting and other.position > task.position
-        ]
-        replacement = self._replace(task, text)
-        if len(behind) <= MOST_MOVED:
-            self._move_to_the_end([other for other in behind if other.id != replacement.id])
+        payload = task.payload.model_dump(by_alias=True, exclude_unset=True)
+        payload["body"]["parts"] = text_parts(text)
+        self._api.edit_task(task_id, {"title": title_of(text), "payload": payload})
 
     def _start(self, task: QueuedTask) -> Note:
         # `send-now` puts a row first, so a second one would overtake one that has yet to start.
@@ -90,47 +77,27 @@ class FollowUps:
         self._starting_id = task.id if started.is_waiting else None
         return Note(task.id, task.text, "accepted") if started.is_waiting else note_of_task(started)
 
-    def _move_to_the_end(self, tasks: list[QueuedTask]) -> None:
+    def _paused(self, task: QueuedTask) -> QueuedTask:
+        if not task.starts_by_itself:
+            return task
         try:
-            for task in tasks:
-                self._replace(task, None)
+            return self._api.pause_task(task.id)
         except AxiomError as error:
-            raise AxiomError(
-                error.code, f"The edit is saved, but check the queue's order. {error.message}"
-            ) from None
+            if error.code is Code.CONFLICT:  # a turn ended just now, and it has started
+                return self._api.task(task.id)
+            message = "The note is in AX Code's queue but may not be paused, so it may start."
+            raise AxiomError(error.code, f"{message} {error.message}") from None
 
-    def _replace(self, task: QueuedTask, text: str | None) -> QueuedTask:
-        """The copy is made first, so a failure can leave two rows but never none."""
-        payload = task.payload.for_a_copy()
-        if text is not None:
-            payload["body"]["parts"] = text_parts(text)
-        key = f"{task.id}_{fingerprint(text or task.text)}"
-        title = title_of(text) if text else task.title
-        copy = self._create_once(key, title, payload, task.priority)
-        if task.status == "paused" and copy.status != "paused":
-            self._api.pause_task(copy.id)
-        try:
-            self.cancel(task.id)
-        except AxiomError as error:
-            if error.code is Code.CONFLICT:  # The agent has the old text; it must not get both.
-                self.cancel(copy.id)
-            raise
-        return copy
-
-    def _create_once(
-        self, key: str, title: str, payload: dict[str, object], priority: int | None = None
-    ) -> QueuedTask:
+    def _create_once(self, key: str, text: str) -> QueuedTask:
         for task in self._api.tasks(self._session):
             if task.payload.key == key and not task.is_withdrawn:
                 return task
-        fields: dict[str, object] = {
+        fields = {
             "kind": "followup",
             "sessionID": self._session,
-            "title": title,
-            "payload": payload | {"axiomTuiKey": key},
+            "title": title_of(text),
+            "payload": {"body": {"parts": text_parts(text)}, "axiomTuiKey": key},
         }
-        if priority is not None:
-            fields["priority"] = priority
         return self._api.create_task(fields)
 
 

@@ -38,6 +38,7 @@ def fingerprint(text: str) -> str:
 
 
 UNKNOWN = "AX Code no longer has the receipt, so delivery is unknown."
+NOT_PAUSED = "It is not paused, so AX Code starts it by itself when its turn comes."
 STEERED = "Steered into a turn. AX Code has no receipt for it, so delivery is unknown."
 
 
@@ -72,7 +73,7 @@ def note_of_receipt(note_id: str, text: str, receipt: NoteReceipt) -> Note:
 
 def note_of_task(task: QueuedTask) -> Note:
     if task.is_waiting:
-        return Note(task.id, task.text, "queued")
+        return Note(task.id, task.text, "queued", NOT_PAUSED if task.starts_by_itself else "")
     if task.status == "failed":
         return Note(task.id, task.text, "rejected", task.error or "Its turn failed in AX Code.")
     if task.status == "cancelled":

@@ -1,6 +1,6 @@
 """What AX Code answers. Fields that are not named here are ignored."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -59,16 +59,13 @@ class Body(BaseModel, extra="allow"):
 
 
 class Payload(BaseModel, extra="allow"):
-    """Keeps unknown fields, so that a copy of a follow-up has its model and its attachments."""
+    """Keeps unknown fields, so that an edited follow-up still has its model."""
 
     body: Body = Body()
     steered_into: str | None = Field(None, alias="steeredInto")
     steered_at: float | None = Field(None, alias="steeredAt")
     key: str | None = Field(None, alias="axiomTuiKey")
     """Our own mark, by which a retry finds the row that its first attempt made."""
-
-    def for_a_copy(self) -> dict[str, Any]:
-        return self.model_dump(exclude_unset=True, exclude={"steered_into", "steered_at", "key"})
 
 
 class TaskTimes(BaseModel):
@@ -80,7 +77,6 @@ class QueuedTask(BaseModel):
     id: str
     kind: str
     status: QueuedTaskStatus
-    priority: int
     position: float
     title: str
     payload: Payload
@@ -99,6 +95,10 @@ class QueuedTask(BaseModel):
     @property
     def is_waiting(self) -> bool:
         return self.status in WAITING
+
+    @property
+    def starts_by_itself(self) -> bool:
+        return self.is_waiting and self.status != "paused"
 
     @property
     def is_steered(self) -> bool:

@@ -9,12 +9,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from axiom_tui.engine.processes import Ending
 from axiom_tui.extras.experiments.commands import CommandResult, TrialCommands, TrialSpec
 from axiom_tui.extras.experiments.fixture import commit_set_up, make_fixture, scratch_folder
 from axiom_tui.extras.experiments.manifest import ExperimentManifest
 from axiom_tui.extras.experiments.records import Counters, Trial, TrialOutcome
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.verify.processes import Ending
 
 _MOST_METRICS_BYTES = 65536
 _NEVER_STARTED = CommandResult(Ending("cancelled", exit_code=None, elapsed_ms=0), tail="")

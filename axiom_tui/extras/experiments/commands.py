@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from axiom_tui.engine.processes import Ending, run_to_its_end
 from axiom_tui.extras.experiments.fixture import isolated_environment
 from axiom_tui.extras.experiments.manifest import Arm, ExperimentManifest, ExperimentTask
 from axiom_tui.model.errors import AxiomError, Code
-from axiom_tui.verify.processes import Ending, run_to_its_end
 
 _SET_UP_SECONDS = 600
 _LEAST_ORACLE_SECONDS = 60

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from axiom_tui.engine.write import export, log
 from axiom_tui.engine.write.backups import prune_backups
@@ -17,6 +16,7 @@ from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.batch.combine import Batch, combine
 from axiom_tui.review.batch.member import Member
 from axiom_tui.review.edit.amend import succeed
+from axiom_tui.review.gate.counter import using_counters
 from axiom_tui.review.gate.submit import open_review, open_scanned
 from axiom_tui.review.gate.transaction import transaction
 from axiom_tui.review.state.lifecycle import origin_of, review_for
@@ -49,7 +49,8 @@ def approve_batch(
         _require_as_shown(batch, shown)
         landing = _Landing(project, batch, context)
         if batch.members:
-            gate.write_batch(batch.change_set, landing.finish)
+            with using_counters(project, [member.change_set for member in batch.members]):
+                gate.write_batch(batch.change_set, landing.finish)
         else:
             landing.keep_only()
         landing.export()
@@ -132,8 +133,12 @@ class _Landing:
                 keep(sha256, content)
 
     def _keep_work(self) -> list[Decision]:
-        keep = partial(keep_work, self._project)
-        return [keep(work, work.digest, self._context) for work in self._batch.works]
+        """By the checks that ran before the batch's files moved, which may include a guard's."""
+        decisions = []
+        for plan, work in zip(self._batch.kept, self._batch.works, strict=True):
+            context = replace(self._context, report=self._batch.reports[plan.key])
+            decisions.append(keep_work(self._project, work, work.digest, context))
+        return decisions
 
     def _review_that_lands(self, member: Member, review: Review) -> Review:
         """A merged plan takes the place of the agent's, as after any amendment."""

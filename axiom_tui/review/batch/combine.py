@@ -14,6 +14,7 @@ from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.wording import count, some
 from axiom_tui.review.batch.member import Member, Outcome
+from axiom_tui.review.gate.counter import require_rising_counters
 from axiom_tui.review.gate.handoff import handoffs_on
 from axiom_tui.review.policy.assessment import require_pass, require_waiting
 from axiom_tui.review.policy.freeze import require_not_frozen
@@ -144,11 +145,15 @@ class _Combiner:
         store = self._store
         plan = plan_state_of(store, seen.digest, seen.bundle)
         require_waiting(plan)
+        if request := plan.branch_request:
+            message = f"It is to go onto the branch {request.branch}. Approve it on its own."
+            raise AxiomError(Code.CONFLICT, message)
         require_not_frozen(store, plan.undo, by_a_person=True)
         _require_no_tool_writing(store, plan)
         outcome = outcome.with_member(plan)
         self.reports[plan.key] = report = outcome.check(self._project, outcome.members[-1])
         require_pass(report)
+        require_rising_counters(self._project, [each.change_set for each in outcome.members])
         return outcome
 
     def _still_passes(self, outcome: Outcome, member: Member) -> bool:

@@ -24,7 +24,7 @@ RETHINK = (
     "variation of the same change. Read the reasons again, or ask your user what they want."
 )
 
-_DECIDED = ("applied", "rejected", "dismissed", "rolled-back", "overwritten")
+_DECIDED = ("applied", "branched", "rejected", "dismissed", "rolled-back", "overwritten")
 _MOST_NAMED = 50
 _MOST_DIFF_BYTES = 3000
 _MOST_OUTPUT_LINES = 60
@@ -53,7 +53,7 @@ def feedback_on(store: Store, plan: PlanState, decision: Decision | None) -> str
         return ""
     reason = decision.reason if decision and decision.actor.via != "auto" else ""
     amended = []
-    if plan.state == "applied" and plan.amendments:
+    if plan.state in ("applied", "branched") and plan.amendments:
         steps = net_amendments(plan.amendments)
         amended = [_what_landed(plan), *(_told(store, plan, each) for each in steps)]
     files = preview_of(store, plan).files if store.comments.on(review.id) else []

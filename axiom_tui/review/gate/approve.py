@@ -11,9 +11,10 @@ from axiom_tui.engine.write.past import changes_of
 from axiom_tui.engine.write.prepare import NotAsShownError, prepare, tree_moved
 from axiom_tui.engine.write.recovery import needs_recovery, others_interruptions
 from axiom_tui.engine.write.scanned import prepare_scanned, targets_now
+from axiom_tui.model.branch import BranchRequest
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions, image_of
-from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.journal import ApplyMode, ApplyResult
 from axiom_tui.model.states import LANDED
 from axiom_tui.model.wording import some, storable
@@ -21,6 +22,7 @@ from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.gate.handoff import require_no_handoff
 from axiom_tui.review.gate.submit import open_review
 from axiom_tui.review.gate.transaction import Approval, Transaction, run_checks, transaction
+from axiom_tui.review.policy.ahead import run_guards_ahead, run_scanned_guards_ahead
 from axiom_tui.review.policy.assessment import require_pass, require_resolved, require_waiting
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.state.lifecycle import review_for
@@ -36,26 +38,30 @@ def approve(
     confirmation: str | None,
     context: WriteContext,
     shown: Versions | None = None,
+    overruled: BranchRequest | None = None,
 ) -> ApplyResult:
     """Apply a verified bundle, wholly or not at all. A refusal is a `failed` result.
 
     `shown` is the tree whose diff the approver saw. Without it, that is the tree that a command
-    last printed the diff for.
+    last printed the diff for. A plan that waits to go onto a branch is refused, unless the
+    approver has `overruled` that.
     """
     store, digest, paths = project.store, bundle.manifest_digest, bundle.manifest.paths
     try:
         require_confirmed(digest, confirmation)
+        run_guards_ahead(project, context.actor, bundle)
         with transaction(store, context, digest, paths) as gate:
             require_no_handoff(store, paths, digest)  # what a tool has written changes the state
             plan = plan_state_of(store, digest, bundle)
             if plan.state in LANDED:
                 return _applied_before(store, bundle, "fs")
-            change_set = _prepared(store, plan, shown) if shown else _as_last_shown(store, plan)
+            require_request_as_seen(plan, overruled)
+            change_set = as_shown(store, plan, shown)
             return _write(
                 gate, bundle, change_set, Approval(project, partial(review_for, store, plan))
             )
     except (AxiomError, OSError) as error:
-        return _failure(store, digest, error)
+        return failure(store, digest, error)
 
 
 def approve_plan(
@@ -64,13 +70,15 @@ def approve_plan(
     confirmation: str | None,
     context: WriteContext,
     shown: Versions | None = None,
+    overruled: BranchRequest | None = None,
 ) -> ApplyResult:
     """The same for any plan. A scanned one has no bundle, and its digest binds its tree."""
     store, digest, scanned = project.store, plan.digest, plan.scanned
     if scanned is None:
-        return approve(project, plan.require_bundle(), confirmation, context, shown)
+        return approve(project, plan.require_bundle(), confirmation, context, shown, overruled)
     try:
         require_confirmed(digest, confirmation)
+        run_scanned_guards_ahead(project, context.actor, digest, scanned)
         with transaction(store, context, digest, list(map(storable, scanned.paths))) as gate:
             plan = plan_state_of(store, digest)
             if plan.state in LANDED:
@@ -78,7 +86,7 @@ def approve_plan(
             approval = Approval(project, partial(review_for, store, plan), scanned)
             gate.write(_prepared(store, plan, None), approval)
     except (AxiomError, OSError) as error:
-        return _failure(store, digest, error)
+        return failure(store, digest, error)
     return results.of_changes(store, digest, scanned.changes, "fs")
 
 
@@ -88,9 +96,12 @@ def seal_and_approve(
     """Apply with nobody to ask. A plan that is refused never reaches the inbox."""
     store, bundle, digest = project.store, compiled.bundle, compiled.bundle.manifest_digest
     try:
+        run_guards_ahead(project, context.actor, bundle, compiled.outside)
         with transaction(store, context, digest, bundle.manifest.paths) as gate:
             store.copies.keep_all(compiled.outside)
             earlier = store.reviews.latest(digest)
+            if earlier and earlier.is_open and earlier.branch_request:
+                raise waits_for_a_branch(BranchRequest.from_json(earlier.branch_request))
             approval = Approval(project, partial(open_review, store, compiled, agent))
             try:
                 return _write(gate, bundle, prepare(store, bundle), approval)
@@ -100,7 +111,7 @@ def seal_and_approve(
                     store.reviews.close(opened.id, "rolled-back")
                 raise
     except (AxiomError, OSError) as error:
-        return _failure(store, digest, error)
+        return failure(store, digest, error)
 
 
 def dry_run_apply(project: Project, plan: PlanState) -> ApplyResult:
@@ -131,14 +142,33 @@ def _write(
     return results.applied(gate.store, bundle, change_set.tree)
 
 
-def _failure(store: Store, digest: str, error: AxiomError | OSError) -> ApplyResult:
+def failure(
+    store: Store, digest: str, error: AxiomError | OSError, mode: ApplyMode = "fs"
+) -> ApplyResult:
     if isinstance(error, UndoneError):
-        return results.failure(store, digest, error, status="rolled-back")
-    return results.failure(store, digest, coded(error))
+        return results.failure(store, digest, error, mode, "rolled-back")
+    return results.failure(store, digest, coded(error), mode)
+
+
+def require_request_as_seen(plan: PlanState, seen: BranchRequest | None) -> None:
+    """An approval binds where the plan goes, which its digest does not say."""
+    if plan.branch_request and plan.branch_request != seen:
+        raise waits_for_a_branch(plan.branch_request)
+
+
+def waits_for_a_branch(request: BranchRequest) -> AxiomError:
+    message = (
+        f"The agent asks for this plan to go onto the branch {request.branch}, so nothing was "
+        "written. Read it again. A command needs --pr to make the branch, or --no-pr to write "
+        "the files instead."
+    )
+    return AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, reason="pr", branch=request.branch)
 
 
 def _prepared(store: Store, plan: PlanState, shown: Versions | None) -> ChangeSet:
-    if plan.state != "rolled-back":
+    # The files that a plan names as its base are those on which its diff was approved before.
+    may_land_again = plan.state == "branched" and plan.require_bundle().manifest.base
+    if plan.state != "rolled-back" and not may_land_again:
         require_waiting(plan)
     if plan.scanned:
         require_resolved(store, plan.scanned)
@@ -149,17 +179,23 @@ def _prepared(store: Store, plan: PlanState, shown: Versions | None) -> ChangeSe
     return change_set
 
 
-def _as_last_shown(store: Store, plan: PlanState) -> ChangeSet:
+def as_shown(store: Store, plan: PlanState, shown: Versions | None) -> ChangeSet:
+    """On the tree that was `shown`, or else on the one that a command last printed the diff for."""
     review = plan.open_review
-    if review is None or not plan.waiting:
-        return _prepared(store, plan, None)
+    if shown or review is None or not plan.waiting:
+        return _prepared(store, plan, shown or None)
     shown = store.reviews.versions(review.id, "shown")
     if shown is None and not plan.require_bundle().manifest.base:
         shown = store.reviews.versions(review.id, "base")
     try:
         return _prepared(store, plan, shown)
-    except NotAsShownError:
+    except NotAsShownError as error:
         store.reviews.set_may_show_anew(review.id, True)
+        if request := plan.branch_request:
+            error.message = (
+                f"The agent asked for the branch {request.branch}, or the files changed, after "
+                "the diff was shown. Read the diff again."
+            )
         raise
 
 

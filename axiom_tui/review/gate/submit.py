@@ -62,6 +62,8 @@ def receive(store: Store, bundle: Bundle, agent: str, session: str) -> None:
         review = start_review(store, digest, agent, session)
         store_bundle(store, bundle)
         _enter(store, bundle, review)
+    else:
+        store.bundles.add_signatures(bundle)
 
 
 def store_bundle(

@@ -10,22 +10,27 @@ from axiom_tui.engine.write.change_set import ChangeSet
 from axiom_tui.engine.write.commit import commit
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.recovery import require_recovered
-from axiom_tui.model.decision import Actor
+from axiom_tui.model.decision import Actor, Decision
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.report import CheckReport
 from axiom_tui.model.turn import NO_ORIGIN, Origin
 from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import ScannedPlan
+from axiom_tui.review.gate.counter import using_counters
 from axiom_tui.review.gate.handoff import hand_over, require_no_handoff
 from axiom_tui.review.history.descriptions import about_undo
 from axiom_tui.review.policy.assessment import require_pass
 from axiom_tui.review.policy.freeze import require_not_frozen
 from axiom_tui.review.policy.waivers import check, check_scanned
+from axiom_tui.review.signals.gate_paths import asked_about
 from axiom_tui.review.signals.protected_paths import protected_among
-from axiom_tui.review.state.lifecycle import origin_of, writing
+from axiom_tui.review.state.guard_runs import holding_the_lock
+from axiom_tui.review.state.lifecycle import capture_base, origin_of, writing
 from axiom_tui.review.state.project import Project
+from axiom_tui.review.state.resealing import seal_stamp
 from axiom_tui.store.db.reviews import Review
+from axiom_tui.store.git.repo import Checkout
 from axiom_tui.store.open_calls import running_shell_call
 from axiom_tui.store.sessions import set_outbox_flag
 from axiom_tui.store.store import Store
@@ -51,15 +56,48 @@ class Transaction:
 
     def write(self, change_set: ChangeSet, approval: Approval | None = None) -> Operation | None:
         """Every change or none. None if the agent's own tool is to do the writing."""
+        store = self.store
+        self._require_allowed(change_set)
+        if approval is None:
+            return self._commit(change_set, self.context)
+        project = approval.project.decided_by(self.context.actor)
+        review, context = self._checked(project, change_set, approval)
+        with using_counters(project, [change_set]):
+            if hand_over(store, change_set, review, context):
+                return None
+            operation = self._commit(change_set, context)
+        set_outbox_flag(store.data, review.session)
+        return operation
+
+    def write_to_branch(
+        self, change_set: ChangeSet, approval: Approval, start: Checkout, message: str
+    ) -> Decision:
+        """One commit on a new branch, past all that stands in the way of a write to the files."""
+        from axiom_tui.engine.write.branch.attempt import commit_to_branch  # the hook needs none
+
+        store, project = self.store, approval.project.decided_by(self.context.actor)
+        self._require_allowed(change_set)
+        review, context = self._checked(project, change_set, approval)
+        if change_set.bundle:
+            capture_base(store, change_set.bundle, review)  # for the journal's diff
+        stamp = seal_stamp(store, change_set.digest)
+        with using_counters(project, [change_set], on_a_branch=True):
+            decision = commit_to_branch(store, change_set, start, message, context, stamp)
+        set_outbox_flag(store.data, review.session)
+        return decision
+
+    def _require_allowed(self, change_set: ChangeSet) -> None:
         store, context = self.store, self.context
         require_no_handoff(store, change_set.paths, change_set.digest)
         require_not_frozen(store, change_set.undo, context.actor.is_person)
         # What is written into a workspace comes up for review with the rest of it.
         if context.actor.via == "auto" and not workspace_around(str(store.root)):
             _require_unprotected(store, change_set)
-        if approval is None:
-            return self._commit(change_set, context)
-        project = approval.project.decided_by(context.actor)
+
+    def _checked(
+        self, project: Project, change_set: ChangeSet, approval: Approval
+    ) -> tuple[Review, WriteContext]:
+        store, context = self.store, self.context
         report = run_checks(project, change_set, approval.scanned)
         # A plan that is refused before it was ever stored leaves no trace.
         is_kept = report and (
@@ -69,13 +107,8 @@ class Transaction:
             store.bundles.save_report(change_set.bundle, report)
         require_pass(report)
         review = approval.review()
-        context = replace(context, review=review.id, report=report)
-        context = replace(context, origin=_origin_of_approval(store, context.actor, review))
-        if hand_over(store, change_set, review, context):
-            return None
-        operation = self._commit(change_set, context)
-        set_outbox_flag(store.data, review.session)
-        return operation
+        origin = _origin_of_approval(store, context.actor, review)
+        return review, replace(context, review=review.id, report=report, origin=origin)
 
     def write_batch(
         self, whole: ChangeSet, finish: Callable[[Store, Operation], bool]
@@ -120,7 +153,7 @@ def transaction(
     store: Store, context: WriteContext, purpose: str, paths: Sequence[str] = ()
 ) -> Iterator[Transaction]:
     """Inside, the lock is held and no write is half done: work out the changes there."""
-    with writing(store, purpose, context, paths):
+    with writing(store, purpose, context, paths), holding_the_lock():
         context.progress("Checking", 0, 1)
         require_recovered(store)
         yield Transaction(store, context)
@@ -176,4 +209,7 @@ def _require_unprotected(store: Store, change_set: ChangeSet) -> None:
 
     if paths := protected_among(change_set.changes, read):
         message = f"Only a person can approve a change to {some(paths)}, which configures an agent."
+        raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, paths[0], reason=_PROTECTED)
+    if paths := asked_about(store.root, change_set.paths):
+        message = f"Only a person can approve a change to {some(paths)}, by the policy's `ask`."
         raise AxiomError(Code.CONFIRM_DIGEST_MISMATCH, message, paths[0], reason=_PROTECTED)

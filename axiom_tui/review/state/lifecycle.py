@@ -145,6 +145,13 @@ def remember_shown(store: Store, plan: PlanState) -> None:
         store.reviews.set_may_show_anew(review.id, False)
 
 
+def dispute_shown(store: Store, review: Review) -> None:
+    """What a command has printed of this plan no longer says what an approval would do."""
+    if shown := store.reviews.versions(review.id, "shown"):
+        store.reviews.set_versions(review.id, "shown", dict.fromkeys(shown, _DISPUTED))
+        store.reviews.set_may_show_anew(review.id, True)
+
+
 WAITING_FOR_THE_LOCK = "Waiting for the lock"
 
 

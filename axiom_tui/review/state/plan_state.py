@@ -12,6 +12,7 @@ from axiom_tui.engine.write.batch import batch_being_written
 from axiom_tui.engine.write.prepare import drifted_paths
 from axiom_tui.engine.write.scanned import targets_now
 from axiom_tui.model import clock
+from axiom_tui.model.branch import BranchRequest
 from axiom_tui.model.change import Amendment, Versions, image_of
 from axiom_tui.model.digests import ABSENT, short
 from axiom_tui.model.errors import AxiomError, Code, coded
@@ -157,6 +158,12 @@ class PlanState:
         return self.open_review.undo if self.open_review else None
 
     @property
+    def branch_request(self) -> BranchRequest | None:
+        """If the agent asked that an approval put it onto a branch, and not into the files."""
+        request = self.open_review and self.open_review.branch_request
+        return BranchRequest.from_json(request) if request else None
+
+    @property
     def amendments(self) -> list[Amendment]:
         """What the reviewer did to the agent's plan to make this one."""
         review = self.open_review if self.waiting else self.review
@@ -168,7 +175,7 @@ class PlanState:
             (each.agent, each.session, each.undo, each.amendments, each.workspace, each.left_out)
             for each in (self, other)
         ]
-        same_request = requests[0] == requests[1]
+        same_request = requests[0] == requests[1] and self.branch_request == other.branch_request
         return same_request and replace(self, review=None) == replace(other, review=None)
 
     def drifted_paths(self) -> list[str]:

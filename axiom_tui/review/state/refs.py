@@ -138,7 +138,9 @@ def read_document(file: BinaryIO, what: str) -> bytes:
 def _bundle_in(path: str) -> Bundle:
     try:
         with open(path, "rb") as file:
-            return parse_bundle(read_document(file, path), path)
+            bundle = parse_bundle(read_document(file, path), path)
+            bundle.manifest.require_whole_base()
+            return bundle
     except OSError as error:
         raise AxiomError(Code.INVALID_INPUT, coded(error).message) from error
 

@@ -2,6 +2,7 @@
 
 from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.guards import awaits_a_guard
 from axiom_tui.review.state.plan_state import PlanState
 
 
@@ -24,12 +25,16 @@ def status_of(plan: PlanState, assessment: Assessment | None, conflicts: list[st
 
 
 def _by_the_checks(plan: PlanState, assessment: Assessment) -> str:
+    if awaits_a_guard(assessment.report):
+        return "checking"
     if assessment.report and assessment.report.verdict != "pass":
         return assessment.report.verdict
     if assessment.blocker:
         return "conflicts" if has_conflict_markers(plan, assessment.blocker) else "blocked"
     if plan.work:
         return "unreviewed"
+    if plan.branch_request:
+        return "to branch"
     return "undo" if plan.undo else "pass"
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from axiom_tui.engine.write.context import Progress, WriteContext
 from axiom_tui.model.assessment import Assessment
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.guards import NOT_ALLOWED, guard_findings
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.verify_run import VerifyRun
 from axiom_tui.model.wording import count
@@ -12,6 +13,7 @@ from axiom_tui.review.decide import approve, dismiss, reject, reopen
 from axiom_tui.review.state.plan_state import PlanState, key_of, plan_state_of
 from axiom_tui.review.state.work import session_entry
 from axiom_tui.ui.actions.base import Actions
+from axiom_tui.ui.actions.guards import GuardActions
 from axiom_tui.ui.actions.several import SeveralActions
 from axiom_tui.ui.actions.tasks import Tasks
 from axiom_tui.ui.controller import Controller
@@ -131,6 +133,8 @@ class DecideActions(Actions):
         if not still_current:
             body = [say("The plan or its files changed just now. Read the diff again.")]
             await app.push_screen(Notice(ui, title, body))
+        elif guard_findings(selection.report, NOT_ALLOWED):
+            await GuardActions(self._controller, self._tasks).offer(plan, selection.report)
         elif selection.blocker:
             await app.push_screen(self._refusal(title, selection.blocker, selection, plan))
         else:
@@ -154,7 +158,7 @@ class DecideActions(Actions):
         def work(progress: Progress) -> ApplyResult:
             project = self._controller.project_of(plan)
             context = WriteContext(project.actor("tui"), progress=progress)
-            return approve(project, plan, confirmation, context, plan.tree)
+            return approve(project, plan, confirmation, context, plan.tree, plan.branch_request)
 
         async def report(result: ApplyResult) -> None:
             if result.error:
@@ -164,6 +168,9 @@ class DecideActions(Actions):
                 await self._tasks.explain(title, result.error.as_exception())
             elif plan.work:
                 self._tell(f"Kept {count(files_shown, 'file')} of {plan.label}.", "good")
+            elif result.git:
+                branch = result.git.branch
+                self._tell(f"Committed to the branch {branch}. Your files are unchanged.", "good")
             elif result.status == "approved":
                 self._tell(f"Approved {plan.label}. The agent writes it.", "good")
             elif result.status == "noop":

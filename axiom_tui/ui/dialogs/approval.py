@@ -8,11 +8,11 @@ from axiom_tui.review.history.descriptions import amendments_in_words
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.ui.dialogs.confirm import Confirm
 from axiom_tui.ui.diff.section import Section
-from axiom_tui.ui.panes.checks import advice_paragraph, result_paragraph
+from axiom_tui.ui.panes.checks import advice_paragraph, result_paragraph, signer_paragraph
 from axiom_tui.ui.state.preamble import left_out_paragraph
 from axiom_tui.ui.state.selection import Selection
 from axiom_tui.ui.widgets.context import UiContext
-from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, Phrase, say
+from axiom_tui.ui.widgets.paragraphs import BLANK, Paragraph, Phrase, quote, say
 
 
 def approval_dialog(
@@ -33,6 +33,11 @@ def approval_dialog(
     title = f"{'Keep' if plan.work else 'Approve'} {plan.label}"
     verb = "keep it" if plan.work else "apply"
     summary = _summary(selection)
+    if request := plan.branch_request:
+        title, verb = f"{title} onto a new branch", "commit"
+        summary.append(say(request.effect, "accent"))
+        if request.message:
+            body += [BLANK, say("The commit's message:", "muted"), *quote(request.message)]
     if is_behind:
         summary.append(say("The agent has written more since. That stays unreviewed.", "warning"))
     return Confirm(ui, title, body, plan.digest, verb, then, summary, quick)
@@ -64,7 +69,7 @@ def _summary(selection: Selection) -> list[Paragraph]:
         phrases.append((f" {count(len(selection.signals), 'signal')}.", "warning"))
     if selection.comments:
         phrases.append((f" The agent gets {count(len(selection.comments), 'comment')}.", "accent"))
-    summary = [Paragraph(tuple(phrases))]
+    summary = [Paragraph(tuple(phrases)), *map(signer_paragraph, selection.signers)]
     summary += [result_paragraph(selection.result)] if selection.result else []
     summary += [say(words, "warning") for words in amendments_in_words(selection.amendments)]
     summary += map(left_out_paragraph, selection.plan.left_out if selection.plan else ())

@@ -1,5 +1,6 @@
 """What the diff pane says above the first file."""
 
+from axiom_tui.model.guards import NOT_ALLOWED, awaits_a_guard, guard_findings
 from axiom_tui.model.operation import Operation, commands_of
 from axiom_tui.model.turn import Turn
 from axiom_tui.model.wording import count, shortened, some
@@ -36,6 +37,8 @@ def preamble(selection: Selection, keys: Keymap, conflicts: list[str] | None) ->
         paragraphs.append(say(status.sentence, "warning" if status.blocker else "good"))
     if preview is None:
         return paragraphs or [say("Reading…", "muted")]
+    if selection.plan and (request := selection.plan.branch_request):
+        paragraphs.append(say(request.effect, "accent", lead="→ "))
     paragraphs += _about_the_revision(selection, keys)
     if words := " ".join(amendments_in_words(selection.amendments)):
         way_back = f" {keys.label('unamend')} takes the last step back." if selection.plan else ""
@@ -83,6 +86,12 @@ def _blocker(selection: Selection, keys: Keymap, conflicts: list[str] | None) ->
     if plan and has_conflict_markers(plan, blocker):
         words = f"{blocker.path} has the markers of a conflict. {keys.label('merge')} resolves it."
         return [say(words, "bad", "◌ ")]
+    if awaits_a_guard(selection.report):
+        return [say(blocker.message, "accent", lead="◐ ")]
+    if guard_findings(selection.report, NOT_ALLOWED):
+        words = "This plan's checks run a guard that you have not allowed."
+        way_on = f"{keys.label('guards')} shows its command, and can allow it."
+        return [say(f"{words} {way_on}", "warning", "! ")]
     if blocker.details.get("verdict") == "fail" and (why := why_it_fails(selection.report)):
         ways_on = f"{keys.label('reject')} sends it back, and {keys.label('waive')} waives that."
         return [say(f"The checks fail. {why} {ways_on}", "bad", "✗ ")]

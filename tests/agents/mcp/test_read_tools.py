@@ -8,6 +8,9 @@ import pytest
 from jsonschema import validate
 from mcp import MCPError
 
+from axiom_tui.model.bundle import Bundle
+from axiom_tui.store.layout import CHAIN, JOURNALS, LOCK, MANIFESTS, document
+from tests.support.cli import apply
 from tests.support.mcp_client import PATIENCE_SECONDS, agent_in_memory
 from tests.support.projects import (
     applied,
@@ -103,17 +106,50 @@ async def test_bundles_are_verified_and_compared(root):
         forged = await agent.gets(
             "manifest_verify", bundle=old.to_wire() | {"manifest": new["manifest"]}
         )
-        assert forged["ok"] is False
+        assert forged["ok"] is forged["canonical"] is False
         assert forged["errors"][0]["code"] == "ERR_DIGEST_MISMATCH"
 
 
 async def test_status_tells_of_an_interruption(crashed):
     async with agent_in_memory(crashed) as agent:
         status = await agent.gets("status")
-    assert len(status["interrupted"]) == 1
+    [write] = status["interrupted"]
+    journal = json.loads((crashed / document(JOURNALS, write["manifestDigest"])).read_text())
+    steps = journal.pop("steps")
+    assert write == journal | {"files": len(steps), "done": sum(step["done"] for step in steps)}
     assert status["lock"] == {"held": False, "queue": [], "intents": []}
     assert status["chain"]["ok"] is True
-    assert status["chain"]["missingJournals"] == []
+    assert status["chain"]["missingJournals"] == 0
+
+
+async def test_status_has_the_shapes_of_axiom(root):
+    pruned, damaged = (applied(root, name, {name: "1"}).manifest_digest for name in "ab")
+    (root / document(JOURNALS, pruned)).unlink()
+    (root / document(JOURNALS, damaged)).write_text("{")
+    since = "2020-01-01T00:00:00.000Z"
+    (root / LOCK).write_text(json.dumps({"pid": 1, "startedAt": since}))
+    async with agent_in_memory(root) as agent:
+        status = await agent.gets("status")
+        assert await agent.reads("emitters") == []
+    assert status["lastApplied"] == json.loads((root / CHAIN).read_text().splitlines()[-1])
+    assert status["chain"]["missingJournals"] == 1
+    assert status["corrupt"] == [str(root / document(JOURNALS, damaged))]
+    assert status["lock"]["holder"] == {"pid": 1, "since": since, "stale": True}
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+async def test_a_partial_pre_image_is_refused_but_a_stored_one_opens(root, cli, kept):
+    whole = sealed(root, "two", {"a": "1", "b": "2"})
+    manifest = whole.manifest.model_copy(update={"pre_image": whole.manifest.pre_image[:kept]})
+    bundle = Bundle(manifest=manifest, manifest_digest=manifest.digest(), blobs=whole.blobs)
+    digest = bundle.manifest_digest
+    async with agent_in_memory(root) as agent:
+        error = await agent.is_refused("apply", bundle=bundle.to_wire(), confirmDigest=digest)
+    assert error["code"] == "ERR_INVALID_MANIFEST"
+    (root / document(MANIFESTS, digest)).write_bytes(bundle.to_json())
+    assert "+1" in cli(root, "show", digest).out
+    assert apply(cli, root, digest).refusal == (1, "ERR_INVALID_MANIFEST")
+    assert cli(root, "dismiss", digest).code == 0
 
 
 async def test_a_snapshot_is_whole_and_its_summary_is_short(root):

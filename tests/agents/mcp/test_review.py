@@ -149,8 +149,6 @@ async def test_a_bundle_sealed_elsewhere_reaches_the_inbox_only_when_confirmed(r
         for confirmation in ({}, {"confirmDigest": digest[:20]}):
             error = await agent.is_refused("apply", bundle=bundle, **confirmation)
             assert error["code"] == "ERR_CONFIRM_DIGEST_MISMATCH"
-        error = await agent.is_refused("apply", bundle=bundle, confirmDigest=digest, mode="pr")
-        assert error["code"] == "ERR_UNSUPPORTED_OP"
         forged = json.loads(json.dumps(bundle).replace("a.txt", "b.txt"))
         error = await agent.is_refused("apply", bundle=forged, confirmDigest=digest)
         assert error["code"] == "ERR_DIGEST_MISMATCH"

@@ -1,5 +1,5 @@
 from axiom_tui.engine.compile.manifest_diff import diff_manifests
-from axiom_tui.model.digests import sha256_hex
+from axiom_tui.model.digests import digest_of
 from tests.support.projects import sealed
 
 
@@ -11,7 +11,7 @@ def test_only_content_counts(root):
         "added": ["new"],
         "removed": ["gone"],
         "changed": [
-            {"path": "drop", "from": sha256_hex(b"1"), "to": None},
-            {"path": "edit", "from": sha256_hex(b"1"), "to": sha256_hex(b"2")},
+            {"path": "drop", "from": digest_of(b"1"), "to": None},
+            {"path": "edit", "from": digest_of(b"1"), "to": digest_of(b"2")},
         ],
     }

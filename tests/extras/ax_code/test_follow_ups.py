@@ -1,7 +1,7 @@
 import pytest
 
 from axiom_tui.agents.notes.channel import send_the_queue
-from axiom_tui.extras.ax_code.notes import STEERED
+from axiom_tui.extras.ax_code.notes import NOT_PAUSED, STEERED
 from axiom_tui.model.errors import AxiomError, Code
 
 
@@ -54,15 +54,36 @@ def test_an_edit_keeps_the_order_the_pause_and_the_model(server, channel, sessio
     channel.edit(agent, channel.notes(agent)[1], "TWO")
     notes = channel.notes(agent)
     assert [note.text for note in notes] == ["one", "TWO", "three"]
+    assert [note.id for note in notes] == list(server.tasks)
     row = server.tasks[notes[1].id]
     assert row["status"] == "paused"
     assert row["payload"]["body"]["model"] == "large"
 
 
-@pytest.mark.parametrize("step", ["POST /task-queue$", "/cancel"])
-def test_a_failed_edit_loses_nothing_and_can_be_retried(server, channel, agent, step):
+def test_a_queued_note_waits_for_the_person_when_the_turn_ends(server, channel, session, agent):
+    note = channel.queue(agent, "later")
+    server.end_turn(session)
+    assert session.received == []
+    assert channel.notes(agent) == [note._replace(status="queued", reason="")]
+
+
+def test_a_note_that_could_not_be_paused_says_so_until_a_retry(server, channel, agent):
+    server.fail_next(500, on="/pause")
+    with pytest.raises(AxiomError, match="may not be paused"):
+        channel.queue(agent, "later")
+    assert [note.reason for note in channel.notes(agent)] == [NOT_PAUSED]
+    channel.queue(agent, "later")
+    assert [row["status"] for row in server.tasks.values()] == ["paused"]
+
+
+def test_a_note_that_starts_before_its_pause_reads_as_sent(server, channel, session, agent):
+    server.before_next(lambda: server.end_turn(session), on="/pause")
+    assert channel.queue(agent, "later").status == "applied"
+
+
+def test_a_failed_edit_loses_nothing_and_can_be_retried(server, channel, agent):
     note = channel.queue(agent, "old")
-    server.fail_next(500, on=step)
+    server.fail_next(500, on="/edit")
     with pytest.raises(AxiomError):
         channel.edit(agent, note, "new")
     assert note in channel.notes(agent)
@@ -70,7 +91,7 @@ def test_a_failed_edit_loses_nothing_and_can_be_retried(server, channel, agent, 
     assert shown(channel, agent) == [("new", "queued")]
 
 
-def test_an_edit_that_comes_too_late_is_withdrawn(server, channel, agent):
+def test_an_edit_that_comes_too_late_is_refused(server, channel, agent):
     note = channel.queue(agent, "old")
     server.before_next(lambda: server.tasks[note.id].update(status="running"), on="POST")
     with pytest.raises(AxiomError) as raised:

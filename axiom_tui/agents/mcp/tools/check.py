@@ -1,6 +1,7 @@
 """Tools that check a plan or dry-run it. They write nothing, not even under `.axiom/`."""
 
 from axiom_tui.agents.mcp.arguments import BundleArguments, bundle_to_check, project_if_any
+from axiom_tui.agents.mcp.concurrency import is_cancelled
 from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.dry_run import dry_run, report_on, require_profile, with_extra_profile
 from axiom_tui.agents.mcp.tasks import CheckTask
@@ -49,12 +50,16 @@ def check_start(call: ToolCall, arguments: BundleArguments) -> Reply:
     bundle = bundle_to_check(call, arguments.bundle, project)
     tasks = call.service.tasks
 
+    task = tasks.start()
+
+    def cancelled() -> bool:
+        return tasks.get(task.task_id).status == "cancelled" or is_cancelled()
+
     def work() -> CheckReport:
-        with ToolCall(call.service, call.caller, read_only=True) as later:
+        with ToolCall(call.service, call.caller, read_only=True, cancelled=cancelled) as later:
             reopened = later.open(project.root) if project else None
             return _report(later, bundle, reopened, arguments.profile)
 
-    task = tasks.start()
     return Reply(task, background=lambda: tasks.run(task.task_id, work))
 
 

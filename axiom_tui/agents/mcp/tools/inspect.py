@@ -17,6 +17,7 @@ from axiom_tui.agents.mcp.context import ToolCall
 from axiom_tui.agents.mcp.status import RootStatus, root_status
 from axiom_tui.agents.mcp.tool import READS, Reply, tool
 from axiom_tui.engine.compile.manifest_diff import ManifestDiff, diff_manifests
+from axiom_tui.engine.signing.verification import SignatureReport, signature_report
 from axiom_tui.engine.snapshot import RepoSnapshot, SnapshotOptions, take_snapshot
 from axiom_tui.model.bundle import Bundle, Manifest
 from axiom_tui.model.digests import PREFIX
@@ -38,6 +39,7 @@ class Verification(Wire):
     signed: bool
     missing: list[str]
     errors: list[ErrorInfo]
+    signatures: Omittable[SignatureReport] = None
 
 
 @tool(READS, Verification)
@@ -45,7 +47,7 @@ def manifest_verify(call: ToolCall, arguments: VerifyArguments) -> Reply:
     """Verify a bundle's hashes.
 
     Its digest, contents and attestation must agree with its manifest. The result lists the
-    contents that are missing. Signatures are not verified.
+    contents that are missing. With a trust store, it verifies the signatures too.
     """
     project = project_if_any(call, arguments.bundle, arguments.root)
     try:
@@ -55,13 +57,15 @@ def manifest_verify(call: ToolCall, arguments: VerifyArguments) -> Reply:
         if error.code == Code.NOT_FOUND:
             raise
         return Reply(_unsound(error))
+    signatures = signature_report(bundle, project.store.tree) if project else None
     verification = Verification(
-        ok=True,
+        ok=signatures is None or signatures.ok,
         manifest_digest=bundle.manifest_digest,
         canonical=True,
-        signed=bool(bundle.signatures or bundle.keyless_signatures or bundle.envelope),
+        signed=bool(signatures and signatures.keyids),
         missing=missing,
         errors=[],
+        signatures=signatures,
     )
     return Reply(verification)
 
@@ -137,7 +141,9 @@ def _manifest(call: ToolCall, argument: Any) -> Manifest:
 
 
 def _unsound(error: AxiomError) -> Verification:
-    canonical = error.code not in (Code.INVALID_MANIFEST, Code.NOT_CANONICAL)
+    has_other_digest = error.code == Code.DIGEST_MISMATCH and "expected" in error.details
+    is_malformed = error.code in (Code.INVALID_MANIFEST, Code.NOT_CANONICAL)
+    canonical = not (is_malformed or has_other_digest)
     errors = [ErrorInfo.of(error)]
     return Verification(ok=False, canonical=canonical, signed=False, missing=[], errors=errors)
 

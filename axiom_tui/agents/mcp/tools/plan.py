@@ -165,7 +165,8 @@ def axm_parse(call: ToolCall, arguments: ParseArguments) -> Reply:
 def _sealed(call: ToolCall, document: Any, storage: Storage, root: str | None) -> Reply:
     project = call.project(root)
     plan, withholding = _plan_from(document), call.withholding(project)
-    withholding.require_no_probing(plan.checks)
+    patched = [each.path for each in plan.artifacts if each.source and each.source.type != "inline"]
+    withholding.require_no_probing(plan.checks, patched)
     compiled = withholding.kept_out_of_the_cas(compile_plan(plan, project.store, storage))
     put_up_for_review(project.store, compiled, call.caller.agent, call.caller.session)
     advice = "Call axiom_apply with this manifestDigest as both bundle and confirmDigest."

@@ -15,6 +15,7 @@ from axiom_tui.agents.mcp.tool import CHANGES_FILES, Hold, Reply, tool
 from axiom_tui.engine.compile.compiler import Compiled
 from axiom_tui.engine.compile.draft import File, compile_draft, draft_of
 from axiom_tui.engine.compile.sources import require_inline_size
+from axiom_tui.model.branch import BranchRequest
 from axiom_tui.model.bundle import Bundle, decode_base64
 from axiom_tui.model.change import Version, Versions
 from axiom_tui.model.digests import ABSENT, PREFIX, hex_of
@@ -106,7 +107,10 @@ _Confirmation = Annotated[Omittable[str], Field(description="The plan's whole ma
 
 class ApplyArguments(BundleArguments):
     confirm_digest: _Confirmation = None
-    mode: Annotated[Literal["fs", "pr"], Field(description="`pr` is not supported.")] = "fs"
+    mode: Annotated[
+        Literal["fs", "pr"],
+        Field(description="`pr` commits to a new branch, and leaves the files."),
+    ] = "fs"
     branch: Omittable[str] = None
     commit_message: Omittable[str] = None
     lock_timeout_ms: _LockTimeout = LOCK_MILLISECONDS
@@ -120,9 +124,6 @@ def apply(call: ToolCall, arguments: ApplyArguments) -> Reply | Hold:
     It is written wholly or not at all. Where a person reviews, this waits for their decision; if
     it fails with details.reason `pending`, go on with axiom_review_wait. Safe to repeat.
     """
-    if arguments.mode == "pr":
-        message = "This server makes no branches or commits. Leave `mode` out, then use git."
-        raise AxiomError(Code.UNSUPPORTED_OP, message)
     project = call.project(arguments.root)
     bundle = bundle_to_check(call, arguments.bundle, project)
     digest = bundle.manifest_digest
@@ -131,7 +132,10 @@ def apply(call: ToolCall, arguments: ApplyArguments) -> Reply | Hold:
         raise _mismatch(message, digest)
     require_profile(project, arguments.profile)
     receive(project.store, bundle, call.caller.agent, call.caller.session)
-    return submit(call, project, digest, arguments.profile, arguments.lock_timeout_ms)
+    request = None
+    if arguments.mode == "pr":
+        request = BranchRequest.of(bundle, arguments.branch, arguments.commit_message)
+    return submit(call, project, digest, arguments.profile, arguments.lock_timeout_ms, request)
 
 
 class WriteArguments(Wire):
