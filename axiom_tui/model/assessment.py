@@ -11,6 +11,8 @@ from axiom_tui.model.errors import AxiomError
 if TYPE_CHECKING:
     from axiom_tui.model.report import CheckReport
 
+REQUIRE_SIGNED = "manifest.requireSigned"
+
 
 class Signal(NamedTuple):
     kind: str
@@ -41,3 +43,9 @@ def unreported(signers: Iterable[Signer], report: CheckReport | None) -> list[Si
     """Without the failed signatures that a finding tells of already."""
     messages = [finding.message for finding in report.findings] if report else []
     return [each for each in signers if not any(m.startswith(each.message) for m in messages)]
+
+
+def lacks_a_signature(report: CheckReport | None) -> bool:
+    """Then no waiver can make the plan pass."""
+    findings = report.findings if report else []
+    return any(each.predicate == REQUIRE_SIGNED and each.severity == "error" for each in findings)

@@ -44,12 +44,12 @@ def test_the_documents_have_their_fields(cli, busy):
     summary = {"manifestDigest", "name", "state", "sealedAt", "agent", "paths", "problem"}
     details = {"intent", "report", "signals", "obstacle", "files", "diff", "decisions"}
     details |= {"comments", "briefing", "supersededBy", "verifyRun"}
-    details |= {"turns", "commands", "notKept", "leftOut"}
+    details |= {"turns", "commands", "notKept", "leftOut", "signers"}
     status = cli(busy, "status", "--json").json
     report = cli(busy, "check", DISCOUNT, "--json").json
     log = cli(busy, "log", "--json").json
 
-    summary |= {"title", "session", "turn", "workspace", "agentWorks"}
+    summary |= {"title", "session", "turn", "workspace", "agentWorks", "pr"}
     assert cli(busy, "list", "--json").json["plans"][0].keys() == summary | {"verdict"}
     assert cli(busy, "show", DISCOUNT, "--json").json.keys() == summary | details
     assert report["kind"] == "CheckReport"

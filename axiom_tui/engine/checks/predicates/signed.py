@@ -10,6 +10,7 @@ from pydantic import Field
 from axiom_tui.engine.checks.findings import violation
 from axiom_tui.engine.checks.inputs import CheckInputs
 from axiom_tui.engine.checks.predicates.base import Predicate
+from axiom_tui.model.assessment import REQUIRE_SIGNED
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.report import Finding
@@ -34,7 +35,7 @@ _WORKSPACE_WITHOUT_COUNTER = (
 
 
 class RequireSigned(Predicate):
-    name = "manifest.requireSigned"
+    name = REQUIRE_SIGNED
 
     min_signatures: Annotated[int, Field(ge=1, le=16)] = 1
     anti_rollback: bool = False
