@@ -5,6 +5,7 @@ import click
 from axiom_tui.cli.context import CommandContext, project_command, write_context
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import reason_option
+from axiom_tui.engine.write.branch import BRANCH_NOTE
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import count
@@ -21,6 +22,7 @@ def recover_command(call: CommandContext, new_database: bool, message: str) -> i
     call.require_reviewer()
     if new_database:
         _start_anew(call)
+    was_branching = bool(call.store.data.stat_key(BRANCH_NOTE))
     with write_context(call, message) as context:
         recovered = recover(call.store, context)
     documents = [
@@ -36,7 +38,9 @@ def recover_command(call: CommandContext, new_database: bool, message: str) -> i
             call.say(f"{path} was edited after the crash. That version is now at {place}")
     for digest, error in errors.items():
         call.say(f"{short(digest)} may be half written and cannot be recovered. {error}", "red")
-    if not recovered and not errors:
+    if was_branching:
+        call.say("Cleared up after an interrupted commit to a branch. `log` has it if it landed.")
+    elif not recovered and not errors:
         call.say("Nothing was interrupted.")
     return REFUSED if errors else 0
 
