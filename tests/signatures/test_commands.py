@@ -171,6 +171,7 @@ def test_an_amended_plan_keeps_its_counter_and_needs_a_new_signature(root, cli, 
     assert list(files_of(root)) == ["a.txt"]
 
 
+@pytest.mark.processes
 async def test_the_mcp_server_verifies_and_takes_a_signature_for_a_known_digest(root):
     require_signed(root)
     bundle = sealed(root, "greet", {"a.txt": "one\n"})
