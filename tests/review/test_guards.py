@@ -16,11 +16,13 @@ from axiom_tui.model.guards import GuardOptions
 from axiom_tui.review.policy import waivers
 from axiom_tui.review.policy.guards.permission import permission_file
 from axiom_tui.review.state.guard_runs import holding_the_lock
+from axiom_tui.review.state.inbox import Inbox
 from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
+from tests.support.agent_turns import works
 from tests.support.checks import AWS_KEY, check, codes, found, write_config
 from tests.support.cli import COMMAND, apply
-from tests.support.decisions import approving_together, batch_of
+from tests.support.decisions import ADA, approving_together, batch_of, plan
 from tests.support.guards import (
     OBJECTS_TO_TODO,
     PASSES,
@@ -32,7 +34,7 @@ from tests.support.guards import (
     survivors,
     use_guards,
 )
-from tests.support.hook_payloads import creation
+from tests.support.hook_payloads import creation, payload
 from tests.support.mcp_client import agent_of_process, until
 from tests.support.projects import sealed, write_files
 
@@ -256,15 +258,16 @@ async def test_cancelling_a_task_ends_its_guard(root):
 
 def test_the_hook_passes_on_a_guards_findings_and_does_not_wait_out_a_slow_one(unwatched, hook):
     guarded(unwatched, OBJECTS_TO_TODO, allowed=False)
-    edit = creation("claude", unwatched, "a.txt", "TODO")
+    edit = payload("claude", unwatched, *creation("claude", unwatched, "a.txt", "TODO"))
     assert "A TODO is left" in hook(edit, "--allow-guards").denial()
 
-    to_the_guard = creation("claude", unwatched, "scripts/more.js", "TODO")
+    call = creation("claude", unwatched, "scripts/more.js", "TODO")
+    to_the_guard = payload("claude", unwatched, *call)
     assert "review app is not open" in hook(to_the_guard, "--allow-guards", deadline=3).denial()
 
     guarded(unwatched, WAITS)
     assert "review app is not open" in hook(edit, deadline=3).denial()
-    eventually(lambda: not survivors(unwatched))
+    eventually(lambda: not (is_waiting(unwatched) and survivors(unwatched)))
 
 
 def test_the_library_runs_a_program_on_its_allowlist(root):
@@ -275,3 +278,15 @@ def test_the_library_runs_a_program_on_its_allowlist(root):
         outcome = gate.edit(2, "Add another", [Write("b.txt", "TODO\n")])
     assert "objects" in str(outcome)
     assert [each.name for each in root.glob("*.txt")] == ["a.txt"]
+
+
+def test_a_batch_can_keep_work_and_change_the_guard_in_one_step(root):
+    guarded(root)
+    works(root, "Add a file", "echo a > a.txt")
+    bundle = sealed(root, "explain", {"scripts/guard.cjs": script(f"{PASSES} // why")})
+    with Project(root) as project:
+        [finding] = waivers.check(project, bundle).findings
+        waivers.waive(project.store, plan(project.store, bundle), finding, ADA, "Read", False)
+        approving_together(project, batch_of(project, *Inbox(project.store).scan()))
+        assert Inbox(project.store).scan() == []
+    assert (root / "scripts/guard.cjs").read_text().endswith("// why")
