@@ -7,7 +7,7 @@ import threading
 import time
 from pathlib import Path
 
-from axiom_tui.verify import processes
+from axiom_tui.engine import processes
 from axiom_tui.verify.runner import MOST_LINES
 from tests.support.cli import apply
 from tests.support.programs import git
