@@ -15,7 +15,9 @@ def cedar_request(
     context: dict[str, Any] = {"manifest": {"name": manifest.name, "profile": manifest.profile}}
     if repo is not None:
         context["repo"] = {key: value for key, value in repo.items() if key != "exists"}
-    entities = [{"uid": parent, "attrs": _manifest_attributes(manifest), "parents": []}]
+    entities: list[dict[str, Any]] = [
+        {"uid": parent, "attrs": _manifest_attributes(manifest), "parents": []}
+    ]
     requests = []
     for artifact in manifest.artifacts:
         resource, attributes = _uid("Artifact", artifact.path), _file_attributes(artifact)

@@ -93,7 +93,7 @@ class _Writer:
             return f"{parts[0]} ? ({parts[1]}) : {parts[2]}"
         if kind == "entry":
             return f"{parts[0]}: {parts[1]}"
-        opening, closing = {"group": "()", "list": "[]", "map": "{}"}[kind]
+        opening, closing = {"group": ("(", ")"), "list": ("[", "]"), "map": ("{", "}")}[kind]
         if self._form is _Form.CHECKED and len(parts) > 1:
             # All items must have one type, as the two outcomes of a conditional must.
             half = len(parts) // 2
