@@ -79,3 +79,9 @@ async def test_a_client_without_a_handshake_hears_by_listening(root):
             await searches(agent, "grep")
             await asyncio.wait_for(anext(aiter(events)), PATIENCE_SECONDS)
         assert await listed(agent) == [*CORE, "axiom_read_recipe"]
+
+
+def test_full_is_another_spelling_of_all():
+    listed = CliRunner().invoke(mcp_command, ["--spec", "--tools", "full"])
+    assert listed.exit_code == 0
+    assert listed.stdout == CliRunner().invoke(mcp_command, ["--spec"]).stdout

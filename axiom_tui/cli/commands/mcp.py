@@ -78,6 +78,7 @@ def _serve(folders: list[str], settings: Settings, toolset: Toolset) -> None:
     from axiom_tui.agents.mcp.context import Service
     from axiom_tui.agents.mcp.roots import Roots, default_roots
     from axiom_tui.engine.checks.floor import load_floor
+    from axiom_tui.review.state.guard_runs import ending_guards_at_a_signal
     from axiom_tui.store.fs.tree import Tree
 
     roots = Roots(folders or default_roots())
@@ -89,4 +90,5 @@ def _serve(folders: list[str], settings: Settings, toolset: Toolset) -> None:
             load_floor(Tree(root), settings.profile)  # a mistyped profile is bad input
     from axiom_tui.agents.mcp.server import serve
 
-    serve(Service(roots, settings, registry_for(toolset)))
+    with ending_guards_at_a_signal():
+        serve(Service(roots, settings, registry_for(toolset)))

@@ -1,5 +1,6 @@
 """What the diff pane says above the first file."""
 
+from axiom_tui.model.assessment import lacks_a_signature
 from axiom_tui.model.guards import NOT_ALLOWED, awaits_a_guard, guard_findings
 from axiom_tui.model.operation import Operation, commands_of
 from axiom_tui.model.turn import Turn
@@ -91,9 +92,11 @@ def _blocker(selection: Selection, keys: Keymap, conflicts: list[str] | None) ->
     if guard_findings(selection.report, NOT_ALLOWED):
         words = "This plan's checks run a guard that you have not allowed."
         way_on = f"{keys.label('guards')} shows its command, and can allow it."
-        return [say(f"{words} {way_on}", "warning", "! ")]
+        return [say(f"{words} {way_on}", "warning", "✗ ")]
     if blocker.details.get("verdict") == "fail" and (why := why_it_fails(selection.report)):
         ways_on = f"{keys.label('reject')} sends it back, and {keys.label('waive')} waives that."
+        if lacks_a_signature(selection.report):
+            ways_on = f"{keys.label('reject')} sends it back."
         return [say(f"The checks fail. {why} {ways_on}", "bad", "✗ ")]
     return [say(blocker.message, "bad", lead="✗ ")]
 
