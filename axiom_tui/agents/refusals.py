@@ -46,7 +46,8 @@ def about_findings(findings: list[Finding]) -> str:
     lines = ["Nothing was written: the edit fails the project's checks. Change this and try again:"]
     for finding in errors[:_MOST_FINDINGS]:
         remedy = _ALREADY_THERE if finding.preexisting else _REMEDIES.get(finding.predicate, "")
-        lines.append(f"- {finding.message} {remedy}".rstrip() + f" [{finding.id}]")
+        place = f"{finding.path}: " if finding.path and finding.path not in finding.message else ""
+        lines.append(f"- {place}{finding.message} {remedy}".rstrip() + f" [{finding.id}]")
     if len(errors) > _MOST_FINDINGS:
         lines.append(f"- {len(errors) - _MOST_FINDINGS} more findings.")
     return "\n".join(lines)

@@ -16,6 +16,7 @@ from axiom_tui.review.state.project import Project
 from axiom_tui.store.presence import Presence, waiters
 from axiom_tui.worktree.workspace.home import workspaces_folder
 from tests.support.cli import COMMAND, apply, in_a_process
+from tests.support.policies import write_gate
 from tests.support.programs import git, has_ended
 from tests.support.projects import everything_in, files_of, write_files
 from tests.support.terminal import ENTER, in_a_terminal
@@ -228,6 +229,22 @@ def test_what_a_killed_supervisor_left_is_sealed(shop, shell, cli):
     eventually(lambda: has_ended(pid))
     assert waiting(cli, shop)[0]["paths"] == ["n.txt"]
     assert run("cat n.txt").out == "n\n"
+
+
+def test_the_projects_gate_section_holds_in_the_workspace(shop, shell, is_mounted, cli):
+    write_gate(shop, deny=["src/**"])
+    agent = shell()
+    agent.hook("UserPromptSubmit", prompt="Change it")
+    top = agent.do("rm -f .axiom/axiom.json; pwd")
+    edit = {"tool_name": "Write", "tool_input": {"file_path": f"{top}/src/m.py", "content": ""}}
+    assert "[path.deny]" in agent.hook("PreToolUse", **edit)
+    command = {"tool_name": "Bash", "tool_input": {"command": "rm -r s*"}}
+    assert "[path.deny]" in agent.hook("PreToolUse", **command)
+    agent.do("echo changed > src/m.py")
+    assert "breaks the project's policy" in agent.hook("Stop")
+    assert agent.hook("Stop") == ""
+    [plan] = waiting(cli, shop)
+    assert "gate.path.deny" in cli(shop, "check", plan["manifestDigest"]).out
 
 
 def test_prompts_stops_and_decisions_flow_through_the_hook(shop, shell, is_mounted, cli):

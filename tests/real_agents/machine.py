@@ -104,6 +104,7 @@ class Machine:
         self.commit()
         self.environment = {
             "HOME": str(self.home),
+            "AXIOM_ORG_POLICY": str(self.home / "organisation.json"),
             "TMPDIR": str(self.home / "tmp"),  # Codex refuses a home inside the temporary folder
             "PATH": f"{self._programs}:/usr/bin:/bin",
             "LANG": "C.UTF-8",

@@ -106,6 +106,7 @@ def _finish(context: HookContext, call: HeldCall, decision: HookDecision) -> Hoo
             store.calls.set_heard(held.id)
         if decision.verdict == "deny":  # before a tool, the model reads only that
             decision = HookDecision("deny", context.with_outbox(decision.message))
+    assert decision.verdict != "ask"  # an edit waits in the inbox instead
     store.calls.answer(held.id, decision.verdict, decision.message)
     return decision
 

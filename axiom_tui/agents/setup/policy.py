@@ -24,7 +24,7 @@ def about_gate(layers: Layers) -> str | None:
     if layers.gate.shadow:
         text += " Under `shadow`, the command rules only warn."
     if keys := layers.gate.replaced_by_the_log:
-        text += f" {', '.join(keys)} has no effect: our own log records writes and undoes them."
+        text += f" Our own log takes the place of {', '.join(keys)}."
     return text
 
 

@@ -147,3 +147,9 @@ def test_gemini_keeps_its_home_where_ours_would_not_work(tmp_path, folder, comma
     assert with_hooks(command.split(), given, folder) == (command.split(), given)
     after_launch(command.split(), folder)
     assert (tmp_path / ".gemini/settings.json").read_text() == settings
+
+
+@pytest.mark.parametrize("has_a_gate", [False, True])
+def test_only_a_gate_section_adds_a_hook_before_each_tool(has_a_gate, folder):
+    command, _ = with_hooks(["codex"], {}, folder, has_a_gate)
+    assert ("PreToolUse" in " ".join(command)) == has_a_gate

@@ -13,6 +13,7 @@ from axiom_tui.agents.setup.program import Invocation, this_program
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import Presence
 from tests.support.agent_settings import AXIOM_SERVER, SETTINGS, change, snapshot, write
+from tests.support.policies import write_layer
 
 pytestmark = pytest.mark.processes
 
@@ -45,6 +46,20 @@ def test_fresh_wiring_holds_and_the_project_stays_as_it_was(cli, repo):
     assert answer.code == 0, answer.out
     assert "ok    cursor hook" in answer.out and "ok    cursor server" in answer.out
     assert snapshot(repo) == before
+
+
+def test_the_layers_are_listed_and_a_strict_one_fails_no_probe(cli, repo):
+    cli(repo, "init", "--yes", "--agent", "cursor")
+    file = write_layer("organisation", repo, gate={"allow": ["src/**"], "denny": []})
+    answer = cli(repo, "doctor")
+    assert answer.code == 0, answer.out
+    assert f"ok    policy: The organisation layer is {file}, with `gate`." in answer.out
+    assert f"warn  policy: {file}: The key gate.denny is unknown" in answer.out
+
+
+def test_a_faulty_layer_is_named(cli, uninstalled):
+    file = write_layer("user", uninstalled, extends=["./gone.json"])
+    assert f"{file} extends ./gone.json" in said(cli, uninstalled, "fail")
 
 
 @pytest.mark.parametrize("name", [name for name in AGENTS if name != "cursor"])

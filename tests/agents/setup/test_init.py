@@ -21,6 +21,7 @@ from tests.support.agent_settings import (
     text_of,
     write,
 )
+from tests.support.policies import layer_file, write_gate
 from tests.support.projects import data_dir
 from tests.support.terminal import ENTER, in_a_terminal
 
@@ -78,6 +79,7 @@ def test_an_unrelated_program_of_our_name_is_not_wired(cli, repo, bin_folder):
 
     server = data_of(repo, ".mcp.json")["mcpServers"]["axiom"]
     environment = {"HOME": str(Path.home()), "PATH": f"{bin_folder}:/usr/bin:/bin"}
+    environment["AXIOM_ORG_POLICY"] = str(layer_file("organisation", repo))
     command = [server["command"], *server["args"], "--spec"]
     assert b"axiom_write" in subprocess.check_output(command, env=environment)
     assert "not on the PATH" in answer["warnings"][0]
@@ -105,6 +107,17 @@ def test_axioms_server_stays_unless_asked_and_is_not_pre_allowed(cli, repo):
     assert "what you rejected" in init(cli, repo)["warnings"][0]
     assert list(data_of(repo, ".mcp.json")["mcpServers"]) == ["axiom", "axiom-review"]
     assert data_of(repo, SETTINGS)["permissions"]["allow"] == ["mcp__axiom-review"]
+
+
+def test_replacing_axiom_says_what_becomes_of_its_policy(cli, repo):
+    write(repo, ".mcp.json", AXIOM_FILE)
+    preview = cli(repo, "init", "--agent", "claude", "--replace-axiom", "--dry-run")
+    assert "the built-in rules of AXIOM's hook end with it" in preview.out
+    write_gate(repo, deny=["a"], record=True, sessions={"foreignWrite": "ask"})
+    answer = init(cli, repo, "--replace-axiom")
+    assert "enforces the `gate` of .axiom/axiom.json: 1 denied glob" in answer["gate"]
+    assert "record" in answer["gate"]
+    assert answer["warnings"][0].endswith("keys of `gate`: sessions.")
 
 
 def test_another_product_named_axiom_is_not_replaced(cli, repo):

@@ -11,6 +11,7 @@ from axiom_tui.agents.setup.entries.hook import DEADLINE_SECONDS, HookRunner
 from axiom_tui.agents.setup.formats.document import ConfigText
 from axiom_tui.agents.setup.program import Invocation, launcher_script
 
+_HOLDS = re.compile(r"(?m)^const HOLDS = .*")
 _COMMAND = re.compile(r"(?m)^const COMMAND = (\[.*\])\r?$")
 
 
@@ -62,8 +63,11 @@ class Launcher(ConfigEntry):
         return bool(source.text)
 
 
-def plugin_text(invocation: Invocation) -> str:
+def plugin_text(invocation: Invocation, sends_every_call: bool = False) -> str:
+    """In a workspace, it reports a call beforehand only with `sends_every_call`."""
     template = files(__package__).joinpath("opencode_plugin.js").read_text(encoding="utf-8")
+    if sends_every_call:
+        template = _HOLDS.sub("const HOLDS = true", template)
     command = f"const COMMAND = {json.dumps(invocation.words)}"
     return _COMMAND.sub(lambda _: command, template)
 

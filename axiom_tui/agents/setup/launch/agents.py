@@ -31,7 +31,7 @@ def _opencode(launch: Launch) -> None:
     if launch.arguments[:1] == ["attach"] or launch.has_option("--attach"):
         raise other_server("An attached opencode")
     hook = HOOK.with_option("--agent", "opencode").with_option("--deadline", str(DEADLINE_SECONDS))
-    plugin = launch.write(f"opencode/{PLUGIN_NAME}.js", plugin_text(hook))
+    plugin = launch.write(f"opencode/{PLUGIN_NAME}.js", plugin_text(hook, launch.has_a_gate))
     settings = ConfigText(_OPENCODE_SETTINGS, launch.variables.get(_OPENCODE_SETTINGS, ""))
     document = document_of(settings)
     document.put(document.next_in(("plugin",)), plugin.as_uri())
