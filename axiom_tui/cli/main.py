@@ -88,4 +88,5 @@ def _report(error: AxiomError, as_json: bool) -> int:
         print(json.dumps({"error": error.to_wire()}))
     else:
         complain(error)
-    return REFUSED if error.code in _REFUSALS else BAD_INPUT
+    is_refusal = error.code in _REFUSALS or error.details.get("reason") == "commit-failed"
+    return REFUSED if is_refusal else BAD_INPUT
