@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from axiom_tui.model.decision import Decision, DecisionAction
 from axiom_tui.model.states import OperationStatus
 from axiom_tui.model.turn import NO_ORIGIN, Omission, Origin, Turn
-from axiom_tui.model.wording import shortened
+from axiom_tui.model.wording import shortened, some
 
 if TYPE_CHECKING:
     from axiom_tui.model.journal import ChainState
@@ -72,6 +73,32 @@ _LONGEST_TITLE = 100
 _LONGEST_QUOTED_TITLE = 40
 
 
+class CommitState(NamedTuple):
+    """How a write stands with HEAD. It is derived from git, and never stored in the log."""
+
+    commits: tuple[str, ...] = ()
+    """Those that hold some of it, oldest first."""
+    is_uncommitted: bool = False
+    """Whether the files hold some of it that HEAD does not."""
+
+    @classmethod
+    def of_all(cls, states: Collection[CommitState]) -> CommitState:
+        commits = dict.fromkeys(commit for each in states for commit in each.commits)
+        return cls(tuple(commits), any(each.is_uncommitted for each in states))
+
+    @property
+    def names(self) -> list[str]:
+        """The states by which a filter finds it."""
+        return ["committed"] * bool(self.commits) + ["uncommitted"] * self.is_uncommitted
+
+    @property
+    def words(self) -> str:
+        if not self.commits:
+            return "uncommitted" if self.is_uncommitted else ""
+        commits = some([each[:7] for each in self.commits])
+        return f"{'partly ' * self.is_uncommitted}committed in {commits}"
+
+
 class Operation(NamedTuple):
     id: int
     event: Event
@@ -115,6 +142,8 @@ class Operation(NamedTuple):
     """Whether it applies a plan once more, to reverse that plan's rollback."""
     last_seq: int | None = None
     """The last number of the entries that an undo or a redo left, or else its own."""
+    in_git: CommitState = CommitState()
+    """Empty until `review.history.commits` has filled it in."""
 
     @property
     def state(self) -> str:
@@ -244,6 +273,8 @@ class Operation(NamedTuple):
             "source": self.origin.source,
             "command": self.origin.command or None,
             "review": self.origin.review_state,
+            "commits": list(self.in_git.commits),
+            "uncommitted": self.in_git.is_uncommitted,
             "despiteFreeze": bool(self.origin.despite_freeze),
             "added": self.line_counts and self.line_counts[0],
             "removed": self.line_counts and self.line_counts[1],

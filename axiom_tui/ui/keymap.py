@@ -22,9 +22,15 @@ _TABLE = [
         ("dismiss", "d", "Dismiss the plan"),
         ("test", "t", "Run the verify command on a copy with the plan applied"),
         ("waive", "W", "Waive the selected finding, or end its waiver"),
+        ("guards", "!", "Allow the project's guards, read their output, or run them again"),
         ("auto_approve", "A", "Approve automatically for a while, or stop that"),
         ("review_mode", "ctrl+t", "Review each edit, or each turn"),
         ("reopen", "r", "Reopen the rejection selected in the journal"),
+    ),
+    *_group(
+        "Commit",
+        ("commit", "I", "Commit the entry or turn selected in the journal"),
+        ("commit_all", "ctrl+g", "Commit all that is approved and not yet committed"),
     ),
     *_group(
         "Several plans",
@@ -117,6 +123,7 @@ ACTIONS = {action.name: action for action in _TABLE}
 RARE_ACTIONS = frozenset(
     {"review_mode", "roll_back_turn", "roll_back_session"}
     | {"mark_down", "mark_up", "mark_all", "merge_all"}
+    | {"guards", "commit", "commit_all"}
 )
 """The palette will do for these, so a setting may give their keys to other actions."""
 

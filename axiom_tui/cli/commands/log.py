@@ -9,6 +9,7 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
+from axiom_tui.review.history.commits.standing import with_commit_states
 from axiom_tui.review.history.descriptions import local_time, warning_of
 from axiom_tui.review.history.log import by_turn, whole_history, without_derived
 from axiom_tui.review.history.query import Query, query_from_arguments, why_nothing
@@ -42,7 +43,7 @@ def log_command(
       TEXT    in a name, prompt, command, reason, note, path or changed line
       path:src  path:*.py  file:src/cart.py  line:src/cart.py:12
       by:NAME  by:auto  by:outside  agent:NAME  state:applied
-      session:ID  turn:3  state:unreviewed
+      session:ID  turn:3  state:unreviewed  state:committed  state:uncommitted
       since:2h  since:14:30  since:#12  until:2026-03-01
     """
     if form and call.as_json:
@@ -50,11 +51,12 @@ def log_command(
     call.record_abandoned_turns()
     query, with_derived = query_from_arguments(terms), call.as_json or form == "jsonl"
     if terms:
-        history = whole_history(call.store)
+        history = with_commit_states(call.store, whole_history(call.store))
         found = _filtered(call, history, query)
         entries = (found if with_derived else without_derived(found))[:limit]
     else:
-        entries = history = whole_history(call.store, limit, with_derived)
+        latest = whole_history(call.store, limit, with_derived)
+        entries = history = with_commit_states(call.store, latest)
     if form == "markdown":
         print(*markdown_report(call.store, entries), sep="\n\n")
     elif form == "jsonl":
@@ -115,6 +117,7 @@ def _line(entry: Operation, width: int) -> str:
     line += f" (since {entry.fate})" if entry.fate else ""
     line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
     line += " (unreviewed)" if entry.is_unseen else ""
+    line += f" ({entry.in_git.words})" if entry.in_git.words else ""
     if entry.event == "branched" and entry.decision:
         line += f" ({(entry.decision.commit or '')[:7]} on {entry.decision.branch})"
     if entry.origin.source in ("git", "unknown"):

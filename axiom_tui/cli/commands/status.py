@@ -6,6 +6,7 @@ from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.output import name_of
 from axiom_tui.model.digests import short
 from axiom_tui.model.wording import count, some
+from axiom_tui.review.history.commits.standing import standing_of
 from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.maintenance.fsck import StoreStatus, status_of
 from axiom_tui.store.axiom.leases import Lease
@@ -20,12 +21,14 @@ def status_command(call: CommandContext) -> int:
     status, freeze = status_of(call.store), call.store.decisions.freeze()
     unreviewed, mode = len(status.plans("unreviewed")), review_mode(call.store.data)
     scan_problem = call.store.database.recall(SCAN_PROBLEM) or None
+    uncommitted = len(standing_of(call.store).to_commit)
     call.answer(
         {
             "root": str(call.project.root),
             "dataDir": str(call.store.data.root),
             "waiting": len(status.plans("pending", "stale")),
             "unreviewed": unreviewed,
+            "uncommitted": uncommitted,
             "reviewMode": mode,
             "scanProblem": scan_problem,
             "interrupted": [plan.digest for plan in status.plans("interrupted")],
@@ -41,6 +44,8 @@ def status_command(call: CommandContext) -> int:
     call.say(f"Data:    {call.store.data.shown('').rstrip('/')}")
     call.say(f"Review:  each {mode}")
     call.say(f"Waiting: {_waiting(status)}")
+    if uncommitted:
+        call.say(f"Commit:  {count(uncommitted, 'approved change')}. Run `axiom-tui commit`.")
     if status.lock:
         call.say(f"Lock:    {_lock_words(status.lock, len(status.queue))}")
     for intent in status.intents:

@@ -105,6 +105,10 @@ def who_decided(decision: Decision, verb: str = "") -> str:
 
 def story_of(entry: Operation) -> list[str]:
     """Who decided, why, and what came of it."""
+    return [*_decision_about(entry), *([f"It is {entry.in_git.words}."] * any(entry.in_git))]
+
+
+def _decision_about(entry: Operation) -> list[str]:
     if entry.event == "turn" and entry.turn:
         return [f"Turn {entry.turn.id} of {entry.turn.agent}, in the session {entry.turn.session}."]
     if entry.origin.source:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from axiom_tui.model.operation import Operation
+from axiom_tui.model.operation import CommitState, Operation
 from axiom_tui.model.turn import Origin, Turn
 from axiom_tui.store.foreign import import_foreign
 from axiom_tui.store.store import Store
@@ -59,6 +59,7 @@ def _heading(turn: Turn, entries: list[Operation]) -> Operation:
         root=entries[0].root,
         origin=Origin(turn.session, turn.id),
         turn=turn,
+        in_git=CommitState.of_all([each.in_git for each in reversed(entries)]),
     )
 
 

@@ -13,7 +13,8 @@ from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Event
 
 KEYS = ("path", "file", "line", "by", "agent", "session", "turn", "state", "since", "until")
-_STATES = (*(each for each in get_args(Event) if each != "turn"), "overwritten", "unreviewed")
+_EVENTS = tuple(each for each in get_args(Event) if each != "turn")
+_STATES = (*_EVENTS, "overwritten", "unreviewed", "committed", "uncommitted")
 
 # An open quote runs to the end: it is still being typed.
 _TERM = re.compile(r'(?:(?P<key>[a-z]+):)?(?:"(?P<quoted>[^"]*)"?|(?P<bare>\S*))')

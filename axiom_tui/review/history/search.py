@@ -109,6 +109,7 @@ class HistorySearch:
             entry.origin.command,
             *((entry.turn.prompt, entry.turn.closing) if entry.turn else ()),
         ]
+        parts += entry.in_git.commits
         parts.append(self._paths.get(entry.digest or ""))
         review = (entry.decision and entry.decision.review) or 0
         parts += [comment.text for comment in self._comments.get(review, ())]
@@ -138,7 +139,7 @@ def approver_of(entry: Operation) -> str:
 
 
 def _states_of(entry: Operation) -> set[str]:
-    return {entry.state, "unreviewed"} if entry.is_unreviewed else {entry.state}
+    return {entry.state, *["unreviewed"] * entry.is_unreviewed, *entry.in_git.names}
 
 
 def _notes_by_review(store: Store) -> dict[int, list[str]]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from axiom_tui.diff.merge import three_way
 from axiom_tui.diff.resolution import ConflictedFile
 from axiom_tui.engine.write.recovery import examine
 from axiom_tui.model.change import Change
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.model.operation import Effect, Operation
 from axiom_tui.model.wording import some
+from axiom_tui.review.history.commits.standing import standing_of
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.preview.preview import (
     Preview,
@@ -25,7 +25,6 @@ from axiom_tui.review.undo.conflict import UndoConflict
 from axiom_tui.review.undo.plan import UndoPlan
 from axiom_tui.review.undo.rewind import Strategy
 from axiom_tui.store.git.repo import checkout_of
-from axiom_tui.store.git.run import blob_reader
 from axiom_tui.store.store import Store
 
 
@@ -138,40 +137,20 @@ def _side_effects(store: Store, undo_plan: UndoPlan) -> list[str]:
 
 
 def _left_to_commit(store: Store, undo_plan: UndoPlan) -> list[str]:
-    head = checkout_of(store.root).commit
-    changing = {change.path for change in undo_plan.changes}
-    candidates = [
-        change
+    standing, changing = standing_of(store), {change.path for change in undo_plan.changes}
+    committed = {
+        change.path
         for write, changes in undo_plan.taken
-        if head and not (write.decision and write.decision.commit == head)
         for change in changes
-        if change.path in changing
-    ]
-    if not candidates:
-        return []
-    with blob_reader(store.root) as read:
-        committed = {
-            each.path for each in candidates if _holds(read(f"HEAD:./{each.path}"), each, undo_plan)
-        }
+        if change.path in changing and standing.has_reached_git(write, change.path)
+    }
     if not committed:
         return []
     return [
         "The change is committed, and the undo changes only the working tree. "
-        f"Afterwards, commit {some(sorted(committed))}, and push if the change was pushed."
+        f"Afterwards, commit {some(sorted(committed))} with `axiom-tui commit`, "
+        "and push if the change was pushed."
     ]
-
-
-def _holds(content: bytes | None, change: Change, undo_plan: UndoPlan) -> bool:
-    """Whether taking the change back would alter this content, but for its line endings."""
-    path, before, after = change
-    sides = [
-        after and undo_plan.read(path, after.sha256),
-        content,
-        before and undo_plan.read(path, before.sha256),
-    ]
-    base, ours, theirs = (each and each.replace(b"\r\n", b"\n") for each in sides)
-    merge = three_way(base, ours, theirs)
-    return not merge.is_clean or merge.content() != ours
 
 
 _OF_EDITS: dict[Strategy, str] = {

@@ -1,6 +1,7 @@
 """Recovery after a crash."""
 
 from axiom_tui.engine.write import recovery
+from axiom_tui.engine.write.branch import BRANCH_NOTE
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.engine.write.past import bundle_behind
 from axiom_tui.engine.write.recovery import Recovered
@@ -22,7 +23,8 @@ def recover(
     Without `only`, a journal that cannot be trusted is passed over: `unrecoverable` names those.
     """
     is_unsettled = store.operations.under_way("writing") or store.operations.unexported()
-    if not is_unsettled and not store.tree.exists(layout.JOURNALS):
+    has_records = store.tree.exists(layout.JOURNALS) or store.data.stat_key(BRANCH_NOTE)
+    if not is_unsettled and not has_records:
         return []
     recovered = []
     with writing(store, only or "recover", context):

@@ -16,6 +16,7 @@ from axiom_tui.review.state.inbox import Inbox, ScannedInbox
 from axiom_tui.review.state.lifecycle import notice
 from axiom_tui.review.state.plan_state import PlanState, key_of
 from axiom_tui.review.watch.changes import FOLDERS, FolderEvents, StatKeys, policy_stat_keys
+from axiom_tui.review.watch.commits import CommitWatch
 from axiom_tui.review.watch.workspaces import WorkspaceWatch
 from axiom_tui.store import layout
 from axiom_tui.store.axiom.chain import ChainError
@@ -59,6 +60,8 @@ class Snapshot:
     is_disk_full: bool = False
     mode: ReviewMode = "edit"
     freeze: Decision | None = None
+    uncommitted: int = 0
+    """How many approved writes have something to commit."""
     stuck: dict[str, str] = field(default_factory=dict)
     """The agents whose last plans were all refused, by their run."""
 
@@ -80,12 +83,16 @@ class Monitor:
         self._progress = threading.Condition()
         self._unreadable: set[str] = set()
         self._history_source: object = None
+        self._history: list[Operation] | None = None
+        """As the log has it, without what git says."""
+        self._commits = CommitWatch(store, self.refresh)
+        self._standing_shown: object = None
         self.snapshot = Snapshot()
 
     @property
     def idle(self) -> bool:
         """Whether the snapshot is complete, and no older than the last `refresh`."""
-        return self._asked == self._answered
+        return not self._commits.is_reading and self._asked == self._answered
 
     def first_scan(self, scanned: ScannedInbox | None = None) -> Snapshot:
         """The inbox alone, on the caller's thread, unless another process has scanned it."""
@@ -168,16 +175,18 @@ class Monitor:
             self._show_arrivals()
             self._update_handoffs()
             workspaces.poll(self.snapshot.plans)
+            self._commits.poll(self._history)
             asked, keys = self._asked, stat_keys.gather(self._inbox.watched_files, woken)
             if keys != seen:
                 seen, changed_at = keys, time.monotonic()
                 self._unreadable.clear()  # a bundle may have been only half written
-            elif self.idle and self._is_quiet(changed_at):
+            elif asked == self._answered and self._is_quiet(changed_at):
                 continue
             if self._update():
                 self._answered = asked
             else:
                 self.refresh()
+        self._commits.stop()
         presence.end()
         self._events.close()
 
@@ -292,6 +301,7 @@ class Monitor:
                 self._has_read_for(asked)
             yield
         self._read_history()
+        self._commits.poll(self._history)
         self._has_read_for(asked)
         yield
         for found in self._inbox.search_the_past():
@@ -302,13 +312,23 @@ class Monitor:
     def _read_history(self) -> None:
         store = self._store
         files = [store.tree.stat_key(path) for path in (layout.CHAIN, layout.JOURNALS)]
-        source = files, store.database.revision()
-        if source == self._history_source:
+        source, error = (files, store.database.revision()), self.snapshot.chain_error
+        standing = self._commits.standing
+        if source != self._history_source:
+            entries, error = history(store), import_foreign(store).error
+            self._history = self._history if entries == self._history else entries
+            self._history_source = source
+        elif standing is self._standing_shown:
             return
-        entries, error = history(store), import_foreign(store).error
-        self._history_source = source
-        if (entries, error) != (self.snapshot.history, self.snapshot.chain_error):
-            self.snapshot = replace(self.snapshot, history=entries, chain_error=error)
+        self._standing_shown, old = standing, self.snapshot
+        entries = standing.fill_in(self._history or []) if standing else self._history or []
+        new = replace(
+            old,
+            history=old.history if entries == old.history else entries,
+            chain_error=error,
+            uncommitted=len(standing.to_commit) if standing else 0,
+        )
+        self.snapshot = old if new == old else new
 
     def _find_stuck_agents(self) -> None:
         from axiom_tui.review.feedback.message import is_stuck  # not before the first paint

@@ -86,6 +86,7 @@ class Monitors:
             behind=frozenset().union(*(part.behind for part in parts)),
             working=frozenset().union(*(part.working for part in parts)),
             scan_problem=next(filter(None, (part.scan_problem for part in parts)), ""),
+            uncommitted=sum(part.uncommitted for part in parts),
             is_disk_full=any(part.is_disk_full for part in parts),
             mode="turn" if any(part.mode == "turn" for part in parts) else "edit",
         )

@@ -53,6 +53,17 @@ class Changes:
             rows = self._database.query(sql, operation, os.fsencode(path))
         return [Change(os.fsdecode(row[0]), _version(row[1:3]), _version(row[3:])) for row in rows]
 
+    def all(self) -> list[tuple[int, Change, bool, bool]]:
+        """Oldest first: each with its operation, whether it stands, and whether git ignored it."""
+        sql = """
+            SELECT operation, path, before_hash, before_mode, after_hash, after_mode,
+                status = 'done', visibility IS NOT NULL
+            FROM changes ORDER BY operation"""
+        return [
+            (row[0], Change(os.fsdecode(row[1]), _version(row[2:4]), _version(row[4:6])), *row[6:])
+            for row in self._database.query(sql)
+        ]
+
     def set_visibility(self, operation: int, by_path: Mapping[str, Visibility]) -> None:
         sql = "UPDATE changes SET visibility = ? WHERE operation = ? AND path = ?"
         rows = ((each, operation, os.fsencode(path)) for path, each in by_path.items())
@@ -95,7 +106,7 @@ class Changes:
         rewound_to |= {path: each for each, path in self._paths(targets) if path not in kept}
         wanted: dict[tuple[int, str], OperationStatus] = {}
         # What a cancelled undo did to an older change is cancelled with it.
-        for operation, (target, path, was, _) in self._effects_since(min(targets)):
+        for operation, (target, path, was, _) in self.effects_since(min(targets)):
             start = rewound_to.get(path, operation)
             if (operation in taken or operation > start) and target < start:
                 wanted[target, path] = was
@@ -196,7 +207,7 @@ class Changes:
         rows = self._database.query(sql, *values, since)
         return {(operation, os.fsdecode(path)): status for operation, path, status in rows}
 
-    def _effects_since(self, operation: int) -> list[tuple[int, Effect]]:
+    def effects_since(self, operation: int) -> list[tuple[int, Effect]]:
         """Newest first, each with its undo."""
         sql = f"""
             SELECT operation, target, path, was, now FROM effects

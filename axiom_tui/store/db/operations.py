@@ -6,6 +6,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
+from axiom_tui.model.decision import Decision
 from axiom_tui.model.digests import short
 from axiom_tui.model.operation import Event, Operation
 from axiom_tui.model.states import OPERATION_STEPS, OperationStatus, leading_to
@@ -150,6 +151,13 @@ class Operations:
             (o.reviewed_by = ?1 OR o.reviewed_by IN ({kept}))
             AND o.event != 'kept' AND o.status != 'rolled-back' ORDER BY o.id DESC"""
         return self._select(clause, decision)
+
+    def reviewers(self) -> dict[int, Decision]:
+        """By operation, the decision that kept it, dismissed it or approved it in a batch."""
+        sql = f"""
+            SELECT o.id, {decisions.COLUMNS} FROM operations o
+            JOIN decisions ON decisions.seq = o.reviewed_by"""
+        return {row[0]: decisions.decision_from(row[1:]) for row in self._database.query(sql)}
 
     def join_batch(self, decisions: list[int], batch: int) -> None:
         """Mark the entries of these decisions as members of the batch that `batch` decided."""

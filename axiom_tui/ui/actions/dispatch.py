@@ -9,10 +9,12 @@ from axiom_tui.ui.actions.amend import AmendActions
 from axiom_tui.ui.actions.auto_approve import AutoApproveActions
 from axiom_tui.ui.actions.blame import BlameActions
 from axiom_tui.ui.actions.comment import CommentActions
+from axiom_tui.ui.actions.commit import CommitActions
 from axiom_tui.ui.actions.decide import DecideActions
 from axiom_tui.ui.actions.diff import DiffActions
 from axiom_tui.ui.actions.freeze import FreezeActions
 from axiom_tui.ui.actions.general import GeneralActions
+from axiom_tui.ui.actions.guards import GuardActions
 from axiom_tui.ui.actions.merge import MergeActions
 from axiom_tui.ui.actions.navigate import NavigateActions
 from axiom_tui.ui.actions.search import SearchActions
@@ -59,6 +61,8 @@ class Dispatch:
             SteerActions(controller, tasks, remote),
             FreezeActions(controller, tasks),
             BlameActions(controller, tasks),
+            GuardActions(controller, tasks),
+            CommitActions(controller, tasks),
         )
         self.methods = {
             name.removeprefix("do_"): getattr(group, name)

@@ -117,6 +117,8 @@ class Header(_Bar):
         ]
         if unreviewed:
             state.append(Segment(f"{unreviewed} unreviewed", styles.warning))
+        if snapshot.uncommitted:
+            state.append(Segment(f"{snapshot.uncommitted} to commit", styles.muted))
         if self._notes:
             state.append(Segment(f"{count(self._notes, 'note')} on the way", styles.accent))
         if self._testing:

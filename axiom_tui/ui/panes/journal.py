@@ -50,10 +50,12 @@ class JournalPane(ListPane[Operation]):
         self.remark = ""
         self._roots = roots
         self._number_cells = 2
+        self._shows_commits = False
         self.is_read = False
 
     def show(self, entries: list[Operation], from_the_top: bool) -> None:
         self.is_read = True
+        self._shows_commits = any(any(each.in_git) for each in entries)
         numbers = (each.numbers for each in entries if each.undoes)
         self._number_cells = max(map(len, [f"#{len(entries)}", *numbers]))
         # Caches that a command rewrites would bury the rest. A filter finds them.
@@ -124,7 +126,16 @@ class JournalPane(ListPane[Operation]):
         else:
             unit = "write" if entry.event == "turn" else "file"
             size = [Segment(count(entry.files, unit) if entry.files else "", styles.muted)]
-        return [[who], [Segment(" " * (_SIZE_CELLS - cells(size))), *size]]
+        details = [[who], [Segment(" " * (_SIZE_CELLS - cells(size))), *size]]
+        return [*details, self._commit_of(entry)] if self._shows_commits else details
+
+    def _commit_of(self, entry: Operation) -> Segments:
+        commits, is_uncommitted = entry.in_git
+        if is_uncommitted:
+            words, style = "partly" if commits else "uncommitted", self.ui.styles.accent
+        else:
+            words, style = commits[-1][:7] if commits else "", self.ui.styles.muted
+        return [Segment(words.rjust(len("uncommitted")), style)]
 
 
 def _event_of(entry: Operation) -> str:

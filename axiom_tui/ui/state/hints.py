@@ -1,5 +1,6 @@
 """What the screen suggests doing next."""
 
+from axiom_tui.model.assessment import lacks_a_signature
 from axiom_tui.model.operation import Operation
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.status import has_conflict_markers
@@ -52,10 +53,12 @@ def hints_for(selection: Selection | None, focus: str, snapshot: Snapshot) -> li
         is_work = selection.plan and selection.plan.work
         hints.append(("merge", "show the rest" if is_work else "show the newer plan"))
     if selection is None:
+        hints += [("commit_all", "commit")] if snapshot.uncommitted else []
         return [*hints, ("focus_journal", "journal"), ("steer", "steer"), ("palette", "commands")]
     return [
         *hints,
         *_decisions(selection, focus),
+        *(_for_committing(selection.entry) if selection.entry and snapshot.uncommitted else []),
         *(_for_a_backlog(snapshot) if focus == "plans" else []),
         *_BY_PANE[focus],
         ("zoom", "zoom"),
@@ -86,6 +89,8 @@ def welcome(snapshot: Snapshot, keys: Keymap) -> list[Paragraph]:
         BLANK,
         *(say(line, "muted") for line in ([journal] if snapshot.history else _FIRST_STEPS)),
     ]
+    if snapshot.uncommitted:
+        paragraphs.append(say(f"{keys.label('commit_all')} commits what you approved.", "muted"))
     return [BLANK, *(each._replace(lead=(" ", "text")) for each in paragraphs)]
 
 
@@ -93,6 +98,11 @@ def _for_a_backlog(snapshot: Snapshot) -> list[Hint]:
     stale = sum(plan.state == "stale" for plan in snapshot.plans)
     hints: list[Hint] = [("merge_all", "merge all")] if stale > 1 else []
     return hints + ([("mark_down", "mark"), ("search", "filter")] if snapshot.plans[1:] else [])
+
+
+def _for_committing(entry: Operation) -> list[Hint]:
+    can_go_alone = entry.in_git.is_uncommitted and not entry.is_unreviewed
+    return [*[("commit", "commit")] * can_go_alone, ("commit_all", "commit all")]
 
 
 def _for_an_entry(entry: Operation, focus: str) -> list[Hint]:
@@ -119,10 +129,15 @@ def _for_an_entry(entry: Operation, focus: str) -> list[Hint]:
     return hints + ([("roll_back_session", "the session")] if entry.origin.session else [])
 
 
+def _can_be_waived(selection: Selection) -> bool:
+    report = selection.report
+    return report is not None and report.verdict == "fail" and not lacks_a_signature(report)
+
+
 def _for_work(selection: Selection, focus: str) -> list[Hint]:
     hints: list[Hint] = [] if selection.blocker else [("approve", "keep")]
     hints += [("reject", "send back"), ("roll_back", "undo file" if focus == "files" else "undo")]
-    if selection.report and selection.report.verdict == "fail":
+    if _can_be_waived(selection):
         hints.append(("waive", "waive"))
     if focus in ("diff", "files"):
         hints += [("comment", "comment"), ("leave_out", "undo part"), ("edit", "edit")]
@@ -136,7 +151,7 @@ def _decisions(selection: Selection, focus: str) -> list[Hint]:
         return _for_work(selection, focus)
     if selection.plan and selection.plan.waiting and not selection.plan.being_written:
         refusals: list[Hint] = [("reject", "reject"), ("dismiss", "dismiss")]
-        if selection.report and selection.report.verdict == "fail":
+        if _can_be_waived(selection):
             refusals.append(("waive", "waive"))
         if has_conflict_markers(selection.plan, selection.blocker):
             return [("merge", "resolve"), *refusals]

@@ -1,0 +1,1 @@
+"""Committing approved work, and nothing else."""

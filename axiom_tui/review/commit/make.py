@@ -1,0 +1,94 @@
+"""Preparing a commit for a person to read, and making exactly that one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.review.commit.choice import Choice
+from axiom_tui.review.commit.draft import Draft, draft_of
+from axiom_tui.review.commit.edits import changed_edits, has_kept_edits, keep_edits
+from axiom_tui.review.commit.merging import restaged
+from axiom_tui.review.commit.message import forget_message, keep_message
+from axiom_tui.review.gate.handoff import reconcile_handoffs
+from axiom_tui.review.history.commits.steps import Contents, UnreadableError
+from axiom_tui.review.record.turns import catch_up
+from axiom_tui.review.state.lifecycle import writing
+from axiom_tui.store.git.objects import Entry
+from axiom_tui.store.git.run import blob_reader
+from axiom_tui.store.git.work.commit import (
+    Files,
+    Landed,
+    NewCommit,
+    finish_cut_off_commit,
+    require_unlocked_index,
+    run_commit,
+)
+from axiom_tui.store.git.work.hooks import has_hooks
+from axiom_tui.store.store import Store
+
+COMMITTING = "Committing"
+
+
+def prepare_commit(store: Store, choices: Sequence[Choice], context: WriteContext) -> Draft:
+    """It first finishes a commit that was cut off. Raises if no commit can be made now."""
+    reconcile_handoffs(store)
+    catch_up(store)
+    draft = draft_of(store, choices)
+    finish_cut_off_commit(draft.repository)
+    if draft.files:
+        require_unlocked_index(draft.repository)
+    if has_kept_edits(store):
+        with writing(store, "commit", context):  # they may be those of a commit that is running
+            draft.warnings += changed_edits(store, was_cut_off=True)
+    return draft
+
+
+def make_commit(
+    store: Store, shown: Draft, message: str, context: WriteContext, has_terminal: bool = False
+) -> Landed:
+    """It holds the lock, so that no approval or scan meets files that a hook has stashed."""
+    if not message.strip():
+        raise AxiomError(Code.INVALID_INPUT, "The message is empty, so nothing was committed.")
+    keep_message(store, shown, message)
+    with writing(store, "commit", context):
+        context.progress(COMMITTING, 0, 1)
+        draft = _as_shown(store, shown)
+        repository = draft.repository
+        files = {repository.git_path(each.path): each.new for each in draft.files}
+        new = NewCommit(draft.on, files, message, draft.approvers, partial(_restage, store, draft))
+        if has_hooks(repository):
+            keep_edits(store, repository.top)
+        try:
+            landed = run_commit(repository, new, has_terminal)
+        except AxiomError as error:
+            error.details["warnings"] = changed_edits(store)
+            error.message += " Your message is kept for the next try."
+            raise
+        forget_message(store)
+        return landed._replace(warnings=[*landed.warnings, *changed_edits(store)])
+
+
+def _as_shown(store: Store, shown: Draft) -> Draft:
+    draft = draft_of(store, [Choice("The change", frozenset(each.id for each in shown.writes))])
+    if (draft.files, draft.place, draft.approvers) != (shown.files, shown.place, shown.approvers):
+        message = (
+            "HEAD or the files changed after the commit was shown, so nothing was committed. "
+            "Look again. Your message is kept."
+        )
+        raise AxiomError(Code.PREIMAGE_CHANGED, message, reason="head-moved")
+    return draft
+
+
+def _restage(store: Store, draft: Draft, staged: dict[str, Entry]) -> Files:
+    repository, files = draft.repository, {}
+    with blob_reader(repository.top) as read_blob:
+        contents = Contents(store, repository, read_blob)
+        for file in draft.files:
+            path = repository.git_path(file.path)
+            with suppress(UnreadableError):  # then it stays staged as it is
+                now = contents.stored(staged.get(path))
+                is_intent_to_add = file.old is None and now is not None and not now.content
+                files[path] = file.new if is_intent_to_add else restaged(file, now, contents)
+    return files

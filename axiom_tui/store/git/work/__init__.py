@@ -1,0 +1,1 @@
+"""The person's own checkout: what HEAD holds, and committing to it."""
