@@ -134,6 +134,26 @@ def test_a_merge_that_chooses_a_side_is_listed_whatever_the_drivers_say(repo, au
     assert audit() == (1, ["reviewed", "reviewed", "no-record"])
 
 
+def test_a_merge_whose_common_ancestor_was_cut_off_is_an_error(cli, repo, tmp_path):
+    branch_off(repo, "one", {"a": "a\n"})
+    commit(repo, {"b": "b\n"}, ANA)
+    git(repo, "merge", "--no-edit", "one")
+    git(tmp_path, "clone", "-q", "--depth=2", repo.as_uri(), "cut")
+    answer = cli(tmp_path / "cut", "audit", "HEAD^!")
+    assert answer.code == 2 and "git fetch --unshallow" in answer.err
+
+
+def test_a_merge_is_checked_in_a_linked_worktree_with_sha256(cli, root, tmp_path):
+    git(root, "init", "-q", "-b", "main", "--object-format=sha256")
+    git(root, "branch", "base", commit(root, {"f": LINES}, ANA))
+    branch_off(root, "one", {"a": "a\n"})
+    commit(root, {"b": "b\n"}, ANA)
+    git(root, "merge", "--no-edit", "one")
+    git(root, "worktree", "add", "-q", str(tmp_path / "linked"))
+    answer = cli(tmp_path / "linked", "audit", "HEAD")
+    assert answer.code == 0 and "reviewed 3, clean merge 1" in answer.out
+
+
 def test_a_replace_ref_or_a_graft_hides_no_commit(repo, audit):
     commit(repo, {"a": "a\n"})
     head = commit(repo, {"b": "b\n"}, ANA)
