@@ -12,6 +12,7 @@ from tests.support.commits import approved, commits, keeps, lines, repository, s
 from tests.support.decisions import approving_together, batch_of
 from tests.support.programs import git
 from tests.support.projects import applied, files_of, sealed, write_files
+from tests.support.scripted_agent import Agent
 from tests.support.terminal import in_a_terminal
 from tests.support.workspaces import Run
 
@@ -235,7 +236,8 @@ def test_it_is_refused_while_git_is_busy(cli, root, name):
 
 def test_an_agents_shell_cannot_commit(cli, root, monkeypatch):
     approved(root, "a", {"a.txt": "new\n"})
-    works(root, "Look", "true")
+    cli(root, "init", "--yes", "--agent", "claude")
+    Agent(root).send("SessionStart")
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "run-1")
     assert cli(root, "commit", "--json").refusal == (1, "ERR_ROOT_NOT_ALLOWED")
 

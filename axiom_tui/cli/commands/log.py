@@ -117,7 +117,8 @@ def _line(entry: Operation, width: int) -> str:
     line += f" (since {entry.fate})" if entry.fate else ""
     line += f" {output.line_counts(*entry.line_counts)}" if entry.line_counts else ""
     line += " (unreviewed)" if entry.is_unseen else ""
-    line += f" ({entry.in_git.words})" if entry.in_git.words else ""
+    if entry.in_git.commits or (entry.in_git.is_uncommitted and not entry.is_unseen):
+        line += f" ({entry.in_git.words})"
     if entry.event == "branched" and entry.decision:
         line += f" ({(entry.decision.commit or '')[:7]} on {entry.decision.branch})"
     if entry.origin.source in ("git", "unknown"):

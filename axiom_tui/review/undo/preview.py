@@ -148,8 +148,8 @@ def _left_to_commit(store: Store, undo_plan: UndoPlan) -> list[str]:
         return []
     return [
         "The change is committed, and the undo changes only the working tree. "
-        f"Afterwards, commit {some(sorted(committed))} with `axiom-tui commit`, "
-        "and push if the change was pushed."
+        f"Afterwards, commit {some(sorted(committed))}, and push if the change was pushed. "
+        "`axiom-tui commit` commits just the undo."
     ]
 
 

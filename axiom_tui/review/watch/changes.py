@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from axiom_tui.engine.checks.layers.watch import layer_stat_keys
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.review.watch.layer_keys import layer_stat_keys
 from axiom_tui.store import layout
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.fs.tree import Tree

@@ -126,16 +126,26 @@ class JournalPane(ListPane[Operation]):
         else:
             unit = "write" if entry.event == "turn" else "file"
             size = [Segment(count(entry.files, unit) if entry.files else "", styles.muted)]
-        details = [[who], [Segment(" " * (_SIZE_CELLS - cells(size))), *size]]
-        return [*details, self._commit_of(entry)] if self._shows_commits else details
+        size = [Segment(" " * (_SIZE_CELLS - cells(size))), *size]
+        if not self._shows_commits:
+            return [[who], size]
+        # That nobody has read it, or that it is undone, matters more than its commit.
+        if entry.is_unseen:
+            return [self._commit_of(entry) if entry.in_git.commits else [], size, _last(who)]
+        if entry.fate and not any(entry.in_git):
+            return [[who], _last(size[-1])]
+        return [[who], size, self._commit_of(entry)]
 
     def _commit_of(self, entry: Operation) -> Segments:
         commits, is_uncommitted = entry.in_git
         if is_uncommitted:
-            words, style = "partly" if commits else "uncommitted", self.ui.styles.accent
-        else:
-            words, style = commits[-1][:7] if commits else "", self.ui.styles.muted
-        return [Segment(words.rjust(len("uncommitted")), style)]
+            return _last(Segment("partly" if commits else "uncommitted", self.ui.styles.accent))
+        return _last(Segment(commits[-1][:7] if commits else "", self.ui.styles.muted))
+
+
+def _last(segment: Segment) -> Segments:
+    """In the column of the commits."""
+    return [Segment(segment.text.rjust(len("uncommitted")), segment.style)]
 
 
 def _event_of(entry: Operation) -> str:
