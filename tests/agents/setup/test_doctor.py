@@ -133,7 +133,7 @@ def test_init_mends_what_doctor_finds(cli, uninstalled, file, old, new, complain
         (SETTINGS, "{\n,", "settings.json, line 2"),
         (".claude/settings.local.json", {"disableAllHooks": True}, "turns hooks off"),
         (".axiom/.gitignore", "", "does not ignore .axiom/applied/"),
-        (".axiom/axiom.json", "{", "store: It cannot be used"),
+        (".axiom/axiom.json", "{", "policy: It cannot be used"),
         (".git/axiom-review/main/review.db", "not a database" * 99, "is damaged"),
         (f".axiom/manifests/{'0' * 64}.json", "{}", "axiom-tui verify"),
     ],
