@@ -123,6 +123,19 @@ def test_a_part_of_kept_work_goes_in_only_if_the_review_showed_its_lines(cli, ro
     assert commits(cli, root)["message"] == "Other lines"
 
 
+def test_a_move_carries_in_no_lines_that_were_never_shown(cli, root):
+    works(root, "Write", "seq 100 > unseen.txt")
+    unseen, edited = (root / "unseen.txt").read_text(), lines(l1="mine")
+    write_files(root, {"a.txt": edited})
+    approved(root, "unseen", {"unseen.txt": None, "moved.txt": unseen})
+    approved(root, "mine", {"a.txt": None, "edited.txt": edited})
+    approved(root, "edit", {"b.txt": lines(l2="agent")})
+    approved(root, "move", {"b.txt": None, "fine.txt": lines(l2="agent")})
+    answer = commits(cli, root)
+    assert answer["paths"] == ["b.txt", "fine.txt"]
+    assert "moves unseen.txt" in str(answer["leftOut"])
+
+
 def test_work_goes_in_net_of_undos_and_an_undo_of_a_commit_is_committed_next(cli, root):
     approved(root, "both", {"a.txt": lines(l1="agent"), "b.txt": lines(l1="agent")})
     approved(root, "gone", {"a.txt": lines(l1="agent", l9="gone")})

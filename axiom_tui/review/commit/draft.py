@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from axiom_tui.diff.git_patch import Blob
+from axiom_tui.engine.write.past import find_content
 from axiom_tui.model.change import LINK_MODE, Version
 from axiom_tui.model.decision import Actor
 from axiom_tui.model.digests import sha256_hex
@@ -19,6 +21,7 @@ from axiom_tui.review.commit.merging import (
     merged_onto,
     steps_to_commit,
 )
+from axiom_tui.review.commit.renames import require_known_sources
 from axiom_tui.review.history.commits.standing import Standing, StandingReader
 from axiom_tui.review.history.commits.steps import Contents, Step, UnreadableError
 from axiom_tui.review.preview.file_change import FileChange
@@ -80,7 +83,7 @@ def draft_of(store: Store, choices: Sequence[Choice] = ()) -> Draft:
     repository = _repository_for(store, standing, chosen)
     repository.require_nothing_under_way()
     with blob_reader(repository.top) as read_blob:
-        drafting = _Drafting(standing, repository, Contents(store, repository, read_blob))
+        drafting = _Drafting(store, standing, repository, Contents(store, repository, read_blob))
         draft = drafting.draft(chosen, refuses=bool(choices))
         # What was approved before the last commit has had its turn to be named.
         fresh = {each for each in standing.writes if _is_since_head(standing, each, draft.on)}
@@ -121,7 +124,10 @@ def _repository_for(store: Store, standing: Standing, chosen: set[int]) -> Repos
 
 
 class _Drafting:
-    def __init__(self, standing: Standing, repository: Repository, contents: Contents) -> None:
+    def __init__(
+        self, store: Store, standing: Standing, repository: Repository, contents: Contents
+    ) -> None:
+        self._read = partial(find_content, store, None)
         self._standing = standing
         self._repository = repository
         self._contents = contents
@@ -184,11 +190,15 @@ class _Drafting:
                 files.append(self._merged[steps])
         files = [each for each in files if each.old != each.new]
         self._require_room(files)
+        require_known_sources(self._standing, files, self._contents, self._in_head, self._read)
         return files
+
+    def _in_head(self, path: str) -> Blob | None:
+        return self._contents.stored(self._head.get(self._repository.git_path(path)))
 
     def _merge(self, path: str, steps: list[Step]) -> FileToCommit:
         try:
-            old = self._contents.stored(self._head.get(self._repository.git_path(path)))
+            old = self._in_head(path)
             edit_of = self._contents.edits_of(path, old, self._contents.today(path, old))
             return merged_onto(self._standing, steps, old, edit_of)
         except UnreadableError as error:

@@ -81,9 +81,8 @@ def gone_from_the_files(
     gone = []
     for path, entry in in_head.items():
         *_, step = standing.steps[path]
-        is_known = step in standing.uncommitted.get(path, ()) or step.write in standing.past.get(
-            path, ()
-        )
+        is_committed = step.write in standing.past.get(path, ())
+        is_known = is_committed or step in standing.uncommitted.get(path, ())
         if is_known or step.write not in writes or step.takes or step.takes_part_of:
             continue
         with suppress(UnreadableError):

@@ -185,7 +185,7 @@ def open_steps(steps: list[Step], past: dict[int, list[InCommit]]) -> list[Step]
 
 
 def _base_of(write: Operation) -> str | None:
-    return write.decision and write.decision.commit
+    return write.decision.commit if write.decision else None
 
 
 def _earliest(write: Operation) -> int:

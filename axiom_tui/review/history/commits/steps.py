@@ -26,9 +26,9 @@ class Step(NamedTuple):
     """Whether no undo has taken all of it."""
     is_ignored: bool
     """Whether git ignored the file then, so that no review showed all of it."""
-    takes: frozenset[int] = frozenset()
+    takes: frozenset[int]
     """For an undo: the writes whose change of this path it takes back whole."""
-    takes_part_of: frozenset[int] = frozenset()
+    takes_part_of: frozenset[int]
 
 
 class UnreadableError(Exception):
@@ -46,7 +46,7 @@ def steps_by_path(store: Store, writes: dict[int, Operation]) -> dict[str, list[
     for write, change, stands, is_ignored in store.changes.all():
         if write in writes and change.before != change.after:
             key = write, change.path
-            undone = (frozenset(each[key]) for each in (whole, part) if key in whole or key in part)
+            undone = frozenset(whole.get(key, ())), frozenset(part.get(key, ()))
             steps[change.path].append(Step(write, change, stands, is_ignored, *undone))
     return steps
 
