@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from axiom_tui.model.change import Change, Version
@@ -51,7 +51,7 @@ class Changes:
         else:
             sql += " WHERE operation = ? AND path = ?"
             rows = self._database.query(sql, operation, os.fsencode(path))
-        return [Change(os.fsdecode(row[0]), _version(row[1:3]), _version(row[3:])) for row in rows]
+        return [Change(os.fsdecode(row[0]), *_versions(row[1:])) for row in rows]
 
     def all(self) -> list[tuple[int, Change, bool, bool]]:
         """Oldest first: each with its operation, whether it stands, and whether git ignored it."""
@@ -60,8 +60,8 @@ class Changes:
                 status = 'done', visibility IS NOT NULL
             FROM changes ORDER BY operation"""
         return [
-            (row[0], Change(os.fsdecode(row[1]), _version(row[2:4]), _version(row[4:6])), *row[6:])
-            for row in self._database.query(sql)
+            (operation, Change(os.fsdecode(path), *_versions(versions)), stands, is_ignored)
+            for operation, path, *versions, stands, is_ignored in self._database.query(sql)
         ]
 
     def set_visibility(self, operation: int, by_path: Mapping[str, Visibility]) -> None:
@@ -223,7 +223,11 @@ def _columns(version: Version | None) -> tuple[str | None, int | None]:
     return version or (None, None)
 
 
-def _version(columns: tuple[Any, ...]) -> Version | None:
+def _versions(columns: Sequence[Any]) -> tuple[Version | None, Version | None]:
+    return _version(columns[:2]), _version(columns[2:])
+
+
+def _version(columns: Sequence[Any]) -> Version | None:
     return None if columns[0] is None else Version(*columns)
 
 
