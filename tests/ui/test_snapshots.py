@@ -29,6 +29,7 @@ DIALOGS = [
     ("undo", "journal", "more-workers", ["u"]),
     ("undo-conflict", "journal", "free-shipping", ["u"]),
     ("dismiss-stale", "plans", "FAQ", ["D"]),
+    ("commit", "journal", "more-workers", ["I"]),
     ("export", "journal", "more-workers", ["E"]),
 ]
 # What differs from one run to the next: dates, times of day, durations and the demo's commit.

@@ -17,6 +17,7 @@ from axiom_tui.ui.widgets.segments import Segments, cells, safe, spread
 from axiom_tui.ui.widgets.styles import Tone
 
 _SIZE_CELLS = 10
+_LEAST_REASON_CELLS = 8
 _TONES: dict[str, Tone] = {
     "turn": "accent",
     "kept": "good",
@@ -98,11 +99,11 @@ class JournalPane(ListPane[Operation]):
         title, why = _words_of(item)
         left.append(safe(_line(title, width), styles.strong if item.event == "turn" else None))
         right = self._details(item)
-        while len(right) > 1 and cells(left) + sum(cells(each) + 2 for each in right) - 2 >= width:
+        while len(right) > 1 and cells(left) + sum(cells(each) + 2 for each in right) > width:
             right.pop(0)
-        if why:
-            left.append(safe(("  " if title else "") + _line(why, width), styles.muted))
         details = [segment for each in right for segment in (Segment("  "), *each)][1:]
+        if why and width - cells(left + details) >= _LEAST_REASON_CELLS:
+            left.append(safe(("  " if title else "") + _line(why, width), styles.muted))
         return [spread(left, details, width)]
 
     def key_of(self, item: Operation) -> str:
