@@ -15,6 +15,8 @@ from tests.support.axiom_server import BUSY
 from tests.support.projects import copy_recorded, files_of, sealed
 from tests.support.terminal import CTRL_Q, ENTER, ESCAPE, in_a_terminal
 
+pytestmark = pytest.mark.processes
+
 # Stops half way through the files of an apply, until the app has been told to quit.
 PAUSING = """
 import sys, threading

@@ -7,6 +7,8 @@ import threading
 import time
 from pathlib import Path
 
+import pytest
+
 from axiom_tui.engine import processes
 from axiom_tui.verify.runner import MOST_LINES
 from tests.support.cli import apply
@@ -15,6 +17,8 @@ from tests.support.projects import files_of, sealed, write_files
 from tests.support.reviewer import configure
 from tests.support.terminal import in_a_terminal
 from tests.support.verify_runs import SPAWNS, await_their_end, commit_all, verify
+
+pytestmark = pytest.mark.processes
 
 
 def a_plan(root):

@@ -35,14 +35,14 @@ def pair(root, tmp_path):
 
 @pytest.fixture
 def folders_that_git_ran_in(monkeypatch):
-    folders, run = [], subprocess.run
+    folders, start = [], subprocess.Popen
 
     def record(command, **options):
         if command[1] == "-C":
             folders.append(command[2])
-        return run(command, **options)
+        return start(command, **options)
 
-    monkeypatch.setattr(subprocess, "run", record)
+    monkeypatch.setattr(subprocess, "Popen", record)
     return folders
 
 

@@ -12,6 +12,8 @@ from tests.support.projects import write_files
 from tests.support.reviewer import reviewing
 from tests.support.scripted_agent import Agent
 
+pytestmark = pytest.mark.processes
+
 OLD, NEW = b"rate = 19\n", b"rate = 21\n"
 
 

@@ -24,6 +24,8 @@ from tests.support.mcp_client import (
 from tests.support.projects import CHECKOUT, sealed, write_files
 from tests.support.reviewer import reviewing
 
+pytestmark = pytest.mark.processes
+
 
 async def test_seal_hold_approval_by_keys_and_the_result(root):
     write_files(root, {"cart.py": "RATE = 1.19\n"})
