@@ -21,6 +21,7 @@ _KEPT = "commit-message.json"
 _LONGEST_SUBJECT = 72
 _MOST_TOPICS = 20
 _MOST_QUOTED_LINES = 20
+_OPENING_MARKS = tuple("\"'`([“")
 _SCISSORS = "# ------------------------ >8 ------------------------"
 _HELP = (
     "# Everything from the line above on is dropped. A line above it that starts with # stays.",
@@ -77,7 +78,7 @@ def _plain(text: str) -> str:
 
 def _subject_of(topic: str, most: int) -> str:
     line = topic.partition("\n")[0].removesuffix(".")
-    if line[:1].isalnum():
+    if line[:1].isalnum() or line.startswith(_OPENING_MARKS):
         return shortened(line, most)
     return f"“{shortened(line, most - 2)}”"  # `git rebase -i` would drop one that starts with #
 
