@@ -277,6 +277,14 @@ async def test_a_person_approves_an_agents_branch_in_the_app(cli, repo):
     assert cli(repo, "audit", "main..topic").code == 0
 
 
+async def test_a_credential_in_an_agents_message_does_not_reach_the_commit(repo):
+    async with agent_in_memory(repo, autonomy="auto", wait=0) as agent:
+        asked = confirming(await agent.seals(repo, "change", CHANGE))
+        message = "Mend\n\nTested with mysql -phunter2hunter2"
+        await agent.gets("apply", **asked, mode="pr", branch="topic", commitMessage=message)
+    assert "Tested with mysql -p[redacted]\n" in git(repo, "log", "-1", "--format=%B", "topic")
+
+
 async def test_under_auto_only_a_protected_path_waits_for_a_person(repo):
     async with agent_in_memory(repo, autonomy="auto", wait=0) as agent:
         digest = await agent.seals(repo, "change", CHANGE)

@@ -27,6 +27,7 @@ from axiom_tui.model.report import Verdict
 from axiom_tui.model.wire import Mode, Omittable, Text, Wire
 from axiom_tui.review.gate.submit import put_up_for_review, receive
 from axiom_tui.review.policy.waivers import check
+from axiom_tui.review.privacy.redaction import redacted_command
 from axiom_tui.review.state.plan_state import plan_state_of
 from axiom_tui.review.state.project import Project
 from axiom_tui.store.fs.tree import Tree
@@ -134,7 +135,8 @@ def apply(call: ToolCall, arguments: ApplyArguments) -> Reply | Hold:
     receive(project.store, bundle, call.caller.agent, call.caller.session)
     request = None
     if arguments.mode == "pr":
-        request = BranchRequest.of(bundle, arguments.branch, arguments.commit_message)
+        message = redacted_command(arguments.commit_message or "")
+        request = BranchRequest.of(bundle, arguments.branch, message)
     return submit(call, project, digest, arguments.profile, arguments.lock_timeout_ms, request)
 
 
