@@ -1,12 +1,14 @@
 """A repository of its own for a copy of a checkout, and keeping it up with the real one."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import TypedDict
 
 from axiom_tui.model.errors import AxiomError
 from axiom_tui.store.fs.tree import Tree
+from axiom_tui.store.git.run import git
 from axiom_tui.worktree.copy import writable
 from axiom_tui.worktree.mirror import files, objects, subfolder
 from axiom_tui.worktree.mirror.config import Setting, config_text, settings_of
@@ -22,6 +24,7 @@ from axiom_tui.worktree.mirror.source import (
     stamps_of,
 )
 
+_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
 _LOCKS = ("index.lock", "HEAD.lock", "packed-refs.lock", "shallow.lock")
 _SOMETHING_IN_THE_WAY = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
 _NEED_THE_FULL_COPY = ("core.hookspath", "filter.")
@@ -113,6 +116,22 @@ def follow_repository(source: Path, target: Path, state: RepositoryState) -> Rep
         return _follow_subfolder(real, source, target, state)
     except (AxiomError, *_SOMETHING_IN_THE_WAY):
         return state
+
+
+def work_set_aside(source: Path, target: Path, state: RepositoryState) -> list[str]:
+    """Where the copy's repository has commits that neither its files nor the real one hold."""
+    try:
+        found = CopiedRefs(Tree(target, ".git")).set_aside()
+    except (AxiomError, *_SOMETHING_IN_THE_WAY):
+        return []
+    copied = set(state["position"]["refs"].values())
+    places = (
+        place
+        for commit, place in found.items()
+        if _COMMIT_ID.fullmatch(commit) and commit not in copied
+        if git(source, "cat-file", "-e", commit) is None
+    )
+    return list(dict.fromkeys(places))
 
 
 def _follow_checkout(real: Checkout, target: Path, state: RepositoryState) -> RepositoryState:

@@ -190,6 +190,20 @@ def test_settings_are_the_same_wherever_they_came_from(root, copy):
     assert git(copy, "rev-parse", "--show-toplevel") == str(copy)
 
 
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="`.ci/run` has Git LFS")
+def test_git_lfs_uploads_nothing(root, copy):
+    git(root, "clone", "--bare", str(plain(root)), "remote.git")
+    main = root / "main"
+    git(main, "remote", "add", "origin", (root / "remote.git").as_uri())
+    git(main, "lfs", "install", "--local")
+    mirror(main, copy)
+    write_files(copy, {".gitattributes": "*.bin filter=lfs\n", "large.bin": "unreviewed"})
+    git(copy, "add", "--all")
+    commit(copy, "Mine")
+    assert "allows-no-push" in complaint(copy, "lfs", "push", "--all", "origin", "main")
+    assert not (root / "remote.git/lfs/objects").exists()
+
+
 def test_push_is_refused_in_every_way_and_fetch_is_not(root, copy, monkeypatch):
     git(root, "clone", "--bare", str(plain(root)), "remote.git")
     main, remote = root / "main", root / "remote.git"

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 _PACKAGES = {
@@ -51,12 +52,13 @@ def with_hooks(
     return [*program, *launch.arguments], launch.variables
 
 
-def after_launch(command: list[str], folder: Path) -> None:
-    """Once the command has ended, and before `folder` is removed."""
+def keep_settings(command: list[str], folder: Path, has_ended: bool) -> None:
+    """Bring home what the agent has saved in `folder`. A kill must lose none of it."""
     if agent_name(command) == "gemini":
         from axiom_tui.agents.setup.launch.gemini import keep_saved_files
 
-        keep_saved_files(folder)
+        with suppress(OSError):  # the plan matters more than a setting of the agent's
+            keep_saved_files(folder, has_ended)
 
 
 def _find_agent(command: list[str]) -> tuple[str, int] | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from axiom_tui.agents.hooks.listener import Listener
 from axiom_tui.agents.run.daemons import NO_DAEMON_VARIABLES
 from axiom_tui.agents.run.events import Events
-from axiom_tui.agents.run.launch_hooks import after_launch, agent_name, with_hooks
+from axiom_tui.agents.run.launch_hooks import agent_name, keep_settings, with_hooks
 from axiom_tui.agents.run.mount import mount_arguments, mount_problem
 from axiom_tui.agents.run.process import Process
 from axiom_tui.agents.run.supervisor import Supervisor
@@ -124,9 +124,8 @@ def _supervise(
             command, variables = with_hooks(command, variables, address.parent, _has_a_gate(root))
             mount = mount_arguments(root, copy.root, folder) if is_mounted else None
             process.start(command, folder, variables, mount)
-            _attend(supervisor, process, marker)
-            with suppress(OSError):  # the seal matters more than a setting of the agent's
-                after_launch(command, address.parent)
+            _attend(supervisor, process, marker, command)
+            keep_settings(command, address.parent, has_ended=True)
         left_out, problem = [], None
         try:
             left_out = supervisor.finish()
@@ -161,11 +160,12 @@ def _temporary_folder(root: Path) -> str | None:
     return None if is_fit or os.name == "nt" else "/tmp"
 
 
-def _attend(supervisor: Supervisor, process: Process, marker: Marker) -> None:
+def _attend(supervisor: Supervisor, process: Process, marker: Marker, command: list[str]) -> None:
     """No error of ours ends the command, or is put on its screen. The last seal reports it."""
     copy, pause = Tree(supervisor.workspace.folder), _FIRST_PAUSE_SECONDS
     while not process.ended.wait(pause):
         process.follow_into_the_background()
+        keep_settings(command, Path(marker.address).parent, has_ended=False)
         try:
             pause = supervisor.attend()
             if not copy.stat_key(MARKER_FILE):

@@ -52,11 +52,12 @@ def _path(call: CommandContext, name: str | None) -> int:
 
 @project_command("remove")
 @click.argument("name", required=False)
-@click.option("--force", is_flag=True, help="Also if it has changes too large for a plan.")
+@click.option("--force", is_flag=True, help="Also if it has work that no plan can hold.")
 def _remove(call: CommandContext, name: str | None, force: bool) -> int:
     """Delete a workspace. Its undecided work stays, as a plan.
 
-    The agent's own commits go with it, and so do its changes in folders that git ignores.
+    The plan has the agent's files, and not its commits or its changes in folders that git ignores.
+    Work on another branch or in a stash, or a very large file, needs --force.
     """
     call.require_reviewer()
     workspace = named_workspace(call.store, name)

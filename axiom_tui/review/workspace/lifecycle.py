@@ -25,7 +25,7 @@ from axiom_tui.store.db.workspaces import is_in_use
 from axiom_tui.store.store import Store
 from axiom_tui.worktree.copy import copy_tree
 from axiom_tui.worktree.relocate import relocate
-from axiom_tui.worktree.repository import copy_repository
+from axiom_tui.worktree.repository import copy_repository, work_set_aside
 from axiom_tui.worktree.workspace import home
 from axiom_tui.worktree.workspace.files import tables_folder, workspace_files
 from axiom_tui.worktree.workspace.state import WorkspaceState
@@ -113,7 +113,7 @@ class Removal(NamedTuple):
 
 
 def remove_workspace(store: Store, workspace: Workspace, force: bool) -> Removal:
-    """`force` also drops the changes that are too large for a plan."""
+    """`force` also drops what no plan can hold: very large changes, other branches and stashes."""
     name, ignored = workspace.name, list[str]()
     with store.database.transaction(durable=True):
         workspace = named_workspace(store, name)
@@ -184,11 +184,14 @@ def _keep_the_work(store: Store, workspace: Workspace, force: bool) -> list[str]
         update.seal(is_last=True)
         beyond_limit = found_changes(update.files)[MAX_SCANNED_PATHS:]
         lost = [*unkept_paths(update.files), *(change.path for change in beyond_limit)]
+        for folder, state in update.state.repositories.items():
+            places = work_set_aside(store.root / folder, workspace.folder / folder, state)
+            lost += [f"{each} of {folder}" if folder else each for each in places]
         if force or not lost:
             ignored = rescue_ignored(store, update.files, update.state)
     if lost and not force:
         message = (
-            f"No plan can hold the changes to {some(lost)}. Copy what you need from "
+            f"No plan can hold the agent's work in {some(lost)}. Copy what you need from "
             f"{workspace.folder}, then pass --force."
         )
         raise AxiomError(Code.CONFLICT, message)

@@ -27,6 +27,7 @@ _OURS: list[Setting] = [
     ("push.recursesubmodules", f"set on purpose.\n{PUSH_REFUSAL}"),
     # For whoever takes that for a mistake and removes it, and for programs with a git of their own.
     (f"url.{_HELPER}::.pushinsteadof", ""),
+    ("lfs.pushurl", f"file:///{_HELPER}"),
 ]
 _LEFT_OUT = {
     "core.bare",

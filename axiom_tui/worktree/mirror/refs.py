@@ -9,6 +9,7 @@ from axiom_tui.store.fs.tree import Tree
 from axiom_tui.worktree.mirror.source import STASH, SYMBOLIC, Position
 
 _PACKED = "packed-refs"
+_BRANCHES = "refs/heads/"
 _NEVER_PACKED = ("refs/bisect/", "refs/worktree/", "refs/rewritten/")
 _LARGEST_FILE = 1024**3
 
@@ -69,6 +70,16 @@ class CopiedRefs:
     @property
     def is_locked(self) -> bool:
         return any(name.endswith(".lock") for name in self._values)
+
+    def set_aside(self) -> dict[str, str]:
+        """The commits of the stashes and the other branches, each with words for where it is."""
+        stashes = [line.partition(" ")[2] for line in _read(self._folder, f"logs/{STASH}")]
+        branches = {
+            commit: f"the branch {name.removeprefix(_BRANCHES)}"
+            for name, commit in self._values.items()
+            if name.startswith(_BRANCHES) and commit != self._commit_of("HEAD")
+        }
+        return dict.fromkeys(map(_commit_in, stashes), "a stash") | branches
 
     def follow(self, before: Position, now: Position, moves_head: bool) -> None:
         """Repeat what changed in the real repository. Doing so twice does no harm."""

@@ -1,6 +1,7 @@
 """What each CLI is started with. tests/real_agents shows that they take it."""
 
 import json
+import os
 import shlex
 import sys
 import tomllib
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from axiom_tui.agents.run.launch_hooks import after_launch, agent_name, with_hooks
+from axiom_tui.agents.run.launch_hooks import agent_name, keep_settings, with_hooks
 from axiom_tui.model.errors import AxiomError
 from tests.support.projects import write_files
 
@@ -122,8 +123,14 @@ def test_gemini_sees_the_users_home_and_what_it_saves_gets_there(tmp_path, folde
     assert (tmp_path / ".gemini/tmp/chat").read_text() == "hi"
 
     (home / ".gemini/draft").replace(home / ".gemini/settings.json")
-    after_launch(["gemini"], folder)
+    keep_settings(["gemini"], folder, has_ended=False)
     assert (tmp_path / "dotfiles/settings.json").read_text() == "saved"
+    assert not (tmp_path / ".gemini/commands").exists()
+
+    (tmp_path / "dotfiles/settings.json").write_text("edited since")
+    os.utime(home / ".gemini/settings.json", (0, 0))
+    keep_settings(["gemini"], folder, has_ended=True)
+    assert (tmp_path / "dotfiles/settings.json").read_text() == "edited since"
     assert (tmp_path / ".gemini/commands/new").read_text() == "new"
     assert [path.name for path in (tmp_path / ".gemini/extensions").iterdir()] == ["mine"]
 
@@ -145,7 +152,7 @@ def test_gemini_keeps_its_home_where_ours_would_not_work(tmp_path, folder, comma
     write_files(tmp_path, {".gemini/settings.json": settings})
     given = {"HOME": str(tmp_path)}
     assert with_hooks(command.split(), given, folder) == (command.split(), given)
-    after_launch(command.split(), folder)
+    keep_settings(command.split(), folder, has_ended=True)
     assert (tmp_path / ".gemini/settings.json").read_text() == settings
 
 

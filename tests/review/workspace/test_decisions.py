@@ -98,6 +98,32 @@ def test_reopening_an_earlier_rejection_puts_that_version_back(run, root, cli):
     assert (run.plan.digest, (run.folder / "n.txt").read_text()) == (first.digest, "one\n")
 
 
+AS_AGENT = "git -c user.name=Agent -c user.email=agent@example.com"
+
+
+@pytest.mark.parametrize(
+    ("script", "place"),
+    [
+        (f"git switch -qc aside; {AS_AGENT} commit -qam Work; git switch -q -", "the branch aside"),
+        (f"{AS_AGENT} stash -q", "a stash"),
+    ],
+)
+def test_work_that_is_not_in_the_files_keeps_a_workspace_from_going(run, root, cli, script, place):
+    run.end()
+    shell(run.folder, f"echo work > b.txt; {script}")
+    assert f"work in {place}." in cli(root, "workspace", "remove").err
+    assert run.folder.is_dir()
+    assert cli(root, "workspace", "remove", "--force").code == 0
+
+
+def test_commits_whose_changes_are_in_the_files_do_not(run, root, cli):
+    run.end()
+    shell(run.folder, f"git switch -qc mine; echo work > b.txt; {AS_AGENT} commit -qam Work")
+    [digest] = cli(root, "workspace", "remove", "--json").json["plans"]
+    assert apply(cli, root, digest).code == 0
+    assert (root / "b.txt").read_text() == "work\n"
+
+
 def test_removing_a_workspace_keeps_even_unsealed_work_as_a_plan(run, root, cli):
     assert "runs in the workspace" in cli(root, "workspace", "remove").err
     run.end()

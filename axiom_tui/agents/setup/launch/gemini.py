@@ -39,8 +39,11 @@ def add_hooks(launch: Launch) -> None:
         launch.arguments = [f"--extensions={PLUGIN_NAME}", *launch.arguments]
 
 
-def keep_saved_files(folder: Path) -> None:
-    """Gemini CLI saves a setting or a login by renaming a new file, which replaces our link."""
+def keep_saved_files(folder: Path, has_ended: bool) -> None:
+    """Gemini CLI saves a setting or a login by renaming a new file, which replaces our link.
+
+    While it runs, only its JSON files are copied. Its locks and drafts must stay behind.
+    """
     home, link = folder / _HOME, folder / _LINK_TO_REAL_HOME
     if not link.is_symlink():
         return
@@ -48,7 +51,7 @@ def keep_saved_files(folder: Path) -> None:
     for name in (_SETTINGS, _EXTENSIONS):
         for path in _entries(home / name):
             is_ours = path.is_symlink() or path in _own_folders(home)
-            if not is_ours:
+            if not is_ours and (has_ended or path.suffix == ".json"):
                 _copy(path, real / name / path.name)
 
 
@@ -91,7 +94,14 @@ def _copy(saved: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if saved.is_dir():
         shutil.copytree(saved, target, symlinks=True, dirs_exist_ok=True)
-    elif saved.is_file():
+    elif saved.is_file() and _is_newer(saved, target):
         draft = target.with_name(f"{target.name}.{os.getpid()}.tmp")
         shutil.copy2(saved, draft)
         draft.replace(target)
+
+
+def _is_newer(saved: Path, target: Path) -> bool:
+    if not target.exists():
+        return True
+    age = target.stat().st_mtime_ns - saved.stat().st_mtime_ns
+    return age < 0 or (age == 0 and saved.read_bytes() != target.read_bytes())
