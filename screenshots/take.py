@@ -53,6 +53,8 @@ async def take_all(root: Path) -> None:
         await reviewer.select("journal", "more-workers")
         await reviewer.press("u")
         save(reviewer, "rollback")
+        await reviewer.press("escape", "ctrl+g")
+        save(reviewer, "commit")
     async with reviewing(root, ROOMY) as reviewer:
         await reviewer.select("plans", "discount")
         await reviewer.press("t", "enter")

@@ -25,6 +25,8 @@ DecisionAction = Literal[
 `record`: the scanner found this written. `keep`: unreviewed work stays, now that it was read.
 `branch`: a plan was approved for a new branch, which the decision names with its commit."""
 Via = Literal["tui", "cli", "script", "auto"]
+THROUGH: dict[Via, str] = {"tui": "app", "cli": "terminal", "script": "script", "auto": "automatic"}
+"""The words for people. Commits hold them for good, in their trailers."""
 
 
 class Actor(NamedTuple):
@@ -36,7 +38,7 @@ class Actor(NamedTuple):
         return self.via in ("tui", "cli")
 
     def __str__(self) -> str:
-        return self.name if self.name == self.via else f"{self.name} ({self.via})"
+        return self.name if self.name == self.via else f"{self.name} ({THROUGH[self.via]})"
 
 
 AUTOMATIC = Actor("auto", "auto")

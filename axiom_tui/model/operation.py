@@ -170,6 +170,9 @@ class Operation(NamedTuple):
     @property
     def title(self) -> str:
         """What a person calls it. `name` is for programs."""
+        if self.is_about_work:  # its name is only its title in kebab-case
+            prompt = shortened(self.turn.title, _LONGEST_TITLE) if self.turn else ""
+            return prompt or self.name.replace("-", " ").capitalize()
         return plain_title(self.name, self.intent)
 
     @property

@@ -1,6 +1,7 @@
 """`commit` puts exactly what was approved into git."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -95,6 +96,7 @@ def test_what_no_person_or_script_approved_is_left_out_and_named(cli, root):
         ("unreviewed", "c.txt"),
     ]
     keeps(root)
+    assert cli(root, "log", "--json").json["entries"][0]["title"] == "Edit the end"
     assert commits(cli, root)["approvers"] == [{"by": "Ada", "via": "tui"}]
     assert stored(root, "HEAD:a.txt") == lines(l1="script", l12="unseen")
 
@@ -236,15 +238,30 @@ def test_a_prompt_forges_no_trailer_loses_no_line_and_leaks_no_secret(cli, root)
     assert "Eve" not in git(root, "log", "-1", "--format=%(trailers)")
 
 
-@pytest.mark.parametrize("name", ["MERGE_HEAD", "rebase-merge/x", "BISECT_LOG", "index.lock"])
-def test_it_is_refused_while_git_is_busy(cli, root, name):
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("git merge other", "A merge"),
+        ("git rebase other", "A rebase"),
+        ("git cherry-pick other", "A cherry-pick"),
+        ("git revert --no-commit HEAD", "A revert"),
+        ("git format-patch -1 --stdout other | git am", "`git am`"),
+        ("git bisect start", "A bisect"),
+        ("touch .git/index.lock", "index is locked"),
+    ],
+)
+def test_it_is_refused_while_git_is_busy(cli, root, script, words):
+    both_sides = (
+        "git switch -qc other; echo theirs > b.txt; git commit -qam Theirs; "
+        "git switch -q main; echo ours > b.txt; git commit -qam Ours"
+    )
+    subprocess.run(["sh", "-c", f"{both_sides}; {script}"], cwd=root, capture_output=True)
     approved(root, "a", {"a.txt": "new\n"})
-    write_files(root, {f".git/{name}": git(root, "rev-parse", "HEAD")})
+    before = git(root, "--no-optional-locks", "status"), git(root, "rev-parse", "HEAD")
     refused = cli(root, "commit")
     assert refused.code == 1
-    assert "so nothing was committed" in refused.err
-    assert (root / ".git" / name).exists()
-    assert stored(root, "HEAD:a.txt") == lines()
+    assert words in refused.err and "so nothing was committed" in refused.err
+    assert (git(root, "--no-optional-locks", "status"), git(root, "rev-parse", "HEAD")) == before
 
 
 def test_an_agents_shell_cannot_commit(cli, root, monkeypatch):

@@ -12,10 +12,10 @@ from axiom_tui.cli.launch import root_from
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import json_option, outer_root, root_option
 from axiom_tui.diff.visible import visible
+from axiom_tui.model.decision import THROUGH
 from axiom_tui.model.wording import count, shortened, storable
 from axiom_tui.review.audit.result import AuditedCommit, Status
 from axiom_tui.review.audit.run import Rules, audit
-from axiom_tui.store.git.trailers import THROUGH
 
 _LABELS: dict[Status, str] = {
     "reviewed": "reviewed",

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from axiom_tui.model.decision import Actor
+from axiom_tui.model.decision import THROUGH, Actor
 from axiom_tui.model.wording import storable
 from axiom_tui.store.git.commits import Commit
 from axiom_tui.store.git.signers import Signature
-from axiom_tui.store.git.trailers import THROUGH
 
 Status = Literal["reviewed", "changed", "script", "no-record", "exempt", "merge", "empty"]
 

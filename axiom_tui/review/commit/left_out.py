@@ -53,7 +53,7 @@ def _why_unreviewed(write: Operation) -> str:
     if write.origin.review_state == "dismissed":
         return "It was dismissed without a review. Reopen it and keep it."
     if write.origin.review_state:
-        return "It is unreviewed. Read it and keep it first: see `axiom-tui list`."
+        return "It is unreviewed. Read it in the inbox, and keep it first."
     if write.decision is None:
         return "AXIOM applied it outside this review. Commit it with git."
     return "It was written without an approval. Commit it with git, or undo it."

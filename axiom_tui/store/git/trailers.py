@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from axiom_tui.model.decision import Actor, Via
+from axiom_tui.model.decision import THROUGH, Actor
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.wording import storable
 
@@ -13,7 +13,6 @@ APPROVAL = "Axiom-Approval"
 FINGERPRINT = "Axiom-Fingerprint"
 EXEMPT = "Axiom-Exempt"
 
-THROUGH: dict[Via, str] = {"tui": "app", "cli": "terminal", "script": "script", "auto": "automatic"}
 _VIA = {word: via for via, word in THROUGH.items()}
 
 _NAMES = f"{APPROVAL}|{FINGERPRINT}|{EXEMPT}"

@@ -36,7 +36,10 @@ class CommitDialog(InputDialog):
         remarks = [*map(str, draft.left_out), *draft.warnings]
         preamble = [say(each, "warning", lead="! ") for each in remarks]
         if self._rest.strip():
-            preamble += [say("The message goes on:", "muted"), *quote(self._rest.strip())]
+            preamble += [
+                say("The message, below its first line:", "muted"),
+                *quote(self._rest.strip()),
+            ]
         keys = "↑ ↓ PgDn scroll ─ Enter commits ─ Ctrl-o edits the message ─ Esc cancels"
         super().__init__(ui, f"Commit to {draft.place}", diff_pane(ui, files, preamble), keys)
         self.field = Field(subject, is_suggestion=True)
