@@ -44,6 +44,8 @@ _ENDINGS = {
 def about_findings(findings: list[Finding]) -> str:
     errors = [finding for finding in findings if finding.severity == "error"]
     lines = ["Nothing was written: the edit fails the project's checks. Change this and try again:"]
+    if all(finding.predicate == "manifest.requireSigned" for finding in errors):
+        lines = ["Nothing was written: the edit needs a signature. Tell your user, and wait:"]
     for finding in errors[:_MOST_FINDINGS]:
         remedy = _ALREADY_THERE if finding.preexisting else _REMEDIES.get(finding.predicate, "")
         place = f"{finding.path}: " if finding.path and finding.path not in finding.message else ""

@@ -1,6 +1,7 @@
 """How much of a past change a version of its file holds, and putting it into another version."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -9,7 +10,7 @@ from axiom_tui.diff.git_patch import Blob
 from axiom_tui.diff.merge import Conflict, lines_of, three_way
 from axiom_tui.model.change import LINK_MODE
 
-_WORD = re.compile(rb"[\w\x80-\xff]")
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 class Sign(NamedTuple):
@@ -50,6 +51,12 @@ class FileEdit:
 
     def is_all_of_it(self, signs: Signs) -> bool:
         return all(each in signs for each in self.signs_in(self.after) if each.is_certain)
+
+    def is_edited_in(self, file: Blob | None) -> bool:
+        """Whether half of its new words are there. Lines that were written anew have fewer."""
+        before = _words_of(self.before)
+        brought = _words_of(self.after) - before
+        return 2 * (brought & (_words_of(file) - before)).total() >= brought.total()
 
     def put_into(self, file: Blob | None, prefers_the_file: bool = False) -> Merged:
         """Where they conflict, the change wins unless the file is preferred."""
@@ -146,6 +153,10 @@ class FileEdit:
 
 def _is_text(file: Blob | None) -> bool:
     return file is None or (file.mode != LINK_MODE and b"\0" not in file.content)
+
+
+def _words_of(file: Blob | None) -> Counter[bytes]:
+    return Counter(_WORD.findall(file.content) if file else ())
 
 
 def _telling(lines: list[bytes], start: int, end: int) -> list[int]:

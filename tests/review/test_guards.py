@@ -190,6 +190,12 @@ def test_what_is_made_of_each_kind_of_output(root, body, params, expected):
     assert report.providers[-1].status == ("error" if is_fault else "ok")
 
 
+def test_a_guard_that_throws_is_quoted_by_its_error(root):
+    guarded(root, 'throw new Error("The settings are missing");')
+    [finding] = report_of(root, {"a.txt": "a\n"}).findings
+    assert "exited with 1 (Error: The settings are missing)" in finding.message
+
+
 def test_a_guard_runs_with_the_lock_free_and_only_its_own_result_counts_under_it(root, cli):
     guarded(root, f'answer({{ok: !fs.existsSync("{layout.LOCK}")}});')
     bundle, other = (sealed(root, name, {name: "a\n"}) for name in ("one", "two"))

@@ -70,6 +70,7 @@ def run_in_workspace(
         if not is_mounted and not store.data.stat_key(layout.SCAN_DATABASE):
             _scan_for_the_first_time(project, reporter)
         reporter.say(_about_the_place(workspace, is_mounted))
+        _warn_of_the_policy(project, reporter)
         supervisor = Supervisor(store, workspace, is_mounted)
         if conflicts := supervisor.start(is_new):
             reporter.say(f"Your changes to {some(conflicts)} conflict with those in the workspace.")
@@ -97,6 +98,14 @@ def _scan_for_the_first_time(project: Project, reporter: Reporter) -> None:
         reporter.progress(f"Scanning the project: {done:,} of {total:,} files")
 
     scan(project.store, ScanRequest(lambda: False, progress=show))
+
+
+def _warn_of_the_policy(project: Project, reporter: Reporter) -> None:
+    if has_layers(str(project.root)):
+        from axiom_tui.agents.setup.policy import why_nothing_can_pass  # few projects need it
+
+        for cause in why_nothing_can_pass(project.store, project.profile)[:1]:
+            reporter.say(f"No plan can be approved as things are. {cause}")
 
 
 def _about_the_place(workspace: Workspace, is_mounted: bool) -> str:

@@ -11,6 +11,7 @@ from axiom_tui.review.history.descriptions import who_decided
 from axiom_tui.review.maintenance.fsck import StoreStatus, status_of
 from axiom_tui.store.axiom.leases import Lease
 from axiom_tui.store.db.connection import SCAN_PROBLEM
+from axiom_tui.store.policy_files import has_layers
 from axiom_tui.store.review_mode import review_mode
 
 
@@ -21,7 +22,7 @@ def status_command(call: CommandContext) -> int:
     status, freeze = status_of(call.store), call.store.decisions.freeze()
     unreviewed, mode = len(status.plans("unreviewed")), review_mode(call.store.data)
     scan_problem = call.store.database.recall(SCAN_PROBLEM) or None
-    uncommitted = len(standing_of(call.store).to_commit)
+    uncommitted = standing_of(call.store).approvals_to_commit
     call.answer(
         {
             "root": str(call.project.root),
@@ -52,7 +53,7 @@ def status_command(call: CommandContext) -> int:
         call.say(f"Claimed: {some(intent.paths)}, by process {intent.to_wire()['pid']}")
     if freeze:
         call.say(f"{who_decided(freeze)} Reason: {freeze.reason}", "red")
-    for problem in filter(None, [scan_problem, *_problems(status)]):
+    for problem in filter(None, [scan_problem, *_problems(status), *_policy_problems(call)]):
         call.say(problem, "red")
     return 0
 
@@ -69,6 +70,14 @@ def _lock_words(lock: Lease, queued: int) -> str:
     holder = lock.to_wire()
     words = f"held by process {holder['pid']} on {holder['host']} since {holder['since']}"
     return words + (f", {queued} queued" if queued else "")
+
+
+def _policy_problems(call: CommandContext) -> list[str]:
+    if call.as_json or not has_layers(str(call.store.root)):
+        return []
+    from axiom_tui.agents.setup.policy import why_nothing_can_pass  # the checks are slow to load
+
+    return why_nothing_can_pass(call.store, None)
 
 
 def _problems(status: StoreStatus) -> Iterator[str]:

@@ -105,3 +105,5 @@ def _tell_signatures(call: CommandContext, signatures: SignatureReport | None) -
         call.say(f"Signed by {key_label(keyid, names.get(keyid))}.", "green")
     for finding in signatures.findings:
         call.say(finding.message, "red")
+    if signatures.keyids and not signatures.ok:
+        call.say("It does not verify, since every signature must be a trusted one.", "red")

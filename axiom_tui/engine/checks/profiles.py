@@ -15,12 +15,12 @@ DEFAULT = "default"
 REVIEW = "review"
 SELF_PROTECT = "self.protect"
 
-_POLICY_FILES = ["axiom.json", "gate-profile.json", "profiles/**", "trust/**"]
+POLICY_FILES = ["axiom.json", "gate-profile.json", "profiles/**", "trust/**"]
 GATE_FILES = [
     ".git/**",
-    *(f".axiom/{name}" for name in _POLICY_FILES),
+    *(f".axiom/{name}" for name in POLICY_FILES),
     ".axiom/mcp-pins.json",
-    *(f"**/.axiom/{name}" for name in _POLICY_FILES),
+    *(f"**/.axiom/{name}" for name in POLICY_FILES),
     ".github/hooks/axiom-gate.json",
     ".kiro/hooks/axiom-gate.json",
     ".opencode/plugins/axiom-gate.js",

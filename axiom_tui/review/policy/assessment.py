@@ -1,7 +1,7 @@
 """Whether a plan can be approved now and, if not, why."""
 
 from axiom_tui.diff.merge import has_markers
-from axiom_tui.engine.checks.findings import verdict_of
+from axiom_tui.engine.checks.findings import verdict_of, why_not_waivable
 from axiom_tui.engine.checks.floor import checks_dropped_by
 from axiom_tui.engine.checks.integrity import PRE_IMAGE
 from axiom_tui.engine.write.prepare import prepare
@@ -12,7 +12,7 @@ from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.change import Versions
 from axiom_tui.model.digests import short
 from axiom_tui.model.errors import AxiomError, Code, coded
-from axiom_tui.model.guards import GUARD, RUNNING, why_no_result
+from axiom_tui.model.guards import RUNNING, why_no_result
 from axiom_tui.model.journal import ApplyResult
 from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.states import LANDED
@@ -160,20 +160,20 @@ def require_pass(report: CheckReport | None, is_written: bool = False) -> None:
     if report is None or report.verdict == "pass":
         return
     if report.verdict == "error":
-        culprits = [each for each in report.findings if each.could_not_run]
-        cause, remedy = "A check could not run", "Fix what its finding names, or reject the plan."
-        if all(each.predicate == GUARD for each in culprits):
-            raise AxiomError(Code.CHECKS_FAILED, _about_guards(culprits), verdict=report.verdict)
-    else:
-        culprits = [each for each in report.findings if each.severity == "error"]
-        cause, remedy = "The checks fail", _REMEDY_IF_WRITTEN if is_written else _REMEDY
-        if unsigned := [each for each in culprits if each.predicate == "manifest.requireSigned"]:
-            remedy = unsigned[0].message  # it names the next step, and cannot be waived
+        message = _about_faults([each for each in report.findings if each.could_not_run])
+        raise AxiomError(Code.CHECKS_FAILED, message, verdict=report.verdict)
+    culprits = [each for each in report.findings if each.severity == "error"]
+    remedy = next(filter(None, map(why_not_waivable, culprits)), None)
+    if unsigned := [each for each in culprits if each.predicate == "manifest.requireSigned"]:
+        remedy = unsigned[0].message  # it names the next step
     names = some(list(dict.fromkeys(map(named, culprits))))
-    raise AxiomError(Code.CHECKS_FAILED, f"{cause}: {names}. {remedy}", verdict=report.verdict)
+    message = (
+        f"The checks fail: {names}. {remedy or (_REMEDY_IF_WRITTEN if is_written else _REMEDY)}"
+    )
+    raise AxiomError(Code.CHECKS_FAILED, message, verdict=report.verdict)
 
 
-def _about_guards(findings: list[Finding]) -> str:
+def _about_faults(findings: list[Finding]) -> str:
     """A fault's own message has the next step."""
     if faults := [each for each in findings if why_no_result(each) != RUNNING]:
         return faults[0].message

@@ -17,6 +17,7 @@ from axiom_tui.model.report import CheckReport, Finding
 from axiom_tui.model.wire import Check
 from axiom_tui.model.workspace import ScannedPlan
 from axiom_tui.review.policy.floors import fallbacks_of
+from axiom_tui.review.policy.unreviewed_policy import distrusting_unreviewed_policy
 from axiom_tui.review.state.lifecycle import review_for
 from axiom_tui.review.state.plan_state import PlanState
 from axiom_tui.review.state.project import Project
@@ -62,7 +63,7 @@ def _checked(
         report = with_waivers(report, waivers)
         if report.verdict != "pass":
             break
-    return report
+    return distrusting_unreviewed_policy(project.store, report)
 
 
 def _run_guards(project: Project, checks: list[Check], inputs: CheckInputs) -> list[list[Finding]]:

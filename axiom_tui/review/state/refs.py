@@ -73,8 +73,9 @@ def _digest_named(store: Store, name: str) -> str | None:
 
     if not name or _LIKE_A_DIGEST.fullmatch(name):
         return None
-    plans = (plan for plan in every_plan(store) if name in (plan.name, plan.title))
-    found = {plan.digest: f"{short(plan.digest)} ({plan.state})" for plan in plans}
+    plans = [plan for plan in every_plan(store) if name in (plan.name, plan.title)]
+    current = [plan for plan in plans if plan.state != "superseded"] or plans
+    found = {plan.digest: f"{short(plan.digest)} ({plan.state})" for plan in current}
     for entry in reversed(store.operations.history(with_derived=False)):
         if entry.digest and entry.event == "applied" and name in (entry.name, entry.title):
             found[entry.digest] = f"{short(entry.digest)} (#{entry.seq}, {entry.fate or 'applied'})"

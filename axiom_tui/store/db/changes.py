@@ -10,7 +10,7 @@ from axiom_tui.model.operation import Effect, Folders, Undo
 from axiom_tui.model.states import OperationStatus
 from axiom_tui.model.turn import Visibility
 from axiom_tui.store.db.connection import Database
-from axiom_tui.store.db.operations import HAPPENED
+from axiom_tui.store.db.operations import HAPPENED, UNREVIEWED
 from axiom_tui.store.fs.attributes import Attributes
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -76,6 +76,10 @@ class Changes:
             HAVING max(visibility) = 'masked' OR count(visibility) = count()"""
         rows = self._database.query(sql, json.dumps(operations))
         return {os.fsdecode(path): visibility for path, visibility in rows}
+
+    def unreviewed_paths(self) -> list[str]:
+        sql = f"SELECT DISTINCT path FROM changes WHERE operation IN ({UNREVIEWED})"
+        return [os.fsdecode(path) for (path,) in self._database.query(sql)]
 
     def standing_paths(self, operation: int) -> set[str]:
         """Those at which no undo has taken the apply's change away."""

@@ -56,7 +56,7 @@ _SELECT = f"""
     LEFT JOIN reviews ON reviews.id = decisions.review"""
 _OWN_COLUMNS = 12
 _ORIGIN_COLUMNS = slice(_OWN_COLUMNS, _OWN_COLUMNS + len(Origin._fields))
-_UNREVIEWED = """
+UNREVIEWED = """
     SELECT id FROM operations
     WHERE review_state IN ('unreviewed', 'held') AND status != 'rolled-back'"""
 
@@ -142,7 +142,7 @@ class Operations:
 
     def unreviewed(self) -> list[Operation]:
         """Oldest first."""
-        return self._select(f"o.id IN ({_UNREVIEWED}) AND {_CHANGED_THE_TREE} ORDER BY o.id")
+        return self._select(f"o.id IN ({UNREVIEWED}) AND {_CHANGED_THE_TREE} ORDER BY o.id")
 
     def reviewed_by(self, decision: int) -> list[Operation]:
         """The writes that this decision kept, dismissed or approved as a batch, newest first."""

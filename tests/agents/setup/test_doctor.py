@@ -13,6 +13,7 @@ from axiom_tui.agents.setup.program import Invocation, this_program
 from axiom_tui.store.data_dir import DataDir
 from axiom_tui.store.presence import Presence
 from tests.support.agent_settings import AXIOM_SERVER, SETTINGS, change, snapshot, write
+from tests.support.cli import in_a_process
 from tests.support.policies import write_layer
 
 pytestmark = pytest.mark.processes
@@ -55,6 +56,15 @@ def test_the_layers_are_listed_and_a_strict_one_fails_no_probe(cli, repo):
     assert answer.code == 0, answer.out
     assert f"ok    policy: The organisation layer is {file}, with `gate`." in answer.out
     assert f"warn  policy: {file}: The key gate.denny is unknown" in answer.out
+
+
+def test_a_check_that_can_never_run_is_named_by_doctor_status_and_run(cli, uninstalled):
+    checks = [{"id": "closed", "predicate": "path.denny", "params": {}}]
+    write_layer("project", uninstalled, checks={"checks": checks})
+    cause = "The check closed could not run."
+    assert cause in said(cli, uninstalled, "fail")
+    assert cause in cli(uninstalled, "status").out
+    assert cause in in_a_process("--root", uninstalled, "run", "--", "/bin/true").err
 
 
 def test_a_faulty_layer_is_named(cli, uninstalled):

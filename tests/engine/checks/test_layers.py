@@ -251,3 +251,12 @@ def test_a_change_to_any_layer_or_extended_file_is_noticed(root):
         assert policy_stat_keys(Tree(root)) == before
         step()
         assert policy_stat_keys(Tree(root)) != before
+
+
+def test_a_rule_that_does_less_than_it_seems_to_is_pointed_out(root):
+    write_layer("project", root, checks={"extends": "strict"}, gate={"mode": "warn"})
+    write_layer("user", root, checks={"extends": "review"}, gate={"deny": ["infra/", "src/**"]})
+    glob, profile, mode = load_layers(root).warnings
+    assert "infra/ in gate.deny matches no file" in glob
+    assert "takes the place of strict in .axiom/axiom.json" in profile
+    assert f"The gate of {layer_file('user', root)} only warns" in mode

@@ -1,5 +1,6 @@
 """What `doctor` examines. It writes nothing in the project."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -18,15 +19,18 @@ from axiom_tui.agents.setup.entries.base import RUN_INIT, Caution, read_source
 from axiom_tui.agents.setup.entries.server import runs_axiom
 from axiom_tui.agents.setup.init import runtime_data
 from axiom_tui.agents.setup.init.plan import foreign_entries_of, is_wired, setup_of
-from axiom_tui.agents.setup.policy import about_gate, about_layer
+from axiom_tui.agents.setup.policy import about_gate, about_layer, why_nothing_can_pass
 from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installation, locate
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.engine.checks.layers.stack import load_layers
 from axiom_tui.model.errors import AxiomError, coded
+from axiom_tui.model.guards import GUARD
 from axiom_tui.model.wording import some
 from axiom_tui.review.maintenance.fsck import verify
+from axiom_tui.review.policy.guards.permission import lasting_allowlist
 from axiom_tui.store import layout
 from axiom_tui.store.db.connection import SCAN_PROBLEM
+from axiom_tui.store.policy_files import ORGANISATION_VARIABLE, may_exist, organisations_file
 from axiom_tui.store.presence import app_is_open
 from axiom_tui.store.review_mode import review_mode
 from axiom_tui.store.store import Store
@@ -243,7 +247,7 @@ def _examine_store(store: Store) -> Iterator[Diagnosis]:
 def _examine_policy(store: Store) -> Iterator[Diagnosis]:
     try:
         layers = load_layers(store.root)
-        load_floor(store.tree)
+        floor = load_floor(store.tree)
     except AxiomError as error:
         yield _failure("policy", "It cannot be used, so nothing can be approved.", error)
         return
@@ -251,6 +255,14 @@ def _examine_policy(store: Store) -> Iterator[Diagnosis]:
     if enforced := about_gate(layers):
         yield Diagnosis("info", "policy", enforced)
     yield from (Diagnosis("warn", "policy", each) for each in layers.warnings)
+    for cause in why_nothing_can_pass(store, None):
+        yield Diagnosis("fail", "policy", cause, "Do that first: until then, no plan can pass.")
+    has_guards = any(each.predicate == GUARD for each in floor.checks)
+    if has_guards and lasting_allowlist(store.root) is None:
+        message = "It has guards, and nothing can be approved until they are allowed."
+        yield Diagnosis("warn", "policy", message, "Run `axiom-tui guards --allow`.")
+    if os.environ.get(ORGANISATION_VARIABLE) and not may_exist(file := organisations_file()):
+        yield Diagnosis("info", "policy", f"{ORGANISATION_VARIABLE} names {file}, which is absent.")
 
 
 def _examine_git(root: Path) -> Iterator[Diagnosis]:

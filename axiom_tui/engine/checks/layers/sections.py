@@ -34,6 +34,7 @@ CHOICES = {
 """The values of each such key, mildest first."""
 
 _LONGEST_PATTERN = 500
+_GLOB_LISTS = ("deny", "ask", "allow", "no_secrets_exclude", "steer_globs")
 _ADDED_TO = ("deny", "ask", "hard", "allow")
 _Part = TypeVar("_Part", bound=BaseModel)
 
@@ -191,7 +192,7 @@ PRESETS = {
 
 
 def not_understood(part: BaseModel, place: str = "") -> Iterator[str]:
-    """A sentence for each unknown key or value."""
+    """A sentence for each unknown key or value, and each glob that can match nothing."""
     for key in part.model_extra or {}:
         if key not in ("$schema", "version"):
             yield f"The key {place}{key[:80]} is unknown, and has no effect."
@@ -200,6 +201,8 @@ def not_understood(part: BaseModel, place: str = "") -> Iterator[str]:
         if key in CHOICES and value not in CHOICES[key]:
             yield f"{place}{key} has an unknown value, and is read as {CHOICES[key][-1]}."
         for each in value if isinstance(value, list) else [value]:
+            if key in _GLOB_LISTS and isinstance(each, str) and "/" in (each[:1], each[-1:]):
+                yield f"{each[:80]} in {place}{key} matches no file. Write it as in src/**."
             if isinstance(each, _Open):
                 yield from not_understood(each, f"{place}{key}.")
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,7 +95,22 @@ def _load(trail: Trail, only_outer: bool) -> Layers:
     if gate and gate.not_enforced:
         keys = ", ".join(gate.not_enforced)
         trail.warnings.append(f"axiom-tui does not act on these keys of `gate`: {keys}.")
+    trail.warnings += _loosenings(layers, gate)
     return Layers(layers, gate, list(dict.fromkeys(trail.warnings)), trail.files)
+
+
+def _loosenings(layers: list[Layer], gate: GatePolicy | None) -> Iterator[str]:
+    """AXIOM's rules for merging let one layer take away what another seems to ask for."""
+    extending = [each for each in layers if each.checks.extends]
+    for layer in extending[:-1]:
+        if (last := extending[-1]).checks.extends != layer.checks.extends:
+            yield (
+                f"{last.file} extends the profile {last.checks.extends}, which takes the place of "
+                f"{layer.checks.extends} in {layer.file}. To run both, remove that `extends`."
+            )
+    for layer in layers if gate and gate.only_warns else ():
+        if not layer.gate.is_empty and "mode" not in layer.gate.model_fields_set:
+            yield f"The gate of {layer.file} only warns, since it has no `mode` and another has."
 
 
 def _inherited(root: Path, trail: Trail) -> list[Layer]:

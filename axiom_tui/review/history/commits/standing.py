@@ -1,7 +1,7 @@
 """How the log stands with git: which steps are committed, and which are only in the files."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -73,6 +73,11 @@ class Standing:
         writes = {s.write for s in steps if s.stands and not self.trails_its_target(s)}
         return set(filter(self.approval_of, writes))
 
+    @property
+    def approvals_to_commit(self) -> int:
+        """A kept turn counts once, however many writes it has."""
+        return len(set(map(self.approval_of, self.to_commit)))
+
     @cached_property
     def states(self) -> dict[int, CommitState]:
         commits: dict[int, dict[str, None]] = defaultdict(dict)
@@ -113,9 +118,15 @@ class _Compared(NamedTuple):
 class StandingReader:
     """One that is used again compares only the files that have changed."""
 
-    def __init__(self, store: Store, check_in: Callable[[], None] = lambda: None) -> None:
-        """`check_in` is called between steps, and may raise to stop."""
+    def __init__(
+        self, store: Store, check_in: Callable[[], None] = lambda: None, named: Container[int] = ()
+    ) -> None:
+        """`check_in` is called between steps, and may raise to stop.
+
+        A write that a person has `named` is uncommitted even if its lines were written anew.
+        """
         self._store = store
+        self._named = named
         self._check_in = check_in
         self._compared: dict[str, tuple[_Compared, dict[int, Extent]]] = {}
 
@@ -190,13 +201,26 @@ class StandingReader:
         if was != now:
             found = {}
             with suppress(UnreadableError):
-                stored = contents.stored(entry)
-                today = contents.today(path, stored)
-                if today != stored:
-                    edit_of = contents.edits_of(path, stored, today)
-                    found = steps_between(steps, stored, today, edit_of)
+                found = _steps_in_the_file(path, steps, entry, contents, self._named)
             self._compared[path] = now, found
         return found
+
+
+def _steps_in_the_file(
+    path: str, steps: list[Step], entry: Entry | None, contents: Contents, named: Container[int]
+) -> dict[int, Extent]:
+    """Without those whose place other lines have taken, as after a stash and an edit."""
+    stored = contents.stored(entry)
+    today = contents.today(path, stored)
+    if today == stored:
+        return {}
+    edit_of = contents.edits_of(path, stored, today)
+    found = steps_between(steps, stored, today, edit_of)
+    for step in steps:
+        is_rewritten = found.get(step.write) == Extent.REWRITTEN and step.write not in named
+        if is_rewritten and not edit_of(step.change).is_edited_in(today):
+            del found[step.write]
+    return found
 
 
 def _made_on(checkout: Checkout | None, writes: dict[int, Operation]) -> Callable[[int], bool]:

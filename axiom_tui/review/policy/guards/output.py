@@ -20,6 +20,7 @@ TAIL_BYTES = 65536
 
 _EVIDENCE_CHARACTERS = 2048
 _LONGEST_TEXT = 2000
+_THROWN = re.compile(r"\w*Error\b")  # Node ends with its stack and its version
 _LONGEST_QUOTE = 200
 _MOST_FINDINGS = 500
 _LEGACY_LINE = re.compile(r"(OK|FAIL)\s+(\S.*)")
@@ -53,8 +54,9 @@ class Printed(NamedTuple):
 def findings_of(guard: External, printed: Printed) -> list[Finding]:
     evidence = printed.evidence()
     if printed.exit_code != 0:
-        last_lines = [line for line in evidence["stderr"].splitlines() if line.strip()][-1:]
-        said = "".join(f" ({shortened(line.strip(), _LONGEST_QUOTE)})" for line in last_lines)
+        lines = [line for line in evidence["stderr"].splitlines() if line.strip()]
+        telling = [line for line in lines if _THROWN.match(line)] or lines
+        said = f" ({shortened(telling[-1], _LONGEST_QUOTE)})" if telling else ""
         message = (
             f"{guard.command} exited with {printed.exit_code}{said}. "
             "A guard must exit with 0, even when it objects."
