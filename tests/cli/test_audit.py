@@ -68,7 +68,7 @@ def test_each_commit_is_listed_with_what_is_known_of_it(cli, repo, audit):
     assert f"ok    {reviewed[:10]}  reviewed" in out and "Approved by Bo (terminal)" in out
     assert out.endswith(
         "5 commits: reviewed 1, changed since its review 1, decided by a script 1, no record 1, "
-        "empty 1.\nThe audit fails for 3 commits.\n"
+        "empty 1.\nThe audit fails for 3 commits.\n--allow-scripts admits what a script decided.\n"
     )
 
 

@@ -75,10 +75,11 @@ def test_nothing_that_was_committed_is_staged_as_reverted_or_twice(cli, root, st
     assert stored(root, ":a.txt") == afterwards
 
 
-def test_an_approved_line_goes_in_as_approved_though_the_person_has_edited_it(cli, root):
+def test_a_change_that_the_person_has_rewritten_goes_in_as_approved_once_it_is_named(cli, root):
     approved(root, "two", {"a.txt": lines(l2="agent")})
     write_files(root, {"a.txt": lines(l2="mine")})
-    commits(cli, root)
+    assert "commit it by its number" in cli(root, "commit").out
+    commits(cli, root, "#1")
     assert stored(root, "HEAD:a.txt") == lines(l2="agent")
 
 

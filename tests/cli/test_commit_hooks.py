@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.axiom_server import wait_until
 from tests.support.cli import in_a_process
-from tests.support.commits import approved, commits, git_hook, lines, repository, stored
+from tests.support.commits import approved, commits, git_hook, keeps, lines, repository, stored
 from tests.support.programs import git, has_ended
 from tests.support.projects import data_dir, files_of, write_files
 
@@ -72,6 +72,17 @@ def test_a_commit_that_a_hook_changed_never_reaches_the_branch(cli, root):
     assert state(root) == before
     assert not (root / ".git/pushed").exists()
     assert not (root / ".git/index.lock").exists()
+
+
+def test_what_a_formatter_changed_can_be_reviewed_and_committed(cli, root):
+    write_files(root, {"a.txt": APPROVED})
+    git_hook(root, "pre-commit", "sed -i s/agent/Agent/ a.txt; git add a.txt")
+    refused = cli(root, "commit", "-m", "My words")
+    assert refused.code == 1 and "waits in the inbox" in refused.out
+    keeps(root)
+    assert commits(cli, root)["message"] == "My words"
+    assert stored(root, "HEAD:a.txt") == lines(l2="Agent")
+    assert cli(root, "audit", "HEAD~..HEAD").code == 0
 
 
 def test_an_amend_by_a_hook_is_taken_off_the_branch(cli, root):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.agent_turns import works
 from tests.support.cli import undo
-from tests.support.commits import approved, commits, lines, repository, standing, stored
+from tests.support.commits import approved, commits, keeps, lines, repository, standing, stored
 from tests.support.programs import git
 from tests.support.projects import write_files
 
@@ -76,6 +76,43 @@ def test_a_stashed_change_is_named_and_waits_for_the_pop(cli, root):
     assert cli(root, "commit", "--json").json["leftOut"][0]["cause"] == "not-in-the-files"
     git(root, "stash", "pop")
     assert commits(cli, root)["paths"] == ["b.txt"]
+
+
+def test_a_stashed_change_is_not_committed_because_other_lines_took_its_place(cli, root):
+    approved(root, "feature", {"a.txt": lines(l5="feature"), "new.txt": "by the agent\n"})
+    git(root, "stash", "--include-untracked")
+    write_files(root, {"a.txt": lines(l5="mine"), "new.txt": "my notes\n"})
+    approved(root, "other", {"b.txt": "other\n"})
+    assert standing(cli, root) == {1: [], 2: ["uncommitted"]}
+    answer = commits(cli, root)
+    assert answer["paths"] == ["b.txt"]
+    assert [each["paths"] for each in answer["leftOut"]] == [["a.txt", "new.txt"]]
+
+
+def test_a_line_that_was_edited_or_deleted_since_goes_in_as_approved_with_a_warning(cli, root):
+    files = {"a.txt": lines(l2="two", l9="line 9\ndebug"), "b.txt": "round(b, 2)\n"}
+    approved(root, "both", files)
+    write_files(root, {"a.txt": lines(l2="two"), "b.txt": "round(b, 3)\n"})
+    [warning] = commits(cli, root)["warnings"]
+    assert "lines of a.txt, b.txt have been edited or deleted" in warning
+    assert {path: stored(root, f"HEAD:{path}") for path in files} == files
+
+
+def test_a_move_whose_file_has_gone_on_is_not_committed_as_a_deletion(cli, root):
+    approved(root, "move", {"a.txt": None, "c.txt": lines()})
+    (root / "c.txt").rename(root / "d.txt")
+    refused = cli(root, "commit")
+    assert refused.code == 1 and "moves a.txt to c.txt, which is gone" in refused.out
+    assert stored(root, "HEAD:a.txt") == lines()
+
+
+def test_a_kept_turn_counts_once_and_its_message_names_only_what_goes_in(cli, root):
+    works(root, "", "echo new > b.txt; echo x > gone.txt", "echo c > c.txt")
+    keeps(root)
+    (root / "gone.txt").unlink()
+    assert cli(root, "status", "--json").json["uncommitted"] == 1
+    message = commits(cli, root)["message"]
+    assert "b.txt" in message and "gone.txt" not in message
 
 
 def test_what_an_agent_committed_in_the_same_call_is_committed(cli, root):

@@ -12,7 +12,6 @@ from axiom_tui.cli.launch import root_from
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.cli.options import json_option, outer_root, root_option
 from axiom_tui.diff.visible import visible
-from axiom_tui.model.decision import THROUGH
 from axiom_tui.model.wording import count, shortened, storable
 from axiom_tui.review.audit.result import AuditedCommit, Status
 from axiom_tui.review.audit.run import Rules, audit
@@ -75,9 +74,8 @@ def audit_command(
     given = outer_root() if root is None else root
     folder = Path.cwd() if given is None else root_from(given).absolute()
     signers = allowed_signers and allowed_signers.absolute()
-    audited = audit(
-        folder, revisions, Rules(allow_scripts, signed, signers, exempt, exempt_signers)
-    )
+    rules = Rules(allow_scripts, signed, signers, exempt, exempt_signers)
+    audited = audit(folder, revisions, rules)
     passes = all(each.passes for each in audited)
     if as_json:
         counts = Counter(each.status for each in audited)
@@ -91,7 +89,7 @@ def audit_command(
         }
         print(json.dumps(document))
     elif audited:
-        print(*_commit_lines(audited), "", *_summary_lines(audited, signed), sep="\n")
+        print(*_commit_lines(audited), "", *_summary_lines(audited, rules), sep="\n")
     else:
         print(f"{visible(revisions)} holds no commits.")
     return 0 if passes else REFUSED
@@ -109,18 +107,22 @@ def _commit_lines(audited: list[AuditedCommit]) -> Iterator[str]:
 
 def _detail_lines(audited: AuditedCommit) -> Iterator[str]:
     for actor in audited.review.approvers:
-        yield f"Approved by {actor.name or 'someone'} ({THROUGH[actor.via]})"
+        yield f"Approved by {actor._replace(name=actor.name or 'someone')}"
     if audited.signature and not audited.signature.problem:
         yield f"Signed by {audited.signature.signer}"
     yield from audited.notes
 
 
-def _summary_lines(audited: list[AuditedCommit], signed: bool) -> Iterator[str]:
+def _summary_lines(audited: list[AuditedCommit], rules: Rules) -> Iterator[str]:
     counts = Counter(each.status for each in audited)
     parts = [f"{label} {counts[status]:,}" for status, label in _LABELS.items() if counts[status]]
     yield f"{count(len(audited), 'commit')}: {', '.join(parts)}."
     if failing := sum(not each.passes for each in audited):
         yield paint(f"The audit fails for {count(failing, 'commit')}.", "red")
+        if unsigned := sum(bool(each.signature and each.signature.problem) for each in audited):
+            yield f"An allowed signature is missing from {count(unsigned, 'commit')}."
+        if counts["script"] and not rules.allow_scripts:
+            yield "--allow-scripts admits what a script decided."
     else:
-        caveat = "" if signed else " Without --signed, that is a record and no proof."
+        caveat = "" if rules.signed else " Without --signed, that is a record and no proof."
         yield paint("The audit passes.", "green") + caveat

@@ -121,7 +121,7 @@ def _commit(call: CommandContext, draft: Draft, message: str, is_shown: bool) ->
                     context.progress(activity, done, total)
 
             own = replace(context, progress=progress)
-            landed = make_commit(call.store, draft, message, own, has_terminal=is_shown)
+            landed = make_commit(call.store, draft, message, own, "all" if is_shown else "none")
     except AxiomError as error:
         _say_what_git_said(call, error.details.get("output", ""), error.details.get("warnings", []))
         raise

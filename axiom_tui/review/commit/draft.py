@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from axiom_tui.diff.git_patch import Blob
+from axiom_tui.diff.presence import FileEdit
 from axiom_tui.engine.write.past import find_content
 from axiom_tui.model.change import LINK_MODE, Version
 from axiom_tui.model.decision import Actor
@@ -12,6 +13,7 @@ from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.paths import parents_of
+from axiom_tui.model.wording import some
 from axiom_tui.review.commit import left_out
 from axiom_tui.review.commit.choice import Choice
 from axiom_tui.review.commit.left_out import LeftOut
@@ -21,7 +23,7 @@ from axiom_tui.review.commit.merging import (
     merged_onto,
     steps_to_commit,
 )
-from axiom_tui.review.commit.renames import require_known_sources
+from axiom_tui.review.commit.renames import require_whole_moves
 from axiom_tui.review.history.commits.standing import Standing, StandingReader
 from axiom_tui.review.history.commits.steps import Contents, Step, UnreadableError
 from axiom_tui.review.preview.file_change import FileChange
@@ -38,6 +40,8 @@ _PERMISSIONS = 0o777
 class Draft:
     repository: Repository
     on: Checkout
+    named: set[int] = field(default_factory=set)
+    """The writes that the person asked for by name."""
     files: list[FileToCommit] = field(default_factory=list)
     writes: list[Operation] = field(default_factory=list)
     """Oldest first."""
@@ -73,9 +77,15 @@ class Draft:
         )
 
 
-def draft_of(store: Store, choices: Sequence[Choice] = ()) -> Draft:
-    """Of what was chosen, or else of all that is approved. It has no files if nothing is left."""
-    standing = StandingReader(store).read()
+def draft_of(store: Store, choices: Sequence[Choice] = (), shown: Draft | None = None) -> Draft:
+    """Of what was chosen, or else of all that is approved. It has no files if nothing is left.
+
+    With `shown`, it is that draft made again from today's files.
+    """
+    by_name = shown.named if shown else {write for choice in choices for write in choice.writes}
+    if shown:
+        choices = [Choice("The change", frozenset(each.id for each in shown.writes))]
+    standing = StandingReader(store, named=by_name).read()
     named = {write for choice in choices for write in choice.writes} & standing.writes.keys()
     for choice in choices:
         _require_reviewed(standing, choice)
@@ -85,13 +95,14 @@ def draft_of(store: Store, choices: Sequence[Choice] = ()) -> Draft:
     with blob_reader(repository.top) as read_blob:
         drafting = _Drafting(store, standing, repository, Contents(store, repository, read_blob))
         draft = drafting.draft(chosen, refuses=bool(choices))
+        draft.named = by_name
         # What was approved before the last commit has had its turn to be named.
         fresh = {each for each in standing.writes if _is_since_head(standing, each, draft.on)}
         meant = {each.id for each in draft.writes} | (named if choices else fresh)
         draft.left_out += left_out.unreviewed(standing, named if choices else None)
         draft.left_out += left_out.not_for_git(standing, meant)
         draft.left_out += drafting.gone_from_the_files(meant)
-    draft.warnings = _warnings(draft)
+        draft.warnings = _warnings(draft, drafting.edited_since(draft.files))
     return draft
 
 
@@ -166,6 +177,15 @@ class _Drafting:
         in_head = {path: self._head.get(self._repository.git_path(path)) for path in paths}
         return left_out.gone_from_the_files(self._standing, writes, in_head, self._contents)
 
+    def edited_since(self, files: list[FileToCommit]) -> list[str]:
+        """The paths at which the commit has lines that the file no longer has."""
+        paths = []
+        for path, old, new, _ in files:
+            edit, today = FileEdit(old, new), self._contents.today(path, old)
+            if today != new and not edit.is_all_of_it(edit.signs_in(today)):
+                paths.append(path)
+        return paths
+
     def _is_here(self, path: str) -> bool:
         return self._standing.repositories[path] == self._repository
 
@@ -190,7 +210,7 @@ class _Drafting:
                 files.append(self._merged[steps])
         files = [each for each in files if each.old != each.new]
         self._require_room(files)
-        require_known_sources(self._standing, files, self._contents, self._in_head, self._read)
+        require_whole_moves(self._standing, files, self._contents, self._in_head, self._read)
         return files
 
     def _in_head(self, path: str) -> Blob | None:
@@ -220,10 +240,15 @@ class _Drafting:
                 raise InseparableError(file.steps[-1].write, why)
 
 
-def _warnings(draft: Draft) -> list[str]:
+def _warnings(draft: Draft, edited: list[str]) -> list[str]:
     warnings = []
     if not draft.files:
         return []
+    if edited:
+        warnings.append(
+            f"Approved lines of {some(edited)} have been edited or deleted since. The commit has "
+            "them as they were approved. To keep one out of git, undo it first."
+        )
     if draft.repository.submodule:
         warnings.append(
             f"This commits in the submodule {draft.repository.submodule}. "

@@ -1,16 +1,21 @@
-"""Copies of the person's uncommitted edits, in case a git hook stashes them and loses them."""
+"""What git's hooks do to the files: they may lose the person's edits, or format approved lines."""
 
 import json
 from contextlib import suppress
 from pathlib import Path
 
+from axiom_tui.model.change import Change, Versions
 from axiom_tui.model.errors import AxiomError
+from axiom_tui.model.operation import Folders
 from axiom_tui.model.wording import some
+from axiom_tui.review.record.authors import Author
+from axiom_tui.review.record.found import Found, add_to_log
 from axiom_tui.store.fs.atomic import publish
 from axiom_tui.store.fs.tree import Tree
 from axiom_tui.store.git.repo import uncommitted_paths
 from axiom_tui.store.store import Store
 
+_HOOKS = "git-hooks"
 _NOTE = "commit-edits.json"
 """It outlives a kill, so that the next commit can still bring the edits back."""
 
@@ -53,6 +58,22 @@ def changed_edits(store: Store, was_cut_off: bool = False) -> list[str]:
         path, place = next(iter(places.items()))
         remarks.append(f"What the files held before is in {place.removesuffix(path)}")
     return remarks
+
+
+def record_hook_changes(store: Store, before: Versions) -> list[str]:
+    """What the hooks changed in these files becomes unreviewed work, which can be committed."""
+    changes = []
+    with suppress(OSError, AxiomError), store.copies.keeping() as keep:
+        for path, was in before.items():
+            now = store.tree.load_current(path)
+            if was and now and now[0] != was:
+                keep(now[0].sha256, now[1])
+                changes.append(Change(path, was, now[0]))
+    if not changes:
+        return []
+    author = Author(store.turns.add(_HOOKS, _HOOKS, None), "tool", "git commit")
+    add_to_log(store, Found(author, changes), Folders([], {}))
+    return ["The hooks' change waits in the inbox. To commit it too, keep it and commit again."]
 
 
 def _hash(tree: Tree, path: str) -> str | None:

@@ -91,5 +91,8 @@ def gone_from_the_files(
             if edit.before == edit.after or edit.is_all_of_it(edit.signs_in(stored)):
                 continue
         gone.append(step)
-    why = "The files no longer hold that change, as after a stash, a checkout or an edit."
+    why = (
+        "The files no longer hold that change, as after a stash or a checkout. "
+        "If you only rewrote its lines, commit it by its number."
+    )
     return left_out(standing, "not-in-the-files", gone, why)

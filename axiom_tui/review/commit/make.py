@@ -5,10 +5,16 @@ from contextlib import suppress
 from functools import partial
 
 from axiom_tui.engine.write.context import WriteContext
+from axiom_tui.model.change import Versions
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.review.commit.choice import Choice
 from axiom_tui.review.commit.draft import Draft, draft_of
-from axiom_tui.review.commit.edits import changed_edits, has_kept_edits, keep_edits
+from axiom_tui.review.commit.edits import (
+    changed_edits,
+    has_kept_edits,
+    keep_edits,
+    record_hook_changes,
+)
 from axiom_tui.review.commit.merging import restaged
 from axiom_tui.review.commit.message import forget_message, keep_message
 from axiom_tui.review.gate.handoff import reconcile_handoffs
@@ -21,6 +27,7 @@ from axiom_tui.store.git.work.commit import (
     Files,
     Landed,
     NewCommit,
+    Terminal,
     finish_cut_off_commit,
     require_unlocked_index,
     run_commit,
@@ -46,7 +53,7 @@ def prepare_commit(store: Store, choices: Sequence[Choice], context: WriteContex
 
 
 def make_commit(
-    store: Store, shown: Draft, message: str, context: WriteContext, has_terminal: bool = False
+    store: Store, shown: Draft, message: str, context: WriteContext, terminal: Terminal = "none"
 ) -> Landed:
     """It holds the lock, so that no approval or scan meets files that a hook has stashed."""
     if not message.strip():
@@ -58,12 +65,14 @@ def make_commit(
         repository = draft.repository
         files = {repository.git_path(each.path): each.new for each in draft.files}
         new = NewCommit(draft.on, files, message, draft.approvers, partial(_restage, store, draft))
+        before: Versions = {}
         if has_hooks(repository):
             keep_edits(store, repository.top)
+            before = store.tree.versions([each.path for each in draft.files])
         try:
-            landed = run_commit(repository, new, has_terminal)
+            landed = run_commit(repository, new, terminal)
         except AxiomError as error:
-            error.details["warnings"] = changed_edits(store)
+            error.details["warnings"] = changed_edits(store) + record_hook_changes(store, before)
             error.message += " Your message is kept for the next try."
             raise
         forget_message(store)
@@ -71,7 +80,7 @@ def make_commit(
 
 
 def _as_shown(store: Store, shown: Draft) -> Draft:
-    draft = draft_of(store, [Choice("The change", frozenset(each.id for each in shown.writes))])
+    draft = draft_of(store, shown=shown)
     if (draft.files, draft.place, draft.approvers) != (shown.files, shown.place, shown.approvers):
         message = (
             "HEAD or the files changed after the commit was shown, so nothing was committed. "

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 from axiom_tui.diff.visible import harmless
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.operation import Operation
-from axiom_tui.model.wording import count, shortened, storable
+from axiom_tui.model.wording import count, describe_edit, shortened, storable
 from axiom_tui.review.commit.draft import Draft
 from axiom_tui.review.privacy.redaction import redacted_command
 from axiom_tui.store.fs.atomic import publish
@@ -22,6 +23,7 @@ _LONGEST_SUBJECT = 72
 _MOST_TOPICS = 20
 _MOST_QUOTED_LINES = 20
 _OPENING_MARKS = tuple("\"'`([“")
+_LISTS_ITS_FILES = re.compile(r"(edit|create|delete)-")
 _SCISSORS = "# ------------------------ >8 ------------------------"
 _HELP = (
     "# Everything from the line above on is dropped. A line above it that starts with # stays.",
@@ -36,11 +38,11 @@ def first_message(store: Store, draft: Draft) -> str:
         writes = {each.id for each in draft.writes}
         if set(kept["writes"]) == writes or (kept["isOwn"] and writes.issuperset(kept["writes"])):
             return str(kept["message"])
-    return _message_of(draft.writes)
+    return _message_of(draft)
 
 
 def keep_message(store: Store, draft: Draft, message: str) -> None:
-    is_own = message != _message_of(draft.writes)
+    is_own = message != _message_of(draft)
     kept = {"writes": [each.id for each in draft.writes], "message": message, "isOwn": is_own}
     publish(store.data, _KEPT, json.dumps(kept).encode(), store.data.make())
 
@@ -50,9 +52,10 @@ def forget_message(store: Store) -> None:
         store.data.remove(_KEPT)
 
 
-def _message_of(writes: list[Operation]) -> str:
+def _message_of(draft: Draft) -> str:
     """Others' words are quoted, so that none of their lines is a trailer or a comment to git."""
-    topics = list(dict.fromkeys(filter(None, (_plain(_topic_of(each)) for each in writes))))
+    texts = (_plain(_topic_of(each, draft)) for each in draft.writes)
+    topics = list(dict.fromkeys(filter(None, texts)))
     first, *others = topics or ["Apply approved changes"]
     more = f" (and {count(len(others), 'more change')})" if others else ""
     subject = _subject_of(first, _LONGEST_SUBJECT - len(more))
@@ -63,11 +66,14 @@ def _message_of(writes: list[Operation]) -> str:
     return "\n\n".join([subject + more, *map(_quoted, topics[:_MOST_TOPICS]), *ending])
 
 
-def _topic_of(write: Operation) -> str:
+def _topic_of(write: Operation, draft: Draft) -> str:
     if write.direction:
         return f"{write.heading}\n{write.decision.reason if write.decision else ''}"
     if write.turn and write.turn.prompt:
         return write.turn.prompt
+    if write.title != write.name and _LISTS_ITS_FILES.match(write.name):  # some may be left out
+        changes = (s.change for file in draft.files for s in file.steps if s.write == write.id)
+        return describe_edit({path: (bool(old), bool(new)) for path, old, new in changes})[1]
     return (write.intent or "").strip() or write.title
 
 

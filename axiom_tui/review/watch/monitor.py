@@ -326,7 +326,7 @@ class Monitor:
             old,
             history=old.history if entries == old.history else entries,
             chain_error=error,
-            uncommitted=len(standing.to_commit) if standing else 0,
+            uncommitted=standing.approvals_to_commit if standing else 0,
         )
         self.snapshot = old if new == old else new
 

@@ -52,7 +52,7 @@ def git_output(
     if process.returncode == 0:
         return output
     said = (errors or output).decode(errors="replace").strip()
-    message = f"git failed: {said or f'it exited with {process.returncode}.'}"
+    message = f"git failed: {' '.join(said.split()) or f'it exited with {process.returncode}.'}"
     raise AxiomError(Code.GIT_FAILED, message, exitCode=process.returncode, stderr=said)
 
 

@@ -1,13 +1,9 @@
 """Committing the selected entry or turn, or all that is approved."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
-from axiom_tui.agents.signals import handling_signals
-from axiom_tui.engine.write.context import Progress, WriteContext, unwatched
+from axiom_tui.engine.write.context import Progress, WriteContext
 from axiom_tui.model.errors import AxiomError, coded
 from axiom_tui.model.operation import Operation
 from axiom_tui.model.wording import count
@@ -17,10 +13,11 @@ from axiom_tui.review.commit.make import make_commit, prepare_commit
 from axiom_tui.review.commit.message import edited_message, first_message, keep_message
 from axiom_tui.review.preview.file_change import FileChange
 from axiom_tui.review.state.project import Project
-from axiom_tui.store.git.work.commit import Landed, signs_commits
+from axiom_tui.store.git.work.commit import Landed, Terminal, signs_commits
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.dialogs.commit import CommitDialog
 from axiom_tui.ui.dialogs.notice import Notice
+from axiom_tui.ui.terminal.lending import terminal_lent
 from axiom_tui.ui.widgets.paragraphs import quote, say
 
 
@@ -29,7 +26,7 @@ class _Offer(NamedTuple):
     draft: Draft
     files: list[FileChange]
     message: str
-    needs_the_terminal: bool
+    is_signed: bool
 
 
 class CommitActions(Actions):
@@ -57,7 +54,9 @@ class CommitActions(Actions):
             choices = [choice_of_entry(store, entry)] if entry else []
             draft = prepare_commit(store, choices, WriteContext(project.actor("tui")))
             message = first_message(store, draft)
-            return _Offer(project, draft, draft.diff(), message, signs_commits(draft.repository))
+            return _Offer(
+                project, draft, draft.diff(), message, signs_commits(draft.repository.top)
+            )
 
         async def show(offer: _Offer) -> None:
             remarks = [*map(str, offer.draft.left_out), *offer.draft.warnings]
@@ -83,7 +82,7 @@ class CommitActions(Actions):
 
     async def _edit(self, offer: _Offer, message: str) -> None:
         edited, problem = message, None
-        with self._terminal():
+        with terminal_lent(self._app):
             try:
                 edited = edited_message(offer.draft, message)
                 if edited:
@@ -98,21 +97,16 @@ class CommitActions(Actions):
             await self._app.push_screen(Notice(self._ui, "Commit", [say(problem.message)]))
 
     async def _commit(self, offer: _Offer, message: str) -> None:
-        def work(progress: Progress, has_terminal: bool = False) -> Landed | AxiomError:
+        def work(progress: Progress) -> Landed | AxiomError:
             context = WriteContext(offer.project.actor("tui"), progress=progress)
+            terminal: Terminal = "prompts" if offer.is_signed else "none"
             try:
-                return make_commit(offer.project.store, offer.draft, message, context, has_terminal)
+                return make_commit(offer.project.store, offer.draft, message, context, terminal)
             except (AxiomError, OSError) as error:
                 return coded(error)
 
-        if offer.needs_the_terminal and not self._app.is_headless:
-            with self._controller.monitor.paused(), self._terminal():
-                print("Signing the commit…", flush=True)
-                outcome = work(unwatched, has_terminal=True)
-            await self._controller.catch_up()
-            await self._report(offer.draft, outcome)
-        else:
-            await self._tasks.write("Commit", work, partial(self._report, offer.draft))
+        write = self._tasks.write_at_the_terminal if offer.is_signed else self._tasks.write
+        await write("Commit", work, partial(self._report, offer.draft))
 
     async def _report(self, draft: Draft, outcome: Landed | AxiomError) -> None:
         if isinstance(outcome, AxiomError):
@@ -128,10 +122,3 @@ class CommitActions(Actions):
         if outcome.warnings:
             body = [say(done), *(say(each, "warning", lead="! ") for each in outcome.warnings)]
             await self._app.push_screen(Notice(self._ui, "Committed", body, "warning"))
-
-    @contextmanager
-    def _terminal(self) -> Iterator[None]:
-        """Ctrl-C is then for the program that has it."""
-        suspended = nullcontext() if self._app.is_headless else self._app.suspend()
-        with suspended, handling_signals([signal.SIGINT], lambda *_: None):
-            yield

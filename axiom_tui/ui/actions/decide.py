@@ -12,6 +12,7 @@ from axiom_tui.model.wording import count
 from axiom_tui.review.decide import approve, dismiss, reject, reopen
 from axiom_tui.review.state.plan_state import PlanState, key_of, plan_state_of
 from axiom_tui.review.state.work import session_entry
+from axiom_tui.store.git.work.commit import signs_commits
 from axiom_tui.ui.actions.base import Actions
 from axiom_tui.ui.actions.guards import GuardActions
 from axiom_tui.ui.actions.several import SeveralActions
@@ -179,9 +180,9 @@ class DecideActions(Actions):
                 notice = f"Applied {plan.label}: {count(len(result.files), 'file')}."
                 self._tell(notice, "good")
 
-        await self._tasks.write(
-            f"{'Keeping' if plan.work else 'Applying'} {plan.label}", work, report
-        )
+        is_signed = plan.branch_request and signs_commits(self._controller.project_of(plan).root)
+        write = self._tasks.write_at_the_terminal if is_signed else self._tasks.write
+        await write(f"{'Keeping' if plan.work else 'Applying'} {plan.label}", work, report)
 
     async def _dismiss(self, plan: PlanState) -> None:
         project, what = self._controller.project_of(plan), plan.label

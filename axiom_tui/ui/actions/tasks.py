@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from axiom_tui.engine.write.context import Progress
+from axiom_tui.engine.write.context import Progress, unwatched
 from axiom_tui.model.errors import AxiomError, Code, coded
 from axiom_tui.review.state.lifecycle import WAITING_FOR_THE_LOCK
 from axiom_tui.ui.controller import Controller
 from axiom_tui.ui.dialogs.notice import Notice, ProgressDialog, advised_by
+from axiom_tui.ui.terminal.lending import terminal_lent
 from axiom_tui.ui.widgets.paragraphs import say
 
 _T = TypeVar("_T")
@@ -80,6 +81,20 @@ class Tasks:
         await self._await_with_progress(
             asyncio.ensure_future(write_and_catch_up(write)), dialog, title, then
         )
+
+    async def write_at_the_terminal(
+        self, title: str, work: Callable[[Progress], _T], then: Then[_T]
+    ) -> None:
+        """The same for a commit that git signs, since it may ask for a passphrase."""
+        conclude: Callable[[], Awaitable[None]]
+        with self._controller.monitor.paused(), terminal_lent(self._app):
+            print("Signing the commit…", flush=True)
+            try:
+                conclude = partial(then, work(unwatched))
+            except Exception as error:
+                conclude = partial(self.explain, title, coded(error))
+        await self._controller.catch_up()
+        await conclude()
 
     async def decide(self, title: str, work: Callable[[Progress], None], notice: str) -> None:
         """A write of which there is nothing to say but that it is done."""

@@ -117,7 +117,8 @@ class PlansPane(ListPane[PlanState]):
         activity = [] if agent else self._activity(item)
         if notes := joined([*activity, *self._notes(item)], " "):
             room = width - cells([symbol, *right]) - min(cells([title]), _SHORTEST_TITLE) - 2
-            right = [*elided(notes, room), Segment(" "), *right]
+            whole_activity = cells(activity) + bool(activity and len(notes) > len(activity))
+            right = [*elided(notes, max(room, whole_activity)), Segment(" "), *right]
         left = [symbol, *root, title]
         room, intent = width - cells(left + right) - 3, self._subtitle(item)
         if intent and room >= _SHORTEST_INTENT:

@@ -5,13 +5,14 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from textual.app import App
 
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.ui.terminal.lending import terminal_lent
 
 _TAKE_PLUS_LINE = {
     *("vi", "vim", "nvim", "gvim", "mvim", "view", "vis", "kak", "hx", "helix"),
@@ -31,7 +32,7 @@ class EditorFile:
 
     def edit(self, app: App[Any], line: int = 1) -> bytes:
         command = _editor()
-        with nullcontext() if app.is_headless else app.suspend():
+        with terminal_lent(app):
             code = _run([*command, *_at_line(Path(command[0]).stem, self.file, line)])
         if code:
             message = f"{command[0]} ended with exit code {code}, so nothing was changed."

@@ -11,7 +11,7 @@ import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from axiom_tui.diff.git_patch import Blob
 from axiom_tui.model.decision import Actor
@@ -39,6 +39,8 @@ _NEXT_INDEX, _TREE = "next-index", "tree"
 _MOST_OUTPUT = 8000
 
 Files = Mapping[str, Blob | None]
+Terminal = Literal["none", "prompts", "all"]
+"""What git may use it for: nothing, asking for a passphrase, or its output too."""
 
 
 class NewCommit(NamedTuple):
@@ -58,12 +60,11 @@ class Landed(NamedTuple):
     output: str
 
 
-def signs_commits(repository: Repository) -> bool:
-    return git_text(repository.top, "config", "--type=bool", "commit.gpgsign") == "true"
+def signs_commits(folder: Path) -> bool:
+    return git_text(folder, "config", "--type=bool", "commit.gpgsign") == "true"
 
 
-def run_commit(repository: Repository, new: NewCommit, has_terminal: bool) -> Landed:
-    """With the terminal, hooks print to it and a signing program can ask for a passphrase."""
+def run_commit(repository: Repository, new: NewCommit, terminal: Terminal) -> Landed:
     folder = repository.folder / _FOLDER
     # Projects in one repository have a lock each, and share this folder.
     with Tree(repository.folder.parent).exclusive(repository.folder.name):
@@ -75,7 +76,7 @@ def run_commit(repository: Repository, new: NewCommit, has_terminal: bool) -> La
             text = with_trailers(new.message, new.approvers, fingerprint)
             (folder / "message").write_bytes(text.encode())
             write_hooks(repository, folder, Expected(tree, new.on.commit, new.on.branch))
-            code, output = _run(repository, has_terminal)
+            code, output = _run(repository, terminal)
             commit, warnings = _examine(repository, new.on, tree, fingerprint, (code, output))
         finally:
             _finish(repository)
@@ -132,7 +133,7 @@ def _hooks_option(repository: Repository) -> str:
     return f"core.hooksPath={repository.folder / _FOLDER}"
 
 
-def _run(repository: Repository, has_terminal: bool) -> tuple[int, str]:
+def _run(repository: Repository, terminal: Terminal) -> tuple[int, str]:
     folder = repository.folder / _FOLDER
     options = "--quiet", "--cleanup=whitespace", "--file", str(folder / "message")
     arguments = "-c", _hooks_option(repository), "commit", *options
@@ -142,10 +143,10 @@ def _run(repository: Repository, has_terminal: bool) -> tuple[int, str]:
             done = subprocess.run(
                 git_command(repository.top, *arguments, as_user=True),
                 env=git_environment() | {"GIT_INDEX_FILE": str(folder / "index")},
-                stdin=None if has_terminal else subprocess.DEVNULL,
-                stdout=None if has_terminal else output,
-                stderr=None if has_terminal else output,
-                start_new_session=not has_terminal,
+                stdin=subprocess.DEVNULL if terminal == "none" else None,
+                stdout=None if terminal == "all" else output,
+                stderr=None if terminal == "all" else output,
+                start_new_session=terminal == "none",
             )
         except OSError as error:
             raise not_started(error) from error
@@ -187,8 +188,8 @@ def _not_as_shown(repository: Repository, on: Checkout, tree: str, commit: str) 
         return _head_moved()
     message = (
         f"A git hook changed {some(paths)} in the commit, which was then no longer what was "
-        "reviewed, so nothing was committed. If the hook formats files, have the agent format "
-        "them and approve that, or commit with git, which leaves no record of a review."
+        "reviewed, so nothing was committed. Have that change reviewed first, or commit with "
+        "git, which leaves no record of a review."
     )
     return AxiomError(Code.CONFLICT, message, reason="hook-changed", paths=paths)
 
