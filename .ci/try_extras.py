@@ -33,10 +33,21 @@ def report_on(command: str, root: Path, extra: str, path: str) -> dict:
     return run_json("check", run_json("compile", str(file))["manifestDigest"])
 
 
+def can_have_cel(command: str) -> bool:
+    python = Path(command).with_name("python")
+    program = "import sys; sys.exit(sys.version_info >= (3, 15))"
+    return subprocess.run([python, "-c", program]).returncode == 0
+
+
 def main(command: str, scratch: Path, installed_as: str) -> None:
     root = scratch / "rules"
     root.mkdir()
     for extra in RULES:
+        if extra == "cel" and not can_have_cel(command):
+            report = report_on(command, root, extra, "a.txt")
+            assert report["verdict"] == "error", report
+            assert "needs Python 3.14" in report["findings"][0]["message"], report
+            continue
         if not installed_as.endswith("]"):
             report = report_on(command, root, extra, "a.txt")
             assert report["verdict"] == "error", report
@@ -45,7 +56,7 @@ def main(command: str, scratch: Path, installed_as: str) -> None:
         for path, verdict in (("a.txt", "pass"), ("a.sql", "fail")):
             report = report_on(command, root, extra, path)
             assert report["verdict"] == verdict, report
-    print(f"CEL and Cedar checks run after an install of {Path(installed_as).name}.")
+    print(f"The extras work as documented after an install of {Path(installed_as).name}.")
 
 
 if __name__ == "__main__":

@@ -109,6 +109,14 @@ def test_a_missing_library_is_an_error_that_says_how_to_install_it(root, tmp_pat
     assert report.findings[0].message.endswith("pipx inject my-tool 'cel-expr-python~=0.1.4'")
 
 
+def test_a_library_with_no_build_for_this_python_names_one_that_it_has(root, monkeypatch):
+    too_old = libraries.CEL._replace(module="not_installed", last_python=(3, 9))
+    monkeypatch.setattr(libraries, "CEL", too_old)
+    report = report_on(root, {"a": "a"}, "permissive", checks=[cel("true")])
+    assert codes(report) == [("rule", Code.PROVIDER_FAILED)]
+    assert report.findings[0].message.endswith("--python 3.9 '.[cel,cedar]'")
+
+
 def test_the_manuals_examples(root):
     example = re.search(r"```json\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
     write_config(root, **json.loads(example))
