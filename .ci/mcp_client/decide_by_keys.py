@@ -5,15 +5,16 @@ import sys
 from pathlib import Path
 
 from axiom_tui.store.data_dir import DataDir
-from axiom_tui.store.presence import waiters
+from axiom_tui.store.presence import Waiter, waiters
 from tests.support.reviewer import reviewing
 
 
 async def decide(root: str, digest: str, reason: str | None = None) -> None:
     data = DataDir(Path(root))
+    waiter = Waiter(digest, "typescript-client", writes=False)
     async with reviewing(Path(root)) as reviewer:
-        await reviewer.until(lambda: digest in [waiter.digest for waiter in waiters(data)])
-        await reviewer.sees("typescript-client")
+        await reviewer.until(lambda: waiter in waiters(data))
+        await reviewer.sees("waits", pane="plans")
         if reason is None:
             await reviewer.press("a")
             await reviewer.confirm(digest)

@@ -72,7 +72,8 @@ async function sealAndApprove(client) {
   assert.match((await gets(client, "apply_dry_run", { bundle: digest })).diff, /^\+RATE = 1\.2$/m);
 
   await isRefused(client, "apply", { bundle }, "ERR_CONFIRM_DIGEST_MISMATCH");
-  await isRefused(client, "apply", { ...confirming(digest), mode: "pr" }, "ERR_UNSUPPORTED_OP");
+  const branching = await gets(client, "apply", { ...confirming(digest), mode: "pr" });
+  assert.deepEqual([branching.status, branching.error.code], ["failed", "ERR_GIT_NOT_REPO"]);
   await isRefused(client, "plan_compile", { plan: {} }, "ERR_INVALID_PLAN");
   await isRefused(client, "status", { root: project }, "ERR_ROOT_NOT_ALLOWED");
   assert.equal(await readFile(cart, "utf8"), "RATE = 1.19\n");
