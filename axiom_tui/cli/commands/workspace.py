@@ -56,8 +56,8 @@ def _path(call: CommandContext, name: str | None) -> int:
 def _remove(call: CommandContext, name: str | None, force: bool) -> int:
     """Delete a workspace. Its undecided work stays, as a plan.
 
-    The plan has the agent's files, and not its commits or its changes in folders that git ignores.
-    Work on another branch or in a stash, or a very large file, needs --force.
+    The plan has the agent's files, and not its commits, builds or installed packages. Work on
+    another branch, in a stash, in any other ignored folder or in a very large file needs --force.
     """
     call.require_reviewer()
     workspace = named_workspace(call.store, name)

@@ -11,7 +11,12 @@ from axiom_tui.store.fs.tree import folder_of
 from axiom_tui.store.store import Store
 from axiom_tui.worktree.workspace.files import WorkspaceFiles
 from axiom_tui.worktree.workspace.home import file_time
-from axiom_tui.worktree.workspace.ignored import install_command, is_build_output, is_cache
+from axiom_tui.worktree.workspace.ignored import (
+    install_command,
+    is_build_output,
+    is_cache,
+    is_generated,
+)
 from axiom_tui.worktree.workspace.state import WorkspaceState
 
 _MOST_NAMED = 10
@@ -47,16 +52,28 @@ def left_out_of(
     return [*map(visible, _sentences(files, state, name, beyond_limit))]
 
 
+def ignored_work(files: WorkspaceFiles, state: WorkspaceState) -> list[str]:
+    """The ignored folders and large files with changes that no install or build makes again."""
+    folders = state.ignored_folders(files)
+    changed = {
+        folder
+        for folder, row in files.folders().items()
+        if row.is_ignored
+        and not is_generated(folder)
+        and folders.agent_changed(folder, since=0, at_a_glance=False)
+    }
+    changed.update(part for _, part, sha256 in _ignored_files(files) if sha256 is None)
+    return sorted(path for path in changed if not is_generated(path))
+
+
 def rescue_ignored(store: Store, files: WorkspaceFiles, state: WorkspaceState) -> list[str]:
     """For a workspace that is about to go. Says what becomes of the changes to ignored files."""
     contents, lost = [], set(state.changed_folders)
-    for path in sorted(files.changed):
-        part, row = files.ignored_part(path), files.row(path)
-        if part and row and not is_cache(part):
-            if part == path and row.version:
-                contents.append((path, files.read(path, row.version.sha256) or b""))
-            else:
-                lost.add(part)
+    for path, part, sha256 in _ignored_files(files):
+        if sha256:
+            contents.append((path, files.read(path, sha256) or b""))
+        else:
+            lost.add(part)
     places = store.copies.rescue(contents) if contents else {}
     sentences = [
         f"The agent's {path}, which git ignores, is kept as {places[path]}." for path in places
@@ -104,6 +121,14 @@ def _sentences(
     if beyond_limit:
         limit = f"the limit of {MAX_SCANNED_PATHS:,} paths"
         yield f"{_names(beyond_limit)} is past {limit}, and comes in the next plan."
+
+
+def _ignored_files(files: WorkspaceFiles) -> Iterator[tuple[str, str, str | None]]:
+    """Each changed one with the part that git ignores and, if it can be rescued, its hash."""
+    for path in sorted(files.changed):
+        part, row = files.ignored_part(path), files.row(path)
+        if part and row and not is_cache(part):
+            yield path, part, row.version.sha256 if part == path and row.version else None
 
 
 def _ignored_changes(files: WorkspaceFiles, state: WorkspaceState) -> list[str]:

@@ -18,7 +18,7 @@ from axiom_tui.model.wording import some
 from axiom_tui.model.workspace import DEFAULT_NAME, Workspace
 from axiom_tui.review.gate.reject import reopen, require_reopenable
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
-from axiom_tui.review.workspace.left_out import rescue_ignored, unkept_paths
+from axiom_tui.review.workspace.left_out import ignored_work, rescue_ignored, unkept_paths
 from axiom_tui.review.workspace.sealing import found_changes
 from axiom_tui.review.workspace.update import opened, updating
 from axiom_tui.store.db.workspaces import is_in_use
@@ -113,7 +113,7 @@ class Removal(NamedTuple):
 
 
 def remove_workspace(store: Store, workspace: Workspace, force: bool) -> Removal:
-    """`force` also drops what no plan can hold: very large changes, other branches and stashes."""
+    """`force` also drops what no plan can hold: large or ignored work, branches and stashes."""
     name, ignored = workspace.name, list[str]()
     with store.database.transaction(durable=True):
         workspace = named_workspace(store, name)
@@ -184,6 +184,7 @@ def _keep_the_work(store: Store, workspace: Workspace, force: bool) -> list[str]
         update.seal(is_last=True)
         beyond_limit = found_changes(update.files)[MAX_SCANNED_PATHS:]
         lost = [*unkept_paths(update.files), *(change.path for change in beyond_limit)]
+        lost += ignored_work(update.files, update.state)
         for folder, state in update.state.repositories.items():
             places = work_set_aside(store.root / folder, workspace.folder / folder, state)
             lost += [f"{each} of {folder}" if folder else each for each in places]

@@ -58,6 +58,11 @@ def is_build_output(path: str) -> bool:
     return basename(path) in _BUILD_OUTPUT
 
 
+def is_generated(path: str) -> bool:
+    """Whether it has a usual name of dependencies, a build or a cache."""
+    return basename(path) in _INSTALL_COMMANDS or is_build_output(path) or is_cache(path)
+
+
 def install_command(copy: Tree, folder: str) -> str | None:
     beside = copy.root / folder_of(folder)
     commands = _INSTALL_COMMANDS.get(basename(folder), {})
@@ -78,7 +83,7 @@ class WorkspaceCoverage(Coverage):
         if os.path.lexists(f"{self._root}/{path}"):
             return super()._is_a_cache(path)
         name = basename(path)
-        if name in _INSTALL_COMMANDS or name in _BUILD_OUTPUT or name in _CACHES:
+        if is_generated(path):
             files = (self._copy / folder / RULES_FILE for folder in {"", folder_of(path)})
             lines = (line for file in files for line in os.fsdecode(read_rules(file)).split())
             if any(line.removeprefix("**").strip("/") in (name, path) for line in lines):

@@ -15,6 +15,7 @@ from axiom_tui.review.state.project import Project
 from axiom_tui.review.workspace import lifecycle
 from axiom_tui.worktree.workspace.home import workspaces_folder
 from tests.support.cli import apply, states
+from tests.support.projects import write_files
 from tests.support.workspaces import LINES, Run, replace_in, shell, tree_of
 
 
@@ -207,3 +208,34 @@ def test_removing_a_workspace_keeps_its_ignored_files_and_names_its_ignored_fold
     kept, gone = cli(root, "workspace", "remove", "--json").json["leftOut"]
     assert (root / kept.split()[-1].removesuffix(".")).read_text() == "new\n" and "build" in gone
     assert cli(root, "show", plan.digest, "--json").json["leftOut"] == [kept, gone]
+
+
+@pytest.mark.parametrize(
+    ("script", "place"),
+    [
+        ("echo 2 > data/runs/2.csv", "data"),
+        ("mkdir notes; echo idea > notes/a.md", "notes"),
+        ("head -c 2000000 /dev/urandom > big.log", "big.log"),
+    ],
+)
+def test_ignored_work_keeps_a_workspace_from_going_even_after_an_approval(
+    project, root, cli, script, place
+):
+    write_files(root, {".git/info/exclude": "data/\nnotes/\n", "data/runs/1.csv": "1\n"})
+    run = Run(project)
+    run.turn(f"echo n > n.txt; {script}")
+    run.approve()
+    run.end()
+    assert f"work in {place}." in cli(root, "workspace", "remove").err
+    assert (run.folder / place).exists()
+    assert cli(root, "workspace", "remove", "--force").code == 0
+
+
+def test_an_ignored_folder_that_only_the_person_changed_does_not(project, root, cli):
+    write_files(root, {".git/info/exclude": "data/\n", "data/runs/1.csv": "1\n"})
+    run = Run(project)
+    write_files(root, {"data/runs/2.csv": "2\n"})
+    run.prompt()
+    assert (run.folder / "data/runs/2.csv").exists()
+    run.end()
+    assert cli(root, "workspace", "remove").code == 0
