@@ -36,7 +36,7 @@ def assert_fault_at_caret(format, old, new, words):
         ('{\n      "path": "a",', "^{", "artifacts.1.path"),
         ('"op"', '^"opp"', "unknown key"),
         ("2.5", "^1e999", "finite"),
-        ("2.5", "[" * 253 + "^" + "[" * 5000 + "]" * 5253, "256 levels"),
+        ("2.5", "[" * 253 + "^" + "[" * 1_000_000 + "]" * 1_000_253, "256 levels"),
     ],
     ids=lambda text: text[:20],
 )
