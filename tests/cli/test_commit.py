@@ -286,3 +286,23 @@ def test_at_a_terminal_it_shows_the_diff_and_opens_gits_editor(cli, root, monkey
         terminal.type("y\n")
         assert terminal.exit_code() == 0
     assert git(root, "log", "-1", "--format=%s") == "#7 by hand"
+
+
+def test_the_advice_about_a_file_that_the_person_moved_leads_to_a_commit(cli, root):
+    approved(root, "five", {"a.txt": lines(l5="agent")})
+    git(root, "mv", "a.txt", "c.txt")
+    assert "move it back" in cli(root, "commit").out
+    git(root, "mv", "c.txt", "a.txt")
+    commits(cli, root)
+    assert stored(root, "HEAD:a.txt") == lines(l5="agent")
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [("git restore a.txt", "a restore"), ("git mv a.txt c.txt; git commit -qm Move", "with git")],
+)
+def test_a_change_that_was_named_in_vain_is_not_asked_for_by_name(cli, root, script, advice):
+    approved(root, "five", {"a.txt": lines(l5="agent")})
+    subprocess.run(script, shell=True, cwd=root, check=True)
+    refused = cli(root, "commit", "#1")
+    assert refused.code == 1 and advice in refused.out and "its number" not in refused.out

@@ -1,5 +1,7 @@
 """Whatever git's hooks do, and wherever a kill comes, `commit` loses nothing and claims no more."""
 
+import subprocess
+
 import pytest
 
 from tests.support.axiom_server import wait_until
@@ -72,6 +74,17 @@ def test_a_commit_that_a_hook_changed_never_reaches_the_branch(cli, root):
     assert state(root) == before
     assert not (root / ".git/pushed").exists()
     assert not (root / ".git/index.lock").exists()
+
+
+def test_the_advice_about_a_hook_that_stages_the_persons_edit_leads_to_a_commit(cli, root):
+    git_hook(root, "pre-commit", "git add a.txt")
+    git(root, "commit", "-qnm", "Mine")
+    assert "git stash -p" in cli(root, "commit").err
+    subprocess.run(["git", "stash", "-qp"], cwd=root, input=b"s\nn\ny\n", capture_output=True)
+    commits(cli, root)
+    git(root, "stash", "pop", "-q")
+    assert (stored(root, "HEAD:a.txt"), (root / "a.txt").read_text()) == (APPROVED, EDITED)
+    assert cli(root, "audit", "HEAD~..HEAD").code == 0
 
 
 def test_what_a_formatter_changed_can_be_reviewed_and_committed(cli, root):

@@ -69,6 +69,17 @@ def test_no_guard_runs_until_the_user_allows_it(root, cli):
     assert starts(root) == [digest]
 
 
+@pytest.mark.parametrize("command", ["status", "doctor"])
+def test_a_guard_that_cannot_start_is_named_before_any_plan(root, cli, command):
+    guarded(root, allowed=False)
+    assert "axiom-tui guards --allow" in cli(root, command).out
+    guarded(root)
+    assert "guard.cjs" not in cli(root, command).out
+    (root / "scripts/guard.cjs").unlink()
+    assert "There is no file" in cli(root, command).out
+    assert starts(root) == []
+
+
 def test_the_profile_and_a_root_are_needed_too(root):
     guarded(root)
     guard = check("guard.external", "lint", command="guard.cjs")

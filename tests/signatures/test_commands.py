@@ -254,3 +254,19 @@ def test_an_agents_shell_changes_no_trust_and_signs_nothing(root, monkeypatch):
             for command in commands:
                 answer = in_a_process(*command, "--json", cwd=root)
                 assert answer.json["error"]["details"] == {"reason": "agent"}
+
+
+def test_a_workspaces_plan_that_cannot_be_signed_names_the_file(root, cli, monkeypatch):
+    committed(root, {"a.txt": "a\n"})
+    use_key(monkeypatch)
+    with Project(root) as project:
+        plan = Run(project).turn("echo b > a.txt; ln -s a.txt shortcut")
+    assert "no bundle can hold shortcut." in cli(root, "sign", plan.digest).err
+
+
+def test_with_no_trusted_key_the_advice_is_to_add_one(root, cli):
+    require_signed(root)
+    write_files(root, {layout.TRUST_KEYS: json.dumps({"version": 1, "keys": []})})
+    digest = sealed(root, "change", {"a.txt": "a\n"}).manifest_digest
+    [finding] = cli(root, "check", digest, "--json").json["findings"]
+    assert finding["id"] == "signature.missing" and "trust add" in finding["message"]

@@ -104,7 +104,7 @@ def _warn_of_the_policy(project: Project, reporter: Reporter) -> None:
     if has_layers(str(project.root)):
         from axiom_tui.agents.setup.policy import why_nothing_can_pass  # few projects need it
 
-        for cause in why_nothing_can_pass(project.store, project.profile)[:1]:
+        for cause in why_nothing_can_pass(project)[:1]:
             reporter.say(f"No plan can be approved as things are. {cause}")
 
 

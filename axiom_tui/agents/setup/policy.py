@@ -1,6 +1,7 @@
 """What `doctor`, `init`, `status` and `run` say about the layers of `axiom.json`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from axiom_tui.engine.checks.layers.gate import GatePolicy
 from axiom_tui.engine.checks.layers.stack import Layer, Layers
@@ -9,25 +10,21 @@ from axiom_tui.engine.checks.written import check_written
 from axiom_tui.model.change import Change, Version, digest_of_changes
 from axiom_tui.model.digests import sha256_hex
 from axiom_tui.model.errors import AxiomError
-from axiom_tui.model.report import Finding
-from axiom_tui.model.wire import Check
 from axiom_tui.model.wording import count
-from axiom_tui.store.store import Store
+from axiom_tui.review.policy.guards.checking import check_that_guards_can_start
+from axiom_tui.review.state.project import Project
 
 _SAMPLE_PATH, _SAMPLE = "sample.txt", b"A sample.\n"
 
 
-def why_nothing_can_pass(store: Store, profile: str | None) -> list[str]:
+def why_nothing_can_pass(project: Project) -> list[str]:
     """From the checks of a sample change, which starts no guard."""
     change = Change(_SAMPLE_PATH, None, Version(sha256_hex(_SAMPLE), 0o644))
     digest = digest_of_changes([change], {})
-
-    def no_guards(checks: list[Check], _: object) -> list[list[Finding]]:
-        return [[] for _ in checks]
-
+    guards = partial(check_that_guards_can_start, project)
     try:
         report = check_written(
-            digest, [change], lambda *_: _SAMPLE, store, profile, REVIEW, no_guards
+            digest, [change], lambda *_: _SAMPLE, project.store, project.profile, REVIEW, guards
         )
     except AxiomError as error:
         return [error.message]

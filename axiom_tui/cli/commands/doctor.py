@@ -1,6 +1,5 @@
 """`axiom-tui doctor`."""
 
-from contextlib import closing
 from pathlib import Path
 
 from axiom_tui.agents.setup.doctor.checks import examine
@@ -9,7 +8,7 @@ from axiom_tui.cli.context import CommandContext, paint, project_command
 from axiom_tui.cli.main import REFUSED
 from axiom_tui.diff.visible import visible
 from axiom_tui.model.wording import count
-from axiom_tui.store.store import Store
+from axiom_tui.review.state.project import Project
 
 _STATUS_COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 
@@ -19,8 +18,8 @@ def doctor_command(call: CommandContext) -> int:
     """Test the wiring of each agent, and say how to fix what fails."""
     root = Path(next(iter(wired_projects(str(call.project.root))), call.project.root))
     folder = Path.cwd() if Path.cwd().is_relative_to(root) else call.project.root
-    with closing(Store(root)) as store:
-        results = examine(store, folder)
+    with Project(root, guards=call.project.guards) as project:
+        results = examine(project, folder)
     for result in results:
         status = paint(f"{result.status:<4}", _STATUS_COLOURS[result.status])
         call.write(f"{status}  {visible(f'{result.subject}: {result.message}')}")

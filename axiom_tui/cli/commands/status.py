@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from axiom_tui.agents.wired_projects import wired_projects
 from axiom_tui.cli.context import CommandContext, project_command
 from axiom_tui.cli.output import name_of
 from axiom_tui.model.digests import short
@@ -43,7 +44,8 @@ def status_command(call: CommandContext) -> int:
     )
     call.say(f"Root:    {call.project.root}")
     call.say(f"Data:    {call.store.data.shown('').rstrip('/')}")
-    call.say(f"Review:  each {mode}")
+    if wired_projects(str(call.project.root)):
+        call.say(f"Review:  each {mode}")
     call.say(f"Waiting: {_waiting(status)}")
     if uncommitted:
         call.say(f"Commit:  {count(uncommitted, 'approved change')}. Run `axiom-tui commit`.")
@@ -77,7 +79,7 @@ def _policy_problems(call: CommandContext) -> list[str]:
         return []
     from axiom_tui.agents.setup.policy import why_nothing_can_pass  # the checks are slow to load
 
-    return why_nothing_can_pass(call.store, None)
+    return why_nothing_can_pass(call.project)
 
 
 def _problems(status: StoreStatus) -> Iterator[str]:

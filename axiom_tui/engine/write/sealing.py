@@ -31,8 +31,7 @@ def seal_changes(
 def as_plan_files(change_set: ChangeSet) -> dict[str, File | None] | None:
     """None if no plan can hold them."""
     changes, paths = change_set.changes, change_set.paths
-    has_link = any(each and each.is_link for _, *versions in changes for each in versions)
-    if len(changes) > MAX_ARTIFACTS or has_link or not _are_plan_paths(paths):
+    if len(changes) > MAX_ARTIFACTS or any(map(_has_a_link, changes)) or not _are_plan_paths(paths):
         return None
     files: dict[str, File | None] = dict.fromkeys(paths)
     total = 0
@@ -44,6 +43,14 @@ def as_plan_files(change_set: ChangeSet) -> dict[str, File | None] | None:
             if total > MAX_PLAN_BYTES:
                 return None
     return files
+
+
+def paths_no_plan_can_hold(changes: list[Change]) -> list[str]:
+    return [each.path for each in changes if _has_a_link(each) or not _are_plan_paths([each.path])]
+
+
+def _has_a_link(change: Change) -> bool:
+    return any(each and each.is_link for each in (change.before, change.after))
 
 
 def _are_plan_paths(paths: list[str]) -> bool:

@@ -101,7 +101,7 @@ def draft_of(store: Store, choices: Sequence[Choice] = (), shown: Draft | None =
         meant = {each.id for each in draft.writes} | (named if choices else fresh)
         draft.left_out += left_out.unreviewed(standing, named if choices else None)
         draft.left_out += left_out.not_for_git(standing, meant)
-        draft.left_out += drafting.gone_from_the_files(meant)
+        draft.left_out += drafting.gone_from_the_files(meant, by_name)
         draft.warnings = _warnings(draft, drafting.edited_since(draft.files))
     return draft
 
@@ -172,10 +172,10 @@ class _Drafting:
         draft.left_out += left_out.left_out(standing, "submodule", elsewhere, why)
         return draft
 
-    def gone_from_the_files(self, writes: set[int]) -> list[LeftOut]:
+    def gone_from_the_files(self, writes: set[int], named: set[int]) -> list[LeftOut]:
         paths = filter(self._is_here, self._standing.unsettled)
         in_head = {path: self._head.get(self._repository.git_path(path)) for path in paths}
-        return left_out.gone_from_the_files(self._standing, writes, in_head, self._contents)
+        return left_out.gone_from_the_files(self._standing, writes, named, in_head, self._contents)
 
     def edited_since(self, files: list[FileToCommit]) -> list[str]:
         """The paths at which the commit has lines that the file no longer has."""
@@ -252,7 +252,7 @@ def _warnings(draft: Draft, edited: list[str]) -> list[str]:
     if draft.repository.submodule:
         warnings.append(
             f"This commits in the submodule {draft.repository.submodule}. "
-            "Afterwards, add that to a commit of the project with git."
+            "Afterwards, commit its pointer with git. `audit` needs an exemption for that commit."
         )
     if draft.on.commit and not draft.on.branch:
         warnings.append("HEAD is detached. Keep the commit with `git switch -c NAME`.")

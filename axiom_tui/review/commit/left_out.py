@@ -13,6 +13,12 @@ from axiom_tui.store.git.objects import Entry
 
 Cause = Literal["unreviewed", "ignored", "inseparable", "submodule", "not-in-the-files", "not-kept"]
 _MOST_NAMED = 5
+_GONE = "The files no longer hold that change, as after a stash, a restore or a checkout."
+_REWRITTEN = f"{_GONE} If you only rewrote its lines, commit it by its number."
+_MOVED = (
+    "The file is no longer at that path. If you moved it, move it back until you have committed."
+)
+_MOVED_IN_HEAD = "HEAD has no file at that path. If it was moved, commit the change with git."
 
 
 class LeftOut(NamedTuple):
@@ -75,24 +81,34 @@ def not_for_git(standing: Standing, writes: set[int]) -> Iterator[LeftOut]:
 
 
 def gone_from_the_files(
-    standing: Standing, writes: set[int], in_head: dict[str, Entry | None], contents: Contents
+    standing: Standing,
+    writes: set[int],
+    named: set[int],
+    in_head: dict[str, Entry | None],
+    contents: Contents,
 ) -> list[LeftOut]:
     """The changes of these writes that are neither in the files nor in HEAD."""
-    gone = []
+    gone = defaultdict(list)
     for path, entry in in_head.items():
         *_, step = standing.steps[path]
         is_committed = step.write in standing.past.get(path, ())
         is_known = is_committed or step in standing.uncommitted.get(path, ())
         if is_known or step.write not in writes or step.takes or step.takes_part_of:
             continue
+        why = _GONE
         with suppress(UnreadableError):
             stored = contents.stored(entry)
             edit = contents.edits_of(path, stored)(step.change)
             if edit.before == edit.after or edit.is_all_of_it(edit.signs_in(stored)):
                 continue
-        gone.append(step)
-    why = (
-        "The files no longer hold that change, as after a stash or a checkout. "
-        "If you only rewrote its lines, commit it by its number."
-    )
-    return left_out(standing, "not-in-the-files", gone, why)
+            today = contents.today(path, stored)
+            if today is None and edit.before:
+                why = _MOVED if stored else _MOVED_IN_HEAD
+            elif today != stored and step.write not in named:
+                why = _REWRITTEN
+        gone[why].append(step)
+    return [
+        each
+        for why, steps in gone.items()
+        for each in left_out(standing, "not-in-the-files", steps, why)
+    ]

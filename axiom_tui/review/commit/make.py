@@ -7,6 +7,7 @@ from functools import partial
 from axiom_tui.engine.write.context import WriteContext
 from axiom_tui.model.change import Versions
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wording import some
 from axiom_tui.review.commit.choice import Choice
 from axiom_tui.review.commit.draft import Draft, draft_of
 from axiom_tui.review.commit.edits import (
@@ -36,6 +37,12 @@ from axiom_tui.store.git.work.hooks import has_hooks
 from axiom_tui.store.store import Store
 
 COMMITTING = "Committing"
+
+_ONLY_STAGED = (
+    "A git hook staged more of {paths} than was approved, as its `git add` does with your own "
+    "edits, so nothing was committed. Set those aside with `git stash -p`, commit again, and run "
+    "`git stash pop`."
+)
 
 
 def prepare_commit(store: Store, choices: Sequence[Choice], context: WriteContext) -> Draft:
@@ -72,7 +79,10 @@ def make_commit(
         try:
             landed = run_commit(repository, new, terminal)
         except AxiomError as error:
-            error.details["warnings"] = changed_edits(store) + record_hook_changes(store, before)
+            warnings = changed_edits(store) + record_hook_changes(store, before)
+            if error.details.get("reason") == "hook-changed" and not warnings:
+                error.message = _ONLY_STAGED.format(paths=some(error.details["paths"]))
+            error.details["warnings"] = warnings
             error.message += " Your message is kept for the next try."
             raise
         forget_message(store)

@@ -3,8 +3,10 @@
 from axiom_tui.engine.signing.envelopes import signatures_after_signing
 from axiom_tui.engine.signing.keys import SigningKey
 from axiom_tui.engine.write.scanned import prepare_scanned
+from axiom_tui.engine.write.sealing import paths_no_plan_can_hold
 from axiom_tui.model.bundle import Bundle
 from axiom_tui.model.errors import AxiomError, Code
+from axiom_tui.model.wording import some
 from axiom_tui.review.edit.amend import renumber
 from axiom_tui.review.policy.assessment import require_waiting
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
@@ -37,9 +39,10 @@ def _bundle_of(store: Store, plan: PlanState) -> Bundle:
         return plan.require_bundle()
     bundle = prepare_scanned(store, plan.digest, plan.scanned).bundle
     if bundle is None:
+        unfit = some(paths_no_plan_can_hold(plan.scanned.changes)) or "over 2,000 files or 64 MiB"
         message = (
-            "This plan cannot be signed, since it holds what no bundle can, such as a link or over "
-            "2,000 files. Leave those out in the app, or reject it."
+            f"This plan cannot be signed, since no bundle can hold {unfit}. "
+            "Leave that out in the app, or reject the plan."
         )
         raise AxiomError(Code.UNSUPPORTED_OP, message)
     return bundle

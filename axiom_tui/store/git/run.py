@@ -2,12 +2,16 @@
 
 import os
 import shutil
+import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from axiom_tui.model.errors import AxiomError, Code
 from axiom_tui.model.limits import MAX_FILE_BYTES
+
+INTERRUPTED = -signal.SIGINT
+"""git's exit code after Ctrl-C."""
 
 _OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
 """The variables that would lead git to another repository than the folder's own."""
@@ -53,6 +57,8 @@ def git_output(
         return output
     said = (errors or output).decode(errors="replace").strip()
     message = f"git failed: {' '.join(said.split()) or f'it exited with {process.returncode}.'}"
+    if process.returncode == INTERRUPTED:
+        message = "git was interrupted."
     raise AxiomError(Code.GIT_FAILED, message, exitCode=process.returncode, stderr=said)
 
 

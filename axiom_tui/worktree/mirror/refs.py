@@ -1,6 +1,7 @@
 """Writing the refs of a copied repository as plain files, without git and following no link."""
 
 import os
+import re
 import time
 
 from axiom_tui.model.paths import parents_of
@@ -12,6 +13,7 @@ _PACKED = "packed-refs"
 _BRANCHES = "refs/heads/"
 _NEVER_PACKED = ("refs/bisect/", "refs/worktree/", "refs/rewritten/")
 _LARGEST_FILE = 1024**3
+_LEFT_DETACHED = re.compile(r"\tcheckout: moving from [0-9a-f]{40,64} to ")
 
 
 def write_refs(folder: Tree, position: Position) -> None:
@@ -72,14 +74,20 @@ class CopiedRefs:
         return any(name.endswith(".lock") for name in self._values)
 
     def set_aside(self) -> dict[str, str]:
-        """The commits of the stashes and the other branches, each with words for where it is."""
+        """The commits that are not checked out, each with words for where it is."""
         stashes = [line.partition(" ")[2] for line in _read(self._folder, f"logs/{STASH}")]
         branches = {
             commit: f"the branch {name.removeprefix(_BRANCHES)}"
             for name, commit in self._values.items()
             if name.startswith(_BRANCHES) and commit != self._commit_of("HEAD")
         }
-        return dict.fromkeys(map(_commit_in, stashes), "a stash") | branches
+        moves_away = filter(_LEFT_DETACHED.search, _read(self._folder, "logs/HEAD"))
+        detached = {
+            commit: f"the commit {commit[:7]}"
+            for commit in map(_commit_in, moves_away)
+            if commit != self._commit_of("HEAD")
+        }
+        return detached | dict.fromkeys(map(_commit_in, stashes), "a stash") | branches
 
     def follow(self, before: Position, now: Position, moves_head: bool) -> None:
         """Repeat what changed in the real repository. Doing so twice does no harm."""

@@ -107,18 +107,20 @@ AS_AGENT = "git -c user.name=Agent -c user.email=agent@example.com"
     [
         (f"git switch -qc aside; {AS_AGENT} commit -qam Work; git switch -q -", "the branch aside"),
         (f"{AS_AGENT} stash -q", "a stash"),
+        (f"git switch -qd; {AS_AGENT} commit -qam Work; git switch -q -", "the commit "),
     ],
 )
 def test_work_that_is_not_in_the_files_keeps_a_workspace_from_going(run, root, cli, script, place):
     run.end()
     shell(run.folder, f"echo work > b.txt; {script}")
-    assert f"work in {place}." in cli(root, "workspace", "remove").err
+    assert f"work in {place}" in cli(root, "workspace", "remove").err
     assert run.folder.is_dir()
     assert cli(root, "workspace", "remove", "--force").code == 0
 
 
 def test_commits_whose_changes_are_in_the_files_do_not(run, root, cli):
     run.end()
+    shell(run.folder, "git switch -qd; git switch -q -")
     shell(run.folder, f"git switch -qc mine; echo work > b.txt; {AS_AGENT} commit -qam Work")
     [digest] = cli(root, "workspace", "remove", "--json").json["plans"]
     assert apply(cli, root, digest).code == 0
@@ -189,6 +191,7 @@ def test_doctor_asks_for_no_wiring_in_a_project_that_has_a_workspace(project, ro
     assert cli(root, "doctor").code == 1
     Run(project)
     assert cli(root, "doctor").code == 0
+    assert "each edit" not in (cli(root, "doctor").out + cli(root, "status").out).lower()
 
 
 def test_reopened_work_keeps_its_prompt_and_its_side_of_a_conflict(run, root, cli):

@@ -24,10 +24,9 @@ from axiom_tui.agents.setup.program import NAME, Invocation, is_this_installatio
 from axiom_tui.engine.checks.floor import load_floor
 from axiom_tui.engine.checks.layers.stack import load_layers
 from axiom_tui.model.errors import AxiomError, coded
-from axiom_tui.model.guards import GUARD
 from axiom_tui.model.wording import some
 from axiom_tui.review.maintenance.fsck import verify
-from axiom_tui.review.policy.guards.permission import lasting_allowlist
+from axiom_tui.review.state.project import Project
 from axiom_tui.store import layout
 from axiom_tui.store.db.connection import SCAN_PROBLEM
 from axiom_tui.store.policy_files import ORGANISATION_VARIABLE, may_exist, organisations_file
@@ -39,6 +38,7 @@ FOREIGN_SERVER_RISK = "AXIOM does not know your decisions, and can apply what yo
 
 _RESET_ENTRY = "Correct the entry, or delete it and run `axiom-tui init`."
 _WIRE_OR_RUN = f"{RUN_INIT} An agent that you start with `axiom-tui run` needs no wiring."
+_ONLY_RUN = "Only what an agent writes under `axiom-tui run` waits for you."
 _MODES = {
     "edit": "Each edit waits for you. `init --review turn` changes that.",
     "turn": "Edits go through, and each turn waits for you. `init --review edit` changes that.",
@@ -55,9 +55,9 @@ class Diagnosis(NamedTuple):
     fix: str | None = None
 
 
-def examine(store: Store, folder: Path) -> list[Diagnosis]:
+def examine(project: Project, folder: Path) -> list[Diagnosis]:
     """`folder` is where the agents would start."""
-    root, used = store.root, agents_used_in(store.root)
+    store, root, used = project.store, project.root, agents_used_in(project.root)
     pending: list[Diagnosis | Future[Diagnosis]] = []
     is_any_wired = False
     with ThreadPoolExecutor() as pool:
@@ -77,14 +77,14 @@ def examine(store: Store, folder: Path) -> list[Diagnosis]:
         if not is_any_wired and not store.data.entries(layout.WORKSPACES):
             pending.append(Diagnosis("fail", "agents", "No agent is wired.", _WIRE_OR_RUN))
         try:
-            pending += _examine_store(store)
+            pending += _examine_store(store, is_any_wired)
         except (AxiomError, OSError) as error:
             pending.append(_failure("store", "It cannot be used.", error))
         results = [each.result() if isinstance(each, Future) else each for each in pending]
     closed = "It is not open. Run `axiom-tui` before an agent edits."
     return [
         *results,
-        *_examine_policy(store),
+        *_examine_policy(project),
         _examine_mount(),
         Diagnosis("info", "app", "It is open." if app_is_open(store.data) else closed),
     ]
@@ -224,7 +224,7 @@ def _examine_mount() -> Diagnosis:
     return Diagnosis("ok", "run", "bubblewrap mounts a workspace at the project's path.")
 
 
-def _examine_store(store: Store) -> Iterator[Diagnosis]:
+def _examine_store(store: Store, is_any_wired: bool) -> Iterator[Diagnosis]:
     if not store.data.exists(layout.DATABASE):  # looking inside would make one
         yield Diagnosis(
             "info", "store", "There is none yet. A wired agent's first session makes it."
@@ -232,7 +232,8 @@ def _examine_store(store: Store) -> Iterator[Diagnosis]:
         return
     yield from _examine_git(store.root)
     store.database.require_writable()
-    yield Diagnosis("info", "review", _MODES[review_mode(store.data)])
+    mode = _MODES[review_mode(store.data)] if is_any_wired else _ONLY_RUN
+    yield Diagnosis("info", "review", mode)
     if problem := store.database.recall(SCAN_PROBLEM):
         yield Diagnosis(
             "warn", "scan", problem, "Fix that, then run `axiom-tui init` to scan again."
@@ -244,10 +245,11 @@ def _examine_store(store: Store) -> Iterator[Diagnosis]:
         yield Diagnosis("ok", "store", "It is whole and writable.")
 
 
-def _examine_policy(store: Store) -> Iterator[Diagnosis]:
+def _examine_policy(project: Project) -> Iterator[Diagnosis]:
+    store = project.store
     try:
         layers = load_layers(store.root)
-        floor = load_floor(store.tree)
+        load_floor(store.tree)
     except AxiomError as error:
         yield _failure("policy", "It cannot be used, so nothing can be approved.", error)
         return
@@ -255,12 +257,8 @@ def _examine_policy(store: Store) -> Iterator[Diagnosis]:
     if enforced := about_gate(layers):
         yield Diagnosis("info", "policy", enforced)
     yield from (Diagnosis("warn", "policy", each) for each in layers.warnings)
-    for cause in why_nothing_can_pass(store, None):
+    for cause in why_nothing_can_pass(project):
         yield Diagnosis("fail", "policy", cause, "Do that first: until then, no plan can pass.")
-    has_guards = any(each.predicate == GUARD for each in floor.checks)
-    if has_guards and lasting_allowlist(store.root) is None:
-        message = "It has guards, and nothing can be approved until they are allowed."
-        yield Diagnosis("warn", "policy", message, "Run `axiom-tui guards --allow`.")
     if os.environ.get(ORGANISATION_VARIABLE) and not may_exist(file := organisations_file()):
         yield Diagnosis("info", "policy", f"{ORGANISATION_VARIABLE} names {file}, which is absent.")
 

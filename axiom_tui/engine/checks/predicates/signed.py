@@ -28,6 +28,7 @@ _WORK = (
     "Work that is written already cannot be signed, and this project keeps only signed plans. "
     "Undo it and have it proposed as a plan, or dismiss it to leave the files as they are."
 )
+_TOO_FEW_KEYS = "Too few keys are trusted, so first add one with `axiom-tui trust add FILE`."
 _WORKSPACE_WITHOUT_COUNTER = (
     "A workspace's plan cannot have a counter, and this project requires one. "
     "Reject it, and have the change proposed as a plan with a counter."
@@ -57,6 +58,8 @@ class RequireSigned(Predicate):
             return
         counter = inputs.manifest.counter
         next_step = self._next_step(digest, counter, inputs.is_written)
+        if len(trust.keys) < self.min_signatures:
+            next_step = f"{_TOO_FEW_KEYS} {next_step}"
         envelopes = store.bundles.with_signatures(inputs.bundle).signatures
         if not envelopes:
             yield self._finding("missing", f"The plan is not signed. {next_step}")

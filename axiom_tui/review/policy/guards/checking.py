@@ -33,8 +33,7 @@ def check_with_guards(
     project: Project, checks: list[Check], inputs: CheckInputs
 ) -> list[list[Finding]]:
     """The findings of each check."""
-    # A workspace's scripts are the agent's. Its plan faces the project's own guards later.
-    if project.guards.are_skipped or (workspace_of_this_run() and _is_a_workspace(project)):
+    if _skips_guards(project):
         return [[] for _ in checks]
     outcomes: list[GuardRun | AxiomError] = []
     with ending_guards_at_a_signal():
@@ -45,6 +44,28 @@ def check_with_guards(
                 outcomes.append(coded(error))
         _wait(project, [each for each in outcomes if isinstance(each, GuardRun)])
     return [_findings(project, *pair) for pair in zip(checks, outcomes, strict=True)]
+
+
+def check_that_guards_can_start(
+    project: Project, checks: list[Check], inputs: CheckInputs
+) -> list[list[Finding]]:
+    """The same, but none is started."""
+    findings: list[list[Finding]] = [[] for _ in checks]
+    for check, found in zip(checks, findings, strict=True):
+        try:
+            if not _skips_guards(project):
+                guard = _params(check)
+                allowlist = _allowlist(project, guard, inputs.profile)
+                require_startable(command_of(guard, project.root, allowlist))
+        except AxiomError as error:
+            found.append(fault_of(check, error))
+    return findings
+
+
+def _skips_guards(project: Project) -> bool:
+    """A workspace's scripts are the agent's. Its plan faces the project's own guards later."""
+    is_the_agents = workspace_of_this_run() is not None and _is_a_workspace(project)
+    return project.guards.are_skipped or is_the_agents
 
 
 def _is_a_workspace(project: Project) -> bool:

@@ -22,6 +22,7 @@ from axiom_tui.store.git.fingerprint import fingerprint_between
 from axiom_tui.store.git.objects import Entry
 from axiom_tui.store.git.repo import Checkout
 from axiom_tui.store.git.run import (
+    INTERRUPTED,
     git_command,
     git_environment,
     git_list,
@@ -201,6 +202,8 @@ def _head_moved() -> AxiomError:
 
 def _failed(code: int, output: str) -> AxiomError:
     message = "`git commit` failed, so nothing was committed. Fix what git or its hook reports."
+    if code == INTERRUPTED:
+        message = "`git commit` was interrupted, so nothing was committed."
     return AxiomError(
         Code.GIT_FAILED, message, reason="commit-failed", exitCode=code, output=output
     )
