@@ -87,11 +87,13 @@ def answer_the_signer(terminal, keys, answer):
 def test_a_signer_gets_the_terminal_and_ctrl_c_there_leaves_the_app_open(signing):
     with in_a_terminal("--root", signing) as terminal:
         terminal.sees("2 to commit")
-        for answer, outcome in (("\x03", "was interrupted"), ("secret\r", "Committed 2")):
+        interrupted = "Nothing was committed", "was interrupted"
+        for answer, outcome in (("\x03", interrupted), ("secret\r", ["Committed 2"])):
             terminal.type(CTRL_G)
             terminal.sees("Enter commits")
             answer_the_signer(terminal, ENTER, answer)
-            terminal.sees(outcome)
+            for words in outcome:
+                terminal.sees(words)
             terminal.type(ESCAPE)
             terminal.until(lambda: "Nothing was committed" not in terminal.screen)
     assert "made here" in git(signing, "cat-file", "commit", "HEAD")

@@ -20,7 +20,7 @@ from axiom_tui.review.gate.reject import reopen, require_reopenable
 from axiom_tui.review.state.plan_state import PlanState, plan_state_of
 from axiom_tui.review.workspace.left_out import ignored_work, rescue_ignored, unkept_paths
 from axiom_tui.review.workspace.sealing import found_changes
-from axiom_tui.review.workspace.update import opened, updating
+from axiom_tui.review.workspace.update import Update, opened, updating
 from axiom_tui.store.db.workspaces import is_in_use
 from axiom_tui.store.store import Store
 from axiom_tui.worktree.copy import copy_tree
@@ -182,21 +182,28 @@ def _keep_the_work(store: Store, workspace: Workspace, force: bool) -> list[str]
     lost, ignored = list[str](), list[str]()
     with suppress(AxiomError) if force else nullcontext(), updating(store, workspace) as update:
         update.seal(is_last=True)
-        beyond_limit = found_changes(update.files)[MAX_SCANNED_PATHS:]
-        lost = [*unkept_paths(update.files), *(change.path for change in beyond_limit)]
-        lost += ignored_work(update.files, update.state)
-        for folder, state in update.state.repositories.items():
-            places = work_set_aside(store.root / folder, workspace.folder / folder, state)
-            lost += [f"{each} of {folder}" if folder else each for each in places]
-        if force or not lost:
+        if not force:
+            lost = _work_no_plan_holds(update)
+        if not lost:
             ignored = rescue_ignored(store, update.files, update.state)
-    if lost and not force:
+    if lost:
         message = (
             f"No plan can hold the agent's work in {some(lost)}. Copy what you need from "
             f"{workspace.folder}, then pass --force."
         )
         raise AxiomError(Code.CONFLICT, message)
     return ignored
+
+
+def _work_no_plan_holds(update: Update) -> list[str]:
+    root, copy = update.store.root, update.workspace.folder
+    beyond_limit = found_changes(update.files)[MAX_SCANNED_PATHS:]
+    lost = [*unkept_paths(update.files), *(change.path for change in beyond_limit)]
+    lost += ignored_work(update.files, update.state)
+    for folder, state in update.state.repositories.items():
+        places = work_set_aside(root / folder, copy / folder, state)
+        lost += [f"{each} of {folder}" if folder else each for each in places]
+    return lost
 
 
 def _remove_files(store: Store, workspace: Workspace) -> None:

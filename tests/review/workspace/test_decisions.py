@@ -15,6 +15,7 @@ from axiom_tui.review.state.project import Project
 from axiom_tui.review.workspace import lifecycle
 from axiom_tui.worktree.workspace.home import workspaces_folder
 from tests.support.cli import apply, states
+from tests.support.programs import git
 from tests.support.projects import write_files
 from tests.support.workspaces import LINES, Run, replace_in, shell, tree_of
 
@@ -107,13 +108,22 @@ AS_AGENT = "git -c user.name=Agent -c user.email=agent@example.com"
     [
         (f"git switch -qc aside; {AS_AGENT} commit -qam Work; git switch -q -", "the branch aside"),
         (f"{AS_AGENT} stash -q", "a stash"),
-        (f"git switch -qd; {AS_AGENT} commit -qam Work; git switch -q -", "the commit "),
     ],
 )
 def test_work_that_is_not_in_the_files_keeps_a_workspace_from_going(run, root, cli, script, place):
     run.end()
     shell(run.folder, f"echo work > b.txt; {script}")
-    assert f"work in {place}" in cli(root, "workspace", "remove").err
+    assert f"work in {place}." in cli(root, "workspace", "remove").err
+    assert run.folder.is_dir()
+    assert cli(root, "workspace", "remove", "--force").code == 0
+
+
+def test_so_does_a_commit_that_was_left_detached(run, root, cli):
+    run.end()
+    shell(run.folder, f"git switch -qd; echo work > b.txt; {AS_AGENT} commit -qam Work")
+    commit = git(run.folder, "rev-parse", "HEAD")
+    git(run.folder, "switch", "-q", "-")
+    assert f"work in the commit {commit[:7]}." in cli(root, "workspace", "remove").err
     assert run.folder.is_dir()
     assert cli(root, "workspace", "remove", "--force").code == 0
 

@@ -50,16 +50,18 @@ def check_that_guards_can_start(
     project: Project, checks: list[Check], inputs: CheckInputs
 ) -> list[list[Finding]]:
     """The same, but none is started."""
-    findings: list[list[Finding]] = [[] for _ in checks]
-    for check, found in zip(checks, findings, strict=True):
-        try:
-            if not _skips_guards(project):
-                guard = _params(check)
-                allowlist = _allowlist(project, guard, inputs.profile)
-                require_startable(command_of(guard, project.root, allowlist))
-        except AxiomError as error:
-            found.append(fault_of(check, error))
-    return findings
+    if _skips_guards(project):
+        return [[] for _ in checks]
+    return [_why_it_cannot_start(project, check, inputs.profile) for check in checks]
+
+
+def _why_it_cannot_start(project: Project, check: Check, profile: Profile) -> list[Finding]:
+    try:
+        guard = _params(check)
+        require_startable(command_of(guard, project.root, _allowlist(project, guard, profile)))
+    except AxiomError as error:
+        return [fault_of(check, error)]
+    return []
 
 
 def _skips_guards(project: Project) -> bool:
